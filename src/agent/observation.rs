@@ -1,0 +1,72 @@
+//! One look at the screen: the element table, the image through the path under test, and a signature.
+
+use image::RgbImage;
+use imageproc::drawing::draw_hollow_rect_mut;
+
+use super::{Arm, prompts};
+use crate::device::{Device, Element};
+use crate::error::Result;
+use crate::files::sha256;
+use crate::geom::{Delivered, OnScreen, Point, Rect, Transform};
+use crate::imaging::Encoded;
+use crate::screen::Screen;
+use crate::target::font::{Font, Weight};
+use crate::target::raster::{Mark, paint};
+
+const BOX_COLOUR: [u8; 3] = [0xd6, 0x33, 0x6c];
+const LABEL_PT: f64 = 13.0;
+
+pub struct Observation {
+    pub text: String,
+    pub elements: Vec<Element>,
+    pub image: Option<Encoded>,
+    pub to_screen: Transform<Delivered, OnScreen>,
+    /// Changes with the URL, any element's state, or any pixel of the full screenshot.
+    pub signature: String,
+    pub capture_seconds: f64,
+}
+
+impl Observation {
+    pub fn take(device: &mut dyn Device, arm: &Arm) -> Result<Self> {
+        let (mut view, screen) = (device.view()?, device.screen());
+        let text = prompts::observation(&view.url, &view.elements);
+        let signature = sha256(format!("{text}{}", crc32fast::hash(&view.pixels)))[..16].to_owned();
+        if arm.boxes {
+            draw_boxes(&mut view.pixels, &view.elements, screen);
+        }
+        let sent = arm.path.map(|path| path.deliver(&view.pixels)).transpose()?;
+        let size = sent.as_ref().map_or(screen.pixels(), |sent| sent.size());
+        Ok(Self {
+            to_screen: Transform::resizing(size.sides(), screen.points()),
+            image: sent.map(|sent| sent.image),
+            elements: view.elements,
+            capture_seconds: view.capture_seconds,
+            text,
+            signature,
+        })
+    }
+}
+
+fn draw_boxes(pixels: &mut RgbImage, elements: &[Element], screen: Screen) {
+    let (font, em) = (Font::inter(Weight::Bold), LABEL_PT * screen.scale());
+    for (id, element) in (1..).zip(elements) {
+        let bounds = screen.to_pixels().apply_rect(&element.bounds);
+        for ring in 0..screen.scale().ceil() as u32 {
+            let edge = bounds.grown(f64::from(ring + 1));
+            let outline = imageproc::rect::Rect::at(edge.left as i32, edge.top as i32)
+                .of_size(edge.width() as u32, edge.height() as u32);
+            draw_hollow_rect_mut(pixels, outline, BOX_COLOUR.into());
+        }
+        // The label sits above its box, so that it hides none of the element's own text.
+        let (label, top) = (format!("{id}"), (bounds.top - em).max(0.0));
+        let tab = Rect::new(bounds.left, top, bounds.left + font.width(&label, em) + 0.3 * em, top + em);
+        let origin = Point::new(tab.left + 0.15 * em, top + 0.86 * em);
+        paint(
+            pixels,
+            &[
+                Mark::Box { rect: tab, colour: BOX_COLOUR },
+                Mark::Text { text: &label, font: &font, em, origin, colour: [255; 3] },
+            ],
+        );
+    }
+}

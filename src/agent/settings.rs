@@ -1,0 +1,119 @@
+//! What can differ between an experiment's arms, and the rules that they share.
+
+use serde::{Deserialize, Serialize};
+
+use super::policy::PolicyName;
+use crate::analysis::pointing::{Convention, Order};
+use crate::error::{Result, reject};
+use crate::geom::{Delivered, Point, Size, Transform};
+use crate::imaging::ImagePath;
+use crate::keyword::keywords;
+use crate::model::ModelSpec;
+use crate::reply::action::ToolName;
+
+keywords! {
+    pub enum Protocol {
+        /// The API's own tool calls.
+        Tools = "tools",
+        /// Calls written as plain text.
+        Text = "text",
+    }
+}
+
+/// A fit from `calibrate`, in the keys of its JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
+    pub convention: Convention,
+    pub order: Order,
+    pub correction: [f64; 2],
+    pub offset: [f64; 2],
+}
+
+impl Calibration {
+    pub fn apply(&self, said: [f64; 2], sent: Size) -> Point<Delivered> {
+        let ([x, y], unit) = (self.order.to_xy(said), self.convention.unit(sent));
+        Transform::<(), Delivered>::per_axis([0, 1].map(|axis| unit[axis] * self.correction[axis]), self.offset)
+            .apply(Point::new(x, y))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Arm {
+    pub name: String,
+    /// `None` sends no image.
+    pub path: Option<ImagePath>,
+    /// Draws each element's box and id on the image.
+    pub boxes: bool,
+    pub model: ModelSpec,
+    /// `None` takes the model's usual one.
+    pub protocol: Option<Protocol>,
+    pub policy: Vec<PolicyName>,
+    pub calibration: Option<Calibration>,
+}
+
+impl Arm {
+    pub fn protocol(&self) -> Protocol {
+        self.protocol.unwrap_or(if self.model.is_hosted() { Protocol::Tools } else { Protocol::Text })
+    }
+
+    /// Without an image there are no coordinates to click.
+    pub fn tools(&self, rules: &Rules) -> Vec<ToolName> {
+        rules.tools.iter().copied().filter(|&tool| tool != ToolName::Click || self.path.is_some()).collect()
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        if self.model.name == crate::model::ModelName::None {
+            reject!("an agent needs a model; choose one other than `none`");
+        }
+        if self.protocol() == Protocol::Tools && !self.model.is_hosted() {
+            reject!("the embedded model has no native tool calls; use the `text` protocol");
+        }
+        if self.path.is_none() && (self.boxes || self.calibration.is_some()) {
+            reject!("`{}` sends no image, so it can have no boxes or calibration; remove them", self.name);
+        }
+        self.path.as_ref().map_or(Ok(()), ImagePath::validate)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rules {
+    pub max_steps: usize,
+    pub max_seconds: f64,
+    /// For one trial.
+    pub max_usd: Option<f64>,
+    pub keep_images: usize,
+    /// Whether `open_url` may open an address that the task did not give.
+    pub url_shortcuts: bool,
+    /// Whether the agent starts on a blank page and is told the task's URL.
+    pub agent_opens_page: bool,
+    pub tools: Vec<ToolName>,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            max_steps: 25,
+            max_seconds: 600.0,
+            max_usd: None,
+            keep_images: 3,
+            url_shortcuts: false,
+            agent_opens_page: false,
+            tools: ToolName::ALL.into(),
+        }
+    }
+}
+
+impl Rules {
+    pub fn validate(&self) -> Result<()> {
+        if !(1..=1000).contains(&self.max_steps) || !(0.001..=1e6).contains(&self.max_seconds) || self.keep_images == 0
+        {
+            reject!("max steps must be from 1 to 1000, max seconds above 0, and the images kept at least 1");
+        }
+        if !self.tools.contains(&ToolName::Done) || (self.agent_opens_page && !self.tools.contains(&ToolName::OpenUrl))
+        {
+            reject!("`tools` must include done, and open_url if the agent opens the page");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,302 @@
+//! What a `calibrate` run found, and what to do about each thing.
+
+use super::calibration::{Calibration, Setting};
+use super::pointing::{Convention, FEWEST_POINTS, Order, Pointing};
+use crate::finding::{Finding, Stage};
+use crate::model::provider::patches;
+use crate::record::calibration::Run;
+
+/// With no rule to go by: the smallest models spend 64 tokens on an image.
+pub const FEWEST_IMAGE_TOKENS: u64 = 32;
+
+pub fn about(run: &Run, calibration: &Calibration) -> Vec<Finding> {
+    let mut findings: Vec<Finding> =
+        [unfinished(run), need(run, calibration), mixed_models(calibration)].into_iter().flatten().collect();
+    let mut by_setting: Vec<(Vec<String>, Finding)> = Vec::new();
+    for setting in &calibration.settings {
+        let simple = [
+            observer(setting),
+            lost_image(run, setting),
+            over_limit(run, setting),
+            unanswered(setting),
+            too_few_charts(setting),
+        ];
+        let geometry = match &setting.pointing {
+            Some(pointing) => coordinates(pointing, setting, calibration),
+            None => vec![cannot_point(setting)],
+        };
+        let predicted = provider_resizes(setting, calibration).filter(|_| run.setup.model.is_hosted());
+        for finding in simple.into_iter().chain(geometry).chain([predicted]).flatten() {
+            match by_setting.iter_mut().find(|(_, earlier)| *earlier == finding) {
+                Some((places, _)) => places.push(setting.path.to_string()),
+                None => by_setting.push((vec![setting.path.to_string()], finding)),
+            }
+        }
+    }
+    findings.extend(by_setting.into_iter().map(|(places, finding)| {
+        let everywhere = places.len() > 1 && places.len() == calibration.settings.len();
+        let place = if everywhere { "every setting".into() } else { places.join(" and ") };
+        Finding { message: format!("At {place}: {}", finding.message), ..finding }
+    }));
+    findings
+}
+
+fn unfinished(run: &Run) -> Option<Finding> {
+    let last_error = run.trials.values().filter_map(|row| row.error.as_deref()).next_back();
+    let cause = run.halt.as_deref().or(last_error).unwrap_or("the run was interrupted");
+    let (left, all) = (run.unanswered().len(), run.setup.charts * run.setup.settings.len() * run.setup.questions.len());
+    let fix = "Put the cause right and run the same command again: it resumes, and repeats nothing that finished.";
+    (!run.is_complete()).then(|| match left == all {
+        true => {
+            Finding::inconclusive("no_model_measured", Stage::Model, format!("No model was measured: {cause}"), fix)
+        }
+        false => Finding::inconclusive(
+            "incomplete",
+            Stage::Model,
+            format!("{left} of {all} calls have no answer, and none of them is scored: {cause}"),
+            fix,
+        ),
+    })
+}
+
+fn need(run: &Run, calibration: &Calibration) -> Option<Finding> {
+    let need = calibration.need_pt;
+    let readings: Vec<_> = calibration.settings.iter().filter_map(|setting| setting.reading.as_ref()).collect();
+    if readings.is_empty() {
+        let message = format!("No model read the charts, so --need {need} was not tested.");
+        return run
+            .terms
+            .need_is_gate
+            .then(|| Finding::note("need_not_tested", Stage::Analysis, message, "Measure reading with a --model."));
+    }
+    if let Some(chosen) = calibration.recommended_setting {
+        let at_need =
+            calibration.settings[chosen].reading.as_ref()?.by_size.iter().find(|size| size.pt == need)?.accuracy;
+        let message = format!(
+            "The fitted curve meets {need} pt, but only {} of the {} strings of that size were read.",
+            at_need.k, at_need.n
+        );
+        return (at_need.value? < 0.9).then(|| {
+            Finding::note("need_size_missed", Stage::Analysis, message, "Run more --charts before relying on it.")
+        });
+    }
+    let sure = readings.iter().all(|reading| reading.surely_fails(need));
+    let message = format!(
+        "No setting read {need} pt text 90% of the time{}.",
+        if sure { "" } else { ", though the intervals leave room for one to" }
+    );
+    let finding = if run.terms.need_is_gate { Finding::fault } else { Finding::note };
+    Some(finding(
+        "need_not_met",
+        Stage::Model,
+        message,
+        "Try a larger --max-edge, a higher --quality, another model, or more --charts.",
+    ))
+}
+
+fn mixed_models(calibration: &Calibration) -> Option<Finding> {
+    let names: Vec<&str> = calibration.answered_by.iter().map(String::as_str).collect();
+    let message = format!("More than one model answered, and their results are pooled: {}.", names.join(", "));
+    (names.len() > 1).then(|| Finding::note("mixed_models", Stage::Provider, message, "Name an exact model version."))
+}
+
+fn observer(setting: &Setting) -> Option<Finding> {
+    let (found, drawn) = (setting.observer.markers_found, setting.observer.markers_drawn);
+    if let Some(error) = setting.observer.marker_error.as_ref().filter(|error| error.median_px > 1.0) {
+        let message = format!("markers are typically {:.1} px from where the path's scale puts them.", error.median_px);
+        return Some(Finding::fault(
+            "path_moves_markers",
+            Stage::Capture,
+            message,
+            "Run `optotype inspect` on one of the run's images.",
+        ));
+    }
+    let message = format!(
+        "the pixel observer found {found} of {drawn} markers; charts it could not locate are left out of its reading."
+    );
+    (found < drawn).then(|| {
+        Finding::note(
+            "markers_lost",
+            Stage::Resize,
+            message,
+            "It needs a long edge of about 384 pixels. Models are scored regardless.",
+        )
+    })
+}
+
+fn lost_image(run: &Run, setting: &Setting) -> Option<Finding> {
+    let for_image = run.terms.rule.as_ref().map_or(FEWEST_IMAGE_TOKENS, |rule| rule.fewest_tokens(setting.sent));
+    let low: Vec<u64> = (run.answers(setting.index))
+        .filter_map(|answer| {
+            answer
+                .reply
+                .usage
+                .input_tokens
+                .filter(|&count| (1..for_image + answer.question.prompt.len() as u64 / 5).contains(&count))
+        })
+        .collect();
+    let expected = setting
+        .predicted
+        .map_or(format!("at least {}", 2 * FEWEST_IMAGE_TOKENS), |predicted| format!("about {}", predicted.tokens));
+    Some(Finding::fault(
+        "image_not_received",
+        Stage::Provider,
+        format!(
+            "{} calls reported as few as {} input tokens, where the image alone should take {expected}. It was dropped or shrunk on the way.",
+            low.len(),
+            low.iter().min()?
+        ),
+        "Check that the model takes images and that no gateway strips them. If this server counts differently, choose its --provider-rule.",
+    ))
+}
+
+fn over_limit(run: &Run, setting: &Setting) -> Option<Finding> {
+    let (limits, edge) = (run.terms.rule.as_ref()?.limits, setting.sent.long_edge());
+    let largest = run.images_of(setting.index).map(|image| image.info.bytes).max()?;
+    let refusal = if limits.max_side.is_some_and(|most| edge > most)
+        || limits.max_patches.is_some_and(|most| patches(setting.sent, 32) > most)
+    {
+        "for its size".to_owned()
+    } else if limits.max_bytes.is_some_and(|most| largest > most) {
+        format!("for its {:.1} MB", largest as f64 / 1e6)
+    } else {
+        let side = limits.many_images_max_side.filter(|&most| edge > most)?;
+        format!("once a request holds more than {} images, for being over {side} px", limits.many_images?)
+    };
+    let message = format!("the provider's published limits predict that {} is refused {refusal}.", setting.sent);
+    Some(Finding::note(
+        "provider_limit",
+        Stage::Provider,
+        message,
+        "Send a smaller image, or keep fewer in the history.",
+    ))
+}
+
+fn unanswered(setting: &Setting) -> Option<Finding> {
+    let calls = &setting.calls;
+    let strings = setting.reading.as_ref().map(|reading| reading.counts).unwrap_or_default();
+    let message = format!(
+        "of {} replies, {} were refused, {} cut off and {} empty. {} of {} strings got no usable answer, and count as not read.",
+        calls.answered,
+        calls.refused,
+        calls.truncated,
+        calls.empty,
+        strings.unanswered(),
+        strings.strings
+    );
+    let spoiled = calls.refused + calls.truncated + calls.empty;
+    // When most replies are like this, the run has measured the refusals and not the eyesight.
+    let finding = if 2 * spoiled > calls.answered && strings.correct == 0 && setting.pointing.is_none() {
+        Finding::inconclusive
+    } else {
+        Finding::note
+    };
+    (spoiled + strings.unanswered() > 0).then(|| {
+        finding(
+            "unusable_replies",
+            Stage::Model,
+            message,
+            "Read the replies in the report. If they are cut off, raise --max-tokens.",
+        )
+    })
+}
+
+fn too_few_charts(setting: &Setting) -> Option<Finding> {
+    let message = "one chart is too few for an interval.";
+    (setting.reading.as_ref()?.charts < 2)
+        .then(|| Finding::note("too_few_charts", Stage::Analysis, message, "Use --charts 3 or more."))
+}
+
+fn cannot_point(setting: &Setting) -> Option<Finding> {
+    let markers = setting.markers.filter(|markers| markers.asked >= FEWEST_POINTS)?;
+    let why = if markers.answered < FEWEST_POINTS {
+        "too few to fit"
+    } else {
+        "and no scale or offset brings them near the markers"
+    };
+    Some(Finding::fault(
+        "cannot_point",
+        Stage::Model,
+        format!("the model cannot point: it gave {} points for {} markers, {why}.", markers.answered, markers.asked),
+        "Have it tap by element id, and pass --measure reading. If it gives one action a reply, try --markers-per-call 1.",
+    ))
+}
+
+fn untouched_size(calibration: &Calibration) -> Option<String> {
+    let rule = calibration.provider_rule.as_ref()?;
+    let edge = rule.largest_untouched_max_edge.map(|edge| format!(" (max edge {edge})")).unwrap_or_default();
+    Some(format!("Send {}{edge}, the largest size that `{}` leaves alone", rule.largest_untouched?, rule.name))
+}
+
+fn provider_resizes(setting: &Setting, calibration: &Calibration) -> Option<Finding> {
+    let delivered = setting.predicted?.delivered.filter(|&size| size != setting.sent)?;
+    let message =
+        format!("the provider's published rule predicts that {} reaches the model as {delivered}.", setting.sent);
+    Some(Finding::note(
+        "provider_resizes",
+        Stage::Provider,
+        message,
+        untouched_size(calibration).unwrap_or("Send that size".into()) + ".",
+    ))
+}
+
+fn coordinates(pointing: &Pointing, setting: &Setting, calibration: &Calibration) -> Vec<Option<Finding>> {
+    let ([x, y], [width, height]) = (pointing.correction, setting.sent.sides());
+    let map_it = format!("map replies with {}.", pointing.formula);
+    let gain = pointing.gain_is_off.then(|| {
+        let measured = format!(
+            "clicks land at {:.3} of their target across and {:.3} down; the model answers as if the image were {:.0}x{:.0}, not {}.",
+            1.0 / x,
+            1.0 / y,
+            width / x,
+            height / y,
+            setting.sent
+        );
+        let agrees = |[across, down]: [f64; 2]| (x * across / width - 1.0).abs().max((y * down / height - 1.0).abs()) < 0.03;
+        match (setting.predicted.and_then(|predicted| predicted.delivered).filter(|&size| size != setting.sent && agrees(size.sides())), untouched_size(calibration)) {
+            (Some(size), Some(send)) => {
+                Finding::fault("coordinate_gain", Stage::Provider, format!("{measured} The provider's rule predicts {size}."), format!("{send}, or {map_it}"))
+            }
+            _ => Finding::fault("coordinate_gain", Stage::Provider, measured, format!("Try sending that size, or {map_it}")),
+        }
+    });
+    let offset = pointing.offset_is_off.then(|| {
+        let message = format!(
+            "replies need an offset of ({:.1}, {:.1}) sent pixels, as after cropping or padding.",
+            pointing.offset[0], pointing.offset[1]
+        );
+        Finding::fault(
+            "coordinate_offset",
+            Stage::Provider,
+            message,
+            format!("Find what crops or pads the image, or {map_it}"),
+        )
+    });
+    let convention = match pointing.convention {
+        Convention::Pixels => None,
+        Convention::Ambiguous => {
+            let message = "pixels and 0-1000 both fit an image of this size, so the convention is ambiguous; the correction treats replies as pixels.";
+            Some(Finding::note(
+                "ambiguous_convention",
+                Stage::Analysis,
+                message,
+                "Measure at a size that is far from 1000x1000.",
+            ))
+        }
+        scale => {
+            let message = format!(
+                "the model answers in {scale}, not in pixels. Normalised replies hide any shrinking by the provider, so only reading can show it."
+            );
+            Some(Finding::note(
+                "normalised_replies",
+                Stage::Model,
+                message,
+                "Convert replies with the formula shown for the setting.",
+            ))
+        }
+    };
+    let order = (pointing.order == Order::Yx).then(|| {
+        Finding::note("axis_order", Stage::Model, "the model gives y before x.", "Swap them, as the formula does.")
+    });
+    vec![gain, offset, convention, order]
+}

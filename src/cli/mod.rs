@@ -1,0 +1,114 @@
+//! The command line. Each command parses, constructs, calls and returns what to print.
+
+mod agent;
+mod calibrate;
+mod compare;
+mod experiment;
+mod inspect;
+mod options;
+mod presets;
+mod render;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use serde_json::json;
+
+use crate::device::close_all_browsers;
+use crate::error::Error;
+use crate::record::RunFolder;
+use crate::report::{self, Output, Status};
+
+/// An eye exam for screenshot-driven agents.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 clean, 1 a fault or a failed gate, 2 bad usage or input, 3 inconclusive."
+)]
+struct Arguments {
+    /// Print one JSON object on stdout
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find the cheapest screenshot setting at which a model still reads and points
+    Calibrate(Box<calibrate::Arguments>),
+    /// Draw one chart
+    Render(render::Arguments),
+    /// Measure what happened to a chart, from its image alone
+    Inspect(inspect::Arguments),
+    /// Run one task through the agent loop, in Chromium
+    Agent(Box<agent::Arguments>),
+    /// Plan, register, run and judge a paired experiment
+    #[command(subcommand)]
+    Experiment(Box<experiment::Command>),
+    /// Compare two sets of paired results from any harness
+    Compare(compare::Arguments),
+    /// Score a run folder again and rebuild its report.html, without the model
+    Report {
+        /// The run folder
+        dir: PathBuf,
+    },
+    /// List the built-in screens, specs, paths, task suites and provider rules
+    Presets,
+}
+
+fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
+    match command {
+        Command::Calibrate(arguments) => calibrate::run(*arguments, json),
+        Command::Render(arguments) => render::run(arguments),
+        Command::Inspect(arguments) => inspect::run(arguments),
+        Command::Agent(arguments) => agent::run(*arguments),
+        Command::Experiment(command) => experiment::run(*command),
+        Command::Compare(arguments) => compare::run(arguments),
+        Command::Report { dir } => Ok(report::rebuild(&RunFolder::read(&dir)?)?),
+        Command::Presets => presets::run(),
+    }
+}
+
+/// Runs the `optotype` command with this process's arguments.
+pub fn run_command_line() -> ExitCode {
+    // Rows are on disk as soon as they are finished, so an interrupt has only the browser to see to.
+    let _ = ctrlc::set_handler(|| {
+        eprintln!("\nInterrupted. Finished trials are kept; the same command resumes.");
+        close_all_browsers(|| std::process::exit(130));
+    });
+    let json = std::env::args_os().any(|argument| argument == "--json");
+    let failed = |message: String, status: Status| {
+        eprintln!("{}", printable(&message));
+        Output::new(&json!({"error": message}), String::new(), status)
+    };
+    let output = match Arguments::try_parse().map(dispatch) {
+        Ok(Ok(output)) => output,
+        Ok(Err(error)) => {
+            let unavailable = matches!(error.downcast_ref(), Some(Error::Unavailable(_)));
+            failed(format!("error: {error}"), if unavailable { Status::Inconclusive } else { Status::BadInput })
+        }
+        Err(usage) if json && usage.use_stderr() => failed(usage.to_string(), Status::BadInput),
+        Err(usage) => usage.exit(),
+    };
+    if json {
+        let mut object = serde_json::Map::from_iter([("format".to_owned(), 1.into())]);
+        object.extend(output.json.as_object().cloned().unwrap_or_default());
+        print(&json!(object).to_string());
+    } else if !output.text.is_empty() {
+        print(&printable(&output.text));
+    }
+    ExitCode::from(output.status as u8)
+}
+
+/// A closed pipe is the reader's choice, and no reason to panic.
+fn print(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+/// Keeps a model's or a file's text from steering the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}

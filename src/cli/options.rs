@@ -1,0 +1,239 @@
+//! Groups of flags that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::ensure;
+use clap::Args;
+
+use crate::device::{Camera, Capture};
+use crate::imaging::{Chroma, Filter, Format, ImagePath};
+use crate::model::provider::Rules;
+use crate::model::{Detail, Limits, MediaResolution, ModelName, ModelSpec, Prices, Tiling, Transport};
+use crate::screen::{DEFAULT_SCREEN, Screen};
+
+#[derive(Args)]
+pub struct BrowserFlags {
+    /// The Chromium or Chrome to run [default: found on PATH]
+    #[arg(long, env = "OPTOTYPE_CHROMIUM", value_name = "PROGRAM")]
+    pub chromium: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Charts")]
+pub struct ChartFlags {
+    /// A preset, or points and scale as in 440x956@3
+    #[arg(long, default_value = DEFAULT_SCREEN)]
+    pub screen: String,
+    /// A built-in chart spec, or a TOML file
+    #[arg(long, default_value = "digits")]
+    pub spec: String,
+    /// Chooses the strings and positions
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+    /// The text size that must be readable, in points; when given, calibrate exits 1 unless a setting meets it [default: 11]
+    #[arg(long, value_name = "PT")]
+    pub need: Option<f64>,
+    /// What draws the chart: render or chromium
+    #[arg(long, default_value = "render")]
+    pub capture: Capture,
+    #[command(flatten)]
+    browser: BrowserFlags,
+}
+
+impl ChartFlags {
+    pub fn camera(&self, screen: Screen) -> anyhow::Result<Camera> {
+        Ok(Camera::new(self.capture, screen, self.browser.chromium.as_deref())?)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Path")]
+pub struct PathFlags {
+    /// The preset that the other flags start from: phoneshell or lossless
+    #[arg(long, default_value = "phoneshell", value_name = "PRESET")]
+    path: String,
+    /// Limits on the longer side, in pixels
+    #[arg(long, value_delimiter = ',', value_name = "PX")]
+    max_edge: Vec<u32>,
+    /// Limits on the width, in pixels
+    #[arg(long, value_delimiter = ',', value_name = "PX")]
+    max_width: Vec<u32>,
+    /// Limits on width x height, in pixels
+    #[arg(long, value_delimiter = ',', value_name = "PX")]
+    max_area: Vec<u32>,
+    /// JPEG qualities, from 1 to 100 [default: 70]
+    #[arg(long, value_delimiter = ',')]
+    quality: Vec<u8>,
+    /// lanczos, bicubic, bilinear, box or nearest
+    #[arg(long)]
+    filter: Option<Filter>,
+    /// jpeg or png
+    #[arg(long)]
+    format: Option<Format>,
+    /// 4:2:0, 4:2:2 or 4:4:4
+    #[arg(long)]
+    chroma: Option<Chroma>,
+}
+
+impl PathFlags {
+    /// Every combination of the listed values. `usual_edges` apply when no size limit is given.
+    pub fn settings(&self, usual_edges: &[u32]) -> anyhow::Result<Vec<ImagePath>> {
+        let preset = ImagePath::preset(&self.path)?;
+        let base = ImagePath {
+            filter: self.filter.unwrap_or(preset.filter),
+            format: self.format.unwrap_or(preset.format),
+            chroma: self.chroma.unwrap_or(preset.chroma),
+            ..preset
+        };
+        ensure!(
+            base.format == Format::Jpeg || self.quality.is_empty() && self.chroma.is_none(),
+            "PNG has no --quality or --chroma; remove them, or use --format jpeg"
+        );
+        let unlimited = self.max_edge.is_empty() && self.max_width.is_empty() && self.max_area.is_empty();
+        let mut settings = vec![base];
+        sweep(&mut settings, if unlimited { usual_edges } else { &self.max_edge }, |path, edge| {
+            path.max_edge = Some(edge)
+        })?;
+        sweep(&mut settings, &self.max_width, |path, width| path.max_width = Some(width))?;
+        sweep(&mut settings, &self.max_area, |path, area| path.max_area = Some(area))?;
+        sweep(&mut settings, &self.quality, |path, quality| path.quality = quality)?;
+        settings.iter().try_for_each(ImagePath::validate)?;
+        Ok(settings)
+    }
+}
+
+fn sweep<T: Copy + PartialEq>(
+    settings: &mut Vec<ImagePath>,
+    values: &[T],
+    set: fn(&mut ImagePath, T),
+) -> anyhow::Result<()> {
+    ensure!(settings.len() * values.len() <= 64, "that is more than 64 settings; sweep fewer at a time");
+    let distinct = || values.iter().enumerate().filter(|&(index, value)| !values[..index].contains(value));
+    let with = |mut path: ImagePath, value: T| {
+        set(&mut path, value);
+        path
+    };
+    if !values.is_empty() {
+        *settings = settings.iter().flat_map(|&path| distinct().map(move |(_, &value)| with(path, value))).collect();
+    }
+    Ok(())
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+pub struct ModelFlags {
+    /// smolvlm (embedded; the default), smolvlm-256m, none, openai/NAME, anthropic/NAME, gemini/NAME or openrouter/NAME
+    #[arg(long)]
+    pub model: Option<ModelName>,
+    /// The embedded model's tiling: delivered, or enlarged to 2048 as its own processor does [default: delivered]
+    #[arg(long)]
+    tiling: Option<Tiling>,
+    /// OpenAI's image detail: auto, low, high or original
+    #[arg(long)]
+    detail: Option<Detail>,
+    /// Gemini's media resolution: low, medium, high or ultra_high
+    #[arg(long, value_name = "LEVEL")]
+    media_resolution: Option<MediaResolution>,
+    /// OpenAI's reasoning effort, such as none or low
+    #[arg(long, value_name = "EFFORT")]
+    reasoning_effort: Option<String>,
+    /// Sent only if given, since many models refuse it
+    #[arg(long)]
+    temperature: Option<f64>,
+    /// The cap on a reply, thinking included [default: 4096; 256 for the embedded model]
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u32>,
+}
+
+impl ModelFlags {
+    /// `base` with these flags laid over it. Naming a model starts from that model's defaults.
+    pub fn over(&self, base: &ModelSpec) -> crate::error::Result<ModelSpec> {
+        let base = self.model.clone().filter(|name| *name != base.name).map_or_else(|| base.clone(), ModelSpec::named);
+        let spec = ModelSpec {
+            tiling: self.tiling.or(base.tiling),
+            detail: self.detail.or(base.detail),
+            media_resolution: self.media_resolution.or(base.media_resolution),
+            reasoning_effort: self.reasoning_effort.clone().or(base.reasoning_effort),
+            temperature: self.temperature.or(base.temperature),
+            max_tokens: self.max_tokens.or(base.max_tokens),
+            name: base.name,
+        };
+        spec.checked()
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reaching the model")]
+pub struct TransportFlags {
+    /// Another server for the model's API, as in http://127.0.0.1:8000/v1; it needs no key
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<String>,
+    /// A folder with the embedded model's config.json, tokenizer.json and model.safetensors
+    #[arg(long, value_name = "DIR")]
+    weights: Option<PathBuf>,
+    /// Seconds to wait for one reply
+    #[arg(long, default_value_t = 180.0, value_name = "SECONDS")]
+    timeout: f64,
+    /// Requests for one call before giving up on it
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=20))]
+    attempts: u32,
+}
+
+impl TransportFlags {
+    pub fn transport<'a>(&self, models: impl IntoIterator<Item = &'a ModelSpec> + Clone) -> anyhow::Result<Transport> {
+        ensure!((0.01..=86_400.0).contains(&self.timeout), "--timeout must be from 0.01 to 86400 seconds");
+        let (hosted, embedded) = (
+            models.clone().into_iter().any(ModelSpec::is_hosted),
+            models.into_iter().any(|model| model.name.repository().is_some()),
+        );
+        ensure!(
+            self.base_url.is_none() || hosted,
+            "--base-url moves a hosted model; name one, as in --model openai/NAME"
+        );
+        ensure!(
+            self.weights.is_none() || embedded,
+            "--weights is for the embedded model; remove it, or use --model smolvlm"
+        );
+        Ok(Transport {
+            base_url: self.base_url.clone(),
+            weights: self.weights.clone(),
+            timeout: Duration::from_secs_f64(self.timeout),
+            attempts: self.attempts,
+        })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Cost")]
+pub struct CostFlags {
+    /// Stop before the run's requests, retries included, exceed this
+    #[arg(long, value_name = "N")]
+    max_calls: Option<u64>,
+    /// Stop before the run's cost could exceed this; needs prices
+    #[arg(long, value_name = "USD")]
+    max_usd: Option<f64>,
+    /// Dollars per million input tokens
+    #[arg(long, requires = "price_out", value_name = "USD")]
+    price_in: Option<f64>,
+    /// Dollars per million output tokens
+    #[arg(long, requires = "price_in", value_name = "USD")]
+    price_out: Option<f64>,
+    /// A TOML file of provider rules, tried before the built-in ones
+    #[arg(long, value_name = "FILE")]
+    providers: Option<PathBuf>,
+}
+
+impl CostFlags {
+    pub fn limits(&self) -> Limits {
+        Limits { max_calls: self.max_calls, max_usd: self.max_usd }
+    }
+
+    pub fn prices(&self) -> Option<Prices> {
+        Some(Prices { input: self.price_in?, output: self.price_out? })
+    }
+
+    pub fn rules(&self) -> crate::error::Result<Rules> {
+        Rules::load(self.providers.as_deref())
+    }
+}

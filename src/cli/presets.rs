@@ -1,0 +1,41 @@
+//! `optotype presets`
+
+use serde_json::json;
+
+use crate::imaging::ImagePath;
+use crate::model::provider::Rules;
+use crate::report::summary::Summary;
+use crate::report::{Output, Status};
+use crate::screen::Screen;
+use crate::target::Spec;
+
+pub fn run() -> anyhow::Result<Output> {
+    let (screens, paths, specs, rules) =
+        (Screen::presets(), ImagePath::presets(), Spec::built_in_names(), Rules::load(None)?.rule);
+    let mut summary = Summary::default();
+    let rows = screens.iter().map(|(name, geometry)| {
+        Ok(vec![name.clone(), geometry.clone(), geometry.parse::<Screen>()?.pixels().to_string()])
+    });
+    summary.table(
+        "Screens (add -landscape or -portrait to turn one)",
+        &["--screen", "points", "pixels"],
+        rows.collect::<anyhow::Result<Vec<_>>>()?,
+    );
+    summary.table(
+        "Paths",
+        &["--path", "filter", "encoding"],
+        paths.iter().map(|(name, path)| vec![name.clone(), path.filter.to_string(), path.encoding()]),
+    );
+    summary.table(
+        "Provider rules",
+        &["--provider-rule", "date", "source"],
+        rules.iter().map(|rule| vec![rule.name.clone(), rule.date.clone(), rule.source.clone()]),
+    );
+    let suites = crate::task::built_in_names();
+    summary.text(format!("Chart specs (--spec): {}\nTask suites: {}", specs.join(", "), suites.join(", ")));
+    Ok(Output::new(
+        &json!({"screens": screens, "paths": paths, "specs": specs, "task_suites": suites, "provider_rules": rules}),
+        summary.terminal(),
+        Status::Clean,
+    ))
+}

@@ -1,0 +1,115 @@
+//! Image files in and out, with the checks that keep a damaged one from being misread.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
+use serde::{Deserialize, Serialize};
+
+use super::jpeg_header::JpegHeader;
+use crate::error::{Error, Result, reject};
+use crate::files::{MEGABYTE, sha256};
+use crate::geom::Size;
+
+const MAX_PIXELS: u64 = 100_000_000;
+pub(crate) const MAX_FILE_BYTES: u64 = 512 * MEGABYTE;
+
+/// What an image file says about itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ImageInfo {
+    /// Its size in pixels.
+    pub size: Size,
+    /// Its media type, sniffed from the bytes.
+    #[serde(rename = "type")]
+    pub media_type: String,
+    /// The libjpeg quality whose tables are nearest to a JPEG's.
+    pub quality: Option<u8>,
+    /// Whether the tables are exactly that quality's.
+    pub quality_exact: Option<bool>,
+    /// A JPEG's chroma subsampling, such as `4:2:0`, or `grey`.
+    pub chroma: Option<String>,
+    /// The length of the file.
+    pub bytes: usize,
+}
+
+/// The exact bytes of an image as sent.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Encoded {
+    pub bytes: Arc<[u8]>,
+    pub media_type: &'static str,
+    pub size: Size,
+}
+
+impl Encoded {
+    /// Reads the type and size from the bytes, without decoding the pixels.
+    pub fn sniff(bytes: Vec<u8>) -> Result<Self> {
+        let (format, size) = open(&bytes).map(|(format, size, _)| (format, size))?;
+        Ok(Self { bytes: bytes.into(), media_type: format.to_mime_type(), size })
+    }
+
+    /// The name it is stored under: its hash and its type.
+    pub fn file_name(&self) -> String {
+        format!("{}.{}", sha256(&self.bytes), self.media_type.trim_start_matches("image/"))
+    }
+
+    pub fn base64(&self) -> String {
+        BASE64_STANDARD.encode(&self.bytes)
+    }
+
+    pub fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, self.base64())
+    }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::Input(format!("the image is truncated or damaged ({cause}); save or copy it again"))
+}
+
+fn open(bytes: &[u8]) -> Result<(ImageFormat, Size, impl ImageDecoder)> {
+    let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(bytes) else {
+        reject!("not a PNG, JPEG or WebP image; convert it to one of those");
+    };
+    let refuse_huge = |size: Size| {
+        if size.area() > MAX_PIXELS {
+            reject!("the image is {size}, over the limit of 100 megapixels; use a smaller one");
+        }
+        Ok(size)
+    };
+    // The PNG decoder reads on to the pixel data before it tells the size.
+    if let (ImageFormat::Png, Some(&[a, b, c, d, e, f, g, h])) = (format, bytes.get(16..24)) {
+        refuse_huge(Size::new(u32::from_be_bytes([a, b, c, d]), u32::from_be_bytes([e, f, g, h])))?;
+    }
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
+    let (width, height) = decoder.dimensions();
+    Ok((format, refuse_huge(Size::new(width, height))?, decoder))
+}
+
+/// Decodes a PNG, JPEG or WebP. Alpha is dropped without blending, as Pillow's `convert("RGB")` drops it.
+pub(crate) fn decode(bytes: &[u8]) -> Result<(RgbImage, ImageInfo)> {
+    let (format, size, decoder) = open(bytes)?;
+    // The JPEG decoder fills in whatever is missing, so the file's end is checked here.
+    let header = (format == ImageFormat::Jpeg)
+        .then(|| JpegHeader::parse(bytes).ok_or_else(|| damaged("the JPEG has no end marker")))
+        .transpose()?;
+    let pixels = DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgb8();
+    let quality = header.as_ref().and_then(JpegHeader::quality);
+    let info = ImageInfo {
+        size,
+        media_type: format.to_mime_type().to_owned(),
+        quality: quality.map(|(quality, _)| quality),
+        quality_exact: quality.map(|(_, exact)| exact),
+        chroma: header.as_ref().map(JpegHeader::chroma),
+        bytes: bytes.len(),
+    };
+    Ok((pixels, info))
+}
+
+pub(crate) fn encode_png(pixels: &RgbImage) -> Encoded {
+    let mut bytes = Vec::new();
+    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Default, FilterType::Up);
+    pixels.write_with_encoder(encoder).expect("RGB pixels encode into memory");
+    Encoded { bytes: bytes.into(), media_type: "image/png", size: Size::new(pixels.width(), pixels.height()) }
+}

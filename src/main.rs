@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    optotype::run_command_line()
+}

@@ -1,0 +1,235 @@
+//! An experiment's plan, format 1: what is run, and how it will be judged.
+
+mod condition;
+pub mod registration;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::condition::{Claim, Comparison, Condition, Endpoint};
+use crate::agent::policy::PolicyName;
+use crate::agent::{Arm, Calibration, Protocol, Rules};
+use crate::error::{AtPath, Result, reject};
+use crate::files::{check_format, first_format, folder_of, read_toml};
+use crate::imaging::ImagePath;
+use crate::keyword::keywords;
+use crate::model::{Limits, ModelSpec, Prices};
+use crate::screen::{DEFAULT_SCREEN, Screen};
+use crate::task::{self, Task};
+
+pub const MOST_PAIRS: usize = 5000;
+
+keywords! {
+    /// What becomes of a pair when one of its trials ends in a transport or device error.
+    pub enum Incomplete {
+        Exclude = "exclude",
+        /// The trial is run once more; a second error excludes the pair.
+        Retry = "retry",
+    }
+}
+
+impl Incomplete {
+    pub fn retries(self) -> usize {
+        usize::from(self == Self::Retry)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    #[serde(default = "first_format")]
+    format: u32,
+    pub hypothesis: String,
+    #[serde(default = "default_screen")]
+    pub screen: Screen,
+    /// Built-in suites, or files beside the plan.
+    tasks: Vec<String>,
+    #[serde(default = "once")]
+    pub repeats: usize,
+    #[serde(default)]
+    pub seed: u64,
+    #[serde(default = "five_percent")]
+    pub alpha: f64,
+    pub incomplete_pairs: Incomplete,
+    /// With a larger share of pairs excluded, the run is inconclusive.
+    #[serde(default = "a_fifth")]
+    pub max_excluded: f64,
+    /// The verdict when no decision holds.
+    #[serde(default = "not_detected")]
+    pub otherwise: String,
+    #[serde(default)]
+    pub model: ModelSpec,
+    #[serde(default, rename = "loop")]
+    pub rules: Rules,
+    #[serde(default)]
+    pub budget: Limits,
+    pub arm: Vec<ArmPlan>,
+    pub primary: Primary,
+    #[serde(default)]
+    pub gate: Vec<Claim>,
+    pub decision: Vec<Claim>,
+    #[serde(default)]
+    pub prediction: Vec<Claim>,
+}
+
+fn default_screen() -> Screen {
+    DEFAULT_SCREEN.parse().expect("it is a preset")
+}
+
+fn once() -> usize {
+    1
+}
+
+fn five_percent() -> f64 {
+    0.05
+}
+
+fn a_fifth() -> f64 {
+    0.2
+}
+
+fn not_detected() -> String {
+    "not detected".into()
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArmPlan {
+    pub name: String,
+    path: Option<ImagePath>,
+    image: Option<bool>,
+    #[serde(default)]
+    boxes: bool,
+    model: Option<ModelSpec>,
+    protocol: Option<Protocol>,
+    #[serde(default)]
+    policy: Vec<PolicyName>,
+    calibration: Option<Calibration>,
+    pub prices: Option<Prices>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Primary {
+    #[serde(default)]
+    pub endpoint: Endpoint,
+    pub arms: [String; 2],
+    /// May be left out when the tasks have only one.
+    pub stratum: Option<String>,
+    /// The pass rates that the plan's power is stated for.
+    pub expected_rates: Option<[f64; 2]>,
+}
+
+impl Plan {
+    /// The plan, checked, and its tasks.
+    pub fn load(path: &Path) -> Result<(Self, Vec<Task>)> {
+        let mut plan: Self = read_toml(path)?;
+        let tasks =
+            plan.tasks.iter().map(|name| task::load(name, folder_of(path))).collect::<Result<Vec<_>>>()?.concat();
+        plan.check(&tasks).at(path)?;
+        Ok((plan, tasks))
+    }
+
+    fn check(&mut self, tasks: &[Task]) -> Result<()> {
+        check_format(self.format, "plan")?;
+        self.model = self.model.clone().checked()?;
+        self.rules.validate()?;
+        self.arms()?;
+        if let Some(twice) =
+            repeated(tasks.iter().map(|task| &task.definition.id)).or(repeated(self.arm.iter().map(|arm| &arm.name)))
+        {
+            reject!("`{twice}` names two tasks or two arms; rename one");
+        }
+        if !(2..=8).contains(&self.arm.len())
+            || !(1..=MOST_PAIRS).contains(&tasks.len().saturating_mul(self.repeats))
+            || self.decision.is_empty()
+        {
+            reject!("a plan needs 2 to 8 arms, 1 to {MOST_PAIRS} pairs (tasks x repeats), and a [[decision]]");
+        }
+        let mut shares = self.primary.expected_rates.into_iter().flatten().chain([self.max_excluded]);
+        if !(1e-9..=0.5).contains(&self.alpha) || shares.any(|share| !(0.0..=1.0).contains(&share)) {
+            reject!(
+                "`alpha` must be above 0 and at most 0.5; `max_excluded` and `expected_rates` are shares from 0 to 1"
+            );
+        }
+        let strata: BTreeSet<&String> = tasks.iter().map(|task| &task.definition.stratum).collect();
+        if self.primary.stratum.is_none() && strata.len() == 1 {
+            self.primary.stratum = strata.first().map(|&only| only.clone());
+        }
+        let primary = self.primary_comparison();
+        let mut named = vec![(primary.arms.to_vec(), primary.stratum.clone())];
+        for claim in self.claims() {
+            named.extend(claim.subjects(&primary)?);
+        }
+        let list = |names: Vec<&String>| names.into_iter().cloned().collect::<Vec<_>>().join(", ");
+        for (arms, stratum) in named {
+            if !strata.contains(&stratum) {
+                reject!(
+                    "`{stratum}` is not a stratum of the tasks; set `stratum` to one of: {}",
+                    list(strata.into_iter().collect())
+                );
+            }
+            if let Some(wrong) =
+                arms.iter().find(|&name| self.arm.iter().all(|arm| arm.name != *name)).or(repeated(arms.iter()))
+            {
+                reject!(
+                    "`{wrong}` is not an arm, or is compared with itself; the arms are: {}",
+                    list(self.arm.iter().map(|arm| &arm.name).collect())
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub fn arms(&self) -> Result<Vec<Arm>> {
+        let resolve = |written: &ArmPlan| {
+            if written.path.is_some() == (written.image == Some(false)) {
+                reject!(
+                    "arm `{}` needs either a path, as in path = {{ max_edge = 512 }}, or image = false",
+                    written.name
+                );
+            }
+            let arm = Arm {
+                name: written.name.clone(),
+                path: written.path,
+                boxes: written.boxes,
+                model: written.model.clone().unwrap_or_else(|| self.model.clone()).checked()?,
+                protocol: written.protocol,
+                policy: written.policy.clone(),
+                calibration: written.calibration,
+            };
+            arm.validate().map(|()| arm)
+        };
+        self.arm.iter().map(resolve).collect()
+    }
+
+    fn claims(&self) -> impl Iterator<Item = &Claim> {
+        self.gate.iter().chain(&self.decision).chain(&self.prediction)
+    }
+
+    pub fn primary_comparison(&self) -> Comparison {
+        Comparison {
+            arms: self.primary.arms.clone(),
+            stratum: self.primary.stratum.clone().unwrap_or_default(),
+            endpoint: self.primary.endpoint,
+        }
+    }
+
+    /// The registered tests, primary first. Holm's correction is over these.
+    pub fn tests(&self) -> Vec<Comparison> {
+        let mut tests = vec![self.primary_comparison()];
+        for condition in self.claims().flat_map(|claim| &claim.when) {
+            let new =
+                condition.comparison(&tests[0]).filter(|test| !tests.iter().any(|known| known.is_same_test(test)));
+            tests.extend(new);
+        }
+        tests
+    }
+}
+
+fn repeated<'a>(mut names: impl Iterator<Item = &'a String>) -> Option<&'a String> {
+    let mut seen = BTreeSet::new();
+    names.find(|&name| !seen.insert(name))
+}

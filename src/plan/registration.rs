@@ -1,0 +1,178 @@
+//! Registrations, format 1: a plan frozen with all that it refers to, and the ledger of attempts at it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Plan;
+use crate::agent::{Arm, prompts};
+use crate::error::{AtPath, Result, reject};
+use crate::files::{MEGABYTE, check_format, read_text, sha256, write_whole};
+use crate::geom::Size;
+use crate::model::{ModelName, Transport};
+use crate::record::{differences, now};
+use crate::task::{Definition, Task};
+
+/// All that can change an experiment's result. Comments, spacing and line ends are not in it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Frozen {
+    pub plan: Plan,
+    pub arms: Vec<FrozenArm>,
+    pub tasks: Vec<Definition>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FrozenArm {
+    pub settings: Arm,
+    /// The size that every image of this arm must have.
+    pub delivers: Option<Size>,
+    /// The hash of an embedded model's weights. A hosted model is pinned only by its name.
+    pub weights: Option<String>,
+    prompts: Value,
+}
+
+impl Frozen {
+    pub fn of(plan: Plan, tasks: &[Task], transport: &Transport) -> Result<Self> {
+        let mut weights = BTreeMap::new();
+        let mut arms = Vec::new();
+        for settings in plan.arms()? {
+            let name = settings.model.name.to_string();
+            if !weights.contains_key(&name) {
+                weights.insert(name.clone(), settings.model.revision(transport)?);
+            }
+            let delivers = settings.path.map(|path| path.output_size(plan.screen.pixels()));
+            arms.push(FrozenArm {
+                delivers,
+                weights: weights[&name].clone(),
+                prompts: prompts::frozen(&settings, &plan.rules),
+                settings,
+            });
+        }
+        Ok(Self { plan, arms, tasks: tasks.iter().map(|task| task.definition.clone()).collect() })
+    }
+
+    pub fn hash(&self) -> String {
+        hash_of(&json!(self))
+    }
+
+    /// Arms whose size limits differ and yet deliver the same thing.
+    pub fn identical_arms(&self) -> Option<[&str; 2]> {
+        let effective = |arm: &FrozenArm| {
+            let path = arm.settings.path.map(|path| crate::ImagePath {
+                max_edge: None,
+                max_width: None,
+                max_area: None,
+                ..path
+            });
+            (arm.delivers, Arm { name: String::new(), path, ..arm.settings.clone() })
+        };
+        let mut pairs = self
+            .arms
+            .iter()
+            .enumerate()
+            .flat_map(|(index, one)| self.arms[..index].iter().map(move |other| [other, one]));
+        let same = pairs.find(|[a, b]| a.settings.path != b.settings.path && effective(a) == effective(b))?;
+        Some(same.map(|arm| arm.settings.name.as_str()))
+    }
+}
+
+fn hash_of(frozen: &Value) -> String {
+    let mut sorted = frozen.clone();
+    sorted.sort_all_objects();
+    sha256(sorted.to_string())
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Registration {
+    format: u32,
+    #[serde(flatten)]
+    pub stamp: Stamp,
+    frozen: Value,
+}
+
+/// What a run keeps of its registration.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stamp {
+    pub hash: String,
+    pub registered: String,
+    /// The registration that this one repeats with another model.
+    pub replicates: Option<String>,
+    /// Earlier registrations of the same file, which this one amends.
+    pub supersedes: Vec<String>,
+}
+
+impl Registration {
+    /// Beside the plan; `replica` is the model of a replication.
+    pub fn path(plan: &Path, replica: Option<&ModelName>) -> PathBuf {
+        let slug =
+            |model: &ModelName| model.to_string().replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-") + ".";
+        plan.with_extension(format!("{}registration.json", replica.map(slug).unwrap_or_default()))
+    }
+
+    pub fn new(frozen: &Frozen, replicates: Option<String>, amends: Option<Self>) -> Self {
+        let supersedes = amends.map(|old| [old.stamp.supersedes, vec![old.stamp.hash]].concat()).unwrap_or_default();
+        Self {
+            format: 1,
+            stamp: Stamp { hash: frozen.hash(), registered: now(), replicates, supersedes },
+            frozen: json!(frozen),
+        }
+    }
+
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        if !path.exists() {
+            return Ok(None);
+        }
+        let json: Value = serde_json::from_str(&read_text(path, 64 * MEGABYTE)?).unwrap_or_default();
+        json["format"].as_u64().map_or(Ok(()), |format| check_format(format as u32, "registration")).at(path)?;
+        match serde_json::from_value::<Self>(json) {
+            Ok(registration) if hash_of(&registration.frozen) == registration.stamp.hash => Ok(Some(registration)),
+            _ => reject!(
+                "{} is damaged, or was edited after it was made; restore it from version control",
+                path.display()
+            ),
+        }
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        write_whole(path, format!("{:#}\n", json!(self)).as_bytes())
+    }
+
+    /// What was frozen, in today's types, so that a field added since then counts as its default.
+    pub fn frozen(&self) -> Result<Frozen> {
+        Frozen::deserialize(&self.frozen)
+            .or_else(|cause| reject!("the registration cannot be read ({cause}); upgrade optotype"))
+    }
+
+    pub fn changes(&self, now: &Frozen) -> Result<Vec<String>> {
+        Ok(differences(&json!(self.frozen()?), &json!(now)))
+    }
+
+    /// Changes other than the model, for a replication of this registration.
+    pub fn changes_but_for_the_model(&self, now: &Frozen) -> Result<Vec<String>> {
+        let design = |frozen: &Frozen| json!({"plan": Plan { model: Default::default(), ..frozen.plan.clone() }, "tasks": frozen.tasks});
+        Ok(differences(&design(&self.frozen()?), &design(now)))
+    }
+}
+
+/// One line of the ledger beside a plan. A run writes one when it starts and one when it ends; the later counts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PlanAttempt {
+    pub format: u32,
+    pub id: String,
+    pub started: String,
+    /// The run folder's own name.
+    pub run: String,
+    pub plan_hash: String,
+    pub model: ModelName,
+    pub exploratory: bool,
+    /// `None` for a run that was interrupted or is still going.
+    pub outcome: Option<String>,
+}
+
+impl PlanAttempt {
+    pub fn ledger(plan: &Path) -> PathBuf {
+        plan.with_extension("attempts.jsonl")
+    }
+}

@@ -1,0 +1,109 @@
+//! The rows of `agent` and `experiment` runs, format 1.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::trial::{Outcome, Trial};
+use super::{EVENTS, RunFolder, TRIALS, read_rows};
+use crate::agent::{Arm, Rules};
+use crate::error::Result;
+use crate::model::provider::Rule;
+use crate::plan::registration::{Frozen, PlanAttempt, Stamp};
+use crate::screen::Screen;
+use crate::task::Definition;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AgentSetup {
+    pub screen: Screen,
+    pub arm: Arm,
+    pub rules: Rules,
+    pub task: Definition,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExperimentSetup {
+    /// The plan's file name.
+    pub plan: String,
+    /// `None` for an exploratory run.
+    pub registration: Option<Stamp>,
+    pub frozen: Frozen,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrialRow {
+    pub task: String,
+    pub repeat: usize,
+    pub arm: String,
+    /// Which start of the command ran it, counting from 1.
+    pub start: usize,
+    #[serde(flatten)]
+    pub trial: Trial,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    Start {
+        at: String,
+        browser: String,
+        /// The provider rule of each arm that has one.
+        rules: BTreeMap<String, Rule>,
+    },
+    /// The plan's ledger as it stood, and its path from the run folder.
+    Attempts {
+        ledger: String,
+        known: Vec<PlanAttempt>,
+    },
+    Halt {
+        reason: String,
+    },
+}
+
+#[derive(Default)]
+pub struct Episodes {
+    pub starts: usize,
+    pub browser: String,
+    pub rules: BTreeMap<String, Rule>,
+    /// Why the latest start stopped early.
+    pub halt: Option<String>,
+    /// Every attempt at the plan that this run or the plan's ledger knows of.
+    pub attempts: Vec<PlanAttempt>,
+    /// In the order run.
+    pub rows: Vec<TrialRow>,
+}
+
+impl Episodes {
+    pub fn load(folder: &RunFolder) -> Result<Self> {
+        let mut episodes = Self { rows: folder.rows(TRIALS)?, ..Self::default() };
+        let (mut attempts, mut ledger) = (Vec::new(), None);
+        for event in folder.rows(EVENTS)? {
+            match event {
+                Event::Start { browser, rules, .. } => {
+                    episodes = Self { starts: episodes.starts + 1, browser, rules, halt: None, ..episodes }
+                }
+                Event::Attempts { ledger: path, known } => {
+                    attempts.extend(known);
+                    ledger = Some(folder.path.join(path));
+                }
+                Event::Halt { reason } => episodes.halt = Some(reason),
+            }
+        }
+        attempts.extend(ledger.map(|path| read_rows::<PlanAttempt>(&path)).transpose()?.unwrap_or_default());
+        let latest: BTreeMap<_, _> =
+            attempts.into_iter().map(|attempt| ((attempt.started.clone(), attempt.id.clone()), attempt)).collect();
+        episodes.attempts = latest.into_values().collect();
+        Ok(episodes)
+    }
+
+    /// The trial that counts for a task, repeat and arm: its first result, or its last error once `retries` are used up.
+    pub fn settled(&self, task: &str, repeat: usize, arm: &str, retries: usize) -> Option<&TrialRow> {
+        let tries = self.rows.iter().filter(|row| {
+            row.repeat == repeat && row.task == task && row.arm == arm && row.trial.outcome != Outcome::Halted
+        });
+        tries
+            .enumerate()
+            .find(|(earlier, row)| !row.trial.outcome.is_error() || *earlier >= retries)
+            .map(|(_, row)| row)
+    }
+}

@@ -1,0 +1,174 @@
+//! Pass and fail results from other harnesses, as JSON Lines, a JSON array or CSV.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::error::{AtPath, Result, reject};
+use crate::files::{MEGABYTE, read_text};
+use crate::reply::pattern;
+
+const MOST_TITLE_ROWS: usize = 20;
+
+/// A row's place in its file, and its fields by normalised name.
+type Row = (String, BTreeMap<String, String>);
+
+/// Each task's last row: whether it passed, or `None` if it was skipped.
+pub type Results = BTreeMap<String, Option<bool>>;
+
+/// `model` picks one model's rows from a file that holds several.
+pub fn read(path: &Path, model: Option<&str>) -> Result<Results> {
+    parse(&read_text(path, 256 * MEGABYTE)?, model).at(path)
+}
+
+fn parse(text: &str, model: Option<&str>) -> Result<Results> {
+    let rows = if pattern!(r#"^\s*(\{|\[\s*\{)"#).is_match(text) { json_rows(text)? } else { csv_rows(text)? };
+    let (mut results, mut models) = (Results::new(), BTreeMap::new());
+    for (place, fields) in &rows {
+        let field = |name: &str| fields.get(name).map_or("", |value| value.trim());
+        let flag =
+            |name: &str| match field(name).to_lowercase().as_str() {
+                "true" | "1" | "1.0" | "1,0" | "1.00" | "yes" | "y" | "pass" | "passed" | "wahr" | "vrai"
+                | "verdadero" => Ok(true),
+                "false" | "0" | "0.0" | "0,0" | "0.00" | "no" | "n" | "fail" | "failed" | "falsch" | "faux"
+                | "falso" => Ok(false),
+                other => reject!("{place}: `{name}` is `{other}`; write true or false, or set `skipped` to true"),
+            };
+        let task = field("taskid");
+        if task.is_empty() {
+            reject!("{place} has no `task_id`; give it one, or remove it");
+        }
+        if model.is_some_and(|model| model != field("model")) {
+            continue;
+        }
+        if let Some(other) = models.insert(task, field("model")).filter(|&other| other != field("model")) {
+            reject!(
+                "{place}: `{task}` was run by both `{other}` and `{}`; choose one with --model-a or --model-b",
+                field("model")
+            );
+        }
+        let skipped =
+            field("passed").to_lowercase().starts_with("skip") || (!field("skipped").is_empty() && flag("skipped")?);
+        results.insert(task.to_owned(), if skipped { None } else { Some(flag("passed")?) });
+    }
+    if results.is_empty() {
+        reject!(
+            "it has no results{}; it needs rows with `task_id` and `passed`",
+            model.map(|model| format!(" for `{model}`")).unwrap_or_default()
+        );
+    }
+    Ok(results)
+}
+
+fn normalised(name: &str) -> String {
+    name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+fn json_rows(text: &str) -> Result<Vec<Row>> {
+    // Python writes these for costs and times, and JSON does not have them.
+    let text =
+        pattern!(r#"(":\s*)(?:NaN|-?Infinity)(\s*[,}])"#).replace_all(text, "${1}null${2}").replace('\u{feff}', "");
+    let mut rows = Vec::new();
+    for value in serde_json::Deserializer::from_str(&text).into_iter::<Value>() {
+        let objects = match value {
+            Ok(Value::Array(objects)) => objects,
+            Ok(object) => vec![object],
+            Err(cause) => reject!("not valid JSON ({cause}); correct or remove that row"),
+        };
+        for object in objects {
+            let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            let fields = object.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+            rows.push((
+                format!("row {}", rows.len() + 1),
+                fields.map(|(name, value)| (normalised(name), text(value))).collect(),
+            ));
+        }
+    }
+    Ok(rows)
+}
+
+fn csv_rows(text: &str) -> Result<Vec<Row>> {
+    for delimiter in *b",;\t|" {
+        let reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(delimiter)
+            .from_reader(text.as_bytes());
+        let mut records =
+            reader.into_records().flatten().filter(|record| record.iter().any(|cell| !cell.trim().is_empty()));
+        let names = |record: &csv::StringRecord| record.iter().map(normalised).collect::<Vec<_>>();
+        let columns = |names: &[String], wanted: &str| names.iter().filter(|name| *name == wanted).count();
+        let mut candidates = records.by_ref().take(MOST_TITLE_ROWS).map(|record| names(&record));
+        let Some(header) = candidates.find(|names| columns(names, "taskid") > 0 && columns(names, "passed") > 0) else {
+            continue;
+        };
+        if columns(&header, "taskid") + columns(&header, "passed") > 2 {
+            reject!("it has two `task_id` or `passed` columns; keep one of each");
+        }
+        // Joined files repeat their header.
+        let rows = records.filter(|record| names(record) != header).map(|record| {
+            let place = format!("line {}", record.position().map_or(0, csv::Position::line));
+            if record.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
+                reject!(
+                    "{place} has more cells than the header; put quotes around any that holds `{}`",
+                    char::from(delimiter)
+                );
+            }
+            Ok((
+                place,
+                header
+                    .iter()
+                    .cloned()
+                    .zip(record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()))
+                    .collect(),
+            ))
+        });
+        return rows.collect();
+    }
+    reject!(
+        "no header with `task_id` and `passed` is in its first {MOST_TITLE_ROWS} rows; give CSV or JSON Lines with those fields"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn the_last_row_counts_and_a_skipped_one_is_no_failure() {
+        let rows = r#"{"task_id":"a","passed":false,"cost_usd":NaN}
+            {"task_id":"b","passed":true}
+            {"task_id":"a","passed":true,"skipped":false}
+            {"task_id":"b","passed":false,"skipped":true}"#;
+        assert_eq!(parse(rows, None).unwrap(), [("a".into(), Some(true)), ("b".into(), None)].into());
+    }
+
+    #[test]
+    fn doubtful_rows_are_refused_by_line() {
+        let error = |text, model| parse(text, model).unwrap_err().to_string();
+        assert!(error("task_id,passed\na,true\nb,0.5", None).starts_with("line 3: `passed` is `0.5`"));
+        assert!(error("task_id,passed\na,", None).starts_with("line 2"));
+        assert!(error("task_id,passed\na,1,0", None).contains("more cells"));
+        let two_models = "task_id,model,passed\na,x,1\na,y,0";
+        assert!(error(two_models, None).contains("--model-a"));
+        assert_eq!(parse(two_models, Some("x")).unwrap()["a"], Some(true));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases())]
+
+        #[test]
+        fn a_spreadsheets_habits_change_nothing(
+            results in prop::collection::btree_map("[a-z0-9][a-z.,;]{0,6}", any::<bool>(), 1..8),
+            delimiter in "[,;\t]", title in "(Results, run 2\n\n|sep=;\n)?", header in "(task_id|Task ID|TASK_ID)", gap in "(\n|;;\n)?", spelling in 0..3usize,
+        ) {
+            let word = |passed: bool| [["FALSE", "TRUE"], ["0", "1"], ["fail", " Pass "]][spelling][usize::from(passed)];
+            let rows: String = results.iter().map(|(task, &passed)| format!("\"{task}\"{delimiter}{}\n{}", word(passed), gap.replace(';', &delimiter))).collect();
+            let expected: Results = results.into_iter().map(|(task, passed)| (task, Some(passed))).collect();
+            prop_assert_eq!(parse(&format!("{title}{header}{delimiter}Passed\n{rows}"), None).unwrap(), expected);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! The result of an `agent` run.
+
+use maud::html;
+use serde_json::json;
+
+use super::filmstrip::Projector;
+use super::summary::Summary;
+use super::words::{count, dollars};
+use super::{Output, Status, page};
+use crate::error::{Error, Result};
+use crate::record::RunFolder;
+use crate::record::episodes::{AgentSetup, Episodes};
+use crate::record::trial::Outcome;
+
+pub fn build(folder: &RunFolder) -> Result<Output> {
+    let (setup, episodes): (AgentSetup, _) = (folder.setup()?, Episodes::load(folder)?);
+    let trial = &episodes
+        .rows
+        .last()
+        .ok_or(Error::Unavailable("this run was interrupted before its trial ended; run it again".into()))?
+        .trial;
+    let headline = format!("{}: {} in {}", setup.task.id, trial.outcome, count(trial.steps.len(), "step"));
+    let image = setup.arm.path.map_or("no image".into(), |path| path.to_string());
+    let about = format!(
+        "{}\n{} on {} at {}, {image}. Cost: {}.",
+        setup.task.instruction,
+        setup.arm.model.name,
+        episodes.browser,
+        setup.screen,
+        dollars(trial.usd())
+    );
+
+    let mut summary = Summary::default();
+    summary.text(&about);
+    let rows = (1..).zip(&trial.steps).map(|(number, step)| {
+        vec![
+            format!("{number}"),
+            step.action.as_ref().map_or("no valid action".into(), ToString::to_string),
+            step.effect.clone().unwrap_or_default(),
+        ]
+    });
+    summary.table("", &["step", "action", "effect"], rows);
+    let failed = trial.checks.iter().filter(|checked| !checked.passed).map(|checked| {
+        format!("Failed check: {} {}", json!(checked.check), checked.error.as_deref().unwrap_or_default())
+    });
+    let notes = trial.answer.iter().map(|answer| format!("Answer: {answer}")).chain(trial.error.clone()).chain(failed);
+    summary.text([headline.clone()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"));
+
+    let mut projector = Projector::new(folder);
+    let strip = projector.strip(trial)?;
+    let page =
+        page::html("agent", &headline, folder.created(), html! { p.lines { (about) } (strip) (projector.reel()) });
+    let status = match trial.outcome {
+        Outcome::Passed | Outcome::Done => Status::Clean,
+        outcome if outcome.is_error() => Status::Inconclusive,
+        _ => Status::Fault,
+    };
+    let json = json!({"outcome": trial.outcome, "steps": trial.steps.len(), "answer": trial.answer, "error": trial.error, "checks": trial.checks, "usd": trial.usd()});
+    Output::new(&json, summary.terminal(), status).with_report(folder, &page)
+}

@@ -1,0 +1,184 @@
+//! Runs an agent's trials in order, on one browser, recording each as it ends.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::{Progress, remaining_budget};
+use crate::agent::{Arm, Episode, Rules};
+use crate::device::Chromium;
+use crate::error::{Error, Result};
+use crate::model::provider::{self, Rule};
+use crate::model::{Attempt, Caller, Limits, Model, ModelSpec, Prices, Transport};
+use crate::record::episodes::{Episodes, Event, TrialRow};
+use crate::record::trial::Outcome;
+use crate::record::{ATTEMPTS, EVENTS, RunFolder, TRIALS, now};
+use crate::screen::Screen;
+use crate::seeded::Draws;
+use crate::task::Task;
+
+/// After this many device errors in a row, the browser or the task's site is taken to be broken.
+const DEVICE_ERRORS_BEFORE_GIVING_UP: usize = 4;
+
+/// One trial to run, by its place in the lists of tasks and arms.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slot {
+    pub task: usize,
+    pub repeat: usize,
+    pub arm: usize,
+}
+
+/// Each pair's arms back to back, forwards and backwards in turn, so that each arm precedes each other equally often.
+pub fn schedule(strata: &[&str], repeats: usize, arms: usize, seed: u64) -> Vec<Slot> {
+    let mut draws = Draws::new(seed, "schedule");
+    let pairs = (0..repeats).flat_map(|repeat| {
+        let mut tasks: Vec<usize> = (0..strata.len()).collect();
+        draws.shuffle(&mut tasks);
+        // A stratum's tasks run together, so that the alternation is even within each.
+        tasks.sort_by_key(|&task| strata[task]);
+        tasks.into_iter().map(move |task| (task, repeat))
+    });
+    let in_turn = |(index, (task, repeat))| {
+        (0..arms).map(move |arm| Slot { task, repeat, arm: if index % 2 == 0usize { arm } else { arms - 1 - arm } })
+    };
+    pairs.enumerate().flat_map(in_turn).collect()
+}
+
+struct ReadyArm {
+    arm: Arm,
+    model: usize,
+    rule: Option<Rule>,
+    prices: Option<Prices>,
+}
+
+/// The models and the browser, ready before a run folder is made.
+pub struct Rig<'a> {
+    arms: Vec<ReadyArm>,
+    models: Vec<(ModelSpec, Box<dyn Model>)>,
+    browser: Chromium,
+    screen: Screen,
+    executable: Option<&'a Path>,
+    attempts: u32,
+    limits: Limits,
+}
+
+pub struct Work<'a> {
+    pub tasks: &'a [Task],
+    pub rules: &'a Rules,
+    pub slots: Vec<Slot>,
+    /// How often a trial that ends in an error is run again.
+    pub retries: usize,
+    /// A reason not to go on, given the run so far.
+    pub objection: &'a dyn Fn(&Episodes, &TrialRow) -> Option<String>,
+}
+
+impl<'a> Rig<'a> {
+    pub fn new(
+        arms: Vec<(Arm, Option<Prices>)>,
+        screen: Screen,
+        executable: Option<&'a Path>,
+        transport: &Transport,
+        providers: &provider::Rules,
+        limits: Limits,
+    ) -> Result<Self> {
+        let (mut ready, mut models) = (Vec::new(), Vec::<(ModelSpec, Box<dyn Model>)>::new());
+        for (arm, prices) in arms {
+            let prices = Caller::prices_for(&arm.model, prices);
+            limits.check(prices)?;
+            let model = models.iter().position(|(spec, _)| *spec == arm.model).unwrap_or(models.len());
+            if model == models.len() {
+                models.push((arm.model.clone(), arm.model.connect(transport)?));
+            }
+            ready.push(ReadyArm { rule: providers.for_model(&arm.model)?, arm, model, prices });
+        }
+        Ok(Self {
+            arms: ready,
+            models,
+            browser: Chromium::launch(screen, executable)?,
+            screen,
+            executable,
+            attempts: transport.attempts,
+            limits,
+        })
+    }
+
+    /// Runs the slots that are not settled yet. A reason for stopping early is recorded, not returned.
+    pub fn run(mut self, folder: &RunFolder, work: &Work<'_>) -> Result<()> {
+        let (events, trials, attempts) = (folder.journal(EVENTS)?, folder.journal(TRIALS)?, folder.journal(ATTEMPTS)?);
+        let rules: BTreeMap<String, Rule> =
+            self.arms.iter().filter_map(|ready| Some((ready.arm.name.clone(), ready.rule.clone()?))).collect();
+        events.append(&Event::Start { at: now(), browser: self.browser.version().into(), rules })?;
+        let (budget, log) = (remaining_budget(folder, self.limits)?, |attempt: &Attempt| attempts.append(attempt));
+        let callers: Vec<Caller<'_>> = (self.arms.iter())
+            .map(|ready| {
+                Caller::new(
+                    &*self.models[ready.model].1,
+                    ready.rule.clone(),
+                    ready.prices,
+                    self.attempts,
+                    &budget,
+                    &log,
+                )
+            })
+            .collect();
+        let halt = |reason: String| events.append(&Event::Halt { reason });
+
+        let mut episodes = Episodes::load(folder)?;
+        if let Some(reason) = episodes.rows.iter().find_map(|row| (work.objection)(&episodes, row)) {
+            return halt(reason);
+        }
+        let (progress, mut device_errors) = (Progress::new("Trials", work.slots.len()), 0);
+        for slot in &work.slots {
+            let (task, arm, caller) = (&work.tasks[slot.task], &self.arms[slot.arm].arm, &callers[slot.arm]);
+            while episodes.settled(&task.definition.id, slot.repeat, &arm.name, work.retries).is_none() {
+                let name = format!("{}, repeat {}, arm {}", task.definition.id, slot.repeat, arm.name);
+                let trial =
+                    Episode { task, arm, rules: work.rules, caller, folder, name: &name }.run(&mut self.browser)?;
+                let row = TrialRow {
+                    task: task.definition.id.clone(),
+                    repeat: slot.repeat,
+                    arm: arm.name.clone(),
+                    start: episodes.starts,
+                    trial,
+                };
+                trials.append(&row)?;
+                device_errors = if row.trial.outcome == Outcome::DeviceError { device_errors + 1 } else { 0 };
+                let broken = row.trial.error.clone().filter(|_| device_errors >= DEVICE_ERRORS_BEFORE_GIVING_UP);
+                if let Some(reason) =
+                    caller.halted().map(str::to_owned).or(broken).or_else(|| (work.objection)(&episodes, &row))
+                {
+                    return halt(reason);
+                }
+                episodes.rows.push(row);
+                if device_errors > 0 {
+                    match Chromium::launch(self.screen, self.executable) {
+                        Err(Error::Unavailable(reason)) => return halt(reason),
+                        browser => self.browser = browser?,
+                    }
+                }
+            }
+            progress.advance();
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pairs_arms_run_back_to_back_and_the_order_alternates_within_each_stratum() {
+        let strata = ["a", "b", "a", "b", "a", "a"];
+        let slots = schedule(&strata, 2, 3, 7);
+        assert_eq!(slots.len(), 36);
+        for (index, pair) in slots.chunks(3).enumerate() {
+            assert!(pair.iter().all(|slot| (slot.task, slot.repeat) == (pair[0].task, pair[0].repeat)));
+            assert_eq!(
+                pair.iter().map(|slot| slot.arm).collect::<Vec<_>>(),
+                if index % 2 == 0 { [0, 1, 2] } else { [2, 1, 0] }
+            );
+        }
+        assert_eq!(slots.chunks(3).filter(|pair| strata[pair[0].task] == "b" && pair[0].arm == 0).count(), 2);
+        assert_ne!(slots, schedule(&strata, 2, 3, 8));
+    }
+}

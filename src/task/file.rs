@@ -1,0 +1,164 @@
+//! Task files, format 1.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::probes::Probes;
+use super::{Check, Definition, Step, Task};
+use crate::device::{SITE, Site};
+use crate::error::{AtPath, Result, reject};
+use crate::files::{MEGABYTE, check_format, first_format, folder_of, parse_toml, read_limited, read_toml, sha256};
+
+const BUILT_IN: [(&str, &str); 3] = [
+    ("probe-words", include_str!("../../targets/tasks/probe-words.toml")),
+    ("probe-small-text", include_str!("../../targets/tasks/probe-small-text.toml")),
+    ("probe-pilot", include_str!("../../targets/tasks/probe-pilot.toml")),
+];
+const MOST_FILES: usize = 2000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TaskFile {
+    #[serde(default = "first_format")]
+    format: u32,
+    #[serde(default)]
+    task: Vec<Written>,
+    #[serde(default)]
+    probes: Vec<Probes>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    id: String,
+    instruction: String,
+    stratum: Option<String>,
+    url: Option<String>,
+    site: Option<PathBuf>,
+    html: Option<String>,
+    #[serde(default)]
+    setup: Vec<Step>,
+    #[serde(default)]
+    reset: Vec<Step>,
+    checks: Vec<Check>,
+    #[serde(default)]
+    pixels_only: Vec<String>,
+}
+
+pub fn built_in_names() -> [&'static str; 3] {
+    BUILT_IN.map(|(name, _)| name)
+}
+
+/// The tasks of a built-in suite, or of a file relative to `folder`.
+pub fn load(name: &str, folder: &Path) -> Result<Vec<Task>> {
+    let path = folder.join(name);
+    let file: TaskFile = match BUILT_IN.iter().find(|(built_in, _)| built_in.eq_ignore_ascii_case(name)) {
+        Some((_, text)) => parse_toml(text)?,
+        None if path.exists() => read_toml(&path)?,
+        None => reject!(
+            "no task file is at {}; give a TOML file or one of: {}",
+            path.display(),
+            built_in_names().join(", ")
+        ),
+    };
+    tasks_of(file, folder_of(&path)).at(&path)
+}
+
+fn tasks_of(file: TaskFile, folder: &Path) -> Result<Vec<Task>> {
+    check_format(file.format, "task file")?;
+    let mut tasks = file.task.into_iter().map(|task| task.checked(folder)).collect::<Result<Vec<_>>>()?;
+    for probes in &file.probes {
+        tasks.extend(probes.tasks()?);
+    }
+    if tasks.is_empty() {
+        reject!("it holds no task; add a [[task]] with an id, an instruction and checks");
+    }
+    Ok(tasks)
+}
+
+impl Written {
+    fn checked(self, folder: &Path) -> Result<Task> {
+        let id = self.id;
+        let is_blank = |check: &Check| {
+            let (Check::AnswerContains(text) | Check::AnswerWord(text) | Check::AnswerEquals(text)) = check else {
+                return matches!(check, Check::UrlContains(text) | Check::PageContains(text) | Check::Script(text) if text.trim().is_empty());
+            };
+            text.trim().is_empty()
+        };
+        if self.checks.is_empty()
+            || self.checks.iter().any(is_blank)
+            || self.pixels_only.iter().any(|text| text.trim().is_empty())
+        {
+            reject!(
+                "task `{id}` needs at least one check, and no empty one, as in checks = [{{ answer_word = \"42\" }}]"
+            );
+        }
+        let mut pages = BTreeMap::new();
+        let site = match (self.site, self.html) {
+            (Some(_), Some(_)) => reject!("task `{id}` has both `site` and `html`; keep one"),
+            (Some(site), None) => {
+                hash_files(&folder.join(&site), "", &mut pages)?;
+                Site::Folder(folder.join(site))
+            }
+            (None, Some(html)) => {
+                pages.insert("html".into(), sha256(&html));
+                Site::Page(html)
+            }
+            (None, None) => Site::Empty,
+        };
+        let served = !matches!(site, Site::Empty);
+        let absolute = |url: String| match url {
+            url if url.starts_with("http://") || url.starts_with("https://") => Ok(url),
+            path if served => Ok(format!("{SITE}/{}", path.trim_start_matches('/'))),
+            other => reject!(
+                "task `{id}` opens `{other}`; write a full http(s) address, or give the task a `site` or `html`"
+            ),
+        };
+        let resolve = |steps: Vec<Step>| -> Result<Vec<Step>> {
+            steps
+                .into_iter()
+                .map(|step| if let Step::Open(url) = step { absolute(url).map(Step::Open) } else { Ok(step) })
+                .collect()
+        };
+        let definition = Definition {
+            url: self.url.or(served.then(String::new)).map(absolute).transpose()?,
+            setup: resolve(self.setup)?,
+            reset: resolve(self.reset)?,
+            stratum: self.stratum.unwrap_or_else(|| "main".into()),
+            instruction: self.instruction,
+            checks: self.checks,
+            pixels_only: self.pixels_only,
+            pages,
+            id,
+        };
+        Ok(Task { definition, site })
+    }
+}
+
+fn hash_files(folder: &Path, prefix: &str, hashes: &mut BTreeMap<String, String>) -> Result<()> {
+    for entry in std::fs::read_dir(folder).at(folder)? {
+        let path = entry.at(folder)?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if hashes.len() >= MOST_FILES || prefix.matches('/').count() > 16 {
+            reject!(
+                "a site may hold {MOST_FILES} files, 16 folders deep; give `site` a folder with only the task's pages"
+            );
+        }
+        if !Site::serves(&name) {
+            continue;
+        }
+        if path.is_dir() {
+            hash_files(&path, &format!("{prefix}{name}/"), hashes)?;
+            continue;
+        }
+        // A checkout may change the line ends of text, and that changes no page.
+        let hash = match String::from_utf8(read_limited(&path, 64 * MEGABYTE)?) {
+            Ok(text) => sha256(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
+            Err(binary) => sha256(binary.as_bytes()),
+        };
+        hashes.insert(format!("{prefix}{name}"), hash);
+    }
+    Ok(())
+}

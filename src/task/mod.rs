@@ -1,0 +1,130 @@
+//! Tasks: what an agent is told, how its page is set up and reset, and checks that it never sees.
+
+mod file;
+mod probes;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use file::{built_in_names, load};
+
+use crate::device::{Device, Site};
+use crate::error::{Error, Result};
+
+/// Everything about a task that can change its outcome.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Definition {
+    pub id: String,
+    pub stratum: String,
+    pub instruction: String,
+    /// Where the task starts.
+    pub url: Option<String>,
+    pub setup: Vec<Step>,
+    pub reset: Vec<Step>,
+    pub checks: Vec<Check>,
+    /// Strings that must reach the model through the image alone.
+    pub pixels_only: Vec<String>,
+    /// The hash of each file that it serves.
+    pub pages: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub definition: Definition,
+    pub site: Site,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    Open(String),
+    Script(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Check {
+    /// In the answer's first 400 characters, in any letter case: phoneshell's rule.
+    AnswerContains(String),
+    /// As a whole word, in any letter case.
+    AnswerWord(String),
+    /// The whole answer, but for letter case, surrounding space and a full stop.
+    AnswerEquals(String),
+    UrlContains(String),
+    PageContains(String),
+    /// A JavaScript expression that must be `true`.
+    Script(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checked {
+    pub check: Check,
+    pub passed: bool,
+    /// What a script threw.
+    pub error: Option<String>,
+}
+
+impl Task {
+    /// Puts the device in the task's starting state. `open` is false when the agent must open the page itself.
+    pub fn prepare(&self, device: &mut dyn Device, open: bool) -> Result<()> {
+        let Definition { setup, reset, url, .. } = &self.definition;
+        if !reset.is_empty() {
+            device.reset(self.site.clone())?;
+            self.perform(device, reset)?;
+        }
+        device.reset(self.site.clone())?;
+        // Setup scripts need the page's origin, so it is opened for them and left again.
+        let start = url.iter().filter(|_| open || !setup.is_empty()).cloned().map(Step::Open);
+        let leave = (!open && !setup.is_empty()).then(|| Step::Open("about:blank".into()));
+        self.perform(device, &start.chain(setup.iter().cloned()).chain(leave).collect::<Vec<_>>())?;
+        device.take_notices();
+        Ok(())
+    }
+
+    fn perform(&self, device: &mut dyn Device, steps: &[Step]) -> Result<()> {
+        for step in steps {
+            let outcome = match step {
+                Step::Open(url) => device.open(url)?,
+                Step::Script(script) => device.evaluate(script)?.map(drop),
+            };
+            outcome.map_err(|cause| {
+                Error::Unavailable(format!(
+                    "task `{}` could not be set up: {step:?} failed with {cause}",
+                    self.definition.id
+                ))
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn check(&self, device: &mut dyn Device, answer: &str) -> Result<Vec<Checked>> {
+        let answer = answer.to_lowercase();
+        let bare = |text: &str| text.trim().trim_end_matches('.').to_lowercase();
+        let mut on_page = |script: String| device.evaluate(&script).map(|outcome| outcome.map(|value| value == true));
+        let checked = |check: &Check| {
+            let outcome = match check {
+                Check::AnswerContains(text) => {
+                    Ok(answer.chars().take(400).collect::<String>().contains(&text.trim().to_lowercase()))
+                }
+                Check::AnswerWord(word) => Ok(has_word(&answer, word)),
+                Check::AnswerEquals(text) => Ok(bare(&answer) == bare(text)),
+                Check::UrlContains(text) => on_page(format!("location.href.includes({})", serde_json::json!(text)))?,
+                Check::PageContains(text) => {
+                    on_page(format!("document.body.innerText.includes({})", serde_json::json!(text)))?
+                }
+                Check::Script(script) => on_page(script.clone())?,
+            };
+            Ok(Checked { check: check.clone(), passed: outcome == Ok(true), error: outcome.err() })
+        };
+        self.definition.checks.iter().map(checked).collect()
+    }
+}
+
+/// Whether `word` is in `text`, in any letter case, with no letter or digit touching it.
+pub fn has_word(text: &str, word: &str) -> bool {
+    let (text, word) = (text.to_lowercase(), word.trim().to_lowercase());
+    let apart = |neighbour: Option<char>| !neighbour.is_some_and(|c| c.is_ascii_alphanumeric());
+    text.match_indices(&word)
+        .any(|(at, _)| apart(text[..at].chars().next_back()) && apart(text[at + word.len()..].chars().next()))
+}
