@@ -35,6 +35,7 @@ pub struct Connection {
 }
 
 fn lost(what: &str) -> Error {
+    super::process::wait_if_interrupted();
     Error::Unavailable(format!("the browser {what}"))
 }
 

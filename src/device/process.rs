@@ -53,6 +53,11 @@ pub fn close_all_browsers(last: impl FnOnce()) {
     last();
 }
 
+/// Never returns while an interrupt is closing the browsers, so that it is not recorded as a crash.
+pub fn wait_if_interrupted() {
+    drop(running());
+}
+
 fn close((mut child, profile): (Child, tempfile::TempDir)) {
     // The browser leads a process group, which its helpers are in.
     let _ = Command::new("sh").args(["-c", &format!("kill -s KILL -- -{}", child.id())]).stderr(Stdio::null()).status();

@@ -43,13 +43,38 @@ type Positive = std::num::NonZeroU16;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 enum Resize {
-    Claude { max_edge: Positive, max_tokens: Positive },
-    Patches { max_edge: Positive, max_patches: Option<Positive>, multiplier: f64 },
-    Tiles { base_tokens: u32, tile_tokens: u32 },
-    Flat { max_edge: Option<Positive>, tokens: u32 },
-    GeminiTiles { tile_tokens: u32 },
-    SmartResize { factor: Positive, min_pixels: u32, max_pixels: u32 },
-    Smolvlm { max_edge: Positive, tile: Positive, tile_tokens: u32, enlarge: bool },
+    Claude {
+        max_edge: Positive,
+        max_tokens: Positive,
+    },
+    Patches {
+        max_edge: Positive,
+        max_patches: Option<Positive>,
+        multiplier: f64,
+    },
+    Tiles {
+        base_tokens: u32,
+        tile_tokens: u32,
+    },
+    Flat {
+        max_edge: Option<Positive>,
+        tokens: u32,
+    },
+    GeminiTiles {
+        tile_tokens: u32,
+    },
+    #[serde(rename = "smart-resize")]
+    Smart {
+        factor: Positive,
+        min_pixels: u32,
+        max_pixels: u32,
+    },
+    Smolvlm {
+        max_edge: Positive,
+        tile: Positive,
+        tile_tokens: u32,
+        enlarge: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -193,7 +218,7 @@ impl Rule {
                 let tiles = if sent.long_edge() <= 384 { 1 } else { patches(sent, (sent.short_edge() * 2 / 3).max(1)) };
                 (None, tiles * u64::from(tile_tokens))
             }
-            Resize::SmartResize { factor, min_pixels, max_pixels } => {
+            Resize::Smart { factor, min_pixels, max_pixels } => {
                 let size = smart_resize(sent, factor.get().into(), min_pixels.into(), max_pixels.into());
                 (Some(size), patches(size, factor.get().into()))
             }
@@ -219,7 +244,7 @@ impl Rule {
     /// The largest image of this screen that the provider leaves alone, and the max edge that gives it, if one does.
     pub fn largest_untouched(&self, screen: Size) -> Option<(Size, Option<u32>)> {
         let untouched = |size: Size| self.predict(size).delivered == Some(size);
-        if matches!(self.resize, Resize::SmartResize { .. } | Resize::Smolvlm { .. }) {
+        if matches!(self.resize, Resize::Smart { .. } | Resize::Smolvlm { .. }) {
             // These snap each side to a grid, which no single max edge does.
             return self.predict(screen).delivered.filter(|&size| untouched(size)).map(|size| (size, None));
         }

@@ -17,13 +17,13 @@ struct Found {
 /// The pair given for each of the `asked` labels that got one.
 pub fn labelled(reply: &str, asked: &[String]) -> BTreeMap<String, [f64; 2]> {
     let reply = without_thinking(reply);
+    let without_thoughts = pattern!(r"(?s)Thought:.*?Action:").replace_all(reply, "").into_owned();
     let fenced = pattern!(r"(?s)```[a-zA-Z]*(.*?)(?:```|$)")
-        .captures_iter(reply)
+        .captures_iter(&without_thoughts)
         .map(|block| block[1].to_owned())
         .collect::<Vec<_>>();
-    let without_thoughts = pattern!(r"(?s)Thought:.*?Action:").replace_all(reply, "").into_owned();
     // Working in the prose may use other numbers than the answer does.
-    let attempts = [fenced.join("\n"), without_thoughts, reply.to_owned()];
+    let attempts = [fenced.join("\n"), without_thoughts];
     attempts.iter().map(|text| label(text, &pairs(text), asked)).find(|points| !points.is_empty()).unwrap_or_default()
 }
 

@@ -177,8 +177,11 @@ fn model_results(summary: &mut Summary, calibration: &Calibration) {
         ])
     });
     let source = calibration.provider_rule.as_ref().map_or("no provider rule is known for this model".into(), |rule| {
-        let largest =
-            rule.largest_untouched.map(|size| format!(", which leaves up to {size} alone")).unwrap_or_default();
+        let largest = rule
+            .largest_untouched
+            .filter(|_| calibration.model.is_hosted())
+            .map(|size| format!(", which leaves up to {size} alone"))
+            .unwrap_or_default();
         format!("predictions from rule {} of {}{largest}", rule.name, rule.date)
     });
     let header = [first, "predicted size", "predicted image tokens", "tokens in / out", "seconds", "per 1,000 steps"];

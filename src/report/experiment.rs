@@ -103,7 +103,7 @@ fn summary(verdict: &Verdict, setup: &ExperimentSetup) -> Summary {
             format!("{b} less {a}"),
             contrast.pairs.to_string(),
         ];
-        cells.into_iter().chain([difference.unwrap_or("not measured".into())]).collect::<Vec<_>>()
+        cells.into_iter().chain([difference.unwrap_or("too few tasks".into())]).collect::<Vec<_>>()
     };
     let header = ["stratum", "endpoint", "arms", "pairs", "difference", "better / worse", "test", "p", "p, Holm"];
     let tests = verdict.tests.iter().map(|test| {

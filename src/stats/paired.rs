@@ -1,7 +1,7 @@
 //! Comparing two arms that ran the same tasks.
 
 use serde::Serialize;
-use statrs::distribution::{Discrete, DiscreteCDF};
+use statrs::distribution::{ContinuousCDF, Discrete, DiscreteCDF, Normal};
 
 use super::{Estimate, binomial, jackknife_error, mean, quantile, t_critical, wilson};
 use crate::seeded::Draws;
@@ -143,12 +143,16 @@ pub fn pairs_for_power(rates: [f64; 2], alpha: f64, power: f64, most: usize) -> 
     sizes.get(sizes.partition_point(|&pairs| mcnemar_power(rates, pairs, alpha) < power)).copied()
 }
 
-/// The mean of paired differences, with a percentile interval from resampling whole tasks. `None` under two tasks.
+/// The mean of paired differences, with a percentile interval from resampling whole tasks. `None` under five.
+///
+/// Plain percentiles are too narrow for few tasks, so they are expanded as a t interval is (Hesterberg, 2015).
 pub fn bootstrap_mean(tasks: &[Vec<f64>], seed: u64) -> Option<Estimate> {
-    let value = mean(tasks.iter().flatten().copied()).filter(|_| tasks.len() >= 2)?;
+    let value = mean(tasks.iter().flatten().copied()).filter(|_| tasks.len() >= 5)?;
+    let count = tasks.len() as f64;
+    let tail = Normal::standard().cdf(-(count / (count - 1.0)).sqrt() * t_critical(0.05, tasks.len() - 1));
     let mut draws = Draws::new(seed, "bootstrap");
     let means: Vec<f64> = (0..RESAMPLES)
         .filter_map(|_| mean(tasks.iter().flat_map(|_| &tasks[draws.below(tasks.len())]).copied()))
         .collect();
-    Some(Estimate { value, interval: [quantile(&means, 0.025)?, quantile(&means, 0.975)?] })
+    Some(Estimate { value, interval: [quantile(&means, tail)?, quantile(&means, 1.0 - tail)?] })
 }

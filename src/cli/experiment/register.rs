@@ -1,6 +1,6 @@
 //! `optotype experiment register`
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use clap::Args;
 use serde_json::json;
 
@@ -10,6 +10,7 @@ use crate::finding::{Finding, Stage};
 use crate::plan::registration::{Frozen, Registration};
 use crate::plan::{Endpoint, MOST_PAIRS};
 use crate::report::summary::Summary;
+use crate::report::words::count;
 use crate::report::{Output, Status};
 use crate::stats::{mcnemar_power, pairs_for_power};
 
@@ -30,7 +31,7 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
     if let Some([a, b]) = frozen.identical_arms() {
         bail!("arms {a} and {b} would deliver the same image on this screen; change a size limit");
     }
-    let replicates = overridden.then(|| original(&flags, &frozen)).transpose()?;
+    let replicates = overridden.then(|| original(&flags, &frozen)).transpose()?.flatten();
     let registration = match Registration::read(&path)? {
         Some(existing) if existing.changes(&frozen)?.is_empty() => existing,
         Some(existing) if !amend => {
@@ -53,8 +54,9 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
     let (rates, alpha) =
         (plan.primary.expected_rates.unwrap_or(FALLBACK_RATES), plan.alpha / plan.tests().len() as f64);
     let power = (plan.primary.endpoint == Endpoint::Passed).then(|| mcnemar_power(rates, tasks, alpha));
+    let counted = count(tasks, "task");
     let too_small = if mcnemar_power([0.0, 1.0], tasks, alpha) < 0.5 {
-        Some(format!("With {tasks} tasks no result at all can reach p <= {alpha}: the plan is too small to decide."))
+        Some(format!("With {counted} no result at all can reach p <= {alpha}: the plan is too small to decide."))
     } else {
         power.filter(|&power| power < USUAL_POWER).map(|power| {
             format!("With power {power:.3}, the plan is too small for its primary test to decide reliably.")
@@ -75,7 +77,7 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
         "Power is computed only for a pass rate, which is not this plan's primary endpoint.".into(),
         |power| {
             format!(
-                "Power {power:.3} for {tasks} tasks, at pass rates {} and {} and a two-sided {alpha}.",
+                "Power {power:.3} for {counted}, at pass rates {} and {} and a two-sided {alpha}.",
                 rates[0], rates[1]
             )
         },
@@ -90,17 +92,17 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
     Ok(Output::new(&json, summary.terminal(), Status::Clean))
 }
 
-/// The hash of the registration that a replication repeats.
-fn original(flags: &PlanFlags, frozen: &Frozen) -> anyhow::Result<String> {
-    let original = Registration::read(&Registration::path(&flags.plan, None))?;
-    let original = original.context(
-        "a replication repeats a registered plan; register it without --model first, or name the model in the plan",
-    )?;
+/// The hash of the registration that a replication repeats, if the plan has one.
+fn original(flags: &PlanFlags, frozen: &Frozen) -> anyhow::Result<Option<String>> {
+    let Some(original) = Registration::read(&Registration::path(&flags.plan, None))? else {
+        eprintln!("The plan has no registration of its own, so this one replicates nothing.");
+        return Ok(None);
+    };
     let changes = original.changes_but_for_the_model(frozen)?;
     ensure!(
         changes.is_empty(),
         "the plan has changed since it was registered ({}), so this is no replication; undo the change",
         changes.join("; ")
     );
-    Ok(original.stamp.hash)
+    Ok(Some(original.stamp.hash))
 }

@@ -12,7 +12,7 @@ pub fn build(spec: &ModelSpec, request: &Request) -> Value {
         if spec.media_resolution == Some(MediaResolution::UltraHigh) { (level, None) } else { (None, level) };
     let content = |turn: &Turn| match turn {
         Turn::Assistant { text, raw } => {
-            raw.clone().unwrap_or_else(|| json!({"role": "model", "parts": [{"text": text}]}))
+            vec![raw.clone().unwrap_or_else(|| json!({"role": "model", "parts": [{"text": text}]}))]
         }
         Turn::User { results, text, image } => {
             let results = results.iter().map(|result| {
@@ -25,14 +25,20 @@ pub fn build(spec: &ModelSpec, request: &Request) -> Value {
                 set_if(&mut part, "mediaResolution", on_part.as_ref().map(|level| json!({"level": level})));
                 part
             });
-            json!({"role": "user", "parts": results.chain(picture).chain([json!({"text": text})]).collect::<Value>()})
+            // Several Gemini models refuse a turn that mixes function responses with other parts.
+            let turns: [Vec<Value>; 2] = [results.collect(), picture.chain([json!({"text": text})]).collect()];
+            turns
+                .into_iter()
+                .filter(|parts| !parts.is_empty())
+                .map(|parts| json!({"role": "user", "parts": parts}))
+                .collect()
         }
     };
     let mut config = json!({"maxOutputTokens": request.max_tokens});
     set_if(&mut config, "temperature", spec.temperature);
     set_if(&mut config, "mediaResolution", on_request);
     let mut body =
-        json!({"contents": request.turns.iter().map(content).collect::<Value>(), "generationConfig": config});
+        json!({"contents": request.turns.iter().flat_map(content).collect::<Value>(), "generationConfig": config});
     let tools = request.tools.iter().map(|tool| {
         let mut declaration = json!({"name": tool.name, "description": tool.description});
         // An object schema with no properties is refused.

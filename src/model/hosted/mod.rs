@@ -29,6 +29,7 @@ pub struct Hosted {
     spec: ModelSpec,
     client: Client,
     url: Url,
+    timeout: Duration,
     key_variable: &'static str,
     secrets: Vec<String>,
     /// No spelling of the token cap works on every Chat Completions server, so a refusal flips this.
@@ -99,7 +100,6 @@ impl Hosted {
         let mut client = Client::builder()
             .default_headers(headers)
             .user_agent(concat!("optotype/", env!("CARGO_PKG_VERSION")))
-            .timeout(transport.timeout)
             .connect_timeout(transport.timeout.min(Duration::from_secs(20)))
             // A redirect would carry the key to another host, and a hidden retry would go unlogged.
             .redirect(reqwest::redirect::Policy::none())
@@ -112,6 +112,7 @@ impl Hosted {
                 .build()
                 .map_err(|cause| Error::Unavailable(format!("no HTTP client could be made: {}", causes(&cause))))?,
             says_max_tokens: AtomicBool::new(url.host_str() != Some("api.openai.com")),
+            timeout: transport.timeout,
             name: name.to_owned(),
             spec: spec.clone(),
             vendor,
@@ -136,7 +137,8 @@ impl Hosted {
             next: Next::Retry(None),
             maybe_billed,
         };
-        let response = self.client.post(self.url.clone()).body(body.to_string()).send();
+        // Set on the request, the time-out also bounds a body that trickles in.
+        let response = self.client.post(self.url.clone()).timeout(self.timeout).body(body.to_string()).send();
         let response =
             response.map_err(reqwest::Error::without_url).map_err(|cause| lost(&cause, !cause.is_connect()))?;
         let (status, headers, mut bytes) = (response.status().as_u16(), response.headers().clone(), Vec::new());
