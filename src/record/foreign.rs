@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::error::{AtPath, Result, reject};
-use crate::files::{MEGABYTE, read_text};
+use crate::files::{MEGABYTE, composed, read_text};
 use crate::reply::pattern;
 
 const MOST_TITLE_ROWS: usize = 20;
@@ -35,14 +35,14 @@ fn parse(text: &str, model: Option<&str>) -> Result<Results> {
                 | "falso" => Ok(false),
                 other => reject!("{place}: `{name}` is `{other}`; write true or false, or set `skipped` to true"),
             };
-        let task = field("taskid");
+        let task = composed(field("taskid"));
         if task.is_empty() {
             reject!("{place} has no `task_id`; give it one, or remove it");
         }
         if model.is_some_and(|model| model != field("model")) {
             continue;
         }
-        if let Some(other) = models.insert(task, field("model")).filter(|&other| other != field("model")) {
+        if let Some(other) = models.insert(task.clone(), field("model")).filter(|&other| other != field("model")) {
             reject!(
                 "{place}: `{task}` was run by both `{other}` and `{}`; choose one with --model-a or --model-b",
                 field("model")
@@ -50,7 +50,7 @@ fn parse(text: &str, model: Option<&str>) -> Result<Results> {
         }
         let skipped =
             field("passed").to_lowercase().starts_with("skip") || (!field("skipped").is_empty() && flag("skipped")?);
-        results.insert(task.to_owned(), if skipped { None } else { Some(flag("passed")?) });
+        results.insert(task, if skipped { None } else { Some(flag("passed")?) });
     }
     if results.is_empty() {
         reject!(
@@ -144,6 +144,11 @@ mod tests {
             {"task_id":"a","passed":true,"skipped":false}
             {"task_id":"b","passed":false,"skipped":true}"#;
         assert_eq!(parse(rows, None).unwrap(), [("a".into(), Some(true)), ("b".into(), None)].into());
+    }
+
+    #[test]
+    fn a_task_is_the_same_however_its_accents_are_stored() {
+        assert_eq!(parse("task_id,passed\ncafe\u{301},1", None).unwrap(), [("caf\u{e9}".into(), Some(true))].into());
     }
 
     #[test]

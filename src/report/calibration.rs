@@ -52,7 +52,7 @@ pub fn pixel_results(run: &Run, calibration: &Calibration) -> Summary {
         format!(", {}, {}{chroma}", path.filter, if shared { path.encoding() } else { "JPEG".into() })
     });
     summary.text(format!(
-        "{} {}{encoding}; {} of spec {} in {}, captured by {}. Intervals are 95%.",
+        "{} {}{encoding}; {} of spec {} in {}, captured by {}.\nIntervals are 95%; an open end lies beyond what was measured.",
         run.terms.screen_name,
         calibration.screen.pixels(),
         count(calibration.charts, "chart"),
@@ -207,5 +207,7 @@ fn recommendation(calibration: &Calibration) -> String {
         Some(enough) => format!("provisional: {charts}; about --charts {enough} would settle it if results hold"),
         None => format!("provisional: {charts}; so close to {need} pt that --charts 500 might not settle it"),
     };
-    format!("For {need} pt text use {size} at {} ({standing}).", setting.path.encoding())
+    let misses = setting.pointing.as_ref().is_some_and(|pointing| pointing.gain_is_off || pointing.offset_is_off);
+    let warning = if misses { " Clicks miss at this setting unless they are corrected: see the findings." } else { "" };
+    format!("For {need} pt text use {size} at {} ({standing}).{warning}", setting.path.encoding())
 }

@@ -40,5 +40,8 @@ pub fn smallest_text(reading: Option<&Reading>) -> String {
         (Some(pt), Some(_)) => format!("{pt} pt or smaller"),
         (Some(pt), None) => format!("{pt:.1} pt"),
     };
-    format!("{size} {}", open_interval(reading.interval))
+    match reading.interval {
+        [None, None] => format!("{size} [too few charts]"),
+        ends => format!("{size} {}", open_interval(ends)),
+    }
 }

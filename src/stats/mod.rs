@@ -43,17 +43,21 @@ impl Rate {
     pub fn clustered(clusters: impl IntoIterator<Item = (usize, usize)>) -> Self {
         let clusters: Vec<(usize, usize)> = clusters.into_iter().filter(|&(_, n)| n > 0).collect();
         let (k, n) = clusters.iter().fold((0, 0), |sum, cluster| (sum.0 + cluster.0, sum.1 + cluster.1));
-        let (share, count) = (k as f64 / n.max(1) as f64, clusters.len() as f64);
-        let largest_effect = (n as f64 / count).max(1.0);
-        let effect = if k == 0 || k == n || count < 2.0 {
-            // Nothing shows how alike a cluster's trials are, so each cluster counts once.
-            largest_effect
-        } else {
-            let scatter: f64 = clusters.iter().map(|&(k, n)| (k as f64 - share * n as f64).powi(2)).sum();
-            (scatter * count / (count - 1.0) / (n as f64 * share * (1.0 - share))).clamp(1.0, largest_effect)
-        };
-        Self { k, n, value: (n > 0).then_some(share), interval: wilson(k as f64 / effect, n as f64 / effect) }
+        // When nothing shows how alike a cluster's trials are, each cluster counts once.
+        let effect = design_effect(&clusters).unwrap_or((n as f64 / clusters.len() as f64).max(1.0));
+        let value = (n > 0).then(|| k as f64 / n as f64);
+        Self { k, n, value, interval: wilson(k as f64 / effect, n as f64 / effect) }
     }
+}
+
+/// How many of these clustered `(successes, trials)` are worth one independent trial; `None` if nothing varies.
+fn design_effect(clusters: &[(usize, usize)]) -> Option<f64> {
+    let (k, n) = clusters.iter().fold((0.0, 0.0), |sum, &(k, n)| (sum.0 + k as f64, sum.1 + n as f64));
+    let (share, count) = (k / n, clusters.len() as f64);
+    (k > 0.0 && k < n && count >= 2.0).then(|| {
+        let scatter: f64 = clusters.iter().map(|&(k, n)| (k as f64 - share * n as f64).powi(2)).sum();
+        (scatter * count / (count - 1.0) / (n * share * (1.0 - share))).clamp(1.0, (n / count).max(1.0))
+    })
 }
 
 /// A p-value to two significant figures, or four decimals if that is more.

@@ -2,7 +2,7 @@
 //!
 //! The curve is fitted on a grid, which cannot fail to converge when the data separate perfectly, as they often do.
 
-use super::{Z_95, jackknife_error, t_critical};
+use super::{Z_95, design_effect, jackknife_error, t_critical};
 
 const CRITERION: f64 = 0.9;
 /// Candidate midpoints are this far apart in log size.
@@ -64,6 +64,8 @@ pub struct ThresholdFit {
     best: Curve,
     /// Of the log threshold, from leaving out one chart at a time.
     standard_error: f64,
+    /// How many lapses count as one, when they come a chart at a time, as from a reader who stops early.
+    lapse_effect: f64,
     all_read: bool,
     /// The log size from which the counts themselves, with no curve fitted, meet the criterion.
     counted: f64,
@@ -105,6 +107,12 @@ impl ThresholdFit {
         let without: Vec<f64> = by_chart.iter().map(|chart| on_grid(best_without(Some(chart)))).collect();
         let best = best_without(None);
         let all_read = charts.iter().flatten().all(|tally| tally.missed == 0);
+        let legible = |chart: &Vec<Tally>| {
+            let tallies = sizes.iter().zip(chart).filter(|(size, _)| size.ln() >= best.threshold());
+            tallies
+                .fold((0, 0), |(k, n), (_, tally)| (k + tally.read as usize, n + (tally.read + tally.missed) as usize))
+        };
+        let lapse_effect = design_effect(&charts.iter().map(legible).collect::<Vec<_>>()).unwrap_or(1.0);
         Some(Self {
             ladder,
             charts: charts.len(),
@@ -112,6 +120,7 @@ impl ThresholdFit {
             log_likelihood,
             best,
             standard_error: jackknife_error(&without),
+            lapse_effect,
             all_read,
             counted: counted_threshold(sizes, charts).ln(),
         })
@@ -149,7 +158,7 @@ impl ThresholdFit {
         let peak = self.log_likelihood.iter().copied().fold(f64::MIN, f64::max);
         // A few charts can all come out well by luck, and then the jackknife sees nothing; so the cutoff is widened,
         // by enough to keep the simulated coverage for a reader who sometimes stops early.
-        let cutoff = Z_95 * Z_95 * (1.0 + 7.0 / (charts * charts) as f64);
+        let cutoff = Z_95 * Z_95 * self.lapse_effect * (1.0 + 7.0 / (charts * charts) as f64);
         let plausible =
             self.curves.iter().zip(&self.log_likelihood).filter(|&(_, fit)| 2.0 * weight * (peak - fit) <= cutoff);
         let reach = t_critical(0.05, charts - 1) * self.standard_error / weight.sqrt();
@@ -270,7 +279,7 @@ mod tests {
         let reader = Reader { midpoint: 6.5, width: 0.06, chart_effect: 0.05, omits: 0.0, stops_early: 0.15 };
         assert!(simulate(reader, 3).0 >= 180);
         // A known limit, stated in the manual: this plateau at 85% is not the curve that is fitted.
-        assert!(simulate(reader, 20).0 >= 130);
+        assert!(simulate(reader, 20).0 >= 170);
     }
 
     #[test]

@@ -11,6 +11,7 @@ pub use file::{built_in_names, load};
 
 use crate::device::{Device, Site};
 use crate::error::{Error, Result};
+use crate::files::composed;
 
 /// Everything about a task that can change its outcome.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -99,20 +100,21 @@ impl Task {
     }
 
     pub fn check(&self, device: &mut dyn Device, answer: &str) -> Result<Vec<Checked>> {
-        let answer = answer.to_lowercase();
-        let bare = |text: &str| text.trim().trim_end_matches('.').to_lowercase();
+        let answer = folded(answer);
+        let bare = |text: &str| folded(text.trim().trim_end_matches('.'));
         let mut on_page = |script: String| device.evaluate(&script).map(|outcome| outcome.map(|value| value == true));
         let checked = |check: &Check| {
             let outcome = match check {
                 Check::AnswerContains(text) => {
-                    Ok(answer.chars().take(400).collect::<String>().contains(&text.trim().to_lowercase()))
+                    Ok(answer.chars().take(400).collect::<String>().contains(&folded(text.trim())))
                 }
                 Check::AnswerWord(word) => Ok(has_word(&answer, word)),
                 Check::AnswerEquals(text) => Ok(bare(&answer) == bare(text)),
                 Check::UrlContains(text) => on_page(format!("location.href.includes({})", serde_json::json!(text)))?,
-                Check::PageContains(text) => {
-                    on_page(format!("document.body.innerText.includes({})", serde_json::json!(text)))?
-                }
+                Check::PageContains(text) => on_page(format!(
+                    "document.body.innerText.normalize().includes({}.normalize())",
+                    serde_json::json!(text)
+                ))?,
                 Check::Script(script) => on_page(script.clone())?,
             };
             Ok(Checked { check: check.clone(), passed: outcome == Ok(true), error: outcome.err() })
@@ -121,10 +123,25 @@ impl Task {
     }
 }
 
+fn folded(text: &str) -> String {
+    composed(&text.to_lowercase())
+}
+
 /// Whether `word` is in `text`, in any letter case, with no letter or digit touching it.
 pub fn has_word(text: &str, word: &str) -> bool {
-    let (text, word) = (text.to_lowercase(), word.trim().to_lowercase());
+    let (text, word) = (folded(text), folded(word.trim()));
     let apart = |neighbour: Option<char>| !neighbour.is_some_and(|c| c.is_ascii_alphanumeric());
     text.match_indices(&word)
         .any(|(at, _)| apart(text[..at].chars().next_back()) && apart(text[at + word.len()..].chars().next()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_found_whole_in_any_case_and_however_its_accents_are_stored() {
+        assert!(has_word("It is CAF\u{c9}.", "cafe\u{301}") && has_word("it is cafe\u{301}", "Caf\u{e9}"));
+        assert!(!has_word("73421", "7342") && !has_word("cafe", "caf\u{e9}"));
+    }
 }

@@ -47,6 +47,8 @@ fn a_provider_that_shrinks_the_image_is_caught_and_a_smaller_image_is_clean() {
         assert_eq!(result["provider_rule"]["largest_untouched"], json!([1456, 819]));
     }
     assert!(scratch.read("1920/report.html").contains("Miss arrows"));
+    let warns = |edge: u32| scratch.read(&format!("{edge}/report.html")).contains("Clicks miss at this setting");
+    assert!(warns(1920) && !warns(1440));
 }
 
 #[test]
