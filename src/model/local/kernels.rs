@@ -1,9 +1,20 @@
 //! Attention and activations. candle's own call a scalar `exp` for each value, which costs more than the matrices do.
 
 use candle_core::{CpuStorage, InplaceOp1, Layout, Result, Tensor, bail};
+use pulp::WithSimd;
 use rayon::prelude::*;
 
 const LANES: usize = 8;
+
+/// Runs `work` with AVX2 or NEON if the processor has it. Only code that is inlined into `work` gains.
+#[inline(always)]
+pub fn vectorised<Work: WithSimd>(work: Work) -> Work::Output {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = pulp::x86::V3::try_new() {
+        return pulp::Simd::vectorize(avx2, work);
+    }
+    pulp::Arch::new().dispatch(work)
+}
 
 /// `exp` to within two units in the last place, in a form that the compiler vectorises.
 #[inline(always)]
@@ -30,6 +41,17 @@ fn reduce(values: &[f32], start: f32, join: impl Fn(f32, f32) -> f32) -> f32 {
 
 struct EachRow<F>(F);
 
+struct OneRow<'a, F>(&'a F, usize, &'a mut [f32]);
+
+impl<F: Fn(usize, &mut [f32])> WithSimd for OneRow<'_, F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        (*self.0)(self.1, self.2);
+    }
+}
+
 impl<F: Fn(usize, &mut [f32]) + Sync> InplaceOp1 for EachRow<F> {
     fn name(&self) -> &'static str {
         "each-row"
@@ -45,14 +67,17 @@ impl<F: Fn(usize, &mut [f32]) + Sync> InplaceOp1 for EachRow<F> {
             .par_chunks_mut(width)
             .with_min_len(32)
             .enumerate()
-            .for_each(|(index, row)| self.0(index, row));
+            .for_each(|(index, row)| vectorised(OneRow(&self.0, index, row)));
         Ok(())
     }
 }
 
 /// x times the sigmoid of `gate(x)`, in place.
 fn gated(values: Tensor, gate: impl Fn(f32) -> f32 + Sync) -> Result<Tensor> {
-    values.inplace_op1(&EachRow(|_, row: &mut [f32]| row.iter_mut().for_each(|x| *x /= 1.0 + exp(-gate(*x)))))?;
+    values.inplace_op1(&EachRow(
+        #[inline(always)]
+        |_, row: &mut [f32]| row.iter_mut().for_each(|x| *x /= 1.0 + exp(-gate(*x))),
+    ))?;
     Ok(values)
 }
 
@@ -75,14 +100,17 @@ pub fn attend(queries: &Tensor, keys: &Tensor, values: &Tensor, causal: bool) ->
     let ((heads, tokens, width), (groups, seen, _)) = (queries.dims3()?, keys.dims3()?);
     let queries = queries.reshape((groups, (), width))?;
     let scale = (width as f32).sqrt().recip();
-    let softmax = EachRow(|index: usize, row: &mut [f32]| {
-        let (visible, hidden) = row.split_at_mut(if causal { seen - tokens + index % tokens + 1 } else { seen });
-        let peak = reduce(visible, f32::MIN, |a, b| if a > b { a } else { b });
-        visible.iter_mut().for_each(|x| *x = exp((*x - peak) * scale));
-        let share = reduce(visible, 0.0, |a, b| a + b).recip();
-        visible.iter_mut().for_each(|x| *x *= share);
-        hidden.fill(0.0);
-    });
+    let softmax = EachRow(
+        #[inline(always)]
+        |index: usize, row: &mut [f32]| {
+            let (visible, hidden) = row.split_at_mut(if causal { seen - tokens + index % tokens + 1 } else { seen });
+            let peak = reduce(visible, f32::MIN, |a, b| if a > b { a } else { b });
+            visible.iter_mut().for_each(|x| *x = exp((*x - peak) * scale));
+            let share = reduce(visible, 0.0, |a, b| a + b).recip();
+            visible.iter_mut().for_each(|x| *x *= share);
+            hidden.fill(0.0);
+        },
+    );
     // One group at a time keeps the scores small enough to stay in cache.
     let mixed = (0..groups).map(|group| {
         let scores = queries.get(group)?.matmul(&keys.get(group)?.t()?)?;

@@ -4,6 +4,7 @@ mod hub;
 mod kernels;
 mod projection;
 mod prompt;
+mod recent;
 mod text;
 mod tiles;
 mod vision;
@@ -41,6 +42,7 @@ struct SmolVlm {
     tiling: Tiling,
     vocabulary: Vocabulary,
     vision: vision::Encoder,
+    encoded: recent::Recent<Tensor>,
     text: text::Decoder,
 }
 
@@ -62,6 +64,7 @@ impl SmolVlm {
         Ok(Self {
             vocabulary: Vocabulary::open(&tokenizer)?,
             vision: vision::Encoder::load(&weights, &config.vision_config, config.scale_factor)?,
+            encoded: recent::Recent::new(),
             text: text::Decoder::load(&weights, config.text_config)?,
             source,
             tiling,
@@ -77,7 +80,7 @@ impl SmolVlm {
             room.ok_or_else(|| format!("a prompt of {length} tokens is too long; use a smaller image or keep fewer"))?;
         let embed = |segment: &Segment| match segment {
             Segment::Tokens(ids) => self.text.embed(ids),
-            Segment::Tile(tile) => self.vision.encode(tile),
+            Segment::Tile(tile) => self.encoded.get_or_compute(tile, || self.vision.encode(tile)),
         };
         let mut input = Tensor::cat(&segments.iter().map(embed).collect::<candle_core::Result<Vec<_>>>()?, 0)?;
         let (mut cache, mut tokens) = (text::Cache::default(), Vec::new());
