@@ -2,6 +2,7 @@
 
 pub mod arms;
 pub mod calibration;
+pub mod comparison;
 mod findings;
 pub mod pointing;
 mod pointing_fit;

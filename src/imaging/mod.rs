@@ -6,5 +6,6 @@ mod path;
 
 pub use codec::ImageInfo;
 pub(crate) use codec::{Encoded, MAX_FILE_BYTES, decode, encode_png};
+#[cfg(feature = "smolvlm")]
 pub(crate) use path::resize;
 pub use path::{Chroma, Filter, Format, ImagePath, Shrunk};

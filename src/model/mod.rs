@@ -37,6 +37,7 @@ pub struct Request {
     pub turns: Vec<Turn>,
     pub tools: Vec<Tool>,
     /// Binds only a model whose decoding we control.
+    #[cfg_attr(not(feature = "smolvlm"), allow(dead_code))]
     pub grammar: Option<grammar::Grammar>,
     pub max_tokens: u32,
 }

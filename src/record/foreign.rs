@@ -14,8 +14,31 @@ const MOST_TITLE_ROWS: usize = 20;
 /// A row's place in its file, and its fields by normalised name.
 type Row = (String, BTreeMap<String, String>);
 
-/// Each task's last row: whether it passed, or `None` if it was skipped.
-pub type Results = BTreeMap<String, Option<bool>>;
+/// What else a row may report, and the columns that it may be in.
+pub const AMOUNTS: [(&str, &[&str]); 3] =
+    [("steps", &["steps", "turns"]), ("tokens", &["tokens", "totaltokens"]), ("seconds", &["seconds"])];
+
+/// Each task's last row, or `None` if it was skipped.
+pub type Results = BTreeMap<String, Option<Finished>>;
+
+#[derive(Debug)]
+pub struct Finished {
+    pub passed: bool,
+    pub stratum: Option<String>,
+    pub amounts: BTreeMap<&'static str, Amount>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Amount {
+    Known(f64),
+    Unreadable(String),
+}
+
+/// A number with a decimal point or comma, unless that mark may just as well separate thousands.
+fn amount(name: &str, text: &str) -> Option<f64> {
+    let grouped = pattern!(r"^[1-9]\d{0,2}[.,]\d{3}$").is_match(text) && (name != "seconds" || text.contains(','));
+    text.replace(',', ".").parse().ok().filter(|value: &f64| !grouped && (0.0..1e15).contains(value))
+}
 
 /// `model` picks one model's rows from a file that holds several.
 pub fn read(path: &Path, model: Option<&str>) -> Result<Results> {
@@ -50,7 +73,20 @@ fn parse(text: &str, model: Option<&str>) -> Result<Results> {
         }
         let skipped =
             field("passed").to_lowercase().starts_with("skip") || (!field("skipped").is_empty() && flag("skipped")?);
-        results.insert(task, if skipped { None } else { Some(flag("passed")?) });
+        let amounts = AMOUNTS.iter().filter_map(|&(name, columns)| {
+            let text = columns.iter().map(|column| field(column)).find(|text| !text.is_empty())?;
+            Some((
+                name,
+                amount(name, text).map_or_else(|| Amount::Unreadable(format!("`{task}` has `{text}`")), Amount::Known),
+            ))
+        });
+        let stratum = Some(composed(&field("stratum").to_lowercase())).filter(|name| !name.is_empty());
+        let finished = if skipped {
+            None
+        } else {
+            Some(Finished { passed: flag("passed")?, stratum, amounts: amounts.collect() })
+        };
+        results.insert(task, finished);
     }
     if results.is_empty() {
         reject!(
@@ -137,18 +173,29 @@ mod tests {
 
     use super::*;
 
+    fn passes(text: &str, model: Option<&str>) -> BTreeMap<String, Option<bool>> {
+        parse(text, model).unwrap().into_iter().map(|(task, row)| (task, row.map(|row| row.passed))).collect()
+    }
+
+    #[test]
+    fn a_mark_that_may_separate_thousands_is_never_guessed() {
+        let seconds = ["1,5", "1.234", "0,250", "1,234", "1.234,5", "-1", "NaN"].map(|text| amount("seconds", text));
+        assert_eq!(seconds, [Some(1.5), Some(1.234), Some(0.25), None, None, None, None]);
+        assert_eq!(["1234.0", "1.234"].map(|text| amount("tokens", text)), [Some(1234.0), None]);
+    }
+
     #[test]
     fn the_last_row_counts_and_a_skipped_one_is_no_failure() {
         let rows = r#"{"task_id":"a","passed":false,"cost_usd":NaN}
             {"task_id":"b","passed":true}
             {"task_id":"a","passed":true,"skipped":false}
             {"task_id":"b","passed":false,"skipped":true}"#;
-        assert_eq!(parse(rows, None).unwrap(), [("a".into(), Some(true)), ("b".into(), None)].into());
+        assert_eq!(passes(rows, None), [("a".into(), Some(true)), ("b".into(), None)].into());
     }
 
     #[test]
     fn a_task_is_the_same_however_its_accents_are_stored() {
-        assert_eq!(parse("task_id,passed\ncafe\u{301},1", None).unwrap(), [("caf\u{e9}".into(), Some(true))].into());
+        assert_eq!(passes("task_id,passed\ncafe\u{301},1", None), [("caf\u{e9}".into(), Some(true))].into());
     }
 
     #[test]
@@ -159,7 +206,7 @@ mod tests {
         assert!(error("task_id,passed\na,1,0", None).contains("more cells"));
         let two_models = "task_id,model,passed\na,x,1\na,y,0";
         assert!(error(two_models, None).contains("--model-a"));
-        assert_eq!(parse(two_models, Some("x")).unwrap()["a"], Some(true));
+        assert_eq!(passes(two_models, Some("x"))["a"], Some(true));
     }
 
     proptest! {
@@ -172,8 +219,8 @@ mod tests {
         ) {
             let word = |passed: bool| [["FALSE", "TRUE"], ["0", "1"], ["fail", " Pass "]][spelling][usize::from(passed)];
             let rows: String = results.iter().map(|(task, &passed)| format!("\"{task}\"{delimiter}{}\n{}", word(passed), gap.replace(';', &delimiter))).collect();
-            let expected: Results = results.into_iter().map(|(task, passed)| (task, Some(passed))).collect();
-            prop_assert_eq!(parse(&format!("{title}{header}{delimiter}Passed\n{rows}"), None).unwrap(), expected);
+            let expected: BTreeMap<_, _> = results.into_iter().map(|(task, passed)| (task, Some(passed))).collect();
+            prop_assert_eq!(passes(&format!("{title}{header}{delimiter}Passed\n{rows}"), None), expected);
         }
     }
 }

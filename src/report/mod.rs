@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod calibration;
 mod calibration_page;
+pub mod comparison;
 pub mod experiment;
 mod filmstrip;
 mod gallery;

@@ -70,6 +70,29 @@ fn compare_pairs_tasks_and_never_fails_an_unmatched_one() {
 }
 
 #[test]
+fn compare_keeps_strata_apart_and_describes_steps_and_time() {
+    let scratch = Scratch::new();
+    let stratum = |id| if id < 7 { "pixels" } else { "text" };
+    let a = |id| json!({"task_id": id, "passed": id >= 7, "turns": id + 3, "seconds": 2, "tokens": 900, "stratum": stratum(id)});
+    scratch.write("a.jsonl", (0..12).map(|id| format!("{}\n", a(id))).collect::<String>());
+    let b: String = (0..12).map(|id| format!("{id};yes;{};2,5;1,200\n", id + 1)).collect();
+    scratch.write("b.csv", format!("task_id;passed;steps;seconds;tokens\n{b}"));
+    let result = scratch.expect(0, "compare a.jsonl b.csv");
+    let (pixels, text) = (&result["strata"]["pixels"], &result["strata"]["text"]);
+    assert_eq!(
+        json!([pixels["only_b"], pixels["conclusion"], text["pairs"], text["conclusion"]]),
+        json!([7, "B passes more", 5, "not detected"])
+    );
+    assert!((number(&pixels["p_holm"]) - 2.0 * 2.0 / 128.0).abs() < 1e-9);
+    let gaps = result["amounts"].as_array().unwrap().iter().map(|gap| json!([gap["name"], gap["difference"]["value"]]));
+    assert_eq!(gaps.collect::<serde_json::Value>(), json!([["steps", -2.0], ["seconds", 0.5]]));
+    assert_eq!(result["unreadable"], json!({"tokens": "`0` has `1,200`"}));
+
+    scratch.write("b.csv", "task_id,passed,stratum\n0,1,text");
+    scratch.refuses("compare a.jsonl b.csv", "different strata");
+}
+
+#[test]
 fn a_registration_ignores_comments_and_names_every_real_change() {
     let scratch = with_plan(PLAN, 5);
     let first = scratch.expect(0, "experiment register plan.toml");
