@@ -28,19 +28,30 @@ pub struct Observation {
 
 impl Observation {
     pub fn take(device: &mut dyn Device, arm: &Arm) -> Result<Self> {
-        let (mut view, screen) = (device.view()?, device.screen());
+        let (shot, screen) = (device.screenshot()?, device.screen());
+        let deliver = |pixels: &RgbImage| arm.path.map(|path| path.deliver(pixels)).transpose();
+        // The image is prepared while the device reads its tree, unless boxes have to wait for that tree.
+        let prepare = || -> Result<_> {
+            let pixels = shot.pixels()?;
+            Ok((if arm.boxes { None } else { deliver(&pixels)? }, pixels))
+        };
+        let (view, prepared) = std::thread::scope(|scope| {
+            let preparing = scope.spawn(prepare);
+            (device.view(), preparing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let (view, (mut sent, mut pixels)) = (view?, prepared?);
         let text = prompts::observation(&view.url, &view.elements);
-        let signature = sha256(format!("{text}{}", crc32fast::hash(&view.pixels)))[..16].to_owned();
+        let signature = sha256(format!("{text}{}", crc32fast::hash(&pixels)))[..16].to_owned();
         if arm.boxes {
-            draw_boxes(&mut view.pixels, &view.elements, screen);
+            draw_boxes(&mut pixels, &view.elements, screen);
+            sent = deliver(&pixels)?;
         }
-        let sent = arm.path.map(|path| path.deliver(&view.pixels)).transpose()?;
         let size = sent.as_ref().map_or(screen.pixels(), |sent| sent.size());
         Ok(Self {
             to_screen: Transform::resizing(size.sides(), screen.points()),
             image: sent.map(|sent| sent.image),
             elements: view.elements,
-            capture_seconds: view.capture_seconds,
+            capture_seconds: shot.seconds,
             text,
             signature,
         })

@@ -10,10 +10,9 @@ use serde_json::{Value, json};
 use super::cdp::{Connection, Tab};
 use super::process::Process;
 use super::site::{SITE, Server, Site};
-use super::{Device, View, elements};
+use super::{Device, Screenshot, View, elements};
 use crate::error::{Error, Result};
 use crate::geom::{OnScreen, Point, Rect};
-use crate::imaging::decode;
 use crate::screen::Screen;
 
 const REQUEST_WAIT: Duration = Duration::from_secs(2);
@@ -72,30 +71,7 @@ impl Chromium {
                 "the browser rejects this chart's font; use another font file, or --capture render".into(),
             ));
         }
-        Ok(self.screenshot()?.0)
-    }
-
-    fn screenshot(&mut self) -> Result<(RgbImage, f64)> {
-        // A blinking caret would make an unchanged screen look changed.
-        let _ = self.with_field("field.style.caretColor = 'transparent';")?;
-        let started = Instant::now();
-        let shot =
-            self.connection.call("Page.captureScreenshot", json!({"format": "png", "optimizeForSpeed": true}))?;
-        let seconds = started.elapsed().as_secs_f64();
-        let file = BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default()).unwrap_or_default();
-        let (pixels, info) = decode(&file)
-            .map_err(|error| Error::Unavailable(format!("the browser's screenshot is unusable: {error}")))?;
-        let wanted = self.screen.pixels();
-        if info.size == wanted {
-            return Ok((pixels, seconds));
-        }
-        // A viewport is a whole number of points, so at a fractional scale it overhangs the screen a little.
-        let overhangs =
-            |got: u32, wanted: u32| (0.0..=self.screen.scale().ceil()).contains(&(f64::from(got) - f64::from(wanted)));
-        if !overhangs(info.size.width, wanted.width) || !overhangs(info.size.height, wanted.height) {
-            return Err(Error::Unavailable(format!("the browser captured {} for a screen of {wanted}", info.size)));
-        }
-        Ok((image::imageops::crop_imm(&pixels, 0, 0, wanted.width, wanted.height).to_image(), seconds))
+        self.screenshot()?.pixels()
     }
 
     /// Waits for what an action set off: a navigation, data requests, animations.
@@ -244,20 +220,25 @@ impl Device for Chromium {
         }))
     }
 
+    fn screenshot(&mut self) -> Result<Screenshot> {
+        // A blinking caret would make an unchanged screen look changed.
+        let _ = self.with_field("field.style.caretColor = 'transparent';")?;
+        let started = Instant::now();
+        let shot =
+            self.connection.call("Page.captureScreenshot", json!({"format": "png", "optimizeForSpeed": true}))?;
+        let seconds = started.elapsed().as_secs_f64();
+        let file = BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default()).unwrap_or_default();
+        Ok(Screenshot { file, screen: self.screen, seconds })
+    }
+
     fn view(&mut self) -> Result<View> {
-        let (pixels, capture_seconds) = self.screenshot()?;
         let tree = self.connection.call("Accessibility.getFullAXTree", json!({}))?;
         let snapshot = self.connection.call("DOMSnapshot.captureSnapshot", json!({"computedStyles": []}))?;
         let url = snapshot["documents"][0]["documentURL"]
             .as_u64()
             .and_then(|index| snapshot["strings"][index as usize].as_str());
         let screen = self.screen.to_pixels().inverse().apply_rect(&Rect::of(self.screen.pixels()));
-        Ok(View {
-            url: url.unwrap_or_default().to_owned(),
-            pixels,
-            elements: elements::on_screen(&tree, &snapshot, screen),
-            capture_seconds,
-        })
+        Ok(View { url: url.unwrap_or_default().to_owned(), elements: elements::on_screen(&tree, &snapshot, screen) })
     }
 
     fn take_notices(&mut self) -> Vec<String> {

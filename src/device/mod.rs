@@ -4,6 +4,7 @@ mod cdp;
 mod chromium;
 mod elements;
 mod process;
+mod screenshot;
 mod site;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ use serde_json::Value;
 
 pub use chromium::Chromium;
 pub use process::close_all_browsers;
+pub use screenshot::Screenshot;
 pub use site::{SITE, Site};
 
 use crate::error::Result;
@@ -36,6 +38,7 @@ pub trait Device {
     fn scroll(&mut self, by: [f64; 2]) -> Result<()>;
     /// The inner error is the script's own exception.
     fn evaluate(&mut self, script: &str) -> Result<Result<Value, String>>;
+    fn screenshot(&mut self) -> Result<Screenshot>;
     fn view(&mut self) -> Result<View>;
     /// Dialogs and new tabs since the last call.
     fn take_notices(&mut self) -> Vec<String>;
@@ -43,11 +46,8 @@ pub trait Device {
 
 pub struct View {
     pub url: String,
-    pub pixels: RgbImage,
     /// What is on the screen, in document order.
     pub elements: Vec<Element>,
-    /// The browser's own time for the screenshot.
-    pub capture_seconds: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
