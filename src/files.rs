@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
+use std::sync::RwLock;
 
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
@@ -10,13 +11,15 @@ use sha2::{Digest, Sha256};
 use crate::error::{AtPath, Error, Result, reject};
 
 pub const MEGABYTE: u64 = 1 << 20;
+/// Shared while a draft is on disk. An interrupt takes it alone before it ends the program, so none is left behind.
+pub static WRITING: RwLock<()> = RwLock::new(());
 
 pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let file = File::open(path).at(path)?;
-    let mut bytes = Vec::new();
+    let length = file.metadata().at(path)?.len();
+    let mut bytes = Vec::with_capacity(if length <= limit { length as usize } else { 0 });
     // A pipe reports no length, so the read is bounded too.
-    let fits = file.metadata().at(path)?.len() <= limit
-        && file.take(limit + 1).read_to_end(&mut bytes).at(path)? as u64 <= limit;
+    let fits = length <= limit && file.take(limit + 1).read_to_end(&mut bytes).at(path)? as u64 <= limit;
     if !fits {
         reject!("{} is over the limit of {} MB; use a smaller file", path.display(), limit / MEGABYTE);
     }
@@ -94,11 +97,21 @@ pub fn folder_of(path: &Path) -> &Path {
 }
 
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_by_rename(path, bytes, File::sync_data)
+}
+
+/// For a file that can be made again: whole or absent if the program is killed, but not if the power fails.
+pub fn write_whole_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_by_rename(path, bytes, |_| Ok(()))
+}
+
+fn write_by_rename(path: &Path, bytes: &[u8], finish: fn(&File) -> std::io::Result<()>) -> Result<()> {
     let folder = folder_of(path);
     std::fs::create_dir_all(folder).at(folder)?;
+    let _writing = WRITING.read();
     let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft)).at(path)?;
     draft.write_all(bytes).at(path)?;
-    draft.as_file().sync_data().at(path)?;
+    finish(draft.as_file()).at(path)?;
     draft.persist(path).map_err(|failure| failure.error).at(path)?;
     Ok(())
 }

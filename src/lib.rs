@@ -48,7 +48,7 @@ pub use cli::run_command_line;
 pub use error::Error;
 pub use finding::{Finding, Severity, Stage};
 pub use geom::{Captured, Delivered, OnScreen, Point, Size, Transform};
-pub use imaging::{Chroma, Filter, Format, ImageInfo, ImagePath, Shrunk};
+pub use imaging::{Chroma, Filter, Format, ImageInfo, ImagePath, Shrinker, Shrunk, StageTimes};
 pub use observer::{ChartCode, Inspection, LineReading, inspect};
 pub use screen::Screen;
 pub use target::{Chart, Line, Marker, Spec};

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::findings;
 use super::pointing::{Pointing, Sample};
-use super::reading::{Reading, score_observer, score_reply};
+use super::reading::{Reading, score_lines, score_reply};
 use crate::device::Capture;
 use crate::finding::Finding;
 use crate::geom::{Delivered, OnScreen, Size, Transform};
@@ -210,7 +210,7 @@ fn observed(images: &[&ImageRow], px_per_pt: f64, need_pt: f64) -> Observed {
     // A chart that could not be located says nothing about its text.
     let located = images.iter().filter(|image| image.lines.iter().any(|line| line.read.is_some()));
     Observed {
-        reading: Reading::of(&located.map(|image| score_observer(image)).collect::<Vec<_>>(), px_per_pt, need_pt),
+        reading: Reading::of(&located.map(|image| score_lines(&image.lines)).collect::<Vec<_>>(), px_per_pt, need_pt),
         markers_found: errors.len(),
         markers_drawn: images.iter().map(|image| image.markers.len()).sum(),
         marker_error: median(&errors).map(|median_px| MarkerError { median_px, max_px, max_pt: max_px / px_per_pt }),

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::keyword::keywords;
 use crate::model::Stop;
-use crate::record::calibration::{Answer, ImageRow};
+use crate::observer::LineReading;
+use crate::record::calibration::Answer;
 use crate::reply::strings::match_rows;
 use crate::stats::{Rate, Tally, Threshold, ThresholdFit};
 
@@ -27,8 +28,8 @@ pub struct Scored {
     pub outcome: Outcome,
 }
 
-fn score(image: &ImageRow, given: impl IntoIterator<Item = Option<String>>, when_absent: Outcome) -> Vec<Scored> {
-    let rows = image.lines.iter().zip(given).map(|(line, given)| {
+fn score(lines: &[LineReading], given: impl IntoIterator<Item = Option<String>>, when_absent: Outcome) -> Vec<Scored> {
+    let rows = lines.iter().zip(given).map(|(line, given)| {
         let outcome = given
             .as_ref()
             .map_or(when_absent, |given| if *given == line.text { Outcome::Correct } else { Outcome::Wrong });
@@ -37,8 +38,8 @@ fn score(image: &ImageRow, given: impl IntoIterator<Item = Option<String>>, when
     rows.collect()
 }
 
-pub fn score_observer(image: &ImageRow) -> Vec<Scored> {
-    score(image, image.lines.iter().map(|line| line.read.clone()), Outcome::Omitted)
+pub fn score_lines(lines: &[LineReading]) -> Vec<Scored> {
+    score(lines, lines.iter().map(|line| line.read.clone()), Outcome::Omitted)
 }
 
 pub fn score_reply(Answer { image, reply, .. }: Answer<'_>, alphabet: &str) -> Vec<Scored> {
@@ -55,7 +56,7 @@ pub fn score_reply(Answer { image, reply, .. }: Answer<'_>, alphabet: &str) -> V
         (_, None) => Outcome::Unparsed,
         (_, Some(_)) => Outcome::Omitted,
     };
-    score(image, rows.unwrap_or_else(|| vec![None; truths.len()]), when_absent)
+    score(&image.lines, rows.unwrap_or_else(|| vec![None; truths.len()]), when_absent)
 }
 
 /// Strings, by what became of them.

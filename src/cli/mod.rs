@@ -1,6 +1,7 @@
 //! The command line. Each command parses, constructs, calls and returns what to print.
 
 mod agent;
+mod bench;
 mod calibrate;
 mod compare;
 mod experiment;
@@ -8,6 +9,7 @@ mod inspect;
 mod options;
 mod presets;
 mod render;
+mod shrink;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -43,6 +45,10 @@ enum Command {
     Render(render::Arguments),
     /// Measure what happened to a chart, from its image alone
     Inspect(inspect::Arguments),
+    /// Resize and encode screenshots as a model is sent them
+    Shrink(shrink::Arguments),
+    /// Time each filter, size and quality, beside the smallest text that it leaves readable
+    Bench(bench::Arguments),
     /// Run one task through the agent loop, in Chromium
     Agent(Box<agent::Arguments>),
     /// Plan, register, run and judge a paired experiment
@@ -64,6 +70,8 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Calibrate(arguments) => calibrate::run(*arguments, json),
         Command::Render(arguments) => render::run(arguments),
         Command::Inspect(arguments) => inspect::run(arguments),
+        Command::Shrink(arguments) => shrink::run(arguments),
+        Command::Bench(arguments) => bench::run(arguments),
         Command::Agent(arguments) => agent::run(*arguments),
         Command::Experiment(command) => experiment::run(*command),
         Command::Compare(arguments) => compare::run(arguments),
@@ -77,6 +85,7 @@ pub fn run_command_line() -> ExitCode {
     // Rows are on disk as soon as they are finished, so an interrupt has only the browser to see to.
     let _ = ctrlc::set_handler(|| {
         eprintln!("\nInterrupted. Finished trials are kept; the same command resumes.");
+        let _no_drafts = crate::files::WRITING.write();
         close_all_browsers(|| std::process::exit(130));
     });
     let json = std::env::args_os().any(|argument| argument == "--json");

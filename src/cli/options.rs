@@ -66,22 +66,41 @@ pub struct PathFlags {
     #[arg(long, value_delimiter = ',')]
     quality: Vec<u8>,
     /// lanczos, bicubic, bilinear, box or nearest
-    #[arg(long)]
-    filter: Option<Filter>,
+    #[arg(long, value_delimiter = ',')]
+    pub filter: Vec<Filter>,
     /// jpeg or png
     #[arg(long)]
-    format: Option<Format>,
+    pub format: Option<Format>,
     /// 4:2:0, 4:2:2 or 4:4:4
     #[arg(long)]
     chroma: Option<Chroma>,
 }
 
 impl PathFlags {
+    pub fn limits_size(&self) -> bool {
+        !(self.max_edge.is_empty() && self.max_width.is_empty() && self.max_area.is_empty())
+    }
+
+    /// Whether a flag is given that only our own resizer and encoder can honour.
+    pub fn shapes_encoding(&self) -> bool {
+        !self.filter.is_empty() || self.chroma.is_some()
+    }
+
+    /// Whether any flag asks for something to be done to the image.
+    pub fn is_given(&self) -> bool {
+        self.limits_size() || self.shapes_encoding() || !self.quality.is_empty() || self.format.is_some()
+    }
+
+    pub fn one(&self, usual_edge: &[u32]) -> anyhow::Result<ImagePath> {
+        let settings = self.settings(usual_edge)?;
+        ensure!(settings.len() == 1, "this command works at one setting; give each path flag one value");
+        Ok(settings[0])
+    }
+
     /// Every combination of the listed values. `usual_edges` apply when no size limit is given.
     pub fn settings(&self, usual_edges: &[u32]) -> anyhow::Result<Vec<ImagePath>> {
         let preset = ImagePath::preset(&self.path)?;
         let base = ImagePath {
-            filter: self.filter.unwrap_or(preset.filter),
             format: self.format.unwrap_or(preset.format),
             chroma: self.chroma.unwrap_or(preset.chroma),
             ..preset
@@ -90,9 +109,9 @@ impl PathFlags {
             base.format == Format::Jpeg || self.quality.is_empty() && self.chroma.is_none(),
             "PNG has no --quality or --chroma; remove them, or use --format jpeg"
         );
-        let unlimited = self.max_edge.is_empty() && self.max_width.is_empty() && self.max_area.is_empty();
         let mut settings = vec![base];
-        sweep(&mut settings, if unlimited { usual_edges } else { &self.max_edge }, |path, edge| {
+        sweep(&mut settings, &self.filter, |path, filter| path.filter = filter)?;
+        sweep(&mut settings, if self.limits_size() { &self.max_edge } else { usual_edges }, |path, edge| {
             path.max_edge = Some(edge)
         })?;
         sweep(&mut settings, &self.max_width, |path, width| path.max_width = Some(width))?;

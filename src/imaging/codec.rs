@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader, RgbImage};
 use serde::{Deserialize, Serialize};
 
 use super::jpeg_header::JpegHeader;
@@ -14,6 +14,8 @@ use crate::files::{MEGABYTE, sha256};
 use crate::geom::Size;
 
 const MAX_PIXELS: u64 = 100_000_000;
+/// The most that JPEG can hold.
+const MAX_SIDE: u32 = 65_500;
 pub(crate) const MAX_FILE_BYTES: u64 = 512 * MEGABYTE;
 
 /// What an image file says about itself.
@@ -68,33 +70,40 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::Input(format!("the image is truncated or damaged ({cause}); save or copy it again"))
 }
 
+pub(super) fn check_size(size: Size) -> Result<Size> {
+    if size.area() > MAX_PIXELS || size.long_edge() > MAX_SIDE || size.area() == 0 {
+        reject!("the image is {size}, outside the limit of 100 megapixels and 1 to 65,500 a side; use a smaller one");
+    }
+    Ok(size)
+}
+
 fn open(bytes: &[u8]) -> Result<(ImageFormat, Size, impl ImageDecoder)> {
     let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(bytes) else {
         reject!("not a PNG, JPEG or WebP image; convert it to one of those");
     };
-    let refuse_huge = |size: Size| {
-        if size.area() > MAX_PIXELS {
-            reject!("the image is {size}, over the limit of 100 megapixels; use a smaller one");
-        }
-        Ok(size)
-    };
     // The PNG decoder reads on to the pixel data before it tells the size.
     if let (ImageFormat::Png, Some(&[a, b, c, d, e, f, g, h])) = (format, bytes.get(16..24)) {
-        refuse_huge(Size::new(u32::from_be_bytes([a, b, c, d]), u32::from_be_bytes([e, f, g, h])))?;
+        check_size(Size::new(u32::from_be_bytes([a, b, c, d]), u32::from_be_bytes([e, f, g, h])))?;
     }
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
     let (width, height) = decoder.dimensions();
-    Ok((format, refuse_huge(Size::new(width, height))?, decoder))
+    Ok((format, check_size(Size::new(width, height))?, decoder))
 }
 
-/// Decodes a PNG, JPEG or WebP. Alpha is dropped without blending, as Pillow's `convert("RGB")` drops it.
+/// Decodes a PNG, JPEG or WebP. Alpha and the low byte of 16-bit colour are dropped, as Pillow drops them.
 pub(crate) fn decode(bytes: &[u8]) -> Result<(RgbImage, ImageInfo)> {
     let (format, size, decoder) = open(bytes)?;
     // The JPEG decoder fills in whatever is missing, so the file's end is checked here.
     let header = (format == ImageFormat::Jpeg)
         .then(|| JpegHeader::parse(bytes).ok_or_else(|| damaged("the JPEG has no end marker")))
         .transpose()?;
-    let pixels = DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgb8();
+    let pixels = match DynamicImage::from_decoder(decoder).map_err(damaged)? {
+        deep if deep.color().bytes_per_pixel() == 2 * deep.color().channel_count() => {
+            let high_bytes = deep.into_rgb16().iter().map(|level| (level >> 8) as u8).collect();
+            RgbImage::from_raw(size.width, size.height, high_bytes).expect("the size is the decoder's own")
+        }
+        shallow => shallow.into_rgb8(),
+    };
     let quality = header.as_ref().and_then(JpegHeader::quality);
     let info = ImageInfo {
         size,
@@ -107,9 +116,28 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(RgbImage, ImageInfo)> {
     Ok((pixels, info))
 }
 
-pub(crate) fn encode_png(pixels: &RgbImage) -> Encoded {
+/// Decodes a file, and turns it as a JPEG's or a WebP's EXIF orientation says.
+pub(crate) fn decode_upright(bytes: &[u8]) -> Result<RgbImage> {
+    let (format, _, mut decoder) = open(bytes)?;
+    let mut pixels = DynamicImage::from(decode(bytes)?.0);
+    if format != ImageFormat::Png {
+        pixels.apply_orientation(decoder.orientation().map_err(damaged)?);
+    }
+    Ok(pixels.into_rgb8())
+}
+
+pub(super) fn write_png(rgb: &[u8], size: Size, compression: CompressionType) -> Encoded {
     let mut bytes = Vec::new();
-    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Default, FilterType::Up);
-    pixels.write_with_encoder(encoder).expect("RGB pixels encode into memory");
-    Encoded { bytes: bytes.into(), media_type: "image/png", size: Size::new(pixels.width(), pixels.height()) }
+    let encoder = PngEncoder::new_with_quality(&mut bytes, compression, FilterType::Up);
+    encoder.write_image(rgb, size.width, size.height, ExtendedColorType::Rgb8).expect("RGB pixels encode into memory");
+    Encoded { bytes: bytes.into(), media_type: "image/png", size }
+}
+
+pub(crate) fn encode_png(pixels: &RgbImage) -> Encoded {
+    write_png(pixels, Size::new(pixels.width(), pixels.height()), CompressionType::Default)
+}
+
+/// For a file that is used once and not kept.
+pub(crate) fn encode_png_quickly(pixels: &RgbImage) -> Encoded {
+    write_png(pixels, Size::new(pixels.width(), pixels.height()), CompressionType::Fast)
 }

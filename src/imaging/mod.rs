@@ -3,9 +3,18 @@
 mod codec;
 mod jpeg_header;
 mod path;
+mod png_rows;
+mod resample;
+mod shrinker;
+mod unfilter;
+mod vectors;
+mod weights;
+mod window;
 
 pub use codec::ImageInfo;
-pub(crate) use codec::{Encoded, MAX_FILE_BYTES, decode, encode_png};
-#[cfg(feature = "smolvlm")]
-pub(crate) use path::resize;
-pub use path::{Chroma, Filter, Format, ImagePath, Shrunk};
+pub(crate) use codec::{Encoded, MAX_FILE_BYTES, decode, decode_upright, encode_png, encode_png_quickly};
+pub use path::{Chroma, Filter, Format, ImagePath};
+pub use shrinker::{Shrinker, Shrunk, StageTimes};
+
+#[cfg(test)]
+mod tests;

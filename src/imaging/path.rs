@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::time::Instant;
 
-use fast_image_resize as fir;
 use image::RgbImage;
+use image::codecs::png::CompressionType;
 use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 use serde::{Deserialize, Serialize};
 
-use super::codec::{Encoded, decode, encode_png};
-use crate::error::{Error, Result, reject};
-use crate::geom::{Captured, Delivered, Size, Transform};
+use super::codec::{Encoded, write_png};
+use super::{Shrinker, Shrunk};
+use crate::error::{Result, reject};
+use crate::geom::Size;
 use crate::keyword::keywords;
 
 keywords! {
@@ -38,6 +40,15 @@ keywords! {
         Jpeg = "jpeg" | "jpg",
         /// Lossless.
         Png = "png",
+    }
+}
+
+impl Format {
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Jpeg => "jpg",
+            Self::Png => "png",
+        }
     }
 }
 
@@ -89,30 +100,6 @@ impl Default for ImagePath {
     }
 }
 
-/// A screenshot after the path.
-#[derive(Clone, Debug)]
-pub struct Shrunk {
-    pub(crate) image: Encoded,
-    transform: Transform<Captured, Delivered>,
-}
-
-impl Shrunk {
-    /// The encoded file.
-    pub fn bytes(&self) -> &[u8] {
-        &self.image.bytes
-    }
-
-    /// Its size in pixels.
-    pub fn size(&self) -> Size {
-        self.image.size
-    }
-
-    /// The map from the screenshot's pixels to its pixels.
-    pub fn transform(&self) -> Transform<Captured, Delivered> {
-        self.transform
-    }
-}
-
 impl ImagePath {
     pub(crate) fn presets() -> BTreeMap<String, Self> {
         #[derive(Deserialize)]
@@ -158,32 +145,33 @@ impl ImagePath {
         [width, height].map(|side| ((side * ratio) as u32).max(1)).into()
     }
 
-    /// Pushes a PNG, JPEG or WebP file through the path.
+    /// Pushes a PNG, JPEG or WebP file through the path. For many files, a [`Shrinker`] is faster.
     pub fn shrink(&self, file: &[u8]) -> Result<Shrunk> {
-        self.deliver(&decode(file)?.0)
+        Shrinker::new().shrink(self, file)
     }
 
     pub(crate) fn deliver(&self, pixels: &RgbImage) -> Result<Shrunk> {
-        self.validate()?;
-        let source = Size::new(pixels.width(), pixels.height());
-        let size = self.output_size(source);
-        let small = resize(pixels, size, self.filter);
-        let image = match self.format {
-            Format::Png => encode_png(&small),
-            Format::Jpeg => Encoded { bytes: self.encode_jpeg(&small)?.into(), media_type: "image/jpeg", size },
-        };
-        Ok(Shrunk { image, transform: Transform::resizing(source.sides(), size.sides()) })
+        Ok(Shrinker::new().sweep_pixels(&[*self], pixels, Instant::now())?.remove(0))
     }
 
-    fn encode_jpeg(&self, pixels: &RgbImage) -> Result<Vec<u8>> {
-        let subsampling = match self.chroma {
-            Chroma::Quarter => Subsampling::S420,
-            Chroma::Half => Subsampling::S422,
-            Chroma::Full => Subsampling::S444,
+    pub(super) fn encode(&self, rgb: &[u8], size: Size) -> Result<Encoded> {
+        let subsampling = match (self.format, self.chroma) {
+            (Format::Png, _) => return Ok(write_png(rgb, size, CompressionType::Default)),
+            (_, Chroma::Quarter) => Subsampling::S420,
+            (_, Chroma::Half) => Subsampling::S422,
+            (_, Chroma::Full) => Subsampling::S444,
         };
-        let (width, height) = (pixels.width() as usize, pixels.height() as usize);
-        libjpeg_turbo_rs::compress_optimized(pixels, width, height, PixelFormat::Rgb, self.quality, subsampling)
-            .map_err(|cause| Error::Input(format!("JPEG cannot hold this image ({cause}); use PNG or a smaller size")))
+        let (width, height) = (size.width as usize, size.height as usize);
+        match libjpeg_turbo_rs::compress_optimized(rgb, width, height, PixelFormat::Rgb, self.quality, subsampling) {
+            Ok(bytes) => Ok(Encoded { bytes: bytes.into(), media_type: "image/jpeg", size }),
+            Err(cause) => reject!("JPEG cannot hold this image ({cause}); use PNG or a smaller size"),
+        }
+    }
+
+    /// Whether an image of this size is within the limits, but for a side that was rounded up.
+    pub(crate) fn allows(&self, size: Size) -> bool {
+        let trimmed = Size::new(size.width.max(2) - 1, size.height.max(2) - 1);
+        self.output_size(trimmed) == trimmed
     }
 
     /// The size rule alone, as in `max edge 512`.
@@ -209,23 +197,6 @@ impl fmt::Display for ImagePath {
     }
 }
 
-pub(crate) fn resize(pixels: &RgbImage, size: Size, filter: Filter) -> RgbImage {
-    let algorithm = match filter {
-        Filter::Lanczos => fir::ResizeAlg::Convolution(fir::FilterType::Lanczos3),
-        Filter::Bicubic => fir::ResizeAlg::Convolution(fir::FilterType::CatmullRom),
-        Filter::Bilinear => fir::ResizeAlg::Convolution(fir::FilterType::Bilinear),
-        Filter::Box => fir::ResizeAlg::Convolution(fir::FilterType::Box),
-        Filter::Nearest => fir::ResizeAlg::Nearest,
-    };
-    let kind = fir::PixelType::U8x3;
-    let source =
-        fir::images::ImageRef::new(pixels.width(), pixels.height(), pixels, kind).expect("RGB buffer is whole");
-    let mut target = fir::images::Image::new(size.width, size.height, kind);
-    (fir::Resizer::new().resize(&source, &mut target, &fir::ResizeOptions::new().resize_alg(algorithm)))
-        .expect("both images are RGB");
-    RgbImage::from_raw(size.width, size.height, target.into_vec()).expect("RGB buffer is whole")
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -239,16 +210,6 @@ mod tests {
         for (edge, size) in [(512, [235, 512]), (1024, [471, 1024]), (1536, [706, 1535]), (4000, [1320, 2868])] {
             assert_eq!(ImagePath { max_edge: Some(edge), ..path }.output_size(Size::new(1320, 2868)), size.into());
         }
-    }
-
-    #[test]
-    fn lanczos_agrees_with_a_slow_independent_resizer() {
-        let wave = |t: u32, period: f32| (128.0 + 80.0 * (t as f32 / period).sin()) as u8;
-        let pixels = RgbImage::from_fn(330, 717, |x, y| image::Rgb([wave(x, 3.0), wave(y, 4.0), wave(x + y, 5.0)]));
-        let fast = resize(&pixels, Size::new(117, 256), Filter::Lanczos);
-        let slow = image::imageops::resize(&pixels, 117, 256, image::imageops::Lanczos3);
-        // Rounding between the passes costs a level; a shift of a tenth of a pixel would cost seven.
-        assert!(fast.iter().zip(slow.iter()).all(|(a, b)| a.abs_diff(*b) <= 2));
     }
 
     proptest! {

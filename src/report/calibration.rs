@@ -37,7 +37,12 @@ pub(super) fn setting_name(calibration: &Calibration, setting: &Setting) -> Stri
         path.size_rule()
     };
     let one_encoding = calibration.settings.iter().all(|other| other.path.encoding() == path.encoding());
-    if one_encoding { size } else { format!("{size}, {}", path.encoding()) }
+    let name = if one_encoding { size } else { format!("{size}, {}", path.encoding()) };
+    if has_one_filter(calibration) { name } else { format!("{name}, {}", path.filter) }
+}
+
+fn has_one_filter(calibration: &Calibration) -> bool {
+    calibration.settings.windows(2).all(|two| two[0].path.filter == two[1].path.filter)
 }
 
 fn first_column(calibration: &Calibration) -> &'static str {

@@ -2,7 +2,7 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use crate::analysis::reading::{Outcome, Scored, score_observer, score_reply};
+use crate::analysis::reading::{Outcome, Scored, score_lines, score_reply};
 use crate::error::Result;
 use crate::geom::{Delivered, Rect, Size};
 use crate::record::RunFolder;
@@ -64,7 +64,7 @@ pub fn entry(run: &Run, image: &ImageRow) -> Markup {
             div style="flex:1;min-width:380px" {
                 table {
                     tr { th { "pt" } th { "zoomed" } th { "truth" } @if read.is_some() { th { "model" } } th { "observer" } }
-                    @for (index, (row, bounds)) in score_observer(image).iter().zip(&image.line_bounds).enumerate() {
+                    @for (index, (row, bounds)) in score_lines(&image.lines).iter().zip(&image.line_bounds).enumerate() {
                         tr {
                             td { (row.pt) }
                             td { div class=(class_of(image)) style=(crop_style(bounds, size)) {} }

@@ -1,8 +1,10 @@
 //! Does the work of a run: schedules it, keeps it within budget, records it, and resumes it.
 
+pub mod bench;
 pub mod calibrate;
 pub mod episodes;
 pub mod estimate;
+pub mod shrink;
 
 use std::path::{Path, PathBuf};
 

@@ -4,6 +4,7 @@ mod backdrop;
 mod chart;
 pub(crate) mod code;
 pub(crate) mod font;
+pub(crate) mod frames;
 pub(crate) mod layout;
 mod page;
 pub(crate) mod panel;

@@ -1,19 +1,24 @@
-//! Attention and activations. candle's own call a scalar `exp` for each value, which costs more than the matrices do.
+//! Softmax and activations. candle's own call a scalar `exp` for each value, which costs more than the matrices do.
 
-use candle_core::{CpuStorage, InplaceOp1, Layout, Result, Tensor, bail};
-use pulp::WithSimd;
-use rayon::prelude::*;
+use candle_core::{CpuStorage, Layout, Result, bail};
+use pulp::{Arch, WithSimd};
 
-const LANES: usize = 8;
+use super::panels::ROWS;
 
-/// Runs `work` with AVX2 or NEON if the processor has it. Only code that is inlined into `work` gains.
-#[inline(always)]
-pub fn vectorised<Work: WithSimd>(work: Work) -> Work::Output {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = pulp::x86::V3::try_new() {
-        return pulp::Simd::vectorize(avx2, work);
+const LANES: usize = 16;
+/// Few enough that a task's input and output stay in the second-level cache.
+const MOST_ROWS: usize = 16 * ROWS;
+
+pub fn floats<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
+    match (storage, layout.contiguous_offsets()) {
+        (CpuStorage::F32(values), Some((start, end))) => Ok(&values[start..end]),
+        _ => bail!("values must be contiguous 32-bit floats"),
     }
-    pulp::Arch::new().dispatch(work)
+}
+
+/// Shares `rows` out evenly among the threads.
+pub fn rows_per_task(rows: usize) -> usize {
+    rows.div_ceil(rows.div_ceil(MOST_ROWS).next_multiple_of(rayon::current_num_threads())).next_multiple_of(ROWS)
 }
 
 /// `exp` to within two units in the last place, in a form that the compiler vectorises.
@@ -34,93 +39,66 @@ fn exp(x: f32) -> f32 {
 #[inline(always)]
 fn reduce(values: &[f32], start: f32, join: impl Fn(f32, f32) -> f32) -> f32 {
     let (chunks, rest) = values.as_chunks::<LANES>();
-    let lanes =
-        chunks.iter().fold([start; LANES], |lanes, chunk| std::array::from_fn(|lane| join(lanes[lane], chunk[lane])));
+    let mut lanes = [start; LANES];
+    for chunk in chunks {
+        for (lane, &value) in lanes.iter_mut().zip(chunk) {
+            *lane = join(*lane, value);
+        }
+    }
     lanes.iter().chain(rest).fold(start, |total, &value| join(total, value))
 }
 
-struct EachRow<F>(F);
+/// Compiles a loop for each kind of vector. Only what is inlined into it gains.
+struct Vectorised<'a, F>(&'a mut [f32], F);
 
-struct OneRow<'a, F>(&'a F, usize, &'a mut [f32]);
-
-impl<F: Fn(usize, &mut [f32])> WithSimd for OneRow<'_, F> {
+impl<F: Fn(&mut [f32])> WithSimd for Vectorised<'_, F> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
-        (*self.0)(self.1, self.2);
+        self.1(self.0);
     }
 }
 
-impl<F: Fn(usize, &mut [f32]) + Sync> InplaceOp1 for EachRow<F> {
-    fn name(&self) -> &'static str {
-        "each-row"
-    }
+#[derive(Clone, Copy)]
+pub enum Activation {
+    /// PyTorch's tanh approximation.
+    Gelu,
+    Silu,
+}
 
-    fn cpu_fwd(&self, storage: &mut CpuStorage, layout: &Layout) -> Result<()> {
-        let (CpuStorage::F32(values), Some((start, end)), Some(&width)) =
-            (storage, layout.contiguous_offsets(), layout.dims().last())
-        else {
-            bail!("rows must be contiguous 32-bit floats")
+impl Activation {
+    pub fn apply(self, values: &mut [f32]) {
+        // Each is x times the sigmoid of an odd polynomial in x.
+        let (gain, cubic) = match self {
+            Self::Gelu => (1.595_769_2, 0.044_715),
+            Self::Silu => (1.0, 0.0),
         };
-        values[start..end]
-            .par_chunks_mut(width)
-            .with_min_len(32)
-            .enumerate()
-            .for_each(|(index, row)| vectorised(OneRow(&self.0, index, row)));
-        Ok(())
+        Arch::new().dispatch(Vectorised(
+            values,
+            #[inline(always)]
+            move |values: &mut [f32]| {
+                for x in values {
+                    *x /= 1.0 + exp(-gain * (*x + cubic * *x * *x * *x));
+                }
+            },
+        ));
     }
 }
 
-/// x times the sigmoid of `gate(x)`, in place.
-fn gated(values: Tensor, gate: impl Fn(f32) -> f32 + Sync) -> Result<Tensor> {
-    values.inplace_op1(&EachRow(
+pub fn softmax(scores: &mut [f32], scale: f32) {
+    Arch::new().dispatch(Vectorised(
+        scores,
         #[inline(always)]
-        |_, row: &mut [f32]| row.iter_mut().for_each(|x| *x /= 1.0 + exp(-gate(*x))),
-    ))?;
-    Ok(values)
-}
-
-/// PyTorch's tanh approximation.
-pub fn gelu(values: Tensor) -> Result<Tensor> {
-    gated(values, |x| 1.595_769_2 * (x + 0.044_715 * x * x * x))
-}
-
-pub fn silu(values: Tensor) -> Result<Tensor> {
-    gated(values, |x| x)
-}
-
-/// Splits (tokens, heads x width) into (heads, tokens, width).
-pub fn split_heads(values: &Tensor, heads: usize) -> Result<Tensor> {
-    values.reshape((values.dim(0)?, heads, ()))?.transpose(0, 1)?.contiguous()
-}
-
-/// Grouped-query attention over (heads, tokens, width), giving (tokens, heads x width).
-pub fn attend(queries: &Tensor, keys: &Tensor, values: &Tensor, causal: bool) -> Result<Tensor> {
-    let ((heads, tokens, width), (groups, seen, _)) = (queries.dims3()?, keys.dims3()?);
-    let queries = queries.reshape((groups, (), width))?;
-    let scale = (width as f32).sqrt().recip();
-    let softmax = EachRow(
-        #[inline(always)]
-        |index: usize, row: &mut [f32]| {
-            let (visible, hidden) = row.split_at_mut(if causal { seen - tokens + index % tokens + 1 } else { seen });
-            let peak = reduce(visible, f32::MIN, |a, b| if a > b { a } else { b });
-            visible.iter_mut().for_each(|x| *x = exp((*x - peak) * scale));
-            let share = reduce(visible, 0.0, |a, b| a + b).recip();
-            visible.iter_mut().for_each(|x| *x *= share);
-            hidden.fill(0.0);
+        move |scores: &mut [f32]| {
+            let peak = reduce(scores, f32::MIN, |a, b| if a > b { a } else { b });
+            for score in scores.iter_mut() {
+                *score = exp((*score - peak) * scale);
+            }
+            let share = reduce(scores, 0.0, |a, b| a + b).recip();
+            scores.iter_mut().for_each(|score| *score *= share);
         },
-    );
-    // One group at a time keeps the scores small enough to stay in cache.
-    let mixed = (0..groups).map(|group| {
-        let scores = queries.get(group)?.matmul(&keys.get(group)?.t()?)?;
-        scores.inplace_op1(&softmax)?;
-        scores.matmul(&values.get(group)?)
-    });
-    Tensor::cat(&mixed.collect::<Result<Vec<_>>>()?, 0)?
-        .reshape((heads, tokens, width))?
-        .transpose(0, 1)?
-        .reshape((tokens, ()))
+    ));
 }
 
 #[cfg(test)]

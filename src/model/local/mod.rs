@@ -1,7 +1,9 @@
 //! SmolVLM in process, on candle: greedy, in 32-bit floats, on the CPU.
 
+mod attention;
 mod hub;
 mod kernels;
+mod panels;
 mod projection;
 mod prompt;
 mod recent;

@@ -5,7 +5,8 @@ use candle_nn::RmsNorm;
 use candle_nn::rotary_emb::rope;
 use serde::Deserialize;
 
-use super::kernels::{attend, silu, split_heads};
+use super::attention::{attend, split_heads};
+use super::kernels::Activation;
 use super::projection::Projection;
 use super::weights::Weights;
 
@@ -49,9 +50,7 @@ impl Decoder {
             Ok(RmsNorm::new(weights.tensor(&format!("model.text_model.{name}.weight"))?, config.rms_norm_eps))
         };
         let layer = |index: usize| {
-            let linear = |name: &str| {
-                Projection::new(weights.tensor(&format!("model.text_model.layers.{index}.{name}_proj.weight"))?)
-            };
+            let linear = |name: &str| weights.linear(&format!("model.text_model.layers.{index}.{name}_proj"));
             Ok(Layer {
                 norms: [
                     norm(&format!("layers.{index}.input_layernorm"))?,
@@ -63,14 +62,14 @@ impl Decoder {
                     linear("self_attn.v")?,
                     linear("self_attn.o")?,
                 ],
-                feed_forward: [linear("mlp.gate")?, linear("mlp.up")?, linear("mlp.down")?],
+                feed_forward: [linear("mlp.gate")?.then(Activation::Silu), linear("mlp.up")?, linear("mlp.down")?],
             })
         };
         Ok(Self {
             embeddings: weights.tensor("model.text_model.embed_tokens.weight")?,
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
             last_norm: norm("norm")?,
-            head: Projection::new(weights.tensor("lm_head.weight")?)?,
+            head: weights.linear("lm_head")?,
             config,
         })
     }
@@ -108,7 +107,7 @@ impl Decoder {
             state = (state + output.forward(&attend(&queries, &keys, &values, true)?)?)?;
             cache.layers.push([keys, values]);
             let normed = norms[1].forward(&state)?;
-            state = (state + down.forward(&(silu(gate.forward(&normed)?)? * up.forward(&normed)?)?)?)?;
+            state = (state + down.forward(&(gate.forward(&normed)? * up.forward(&normed)?)?)?)?;
         }
         cache.tokens += tokens;
         self.head.forward(&self.last_norm.forward(&state.narrow(0, tokens - 1, 1)?)?)?.squeeze(0)?.to_vec1()

@@ -1,9 +1,9 @@
 //! Cuts an image into the model's tiles, as its reference processor does.
 
+use fast_image_resize as fir;
 use image::{RgbImage, imageops};
 
 use crate::geom::Size;
-use crate::imaging::{Filter, resize};
 use crate::model::Tiling;
 use crate::model::provider::smolvlm_sizes;
 
@@ -30,5 +30,14 @@ pub fn cut(image: &RgbImage, tiling: Tiling) -> Tiles {
 
 /// Across and then down, as the reference does: the order of the passes moves pixels by many levels.
 fn lanczos(image: &RgbImage, size: Size) -> RgbImage {
-    resize(&resize(image, Size::new(size.width, image.height()), Filter::Lanczos), size, Filter::Lanczos)
+    resize(&resize(image, Size::new(size.width, image.height())), size)
+}
+
+fn resize(image: &RgbImage, size: Size) -> RgbImage {
+    let (kind, filter) = (fir::PixelType::U8x3, fir::ResizeAlg::Convolution(fir::FilterType::Lanczos3));
+    let source = fir::images::ImageRef::new(image.width(), image.height(), image, kind).expect("RGB buffer is whole");
+    let mut target = fir::images::Image::new(size.width, size.height, kind);
+    (fir::Resizer::new().resize(&source, &mut target, &fir::ResizeOptions::new().resize_alg(filter)))
+        .expect("both images are RGB");
+    RgbImage::from_raw(size.width, size.height, target.into_vec()).expect("RGB buffer is whole")
 }

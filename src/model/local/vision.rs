@@ -1,11 +1,13 @@
 //! The SigLIP encoder and the connector: one tile in, a few of the language model's embeddings out.
 
 use candle_core::{Device, Module, Result, Tensor, bail};
-use candle_nn::{LayerNorm, Linear};
+use candle_nn::LayerNorm;
 use image::RgbImage;
 use serde::Deserialize;
 
-use super::kernels::{attend, gelu, split_heads};
+use super::attention::{attend, split_heads};
+use super::kernels::Activation;
+use super::projection::Projection;
 use super::tiles::TILE;
 use super::weights::Weights;
 
@@ -21,8 +23,8 @@ pub struct Config {
 struct Layer {
     norms: [LayerNorm; 2],
     /// Query, key, value and output.
-    attention: [Linear; 4],
-    feed_forward: [Linear; 2],
+    attention: [Projection; 4],
+    feed_forward: [Projection; 2],
 }
 
 pub struct Encoder {
@@ -30,11 +32,11 @@ pub struct Encoder {
     heads: usize,
     /// The connector folds squares of this many patches a side into one token.
     fold: usize,
-    embedding: Linear,
+    embedding: Projection,
     positions: Tensor,
     layers: Vec<Layer>,
     last_norm: LayerNorm,
-    connector: Linear,
+    connector: Projection,
 }
 
 impl Encoder {
@@ -53,7 +55,7 @@ impl Encoder {
             Ok(Layer {
                 norms: [norm(&at("layer_norm1"))?, norm(&at("layer_norm2"))?],
                 attention: [attention("q")?, attention("k")?, attention("v")?, attention("out")?],
-                feed_forward: [linear(&at("mlp.fc1"))?, linear(&at("mlp.fc2"))?],
+                feed_forward: [linear(&at("mlp.fc1"))?.then(Activation::Gelu), linear(&at("mlp.fc2"))?],
             })
         };
         Ok(Self {
@@ -80,9 +82,9 @@ impl Encoder {
         let mut state = (self.embedding.forward(&patches)? + &self.positions)?;
         for Layer { norms, attention: [query, key, value, output], feed_forward: [up, down] } in &self.layers {
             let normed = norms[0].forward(&state)?;
-            let heads = |projection: &Linear| split_heads(&projection.forward(&normed)?, self.heads);
+            let heads = |projection: &Projection| split_heads(&projection.forward(&normed)?, self.heads);
             state = (state + output.forward(&attend(&heads(query)?, &heads(key)?, &heads(value)?, false)?)?)?;
-            state = (down.forward(&gelu(up.forward(&norms[1].forward(&state)?)?)?)? + state)?;
+            state = (down.forward(&up.forward(&norms[1].forward(&state)?)?)? + state)?;
         }
         let folded = side / self.fold;
         let squares = self.last_norm.forward(&state)?.reshape((folded, self.fold, folded, ()))?.transpose(1, 2)?;

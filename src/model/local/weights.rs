@@ -5,10 +5,10 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use candle_core::{DType, Device, Result, Tensor, bail};
-use candle_nn::Linear;
 use safetensors::tensor::Metadata;
 
 use super::Computed;
+use super::projection::Projection;
 
 pub struct Weights {
     file: File,
@@ -39,9 +39,9 @@ impl Weights {
     }
 
     /// A convolution whose stride is its size loads as one too.
-    pub fn linear(&self, name: &str) -> Result<Linear> {
+    pub fn linear(&self, name: &str) -> Result<Projection> {
         let bias = format!("{name}.bias");
         let bias = self.metadata.info(&bias).map(|_| self.tensor(&bias)).transpose()?;
-        Ok(Linear::new(self.tensor(&format!("{name}.weight"))?.flatten_from(1)?, bias))
+        Projection::new(&self.tensor(&format!("{name}.weight"))?.flatten_from(1)?, bias)
     }
 }
