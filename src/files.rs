@@ -68,7 +68,9 @@ fn fold_keys(value: &toml::Value) -> Result<toml::Value> {
         toml::Value::Table(table) => {
             let mut folded = toml::Table::new();
             for (key, value) in table {
-                if folded.insert(key.to_lowercase(), fold_keys(value)?).is_some() {
+                // The names of a tool's arguments are another program's, and keep their case.
+                let value = if key.eq_ignore_ascii_case("arguments") { value.clone() } else { fold_keys(value)? };
+                if folded.insert(key.to_lowercase(), value).is_some() {
                     reject!("the key `{key}` is given twice, in different letter case; keep one");
                 }
             }

@@ -14,10 +14,14 @@ keywords! {
         Resize = "resize",
         /// Compressing it.
         Encode = "encode",
+        /// Carrying it to the API: a tool's reply, or the request.
+        Request = "request",
         /// The API and its own preprocessing.
         Provider = "provider",
         /// The model and its reply.
         Model = "model",
+        /// Turning a point into a click.
+        Click = "click",
         /// The estimate itself.
         Analysis = "analysis",
     }

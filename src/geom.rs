@@ -104,6 +104,12 @@ pub(crate) struct Rect<S> {
     space: PhantomData<S>,
 }
 
+impl<S> Default for Rect<S> {
+    fn default() -> Self {
+        Self::new(0.0, 0.0, 0.0, 0.0)
+    }
+}
+
 impl<S> Rect<S> {
     pub fn new(left: f64, top: f64, right: f64, bottom: f64) -> Self {
         Self { left, top, right, bottom, space: PhantomData }
@@ -206,6 +212,11 @@ impl<F, T> Transform<F, T> {
         let a = self.apply(Point::new(rect.left, rect.top));
         let b = self.apply(Point::new(rect.right, rect.bottom));
         Rect::new(a.x.min(b.x), a.y.min(b.y), a.x.max(b.x), a.y.max(b.y))
+    }
+
+    /// Whether the axes are swapped or reversed.
+    pub(crate) fn is_turned(&self) -> bool {
+        self.matrix[0][0] <= 0.0 || self.matrix[1][1] <= 0.0
     }
 
     /// How much the source's x and y axes are magnified, wherever they end up pointing.

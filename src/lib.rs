@@ -31,6 +31,7 @@ mod finding;
 mod geom;
 mod imaging;
 mod keyword;
+mod listen;
 mod model;
 mod observer;
 mod plan;

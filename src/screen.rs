@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use crate::error::{Error, Result, reject};
-use crate::geom::{Captured, OnScreen, Size, Transform};
+use crate::geom::{Captured, OnScreen, Rect, Size, Transform};
 use crate::keyword::stored_as_text;
 
 pub(crate) const DEFAULT_SCREEN: &str = "iphone-17-pro-max";
@@ -54,6 +54,10 @@ impl Screen {
         self.pixels.sides().map(|side| side / self.scale())
     }
 
+    pub(crate) fn bounds(&self) -> Rect<OnScreen> {
+        self.to_pixels().inverse().apply_rect(&Rect::of(self.pixels))
+    }
+
     pub(crate) fn presets() -> BTreeMap<String, String> {
         #[derive(Deserialize)]
         struct Presets {
@@ -69,6 +73,12 @@ impl Screen {
         let milli_scale = (number(scale.trim_end_matches('x'))? * 1000.0).round();
         let pixels = |points: f64| (points * milli_scale / 1000.0).round() as u32;
         Some(Self::new(Size::new(pixels(number(width)?), pixels(number(height)?)), milli_scale as u32))
+    }
+}
+
+impl Default for Screen {
+    fn default() -> Self {
+        DEFAULT_SCREEN.parse().expect("it is a preset")
     }
 }
 

@@ -103,7 +103,9 @@ def is_pillows(frame: Path, ours: Path, edge: int) -> bool:
 
 def against_peers(binary: Path, frames: list[Path]) -> str:
     """Time every case on one core."""
-    lines = [f"| Frame | Repeated rows | Edge | {' | '.join(PEERS)} | optotype | Times the fastest peer | Pillow's bytes |"]
+    lines = [
+        f"| Frame | Repeated rows | Edge | {' | '.join(PEERS)} | optotype | Times the fastest peer | Pillow's bytes |"
+    ]
     lines.append("|---|--:|--:|--:|--:|--:|--:|--:|---|")
     ratios = []
     for frame in frames:
@@ -116,7 +118,10 @@ def against_peers(binary: Path, frames: list[Path]) -> str:
             times = " | ".join(f"{1000 * taken / BATCH:.1f}" for taken in seconds)
             same = "yes" if is_pillows(frame, files[0].parent / "out" / "0.jpg", edge) else "**no**"
             lines.append(f"| {frame.stem} | {repeated:.0%} | {edge} | {times} | {ratios[-1]:.2f} | {same} |")
-    return "\n".join(lines) + f"\n\nMilliseconds a file. The geometric mean is **{geometric_mean(ratios):.2f}** times the fastest peer."
+    return (
+        "\n".join(lines)
+        + f"\n\nMilliseconds a file. The geometric mean is **{geometric_mean(ratios):.2f}** times the fastest peer."
+    )
 
 
 def peak_megabytes(words: list[str]) -> float:
@@ -133,13 +138,17 @@ def scaling(binary: Path, frames: list[Path]) -> str:
         batches = [[command(binary, files, 1536, threads)] for threads in (1, 2)]
         batches.append([command(binary, files[half::2], 1536) for half in (0, 1)])
         one, two, apart = in_turns([partial(run, *batch) for batch in batches])
-        lines.append(f"| {count} of {frame.stem} on two threads | {one / two:.2f} times one thread; two separate processes get {one / apart:.2f} |")
+        lines.append(
+            f"| {count} of {frame.stem} on two threads | {one / two:.2f} times one thread; two separate processes get {one / apart:.2f} |"
+        )
     few, many = (peak_megabytes(command(binary, copies(frames[0], count), 1536, 2)) for count in (100, 1000))
     lines.append(f"| peak memory for {frames[0].stem} | {few:.0f} MB for 100 files, {many:.0f} MB for 1,000 |")
     for frame in frames[::2]:
         large = frame.with_stem(f"{frame.stem}-tiled")
         Image.fromarray(np.tile(np.asarray(Image.open(frame)), (2, 5, 1))).save(large)
-        small_time, large_time = in_turns([partial(run, command(binary, copies(file, 3), 1536)) for file in (frame, large)])
+        small_time, large_time = in_turns(
+            [partial(run, command(binary, copies(file, 3), 1536)) for file in (frame, large)]
+        )
         lines.append(f"| {frame.stem} tiled to ten times the pixels | {large_time / small_time:.1f} times the time |")
     return "\n".join(lines)
 

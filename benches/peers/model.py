@@ -23,7 +23,9 @@ def first_row(file: Path) -> Any:
 def measure(binary: Path, scratch: Path) -> str:
     """Time one reading call at each edge, from the image's bytes to the last token."""
     torch.set_num_threads(len(os.sched_getaffinity(0)))
-    processor = transformers.AutoProcessor.from_pretrained(MODEL, backend="pil")
+    processor = transformers.AutoProcessor.from_pretrained(MODEL)
+    # It resizes with Pillow, as the model was trained and as we do.
+    processor.image_processor = transformers.AutoImageProcessor.from_pretrained(MODEL, backend="pil")
     model = transformers.AutoModelForImageTextToText.from_pretrained(MODEL, dtype=torch.float32)
 
     def generate(image: Path, prompt: str, edge: int, most: int) -> tuple[int, list[int]]:
@@ -40,7 +42,10 @@ def measure(binary: Path, scratch: Path) -> str:
         run = scratch / f"run-{edge}"
         flags = ["--charts", "1", "--max-edge", str(edge), "--out", str(run)]
         subprocess.run([binary, "calibrate", *flags], capture_output=True, check=True)
-        reply, image = first_row(run / "trials.jsonl")["reply"], run / "images" / first_row(run / "images.jsonl")["file"]
+        reply, image = (
+            first_row(run / "trials.jsonl")["reply"],
+            run / "images" / first_row(run / "images.jsonl")["file"],
+        )
         prompt = json.loads((run / "run.json").read_text())["setup"]["questions"][0]["prompt"]
         count = reply["usage"]["output_tokens"]
         if edge == EDGES[0]:

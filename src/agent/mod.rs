@@ -55,6 +55,11 @@ impl Episode<'_> {
         let mut seen = Observation::take(device, self.arm)?;
         let (mut spent, mut first_capture) = (0.0, seen.capture_seconds);
         loop {
+            if let Some(spoiled) = seen.spoiled.take() {
+                let cause = format!("{} {}", spoiled.message, spoiled.fix);
+                trial.spoiled = Some(spoiled);
+                return Err(Error::Unavailable(cause));
+            }
             if trial.steps.len() >= rules.max_steps {
                 return Ok(Ok(Outcome::StepLimit));
             }
@@ -119,7 +124,7 @@ impl Episode<'_> {
         step: &mut StepRow,
     ) -> Result<Observation> {
         let effect = match action {
-            Ok(action) => Executor { task: &self.task.definition, arm: self.arm, rules: self.rules }
+            Ok(action) => Executor { task: &self.task.definition, arm: self.arm, rules: self.rules, times: 1 }
                 .execute(device, action, seen)?,
             Err(problem) => Effect::refused(problem),
         };

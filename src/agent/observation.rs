@@ -4,8 +4,8 @@ use image::RgbImage;
 use imageproc::drawing::draw_hollow_rect_mut;
 
 use super::{Arm, prompts};
-use crate::device::{Device, Element};
-use crate::error::Result;
+use crate::device::{Device, Element, Mishap, Screenshot, Spoiled};
+use crate::error::{Error, Result};
 use crate::files::sha256;
 use crate::geom::{Delivered, OnScreen, Point, Rect, Transform};
 use crate::imaging::Encoded;
@@ -24,11 +24,15 @@ pub struct Observation {
     /// Changes with the URL, any element's state, or any pixel of the full screenshot.
     pub signature: String,
     pub capture_seconds: f64,
+    pub spoiled: Option<Spoiled>,
 }
 
 impl Observation {
     pub fn take(device: &mut dyn Device, arm: &Arm) -> Result<Self> {
         let (shot, screen) = (device.screenshot()?, device.screen());
+        if device.abilities().own_path {
+            return Self::as_served(device, shot, arm);
+        }
         let deliver = |pixels: &RgbImage| arm.path.map(|path| path.deliver(pixels)).transpose();
         // The image is prepared while the device reads its tree, unless boxes have to wait for that tree.
         let prepare = || -> Result<_> {
@@ -41,7 +45,7 @@ impl Observation {
         });
         let (view, (mut sent, mut pixels)) = (view?, prepared?);
         let text = prompts::observation(&view.url, &view.elements);
-        let signature = sha256(format!("{text}{}", crc32fast::hash(&pixels)))[..16].to_owned();
+        let signature = signature(&text, &pixels);
         if arm.boxes {
             draw_boxes(&mut pixels, &view.elements, screen);
             sent = deliver(&pixels)?;
@@ -54,8 +58,36 @@ impl Observation {
             capture_seconds: shot.seconds,
             text,
             signature,
+            spoiled: None,
         })
     }
+
+    /// A server's image is sent as it came, and points in it go back to the server as they are.
+    fn as_served(device: &mut dyn Device, shot: Screenshot, arm: &Arm) -> Result<Self> {
+        let view = device.view()?;
+        let text = prompts::observation(&view.url, &view.elements);
+        let matters =
+            |spoiled: &Spoiled| spoiled.code == Mishap::AnswerLeak || (arm.path.is_some() && !shot.shown_before);
+        let unusable = |error| Error::Unavailable(format!("the server's screenshot is unusable: {error}"));
+        let image = (!shot.file.is_empty()).then(|| Encoded::sniff(shot.file)).transpose().map_err(unusable)?;
+        Ok(Self {
+            // A tool that pictures each screen once would make the same screen look changed.
+            signature: signature(
+                &text,
+                image.as_ref().filter(|_| !device.abilities().whole_screen).map_or(&[], |image| &image.bytes),
+            ),
+            spoiled: shot.spoiled.into_iter().find(matters),
+            image: image.filter(|_| arm.path.is_some()),
+            to_screen: Transform::per_axis([1.0; 2], [0.0; 2]),
+            elements: view.elements,
+            capture_seconds: shot.seconds,
+            text,
+        })
+    }
+}
+
+fn signature(text: &str, pixels: &[u8]) -> String {
+    sha256(format!("{text}{}", crc32fast::hash(pixels)))[..16].to_owned()
 }
 
 fn draw_boxes(pixels: &mut RgbImage, elements: &[Element], screen: Screen) {

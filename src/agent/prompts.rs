@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Arm, Protocol, Rules};
 use crate::device::Element;
-use crate::geom::{OnScreen, Rect};
+
 use crate::task::Definition;
 
 pub const CUT_OFF: &str = "the reply was cut off before any action";
@@ -51,13 +51,7 @@ pub fn effect(report: &str, notices: &[String], changed: bool) -> String {
 
 /// Each prompt as it would be sent, with a sample standing in for the page.
 pub fn frozen(arm: &Arm, rules: &Rules) -> Value {
-    let sample = Element {
-        role: "role".into(),
-        name: "name".into(),
-        state: "state".into(),
-        editable: false,
-        bounds: Rect::<OnScreen>::new(0.0, 0.0, 1.0, 1.0),
-    };
+    let sample = Element { role: "role".into(), name: "name".into(), state: "state".into(), ..Element::default() };
     let definition = Definition { instruction: "instruction".into(), url: Some("url".into()), ..Definition::default() };
     json!({
         "system": system(arm, rules),

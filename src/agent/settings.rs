@@ -4,12 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::policy::PolicyName;
 use crate::analysis::pointing::{Convention, Order};
+use crate::device::{Capture, DeviceSpec, Site};
 use crate::error::{Result, reject};
 use crate::geom::{Delivered, Point, Size, Transform};
 use crate::imaging::ImagePath;
 use crate::keyword::keywords;
 use crate::model::ModelSpec;
 use crate::reply::action::ToolName;
+use crate::task::Task;
 
 keywords! {
     pub enum Protocol {
@@ -49,6 +51,8 @@ pub struct Arm {
     pub protocol: Option<Protocol>,
     pub policy: Vec<PolicyName>,
     pub calibration: Option<Calibration>,
+    #[serde(default, skip_serializing_if = "DeviceSpec::is_default")]
+    pub device: DeviceSpec,
 }
 
 impl Arm {
@@ -71,7 +75,34 @@ impl Arm {
         if self.path.is_none() && (self.boxes || self.calibration.is_some()) {
             reject!("`{}` sends no image, so it can have no boxes or calibration; remove them", self.name);
         }
+        self.device.validate()?;
+        if self.device.capture() == Capture::Render {
+            reject!(
+                "`render` draws charts and cannot show a page; an agent needs chromium, wda:URL, adb or an MCP server"
+            );
+        }
+        let size_alone = |path: ImagePath| {
+            ImagePath { max_edge: None, max_width: None, max_area: None, ..path } == ImagePath::default()
+        };
+        if self.device.mcp.is_some() && (self.boxes || !self.path.is_none_or(size_alone)) {
+            reject!(
+                "a server's screenshots are sent untouched, so `{}` can have only a size limit, and no boxes",
+                self.name
+            );
+        }
         self.path.as_ref().map_or(Ok(()), ImagePath::validate)
+    }
+
+    /// Refuses, before anything is run, a task that this arm could not set up or grade.
+    pub fn check_tasks(&self, tasks: &[Task]) -> Result<()> {
+        let is_elsewhere = |task: &&Task| matches!(task.site, Site::Empty) && task.definition.needs_scripts();
+        if let Some(task) = tasks.iter().find(is_elsewhere).filter(|_| self.device.capture() != Capture::Chromium) {
+            reject!(
+                "task `{}` reads or scripts a page that optotype does not serve, which only its own Chromium can; give the task a `site`, or check only the answer",
+                task.definition.id
+            );
+        }
+        Ok(())
     }
 }
 

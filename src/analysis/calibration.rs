@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::findings;
 use super::pointing::{Pointing, Sample};
 use super::reading::{Reading, score_lines, score_reply};
-use crate::device::Capture;
+use crate::device::{Capture, CommandLine};
 use crate::finding::Finding;
 use crate::geom::{Delivered, OnScreen, Size, Transform};
 use crate::imaging::ImagePath;
@@ -32,6 +32,7 @@ pub struct Calibration {
     pub need_pt: f64,
     pub screen: Screen,
     pub capture: Capture,
+    pub through: Option<CommandLine>,
     pub browser: Option<String>,
     pub spec: String,
     pub font: String,
@@ -130,8 +131,10 @@ impl Calibration {
             .iter()
             .enumerate()
             .filter_map(|(place, setting)| Some((place, setting, setting.reading.as_ref()?)));
-        let best =
-            meeting.filter(|(_, _, reading)| reading.meets(setup.need_pt)).min_by_key(|(_, setting, _)| cost(setting));
+        // A setting that was not honoured has been read at another size than the one it names.
+        let best = meeting
+            .filter(|(_, setting, reading)| reading.meets(setup.need_pt) && setting.path.allows(setting.sent))
+            .min_by_key(|(_, setting, _)| cost(setting));
         let unsettled = best.filter(|(_, _, reading)| !reading.surely_meets(setup.need_pt));
         let replies = run.trials.values().filter_map(|row| row.reply.as_ref());
         let mut calibration = Self {
@@ -141,7 +144,8 @@ impl Calibration {
             charts_to_settle: unsettled.and_then(|(_, _, reading)| reading.charts_to_settle),
             need_pt: setup.need_pt,
             screen: setup.screen,
-            capture: setup.capture,
+            capture: setup.capture.clone(),
+            through: setup.through.clone(),
             browser: run.browser.clone(),
             spec: setup.spec.name.clone(),
             font: setup.spec.font.clone(),
@@ -174,7 +178,7 @@ impl Setting {
         let setup = &run.setup;
         let images: Vec<&ImageRow> = run.images_of(index).collect();
         let sent = images.first()?.info.size;
-        let to_screen = Transform::<Delivered, OnScreen>::resizing(sent.sides(), setup.screen.points());
+        let to_screen = images.iter().find_map(|image| image.to_screen).unwrap_or(by_size(images[0], setup.screen));
         let px_per_pt = to_screen.inverse().gains()[1];
         let answers = |measure: Measure| run.answers(index).filter(move |answer| answer.question.measure == measure);
         let read: Vec<_> =
@@ -186,9 +190,9 @@ impl Setting {
             bytes: mean(images.iter().map(|image| image.info.bytes as f64))?,
             path_ms: mean(images.iter().map(|image| image.path_seconds * 1000.0))?,
             need_px: setup.need_pt * px_per_pt,
-            observer: observed(&images, px_per_pt, setup.need_pt),
+            observer: observed(&images, setup.screen, px_per_pt, setup.need_pt),
             reading: Reading::of(&read, px_per_pt, setup.need_pt),
-            pointing: Pointing::of(&samples, &asked, sent, setup.screen, ALARM_RATE / setup.settings.len() as f64),
+            pointing: Pointing::of(&samples, &asked, sent, to_screen, ALARM_RATE / setup.settings.len() as f64),
             markers: (!asked.is_empty()).then(|| MarkersAnswered {
                 asked: asked.iter().map(|(_, count)| count).sum(),
                 answered: samples.len(),
@@ -200,11 +204,19 @@ impl Setting {
     }
 }
 
-fn observed(images: &[&ImageRow], px_per_pt: f64, need_pt: f64) -> Observed {
+/// What an agent assumes: that the image is the whole screen.
+fn by_size(image: &ImageRow, screen: Screen) -> Transform<Delivered, OnScreen> {
+    Transform::resizing(image.info.size.sides(), screen.points())
+}
+
+fn observed(images: &[&ImageRow], screen: Screen, px_per_pt: f64, need_pt: f64) -> Observed {
     let mut errors = Vec::new();
     for image in images {
         let drawn = |label: &str| image.markers.iter().find(|marker| marker.label == label);
-        errors.extend(image.found.iter().filter_map(|found| Some(drawn(&found.label)?.at.distance(found.at))));
+        let expected =
+            |at| image.to_screen.map_or(at, |measured| measured.then(&by_size(image, screen).inverse()).apply(at));
+        errors
+            .extend(image.found.iter().filter_map(|found| Some(expected(drawn(&found.label)?.at).distance(found.at))));
     }
     let max_px = errors.iter().copied().fold(0.0, f64::max);
     // A chart that could not be located says nothing about its text.

@@ -1,32 +1,36 @@
 //! What a `calibrate` run found, and what to do about each thing.
 
 use super::calibration::{Calibration, Setting};
+use super::delivery;
 use super::pointing::{Convention, FEWEST_POINTS, Order, Pointing};
 use crate::finding::{Finding, Stage};
-use crate::model::provider::patches;
+use crate::observer::{geometry, no_chart};
 use crate::record::calibration::Run;
 
 /// With no rule to go by: the smallest models spend 64 tokens on an image.
 pub const FEWEST_IMAGE_TOKENS: u64 = 32;
+
+const SMALLEST_FINDABLE_EDGE: u32 = 384;
 
 pub fn about(run: &Run, calibration: &Calibration) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         [unfinished(run), need(run, calibration), mixed_models(calibration)].into_iter().flatten().collect();
     let mut by_setting: Vec<(Vec<String>, Finding)> = Vec::new();
     for setting in &calibration.settings {
+        let foreign = foreign(run, setting);
         let simple = [
-            observer(setting),
+            observer(setting).filter(|_| foreign.is_empty()),
             lost_image(run, setting),
             over_limit(run, setting),
             unanswered(setting),
             too_few_charts(setting),
         ];
-        let geometry = match &setting.pointing {
+        let pointing = match &setting.pointing {
             Some(pointing) => coordinates(pointing, setting, calibration),
             None => vec![cannot_point(setting)],
         };
         let predicted = provider_resizes(setting, calibration).filter(|_| run.setup.model.is_hosted());
-        for finding in simple.into_iter().chain(geometry).chain([predicted]).flatten() {
+        for finding in foreign.into_iter().chain(simple.into_iter().chain(pointing).chain([predicted]).flatten()) {
             match by_setting.iter_mut().find(|(_, earlier)| *earlier == finding) {
                 Some((places, _)) => places.push(setting.path.to_string()),
                 None => by_setting.push((vec![setting.path.to_string()], finding)),
@@ -36,12 +40,16 @@ pub fn about(run: &Run, calibration: &Calibration) -> Vec<Finding> {
     findings.extend(by_setting.into_iter().map(|(places, finding)| {
         let everywhere = places.len() > 1 && places.len() == calibration.settings.len();
         let place = if everywhere { "every setting".into() } else { places.join(" and ") };
-        Finding { message: format!("At {place}: {}", finding.message), ..finding }
+        let (first, rest) = finding.message.split_at(finding.message.ceil_char_boundary(1));
+        Finding { message: format!("At {place}: {}{rest}", first.to_lowercase()), ..finding }
     }));
     findings
 }
 
 fn unfinished(run: &Run) -> Option<Finding> {
+    if let Some(spoiled) = &run.spoiled {
+        return Some(spoiled.finding());
+    }
     let last_error = run.trials.values().filter_map(|row| row.error.as_deref()).next_back();
     let cause = run.halt.as_deref().or(last_error).unwrap_or("the run was interrupted");
     let (left, all) = (run.unanswered().len(), run.setup.charts * run.setup.settings.len() * run.setup.questions.len());
@@ -151,25 +159,27 @@ fn lost_image(run: &Run, setting: &Setting) -> Option<Finding> {
 }
 
 fn over_limit(run: &Run, setting: &Setting) -> Option<Finding> {
-    let (limits, edge) = (run.terms.rule.as_ref()?.limits, setting.sent.long_edge());
     let largest = run.images_of(setting.index).map(|image| image.info.bytes).max()?;
-    let refusal = if limits.max_side.is_some_and(|most| edge > most)
-        || limits.max_patches.is_some_and(|most| patches(setting.sent, 32) > most)
-    {
-        "for its size".to_owned()
-    } else if limits.max_bytes.is_some_and(|most| largest > most) {
-        format!("for its {:.1} MB", largest as f64 / 1e6)
-    } else {
-        let side = limits.many_images_max_side.filter(|&most| edge > most)?;
-        format!("once a request holds more than {} images, for being over {side} px", limits.many_images?)
-    };
-    let message = format!("the provider's published limits predict that {} is refused {refusal}.", setting.sent);
-    Some(Finding::note(
-        "provider_limit",
-        Stage::Provider,
-        message,
-        "Send a smaller image, or keep fewer in the history.",
-    ))
+    delivery::provider_limit(run.terms.rule.as_ref()?, setting.sent, largest, None)
+}
+
+/// What another program did to the images, beyond shrinking them.
+fn foreign(run: &Run, setting: &Setting) -> Vec<Finding> {
+    let screen = run.setup.screen;
+    let findings = run.images_of(setting.index).filter(|_| run.setup.is_foreign()).flat_map(|image| {
+        let size = image.info.size;
+        let to_image = image.to_screen.map(|to_screen| to_screen.then(&screen.to_pixels()).inverse());
+        let others = [
+            delivery::over_asked(&setting.path, size, screen.scale()),
+            delivery::sizes_differ([("one chart", Some(setting.sent)), ("another", Some(size))]),
+            (image.found.is_empty() && size.long_edge() >= SMALLEST_FINDABLE_EDGE).then(no_chart),
+        ];
+        to_image
+            .into_iter()
+            .flat_map(move |map| geometry(&map, screen.pixels(), size))
+            .chain(others.into_iter().flatten())
+    });
+    delivery::distinct(findings)
 }
 
 fn unanswered(setting: &Setting) -> Option<Finding> {

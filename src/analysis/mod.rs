@@ -1,8 +1,12 @@
 //! Records in, estimates and findings out. Nothing here does I/O.
 
 pub mod arms;
+pub mod baseline;
 pub mod calibration;
+pub mod check;
+pub mod clicks;
 pub mod comparison;
+pub mod delivery;
 mod findings;
 pub mod pointing;
 mod pointing_fit;

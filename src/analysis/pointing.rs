@@ -6,7 +6,7 @@ pub use super::pointing_fit::{FEWEST_POINTS, Order, Sample};
 use super::pointing_fit::{Fit, fit};
 use crate::geom::{Delivered, OnScreen, Point, Size, Transform};
 use crate::keyword::keywords;
-use crate::screen::Screen;
+
 use crate::stats::{Rate, quantile, quantile_interval};
 
 /// How near 1 both gains must come for a convention to be named.
@@ -103,14 +103,14 @@ impl Pointing {
         samples: &[Sample],
         asked: &[(usize, usize)],
         sent: Size,
-        screen: Screen,
+        to_screen: Transform<Delivered, OnScreen>,
         alarm_rate: f64,
     ) -> Option<Self> {
         let fit = fit(samples, sent)?;
         let convention = convention(&fit, sent);
         let unit = convention.unit(sent);
         let (gain, offset) = (fit.axes.map(|axis| axis.gain), fit.axes.map(|axis| axis.offset));
-        let to_screen = Transform::<Delivered, OnScreen>::resizing(sent.sides(), screen.points());
+
         let (uncorrected, corrected) =
             (Transform::<(), Delivered>::per_axis(unit, [0.0; 2]), Transform::per_axis(gain, offset));
         let said = |sample: &Sample| Point::new(sample.said_xy(fit.order)[0], sample.said_xy(fit.order)[1]);
@@ -175,11 +175,15 @@ fn summarise(taps: &[(usize, Point<OnScreen>, Point<OnScreen>)], asked: &[(usize
 }
 
 fn formula(to_tap: &Transform<(), OnScreen>, order: Order) -> String {
-    let [[x_gain, _, x_offset], [_, y_gain, y_offset]] = to_tap.matrix();
+    let [[x_gain, x_by_y, x_offset], [y_by_x, y_gain, y_offset]] = to_tap.matrix();
     let term = |index: usize, gain: f64, offset: f64| {
         format!("reply[{index}] * {gain:.4} {} {:.1}", if offset <= -0.05 { '-' } else { '+' }, offset.abs())
     };
     let first = usize::from(order == Order::Yx);
+    if x_by_y != 0.0 {
+        // A quarter turn swaps the axes.
+        return format!("tap_pt = ({}, {})", term(1 - first, x_by_y, x_offset), term(first, y_by_x, y_offset));
+    }
     format!("tap_pt = ({}, {})", term(first, x_gain, x_offset), term(1 - first, y_gain, y_offset))
 }
 
@@ -188,6 +192,7 @@ mod tests {
     use rayon::prelude::*;
 
     use super::*;
+    use crate::screen::Screen;
     use crate::seeded::Draws;
     use crate::target::code::Identity;
     use crate::target::layout::Frame;
@@ -207,7 +212,13 @@ mod tests {
                 });
             }
         }
-        Pointing::of(&samples, &[(0, 18), (1, 18), (2, 18)], screen.pixels(), screen, 0.05)
+        Pointing::of(
+            &samples,
+            &[(0, 18), (1, 18), (2, 18)],
+            screen.pixels(),
+            Transform::resizing(screen.pixels().sides(), screen.points()),
+            0.05,
+        )
     }
 
     fn noisy(gain: [f64; 2]) -> impl Fn(f64, f64, &mut Draws) -> [f64; 2] + Copy + Sync {

@@ -1,6 +1,7 @@
 //! Checks that a trial got the treatment of its arm, and nothing else.
 
 use super::findings::FEWEST_IMAGE_TOKENS;
+use crate::geom::Size;
 use crate::plan::registration::Frozen;
 use crate::record::episodes::{Episodes, TrialRow};
 use crate::task::has_word;
@@ -11,13 +12,28 @@ pub fn violation(frozen: &Frozen, episodes: &Episodes, row: &TrialRow) -> Option
     let (Some(arm), Some(task)) = (arm, frozen.tasks.iter().find(|task| task.id == row.task)) else {
         return Some(format!("{} in arm {} is not in the plan", row.task, row.arm));
     };
+    if let Some(spoiled) = &row.trial.spoiled {
+        return Some(format!(
+            "{}, arm {}: {} {}",
+            row.task,
+            row.arm,
+            spoiled.message,
+            spoiled.fix.trim_end_matches('.')
+        ));
+    }
+    // A server rounds in its own way, and one that is given no limit may send any size.
+    let is_served = arm.settings.device.mcp.is_some();
+    let is_free = is_served && arm.settings.path.is_some_and(|path| !path.limits_size());
+    let differs = |sent: Size, wanted: Size| {
+        !is_free && sent.width.abs_diff(wanted.width).max(sent.height.abs_diff(wanted.height)) > is_served.into()
+    };
     let mut own_words = String::new();
     for (number, step) in (1..).zip(&row.trial.steps) {
         let fewest_tokens =
             |size| episodes.rules.get(&row.arm).map_or(FEWEST_IMAGE_TOKENS, |rule| rule.fewest_tokens(size));
         let reported = step.reply.usage.input_tokens.unwrap_or(0);
         let wrong_image = match (arm.delivers, step.image.as_ref().map(|image| image.size)) {
-            (Some(wanted), Some(sent)) if sent != wanted => {
+            (Some(wanted), Some(sent)) if differs(sent, wanted) => {
                 Some(format!("the image was {sent}, not the arm's {wanted}"))
             }
             (Some(_), Some(sent)) if (1..fewest_tokens(sent)).contains(&reported) => {

@@ -7,7 +7,8 @@ use clap::Args;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::options::{BrowserFlags, CostFlags, ModelFlags, PathFlags, TransportFlags};
+use super::devices::{DeviceFlags, asked_of_server};
+use super::options::{CostFlags, ModelFlags, PathFlags, TransportFlags};
 use crate::agent::policy::PolicyName;
 use crate::agent::{Arm, Calibration, Protocol, Rules};
 use crate::analysis::calibration;
@@ -21,7 +22,7 @@ use crate::record::{Kind, RunFolder};
 use crate::report::{self, Output};
 use crate::run::default_folder;
 use crate::run::episodes::{Rig, Slot, Work};
-use crate::screen::{DEFAULT_SCREEN, Screen};
+use crate::screen::Screen;
 use crate::task::{self, Definition, Task};
 
 #[derive(Args)]
@@ -38,9 +39,9 @@ pub struct Arguments {
     /// What to do there
     #[arg(long, requires = "url", value_name = "TEXT")]
     instruction: Option<String>,
-    /// A preset, or points and scale as in 440x956@3
-    #[arg(long, default_value = DEFAULT_SCREEN)]
-    screen: Screen,
+    /// A preset, or points and scale as in 440x956@3 [default: a server's or a phone's own; else iphone-17-pro-max]
+    #[arg(long)]
+    screen: Option<Screen>,
     /// Running out of steps is a failure
     #[arg(long, default_value_t = Rules::default().max_steps, value_name = "N")]
     max_steps: usize,
@@ -75,7 +76,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    browser: BrowserFlags,
+    device: DeviceFlags,
     #[command(flatten)]
     path: PathFlags,
     #[command(flatten)]
@@ -113,20 +114,25 @@ impl Arguments {
     }
 
     fn arm(&self) -> anyhow::Result<Arm> {
-        let [path] = self.path.settings(&[1536])?[..] else {
-            bail!("an agent runs at one setting; give each path flag one value")
+        let device = self.device.spec(None)?;
+        let settings = if device.mcp.is_some() {
+            asked_of_server(&device, &self.path, &[])?
+        } else {
+            self.path.settings(&[1536])?
         };
+        let [path] = settings[..] else { bail!("an agent runs at one setting; give each path flag one value") };
         let arm = Arm {
             name: "agent".into(),
             path: (!self.no_image).then_some(path),
             boxes: self.boxes,
+            device,
             model: self.model.over(&ModelSpec::default())?,
             protocol: self.protocol,
             policy: self.policy.clone(),
             calibration: self
                 .calibration
                 .as_deref()
-                .map(|run| fitted(run, path.output_size(self.screen.pixels())))
+                .map(|run| fitted(run, path.output_size(self.screen.unwrap_or_default().pixels())))
                 .transpose()?,
         };
         arm.validate()?;
@@ -161,17 +167,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     };
     rules.validate()?;
     let transport = arguments.transport.transport([&arm.model])?;
-    let setup = AgentSetup { screen: arguments.screen, arm: arm.clone(), rules, task: task.definition.clone() };
-    let arms = vec![(arm, arguments.cost.prices())];
-    let rig = Rig::new(
-        arms,
-        setup.screen,
-        arguments.browser.chromium.as_deref(),
-        &transport,
-        &arguments.cost.rules()?,
-        limits,
-    )?;
-
+    arm.check_tasks(std::slice::from_ref(&task))?;
+    let (arms, reach) = (vec![(arm.clone(), arguments.cost.prices())], arguments.device.reach.reach()?);
+    let rig = Rig::new(arms, arguments.screen, reach, &transport, &arguments.cost.rules()?, limits)?;
+    let setup = AgentSetup { screen: rig.screen(), arm, rules, task: task.definition.clone() };
     let is_finished =
         |folder: &RunFolder| Ok(Episodes::load(folder)?.rows.iter().any(|row| !row.trial.outcome.is_error()));
     let folder = RunFolder::claim(

@@ -5,19 +5,28 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use clap::{Args, value_parser};
 
+use super::ci::CiFlags;
+use super::devices::{DeviceFlags, ThroughFlag, asked_of_server};
 use super::options::{ChartFlags, CostFlags, ModelFlags, PathFlags, TransportFlags};
 use crate::analysis::calibration::Calibration;
+use crate::device::pages::Charts;
+use crate::device::{Capture, DeviceSpec};
 use crate::error::Error;
+use crate::imaging::ImagePath;
 use crate::model::{Caller, ModelName, ModelSpec};
 use crate::record::calibration::{Event, Measure, Run, Setup, SpecSummary, Terms};
 use crate::record::{EVENTS, Kind, RunFolder, now};
 use crate::report::summary::Summary;
 use crate::report::words::dollars;
 use crate::report::{self, Output, Status};
-use crate::run::calibrate::{Pace, ask_model, deliver_images, questions};
+use crate::run::calibrate::{Pace, ask_model, questions};
+use crate::run::camera::Camera;
 use crate::run::default_folder;
+use crate::run::deliver::deliver_images;
 use crate::run::estimate::DryRun;
-use crate::target::{Chart, DEFAULT_NEED_PT, Spec};
+use crate::screen::DEFAULT_SCREEN;
+
+const USUAL_EDGES: [u32; 3] = [512, 1024, 1536];
 
 #[derive(Args)]
 pub struct Arguments {
@@ -45,17 +54,24 @@ pub struct Arguments {
     #[command(flatten)]
     chart: ChartFlags,
     #[command(flatten)]
+    device: DeviceFlags,
+    #[command(flatten)]
     path: PathFlags,
+    #[command(flatten)]
+    through: ThroughFlag,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
     transport: TransportFlags,
     #[command(flatten)]
     cost: CostFlags,
+    #[command(flatten)]
+    ci: CiFlags,
 }
 
 impl Arguments {
-    fn setup(&self, spec: &Spec) -> anyhow::Result<Setup> {
+    fn setup(&self, charts: &Charts, device: &DeviceSpec, settings: Vec<ImagePath>) -> anyhow::Result<Setup> {
+        let spec = &charts.specs[0];
         let model = self.model.over(&ModelSpec::default())?;
         let measures: &[Measure] = match &self.measure[..] {
             _ if model.name == ModelName::None => &[],
@@ -64,22 +80,24 @@ impl Arguments {
             given => given,
         };
         let setup = Setup {
-            screen: self.chart.screen.parse()?,
+            screen: self.chart.screen()?.unwrap_or_default(),
             spec: SpecSummary {
                 name: spec.name.clone(),
                 id: format!("{:06x}", spec.id),
                 font: spec.font_name.clone(),
                 characters: spec.characters.iter().collect(),
             },
-            capture: self.chart.capture,
+            capture: device.capture(),
+            through: self.through.through.clone(),
+            server: device.mcp.is_some().then(|| device.clone()),
             seed: self.chart.seed,
             charts: self.charts.into(),
-            need_pt: self.chart.need.unwrap_or(DEFAULT_NEED_PT),
-            settings: self.path.settings(&[512, 1024, 1536])?,
+            need_pt: charts.need_pt,
+            settings,
             questions: questions(measures, spec, self.markers_per_call.into()),
             model,
         };
-        Chart::new(spec, setup.screen, setup.seed, setup.need_pt)?;
+        charts.chart(0, setup.screen)?;
         Ok(setup)
     }
 
@@ -88,14 +106,29 @@ impl Arguments {
         let rule =
             self.provider_rule.as_ref().map_or_else(|| rules.for_model(model), |name| rules.named(name).map(Some))?;
         let prices = Caller::prices_for(model, self.cost.prices());
-        Ok(Terms { screen_name: self.chart.screen.clone(), need_is_gate: self.chart.need.is_some(), rule, prices })
+        Ok(Terms {
+            screen_name: self.chart.screen.clone().unwrap_or(DEFAULT_SCREEN.into()),
+            need_is_gate: self.chart.need.is_some(),
+            rule,
+            prices,
+        })
     }
 }
 
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
-    let spec = Spec::load(&arguments.chart.spec)?;
-    let setup = arguments.setup(&spec)?;
-    let (terms, transport) = (arguments.terms(&setup.model)?, arguments.transport.transport([&setup.model])?);
+    arguments.ci.around("calibrate", || calibrate(&arguments, json))
+}
+
+fn calibrate(arguments: &Arguments, json: bool) -> anyhow::Result<Output> {
+    let (device, reach) = (arguments.device.spec(Some(Capture::Render))?, arguments.device.reach.reach()?);
+    let (through, settings) = match arguments.through.with(&arguments.path, &USUAL_EDGES, &reach)? {
+        Some((command, asked)) => (Some(command), asked),
+        None if device.mcp.is_some() => (None, asked_of_server(&device, &arguments.path, &USUAL_EDGES)?),
+        None => (None, arguments.path.settings(&USUAL_EDGES)?),
+    };
+    let charts = arguments.chart.charts()?;
+    let mut setup = arguments.setup(&charts, &device, settings)?;
+    let (mut terms, transport) = (arguments.terms(&setup.model)?, arguments.transport.transport([&setup.model])?);
     let limits = arguments.cost.limits();
     limits.check(terms.prices)?;
     if arguments.dry_run {
@@ -110,19 +143,23 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
         arguments.concurrency.unwrap_or(if hosted && transport.base_url.is_none() { 4 } else { 1 }).into();
     // A missing key or browser is found before anything is written; weights are slow, and wait for the pixel results.
     let connected = hosted.then(|| setup.model.connect(&transport)).transpose()?;
-    let mut camera = arguments.chart.camera(setup.screen)?;
-
+    let mut camera = Camera::new(device, arguments.chart.screen()?, reach, charts)?;
+    let screen = camera.screen(setup.settings.iter().filter_map(|path| path.max_edge).max())?;
+    if screen != setup.screen {
+        (setup.screen, terms.screen_name) = (screen, screen.to_string());
+    }
     let path = arguments
         .out
+        .clone()
         .unwrap_or_else(|| default_folder("calibrate", &setup, |folder| Ok(Run::load(folder)?.is_complete())));
     let folder = RunFolder::claim(&path, Kind::Calibrate, &setup)?;
     let events = folder.journal(EVENTS)?;
     events.append(&Event::Start { at: now(), terms: Box::new(terms) })?;
-    deliver_images(&folder, &spec, &mut camera)?;
+    deliver_images(&folder, &mut camera, through.as_ref())?;
     drop(camera);
 
     let run = Run::load(&folder)?;
-    let to_ask = !run.unanswered().is_empty();
+    let to_ask = run.spoiled.is_none() && !run.unanswered().is_empty();
     if to_ask {
         let pixels =
             super::printable(&report::calibration::pixel_results(&run, &Calibration::of(&run)).terminal()) + "\n";

@@ -3,9 +3,13 @@
 mod agent;
 mod bench;
 mod calibrate;
+mod check;
+mod ci;
 mod compare;
+mod devices;
 mod experiment;
 mod inspect;
+mod listen;
 mod options;
 mod presets;
 mod render;
@@ -16,9 +20,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::device::close_all_browsers;
+use crate::device::end_all_processes;
 use crate::error::Error;
 use crate::record::RunFolder;
 use crate::report::{self, Output, Status};
@@ -41,6 +45,10 @@ struct Arguments {
 enum Command {
     /// Find the cheapest screenshot setting at which a model still reads and points
     Calibrate(Box<calibrate::Arguments>),
+    /// Screenshot and click a chart through your own tool, and name the stage that is at fault
+    Check(Box<check::Arguments>),
+    /// Stand in for a model's API, and report what your agent really sends
+    Listen(listen::Arguments),
     /// Draw one chart
     Render(render::Arguments),
     /// Measure what happened to a chart, from its image alone
@@ -49,7 +57,7 @@ enum Command {
     Shrink(shrink::Arguments),
     /// Time each filter, size and quality, beside the smallest text that it leaves readable
     Bench(bench::Arguments),
-    /// Run one task through the agent loop, in Chromium
+    /// Run one task through the agent loop
     Agent(Box<agent::Arguments>),
     /// Plan, register, run and judge a paired experiment
     #[command(subcommand)]
@@ -61,13 +69,15 @@ enum Command {
         /// The run folder
         dir: PathBuf,
     },
-    /// List the built-in screens, specs, paths, task suites and provider rules
+    /// List the built-in screens, specs, paths, servers, task suites and provider rules
     Presets,
 }
 
 fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
     match command {
         Command::Calibrate(arguments) => calibrate::run(*arguments, json),
+        Command::Check(arguments) => check::run(*arguments),
+        Command::Listen(arguments) => Ok(Output::new(&Value::Null, String::new(), listen::run(arguments, json)?)),
         Command::Render(arguments) => render::run(arguments),
         Command::Inspect(arguments) => inspect::run(arguments),
         Command::Shrink(arguments) => shrink::run(arguments),
@@ -82,13 +92,13 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
 
 /// Runs the `optotype` command with this process's arguments.
 pub fn run_command_line() -> ExitCode {
-    // Rows are on disk as soon as they are finished, so an interrupt has only the browser to see to.
+    // Rows are on disk as soon as they are finished, so an interrupt has only other programs to see to.
     let _ = ctrlc::set_handler(|| {
-        eprintln!("\nInterrupted. Finished trials are kept; the same command resumes.");
+        eprintln!("\nInterrupted. A run keeps its finished trials, and the same command resumes it.");
         let _no_drafts = crate::files::WRITING.write();
-        close_all_browsers(|| std::process::exit(130));
+        end_all_processes(|| std::process::exit(130));
     });
-    let json = std::env::args_os().any(|argument| argument == "--json");
+    let json = std::env::args_os().take_while(|argument| argument != "--").any(|argument| argument == "--json");
     let failed = |message: String, status: Status| {
         eprintln!("{}", printable(&message));
         Output::new(&json!({"error": message}), String::new(), status)
@@ -102,14 +112,18 @@ pub fn run_command_line() -> ExitCode {
         Err(usage) if json && usage.use_stderr() => failed(usage.to_string(), Status::BadInput),
         Err(usage) => usage.exit(),
     };
-    if json {
-        let mut object = serde_json::Map::from_iter([("format".to_owned(), 1.into())]);
-        object.extend(output.json.as_object().cloned().unwrap_or_default());
-        print(&json!(object).to_string());
+    if json && !output.json.is_null() {
+        print(&with_format(&output.json));
     } else if !output.text.is_empty() {
         print(&printable(&output.text));
     }
     ExitCode::from(output.status as u8)
+}
+
+fn with_format(json: &Value) -> String {
+    let mut object = serde_json::Map::from_iter([("format".to_owned(), 1.into())]);
+    object.extend(json.as_object().cloned().unwrap_or_default());
+    json!(object).to_string()
 }
 
 /// A closed pipe is the reader's choice, and no reason to panic.

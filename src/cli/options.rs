@@ -6,25 +6,19 @@ use std::time::Duration;
 use anyhow::ensure;
 use clap::Args;
 
-use crate::device::{Camera, Capture};
+use crate::device::pages::Charts;
 use crate::imaging::{Chroma, Filter, Format, ImagePath};
 use crate::model::provider::Rules;
 use crate::model::{Detail, Limits, MediaResolution, ModelName, ModelSpec, Prices, Tiling, Transport};
-use crate::screen::{DEFAULT_SCREEN, Screen};
-
-#[derive(Args)]
-pub struct BrowserFlags {
-    /// The Chromium or Chrome to run [default: found on PATH]
-    #[arg(long, env = "OPTOTYPE_CHROMIUM", value_name = "PROGRAM")]
-    pub chromium: Option<PathBuf>,
-}
+use crate::screen::Screen;
+use crate::target::{DEFAULT_NEED_PT, Spec};
 
 #[derive(Args)]
 #[command(next_help_heading = "Charts")]
 pub struct ChartFlags {
-    /// A preset, or points and scale as in 440x956@3
-    #[arg(long, default_value = DEFAULT_SCREEN)]
-    pub screen: String,
+    /// A preset, or points and scale as in 440x956@3 [default: a server's or a phone's own; else iphone-17-pro-max]
+    #[arg(long)]
+    pub screen: Option<String>,
     /// A built-in chart spec, or a TOML file
     #[arg(long, default_value = "digits")]
     pub spec: String,
@@ -34,16 +28,16 @@ pub struct ChartFlags {
     /// The text size that must be readable, in points; when given, calibrate exits 1 unless a setting meets it [default: 11]
     #[arg(long, value_name = "PT")]
     pub need: Option<f64>,
-    /// What draws the chart: render or chromium
-    #[arg(long, default_value = "render")]
-    pub capture: Capture,
-    #[command(flatten)]
-    browser: BrowserFlags,
 }
 
 impl ChartFlags {
-    pub fn camera(&self, screen: Screen) -> anyhow::Result<Camera> {
-        Ok(Camera::new(self.capture, screen, self.browser.chromium.as_deref())?)
+    pub fn screen(&self) -> crate::error::Result<Option<Screen>> {
+        self.screen.as_deref().map(str::parse).transpose()
+    }
+
+    pub fn charts(&self) -> crate::error::Result<Charts> {
+        let need_pt = self.need.unwrap_or(DEFAULT_NEED_PT);
+        Ok(Charts { specs: vec![Spec::load(&self.spec)?], seed: self.seed, need_pt, advancing: false })
     }
 }
 
@@ -68,7 +62,7 @@ pub struct PathFlags {
     /// lanczos, bicubic, bilinear, box or nearest
     #[arg(long, value_delimiter = ',')]
     pub filter: Vec<Filter>,
-    /// jpeg or png
+    /// jpeg, png or webp (lossless)
     #[arg(long)]
     pub format: Option<Format>,
     /// 4:2:0, 4:2:2 or 4:4:4
@@ -86,9 +80,13 @@ impl PathFlags {
         !self.filter.is_empty() || self.chroma.is_some()
     }
 
+    pub fn sets_format(&self) -> bool {
+        !self.quality.is_empty() || self.format.is_some()
+    }
+
     /// Whether any flag asks for something to be done to the image.
     pub fn is_given(&self) -> bool {
-        self.limits_size() || self.shapes_encoding() || !self.quality.is_empty() || self.format.is_some()
+        self.limits_size() || self.shapes_encoding() || self.sets_format()
     }
 
     pub fn one(&self, usual_edge: &[u32]) -> anyhow::Result<ImagePath> {
@@ -107,7 +105,7 @@ impl PathFlags {
         };
         ensure!(
             base.format == Format::Jpeg || self.quality.is_empty() && self.chroma.is_none(),
-            "PNG has no --quality or --chroma; remove them, or use --format jpeg"
+            "only JPEG has a --quality or --chroma; remove them, or use --format jpeg"
         );
         let mut settings = vec![base];
         sweep(&mut settings, &self.filter, |path, filter| path.filter = filter)?;

@@ -31,10 +31,15 @@ pub fn run() -> anyhow::Result<Output> {
         &["--provider-rule", "date", "source"],
         rules.iter().map(|rule| vec![rule.name.clone(), rule.date.clone(), rule.source.clone()]),
     );
-    let suites = crate::task::built_in_names();
-    summary.text(format!("Chart specs (--spec): {}\nTask suites: {}", specs.join(", "), suites.join(", ")));
+    let (suites, servers) = (crate::task::built_in_names(), crate::device::server_presets());
+    summary.text(format!(
+        "Chart specs (--spec): {}\nTask suites: {}\nMCP servers (--mcp): {}",
+        specs.join(", "),
+        suites.join(", "),
+        servers.join(", ")
+    ));
     Ok(Output::new(
-        &json!({"screens": screens, "paths": paths, "specs": specs, "task_suites": suites, "provider_rules": rules}),
+        &json!({"screens": screens, "paths": paths, "specs": specs, "task_suites": suites, "servers": servers, "provider_rules": rules}),
         summary.terminal(),
         Status::Clean,
     ))

@@ -38,7 +38,7 @@ impl Arguments {
         let mut path = self.path.one(&[])?;
         if let Some(out) = &self.out {
             let Ok(named) = out.extension().unwrap_or_default().to_string_lossy().parse::<Format>() else {
-                bail!("--out must end in .jpg, .jpeg or .png, which sets the format")
+                bail!("--out must end in .jpg, .jpeg, .png or .webp, which sets the format")
             };
             ensure!(
                 self.path.format.is_none_or(|given| given == named),

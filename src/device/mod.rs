@@ -1,90 +1,92 @@
 //! The `Device` seam: a screen that can be shown pages, looked at and acted on.
 
-mod cdp;
+mod adb;
+mod choice;
 mod chromium;
-mod elements;
+mod command;
+mod element;
+mod mcp;
+pub mod pages;
 mod process;
+mod remote;
 mod screenshot;
-mod site;
+mod wda;
 
-use std::path::Path;
-
-use image::RgbImage;
 use serde_json::Value;
 
+pub use choice::{Capture, DeviceSpec, Reach};
 pub use chromium::Chromium;
-pub use process::close_all_browsers;
-pub use screenshot::Screenshot;
-pub use site::{SITE, Site};
+pub use command::CommandLine;
+pub use element::Element;
+pub use mcp::preset_names as server_presets;
+pub use pages::{SITE, Site};
+pub use process::end_all_processes;
+pub use screenshot::{Claim, Mishap, Screenshot, Spoiled};
 
-use crate::error::Result;
-use crate::geom::{OnScreen, Point, Rect};
-use crate::keyword::keywords;
+use crate::error::{Result, reject};
+use crate::geom::{OnScreen, Point};
 use crate::screen::Screen;
-use crate::target::Chart;
+
+const NO_FOCUS: &str = "no text field has the focus";
+
+/// The inner error says why the device, which still works, did not do it.
+pub type Attempted<T = ()> = Result<Result<T, String>>;
 
 pub trait Device {
+    /// What it is, with its version.
+    fn name(&self) -> String;
+    fn abilities(&self) -> Abilities;
     fn screen(&self) -> Screen;
-    /// Forgets cookies, storage and history, shows a blank page, and serves `site` at [`SITE`].
+    fn pages(&self) -> &pages::Server;
+    /// Forgets what the site stored, shows a blank page or the home screen, and serves `site` at [`SITE`].
     fn reset(&mut self, site: Site) -> Result<()>;
-    /// The inner error says why the page did not load.
-    fn open(&mut self, url: &str) -> Result<Result<(), String>>;
-    /// Whether there was a page to go back to.
-    fn back(&mut self) -> Result<bool>;
-    fn click(&mut self, at: Point<OnScreen>) -> Result<()>;
-    /// Replaces the focused field's text and returns what the field then holds; `None` if no field has the focus.
-    fn fill(&mut self, text: &str) -> Result<Option<String>>;
-    fn press_enter(&mut self) -> Result<()>;
-    fn scroll(&mut self, by: [f64; 2]) -> Result<()>;
+    fn open(&mut self, url: &str) -> Attempted;
+    fn back(&mut self) -> Attempted;
+    fn click(&mut self, at: Point<OnScreen>) -> Attempted;
+    fn tap(&mut self, element: &Element) -> Attempted {
+        self.click(element.bounds.centre())
+    }
+    /// Replaces the focused field's text, and returns what the field then holds if the device shows that.
+    fn fill(&mut self, text: &str) -> Attempted<Option<String>>;
+    fn press_enter(&mut self) -> Attempted;
+    fn scroll(&mut self, by: [f64; 2]) -> Attempted;
     /// The inner error is the script's own exception.
-    fn evaluate(&mut self, script: &str) -> Result<Result<Value, String>>;
+    fn evaluate(&mut self, script: &str) -> Attempted<Value>;
     fn screenshot(&mut self) -> Result<Screenshot>;
     fn view(&mut self) -> Result<View>;
     /// Dialogs and new tabs since the last call.
-    fn take_notices(&mut self) -> Vec<String>;
+    fn take_notices(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+    fn checkpoint(&mut self) -> Result<Value> {
+        reject!("{} cannot take a checkpoint; use Chromium", self.name())
+    }
+    fn restore(&mut self, _checkpoint: &Value) -> Result<()> {
+        reject!("{} cannot restore a checkpoint; use Chromium", self.name())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Abilities {
+    /// Screenshots show the browser's own bars around the page.
+    pub whole_screen: bool,
+    /// It is a tool under test: its screenshots go to the model untouched, and clicks go to it unconverted.
+    pub own_path: bool,
+    pub clicks: bool,
+    /// The screen's size in the units that its own click command takes, if it says.
+    pub click_space: Option<[f64; 2]>,
+    /// How many of those units make a point.
+    pub units_per_point: f64,
+}
+
+impl Default for Abilities {
+    fn default() -> Self {
+        Self { whole_screen: false, own_path: false, clicks: true, click_space: None, units_per_point: 1.0 }
+    }
 }
 
 pub struct View {
     pub url: String,
     /// What is on the screen, in document order.
     pub elements: Vec<Element>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Element {
-    pub role: String,
-    pub name: String,
-    /// Its value and states, such as `checked`.
-    pub state: String,
-    pub editable: bool,
-    /// The part of it that is on the screen.
-    pub bounds: Rect<OnScreen>,
-}
-
-keywords! {
-    /// What turns a chart into pixels.
-    pub enum Capture {
-        Render = "render",
-        Chromium = "chromium",
-    }
-}
-
-/// Takes charts' screenshots in one of the two ways.
-pub struct Camera(Option<Chromium>);
-
-impl Camera {
-    pub fn new(capture: Capture, screen: Screen, executable: Option<&Path>) -> Result<Self> {
-        Ok(Self((capture == Capture::Chromium).then(|| Chromium::launch(screen, executable)).transpose()?))
-    }
-
-    pub fn browser(&self) -> Option<&str> {
-        self.0.as_ref().map(Chromium::version)
-    }
-
-    pub fn shoot(&mut self, chart: &Chart) -> Result<RgbImage> {
-        match &mut self.0 {
-            Some(browser) => browser.photograph(chart.page()),
-            None => Ok(chart.pixels()),
-        }
-    }
 }

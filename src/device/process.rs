@@ -1,134 +1,165 @@
-//! Starts Chromium and makes sure that it ends.
-//!
-//! It is driven over pipes, so it opens no port, and it exits by itself if this process is killed outright.
+//! Starts other programs, and makes sure that they end, with all that they started.
 
-use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::io::Read;
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use crate::error::{AtPath, Result, reject};
+use tempfile::TempDir;
 
-const NAMES: [&str; 7] = [
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "chrome",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-];
-const FLAGS: [&str; 17] = [
-    "--headless",
-    "--remote-debugging-pipe",
-    "--no-startup-window",
-    "--no-first-run",
-    "--disable-gpu",
-    "--disable-dev-shm-usage",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--disable-smooth-scrolling",
-    "--hide-scrollbars",
-    // The same pixels on every machine, with text as a high-density screen draws it.
-    "--disable-lcd-text",
-    "--font-render-hinting=none",
-    "--force-color-profile=srgb",
-    "--force-device-scale-factor=1",
-    "--use-mock-keychain",
-];
+use super::command::without_secrets;
+use crate::error::{Result, reject};
 
-/// Every browser that is running, with its profile folder.
-static RUNNING: Mutex<Vec<(Child, tempfile::TempDir)>> = Mutex::new(Vec::new());
+/// Marks a program's descendants, which may leave its process group and outlive it.
+const FAMILY: &str = "OPTOTYPE_PROCESS";
+const STDERR_KEPT: usize = 2000;
 
-fn running() -> MutexGuard<'static, Vec<(Child, tempfile::TempDir)>> {
+struct Running {
+    child: Child,
+    family: String,
+    scratch: Option<TempDir>,
+}
+
+static RUNNING: Mutex<Vec<Running>> = Mutex::new(Vec::new());
+
+fn running() -> MutexGuard<'static, Vec<Running>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Ends every browser, then runs `last` before any other can start.
-pub fn close_all_browsers(last: impl FnOnce()) {
-    let mut browsers = running();
-    browsers.drain(..).for_each(close);
+/// Ends every program, then runs `last` before any other can start.
+pub fn end_all_processes(last: impl FnOnce()) {
+    let mut programs = running();
+    programs.drain(..).for_each(end);
     last();
 }
 
-/// Never returns while an interrupt is closing the browsers, so that it is not recorded as a crash.
+/// Never returns while an interrupt is ending the programs, so that it is not recorded as a crash.
 pub fn wait_if_interrupted() {
     drop(running());
 }
 
-fn close((mut child, profile): (Child, tempfile::TempDir)) {
-    // The browser leads a process group, which its helpers are in.
-    let _ = Command::new("sh").args(["-c", &format!("kill -s KILL -- -{}", child.id())]).stderr(Stdio::null()).status();
+fn end(Running { mut child, family, scratch }: Running) {
+    let targets = [format!("-{}", child.id())].into_iter().chain(descendants(child.id(), &family));
+    let _ =
+        Command::new("sh").args(["-c", r#"kill -s KILL -- "$@""#, "sh"]).args(targets).stderr(Stdio::null()).status();
     let _ = child.kill();
     let _ = child.wait();
     // A helper may still be writing for a moment.
-    if std::fs::remove_dir_all(profile.path()).is_err() {
+    if scratch.as_ref().is_some_and(|scratch| std::fs::remove_dir_all(scratch.path()).is_err()) {
         std::thread::sleep(Duration::from_millis(200));
     }
 }
 
-fn find(setting: Option<&Path>) -> Result<PathBuf> {
-    match setting {
-        Some(path) => which::which(path)
-            .or_else(|_| reject!("{} is not a program; correct --chromium or OPTOTYPE_CHROMIUM", path.display())),
-        None => match NAMES.iter().find_map(|name| which::which(name).ok()) {
-            Some(path) => Ok(path),
-            None => reject!(
-                "no Chromium or Chrome is on PATH; install one, or name it with --chromium or OPTOTYPE_CHROMIUM"
-            ),
-        },
+/// By parentage or by the mark in their environment; none where there is no /proc.
+fn descendants(root: u32, family: &str) -> Vec<String> {
+    let (mark, mut found, mut others) = (format!("{FAMILY}={family}"), vec![root.to_string()], Vec::new());
+    for entry in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
+        let (id, read) =
+            (entry.file_name().to_string_lossy().into_owned(), |name| std::fs::read(entry.path().join(name)));
+        let Some(Ok(status)) = id.parse::<u32>().is_ok().then(|| read("stat")) else { continue };
+        if read("environ").is_ok_and(|all| all.split(|&byte| byte == 0).any(|one| one == mark.as_bytes())) {
+            found.push(id);
+        } else if let Some(parent) =
+            String::from_utf8_lossy(&status).rsplit(") ").next().and_then(|rest| rest.split(' ').nth(1))
+        {
+            others.push((id, parent.to_owned()));
+        }
+    }
+    while let Some(child) = others.iter().position(|(_, parent)| found.contains(parent)) {
+        found.push(others.swap_remove(child).0);
+    }
+    found.split_off(1)
+}
+
+/// The end of what a stream has carried.
+pub struct Tail {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    ended: Receiver<()>,
+}
+
+impl Tail {
+    pub fn of(mut stream: impl Read + Send + 'static, most: usize) -> Self {
+        let (bytes, (ending, ended)) = (Arc::new(Mutex::new(Vec::new())), channel());
+        let shared = Arc::clone(&bytes);
+        std::thread::spawn(move || {
+            let mut piece = vec![0; 1 << 16];
+            while let Ok(length @ 1..) = stream.read(&mut piece) {
+                let mut bytes = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                if bytes.len() > 2 * most {
+                    *bytes = bytes[bytes.len() - most..].to_vec();
+                }
+                bytes.extend(&piece[..length]);
+            }
+            drop(ending);
+        });
+        Self { bytes, ended }
+    }
+
+    /// Waits only a moment for the stream to end, since a daemon may have inherited it.
+    pub fn bytes(&self) -> Vec<u8> {
+        let _ = self.ended.recv_timeout(Duration::from_millis(300));
+        self.bytes.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
 pub struct Process {
     id: u32,
-    log: PathBuf,
+    stderr: Tail,
 }
 
 impl Process {
-    pub fn start(executable: Option<&Path>, extra_flag: &str) -> Result<(Self, ChildStdin, ChildStdout)> {
-        if cfg!(not(unix)) {
-            reject!("driving Chromium needs Linux or macOS; on Windows, run optotype under WSL");
-        }
-        let executable = find(executable)?;
-        let profile = tempfile::Builder::new().prefix("optotype-").tempdir().at(&std::env::temp_dir())?;
-        let log = profile.path().join("stderr.log");
-        let mut command = Command::new("sh");
-        // Chromium reads descriptor 3 and writes descriptor 4.
-        command
-            .args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#])
-            .arg(&executable)
-            .args(FLAGS)
-            .arg(extra_flag);
-        command.arg(format!("--user-data-dir={}", profile.path().display()));
+    /// `scratch` is removed once the program has ended.
+    pub fn start(mut command: Command, scratch: Option<TempDir>) -> Result<(Self, ChildStdin, ChildStdout)> {
+        static STARTED: AtomicU64 = AtomicU64::new(0);
+        let family = format!("{}-{}", std::process::id(), STARTED.fetch_add(1, Relaxed));
+        // In a group of its own, Ctrl-C reaches only us, and is never mistaken for a crash.
         #[cfg(unix)]
-        {
-            use std::os::unix::{fs::MetadataExt, process::CommandExt};
-            // In a group of its own, Ctrl-C reaches only us, and is never mistaken for a crash.
-            command.process_group(0);
-            if profile.path().metadata().at(profile.path())?.uid() == 0 {
-                command.arg("--no-sandbox");
-            }
-        }
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(std::fs::File::create(&log).at(&log)?);
-        let mut browsers = running();
-        let mut child = command.spawn().at(&executable)?;
-        let started =
-            (Self { id: child.id(), log }, child.stdin.take().expect("piped"), child.stdout.take().expect("piped"));
-        browsers.push((child, profile));
-        Ok(started)
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        command.env(FAMILY, &family).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut programs = running();
+        let mut child = command.spawn().or_else(|cause| {
+            reject!(
+                "`{}` cannot be started ({cause}); install it, or correct its name",
+                command.get_program().display()
+            )
+        })?;
+        let process = Self { id: child.id(), stderr: Tail::of(child.stderr.take().expect("piped"), 4 * STDERR_KEPT) };
+        let (input, output) = (child.stdin.take().expect("piped"), child.stdout.take().expect("piped"));
+        programs.push(Running { child, family, scratch });
+        Ok((process, input, output))
     }
 
-    /// The last thing it printed, which usually says why it did not start.
+    /// `None` if it is still running.
+    pub fn wait(&self, timeout: Duration) -> Option<ExitStatus> {
+        let deadline = Instant::now() + timeout;
+        loop {
+            let status = running().iter_mut().find(|program| program.child.id() == self.id)?.child.try_wait();
+            match status {
+                Ok(None) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(2)),
+                other => return other.ok().flatten(),
+            }
+        }
+    }
+
+    /// For a program that has ended well: a daemon that it started, as adb does, may stay.
+    pub fn release(self) {
+        running().retain(|program| program.child.id() != self.id);
+    }
+
+    /// The end of its stderr, which usually says what went wrong.
     pub fn last_words(&self) -> String {
-        std::fs::read_to_string(&self.log).unwrap_or_default().lines().last().unwrap_or("it printed nothing").to_owned()
+        let text = without_secrets(String::from_utf8_lossy(&self.stderr.bytes()).trim());
+        match &text[text.ceil_char_boundary(text.len().saturating_sub(STDERR_KEPT))..] {
+            "" => "its stderr is empty".into(),
+            end => format!("its stderr ends: {end}"),
+        }
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        running().extract_if(.., |(child, _)| child.id() == self.id).for_each(close);
+        running().extract_if(.., |program| program.child.id() == self.id).for_each(end);
     }
 }

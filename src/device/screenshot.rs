@@ -1,22 +1,99 @@
-//! A screenshot as the device sent it, so that it can be decoded while the device does something else.
+//! A screenshot as the device sent it, with what the device said of it.
 
 use image::RgbImage;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::finding::{Finding, Stage};
+use crate::geom::Size;
 use crate::imaging::decode;
+use crate::keyword::keywords;
 use crate::screen::Screen;
 
 pub struct Screenshot {
-    pub(super) file: Vec<u8>,
+    /// Empty if a tool sent none.
+    pub file: Vec<u8>,
     pub(super) screen: Screen,
     /// The device's own time for it.
     pub seconds: f64,
+    pub declared_type: Option<String>,
+    pub claims: Vec<Claim>,
+    pub spoiled: Vec<Spoiled>,
+    /// A tool left the picture out because it has shown this screen since the last reset.
+    pub shown_before: bool,
+}
+
+/// A size that a device states, which is never taken on trust.
+#[derive(Clone, Debug, Serialize)]
+pub struct Claim {
+    pub source: String,
+    /// If not, it is of the screen, in the units of a click.
+    pub of_screenshot: bool,
+    pub size: Size,
+}
+
+impl Claim {
+    pub fn of_screenshot(source: &str, size: Size) -> Self {
+        Self { source: source.into(), of_screenshot: true, size }
+    }
+
+    pub fn of_clicks(source: &str, size: Size) -> Self {
+        Self { source: source.into(), of_screenshot: false, size }
+    }
+}
+
+keywords! {
+    pub enum Mishap {
+        ImageLost = "image_lost",
+        StaleFrame = "stale_frame",
+        NoChart = "no_chart",
+        PictureWithheld = "picture_withheld",
+        PicturedOnce = "pictured_once",
+        AnswerLeak = "answer_leak",
+    }
+}
+
+/// Why a screenshot cannot be used for a measurement.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spoiled {
+    pub code: Mishap,
+    pub message: String,
+    pub fix: String,
+}
+
+impl Spoiled {
+    pub fn stale(expected: u64, got: u64) -> Self {
+        Self {
+            code: Mishap::StaleFrame,
+            message: format!("The frame is stale: expected chart {expected}, got {got}."),
+            fix: "Wait for the page to be drawn before capturing, and do not reuse an earlier frame or file.".into(),
+        }
+    }
+
+    pub fn finding(&self) -> Finding {
+        let stage =
+            if matches!(self.code, Mishap::StaleFrame | Mishap::NoChart) { Stage::Capture } else { Stage::Request };
+        Finding::fault(self.code.word(), stage, &self.message, &self.fix)
+    }
 }
 
 impl Screenshot {
+    pub fn new(file: Vec<u8>, screen: Screen, seconds: f64) -> Self {
+        Self {
+            file,
+            screen,
+            seconds,
+            declared_type: None,
+            claims: Vec::new(),
+            spoiled: Vec::new(),
+            shown_before: false,
+        }
+    }
+
+    /// The pixels, which must be those of the whole screen.
     pub fn pixels(&self) -> Result<RgbImage> {
-        let (pixels, info) = decode(&self.file)
-            .map_err(|error| Error::Unavailable(format!("the browser's screenshot is unusable: {error}")))?;
+        let (pixels, info) =
+            decode(&self.file).map_err(|error| Error::Unavailable(format!("the screenshot is unusable: {error}")))?;
         let wanted = self.screen.pixels();
         if info.size == wanted {
             return Ok(pixels);
@@ -25,7 +102,10 @@ impl Screenshot {
         let overhangs =
             |got: u32, wanted: u32| (0.0..=self.screen.scale().ceil()).contains(&(f64::from(got) - f64::from(wanted)));
         if !overhangs(info.size.width, wanted.width) || !overhangs(info.size.height, wanted.height) {
-            return Err(Error::Unavailable(format!("the browser captured {} for a screen of {wanted}", info.size)));
+            return Err(Error::Unavailable(format!(
+                "the device captured {} for a screen of {wanted}; `optotype check` says why",
+                info.size
+            )));
         }
         Ok(image::imageops::crop_imm(&pixels, 0, 0, wanted.width, wanted.height).to_image())
     }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::codecs::webp::WebPEncoder;
 use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader, RgbImage};
 use serde::{Deserialize, Serialize};
 
-use super::jpeg_header::JpegHeader;
+use super::jpeg::header::JpegHeader;
 use crate::error::{Error, Result, reject};
 use crate::files::{MEGABYTE, sha256};
 use crate::geom::Size;
@@ -35,6 +36,13 @@ pub struct ImageInfo {
     pub chroma: Option<String>,
     /// The length of the file.
     pub bytes: usize,
+}
+
+impl ImageInfo {
+    /// As in `JPEG 70`.
+    pub(crate) fn encoding(&self) -> String {
+        super::ImagePath::default().encoded_as(self).encoding()
+    }
 }
 
 /// The exact bytes of an image as sent.
@@ -131,6 +139,14 @@ pub(super) fn write_png(rgb: &[u8], size: Size, compression: CompressionType) ->
     let encoder = PngEncoder::new_with_quality(&mut bytes, compression, FilterType::Up);
     encoder.write_image(rgb, size.width, size.height, ExtendedColorType::Rgb8).expect("RGB pixels encode into memory");
     Encoded { bytes: bytes.into(), media_type: "image/png", size }
+}
+
+pub(super) fn write_webp(rgb: &[u8], size: Size) -> Result<Encoded> {
+    let mut bytes = Vec::new();
+    match WebPEncoder::new_lossless(&mut bytes).write_image(rgb, size.width, size.height, ExtendedColorType::Rgb8) {
+        Ok(()) => Ok(Encoded { bytes: bytes.into(), media_type: "image/webp", size }),
+        Err(cause) => reject!("WebP cannot hold this image ({cause}); use PNG or a smaller size"),
+    }
 }
 
 pub(crate) fn encode_png(pixels: &RgbImage) -> Encoded {

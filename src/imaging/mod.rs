@@ -1,7 +1,7 @@
 //! Decode, resize and encode: pixels in, the bytes a model is sent out.
 
 mod codec;
-mod jpeg_header;
+mod jpeg;
 mod path;
 mod png_rows;
 mod resample;

@@ -9,7 +9,7 @@ use image::codecs::png::CompressionType;
 use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 use serde::{Deserialize, Serialize};
 
-use super::codec::{Encoded, write_png};
+use super::codec::{Encoded, ImageInfo, write_png, write_webp};
 use super::{Shrinker, Shrunk};
 use crate::error::{Result, reject};
 use crate::geom::Size;
@@ -40,6 +40,8 @@ keywords! {
         Jpeg = "jpeg" | "jpg",
         /// Lossless.
         Png = "png",
+        /// Lossless when we write it.
+        WebP = "webp",
     }
 }
 
@@ -48,6 +50,7 @@ impl Format {
         match self {
             Self::Jpeg => "jpg",
             Self::Png => "png",
+            Self::WebP => "webp",
         }
     }
 }
@@ -157,6 +160,7 @@ impl ImagePath {
     pub(super) fn encode(&self, rgb: &[u8], size: Size) -> Result<Encoded> {
         let subsampling = match (self.format, self.chroma) {
             (Format::Png, _) => return Ok(write_png(rgb, size, CompressionType::Default)),
+            (Format::WebP, _) => return write_webp(rgb, size),
             (_, Chroma::Quarter) => Subsampling::S420,
             (_, Chroma::Half) => Subsampling::S422,
             (_, Chroma::Full) => Subsampling::S444,
@@ -165,6 +169,20 @@ impl ImagePath {
         match libjpeg_turbo_rs::compress_optimized(rgb, width, height, PixelFormat::Rgb, self.quality, subsampling) {
             Ok(bytes) => Ok(Encoded { bytes: bytes.into(), media_type: "image/jpeg", size }),
             Err(cause) => reject!("JPEG cannot hold this image ({cause}); use PNG or a smaller size"),
+        }
+    }
+
+    pub(crate) fn limits_size(&self) -> bool {
+        self.max_edge.or(self.max_width).or(self.max_area).is_some()
+    }
+
+    /// This path's size rule, with the encoding that another program was seen to use.
+    pub(crate) fn encoded_as(self, seen: &ImageInfo) -> Self {
+        Self {
+            format: seen.media_type.trim_start_matches("image/").parse().unwrap_or(self.format),
+            quality: seen.quality.unwrap_or(self.quality),
+            chroma: seen.chroma.as_ref().and_then(|chroma| chroma.parse().ok()).unwrap_or(self.chroma),
+            ..self
         }
     }
 
@@ -187,6 +205,7 @@ impl ImagePath {
         match self.format {
             Format::Jpeg => format!("JPEG {}", self.quality),
             Format::Png => "PNG".into(),
+            Format::WebP => "WebP".into(),
         }
     }
 }

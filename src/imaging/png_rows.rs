@@ -11,6 +11,56 @@ const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// How far back deflate may refer.
 const HISTORY: usize = 32 << 10;
 const INFLATED_AT_ONCE: usize = 128 << 10;
+/// In a file that is compressed less than this many times, inflating is the cost, and not missing the cache.
+const DENSE: usize = 6;
+
+/// Neither way verifies zlib's checksum: each chunk's own has been.
+#[derive(Default)]
+pub struct Inflater {
+    joined: Vec<u8>,
+    inflated: Vec<u8>,
+}
+
+impl Inflater {
+    fn all_at_once(&mut self, chunks: &[&[u8]], length: usize) -> Option<&[u8]> {
+        self.joined.clear();
+        chunks.iter().for_each(|chunk| self.joined.extend_from_slice(chunk));
+        self.inflated.resize(self.inflated.len().max(length), 0);
+        let inflated = &mut self.inflated[..length];
+        let made = libdeflater::Decompressor::new().deflate_decompress(self.joined.get(2..)?, inflated).ok()?;
+        (made == length).then_some(inflated)
+    }
+
+    fn by_rows(
+        &mut self,
+        chunks: &[&[u8]],
+        stride: usize,
+        mut take_row: impl FnMut(&[u8]) -> Option<()>,
+    ) -> Option<()> {
+        let length = HISTORY + stride + INFLATED_AT_ONCE;
+        self.inflated.resize(self.inflated.len().max(length), 0);
+        let (inflated, mut stream) = (&mut self.inflated[..length], fdeflate::Decompressor::new());
+        stream.ignore_adler32();
+        let (mut taken, mut filled) = (0, 0);
+        for mut input in chunks.iter().copied() {
+            loop {
+                let (consumed, made) = stream.read(input, inflated, filled, false).ok()?;
+                (input, filled) = (&input[consumed..], filled + made);
+                while filled - taken >= stride {
+                    take_row(&inflated[taken..taken + stride])?;
+                    taken += stride;
+                }
+                if filled < length {
+                    break;
+                }
+                let kept = taken.min(filled - HISTORY);
+                inflated.copy_within(kept.., 0);
+                (taken, filled) = (taken - kept, filled - kept);
+            }
+        }
+        stream.is_done().then_some(())
+    }
+}
 
 pub struct PngRows<'a> {
     pub size: Size,
@@ -38,33 +88,20 @@ impl<'a> PngRows<'a> {
     }
 
     /// Adds each row to `window` and calls `arrived`. `None` unless the data was exactly the image's rows.
-    pub fn read(&self, inflated: &mut Vec<u8>, window: &mut Window, mut arrived: impl FnMut(&Window)) -> Option<()> {
+    pub fn read(&self, inflater: &mut Inflater, window: &mut Window, mut arrived: impl FnMut(&Window)) -> Option<()> {
         let (stride, height) = (1 + self.size.width as usize * self.channels, self.size.height as usize);
-        inflated.resize(HISTORY + stride + INFLATED_AT_ONCE, 0);
-        let mut inflater = fdeflate::Decompressor::new();
-        // Each chunk's own checksum has been verified.
-        inflater.ignore_adler32();
-        let (mut taken, mut filled) = (0, 0);
-        for mut input in self.compressed.iter().copied() {
-            loop {
-                let (consumed, made) = inflater.read(input, inflated, filled, false).ok()?;
-                (input, filled) = (&input[consumed..], filled + made);
-                while filled - taken >= stride {
-                    let (&filter, rest) = inflated[taken..taken + stride].split_first()?;
-                    (filter <= LAST_FILTER && window.rows_seen() < height).then_some(())?;
-                    self.add_row(window, filter, rest);
-                    arrived(window);
-                    taken += stride;
-                }
-                if filled < inflated.len() {
-                    break;
-                }
-                let kept = taken.min(filled - HISTORY);
-                inflated.copy_within(kept.., 0);
-                (taken, filled) = (taken - kept, filled - kept);
-            }
+        let take_row = |row: &[u8]| {
+            (row[0] <= LAST_FILTER && window.rows_seen() < height).then_some(())?;
+            self.add_row(window, row[0], &row[1..]);
+            arrived(window);
+            Some(())
+        };
+        if self.compressed.iter().map(|chunk| chunk.len()).sum::<usize>() * DENSE > stride * height {
+            inflater.all_at_once(&self.compressed, stride * height)?.chunks(stride).try_for_each(take_row)?;
+        } else {
+            inflater.by_rows(&self.compressed, stride, take_row)?;
         }
-        (inflater.is_done() && window.rows_seen() == height).then_some(())
+        (window.rows_seen() == height).then_some(())
     }
 
     fn add_row(&self, window: &mut Window, filter: u8, rest: &[u8]) {

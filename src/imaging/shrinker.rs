@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use image::RgbImage;
 
-use super::ImagePath;
 use super::codec::{Encoded, check_size, decode_upright};
-use super::png_rows::PngRows;
+use super::jpeg::JpegWriter;
+use super::png_rows::{Inflater, PngRows};
 use super::resample::{Resampler, Resize};
 use super::window::Window;
+use super::{Chroma, Format, ImagePath};
 use crate::error::Result;
 use crate::geom::{Captured, Delivered, Size, Transform};
 
@@ -29,7 +30,8 @@ use crate::geom::{Captured, Delivered, Size, Transform};
 /// ```
 #[derive(Default)]
 pub struct Shrinker {
-    inflated: Vec<u8>,
+    inflater: Inflater,
+    jpeg: JpegWriter,
     pub(super) window: Window,
     resamplers: Vec<Resampler>,
 }
@@ -93,7 +95,7 @@ impl Shrinker {
         if let Some(png) = PngRows::open(file) {
             let mut resizing = self.start(paths, check_size(png.size)?, png.channels)?;
             let arrived = |window: &Window| advance(&mut self.resamplers, window, &mut resizing);
-            if png.read(&mut self.inflated, &mut self.window, arrived).is_some() {
+            if png.read(&mut self.inflater, &mut self.window, arrived).is_some() {
                 return self.encode(paths, png.size, started, &resizing);
             }
         }
@@ -132,14 +134,26 @@ impl Shrinker {
         Ok(clocks)
     }
 
-    fn encode(&self, paths: &[ImagePath], size: Size, started: Instant, resizing: &[Duration]) -> Result<Vec<Shrunk>> {
+    fn encode(
+        &mut self,
+        paths: &[ImagePath],
+        size: Size,
+        started: Instant,
+        resizing: &[Duration],
+    ) -> Result<Vec<Shrunk>> {
         let decode = started.elapsed().saturating_sub(resizing.iter().sum());
         let one = |path: &ImagePath| {
             let (wanted, started) = (resize_of(path, size), Instant::now());
             let mut made = self.resamplers.iter().zip(resizing);
             let (resampler, &resize) = made.find(|(made, _)| made.resize == wanted).expect("each path has one");
+            let image = if (path.format, path.chroma) == (Format::Jpeg, Chroma::Quarter) {
+                let bytes = self.jpeg.write(self.window.instructions, &resampler.pixels, wanted.to, path.quality);
+                Encoded { bytes: bytes.into(), media_type: "image/jpeg", size: wanted.to }
+            } else {
+                path.encode(&resampler.pixels, wanted.to)?
+            };
             Ok(Shrunk {
-                image: path.encode(&resampler.pixels, wanted.to)?,
+                image,
                 transform: Transform::resizing(size.sides(), wanted.to.sides()),
                 times: StageTimes { decode, resize, encode: started.elapsed() },
             })

@@ -77,6 +77,16 @@ fn lanczos_agrees_with_a_slow_independent_resizer() {
     assert!(fast.dimensions() == (117, 256) && fast.iter().zip(slow.iter()).all(|(a, b)| a.abs_diff(*b) <= 2));
 }
 
+/// So many symbols, and so uneven, that some codes have to be shortened to 16 bits.
+#[test]
+fn our_jpeg_of_a_large_frame_is_the_general_encoders() {
+    let pixels = decode(&crate::target::frames::generated()[2].1).unwrap().0;
+    for quality in [30, 70, 100] {
+        let path = ImagePath { quality, ..ImagePath::default() };
+        assert!(*path.deliver(&pixels).unwrap().bytes() == *path.encode(&pixels, Size::new(1320, 2868)).unwrap().bytes);
+    }
+}
+
 #[test]
 fn a_png_larger_than_the_inflate_buffer_is_read_by_rows() {
     for (seed, filter) in (0..).zip(ROW_FILTERS) {
@@ -84,7 +94,7 @@ fn a_png_larger_than_the_inflate_buffer_is_read_by_rows() {
         let file = as_png(&pixels, seed % 2 == 0, filter, 8192);
         let (rows, mut window) = (png_rows::PngRows::open(&file).unwrap(), window::Window::default());
         window.start(rows.size, rows.channels, 1);
-        assert_eq!(rows.read(&mut Vec::new(), &mut window, |_| {}), Some(()));
+        assert_eq!(rows.read(&mut Default::default(), &mut window, |_| {}), Some(()));
         assert!(decode(lossless(700, Filter::Lanczos).shrink(&file).unwrap().bytes()).unwrap().0 == pixels);
     }
 }
@@ -109,6 +119,14 @@ proptest! {
                 }
             }
         }
+    }
+
+    #[test]
+    fn our_jpeg_is_the_general_encoders_byte_for_byte(width in 1..120u32, height in 1..120u32, seed: u64, quality in 1..=100u8, plain: bool) {
+        let (pixels, size) = (scene(width, height, seed), Size::new(width, height));
+        let ours = jpeg::JpegWriter::default().write(if plain { Instructions::Plain } else { Instructions::default() }, &pixels, size, quality);
+        let general = ImagePath { quality, ..ImagePath::default() }.encode(&pixels, size).unwrap();
+        prop_assert!(*ours == *general.bytes);
     }
 
     #[test]

@@ -42,12 +42,12 @@ impl Default for Instructions {
 macro_rules! with_vectors {
     ($instructions:expr, |$vectors:ident| $work:expr) => {
         match $instructions {
-            super::vectors::Instructions::Plain => {
-                let $vectors = super::vectors::Plain;
+            $crate::imaging::vectors::Instructions::Plain => {
+                let $vectors = $crate::imaging::vectors::Plain;
                 $work
             }
             #[cfg(target_arch = "x86_64")]
-            super::vectors::Instructions::Avx2($vectors) => $vectors.vectorize(
+            $crate::imaging::vectors::Instructions::Avx2($vectors) => $vectors.vectorize(
                 #[inline(always)]
                 || $work,
             ),
@@ -65,6 +65,8 @@ pub trait Vectors: Copy {
     fn widen(self, rgb: &Block) -> Block;
     /// The reverse of `widen`.
     fn narrow(self, wide: &Block) -> [u8; 24];
+    /// Rounds towards zero.
+    fn truncate(self, values: [f32; 8]) -> [i32; 8];
     /// Undoes PNG's Paeth filter on a run of pixels, given those to the left of the run and above that one.
     fn paeth<const N: usize>(self, run: &mut [[u8; N]], rest: &[[u8; N]], above: &[[u8; N]], before: [[u8; N]; 2]);
 }
@@ -99,6 +101,11 @@ impl Vectors for Plain {
     #[inline(always)]
     fn narrow(self, wide: &Block) -> [u8; 24] {
         from_fn(|byte| wide[byte / 3 * 4 + byte % 3])
+    }
+
+    #[inline(always)]
+    fn truncate(self, values: [f32; 8]) -> [i32; 8] {
+        values.map(|value| value as i32)
     }
 
     #[inline(always)]
@@ -196,6 +203,11 @@ mod avx2 {
         fn narrow(self, wide: &Block) -> [u8; 24] {
             let halves = self.avx2._mm256_shuffle_epi8(cast(*wide), cast([NARROW; 2]));
             pulp::cast_lossy(self.avx2._mm256_permutevar8x32_epi32(halves, cast([0, 1, 2, 4, 5, 6, 0, 0i32])))
+        }
+
+        #[inline(always)]
+        fn truncate(self, values: [f32; 8]) -> [i32; 8] {
+            cast(self.avx._mm256_cvttps_epi32(cast(values)))
         }
 
         #[inline(always)]

@@ -40,8 +40,7 @@ pub fn about(image: &ImageInfo, chart: Size, frame: &Frame, found: &Found) -> Ve
             "Capture the whole chart, uncovered, with a long edge of at least 384 pixels.",
         )];
     };
-    let mut findings: Vec<Finding> = [orientation(map), stretch(map, chart)].into_iter().flatten().collect();
-    findings.extend(framing(map, chart, image.size));
+    let mut findings = geometry(map, chart, image.size);
     // In a very enlarged image, one of the chart's own pixels is the finest that can be measured.
     if found.worst_residual > ROUNDING_PX * map.gains()[0].max(1.0) {
         findings.push(Finding::fault(
@@ -60,6 +59,11 @@ pub fn about(image: &ImageInfo, chart: Size, frame: &Frame, found: &Found) -> Ve
         ));
     }
     findings
+}
+
+/// Turning, stretching, bars and crops.
+pub fn geometry(map: &Transform<Captured, Delivered>, chart: Size, image: Size) -> Vec<Finding> {
+    [orientation(map), stretch(map, chart)].into_iter().flatten().chain(framing(map, chart, image)).collect()
 }
 
 fn orientation(map: &Transform<Captured, Delivered>) -> Option<Finding> {

@@ -8,6 +8,7 @@ mod markers;
 use image::GrayImage;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::findings::{geometry, no_chart};
 use crate::error::Result;
 use crate::finding::Finding;
 use crate::geom::{Captured, Delivered, Size, Transform};

@@ -4,19 +4,20 @@ mod condition;
 pub mod registration;
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 pub use self::condition::{Claim, Comparison, Condition, Endpoint};
 use crate::agent::policy::PolicyName;
 use crate::agent::{Arm, Calibration, Protocol, Rules};
+use crate::device::DeviceSpec;
 use crate::error::{AtPath, Result, reject};
 use crate::files::{check_format, first_format, folder_of, read_toml};
 use crate::imaging::ImagePath;
 use crate::keyword::keywords;
 use crate::model::{Limits, ModelSpec, Prices};
-use crate::screen::{DEFAULT_SCREEN, Screen};
+use crate::screen::Screen;
 use crate::task::{self, Task};
 
 pub const MOST_PAIRS: usize = 5000;
@@ -42,7 +43,7 @@ pub struct Plan {
     #[serde(default = "first_format")]
     format: u32,
     pub hypothesis: String,
-    #[serde(default = "default_screen")]
+    #[serde(default)]
     pub screen: Screen,
     /// Built-in suites, or files beside the plan.
     tasks: Vec<String>,
@@ -65,6 +66,10 @@ pub struct Plan {
     pub rules: Rules,
     #[serde(default)]
     pub budget: Limits,
+    #[serde(default, skip_serializing_if = "DeviceSpec::is_default")]
+    device: DeviceSpec,
+    #[serde(skip)]
+    folder: PathBuf,
     pub arm: Vec<ArmPlan>,
     pub primary: Primary,
     #[serde(default)]
@@ -72,10 +77,6 @@ pub struct Plan {
     pub decision: Vec<Claim>,
     #[serde(default)]
     pub prediction: Vec<Claim>,
-}
-
-fn default_screen() -> Screen {
-    DEFAULT_SCREEN.parse().expect("it is a preset")
 }
 
 fn once() -> usize {
@@ -108,6 +109,8 @@ pub struct ArmPlan {
     policy: Vec<PolicyName>,
     calibration: Option<Calibration>,
     pub prices: Option<Prices>,
+    #[serde(default, skip_serializing_if = "DeviceSpec::is_default")]
+    device: DeviceSpec,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -128,6 +131,7 @@ impl Plan {
         let mut plan: Self = read_toml(path)?;
         let tasks =
             plan.tasks.iter().map(|name| task::load(name, folder_of(path))).collect::<Result<Vec<_>>>()?.concat();
+        plan.folder = folder_of(path).into();
         plan.check(&tasks).at(path)?;
         Ok((plan, tasks))
     }
@@ -136,7 +140,7 @@ impl Plan {
         check_format(self.format, "plan")?;
         self.model = self.model.clone().checked()?;
         self.rules.validate()?;
-        self.arms()?;
+        self.arms()?.iter().try_for_each(|arm| arm.check_tasks(tasks))?;
         if let Some(twice) =
             repeated(tasks.iter().map(|task| &task.definition.id)).or(repeated(self.arm.iter().map(|arm| &arm.name)))
         {
@@ -191,7 +195,10 @@ impl Plan {
                     written.name
                 );
             }
+            let mut device = written.device.over(&self.device);
+            device.folder = (!device.is_default()).then(|| self.folder.clone());
             let arm = Arm {
+                device,
                 name: written.name.clone(),
                 path: written.path,
                 boxes: written.boxes,

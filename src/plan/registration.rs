@@ -31,6 +31,9 @@ pub struct FrozenArm {
     /// The hash of an embedded model's weights. A hosted model is pinned only by its name.
     pub weights: Option<String>,
     prompts: Value,
+    /// The hash of its server's mapping.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    mapping: Option<String>,
 }
 
 impl Frozen {
@@ -45,6 +48,7 @@ impl Frozen {
             let delivers = settings.path.map(|path| path.output_size(plan.screen.pixels()));
             arms.push(FrozenArm {
                 delivers,
+                mapping: settings.device.mapping()?.map(|mapping| mapping.hash()),
                 weights: weights[&name].clone(),
                 prompts: prompts::frozen(&settings, &plan.rules),
                 settings,

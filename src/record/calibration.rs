@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{EVENTS, RunFolder, TRIALS};
-use crate::device::Capture;
+use crate::device::{Capture, CommandLine, DeviceSpec, Spoiled};
 use crate::error::{Result, reject};
-use crate::geom::{Delivered, Rect};
+use crate::geom::{Delivered, OnScreen, Rect, Transform};
 use crate::imaging::{ImageInfo, ImagePath};
 use crate::keyword::keywords;
 use crate::model::provider::Rule;
@@ -38,6 +38,17 @@ pub struct Setup {
     pub model: ModelSpec,
     /// Asked of every image.
     pub questions: Vec<Question>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub through: Option<CommandLine>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<DeviceSpec>,
+}
+
+impl Setup {
+    /// Whether another program makes the images, so that `settings` are only what it is asked for.
+    pub fn is_foreign(&self) -> bool {
+        self.through.is_some() || self.server.is_some()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -70,6 +81,9 @@ pub struct ImageRow {
     pub found: Vec<Marker<Delivered>>,
     pub lines: Vec<LineReading>,
     pub line_bounds: Vec<Rect<Delivered>>,
+    /// As measured, for another program's image, which may be cropped, padded or turned.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to_screen: Option<Transform<Delivered, OnScreen>>,
 }
 
 /// One question about one image. A row with no reply is asked again when the run resumes.
@@ -99,6 +113,7 @@ pub enum Event {
     Browser { version: String },
     Weights { revision: String },
     Halt { reason: String },
+    Spoiled(Spoiled),
 }
 
 pub struct Run {
@@ -108,6 +123,8 @@ pub struct Run {
     pub weights: Option<String>,
     /// Why the latest start stopped early.
     pub halt: Option<String>,
+    /// Why it has not all its images.
+    pub spoiled: Option<Spoiled>,
     /// By chart and setting.
     pub images: BTreeMap<(usize, usize), ImageRow>,
     /// By chart, setting and question, so that the order of completion is forgotten.
@@ -128,16 +145,22 @@ impl Run {
             browser: None,
             weights: None,
             halt: None,
+            spoiled: None,
             images,
             trials,
         };
+        let is_foreign = run.setup.is_foreign();
         for event in folder.rows(EVENTS)? {
             match event {
-                Event::Start { terms, .. } => (run.terms, run.halt) = (*terms, None),
+                Event::Start { terms, .. } => (run.terms, run.halt, run.spoiled) = (*terms, None, None),
+                Event::Spoiled(spoiled) => run.spoiled = Some(spoiled),
                 Event::Browser { version } => run.browser = Some(version),
                 Event::Weights { revision } => run.weights = Some(revision),
                 Event::Halt { reason } => run.halt = Some(reason),
             }
+        }
+        for image in run.images.values().filter(|_| is_foreign) {
+            run.setup.settings.get_mut(image.setting).into_iter().for_each(|path| *path = path.encoded_as(&image.info));
         }
         let known = |&(chart, setting, question): &(usize, usize, usize)| {
             run.images.contains_key(&(chart, setting)) && question < run.setup.questions.len()

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::device::Spoiled;
 use crate::geom::{Delivered, Point, Size};
 use crate::keyword::keywords;
 use crate::model::Reply;
@@ -81,6 +82,9 @@ pub struct Trial {
     pub checks: Vec<Checked>,
     pub system: String,
     pub steps: Vec<StepRow>,
+    /// Why a tool's screenshot could not be used.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spoiled: Option<Spoiled>,
 }
 
 impl Trial {
@@ -93,6 +97,7 @@ impl Trial {
             checks: Vec::new(),
             system,
             steps: Vec::new(),
+            spoiled: None,
         }
     }
 

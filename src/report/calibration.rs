@@ -25,7 +25,12 @@ pub fn build(folder: &RunFolder, pixels_shown: bool) -> Result<Output> {
     let page = calibration_page::html(folder, &run, &calibration, &advice, &summary(true))?;
     let mut text = summary(!pixels_shown);
     text.text(advice);
-    Output::new(&calibration, text.terminal(), Status::of(&calibration.findings)).with_report(folder, &page)
+    let mut output = Output::new(&calibration, text.terminal(), Status::of(&calibration.findings));
+    // Another program's filter cannot be seen in its images.
+    for setting in output.json["settings"].as_array_mut().into_iter().flatten().filter(|_| run.setup.is_foreign()) {
+        setting["filter"] = serde_json::Value::Null;
+    }
+    output.with_report(folder, &page)
 }
 
 /// The shortest name that tells a setting from the run's others.
@@ -54,7 +59,12 @@ pub fn pixel_results(run: &Run, calibration: &Calibration) -> Summary {
     let encoding = calibration.settings.first().map_or(String::new(), |Setting { path, .. }| {
         let shared = calibration.settings.iter().all(|other| other.path.quality == path.quality);
         let chroma = if path.format == Format::Jpeg { format!(" {}", path.chroma) } else { String::new() };
-        format!(", {}, {}{chroma}", path.filter, if shared { path.encoding() } else { "JPEG".into() })
+        let resizer = match &run.setup.through {
+            Some(command) => format!(", through `{command}`"),
+            None if run.setup.is_foreign() || !has_one_filter(calibration) => String::new(),
+            None => format!(", {}", path.filter),
+        };
+        format!("{resizer}, {}{chroma}", if shared { path.encoding() } else { "JPEG".into() })
     });
     summary.text(format!(
         "{} {}{encoding}; {} of spec {} in {}, captured by {}.\nIntervals are 95%; an open end lies beyond what was measured.",
@@ -214,5 +224,6 @@ fn recommendation(calibration: &Calibration) -> String {
     };
     let misses = setting.pointing.as_ref().is_some_and(|pointing| pointing.gain_is_off || pointing.offset_is_off);
     let warning = if misses { " Clicks miss at this setting unless they are corrected: see the findings." } else { "" };
-    format!("For {need} pt text use {size} at {} ({standing}).{warning}", setting.path.encoding())
+    let filter = if has_one_filter(calibration) { String::new() } else { format!(", with {}", setting.path.filter) };
+    format!("For {need} pt text use {size} at {}{filter} ({standing}).{warning}", setting.path.encoding())
 }

@@ -3,10 +3,13 @@
 pub mod agent;
 pub mod calibration;
 mod calibration_page;
+pub mod check;
+pub mod ci;
 pub mod comparison;
 pub mod experiment;
 mod filmstrip;
 mod gallery;
+pub mod listen;
 mod page;
 mod plots;
 pub mod summary;

@@ -1,22 +1,15 @@
-//! Pushes charts through every setting, then asks the model about each image.
+//! Asks the model about each of a `calibrate` run's images.
 
 use std::path::Path;
 use std::sync::Mutex;
-use std::time::Instant;
-
-use image::RgbImage;
-use rayon::prelude::*;
 
 use super::{Progress, remaining_budget};
-use crate::device::Camera;
 use crate::error::{Result, reject};
-use crate::imaging::ImagePath;
 use crate::model::{Attempt, CallError, Caller, Limits, Model, Request};
-use crate::observer::{LineReading, inspect};
-use crate::record::calibration::{Event, IMAGES, ImageRow, Measure, Question, Run, TrialRow};
+use crate::record::calibration::{Event, Measure, Question, Run, TrialRow};
 use crate::record::{ATTEMPTS, EVENTS, RunFolder, TRIALS};
+use crate::target::Spec;
 use crate::target::layout::LABELS;
-use crate::target::{Chart, Marker, Spec};
 
 /// What is asked of each image. No question holds an answer, or the image's size.
 pub fn questions(measures: &[Measure], spec: &Spec, markers_per_call: usize) -> Vec<Question> {
@@ -40,69 +33,6 @@ pub fn questions(measures: &[Measure], spec: &Spec, markers_per_call: usize) -> 
         questions.push(Question { measure: Measure::Pointing, prompt, labels: labels.to_vec() });
     }
     questions
-}
-
-/// Makes, stores and inspects the images that the run does not have yet.
-pub fn deliver_images(folder: &RunFolder, spec: &Spec, camera: &mut Camera) -> Result<()> {
-    let run = Run::load(folder)?;
-    let setup = &run.setup;
-    if let Some(version) = camera.browser() {
-        folder.journal(EVENTS)?.append(&Event::Browser { version: version.into() })?;
-    }
-    let (journal, progress) = (folder.journal(IMAGES)?, Progress::new("Charts", setup.charts));
-    for index in 0..setup.charts {
-        let missing: Vec<usize> =
-            (0..setup.settings.len()).filter(|&setting| !run.images.contains_key(&(index, setting))).collect();
-        if !missing.is_empty() {
-            let chart = Chart::new(spec, setup.screen, setup.seed.wrapping_add(index as u64), setup.need_pt)?;
-            let pixels = camera.shoot(&chart)?;
-            let rows = missing
-                .par_iter()
-                .map(|&setting| deliver(folder, &chart, &pixels, &setup.settings[setting], (index, setting)));
-            rows.collect::<Result<Vec<_>>>()?.iter().try_for_each(|row| journal.append(row))?;
-        }
-        progress.advance();
-    }
-    Ok(())
-}
-
-fn deliver(
-    folder: &RunFolder,
-    chart: &Chart,
-    pixels: &RgbImage,
-    path: &ImagePath,
-    place: (usize, usize),
-) -> Result<ImageRow> {
-    let started = Instant::now();
-    let sent = path.deliver(pixels)?;
-    let path_seconds = started.elapsed().as_secs_f64();
-    let seen = inspect(sent.bytes(), Some(&chart.spec))?;
-    if seen.chart.as_ref().is_some_and(|code| code.seed != chart.identity.seed) {
-        return Err(crate::Error::Unavailable(
-            "the capture shows an earlier chart, so its frame is stale; run again".into(),
-        ));
-    }
-    let read = |row: usize| seen.lines.get(row).and_then(|line| line.read.clone());
-    let lines = chart.lines().iter().enumerate().map(|(row, line)| LineReading {
-        pt: line.pt,
-        text: line.text.clone(),
-        read: read(row),
-    });
-    Ok(ImageRow {
-        chart: place.0,
-        setting: place.1,
-        file: folder.store(&sent.image)?,
-        path_seconds,
-        markers: chart
-            .markers()
-            .iter()
-            .map(|marker| Marker { label: marker.label.clone(), at: sent.transform().apply(marker.at) })
-            .collect(),
-        line_bounds: chart.slots.iter().map(|slot| sent.transform().apply_rect(&slot.bounds)).collect(),
-        lines: lines.collect(),
-        info: seen.image,
-        found: seen.markers,
-    })
 }
 
 pub struct Pace {

@@ -1,11 +1,10 @@
-//! Runs an agent's trials in order, on one browser, recording each as it ends.
+//! Runs an agent's trials in order, recording each as it ends.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use super::{Progress, remaining_budget};
 use crate::agent::{Arm, Episode, Rules};
-use crate::device::Chromium;
+use crate::device::{Device, DeviceSpec, Reach};
 use crate::error::{Error, Result};
 use crate::model::provider::{self, Rule};
 use crate::model::{Attempt, Caller, Limits, Model, ModelSpec, Prices, Transport};
@@ -50,13 +49,37 @@ struct ReadyArm {
     prices: Option<Prices>,
 }
 
-/// The models and the browser, ready before a run folder is made.
-pub struct Rig<'a> {
+/// What an arm's device is started with: a server may be told the max edge.
+type Start = (DeviceSpec, Option<u32>);
+
+/// One device runs at a time, since arms may share a phone or a settings file.
+struct Devices {
+    screen: Option<Screen>,
+    reach: Reach,
+    live: Option<(Start, Box<dyn Device>)>,
+}
+
+impl Devices {
+    fn for_arm(&mut self, arm: &Arm) -> Result<&mut dyn Device> {
+        let edge =
+            arm.path.and_then(|path| path.max_edge).filter(|_| arm.device.mcp.is_some() || arm.device.setup.is_some());
+        let start = (arm.device.clone(), edge);
+        if self.live.as_ref().is_none_or(|(live, _)| *live != start) {
+            self.live = None;
+            self.live = Some((start, arm.device.connect(self.screen, edge, &self.reach)?));
+        }
+        Ok(&mut *self.live.as_mut().expect("it was just started").1)
+    }
+}
+
+/// The models and a device, ready before a run folder is made.
+pub struct Rig {
     arms: Vec<ReadyArm>,
     models: Vec<(ModelSpec, Box<dyn Model>)>,
-    browser: Chromium,
+    devices: Devices,
+    /// Those of the first arm's device.
+    name: String,
     screen: Screen,
-    executable: Option<&'a Path>,
     attempts: u32,
     limits: Limits,
 }
@@ -71,11 +94,11 @@ pub struct Work<'a> {
     pub objection: &'a dyn Fn(&Episodes, &TrialRow) -> Option<String>,
 }
 
-impl<'a> Rig<'a> {
+impl Rig {
     pub fn new(
         arms: Vec<(Arm, Option<Prices>)>,
-        screen: Screen,
-        executable: Option<&'a Path>,
+        screen: Option<Screen>,
+        reach: Reach,
         transport: &Transport,
         providers: &provider::Rules,
         limits: Limits,
@@ -90,15 +113,14 @@ impl<'a> Rig<'a> {
             }
             ready.push(ReadyArm { rule: providers.for_model(&arm.model)?, arm, model, prices });
         }
-        Ok(Self {
-            arms: ready,
-            models,
-            browser: Chromium::launch(screen, executable)?,
-            screen,
-            executable,
-            attempts: transport.attempts,
-            limits,
-        })
+        let mut devices = Devices { screen, reach, live: None };
+        let first = devices.for_arm(&ready[0].arm)?;
+        let (name, screen) = (first.name(), first.screen());
+        Ok(Self { arms: ready, models, devices, name, screen, attempts: transport.attempts, limits })
+    }
+
+    pub fn screen(&self) -> Screen {
+        self.screen
     }
 
     /// Runs the slots that are not settled yet. A reason for stopping early is recorded, not returned.
@@ -106,7 +128,7 @@ impl<'a> Rig<'a> {
         let (events, trials, attempts) = (folder.journal(EVENTS)?, folder.journal(TRIALS)?, folder.journal(ATTEMPTS)?);
         let rules: BTreeMap<String, Rule> =
             self.arms.iter().filter_map(|ready| Some((ready.arm.name.clone(), ready.rule.clone()?))).collect();
-        events.append(&Event::Start { at: now(), browser: self.browser.version().into(), rules })?;
+        events.append(&Event::Start { at: now(), browser: self.name.clone(), rules })?;
         let (budget, log) = (remaining_budget(folder, self.limits)?, |attempt: &Attempt| attempts.append(attempt));
         let callers: Vec<Caller<'_>> = (self.arms.iter())
             .map(|ready| {
@@ -131,8 +153,11 @@ impl<'a> Rig<'a> {
             let (task, arm, caller) = (&work.tasks[slot.task], &self.arms[slot.arm].arm, &callers[slot.arm]);
             while episodes.settled(&task.definition.id, slot.repeat, &arm.name, work.retries).is_none() {
                 let name = format!("{}, repeat {}, arm {}", task.definition.id, slot.repeat, arm.name);
-                let trial =
-                    Episode { task, arm, rules: work.rules, caller, folder, name: &name }.run(&mut self.browser)?;
+                let device = match self.devices.for_arm(arm) {
+                    Err(Error::Unavailable(reason)) => return halt(reason),
+                    device => device?,
+                };
+                let trial = Episode { task, arm, rules: work.rules, caller, folder, name: &name }.run(device)?;
                 let row = TrialRow {
                     task: task.definition.id.clone(),
                     repeat: slot.repeat,
@@ -149,11 +174,8 @@ impl<'a> Rig<'a> {
                     return halt(reason);
                 }
                 episodes.rows.push(row);
-                if device_errors > 0 {
-                    match Chromium::launch(self.screen, self.executable) {
-                        Err(Error::Unavailable(reason)) => return halt(reason),
-                        browser => self.browser = browser?,
-                    }
+                if device_errors > 0 || arm.device.fresh_server == Some(true) {
+                    self.devices.live = None;
                 }
             }
             progress.advance();

@@ -2,9 +2,13 @@
 
 pub mod bench;
 pub mod calibrate;
+pub mod camera;
+pub mod check;
+pub mod deliver;
 pub mod episodes;
 pub mod estimate;
 pub mod shrink;
+pub mod through;
 
 use std::path::{Path, PathBuf};
 

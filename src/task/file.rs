@@ -11,7 +11,9 @@ use crate::device::{SITE, Site};
 use crate::error::{AtPath, Result, reject};
 use crate::files::{MEGABYTE, check_format, first_format, folder_of, parse_toml, read_limited, read_toml, sha256};
 
-const BUILT_IN: [(&str, &str); 3] = [
+const BUILT_IN: [(&str, &str); 5] = [
+    ("app", include_str!("../../targets/tasks/app.toml")),
+    ("phoneshell-probes", include_str!("../../targets/tasks/phoneshell-probes.toml")),
     ("probe-words", include_str!("../../targets/tasks/probe-words.toml")),
     ("probe-small-text", include_str!("../../targets/tasks/probe-small-text.toml")),
     ("probe-pilot", include_str!("../../targets/tasks/probe-pilot.toml")),
@@ -47,7 +49,7 @@ struct Written {
     pixels_only: Vec<String>,
 }
 
-pub fn built_in_names() -> [&'static str; 3] {
+pub fn built_in_names() -> [&'static str; 5] {
     BUILT_IN.map(|(name, _)| name)
 }
 
@@ -104,7 +106,7 @@ impl Written {
             }
             (None, Some(html)) => {
                 pages.insert("html".into(), sha256(&html));
-                Site::Page(html)
+                Site::Page(html.into())
             }
             (None, None) => Site::Empty,
         };

@@ -30,6 +30,13 @@ pub struct Definition {
     pub pages: BTreeMap<String, String>,
 }
 
+impl Definition {
+    pub fn needs_scripts(&self) -> bool {
+        self.checks.iter().any(Check::reads_device)
+            || self.setup.iter().chain(&self.reset).any(|step| matches!(step, Step::Script(_)))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Task {
     pub definition: Definition,
@@ -64,6 +71,12 @@ pub struct Checked {
     pub passed: bool,
     /// What a script threw.
     pub error: Option<String>,
+}
+
+impl Check {
+    pub fn reads_device(&self) -> bool {
+        matches!(self, Self::UrlContains(_) | Self::PageContains(_) | Self::Script(_))
+    }
 }
 
 impl Task {

@@ -70,7 +70,7 @@ impl Probes {
                     pages: [("probe".into(), fingerprint.clone())].into(),
                     ..Definition::default()
                 },
-                site: Site::Page(page.clone()),
+                site: Site::Page(page.as_str().into()),
             };
             // Digits are matched whole, since a longer number that contains the answer is a misreading.
             let check = if index < self.words.len() { Check::AnswerContains } else { Check::AnswerWord };

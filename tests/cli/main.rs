@@ -3,8 +3,13 @@
 mod agent;
 mod calibrate;
 mod charts;
+mod check;
+mod devices;
 mod experiment;
 mod hosted;
+mod listen;
 mod mock;
+mod shrink;
 mod stored;
 mod support;
+mod tools;

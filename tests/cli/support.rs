@@ -62,8 +62,9 @@ impl Scratch {
         ] {
             command.env_remove(name);
         }
-        command.envs(line.split_whitespace().map_while(|word| word.split_once('=')));
-        command.args(line.split_whitespace().skip_while(|word| word.contains('='))).arg("--json");
+        let words = shlex::split(line).unwrap();
+        command.envs(words.iter().map_while(|word| word.split_once('=')));
+        command.arg("--json").args(words.iter().skip_while(|word| word.contains('=')));
         command.current_dir(self.0.path()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 

@@ -8,7 +8,8 @@ use clap::Args;
 use super::{Loaded, PlanFlags};
 use crate::analysis::treatment::violation;
 use crate::analysis::verdict::{Standing, Verdict};
-use crate::cli::options::{BrowserFlags, CostFlags};
+use crate::cli::devices::ReachFlags;
+use crate::cli::options::CostFlags;
 use crate::error::{AtPath, Result};
 use crate::files::{folder_of, sha256};
 use crate::model::Limits;
@@ -28,14 +29,14 @@ pub struct Arguments {
     #[arg(long)]
     exploratory: bool,
     #[command(flatten)]
-    browser: BrowserFlags,
+    reach: ReachFlags,
     #[command(flatten)]
     flags: PlanFlags,
     #[command(flatten)]
     cost: CostFlags,
 }
 
-pub fn run(Arguments { out, exploratory, browser, flags, cost }: Arguments) -> anyhow::Result<Output> {
+pub fn run(Arguments { out, exploratory, reach, flags, cost }: Arguments) -> anyhow::Result<Output> {
     let Loaded { frozen, tasks, transport, registration, .. } = flags.load()?;
     let registration = if exploratory { None } else { Registration::read(&registration)? };
     let changes = match (&registration, Registration::read(&Registration::path(&flags.plan, None))) {
@@ -72,7 +73,7 @@ pub fn run(Arguments { out, exploratory, browser, flags, cost }: Arguments) -> a
         Limits { max_calls: None, max_usd: plan.rules.max_usd }
             .check(crate::model::Caller::prices_for(&arm.model, *prices))?;
     }
-    let rig = Rig::new(arms, plan.screen, browser.chromium.as_deref(), &transport, &cost.rules()?, limits)?;
+    let rig = Rig::new(arms, Some(plan.screen), reach.reach()?, &transport, &cost.rules()?, limits)?;
     let is_finished =
         |folder: &RunFolder| Ok(Verdict::of(&setup, &Episodes::load(folder)?).status != Standing::Unfinished);
     let stem = flags.plan.file_stem().unwrap_or_default().to_string_lossy()

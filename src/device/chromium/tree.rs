@@ -4,11 +4,9 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::Element;
+use crate::device::element::{Element, MOST_CHARACTERS, MOST_ELEMENTS, tidied};
 use crate::geom::{OnScreen, Rect};
 
-const MOST_ELEMENTS: usize = 200;
-const MOST_CHARACTERS: usize = 200;
 /// Roles that are listed even with no name. The text inside them is not listed again.
 const CONTROLS: [&str; 17] = [
     "button",
@@ -38,7 +36,7 @@ fn items(value: &Value) -> &[Value] {
 fn tidy(value: &Value) -> String {
     let text =
         value.as_str().map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned);
-    text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MOST_CHARACTERS).collect()
+    tidied(&text)
 }
 
 /// `tree` is from `Accessibility.getFullAXTree`, and `snapshot` from `DOMSnapshot.captureSnapshot`.
@@ -76,7 +74,7 @@ pub fn on_screen(tree: &Value, snapshot: &Value, screen: Rect<OnScreen>) -> Vec<
                 }
                 _ => {
                     let role = if parent.is_some() { "text".into() } else { role.to_lowercase() };
-                    elements.push(Element { role, name, state: state(node), editable, bounds });
+                    elements.push(Element { role, name, state: state(node), editable, bounds, ..Element::default() });
                 }
             }
             last_parent = parent;

@@ -9,6 +9,13 @@ const STANDARD_LUMA: [u32; 64] = [
 ];
 const STANDARD_CHROMA_START: [u32; 15] = [17, 18, 18, 24, 21, 24, 47, 26, 26, 47, 99, 66, 56, 66, 99];
 
+/// libjpeg's luma table for a quality, and then its chroma table.
+pub fn steps(quality: u32) -> impl Iterator<Item = u32> {
+    let percent = if quality < 50 { 5000 / quality } else { 200 - 2 * quality };
+    let standard = STANDARD_LUMA.into_iter().chain(STANDARD_CHROMA_START).chain(std::iter::repeat(99));
+    standard.map(move |base| ((base * percent + 50) / 100).clamp(1, 255))
+}
+
 struct Component {
     sampling: (u8, u8),
     table: usize,
@@ -69,11 +76,7 @@ impl JpegHeader {
             self.components.iter().take(2).map(|c| self.tables[c.table].as_ref()).collect();
         let tables = tables.filter(|tables| !tables.is_empty())?;
         let distance = |quality: u32| -> u32 {
-            let percent = if quality < 50 { 5000 / quality } else { 200 - 2 * quality };
-            let standard = STANDARD_LUMA.into_iter().chain(STANDARD_CHROMA_START).chain(std::iter::repeat(99));
-            (tables.iter().copied().flatten().zip(standard))
-                .map(|(&step, base)| step.min(255).abs_diff(((base * percent + 50) / 100).clamp(1, 255)))
-                .sum()
+            tables.iter().copied().flatten().zip(steps(quality)).map(|(&step, own)| step.min(255).abs_diff(own)).sum()
         };
         let (gap, quality) = (1..=100).map(|quality| (distance(quality), quality)).min()?;
         Some((quality as u8, gap == 0))

@@ -35,7 +35,7 @@ pub struct Connection {
 }
 
 fn lost(what: &str) -> Error {
-    super::process::wait_if_interrupted();
+    crate::device::process::wait_if_interrupted();
     Error::Unavailable(format!("the browser {what}"))
 }
 

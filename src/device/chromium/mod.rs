@@ -1,5 +1,10 @@
 //! Headless Chromium at a screen's size and scale.
 
+mod cdp;
+mod checkpoint;
+mod launch;
+mod tree;
+
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -7,12 +12,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use image::RgbImage;
 use serde_json::{Value, json};
 
-use super::cdp::{Connection, Tab};
+use self::cdp::{Connection, Tab};
+use super::pages::{LOOPBACK, SITE, Server, Site};
 use super::process::Process;
-use super::site::{SITE, Server, Site};
-use super::{Device, Screenshot, View, elements};
+use super::{Abilities, Attempted, Claim, Device, Screenshot, View};
 use crate::error::{Error, Result};
-use crate::geom::{OnScreen, Point, Rect};
+use crate::geom::{OnScreen, Point};
 use crate::screen::Screen;
 
 const REQUEST_WAIT: Duration = Duration::from_secs(2);
@@ -40,10 +45,13 @@ pub struct Chromium {
 
 impl Chromium {
     pub fn launch(screen: Screen, executable: Option<&Path>) -> Result<Self> {
-        let server = Server::start()?;
-        let mapping =
-            format!("--host-resolver-rules=MAP {} 127.0.0.1:{}", SITE.trim_start_matches("http://"), server.port);
-        let (process, input, output) = Process::start(executable, &mapping)?;
+        let server = Server::start(LOOPBACK, false)?;
+        let mapping = format!(
+            "--host-resolver-rules=MAP {} 127.0.0.1:{}",
+            SITE.trim_start_matches("http://"),
+            server.address.port()
+        );
+        let (process, input, output) = launch::start(executable, &mapping)?;
         let mut connection = Connection::new(input, output);
         let about = (connection.call("Browser.getVersion", json!({}))).map_err(|error| {
             Error::Unavailable(format!("{error} on starting ({}); check that it runs headless", process.last_words()))
@@ -52,16 +60,12 @@ impl Chromium {
         Ok(Self { connection, server, screen, version, context: None, _process: process })
     }
 
-    pub fn version(&self) -> &str {
-        &self.version
-    }
-
     /// A screenshot of a page that must appear exactly as written.
-    pub(super) fn photograph(&mut self, page: String) -> Result<RgbImage> {
+    pub fn photograph(&mut self, page: String) -> Result<RgbImage> {
         if self.context.is_none() {
             self.reset(Site::Empty)?;
         }
-        self.server.serve(Site::Page(page));
+        self.server.serve(Site::Page(page.into()));
         self.open(SITE)?.map_err(|cause| Error::Unavailable(format!("the browser did not load the chart: {cause}")))?;
         // A font that the browser rejects would be replaced without a word.
         if self.evaluate("document.fonts.ready.then(fonts => [...fonts].every(font => font.status == 'loaded'))")?
@@ -119,6 +123,18 @@ impl Chromium {
 }
 
 impl Device for Chromium {
+    fn name(&self) -> String {
+        self.version.clone()
+    }
+
+    fn abilities(&self) -> Abilities {
+        Abilities { click_space: Some(self.screen.points()), ..Abilities::default() }
+    }
+
+    fn pages(&self) -> &Server {
+        &self.server
+    }
+
     fn screen(&self) -> Screen {
         self.screen
     }
@@ -148,7 +164,7 @@ impl Device for Chromium {
         Ok(())
     }
 
-    fn open(&mut self, url: &str) -> Result<Result<(), String>> {
+    fn open(&mut self, url: &str) -> Attempted {
         let outcome = self.connection.try_call("Page.navigate", json!({"url": url}))?;
         self.settle()?;
         Ok(outcome.and_then(|result| {
@@ -156,29 +172,29 @@ impl Device for Chromium {
         }))
     }
 
-    fn back(&mut self) -> Result<bool> {
+    fn back(&mut self) -> Attempted {
         let history = self.connection.call("Page.getNavigationHistory", json!({}))?;
         let Some(earlier) = history["currentIndex"].as_u64().and_then(|index| index.checked_sub(1)) else {
-            return Ok(false);
+            return Ok(Err("there is no earlier page".into()));
         };
         self.connection
             .call("Page.navigateToHistoryEntry", json!({"entryId": history["entries"][earlier as usize]["id"]}))?;
-        self.settle().map(|()| true)
+        self.settle().map(Ok)
     }
 
-    fn click(&mut self, at: Point<OnScreen>) -> Result<()> {
+    fn click(&mut self, at: Point<OnScreen>) -> Attempted {
         for kind in ["mousePressed", "mouseReleased"] {
             self.connection.call(
                 "Input.dispatchMouseEvent",
                 json!({"type": kind, "x": at.x, "y": at.y, "button": "left", "clickCount": 1}),
             )?;
         }
-        self.settle()
+        self.settle().map(Ok)
     }
 
-    fn fill(&mut self, text: &str) -> Result<Option<String>> {
+    fn fill(&mut self, text: &str) -> Attempted<Option<String>> {
         if self.with_field("field.ownerDocument.execCommand('selectAll'); return '';")?.is_none() {
-            return Ok(None);
+            return Ok(Err(super::NO_FOCUS.into()));
         }
         if text.is_empty() {
             self.press("Delete", 46, "")?;
@@ -187,15 +203,15 @@ impl Device for Chromium {
         }
         self.settle()?;
         // A page may have taken the focus away, and then nothing can be read back.
-        Ok(Some(self.with_field("return field.value ?? field.innerText;")?.unwrap_or_default()))
+        Ok(Ok(Some(self.with_field("return field.value ?? field.innerText;")?.unwrap_or_default())))
     }
 
-    fn press_enter(&mut self) -> Result<()> {
+    fn press_enter(&mut self) -> Attempted {
         self.press("Enter", 13, "\r")?;
-        self.settle()
+        self.settle().map(Ok)
     }
 
-    fn scroll(&mut self, [across, down]: [f64; 2]) -> Result<()> {
+    fn scroll(&mut self, [across, down]: [f64; 2]) -> Attempted {
         let [x, y] = self.screen.points().map(|side| side / 2.0);
         self.connection.call(
             "Input.dispatchMouseEvent",
@@ -203,10 +219,10 @@ impl Device for Chromium {
         )?;
         // The compositor scrolls first, and the page learns of it a frame later.
         self.settle()?;
-        self.settle()
+        self.settle().map(Ok)
     }
 
-    fn evaluate(&mut self, script: &str) -> Result<Result<Value, String>> {
+    fn evaluate(&mut self, script: &str) -> Attempted<Value> {
         let outcome = self
             .connection
             .try_call("Runtime.evaluate", json!({"expression": script, "awaitPromise": true, "returnByValue": true}))?;
@@ -228,7 +244,10 @@ impl Device for Chromium {
             self.connection.call("Page.captureScreenshot", json!({"format": "png", "optimizeForSpeed": true}))?;
         let seconds = started.elapsed().as_secs_f64();
         let file = BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default()).unwrap_or_default();
-        Ok(Screenshot { file, screen: self.screen, seconds })
+        Ok(Screenshot {
+            claims: vec![Claim::of_screenshot("the screen's size and scale", self.screen.pixels())],
+            ..Screenshot::new(file, self.screen, seconds)
+        })
     }
 
     fn view(&mut self) -> Result<View> {
@@ -237,8 +256,19 @@ impl Device for Chromium {
         let url = snapshot["documents"][0]["documentURL"]
             .as_u64()
             .and_then(|index| snapshot["strings"][index as usize].as_str());
-        let screen = self.screen.to_pixels().inverse().apply_rect(&Rect::of(self.screen.pixels()));
-        Ok(View { url: url.unwrap_or_default().to_owned(), elements: elements::on_screen(&tree, &snapshot, screen) })
+
+        Ok(View {
+            url: url.unwrap_or_default().to_owned(),
+            elements: tree::on_screen(&tree, &snapshot, self.screen.bounds()),
+        })
+    }
+
+    fn checkpoint(&mut self) -> Result<Value> {
+        checkpoint::take(self)
+    }
+
+    fn restore(&mut self, checkpoint: &Value) -> Result<()> {
+        checkpoint::restore(self, checkpoint)
     }
 
     fn take_notices(&mut self) -> Vec<String> {

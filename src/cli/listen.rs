@@ -1,0 +1,62 @@
+//! `optotype listen`
+
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use clap::Args;
+use serde_json::json;
+
+use crate::analysis::pointing::{Convention, Order};
+use crate::listen::{Listener, Pointer};
+use crate::model::provider::Rules;
+use crate::report::{self, Status};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// 0 takes any free one
+    #[arg(long, default_value_t = 8787)]
+    port: u16,
+    /// The address to listen on
+    #[arg(long, default_value = "127.0.0.1", value_name = "IP")]
+    bind: IpAddr,
+    /// How points are given: pixels, 0-1000, 0-100 or 0-1
+    #[arg(long, default_value = "pixels")]
+    convention: Convention,
+    /// xy or yx, for a pair whose axes are not named
+    #[arg(long, default_value = "xy")]
+    order: Order,
+    /// Clicks to ask for in one conversation before saying that it is done
+    #[arg(long, default_value_t = 6, value_name = "N")]
+    clicks: usize,
+    /// Exit after this many requests [default: run until interrupted]
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..), value_name = "N")]
+    requests: Option<u64>,
+    /// A TOML file of provider rules, tried before the built-in ones
+    #[arg(long, value_name = "FILE")]
+    providers: Option<PathBuf>,
+}
+
+/// Prints as it goes, and returns only the exit status.
+pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Status> {
+    let Arguments { convention, order, clicks, .. } = arguments;
+    ensure!(convention != Convention::Ambiguous, "--convention must be pixels, 0-1000, 0-100 or 0-1");
+    let (address, rules) =
+        (SocketAddr::new(arguments.bind, arguments.port), Rules::load(arguments.providers.as_deref())?);
+    let mut listener = Listener::start(address, Pointer { convention, order, clicks }, rules)?;
+    let origin = format!("http://{}", listener.address());
+    eprintln!(
+        "Listening on {origin}, as a scripted pointer and not a model.\nBase URL: {origin}/v1 for OpenAI clients, \
+         {origin} for Anthropic's.\nHave the agent open {origin}/ and its clicks are measured too."
+    );
+    let mut status = Status::Clean;
+    listener.run(arguments.requests, |event| {
+        status = status.max(Status::of(event.findings()));
+        super::print(&if json {
+            super::with_format(&json!(event))
+        } else {
+            super::printable(&report::listen::text(event))
+        });
+    });
+    Ok(status)
+}

@@ -1,0 +1,68 @@
+//! Finds and starts Chromium.
+//!
+//! It is driven over pipes, so it opens no port, and it exits by itself if this process is killed outright.
+
+use std::path::{Path, PathBuf};
+use std::process::{ChildStdin, ChildStdout, Command};
+
+use crate::device::process::Process;
+use crate::error::{AtPath, Result, reject};
+
+const NAMES: [&str; 7] = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+];
+const FLAGS: [&str; 17] = [
+    "--headless",
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--no-first-run",
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-smooth-scrolling",
+    "--hide-scrollbars",
+    // The same pixels on every machine, with text as a high-density screen draws it.
+    "--disable-lcd-text",
+    "--font-render-hinting=none",
+    "--force-color-profile=srgb",
+    "--force-device-scale-factor=1",
+    "--use-mock-keychain",
+];
+
+fn find(setting: Option<&Path>) -> Result<PathBuf> {
+    match setting {
+        Some(path) => which::which(path)
+            .or_else(|_| reject!("{} is not a program; correct --chromium or OPTOTYPE_CHROMIUM", path.display())),
+        None => match NAMES.iter().find_map(|name| which::which(name).ok()) {
+            Some(path) => Ok(path),
+            None => reject!(
+                "no Chromium or Chrome is on PATH; install one, or name it with --chromium or OPTOTYPE_CHROMIUM"
+            ),
+        },
+    }
+}
+
+pub fn start(executable: Option<&Path>, extra_flag: &str) -> Result<(Process, ChildStdin, ChildStdout)> {
+    if cfg!(not(unix)) {
+        reject!("driving Chromium needs Linux or macOS; on Windows, run optotype under WSL");
+    }
+    let profile = tempfile::Builder::new().prefix("optotype-").tempdir().at(&std::env::temp_dir())?;
+    let mut command = Command::new("sh");
+    // Chromium reads descriptor 3 and writes descriptor 4.
+    command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#]).arg(find(executable)?);
+    command.args(FLAGS).arg(extra_flag).arg(format!("--user-data-dir={}", profile.path().display()));
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::uid(&profile.path().metadata().at(profile.path())?) == 0 {
+        command.arg("--no-sandbox");
+    }
+    Process::start(command, Some(profile))
+}

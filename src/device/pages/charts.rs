@@ -1,0 +1,63 @@
+//! Charts for a browser of unknown size: the page asks for a picture that fills it, and reports each click.
+
+use serde::Deserialize;
+
+use super::{HTML, SITE};
+use crate::error::Result;
+use crate::geom::{OnScreen, Point};
+use crate::imaging::encode_png_quickly;
+use crate::screen::Screen;
+use crate::target::{Chart, Spec};
+
+#[derive(Debug)]
+pub struct Charts {
+    /// Taken in turn.
+    pub specs: Vec<Spec>,
+    /// That of chart 0. The page is never told it.
+    pub seed: u64,
+    pub need_pt: f64,
+    /// Each click brings up the next chart.
+    pub advancing: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Report {
+    Drawn {
+        chart: u64,
+    },
+    /// No chart fits the page.
+    Failed {
+        screen: String,
+    },
+    Click {
+        at: Point<OnScreen>,
+    },
+}
+
+impl Charts {
+    pub fn url(number: u64) -> String {
+        format!("{SITE}/chart/{number}")
+    }
+
+    pub fn seed_of(&self, number: u64) -> u64 {
+        self.seed.wrapping_add(number)
+    }
+
+    pub fn chart(&self, number: u64, screen: Screen) -> Result<Chart> {
+        Chart::new(&self.specs[number as usize % self.specs.len()], screen, self.seed_of(number), self.need_pt)
+    }
+
+    pub(super) fn file(&self, path: &str) -> Option<(&'static str, Vec<u8>)> {
+        match path.split('/').collect::<Vec<_>>()[..] {
+            ["", "picture", number, screen] => {
+                let chart = self.chart(number.parse().ok()?, screen.parse().ok()?).ok()?;
+                Some(("image/png", encode_png_quickly(&chart.pixels()).bytes.to_vec()))
+            }
+            ["", ""] | ["", "chart", _] => {
+                Some((HTML, include_str!("chart.html").replace("ADVANCING", &self.advancing.to_string()).into()))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,203 @@
+"""WebDriverAgent's and adb's protocols over a stand-in phone, with their known pitfalls.
+
+Usage: phone.py (wda | adb) [locked | deaf]. It prints its port, and ends with its stdin.
+"""
+
+import base64
+import json
+import math
+import shlex
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from typing import Any
+from urllib.parse import urlsplit
+from xml.sax.saxutils import quoteattr
+
+from handset import Handset, encoded
+
+MOODS = sys.argv[2:]
+
+
+class Wda:
+    """Sessions are evicted, frames can be infinite, and the tree is deep."""
+
+    def __init__(self) -> None:
+        self.phone = Handset(390, 844, 3)
+        self.session, self.commands = 0, 0
+
+    def tree(self) -> dict[str, Any]:
+        """Give the tree as /source does."""
+        types = {"switch": "Switch", "button": "Button", "link": "Link", "field": "TextField", "text": "StaticText"}
+        children = [
+            {
+                "type": types[node["kind"]],
+                "label": node["name"] or (node["text"] if node["kind"] != "field" else None),
+                "value": {"switch": str(int(node["on"])), "field": node["text"] or None}.get(node["kind"]),
+                "rect": {side: node[side] for side in ["x", "y", "width", "height"]},
+                "isEnabled": "1",
+                "isFocused": "0",
+            }
+            for node in self.phone.nodes()
+        ]
+        children.append(
+            {"type": "Button", "label": "Nowhere", "rect": {"x": math.inf, "y": -math.inf, "width": 0, "height": 0}}
+        )
+        for _ in range(70):
+            children = [
+                {
+                    "type": "Other",
+                    "label": None,
+                    "rect": {"x": 0, "y": 0, "width": 390, "height": 844},
+                    "children": children,
+                }
+            ]
+        return children[0]
+
+    def answer(self, path: str, body: Any) -> Any:
+        """Give the reply's value."""
+        reads: dict[str, Any] = {
+            "/status": lambda: {"ready": True, "os": {"version": "fake"}, "build": {"version": "fake"}},
+            "/screenshot": lambda: base64.b64encode(encoded(self.phone.picture())).decode(),
+            "/window/size": lambda: {"width": 390, "height": 844},
+            "/wda/screen": lambda: {"scale": 3},
+            "/wda/locked": lambda: "locked" in MOODS,
+            "/wda/homescreen": lambda: self.phone.open("about:blank"),
+            "/source": self.tree,
+        }
+        if path in reads:
+            return reads[path]()
+        if path == "/session":
+            self.session += 1
+            self.phone.open("about:blank") if self.session == 1 else None
+            return {"sessionId": str(self.session)}
+        if not path.startswith("/session/"):
+            return {"error": "unknown command", "message": path}
+        self.commands += 1
+        # Another client takes the session now and then.
+        self.session += self.commands % 5 == 0
+        _, _, session, command = path.split("/", 3)
+        if session != str(self.session):
+            return {"error": "invalid session id", "message": "Session does not exist"}
+        if command == "url":
+            self.phone.open(body["url"])
+        elif command == "actions" and "deaf" not in MOODS:
+            self.phone.tap(*(body["actions"][0]["actions"][0][axis] for axis in "xy"))
+        elif command == "wda/keys":
+            assert isinstance(body["value"], list)
+            self.phone.keys("".join(body["value"]))
+        elif command == "wda/dragfromtoforduration":
+            self.phone.drag(*(body[name] for name in ["fromX", "fromY", "toX", "toY"]))
+        return None
+
+    def respond(self, path: str, body: Any) -> tuple[int, bytes]:
+        """Wrap an answer in its envelope."""
+        value = self.answer(urlsplit(path).path, body)
+        return 404 if isinstance(value, dict) and "error" in value else 200, json.dumps({"value": value}).encode()
+
+
+class Adb:
+    """The size is overridden, a warning precedes the PNG, dumps fail, and a shell reads every line."""
+
+    def __init__(self) -> None:
+        self.phone = Handset(400, 800, 2.625)
+        self.reversed: set[str] = set()
+        self.dumps, self.dumped = 0, ""
+
+    def dump(self) -> str:
+        """Write the tree, but for every third try."""
+        self.dumps += 1
+        if self.dumps % 3 == 1:
+            return "ERROR: could not get idle state."
+        classes = {"switch": "Switch", "button": "Button", "link": "Button", "field": "EditText", "text": "TextView"}
+        rows = []
+        for node in self.phone.nodes():
+            corners = [node["x"], node["y"], node["x"] + node["width"], node["y"] + node["height"]]
+            fields = {
+                "class": f"android.widget.{classes[node['kind']]}",
+                "text": "" if node["kind"] == "switch" else node["text"] or "",
+                "content-desc": node["name"],
+                "checked": str(node["on"]).lower(),
+                "focused": str(node["focused"]).lower(),
+                "bounds": "[{},{}][{},{}]".format(*(round(side * self.phone.scale) for side in corners)),
+            }
+            rows.append("<node " + " ".join(f"{name}={quoteattr(value)}" for name, value in fields.items()) + "/>")
+        self.dumped = f"<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy>{''.join(rows)}</hierarchy>"
+        return "UI hierchary dumped to: somewhere"
+
+    def shell(self, line: str) -> str:
+        """Do what the phone's shell would."""
+        words = shlex.shlex(line.removesuffix(" 2>&1"), posix=True, punctuation_chars=True)
+        words.whitespace_split = True
+        match list(words):
+            case ["wm", "size"]:
+                return "Physical size: 1440x2880\nOverride size: 1050x2100"
+            case ["wm", "density"]:
+                return "Physical density: 560\nOverride density: 420"
+            case ["getprop", _]:
+                return "fake"
+            case ["uiautomator", "dump", _]:
+                return self.dump()
+            case ["cat", _]:
+                return self.dumped
+            case ["rm", "-f", _]:
+                self.dumped = ""
+            case ["am", "start", "-a", _, "-d", url]:
+                self.phone.open(url if f"tcp:{urlsplit(url).port}" in self.reversed else "about:blank")
+            case ["input", "tap", x, y]:
+                self.phone.tap(float(x) / self.phone.scale, float(y) / self.phone.scale)
+            case ["input", "swipe", *ends, _]:
+                self.phone.drag(*(float(end) / self.phone.scale for end in ends))
+            case ["input", "text", text]:
+                self.phone.keys(text.replace("%s", " "))
+            case ["input", "keyevent", "KEYCODE_HOME"]:
+                self.phone.open("about:blank")
+            case ["input", "keyevent", "KEYCODE_BACK"]:
+                self.phone.evaluate("history.back()")
+            case ["input", "keyevent", *keys]:
+                codes = {"KEYCODE_DEL": "\b", "KEYCODE_ENTER": "\n", "KEYCODE_MOVE_END": "\x05"}
+                self.phone.keys("".join(codes[key] for key in keys))
+            case other:
+                return f"Error: the shell read {other}"
+        return ""
+
+    def respond(self, _: str, arguments: Any) -> tuple[int, bytes]:
+        """Give what the adb program would print."""
+        match arguments[2:] if arguments[0] == "-s" else arguments:
+            case ["exec-out", "screencap", "-p"]:
+                return 200, b"[Warning] Multiple displays were found\n" + encoded(self.phone.picture())
+            case ["shell", *words]:
+                return 200, self.shell(" ".join(words)).encode()
+            case ["reverse", "--remove", port]:
+                self.reversed.remove(port)
+            case ["reverse", port, _]:
+                self.reversed.add(port)
+        return 200, b""
+
+
+def main() -> None:
+    """Serve one phone on loopback."""
+    protocol = Wda() if sys.argv[1] == "wda" else Adb()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            body = self.rfile.read(int(self.headers.get("content-length", 0)))
+            status, reply = protocol.respond(self.path, json.loads(body or "null"))
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(reply)
+
+        do_GET = do_POST
+
+        def log_message(self, *_: Any) -> None:
+            pass
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    print(server.server_port, flush=True)
+    sys.stdin.read()
+    protocol.phone.close()
+
+
+if __name__ == "__main__":
+    main()
