@@ -70,7 +70,7 @@ impl Executor<'_> {
     }
 
     fn click(&self, device: &mut dyn Device, said: [f64; 2], seen: &Observation) -> Result<Effect> {
-        let Some(size) = seen.image.as_ref().map(|image| image.size) else {
+        let Some(size) = seen.sight.image.as_ref().map(|image| image.size) else {
             return Ok(Effect::refused("there is no screenshot to click on"));
         };
         let in_image =

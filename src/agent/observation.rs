@@ -3,12 +3,13 @@
 use image::RgbImage;
 use imageproc::drawing::draw_hollow_rect_mut;
 
-use super::{Arm, prompts};
+use super::{Arm, Sight, prompts};
 use crate::device::{Device, Element, Mishap, Screenshot, Spoiled};
 use crate::error::{Error, Result};
 use crate::files::sha256;
 use crate::geom::{Delivered, OnScreen, Point, Rect, Transform};
 use crate::imaging::Encoded;
+use crate::reply::action::Action;
 use crate::screen::Screen;
 use crate::target::font::{Font, Weight};
 use crate::target::raster::{Mark, paint};
@@ -17,9 +18,9 @@ const BOX_COLOUR: [u8; 3] = [0xd6, 0x33, 0x6c];
 const LABEL_PT: f64 = 13.0;
 
 pub struct Observation {
-    pub text: String,
+    pub sight: Sight,
     pub elements: Vec<Element>,
-    pub image: Option<Encoded>,
+
     pub to_screen: Transform<Delivered, OnScreen>,
     /// Changes with the URL, any element's state, or any pixel of the full screenshot.
     pub signature: String,
@@ -53,13 +54,17 @@ impl Observation {
         let size = sent.as_ref().map_or(screen.pixels(), |sent| sent.size());
         Ok(Self {
             to_screen: Transform::resizing(size.sides(), screen.points()),
-            image: sent.map(|sent| sent.image),
+            sight: Sight { text, image: sent.map(|sent| sent.image) },
             elements: view.elements,
             capture_seconds: shot.seconds,
-            text,
             signature,
             spoiled: None,
         })
+    }
+
+    pub fn target_of(&self, action: &Action) -> Option<String> {
+        let (Action::Tap { id } | Action::Type { id: Some(id), .. }) = action else { return None };
+        self.elements.get(id.checked_sub(1)?).map(|element| format!("{} {:?}", element.role, element.name))
     }
 
     /// A server's image is sent as it came, and points in it go back to the server as they are.
@@ -77,11 +82,10 @@ impl Observation {
                 image.as_ref().filter(|_| !device.abilities().whole_screen).map_or(&[], |image| &image.bytes),
             ),
             spoiled: shot.spoiled.into_iter().find(matters),
-            image: image.filter(|_| arm.path.is_some()),
+            sight: Sight { text, image: image.filter(|_| arm.path.is_some()) },
             to_screen: Transform::per_axis([1.0; 2], [0.0; 2]),
             elements: view.elements,
             capture_seconds: shot.seconds,
-            text,
         })
     }
 }

@@ -10,6 +10,7 @@ use crate::task::Definition;
 pub const CUT_OFF: &str = "the reply was cut off before any action";
 pub const REPEATED: &str = "You have made the same call {times} times in a row, and the screen has not changed.";
 pub const ONE_AT_A_TIME: &str = "Not done: only the first call of a reply is carried out.";
+pub const NOT_AS_IT_WAS: &str = "The screen could not be put back exactly as it was.";
 pub const IMAGE_DROPPED: &str = "(An earlier screenshot was here.)";
 
 pub fn system(arm: &Arm, rules: &Rules) -> String {
@@ -53,11 +54,15 @@ pub fn effect(report: &str, notices: &[String], changed: bool) -> String {
 pub fn frozen(arm: &Arm, rules: &Rules) -> Value {
     let sample = Element { role: "role".into(), name: "name".into(), state: "state".into(), ..Element::default() };
     let definition = Definition { instruction: "instruction".into(), url: Some("url".into()), ..Definition::default() };
-    json!({
+    let mut frozen = json!({
         "system": system(arm, rules),
         "tools": arm.tools(rules).iter().map(|tool| tool.usage()).collect::<Vec<_>>(),
         "task": task(&definition, rules),
         "observation": observation("url", &[sample]),
         "notes": [effect("report", &[], true), effect("report", &[], false), CUT_OFF, REPEATED, ONE_AT_A_TIME, IMAGE_DROPPED],
-    })
+    });
+    for policy in &arm.policy {
+        frozen[policy.name.word()] = json!(policy.words());
+    }
+    frozen
 }

@@ -2,16 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::policy::PolicyName;
+use super::noise::Noise;
+use super::policy::{PolicyName, PolicySpec};
+use super::prompts;
 use crate::analysis::pointing::{Convention, Order};
 use crate::device::{Capture, DeviceSpec, Site};
 use crate::error::{Result, reject};
 use crate::geom::{Delivered, Point, Size, Transform};
 use crate::imaging::ImagePath;
 use crate::keyword::keywords;
-use crate::model::ModelSpec;
-use crate::reply::action::ToolName;
-use crate::task::Task;
+use crate::model::{ModelSpec, Reply, Stop};
+use crate::reply::action::{Action, ToolName, call_in_text};
+use crate::reply::without_thinking;
+use crate::task::{Check, Task};
 
 keywords! {
     pub enum Protocol {
@@ -49,7 +52,9 @@ pub struct Arm {
     pub model: ModelSpec,
     /// `None` takes the model's usual one.
     pub protocol: Option<Protocol>,
-    pub policy: Vec<PolicyName>,
+    pub policy: Vec<PolicySpec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<Noise>,
     pub calibration: Option<Calibration>,
     #[serde(default, skip_serializing_if = "DeviceSpec::is_default")]
     pub device: DeviceSpec,
@@ -62,7 +67,26 @@ impl Arm {
 
     /// Without an image there are no coordinates to click.
     pub fn tools(&self, rules: &Rules) -> Vec<ToolName> {
-        rules.tools.iter().copied().filter(|&tool| tool != ToolName::Click || self.path.is_some()).collect()
+        let own = rules.tools.iter().copied().filter(|&tool| tool != ToolName::Click || self.path.is_some());
+        own.chain(self.policy.iter().filter_map(PolicySpec::tool)).collect()
+    }
+
+    pub fn has(&self, policy: PolicyName) -> bool {
+        self.policy.iter().any(|spec| spec.name == policy)
+    }
+
+    pub fn covers_pages(&self) -> bool {
+        self.noise.as_ref().is_some_and(Noise::covers_pages)
+    }
+
+    /// The error is a problem to tell the model about.
+    pub fn action_in(&self, reply: &Reply, rules: &Rules) -> Result<Action, String> {
+        let written = || call_in_text(&reply.text).filter(|_| self.protocol() == Protocol::Text);
+        match reply.calls.first().cloned().or_else(written) {
+            Some(call) => Action::from_call(&call, &self.tools(rules)),
+            None if reply.stop == Stop::Truncated => Err(prompts::CUT_OFF.into()),
+            None => Ok(Action::Done { answer: without_thinking(&reply.text).trim().to_owned() }),
+        }
     }
 
     pub fn validate(&self) -> Result<()> {
@@ -74,6 +98,17 @@ impl Arm {
         }
         if self.path.is_none() && (self.boxes || self.calibration.is_some()) {
             reject!("`{}` sends no image, so it can have no boxes or calibration; remove them", self.name);
+        }
+        if let Some(twice) =
+            self.policy.iter().find(|spec| self.policy.iter().filter(|other| other.name == spec.name).count() > 1)
+        {
+            reject!("the policy {} is given twice; keep one", twice.name);
+        }
+        if self.has(PolicyName::Rollback) && self.device.capture() != Capture::Chromium {
+            reject!(
+                "this device ({}) cannot restore a checkpoint, which rollback needs; use Chromium",
+                self.device.capture()
+            );
         }
         self.device.validate()?;
         if self.device.capture() == Capture::Render {
@@ -95,11 +130,18 @@ impl Arm {
 
     /// Refuses, before anything is run, a task that this arm could not set up or grade.
     pub fn check_tasks(&self, tasks: &[Task]) -> Result<()> {
-        let is_elsewhere = |task: &&Task| matches!(task.site, Site::Empty) && task.definition.needs_scripts();
+        let is_elsewhere =
+            |task: &&Task| matches!(task.site, Site::Empty) && (task.definition.needs_scripts() || self.covers_pages());
         if let Some(task) = tasks.iter().find(is_elsewhere).filter(|_| self.device.capture() != Capture::Chromium) {
             reject!(
-                "task `{}` reads or scripts a page that optotype does not serve, which only its own Chromium can; give the task a `site`, or check only the answer",
+                "task `{}` would read or script a page that optotype does not serve, which only its own Chromium can; give the task a `site`, or check only the answer",
                 task.definition.id
+            );
+        }
+        let reads_device = |task: &Task| task.definition.checks.iter().any(Check::reads_device);
+        if self.policy.iter().any(|spec| spec.by_device) && !tasks.iter().any(reads_device) {
+            reject!(
+                "verify-stop:by=device needs a task with a check on the page; add one, or use verify-stop:by=model"
             );
         }
         Ok(())
@@ -140,6 +182,9 @@ impl Rules {
         if !(1..=1000).contains(&self.max_steps) || !(0.001..=1e6).contains(&self.max_seconds) || self.keep_images == 0
         {
             reject!("max steps must be from 1 to 1000, max seconds above 0, and the images kept at least 1");
+        }
+        if let Some(tool) = self.tools.iter().find(|tool| !ToolName::ALL.contains(tool)) {
+            reject!("the tool `{tool}` comes with its policy; remove it from `tools`");
         }
         if !self.tools.contains(&ToolName::Done) || (self.agent_opens_page && !self.tools.contains(&ToolName::OpenUrl))
         {

@@ -4,16 +4,20 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::contrast::{Contrast, Level};
+use super::endpoints::{FailedAt, failed_at, measure};
+use crate::agent::noise::NoiseKind;
 use crate::plan::registration::Frozen;
 use crate::plan::{Comparison, Endpoint};
 use crate::record::episodes::{Episodes, TrialRow};
 use crate::record::trial::Trial;
-use crate::stats::{Estimate, PairCounts, Rate, bootstrap_mean, clustered_difference, mean, sign_flip_p};
+use crate::stats::{Rate, mean};
 
 /// One task and repeat, with the trial of each arm that has one.
 struct Pair<'a> {
     task: &'a str,
     stratum: &'a str,
+    needs_pixels: bool,
     trials: BTreeMap<&'a str, &'a TrialRow>,
 }
 
@@ -41,32 +45,14 @@ pub struct ArmResult {
     pub mean_steps: Option<f64>,
     pub mean_tokens: Option<f64>,
     pub mean_seconds: Option<f64>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Contrast {
-    #[serde(flatten)]
-    pub comparison: Comparison,
-    pub pairs: usize,
-    pub tasks: usize,
-    /// Pairs in which only A passed; for another endpoint, tasks in which A used less.
-    pub only_a: usize,
-    pub only_b: usize,
-    /// B less A.
-    pub difference: Option<Estimate>,
-    pub test: &'static str,
-    pub p: f64,
-    /// Only for a registered test.
-    pub p_holm: Option<f64>,
-}
-
-fn measure(trial: &Trial, endpoint: Endpoint) -> Option<f64> {
-    match endpoint {
-        Endpoint::Passed => Some(trial.passed().into()),
-        Endpoint::Steps => Some(trial.steps.len() as f64),
-        Endpoint::Tokens => trial.tokens(),
-        Endpoint::Seconds => Some(trial.seconds()),
-    }
+    pub failed_at: BTreeMap<FailedAt, usize>,
+    /// Empty unless an arm has a policy or noise.
+    pub endpoints: BTreeMap<Endpoint, Level>,
+    /// By policy and kind.
+    pub interventions: BTreeMap<String, usize>,
+    pub injected: BTreeMap<NoiseKind, usize>,
+    /// The steps at which noise could come.
+    pub inputs: usize,
 }
 
 impl<'a> Pairs<'a> {
@@ -96,7 +82,12 @@ impl<'a> Pairs<'a> {
                 pairs.split += usize::from(
                     trials.values().map(|row| row.start).min() != trials.values().map(|row| row.start).max(),
                 );
-                pairs.included.push(Pair { task: &task.id, stratum: &task.stratum, trials });
+                pairs.included.push(Pair {
+                    task: &task.id,
+                    stratum: &task.stratum,
+                    needs_pixels: !task.pixels_only.is_empty(),
+                    trials,
+                });
             } else {
                 pairs.excluded += 1;
             }
@@ -113,9 +104,9 @@ impl<'a> Pairs<'a> {
         let by_task: Vec<Vec<&Trial>> =
             self.by_task(stratum).map(|pairs| pairs.iter().map(|pair| &pair.trials[arm].trial).collect()).collect();
         let trials = || by_task.iter().flatten();
-        let mean_of = |endpoint| mean(trials().map(|trial| measure(trial, endpoint)).collect::<Option<Vec<_>>>()?);
-        let mut outcomes = BTreeMap::new();
-        trials().for_each(|trial| *outcomes.entry(trial.outcome.to_string()).or_default() += 1);
+        let mean_of =
+            |endpoint| mean(trials().map(|trial| Some(measure(trial, endpoint)?[0])).collect::<Option<Vec<_>>>()?);
+        let steps = || trials().flat_map(|trial| &trial.steps);
         ArmResult {
             arm: arm.into(),
             stratum: stratum.into(),
@@ -124,48 +115,49 @@ impl<'a> Pairs<'a> {
             ),
             missing: self.frozen.tasks.iter().filter(|task| task.stratum == stratum).count() * self.frozen.plan.repeats
                 - trials().count(),
-            outcomes,
+            outcomes: tally(trials().map(|trial| trial.outcome.to_string())),
+            failed_at: tally(
+                self.by_task(stratum)
+                    .flatten()
+                    .filter_map(|pair| failed_at(&pair.trials[arm].trial, pair.needs_pixels)),
+            ),
+            endpoints: self.frozen.endpoints()[Endpoint::OF_ANY_PLAN..]
+                .iter()
+                .map(|&endpoint| (endpoint, self.level(arm, stratum, endpoint)))
+                .collect(),
+            interventions: tally(
+                trials().flat_map(|trial| &trial.interventions).map(|made| format!("{} {}", made.policy, made.kind)),
+            ),
+            injected: tally(steps().filter_map(|step| step.noise)),
+            inputs: steps()
+                .filter(|step| !step.refused && step.action.as_ref().is_some_and(|action| action.is_input()))
+                .count(),
             mean_steps: mean_of(Endpoint::Steps),
             mean_tokens: mean_of(Endpoint::Tokens),
             mean_seconds: mean_of(Endpoint::Seconds),
         }
     }
 
-    pub fn contrast(&self, comparison: &Comparison) -> Contrast {
-        let Comparison { arms: [a, b], stratum, endpoint } = comparison;
-        let values = |pair: &Pair<'_>| {
-            Some((measure(&pair.trials[&**a].trial, *endpoint)?, measure(&pair.trials[&**b].trial, *endpoint)?))
-        };
-        let by_task: Vec<Vec<(f64, f64)>> = self
-            .by_task(stratum)
-            .map(|pairs| pairs.iter().filter_map(values).collect::<Vec<_>>())
-            .filter(|pairs| !pairs.is_empty())
-            .collect();
-        let (counts, difference, test): (Vec<PairCounts>, _, _) = if *endpoint == Endpoint::Passed {
-            let counts: Vec<_> =
-                by_task.iter().map(|pairs| PairCounts::of(pairs.iter().map(|&(a, b)| (a == 1.0, b == 1.0)))).collect();
-            let difference = clustered_difference(&counts);
-            (
-                counts,
-                difference,
-                if self.frozen.plan.repeats == 1 { "exact McNemar" } else { "exact sign flip by task" },
-            )
-        } else {
-            let gaps: Vec<Vec<f64>> = by_task.iter().map(|pairs| pairs.iter().map(|(a, b)| b - a).collect()).collect();
-            let signs =
-                gaps.iter().map(|gaps| gaps.iter().sum::<f64>()).map(|gap| PairCounts::of([(gap > 0.0, gap < 0.0)]));
-            (signs.collect(), bootstrap_mean(&gaps, self.frozen.plan.seed), "exact sign test by task")
-        };
-        Contrast {
-            comparison: comparison.clone(),
-            pairs: by_task.iter().map(Vec::len).sum(),
-            tasks: by_task.len(),
-            only_a: counts.iter().map(|task| task.only_a).sum(),
-            only_b: counts.iter().map(|task| task.only_b).sum(),
-            p: sign_flip_p(&counts),
-            p_holm: None,
-            difference,
-            test,
-        }
+    pub fn level(&self, arm: &str, stratum: &str, endpoint: Endpoint) -> Level {
+        let amounts =
+            |pairs: &[Pair<'_>]| pairs.iter().filter_map(|pair| measure(&pair.trials[arm].trial, endpoint)).collect();
+        Level::of(endpoint, &Vec::from_iter(self.by_task(stratum).map(amounts)), self.frozen.plan.seed)
     }
+
+    pub fn contrast(&self, comparison: &Comparison) -> Contrast {
+        let amount =
+            |pair: &Pair<'_>, arm: usize| measure(&pair.trials[&*comparison.arms[arm]].trial, comparison.endpoint);
+        let amounts = |pairs: &[Pair<'_>]| {
+            Vec::from_iter(pairs.iter().filter_map(|pair| Some([amount(pair, 0)?, amount(pair, 1)?])))
+        };
+        let by_task: Vec<_> =
+            self.by_task(&comparison.stratum).map(amounts).filter(|pairs| !pairs.is_empty()).collect();
+        Contrast::of(comparison, &by_task, self.frozen.plan.seed)
+    }
+}
+
+fn tally<T: Ord>(things: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
+    let mut counts = BTreeMap::new();
+    things.for_each(|thing| *counts.entry(thing).or_default() += 1);
+    counts
 }

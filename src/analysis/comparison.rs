@@ -1,12 +1,13 @@
-//! Two sets of results from another harness, paired by task.
+//! Two sets of results paired by task.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::flips::Flip;
 use crate::error::{Result, reject};
 use crate::record::foreign::{AMOUNTS, Amount, Finished, Results};
-use crate::stats::{Estimate, PairCounts, Rate, bootstrap_mean, holm};
+use crate::stats::{Estimate, PairCounts, Rate, bootstrap_mean, clustered_difference, holm, sign_flip_p};
 
 const ALPHA: f64 = 0.05;
 
@@ -24,11 +25,14 @@ pub struct Comparison {
     pub skipped_b: Vec<String>,
     /// Amounts that are left out, each with the first value that could not be read.
     pub unreadable: BTreeMap<&'static str, String>,
+    /// Only for two of our own runs.
+    pub flips: Vec<Flip>,
 }
 
 #[derive(Serialize)]
 pub struct Group {
     pub pairs: usize,
+    pub tasks: usize,
     pub only_a: usize,
     pub only_b: usize,
     pub p: f64,
@@ -74,7 +78,7 @@ impl Comparison {
                 unreadable.entry(*name).or_insert_with(|| problem.clone());
             }
         }
-        let adjusted = holm(&by_stratum.values().map(|pairs| counts(pairs).mcnemar()).collect::<Vec<_>>());
+        let adjusted = holm(&by_stratum.values().map(|pairs| p_of(&by_task(pairs))).collect::<Vec<_>>());
         let strata = by_stratum.iter().zip(adjusted);
         let tasks = |of: &Results, keep: &dyn Fn(&String, bool) -> bool| {
             of.iter().filter(|(task, row)| keep(task, row.is_some())).map(|(task, _)| task.clone()).collect()
@@ -87,43 +91,62 @@ impl Comparison {
             skipped_a: tasks(a, &|_, ran| !ran),
             skipped_b: tasks(b, &|_, ran| !ran),
             unreadable,
+            flips: Vec::new(),
         })
     }
+}
+
+fn by_task<'a>(pairs: &'a [Pair<'a>]) -> Vec<Vec<Pair<'a>>> {
+    let mut tasks = BTreeMap::<_, Vec<Pair<'_>>>::new();
+    for (place, pair) in pairs.iter().enumerate() {
+        tasks.entry(pair.0.cluster.as_ref().ok_or(place)).or_default().push(*pair);
+    }
+    tasks.into_values().collect()
 }
 
 fn counts(pairs: &[Pair<'_>]) -> PairCounts {
     PairCounts::of(pairs.iter().map(|(a, b)| (a.passed, b.passed)))
 }
 
+fn p_of(tasks: &[Vec<Pair<'_>>]) -> f64 {
+    match tasks.iter().all(|pairs| pairs.len() == 1) {
+        true => counts(&tasks.concat()).mcnemar(),
+        false => sign_flip_p(&Vec::from_iter(tasks.iter().map(|pairs| counts(pairs)))),
+    }
+}
+
 impl Group {
     fn of(pairs: &[Pair<'_>], p_holm: Option<f64>, unreadable: &BTreeMap<&'static str, String>) -> Self {
-        let counts = counts(pairs);
+        let (all, tasks) = (counts(pairs), by_task(pairs));
         let gap = |name: &'static str| {
-            let gaps = pairs.iter().filter_map(|(a, b)| match (a.amounts.get(name)?, b.amounts.get(name)?) {
-                (Amount::Known(a), Amount::Known(b)) => Some(vec![b - a]),
+            let gap = |(a, b): &Pair<'_>| match (a.amounts.get(name)?, b.amounts.get(name)?) {
+                (Amount::Known(a), Amount::Known(b)) => Some(b - a),
                 _ => None,
-            });
-            let gaps: Vec<Vec<f64>> = gaps.collect();
-            (!gaps.is_empty() && !unreadable.contains_key(name)).then(|| Gap {
-                name,
-                pairs: gaps.len(),
-                difference: bootstrap_mean(&gaps, 0),
-            })
+            };
+            let gaps = tasks.iter().map(|pairs| Vec::from_iter(pairs.iter().filter_map(gap)));
+            let gaps: Vec<Vec<f64>> = gaps.filter(|gaps| !gaps.is_empty()).collect();
+            let is_known = !gaps.is_empty() && !unreadable.contains_key(name);
+            is_known.then(|| Gap { name, pairs: gaps.iter().map(Vec::len).sum(), difference: bootstrap_mean(&gaps, 0) })
         };
+        let passed = |side: fn(&Pair<'_>) -> bool| {
+            Rate::clustered(tasks.iter().map(|pairs| (pairs.iter().filter(|pair| side(pair)).count(), pairs.len())))
+        };
+        let p = p_of(&tasks);
         Self {
             pairs: pairs.len(),
-            only_a: counts.only_a,
-            only_b: counts.only_b,
-            p: counts.mcnemar(),
+            tasks: tasks.len(),
+            only_a: all.only_a,
+            only_b: all.only_b,
+            p,
             p_holm,
-            conclusion: match counts.only_b > counts.only_a {
-                _ if p_holm.unwrap_or(counts.mcnemar()) > ALPHA => "not detected",
+            conclusion: match all.only_b > all.only_a {
+                _ if p_holm.unwrap_or(p) > ALPHA => "not detected",
                 true => "B passes more",
                 false => "A passes more",
             },
-            difference: counts.difference(),
-            passed_a: Rate::clustered(pairs.iter().map(|(a, _)| (a.passed.into(), 1))),
-            passed_b: Rate::clustered(pairs.iter().map(|(_, b)| (b.passed.into(), 1))),
+            difference: clustered_difference(&Vec::from_iter(tasks.iter().map(|pairs| counts(pairs)))),
+            passed_a: passed(|pair| pair.0.passed),
+            passed_b: passed(|pair| pair.1.passed),
             amounts: AMOUNTS.iter().filter_map(|(name, _)| gap(name)).collect(),
         }
     }

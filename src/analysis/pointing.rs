@@ -192,7 +192,6 @@ mod tests {
     use rayon::prelude::*;
 
     use super::*;
-    use crate::screen::Screen;
     use crate::seeded::Draws;
     use crate::target::code::Identity;
     use crate::target::layout::Frame;

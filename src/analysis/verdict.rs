@@ -4,14 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::arms::{ArmResult, Contrast, Pairs};
+use super::arms::{ArmResult, Pairs};
+use super::contrast::Contrast;
+use super::rules::{Judged, judge};
 use super::treatment::violation;
 use crate::finding::{Finding, Stage};
 use crate::keyword::keywords;
 use crate::plan::registration::{PlanAttempt, Stamp};
-use crate::plan::{Claim, Comparison, Condition, Endpoint, Plan};
+use crate::plan::{Claim, Comparison, Plan};
 use crate::record::episodes::{Episodes, ExperimentSetup};
 use crate::stats::holm;
+
+const UNDECIDED: &str = "interval_cannot_decide";
 
 keywords! {
     pub enum Standing {
@@ -21,14 +25,6 @@ keywords! {
         InstrumentInvalid = "instrument invalid",
         Inconclusive = "inconclusive",
     }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Judged {
-    pub name: String,
-    /// `None` when missing pairs could tip it either way.
-    pub holds: Option<bool>,
-    pub evidence: String,
 }
 
 #[derive(Serialize)]
@@ -79,11 +75,15 @@ impl Verdict {
         let obstacle = obstacle(&violations, &pairs, episodes, plan, &gates, deciding);
         let status = obstacle.as_ref().map_or(Standing::Decided, |(status, _)| *status);
         let decided = status == Standing::Decided;
+        let is_judged = decided || obstacle.as_ref().is_some_and(|(_, finding)| finding.code == UNDECIDED);
 
         let strata: BTreeSet<&str> = frozen.tasks.iter().map(|task| task.stratum.as_str()).collect();
         let others = strata.iter().flat_map(|&stratum| {
-            let endpoints = [Endpoint::Passed, Endpoint::Steps, Endpoint::Tokens, Endpoint::Seconds];
-            endpoints.map(|endpoint| Comparison { arms: plan.primary.arms.clone(), stratum: stratum.into(), endpoint })
+            frozen.endpoints().iter().map(move |&endpoint| Comparison {
+                arms: plan.primary.arms.clone(),
+                stratum: stratum.into(),
+                endpoint,
+            })
         });
         let split = format!(
             "{} pairs were interrupted between their arms, which therefore did not run back to back.",
@@ -103,8 +103,8 @@ impl Verdict {
             answered_by: episodes
                 .rows
                 .iter()
-                .flat_map(|row| &row.trial.steps)
-                .filter_map(|step| step.reply.model.clone())
+                .flat_map(|row| row.trial.replies())
+                .filter_map(|reply| reply.model.clone())
                 .collect(),
             browser: episodes.browser.clone(),
             pairs: pairs.planned - pairs.not_run - pairs.excluded,
@@ -119,8 +119,8 @@ impl Verdict {
                 .map(|other| pairs.contrast(&other))
                 .collect(),
             // With no verdict, a decision that happens to hold would only be mistaken for one.
-            predictions: if decided { judge(&plan.prediction) } else { Vec::new() },
-            decisions: if decided { decisions } else { Vec::new() },
+            predictions: if is_judged { judge(&plan.prediction) } else { Vec::new() },
+            decisions: if is_judged { decisions } else { Vec::new() },
             attempts: episodes.attempts.clone(),
             findings: obstacle.map(|(_, finding)| finding).into_iter().chain(split).collect(),
             gates,
@@ -192,50 +192,12 @@ fn obstacle(
         ));
     }
     let open = gates.iter().chain(deciding).find(|claim| claim.holds.is_none())?;
+    if open.open_by_interval {
+        let message = format!("The data cannot decide \"{}\" either way ({}).", open.name, open.evidence);
+        return Some((
+            Standing::Inconclusive,
+            Finding::inconclusive(UNDECIDED, Stage::Analysis, message, "Register a plan with more tasks."),
+        ));
+    }
     Some(too_many_lost(format!("and they could tip \"{}\" either way", open.name)))
-}
-
-fn judge(claim: &Claim, plan: &Plan, pairs: &Pairs<'_>, tests: &[Contrast]) -> Judged {
-    let primary = plan.primary_comparison();
-    let one = |condition: &Condition| match condition.comparison(&primary) {
-        Some(claimed) => tested(&claimed, tests, plan.alpha),
-        None => {
-            bounded(condition, &pairs.result(condition.arm.as_deref().unwrap_or_default(), condition.stratum(&primary)))
-        }
-    };
-    let (holds, evidence): (Vec<Option<bool>>, Vec<String>) = claim.when.iter().map(one).unzip();
-    Judged { name: claim.name.clone(), holds: all_of(&holds), evidence: evidence.join("; ") }
-}
-
-fn all_of(parts: &[Option<bool>]) -> Option<bool> {
-    if parts.contains(&Some(false)) { Some(false) } else { (!parts.contains(&None)).then_some(true) }
-}
-
-fn tested(claimed: &Comparison, tests: &[Contrast], alpha: f64) -> (Option<bool>, String) {
-    let Some(test) = tests.iter().find(|test| test.comparison.is_same_test(claimed) && test.pairs > 0) else {
-        return (None, "no pairs".into());
-    };
-    let (wins, losses) =
-        if test.comparison.arms == claimed.arms { (test.only_b, test.only_a) } else { (test.only_a, test.only_b) };
-    let p = test.p_holm.unwrap_or(test.p);
-    (
-        Some(p <= alpha && wins > losses),
-        format!("{} better in {wins}, worse in {losses}, p = {}", claimed.arms[1], crate::stats::written_p(p)),
-    )
-}
-
-fn bounded(condition: &Condition, result: &ArmResult) -> (Option<bool>, String) {
-    let (passed, at_best) = (result.passed.k, result.passed.k + result.missing);
-    // A count is settled only if it would stand however the missing pairs had come out.
-    let settled = |worst: bool, best: bool| (worst == best).then_some(worst);
-    let bounds = [
-        condition.at_least.map(|least| settled(passed >= least, at_best >= least)),
-        condition.at_most.map(|most| settled(at_best <= most, passed <= most)),
-        condition.rate_at_least.map(|least| result.passed.value.map(|rate| rate >= least)),
-        condition.rate_at_most.map(|most| result.passed.value.map(|rate| rate <= most)),
-    ];
-    (
-        all_of(&bounds.into_iter().flatten().collect::<Vec<_>>()),
-        format!("{} passed {passed}/{} {}", result.arm, result.passed.n, result.stratum),
-    )
 }

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use super::devices::{DeviceFlags, asked_of_server};
 use super::options::{CostFlags, ModelFlags, PathFlags, TransportFlags};
-use crate::agent::policy::PolicyName;
+use crate::agent::noise::Noise;
+use crate::agent::policy::{PolicyName, PolicySpec};
 use crate::agent::{Arm, Calibration, Protocol, Rules};
 use crate::analysis::calibration;
 use crate::device::Site;
@@ -42,7 +43,7 @@ pub struct Arguments {
     /// A preset, or points and scale as in 440x956@3 [default: a server's or a phone's own; else iphone-17-pro-max]
     #[arg(long)]
     screen: Option<Screen>,
-    /// Running out of steps is a failure
+    /// Calls to the model, a policy's included; running out is a failure
     #[arg(long, default_value_t = Rules::default().max_steps, value_name = "N")]
     max_steps: usize,
     /// Running out of time is a failure
@@ -66,9 +67,15 @@ pub struct Arguments {
     /// tools or text [default: tools for hosted models, text for the embedded one]
     #[arg(long)]
     protocol: Option<Protocol>,
-    /// notice: say when an action has been repeated to no effect
+    /// notice, selective-reset, reset, r3, budget, rollback, subgoal or verify-stop, with settings as in r3:after=3
     #[arg(long, value_delimiter = ',')]
-    policy: Vec<PolicyName>,
+    policy: Vec<PolicySpec>,
+    /// repeat, unexecuted, delay, popup or mixed; kinds with no rate share 0.2 a step
+    #[arg(long, value_name = "KIND=RATE,...")]
+    noise: Option<Noise>,
+    /// Chooses the steps at which noise comes
+    #[arg(long, default_value_t = 0, requires = "noise")]
+    seed: u64,
     /// Correct clicks by a calibrate run at the same size: its folder, or its saved --json
     #[arg(long, value_name = "RUN")]
     calibration: Option<PathBuf>,
@@ -129,6 +136,7 @@ impl Arguments {
             model: self.model.over(&ModelSpec::default())?,
             protocol: self.protocol,
             policy: self.policy.clone(),
+            noise: self.noise.clone(),
             calibration: self
                 .calibration
                 .as_deref()
@@ -168,9 +176,18 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     rules.validate()?;
     let transport = arguments.transport.transport([&arm.model])?;
     arm.check_tasks(std::slice::from_ref(&task))?;
+    if arm.has(PolicyName::Rollback) && matches!(task.site, Site::Empty) {
+        eprintln!("A rollback restores the page and its storage, and not what this site keeps on its server.");
+    }
     let (arms, reach) = (vec![(arm.clone(), arguments.cost.prices())], arguments.device.reach.reach()?);
     let rig = Rig::new(arms, arguments.screen, reach, &transport, &arguments.cost.rules()?, limits)?;
-    let setup = AgentSetup { screen: rig.screen(), arm, rules, task: task.definition.clone() };
+    let setup = AgentSetup {
+        screen: rig.screen(),
+        seed: arm.noise.as_ref().map(|_| arguments.seed),
+        arm,
+        rules,
+        task: task.definition.clone(),
+    };
     let is_finished =
         |folder: &RunFolder| Ok(Episodes::load(folder)?.rows.iter().any(|row| !row.trial.outcome.is_error()));
     let folder = RunFolder::claim(
@@ -181,6 +198,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     // A trial that ended in an error is tried once more each time the command is run.
     let retries = Episodes::load(&folder)?.rows.iter().filter(|row| row.trial.outcome.is_lost()).count();
     let slots = vec![Slot { task: 0, repeat: 0, arm: 0 }];
-    rig.run(&folder, &Work { tasks: &[task], rules: &setup.rules, slots, retries, objection: &|_, _| None })?;
+    rig.run(
+        &folder,
+        &Work { tasks: &[task], rules: &setup.rules, slots, seed: arguments.seed, retries, objection: &|_, _| None },
+    )?;
     Ok(report::agent::build(&folder)?)
 }

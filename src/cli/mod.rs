@@ -10,9 +10,11 @@ mod devices;
 mod experiment;
 mod inspect;
 mod listen;
+mod loops;
 mod options;
 mod presets;
 mod render;
+mod replay;
 mod shrink;
 
 use std::io::Write;
@@ -62,8 +64,12 @@ enum Command {
     /// Plan, register, run and judge a paired experiment
     #[command(subcommand)]
     Experiment(Box<experiment::Command>),
-    /// Compare two sets of paired results from any harness
+    /// Compare two sets of paired results: our own runs, or files from any harness
     Compare(compare::Arguments),
+    /// Count repeated actions in a run's trials, or in phoneshell's audit.jsonl
+    Loops(loops::Arguments),
+    /// From a run's stuck states, measure how often each policy proposes the same action again
+    Replay(Box<replay::Arguments>),
     /// Score a run folder again and rebuild its report.html, without the model
     Report {
         /// The run folder
@@ -85,6 +91,8 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Agent(arguments) => agent::run(*arguments),
         Command::Experiment(command) => experiment::run(*command),
         Command::Compare(arguments) => compare::run(arguments),
+        Command::Loops(arguments) => loops::run(arguments),
+        Command::Replay(arguments) => replay::run(*arguments),
         Command::Report { dir } => Ok(report::rebuild(&RunFolder::read(&dir)?)?),
         Command::Presets => presets::run(),
     }

@@ -12,6 +12,12 @@ pub enum Piece {
     Text,
 }
 
+impl Piece {
+    pub fn word(text: &str) -> Self {
+        Self::Literal(text.into())
+    }
+}
+
 /// Alternatives, each a sequence of pieces that ends in a literal.
 #[derive(Clone, Debug)]
 pub struct Grammar(pub Vec<Vec<Piece>>);

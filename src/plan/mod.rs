@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::condition::{Claim, Comparison, Condition, Endpoint};
-use crate::agent::policy::PolicyName;
+pub use self::condition::{Claim, Comparison, Condition, Endpoint, Form};
+use crate::agent::noise::Noise;
+use crate::agent::policy::PolicySpec;
 use crate::agent::{Arm, Calibration, Protocol, Rules};
 use crate::device::DeviceSpec;
 use crate::error::{AtPath, Result, reject};
@@ -106,7 +107,9 @@ pub struct ArmPlan {
     model: Option<ModelSpec>,
     protocol: Option<Protocol>,
     #[serde(default)]
-    policy: Vec<PolicyName>,
+    policy: Vec<PolicySpec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    noise: Option<Noise>,
     calibration: Option<Calibration>,
     pub prices: Option<Prices>,
     #[serde(default, skip_serializing_if = "DeviceSpec::is_default")]
@@ -123,6 +126,9 @@ pub struct Primary {
     pub stratum: Option<String>,
     /// The pass rates that the plan's power is stated for.
     pub expected_rates: Option<[f64; 2]>,
+    /// The share of pairs that are expected to disagree by chance, for the power of an equivalence rule.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected_flips: Option<f64>,
 }
 
 impl Plan {
@@ -152,10 +158,16 @@ impl Plan {
         {
             reject!("a plan needs 2 to 8 arms, 1 to {MOST_PAIRS} pairs (tasks x repeats), and a [[decision]]");
         }
-        let mut shares = self.primary.expected_rates.into_iter().flatten().chain([self.max_excluded]);
+        let mut shares = self
+            .primary
+            .expected_rates
+            .into_iter()
+            .flatten()
+            .chain([self.max_excluded])
+            .chain(self.primary.expected_flips);
         if !(1e-9..=0.5).contains(&self.alpha) || shares.any(|share| !(0.0..=1.0).contains(&share)) {
             reject!(
-                "`alpha` must be above 0 and at most 0.5; `max_excluded` and `expected_rates` are shares from 0 to 1"
+                "`alpha` must be above 0 and at most 0.5; `max_excluded` and what is `expected` are shares from 0 to 1"
             );
         }
         let strata: BTreeSet<&String> = tasks.iter().map(|task| &task.definition.stratum).collect();
@@ -205,6 +217,7 @@ impl Plan {
                 model: written.model.clone().unwrap_or_else(|| self.model.clone()).checked()?,
                 protocol: written.protocol,
                 policy: written.policy.clone(),
+                noise: written.noise.clone(),
                 calibration: written.calibration,
             };
             arm.validate().map(|()| arm)
@@ -224,13 +237,18 @@ impl Plan {
         }
     }
 
+    pub fn forms(&self) -> impl Iterator<Item = Form<'_>> {
+        self.claims().flat_map(|claim| &claim.when).filter_map(|condition| condition.form(&self.primary_comparison()))
+    }
+
     /// The registered tests, primary first. Holm's correction is over these.
     pub fn tests(&self) -> Vec<Comparison> {
         let mut tests = vec![self.primary_comparison()];
-        for condition in self.claims().flat_map(|claim| &claim.when) {
-            let new =
-                condition.comparison(&tests[0]).filter(|test| !tests.iter().any(|known| known.is_same_test(test)));
-            tests.extend(new);
+        for form in self.forms() {
+            match form {
+                Form::Better(test) if !tests.iter().any(|known| known.is_same_test(&test)) => tests.push(test),
+                _ => {}
+            }
         }
         tests
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Plan;
+use super::{Endpoint, Plan};
 use crate::agent::{Arm, prompts};
 use crate::error::{AtPath, Result, reject};
 use crate::files::{MEGABYTE, check_format, read_text, sha256, write_whole};
@@ -55,6 +55,12 @@ impl Frozen {
             });
         }
         Ok(Self { plan, arms, tasks: tasks.iter().map(|task| task.definition.clone()).collect() })
+    }
+
+    /// Those that a verdict describes.
+    pub fn endpoints(&self) -> &'static [Endpoint] {
+        let alters_loop = self.arms.iter().any(|arm| !arm.settings.policy.is_empty() || arm.settings.noise.is_some());
+        if alters_loop { &Endpoint::ALL } else { &Endpoint::ALL[..Endpoint::OF_ANY_PLAN] }
     }
 
     pub fn hash(&self) -> String {

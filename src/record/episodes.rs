@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::trial::{Outcome, Trial};
-use super::{EVENTS, RunFolder, TRIALS, read_rows};
+use super::{EVENTS, Kind, RunFolder, TRIALS, read_rows};
 use crate::agent::{Arm, Rules};
-use crate::error::Result;
+use crate::error::{Result, reject};
 use crate::model::provider::Rule;
 use crate::plan::registration::{Frozen, PlanAttempt, Stamp};
 use crate::screen::Screen;
@@ -19,6 +19,9 @@ pub struct AgentSetup {
     pub arm: Arm,
     pub rules: Rules,
     pub task: Definition,
+    /// Of the noise, if there is any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,6 +61,33 @@ pub enum Event {
     Halt {
         reason: String,
     },
+}
+
+/// What was run, whichever of the two commands ran it.
+pub struct Design {
+    pub arms: Vec<Arm>,
+    pub rules: Rules,
+    pub tasks: Vec<Definition>,
+}
+
+impl Design {
+    pub fn of(folder: &RunFolder) -> Result<Self> {
+        Ok(match folder.kind() {
+            Kind::Agent => folder.setup().map(|AgentSetup { arm, rules, task, .. }| Self {
+                arms: vec![arm],
+                rules,
+                tasks: vec![task],
+            })?,
+            Kind::Experiment => {
+                let Frozen { plan, arms, tasks } = folder.setup::<ExperimentSetup>()?.frozen;
+                Self { arms: arms.into_iter().map(|arm| arm.settings).collect(), rules: plan.rules, tasks }
+            }
+            other => reject!(
+                "{} is from `{other}` and has no agent's trials; give a run of `agent` or `experiment`",
+                folder.path.display()
+            ),
+        })
+    }
 }
 
 #[derive(Default)]

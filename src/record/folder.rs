@@ -22,6 +22,7 @@ keywords! {
         Calibrate = "calibrate",
         Agent = "agent",
         Experiment = "experiment",
+        Replay = "replay",
     }
 }
 

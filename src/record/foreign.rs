@@ -24,6 +24,8 @@ pub type Results = BTreeMap<String, Option<Finished>>;
 #[derive(Debug)]
 pub struct Finished {
     pub passed: bool,
+    /// Rows of one task, which are not independent, share it.
+    pub cluster: Option<String>,
     pub stratum: Option<String>,
     pub amounts: BTreeMap<&'static str, Amount>,
 }
@@ -84,7 +86,7 @@ fn parse(text: &str, model: Option<&str>) -> Result<Results> {
         let finished = if skipped {
             None
         } else {
-            Some(Finished { passed: flag("passed")?, stratum, amounts: amounts.collect() })
+            Some(Finished { passed: flag("passed")?, cluster: None, stratum, amounts: amounts.collect() })
         };
         results.insert(task, finished);
     }

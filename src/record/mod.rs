@@ -5,6 +5,8 @@ pub mod episodes;
 mod folder;
 pub mod foreign;
 mod journal;
+pub mod log;
+pub mod replay;
 pub mod trial;
 
 pub use folder::{Kind, RunFolder, differences};

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::agent::noise::NoiseKind;
+use crate::agent::policy::PolicyName;
 use crate::device::Spoiled;
 use crate::geom::{Delivered, Point, Size};
 use crate::keyword::keywords;
@@ -19,6 +21,8 @@ keywords! {
         StepLimit = "step_limit",
         TimeLimit = "time_limit",
         CostLimit = "cost_limit",
+        /// A policy gave up.
+        EndedEarly = "ended_early",
         TransportError = "transport_error",
         DeviceError = "device_error",
         /// The whole run stopped, for a budget, a key or a quota. The trial is run again on resuming.
@@ -71,6 +75,56 @@ pub struct StepRow {
     pub capture_seconds: f64,
     /// The whole step, without retries.
     pub seconds: f64,
+    /// The element that the action named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    /// The action was not carried out, and the model was told so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<NoiseKind>,
+    /// For a `done`: whether the task's checks held just then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claim_held: Option<bool>,
+}
+
+impl StepRow {
+    /// As in `tap(3) on button "Save"`.
+    pub fn described(&self) -> String {
+        let action = self.action.as_ref().map_or("no valid action".into(), ToString::to_string);
+        self.target.as_ref().map_or(action.clone(), |target| format!("{action} on {target}"))
+    }
+
+    /// The same for the same input, even once the element's id has changed.
+    pub fn described_without_id(&self) -> (Option<Action>, Option<&String>) {
+        let action = self.action.clone().map(|action| match action {
+            Action::Tap { .. } => Action::Tap { id: 0 },
+            Action::Type { text, submit, .. } => Action::Type { text, id: None, submit },
+            other => other,
+        });
+        (action, self.target.as_ref())
+    }
+}
+
+/// Something that a policy did. Steps count from 1.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Intervention {
+    pub step: usize,
+    pub policy: PolicyName,
+    pub kind: String,
+    pub detail: String,
+    /// For a rollback: the steps undone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depth: Option<usize>,
+}
+
+/// A call to a reviewer, a planner or a verifier. Its images are those of the steps.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Consult {
+    pub step: usize,
+    pub policy: PolicyName,
+    pub sent_text: String,
+    pub reply: Reply,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,6 +136,10 @@ pub struct Trial {
     pub checks: Vec<Checked>,
     pub system: String,
     pub steps: Vec<StepRow>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub interventions: Vec<Intervention>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub consults: Vec<Consult>,
     /// Why a tool's screenshot could not be used.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spoiled: Option<Spoiled>,
@@ -98,6 +156,8 @@ impl Trial {
             system,
             steps: Vec::new(),
             spoiled: None,
+            interventions: Vec::new(),
+            consults: Vec::new(),
         }
     }
 
@@ -109,16 +169,17 @@ impl Trial {
         self.steps.iter().map(|step| step.seconds).sum()
     }
 
-    /// `None` unless every step reported its tokens.
-    pub fn tokens(&self) -> Option<f64> {
-        self.steps
-            .iter()
-            .map(|step| Some(step.reply.usage.input_tokens? as f64 + step.reply.usage.output_tokens? as f64))
-            .sum()
+    pub fn replies(&self) -> impl Iterator<Item = &Reply> {
+        self.steps.iter().map(|step| &step.reply).chain(self.consults.iter().map(|consult| &consult.reply))
     }
 
-    /// `None` unless every step's cost is known.
+    /// `None` unless every call reported its tokens.
+    pub fn tokens(&self) -> Option<f64> {
+        self.replies().map(|reply| Some(reply.usage.input_tokens? as f64 + reply.usage.output_tokens? as f64)).sum()
+    }
+
+    /// `None` unless every call's cost is known.
     pub fn usd(&self) -> Option<f64> {
-        self.steps.iter().map(|step| step.reply.usage.usd).sum()
+        self.replies().map(|reply| reply.usage.usd).sum()
     }
 }

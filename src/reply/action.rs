@@ -20,6 +20,8 @@ keywords! {
         OpenUrl = "open_url",
         Back = "back",
         Done = "done",
+        Rollback = "rollback",
+        Advance = "advance",
     }
 }
 
@@ -62,6 +64,12 @@ pub enum Action {
     Done {
         answer: String,
     },
+    Rollback {
+        reason: String,
+    },
+    Advance {
+        evidence: String,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,6 +85,7 @@ enum Kind {
 type Parameter = (&'static str, Kind, bool);
 
 impl ToolName {
+    /// But for those that a policy adds.
     pub const ALL: [Self; 8] =
         [Self::Observe, Self::Tap, Self::Click, Self::Type, Self::Swipe, Self::OpenUrl, Self::Back, Self::Done];
 
@@ -95,6 +104,13 @@ impl ToolName {
             Self::Swipe => ("Scroll to what lies up, down, left or right.", &[("direction", Kind::Direction, true)]),
             Self::OpenUrl => ("Open a web address.", &[("url", Kind::Text, true)]),
             Self::Back => ("Go back one page.", &[]),
+            Self::Rollback => {
+                ("Ask a reviewer to undo your recent steps, and say why.", &[("reason", Kind::Text, true)])
+            }
+            Self::Advance => (
+                "Say that the subgoal is achieved, and what on the screen shows it.",
+                &[("evidence", Kind::Text, true)],
+            ),
             Self::Done => ("Finish the task with your answer.", &[("answer", Kind::Text, true)]),
         }
     }
@@ -128,9 +144,9 @@ impl ToolName {
 
 /// Exactly one call to one of `tools`.
 pub fn grammar(tools: &[ToolName]) -> Grammar {
-    let literal = |text: &str| Piece::Literal(text.into());
+    let literal = Piece::word;
     let call = |tool: &ToolName| {
-        let mut pieces = vec![literal(&format!("{tool}("))];
+        let mut pieces = vec![Piece::Literal(format!("{tool}("))];
         for (index, (_, kind, _)) in tool.describe().1.iter().enumerate() {
             pieces.extend((index > 0).then(|| literal(", ")));
             pieces.extend(match kind {
@@ -149,7 +165,7 @@ pub fn grammar(tools: &[ToolName]) -> Grammar {
 /// The last line of a plain-text reply that is a call, as in `type("cats", 3, true)` or `Action: tap(id=3)`.
 pub fn call_in_text(reply: &str) -> Option<ToolCall> {
     let call = pattern!(
-        r"(?im)^[\s`*>-]*(?:action\W*)?(observe|tap|click|type|swipe|open_url|back|done)(?:[ \t]*\((.*)\)|(\(.*))?[\s`*.;]*$"
+        r"(?im)^[\s`*>-]*(?:action\W*)?(observe|tap|click|type|swipe|open_url|back|done|rollback|advance)(?:[ \t]*\((.*)\)|(\(.*))?[\s`*.;]*$"
     );
     let found = call
         .captures_iter(without_thinking(reply))
@@ -184,6 +200,26 @@ fn arguments(tool: ToolName, written: &str) -> Value {
 }
 
 impl Action {
+    pub fn tool(&self) -> ToolName {
+        match self {
+            Self::Observe => ToolName::Observe,
+            Self::Tap { .. } => ToolName::Tap,
+            Self::Click { .. } => ToolName::Click,
+            Self::Type { .. } => ToolName::Type,
+            Self::Swipe { .. } => ToolName::Swipe,
+            Self::OpenUrl { .. } => ToolName::OpenUrl,
+            Self::Back => ToolName::Back,
+            Self::Done { .. } => ToolName::Done,
+            Self::Rollback { .. } => ToolName::Rollback,
+            Self::Advance { .. } => ToolName::Advance,
+        }
+    }
+
+    /// Whether it sends anything to the device.
+    pub fn is_input(&self) -> bool {
+        !matches!(self, Self::Observe | Self::Done { .. } | Self::Rollback { .. } | Self::Advance { .. })
+    }
+
     /// The error is told to the model, so it says how to put the call right.
     pub fn from_call(call: &ToolCall, offered: &[ToolName]) -> Result<Self, String> {
         let tool = call

@@ -3,10 +3,11 @@
 use maud::html;
 use serde_json::json;
 
-use super::filmstrip::Projector;
+use super::filmstrip::{Projector, asides};
 use super::summary::Summary;
 use super::words::{count, dollars};
 use super::{Output, Status, page};
+use crate::analysis::endpoints::failed_at;
 use crate::error::{Error, Result};
 use crate::record::RunFolder;
 use crate::record::episodes::{AgentSetup, Episodes};
@@ -32,18 +33,22 @@ pub fn build(folder: &RunFolder) -> Result<Output> {
 
     let mut summary = Summary::default();
     summary.text(&about);
-    let rows = (1..).zip(&trial.steps).map(|(number, step)| {
-        vec![
-            format!("{number}"),
-            step.action.as_ref().map_or("no valid action".into(), ToString::to_string),
-            step.effect.clone().unwrap_or_default(),
-        ]
+    let rows = (1..=trial.steps.len() + 1).flat_map(|number| {
+        let step = trial.steps.get(number - 1).map(|step| (step.described(), step.effect.clone().unwrap_or_default()));
+        step.into_iter().chain(asides(trial, number)).map(move |(what, detail)| vec![number.to_string(), what, detail])
     });
     summary.table("", &["step", "action", "effect"], rows);
+    let stage = failed_at(trial, !setup.task.pixels_only.is_empty());
     let failed = trial.checks.iter().filter(|checked| !checked.passed).map(|checked| {
         format!("Failed check: {} {}", json!(checked.check), checked.error.as_deref().unwrap_or_default())
     });
-    let notes = trial.answer.iter().map(|answer| format!("Answer: {answer}")).chain(trial.error.clone()).chain(failed);
+    let notes = trial
+        .answer
+        .iter()
+        .map(|answer| format!("Answer: {answer}"))
+        .chain(trial.error.clone())
+        .chain(failed)
+        .chain(stage.map(|stage| format!("Failed at: {stage}")));
     summary.text([headline.clone()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"));
 
     let mut projector = Projector::new(folder);
@@ -55,6 +60,9 @@ pub fn build(folder: &RunFolder) -> Result<Output> {
         outcome if outcome.is_error() => Status::Inconclusive,
         _ => Status::Fault,
     };
-    let json = json!({"outcome": trial.outcome, "steps": trial.steps.len(), "answer": trial.answer, "error": trial.error, "checks": trial.checks, "usd": trial.usd()});
+    let noise = Vec::from_iter(
+        (1..).zip(&trial.steps).filter_map(|(number, step)| Some(json!({"step": number, "kind": step.noise?}))),
+    );
+    let json = json!({"outcome": trial.outcome, "steps": trial.steps.len(), "answer": trial.answer, "error": trial.error, "checks": trial.checks, "usd": trial.usd(), "tokens": trial.tokens(), "failed_at": stage, "interventions": trial.interventions, "noise": noise});
     Output::new(&json, summary.terminal(), status).with_report(folder, &page)
 }

@@ -3,14 +3,11 @@
 use std::path::Path;
 
 use super::summary::Summary;
-use super::words::{count, rate, signed};
+use super::words::{count, difference, rate};
 use super::{Output, Status};
 use crate::analysis::comparison::{Comparison, Group};
-use crate::stats::{Estimate, written_p};
-
-fn difference(estimate: Option<Estimate>, scale: f64) -> String {
-    estimate.map_or("too few tasks".into(), |estimate| signed(estimate, scale))
-}
+use crate::analysis::flips::Flip;
+use crate::stats::written_p;
 
 pub fn output(comparison: &Comparison, [a, b]: [&Path; 2]) -> Output {
     let (all, mut summary) = (&comparison.all, Summary::default());
@@ -53,13 +50,23 @@ pub fn output(comparison: &Comparison, [a, b]: [&Path; 2]) -> Output {
     let tasks =
         tasks.iter().filter(|(_, tasks)| !tasks.is_empty()).map(|(why, tasks)| vec![(*why).into(), tasks.join(", ")]);
     summary.table("Left out, and not counted as failures", &["why", "tasks"], tasks);
+    let flip = |flip: &Flip| {
+        vec![
+            flip.task.clone(),
+            flip.passed_in.into(),
+            flip.step.map_or("-".into(), |step| step.to_string()),
+            flip.cause.clone(),
+        ]
+    };
+    summary.table("Flips", &["task", "passed in", "diverged at step", "cause"], comparison.flips.iter().map(flip));
     for (name, problem) in &comparison.unreadable {
         summary.text(format!("`{name}` is not compared: {problem}. Write plain numbers, such as 1234 or 1.5."));
     }
     summary.text(format!(
-        "B less A{}: {} points. Exact McNemar p = {}. Difference at 0.05: {}.",
+        "B less A{}: {} points. Exact {} p = {}. Difference at 0.05: {}.",
         if comparison.strata.is_empty() { "" } else { ", strata pooled" },
         difference(all.difference, 100.0),
+        if all.pairs == all.tasks { "McNemar" } else { "sign flip by task," },
         written_p(all.p),
         all.conclusion
     ));

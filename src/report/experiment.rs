@@ -4,12 +4,14 @@ use maud::html;
 
 use super::filmstrip::Projector;
 use super::summary::Summary;
-use super::words::{or_unknown, rate, signed};
+use super::words::{difference, or_unknown, rate};
 use super::{Output, Status, page};
-use crate::analysis::arms::Contrast;
-use crate::analysis::verdict::{Judged, Verdict};
+use crate::analysis::arms::ArmResult;
+use crate::analysis::contrast::Contrast;
+use crate::analysis::rules::Judged;
+use crate::analysis::verdict::Verdict;
 use crate::error::Result;
-use crate::plan::Endpoint;
+use crate::plan::Comparison;
 use crate::record::RunFolder;
 use crate::record::episodes::{Episodes, ExperimentSetup};
 use crate::stats::written_p;
@@ -92,18 +94,12 @@ fn summary(verdict: &Verdict, setup: &ExperimentSetup) -> Summary {
     });
     summary.table("Arms (means are per trial)", &["stratum", "arm", "passed", "steps", "tokens", "seconds"], arms);
 
+    about_the_loop(&mut summary, &verdict.arms);
     let contrast = |contrast: &Contrast| {
-        let ([a, b], passes) = (&contrast.comparison.arms, contrast.comparison.endpoint == Endpoint::Passed);
-        let difference = contrast
-            .difference
-            .map(|estimate| if passes { signed(estimate, 100.0) + " points" } else { signed(estimate, 1.0) });
-        let cells = [
-            contrast.comparison.stratum.clone(),
-            contrast.comparison.endpoint.to_string(),
-            format!("{b} less {a}"),
-            contrast.pairs.to_string(),
-        ];
-        cells.into_iter().chain([difference.unwrap_or("too few tasks".into())]).collect::<Vec<_>>()
+        let Comparison { arms: [a, b], stratum, endpoint } = &contrast.comparison;
+        let unit = if endpoint.is_share() && contrast.difference.is_some() { " points" } else { "" };
+        let gap = difference(contrast.difference, if endpoint.is_share() { 100.0 } else { 1.0 }) + unit;
+        vec![stratum.clone(), endpoint.to_string(), format!("{b} less {a}"), contrast.pairs.to_string(), gap]
     };
     let header = ["stratum", "endpoint", "arms", "pairs", "difference", "better / worse", "test", "p", "p, Holm"];
     let tests = verdict.tests.iter().map(|test| {
@@ -123,7 +119,11 @@ fn summary(verdict: &Verdict, setup: &ExperimentSetup) -> Summary {
         &header,
         tests,
     );
-    summary.table("Described, not tested", &header[..5], verdict.descriptive.iter().map(contrast));
+    summary.table(
+        "Described, not tested",
+        &header[..5],
+        verdict.descriptive.iter().filter(|other| other.tasks < 5 || other.difference.is_some()).map(contrast),
+    );
 
     let claim = |kind: &'static str| {
         move |claim: &Judged| {
@@ -157,4 +157,42 @@ fn summary(verdict: &Verdict, setup: &ExperimentSetup) -> Summary {
     );
     summary.findings(&verdict.findings);
     summary
+}
+
+fn about_the_loop(summary: &mut Summary, arms: &[ArmResult]) {
+    let levels = arms.iter().flat_map(|arm| arm.endpoints.iter().map(move |(endpoint, level)| (arm, endpoint, level)));
+    let mut levels: Vec<_> = levels.filter(|(_, _, level)| level.out_of > 0.0).collect();
+    levels.sort_by_key(|(arm, endpoint, _)| (&arm.stratum, **endpoint));
+    let rows = levels.into_iter().map(|(arm, endpoint, level)| {
+        let (scale, unit) = if endpoint.is_share() { (100.0, "%") } else { (1.0, "") };
+        let estimate = level.estimate.map_or("too few tasks".into(), |estimate| {
+            format!(
+                "{:.1}{unit} [{:.1}, {:.1}]",
+                scale * estimate.value,
+                scale * estimate.interval[0],
+                scale * estimate.interval[1]
+            )
+        });
+        vec![
+            arm.stratum.clone(),
+            endpoint.to_string(),
+            arm.arm.clone(),
+            format!("{}/{}", level.amount, level.out_of),
+            estimate,
+        ]
+    });
+    summary.table("The loop", &["stratum", "endpoint", "arm", "count", "level"], rows);
+    let rows = arms.iter().flat_map(|arm| {
+        let lists: [(_, Vec<String>); 3] = [
+            ("failures", arm.failed_at.iter().map(|(stage, count)| format!("{count} {stage}")).collect()),
+            ("interventions", arm.interventions.iter().map(|(kind, count)| format!("{count} {kind}")).collect()),
+            (
+                "noise",
+                arm.injected.iter().map(|(kind, count)| format!("{count} {kind} in {} inputs", arm.inputs)).collect(),
+            ),
+        ];
+        let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
+        lists.map(|(what, list)| vec![arm.stratum.clone(), arm.arm.clone(), what.into(), list.join(", ")])
+    });
+    summary.table("What happened", &["stratum", "arm", "", "counts"], rows);
 }

@@ -11,6 +11,14 @@ use crate::record::trial::{StepRow, Trial};
 /// Keeps the page to a size that opens. Later images are named instead.
 const MOST_EMBEDDED_BYTES: usize = 60 << 20;
 
+/// What the policies and the noise did at a step.
+pub fn asides(trial: &Trial, number: usize) -> impl Iterator<Item = (String, String)> {
+    let made = trial.interventions.iter().filter(move |made| made.step == number);
+    let noise =
+        trial.steps.get(number - 1).and_then(|step| step.noise).map(|kind| (format!("[noise: {kind}]"), String::new()));
+    made.map(|made| (format!("[{}: {}]", made.policy, made.kind), made.detail.clone())).chain(noise)
+}
+
 /// Embeds each image once, however many frames show it.
 pub struct Projector<'a> {
     folder: &'a RunFolder,
@@ -24,10 +32,13 @@ impl<'a> Projector<'a> {
     }
 
     pub fn strip(&mut self, trial: &Trial) -> Result<Markup> {
-        let frames =
-            (1..).zip(&trial.steps).map(|(number, step)| self.frame(number, step)).collect::<Result<Vec<_>>>()?;
+        let frames = (1..)
+            .zip(&trial.steps)
+            .map(|(number, step)| self.frame(trial, number, step))
+            .collect::<Result<Vec<_>>>()?;
         Ok(html! {
             div.film { @for frame in frames { (frame) } }
+            @for (what, detail) in asides(trial, trial.steps.len() + 1) { p { b { (what) } " " (detail) } }
             @if let Some(error) = &trial.error { p.bad { (error) } }
             @for checked in &trial.checks {
                 div.(if checked.passed { "good" } else { "bad" }) {
@@ -37,7 +48,7 @@ impl<'a> Projector<'a> {
         })
     }
 
-    fn frame(&mut self, number: usize, step: &StepRow) -> Result<Markup> {
+    fn frame(&mut self, trial: &Trial, number: usize, step: &StepRow) -> Result<Markup> {
         if let Some(image) = step
             .image
             .as_ref()
@@ -49,7 +60,7 @@ impl<'a> Projector<'a> {
         }
         Ok(html! {
             figure {
-                figcaption { "Step " (number) ": " code { (step.action.as_ref().map_or("no valid action".into(), ToString::to_string)) } }
+                figcaption { "Step " (number) ": " code { (step.described()) } }
                 @match &step.image {
                     Some(image) if self.embedded.contains_key(&image.file) => svg viewBox={ "0 0 " (image.size.width) " " (image.size.height) } {
                         use href={ "#" (image.file) } {}
@@ -61,11 +72,16 @@ impl<'a> Projector<'a> {
                     None => p.quiet { "No image was sent." },
                 }
                 div { (step.effect.as_deref().unwrap_or_default()) }
+                @for (what, detail) in asides(trial, number) { div { b { (what) } " " (detail) } }
                 div.quiet {
                     @if let Some(image) = &step.image { (image.size) ", " }
                     (format!("{:.1} s", step.seconds)) ", screen " (step.signature.chars().take(8).collect::<String>())
                 }
-                details { summary { "Sent and replied" } pre.quiet { (step.sent_text) } pre { (step.reply.text) @for call in &step.reply.calls { "\n" (call.name) " " (call.arguments) } } }
+                details { summary { "Sent and replied" } pre.quiet { (step.sent_text) } pre { (step.reply.text) @for call in &step.reply.calls { "\n" (call.name) " " (call.arguments) } }
+                    @for consult in trial.consults.iter().filter(|consult| consult.step == number) {
+                        pre.quiet { (consult.policy) ": " (consult.sent_text) }
+                        pre { (consult.reply.text) }
+                    } }
             }
         })
     }

@@ -12,6 +12,7 @@ mod gallery;
 pub mod listen;
 mod page;
 mod plots;
+pub mod replay;
 pub mod summary;
 pub mod words;
 
@@ -67,5 +68,6 @@ pub fn rebuild(folder: &RunFolder) -> Result<Output> {
         Kind::Calibrate => calibration::build(folder, false),
         Kind::Agent => agent::build(folder),
         Kind::Experiment => experiment::build(folder),
+        Kind::Replay => replay::build(folder),
     }
 }

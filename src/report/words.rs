@@ -23,9 +23,13 @@ pub fn open_interval(ends: [Option<f64>; 2]) -> String {
     format!("[{low}, {high}]")
 }
 
-pub fn signed(estimate: Estimate, scale: f64) -> String {
+fn signed(estimate: Estimate, scale: f64) -> String {
     let [value, low, high] = [estimate.value, estimate.interval[0], estimate.interval[1]].map(|figure| figure * scale);
     format!("{value:+.1} [{low:+.1}, {high:+.1}]")
+}
+
+pub fn difference(estimate: Option<Estimate>, scale: f64) -> String {
+    estimate.map_or("too few tasks".into(), |estimate| signed(estimate, scale))
 }
 
 pub fn rate(rate: &Rate) -> String {

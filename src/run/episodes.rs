@@ -88,6 +88,8 @@ pub struct Work<'a> {
     pub tasks: &'a [Task],
     pub rules: &'a Rules,
     pub slots: Vec<Slot>,
+    /// Of the noise.
+    pub seed: u64,
     /// How often a trial that ends in an error is run again.
     pub retries: usize,
     /// A reason not to go on, given the run so far.
@@ -152,12 +154,13 @@ impl Rig {
         for slot in &work.slots {
             let (task, arm, caller) = (&work.tasks[slot.task], &self.arms[slot.arm].arm, &callers[slot.arm]);
             while episodes.settled(&task.definition.id, slot.repeat, &arm.name, work.retries).is_none() {
-                let name = format!("{}, repeat {}, arm {}", task.definition.id, slot.repeat, arm.name);
                 let device = match self.devices.for_arm(arm) {
                     Err(Error::Unavailable(reason)) => return halt(reason),
                     device => device?,
                 };
-                let trial = Episode { task, arm, rules: work.rules, caller, folder, name: &name }.run(device)?;
+                let trial =
+                    Episode { task, repeat: slot.repeat, seed: work.seed, arm, rules: work.rules, caller, folder }
+                        .run(device)?;
                 let row = TrialRow {
                     task: task.definition.id.clone(),
                     repeat: slot.repeat,

@@ -7,6 +7,7 @@ pub mod check;
 pub mod deliver;
 pub mod episodes;
 pub mod estimate;
+pub mod replay;
 pub mod shrink;
 pub mod through;
 

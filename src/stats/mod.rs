@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
 pub use line::Line;
-pub use paired::{PairCounts, bootstrap_mean, clustered_difference, holm, mcnemar_power, pairs_for_power, sign_flip_p};
+pub use paired::{
+    PairCounts, bootstrap, bootstrap_mean, clustered_difference, equivalence_power, holm, mcnemar_power,
+    pairs_for_power, sign_flip_p,
+};
 pub use psychometric::{Tally, Threshold, ThresholdFit};
 
 const Z_95: f64 = 1.959_963_984_540_054;

@@ -143,16 +143,30 @@ pub fn pairs_for_power(rates: [f64; 2], alpha: f64, power: f64, most: usize) -> 
     sizes.get(sizes.partition_point(|&pairs| mcnemar_power(rates, pairs, alpha) < power)).copied()
 }
 
-/// The mean of paired differences, with a percentile interval from resampling whole tasks. `None` under five.
+/// The mean of paired differences, by [`bootstrap`].
+pub fn bootstrap_mean(tasks: &[Vec<f64>], seed: u64) -> Option<Estimate> {
+    bootstrap(tasks.len(), seed, |picked| mean(picked.iter().flat_map(|&task| &tasks[task]).copied()))
+}
+
+/// A statistic of the tasks that it is given by number, with a percentile interval from resampling whole tasks.
+/// `None` under five.
 ///
 /// Plain percentiles are too narrow for few tasks, so they are expanded as a t interval is (Hesterberg, 2015).
-pub fn bootstrap_mean(tasks: &[Vec<f64>], seed: u64) -> Option<Estimate> {
-    let value = mean(tasks.iter().flatten().copied()).filter(|_| tasks.len() >= 5)?;
-    let count = tasks.len() as f64;
-    let tail = Normal::standard().cdf(-(count / (count - 1.0)).sqrt() * t_critical(0.05, tasks.len() - 1));
+pub fn bootstrap(tasks: usize, seed: u64, statistic: impl Fn(&[usize]) -> Option<f64>) -> Option<Estimate> {
+    let mut picked: Vec<usize> = (0..tasks).collect();
+    let (value, count) = (statistic(&picked).filter(|_| tasks >= 5)?, tasks as f64);
+    let tail = Normal::standard().cdf(-(count / (count - 1.0)).sqrt() * t_critical(0.05, tasks - 1));
     let mut draws = Draws::new(seed, "bootstrap");
-    let means: Vec<f64> = (0..RESAMPLES)
-        .filter_map(|_| mean(tasks.iter().flat_map(|_| &tasks[draws.below(tasks.len())]).copied()))
-        .collect();
-    Some(Estimate { value, interval: [quantile(&means, tail)?, quantile(&means, 1.0 - tail)?] })
+    let resample = |_| {
+        picked.fill_with(|| draws.below(tasks));
+        statistic(&picked)
+    };
+    let values: Vec<f64> = (0..RESAMPLES).filter_map(resample).collect();
+    Some(Estimate { value, interval: [quantile(&values, tail)?, quantile(&values, 1.0 - tail)?] })
+}
+
+/// The chance that the interval of a difference in passes lies within `margin`, when the arms are equal and a share
+/// `flips` of the pairs disagree. It is the normal approximation.
+pub fn equivalence_power(flips: f64, pairs: usize, margin: f64) -> f64 {
+    (2.0 * Normal::standard().cdf(margin / (flips / pairs as f64).sqrt() - super::Z_95) - 1.0).max(0.0)
 }

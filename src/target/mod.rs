@@ -6,7 +6,7 @@ pub(crate) mod code;
 pub(crate) mod font;
 pub(crate) mod frames;
 pub(crate) mod layout;
-mod page;
+pub(crate) mod page;
 pub(crate) mod panel;
 pub(crate) mod raster;
 mod spec;

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::app::App;
 use super::probes::Probes;
 use super::{Check, Definition, Step, Task};
 use crate::device::{SITE, Site};
 use crate::error::{AtPath, Result, reject};
 use crate::files::{MEGABYTE, check_format, first_format, folder_of, parse_toml, read_limited, read_toml, sha256};
 
-const BUILT_IN: [(&str, &str); 5] = [
+const BUILT_IN: [(&str, &str); 6] = [
+    ("app-1014", include_str!("../../targets/tasks/app-1014.toml")),
     ("app", include_str!("../../targets/tasks/app.toml")),
     ("phoneshell-probes", include_str!("../../targets/tasks/phoneshell-probes.toml")),
     ("probe-words", include_str!("../../targets/tasks/probe-words.toml")),
@@ -29,6 +31,8 @@ struct TaskFile {
     task: Vec<Written>,
     #[serde(default)]
     probes: Vec<Probes>,
+    #[serde(default)]
+    app: Vec<App>,
 }
 
 #[derive(Deserialize)]
@@ -44,12 +48,14 @@ struct Written {
     setup: Vec<Step>,
     #[serde(default)]
     reset: Vec<Step>,
+    #[serde(default)]
+    ready: Vec<Check>,
     checks: Vec<Check>,
     #[serde(default)]
     pixels_only: Vec<String>,
 }
 
-pub fn built_in_names() -> [&'static str; 5] {
+pub fn built_in_names() -> [&'static str; 6] {
     BUILT_IN.map(|(name, _)| name)
 }
 
@@ -73,6 +79,9 @@ fn tasks_of(file: TaskFile, folder: &Path) -> Result<Vec<Task>> {
     let mut tasks = file.task.into_iter().map(|task| task.checked(folder)).collect::<Result<Vec<_>>>()?;
     for probes in &file.probes {
         tasks.extend(probes.tasks()?);
+    }
+    for app in &file.app {
+        tasks.extend(app.tasks()?.into_iter().map(|(task, _)| task));
     }
     if tasks.is_empty() {
         reject!("it holds no task; add a [[task]] with an id, an instruction and checks");
@@ -130,6 +139,7 @@ impl Written {
             reset: resolve(self.reset)?,
             stratum: self.stratum.unwrap_or_else(|| "main".into()),
             instruction: self.instruction,
+            ready: self.ready,
             checks: self.checks,
             pixels_only: self.pixels_only,
             pages,

@@ -1,5 +1,6 @@
 //! Tasks: what an agent is told, how its page is set up and reset, and checks that it never sees.
 
+mod app;
 mod file;
 mod probes;
 
@@ -23,6 +24,9 @@ pub struct Definition {
     pub url: Option<String>,
     pub setup: Vec<Step>,
     pub reset: Vec<Step>,
+    /// Must hold before the agent starts, or the reset has failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ready: Vec<Check>,
     pub checks: Vec<Check>,
     /// Strings that must reach the model through the image alone.
     pub pixels_only: Vec<String>,
@@ -32,7 +36,7 @@ pub struct Definition {
 
 impl Definition {
     pub fn needs_scripts(&self) -> bool {
-        self.checks.iter().any(Check::reads_device)
+        self.checks.iter().chain(&self.ready).any(Check::reads_device)
             || self.setup.iter().chain(&self.reset).any(|step| matches!(step, Step::Script(_)))
     }
 }
@@ -82,16 +86,25 @@ impl Check {
 impl Task {
     /// Puts the device in the task's starting state. `open` is false when the agent must open the page itself.
     pub fn prepare(&self, device: &mut dyn Device, open: bool) -> Result<()> {
-        let Definition { setup, reset, url, .. } = &self.definition;
+        let Definition { id, setup, reset, ready, url, .. } = &self.definition;
         if !reset.is_empty() {
             device.reset(self.site.clone())?;
             self.perform(device, reset)?;
         }
         device.reset(self.site.clone())?;
-        // Setup scripts need the page's origin, so it is opened for them and left again.
-        let start = url.iter().filter(|_| open || !setup.is_empty()).cloned().map(Step::Open);
-        let leave = (!open && !setup.is_empty()).then(|| Step::Open("about:blank".into()));
-        self.perform(device, &start.chain(setup.iter().cloned()).chain(leave).collect::<Vec<_>>())?;
+        // Setup and its checks need the page's origin, so it is opened for them and left again.
+        let needs_page = !setup.is_empty() || !ready.is_empty();
+        let start = url.iter().filter(|_| open || needs_page).cloned().map(Step::Open);
+        self.perform(device, &start.chain(setup.iter().cloned()).collect::<Vec<_>>())?;
+        if let Some(failed) = checked(ready, device, "")?.iter().find(|checked| !checked.passed) {
+            let (check, cause) = (serde_json::json!(failed.check), failed.error.as_deref().unwrap_or("is false"));
+            return Err(Error::Unavailable(format!(
+                "task `{id}` is not in its starting state after the reset: {check} {cause}"
+            )));
+        }
+        if needs_page && !open {
+            self.perform(device, &[Step::Open("about:blank".into())])?;
+        }
         device.take_notices();
         Ok(())
     }
@@ -113,27 +126,31 @@ impl Task {
     }
 
     pub fn check(&self, device: &mut dyn Device, answer: &str) -> Result<Vec<Checked>> {
-        let answer = folded(answer);
-        let bare = |text: &str| folded(text.trim().trim_end_matches('.'));
-        let mut on_page = |script: String| device.evaluate(&script).map(|outcome| outcome.map(|value| value == true));
-        let checked = |check: &Check| {
-            let outcome = match check {
-                Check::AnswerContains(text) => {
-                    Ok(answer.chars().take(400).collect::<String>().contains(&folded(text.trim())))
-                }
-                Check::AnswerWord(word) => Ok(has_word(&answer, word)),
-                Check::AnswerEquals(text) => Ok(bare(&answer) == bare(text)),
-                Check::UrlContains(text) => on_page(format!("location.href.includes({})", serde_json::json!(text)))?,
-                Check::PageContains(text) => on_page(format!(
-                    "document.body.innerText.normalize().includes({}.normalize())",
-                    serde_json::json!(text)
-                ))?,
-                Check::Script(script) => on_page(script.clone())?,
-            };
-            Ok(Checked { check: check.clone(), passed: outcome == Ok(true), error: outcome.err() })
-        };
-        self.definition.checks.iter().map(checked).collect()
+        checked(&self.definition.checks, device, answer)
     }
+}
+
+fn checked(checks: &[Check], device: &mut dyn Device, answer: &str) -> Result<Vec<Checked>> {
+    let answer = folded(answer);
+    let bare = |text: &str| folded(text.trim().trim_end_matches('.'));
+    let mut on_page = |script: String| device.evaluate(&script).map(|outcome| outcome.map(|value| value == true));
+    let checked = |check: &Check| {
+        let outcome = match check {
+            Check::AnswerContains(text) => {
+                Ok(answer.chars().take(400).collect::<String>().contains(&folded(text.trim())))
+            }
+            Check::AnswerWord(word) => Ok(has_word(&answer, word)),
+            Check::AnswerEquals(text) => Ok(bare(&answer) == bare(text)),
+            Check::UrlContains(text) => on_page(format!("location.href.includes({})", serde_json::json!(text)))?,
+            Check::PageContains(text) => on_page(format!(
+                "document.body.innerText.normalize().includes({}.normalize())",
+                serde_json::json!(text)
+            ))?,
+            Check::Script(script) => on_page(script.clone())?,
+        };
+        Ok(Checked { check: check.clone(), passed: outcome == Ok(true), error: outcome.err() })
+    };
+    checks.iter().map(checked).collect()
 }
 
 fn folded(text: &str) -> String {

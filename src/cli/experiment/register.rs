@@ -8,14 +8,17 @@ use super::power::{USUAL_POWER, advice};
 use super::{Loaded, PlanFlags};
 use crate::finding::{Finding, Stage};
 use crate::plan::registration::{Frozen, Registration};
-use crate::plan::{Endpoint, MOST_PAIRS};
+use crate::plan::{Comparison, Endpoint, Form, MOST_PAIRS};
 use crate::report::summary::Summary;
 use crate::report::words::count;
 use crate::report::{Output, Status};
-use crate::stats::{mcnemar_power, pairs_for_power};
+use crate::stats::{equivalence_power, mcnemar_power, pairs_for_power};
 
 /// A large effect, for a plan that expects none in particular.
 const FALLBACK_RATES: [f64; 2] = [0.3, 0.8];
+
+/// phoneshell's unperturbed rerun changed 12 of 144 outcomes.
+const FALLBACK_FLIPS: f64 = 12.0 / 144.0;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -63,7 +66,7 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
         })
     };
     let fix = || format!("Add tasks. {}", advice(pairs_for_power(rates, alpha, USUAL_POWER, MOST_PAIRS)));
-    let findings: Vec<Finding> =
+    let mut findings: Vec<Finding> =
         too_small.map(|message| Finding::note("underpowered", Stage::Analysis, message, fix())).into_iter().collect();
 
     let mut summary = Summary::default();
@@ -82,13 +85,29 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
             )
         },
     ));
+    let flips = plan.primary.expected_flips.unwrap_or(FALLBACK_FLIPS);
+    let mut equivalence = None;
+    for form in plan.forms() {
+        let Form::Same(compared @ Comparison { endpoint: Endpoint::Passed, .. }, margin) = form else { continue };
+        let tasks = frozen.tasks.iter().filter(|task| task.stratum == compared.stratum).count();
+        let power = *equivalence.insert(equivalence_power(flips, tasks, margin));
+        summary.text(format!(
+            "Power {power:.3} to show pass rates within {margin}, if they are equal and {flips:.3} of pairs disagree."
+        ));
+        let enough = (1..=MOST_PAIRS).find(|&pairs| equivalence_power(flips, pairs, margin) >= USUAL_POWER);
+        let message =
+            format!("With {}, the plan is too small to decide its equivalence rule reliably.", count(tasks, "task"));
+        findings.extend((power < USUAL_POWER).then(|| {
+            Finding::note("underpowered", Stage::Analysis, message, format!("Add tasks. {}", advice(enough)))
+        }));
+    }
     summary.findings(&findings);
     let next = format!(
         "Commit {} with the plan before you run it: the commit is the evidence that it came first.",
         path.display()
     );
     summary.text(&next);
-    let json = json!({"hash": stamp.hash, "registration": path.to_string_lossy(), "replicates": stamp.replicates, "power": power, "next": next, "findings": findings});
+    let json = json!({"hash": stamp.hash, "registration": path.to_string_lossy(), "replicates": stamp.replicates, "power": power, "equivalence_power": equivalence, "next": next, "findings": findings});
     Ok(Output::new(&json, summary.terminal(), Status::Clean))
 }
 

@@ -87,6 +87,7 @@ pub fn run(Arguments { out, exploratory, reach, flags, cost }: Arguments) -> any
         tasks: &tasks,
         rules: &plan.rules,
         slots: schedule(&strata, plan.repeats, frozen.arms.len(), plan.seed),
+        seed: plan.seed,
         retries: plan.incomplete_pairs.retries(),
         // After one failed treatment check there can be no verdict, so nothing more is spent.
         objection: &|episodes, row| violation(frozen, episodes, row),
