@@ -4,7 +4,7 @@ use image::RgbImage;
 use imageproc::drawing::draw_hollow_rect_mut;
 
 use super::{Arm, Sight, prompts};
-use crate::device::{Device, Element, Mishap, Screenshot, Spoiled};
+use crate::device::{Device, Element, Mishap, Screenshot, Spoiled, View};
 use crate::error::{Error, Result};
 use crate::files::sha256;
 use crate::geom::{Delivered, OnScreen, Point, Rect, Transform};
@@ -46,7 +46,7 @@ impl Observation {
         });
         let (view, (mut sent, mut pixels)) = (view?, prepared?);
         let text = prompts::observation(&view.url, &view.elements);
-        let signature = signature(&text, &pixels);
+        let signature = signature(&view, &pixels);
         if arm.boxes {
             draw_boxes(&mut pixels, &view.elements, screen);
             sent = deliver(&pixels)?;
@@ -78,7 +78,7 @@ impl Observation {
         Ok(Self {
             // A tool that pictures each screen once would make the same screen look changed.
             signature: signature(
-                &text,
+                &view,
                 image.as_ref().filter(|_| !device.abilities().whole_screen).map_or(&[], |image| &image.bytes),
             ),
             spoiled: shot.spoiled.into_iter().find(matters),
@@ -90,7 +90,18 @@ impl Observation {
     }
 }
 
-fn signature(text: &str, pixels: &[u8]) -> String {
+/// A dead button takes the focus like any other, so only a field's focus counts.
+fn signature(view: &View, pixels: &[u8]) -> String {
+    let unfocused = |element: &Element| {
+        let state = element
+            .state
+            .split(' ')
+            .filter(|&word| element.editable || word != "focused")
+            .collect::<Vec<_>>()
+            .join(" ");
+        Element { state, ..element.clone() }
+    };
+    let text = prompts::observation(&view.url, &Vec::from_iter(view.elements.iter().map(unfocused)));
     sha256(format!("{text}{}", crc32fast::hash(pixels)))[..16].to_owned()
 }
 

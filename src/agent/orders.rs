@@ -98,12 +98,12 @@ impl Loop<'_> {
     }
 
     fn restore(&mut self, turn: Turning<'_>, step: usize, depth: usize) -> Result<(), End> {
-        self.device.restore(&self.checkpoints[step])?;
+        let is_whole = self.device.restore(&self.checkpoints[step])?;
         self.seen = Observation::take(self.device, self.episode.arm)?;
         self.device.take_notices();
         self.log(turn, "rollback", format!("to the start of step {}", step + 1), Some(depth));
-        if self.seen.signature != self.trial.steps[step].signature {
-            self.log(turn, "restore_differs", "the screen is not as it was".into(), None);
+        if !is_whole || self.seen.signature != self.trial.steps[step].signature {
+            self.log(turn, "restore_differs", "the screen or its storage is not as it was".into(), None);
             self.notes.push(prompts::NOT_AS_IT_WAS.into());
         }
         Ok(())

@@ -58,16 +58,16 @@ fn treated_apart(a: &Trial, b: &Trial, steps: std::ops::RangeInclusive<usize>, w
             .interventions
             .iter()
             .filter(|made| made.step == step)
-            .map(|made| format!("{} ({})", made.policy, made.kind));
+            .map(|made| format!("{}: {}", made.policy, made.kind));
         let noise = trial.steps.get(step - 1).and_then(|step| step.noise).filter(|_| with_noise || step < *steps.end());
-        Vec::from_iter(made.chain(noise.map(|kind| format!("noise ({kind})"))))
+        Vec::from_iter(made.chain(noise.map(|kind| format!("noise: {kind}"))))
     };
     steps.clone().rev().find_map(|step| {
         let (in_a, in_b) = (met(a, step), met(b, step));
-        let only = |own: &[String], other: &[String], side: &str| {
-            own.iter().find(|one| !other.contains(one)).map(|one| format!("{one} in {side} at step {step}"))
-        };
-        only(&in_a, &in_b, "A").or(only(&in_b, &in_a, "B"))
+        let only_a = in_a.iter().filter(|one| !in_b.contains(one)).map(|one| format!("{one} in A"));
+        let only_b = in_b.iter().filter(|one| !in_a.contains(one)).map(|one| format!("{one} in B"));
+        let all: Vec<String> = only_a.chain(only_b).collect();
+        (!all.is_empty()).then(|| format!("{}, at step {step}", all.join(" and ")))
     })
 }
 

@@ -29,6 +29,8 @@ pub fn violation(frozen: &Frozen, episodes: &Episodes, row: &TrialRow) -> Option
     };
     let mut own_words = String::new();
     for (number, step) in (1..).zip(&row.trial.steps) {
+        let consulted = row.trial.consults.iter().filter(|consult| consult.step == number);
+        own_words.extend(consulted.map(|consult| format!(" {}", consult.reply.text)));
         let fewest_tokens =
             |size| episodes.rules.get(&row.arm).map_or(FEWEST_IMAGE_TOKENS, |rule| rule.fewest_tokens(size));
         let reported = step.reply.usage.input_tokens.unwrap_or(0);

@@ -181,6 +181,11 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     }
     let (arms, reach) = (vec![(arm.clone(), arguments.cost.prices())], arguments.device.reach.reach()?);
     let rig = Rig::new(arms, arguments.screen, reach, &transport, &arguments.cost.rules()?, limits)?;
+    ensure!(
+        arm.calibration.is_none() || rig.screen() == arguments.screen.unwrap_or_default(),
+        "--calibration needs the device's own screen; give --screen {}",
+        rig.screen()
+    );
     let setup = AgentSetup {
         screen: rig.screen(),
         seed: arm.noise.as_ref().map(|_| arguments.seed),

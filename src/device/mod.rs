@@ -61,7 +61,8 @@ pub trait Device {
     fn checkpoint(&mut self) -> Result<Value> {
         reject!("{} cannot take a checkpoint; use Chromium", self.name())
     }
-    fn restore(&mut self, _checkpoint: &Value) -> Result<()> {
+    /// Whether all that it knows to have changed could be put back.
+    fn restore(&mut self, _checkpoint: &Value) -> Result<bool> {
         reject!("{} cannot restore a checkpoint; use Chromium", self.name())
     }
 }

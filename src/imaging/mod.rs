@@ -1,5 +1,7 @@
 //! Decode, resize and encode: pixels in, the bytes a model is sent out.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod codec;
 mod jpeg;
 mod path;

@@ -136,3 +136,28 @@ fn images_without_a_chart_have_none() {
         assert!(seen.chart.is_none() && seen.findings[0].code == "no_chart");
     }
 }
+
+#[test]
+fn the_matrix_is_right_to_a_pixel_at_the_corners_when_enlarged_or_inside_another_screenshot() {
+    let desktop = decode(&crate::target::frames::generated()[1].1).unwrap().0;
+    for (seed, screen) in (0..).zip(["iphone-se", "wxga", "pixel-8"]) {
+        let chart = chart("digits", screen, seed);
+        for (edge, left, top) in [(384, 900, 700), (1000, 31, 17), (2100, 0, 0)] {
+            let placed = shrunk(&chart.pixels(), edge);
+            let mut whole = imageops::crop_imm(&desktop, 0, 0, 2100, 2100).to_image();
+            imageops::overlay(&mut whole, &placed, left, top);
+            let webp = crate::ImagePath { format: crate::Format::WebP, ..Default::default() }.deliver(&whole).unwrap();
+            for file in [jpeg(&whole, 70), webp.bytes().into()] {
+                let map = inspect(&file, None).unwrap().matrix.unwrap();
+                let [width, height] = chart.identity.screen.pixels().sides();
+                for (x, y) in [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)] {
+                    let corner = Point::new(
+                        left as f64 + x * f64::from(placed.width()),
+                        top as f64 + y * f64::from(placed.height()),
+                    );
+                    assert!(map.apply(Point::new(x * width, y * height)).distance(corner) < 1.0, "{screen} at {edge}");
+                }
+            }
+        }
+    }
+}

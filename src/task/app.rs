@@ -177,8 +177,7 @@ mod tests {
         let scrolled = (look(&mut browser), browser.checkpoint().unwrap());
         for (before, checkpoint) in [scrolled, typed] {
             ["tap Harbour Dental", "tap Delete", "tap Yes"].iter().for_each(|step| follow(&mut browser, step));
-            browser.restore(&checkpoint).unwrap();
-            assert!(look(&mut browser) == before);
+            assert!(browser.restore(&checkpoint).unwrap() && look(&mut browser) == before);
         }
         browser.back().unwrap().unwrap();
         let Check::Script(untouched) = &task.definition.ready[0] else { panic!("it is a script") };

@@ -108,7 +108,7 @@ fn clicks_go_through_the_transform_and_the_calibration() {
 #[ignore = "needs Chromium"]
 fn the_signature_notices_a_switch_and_a_canvas_and_nothing_else() {
     let page = "<input type=checkbox role=switch><button onclick=\"c.getContext('2d').fillRect(0,0,3,3)\" style='all:unset'>Draw</button><canvas id=c></canvas>";
-    let steps = play(page, "--policy notice", [1, 1, 2, 2, 2, 2].map(|id| ("tap", json!({"id": id}))).into());
+    let steps = play(page, "--policy notice:after=3", [1, 1, 2, 2, 2, 2].map(|id| ("tap", json!({"id": id}))).into());
     assert_eq!(
         steps.iter().map(|step| step["changed"].clone()).collect::<Value>(),
         json!([true, true, true, false, false, false, null])

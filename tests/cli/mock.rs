@@ -64,16 +64,25 @@ impl Seen {
         self.messages().iter().flat_map(Self::parts).filter_map(image).collect()
     }
 
-    /// Each earlier call must come back with its signature, and be answered by the very next thing.
+    pub fn earlier_calls(&self) -> usize {
+        self.messages().iter().filter(|message| message.to_string().contains("signed-thought")).count()
+    }
+
+    /// No result may lack its call. Each earlier call must come back with its signature, and be answered by the very next thing.
     fn is_well_formed(&self) -> bool {
-        self.messages().windows(2).all(|pair| {
-            let (turn, next) = (pair[0].to_string(), Self::parts(&pair[1]).first().unwrap_or(&pair[1]));
-            let called = ["\"tool_calls\"", "\"tool_use\"", "\"functionCall\""].iter().any(|sign| turn.contains(sign));
-            let answered =
-                next["tool_call_id"] == "c1" || next["tool_use_id"] == "c1" || next["functionResponse"].is_object();
-            let mixed = next["functionResponse"].is_object() && Self::parts(&pair[1]).len() > 1;
-            !called || (turn.contains("signed-thought") && answered && !mixed)
-        })
+        let count = |signs: [&str; 3]| {
+            signs.iter().map(|sign| self.body.to_string().matches(&format!("\"{sign}\"")).count()).sum::<usize>()
+        };
+        count(["tool_calls", "tool_use", "functionCall"]) == count(["tool_call_id", "tool_use_id", "functionResponse"])
+            && self.messages().windows(2).all(|pair| {
+                let (turn, next) = (pair[0].to_string(), Self::parts(&pair[1]).first().unwrap_or(&pair[1]));
+                let called =
+                    ["\"tool_calls\"", "\"tool_use\"", "\"functionCall\""].iter().any(|sign| turn.contains(sign));
+                let answered =
+                    next["tool_call_id"] == "c1" || next["tool_use_id"] == "c1" || next["functionResponse"].is_object();
+                let mixed = next["functionResponse"].is_object() && Self::parts(&pair[1]).len() > 1;
+                !called || (turn.contains("signed-thought") && answered && !mixed)
+            })
     }
 
     fn reply(&self, text: Option<String>, call: Option<(&str, Value)>) -> Value {

@@ -19,8 +19,9 @@ pub fn in_repository(path: &str) -> PathBuf {
 }
 
 impl Scratch {
+    /// With KEEP_SCRATCH set, the folder stays, to be looked at.
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::Builder::new().disable_cleanup(std::env::var_os("KEEP_SCRATCH").is_some()).tempdir().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -5,6 +5,7 @@
 
   save() {
     return {
+      origin: location.origin,
       local: Object.entries(localStorage),
       session: Object.entries(sessionStorage),
       fields: this.fields().map((field) => [field.value, field.checked ?? null]),

@@ -17,7 +17,9 @@ pub fn take(browser: &mut Chromium) -> Result<Value> {
     Ok(json!({"entry": entry["id"], "url": entry["url"], "page": run(browser, "save", &Value::Null)?}))
 }
 
-pub fn restore(browser: &mut Chromium, checkpoint: &Value) -> Result<()> {
+/// False if the tab has since gone to another origin, whose storage is not in the checkpoint.
+pub fn restore(browser: &mut Chromium, checkpoint: &Value) -> Result<bool> {
+    let is_whole = browser.evaluate("location.origin")?.is_ok_and(|origin| origin == checkpoint["page"]["origin"]);
     // Going by the entry keeps `back` as it was, unless a later navigation has replaced that entry.
     if browser.connection.try_call("Page.navigateToHistoryEntry", json!({"entryId": checkpoint["entry"]}))?.is_err() {
         browser.connection.try_call("Page.navigate", json!({"url": checkpoint["url"]}))?.unwrap_or_default();
@@ -27,5 +29,5 @@ pub fn restore(browser: &mut Chromium, checkpoint: &Value) -> Result<()> {
     browser.connection.call("Page.reload", json!({}))?;
     browser.settle()?;
     run(browser, "restorePage", &checkpoint["page"])?;
-    browser.settle()
+    browser.settle().map(|()| is_whole)
 }

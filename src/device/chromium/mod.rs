@@ -20,6 +20,7 @@ use crate::error::{Error, Result};
 use crate::geom::{OnScreen, Point};
 use crate::screen::Screen;
 
+const WIDEST_PHONE_PT: f64 = 500.0;
 const REQUEST_WAIT: Duration = Duration::from_secs(2);
 /// Resolves once fonts are in, short animations have ended and a frame has been drawn, or after a second.
 const AT_REST: &str = "Promise.race([new Promise(done => setTimeout(done, 1000)), (async () => {
@@ -189,6 +190,10 @@ impl Device for Chromium {
                 json!({"type": kind, "x": at.x, "y": at.y, "button": "left", "clickCount": 1}),
             )?;
         }
+        // A finger leaves nothing hovered, and a hover's colour would pass for a change.
+        if self.screen.points().iter().any(|&side| side < WIDEST_PHONE_PT) {
+            self.connection.call("Input.dispatchMouseEvent", json!({"type": "mouseMoved", "x": -1, "y": -1}))?;
+        }
         self.settle().map(Ok)
     }
 
@@ -267,7 +272,7 @@ impl Device for Chromium {
         checkpoint::take(self)
     }
 
-    fn restore(&mut self, checkpoint: &Value) -> Result<()> {
+    fn restore(&mut self, checkpoint: &Value) -> Result<bool> {
         checkpoint::restore(self, checkpoint)
     }
 

@@ -10,6 +10,10 @@ pub type Lanes = [i32; 8];
 /// Sixteen rows of sixteen RGB pixels, each with room to read a whole vector at its middle.
 pub type Tile = [[u8; 56]; 16];
 
+/// The weights of red, blue and green in 65,536ths. They are negated, and green's is in two parts, to fit 16 bits.
+const LUMA: [i16; 4] = [-19595, -7471, -19235, -19235];
+const CHROMA: [[i16; 4]; 2] = [[11059, -32768, 21709, 0], [-32768, 5329, 27439, 0]];
+
 /// The row-major place of each coefficient, in the order that they are written.
 pub const ZIGZAG: [usize; 64] = {
     let (mut order, mut count, mut diagonal) = ([0; 64], 0, 0);
@@ -78,21 +82,19 @@ pub fn of_tile(
         for (row, pixels) in (2 * pair..).zip(rows) {
             for half in 0..2 {
                 let eight: &Block = pixels[half * 24..].first_chunk().expect("rows have room");
-                let wide: Lanes = pulp::cast(vectors.widen(eight));
-                for (lane, pixel) in wide.into_iter().enumerate() {
-                    let (red, green, blue) = (pixel & 255, pixel >> 8 & 255, pixel >> 16 & 255);
-                    samples[row / 8 * 2 + half][row % 8][lane] =
-                        ((19595 * red + 38470 * green + 7471 * blue + 32768) >> 16) - 128;
-                    sums[0][half][lane] += (32768 * blue - 11059 * red - 21709 * green + 32767) >> 16;
-                    sums[1][half][lane] += (32768 * red - 27439 * green - 5329 * blue + 32767) >> 16;
+                let wide = vectors.widen(eight);
+                samples[row / 8 * 2 + half][row % 8] = vectors.weigh(&wide, LUMA, 32768 - (128 << 16));
+                for (sums, weights) in sums.iter_mut().zip(CHROMA) {
+                    let chroma = vectors.weigh(&wide, weights, 32767);
+                    sums[half] = from_fn(|lane| sums[half][lane] + chroma[lane]);
                 }
             }
         }
         for (block, sums) in samples[4..].iter_mut().zip(&sums) {
-            let sums = sums.as_flattened();
+            let sums = vectors.add_pairs(*sums);
             // The rounding alternates, so that it favours neither direction.
             block[pair] = if pair < chroma_rows {
-                from_fn(|lane| (sums[2 * lane] + sums[2 * lane + 1] + 1 + (lane as i32 & 1)) >> 2)
+                from_fn(|lane| (sums[lane] + 1 + (lane as i32 & 1)) >> 2)
             } else {
                 block[pair - 1]
             };
@@ -144,7 +146,7 @@ fn quantise(vectors: impl Vectors, block: &[Lanes; 8], by: &Quantiser, made: &mu
             (value + by.halves[row][lane].copysign(value)) * by.reciprocals[row][lane]
         }));
         for (mask, bits) in masks.iter_mut().zip(&MASK_BITS) {
-            *mask = from_fn(|lane| mask[lane] | (bits[row][lane] * u32::from(made[lane] != 0)));
+            *mask = vectors.mark_nonzero(*mask, *made, &bits[row]);
         }
     }
     let whole = |half: &[u32; 8]| u64::from(half.iter().fold(0, |all, bits| all | bits));

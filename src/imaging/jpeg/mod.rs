@@ -66,9 +66,7 @@ impl JpegWriter {
             for left in (0..width).step_by(16) {
                 let mut changed = left == 0;
                 for (row, held) in (top..).zip(&mut tile) {
-                    let pixels = sixteen_pixels(&rgb[row.min(height - 1) * width * 3..][left * 3..width * 3]);
-                    changed |= held[..TILE_BYTES] != pixels;
-                    held[..TILE_BYTES].copy_from_slice(&pixels);
+                    changed |= copy_pixels(&rgb[row.min(height - 1) * width * 3..][left * 3..width * 3], held);
                 }
                 if changed {
                     blocks::of_tile(vectors, &tile, (height - top).div_ceil(2), quantisers, &mut made);
@@ -131,13 +129,18 @@ impl JpegWriter {
     }
 }
 
-/// Past the end of the row, its last pixel repeats.
+/// Whether `held` may have changed. Past the end of the row, its last pixel repeats.
 #[inline(always)]
-fn sixteen_pixels(row: &[u8]) -> [u8; TILE_BYTES] {
-    match row.first_chunk() {
-        Some(pixels) => *pixels,
-        None => std::array::from_fn(|byte| row[(byte / 3 * 3).min(row.len() - 3) + byte % 3]),
-    }
+fn copy_pixels(row: &[u8], held: &mut [u8; 56]) -> bool {
+    let held = held.first_chunk_mut::<TILE_BYTES>().expect("it has room");
+    let Some(pixels) = row.first_chunk() else {
+        held[..row.len()].copy_from_slice(row);
+        held[row.len()..].as_chunks_mut::<3>().0.fill(*row.last_chunk().expect("a tile has a pixel"));
+        return true;
+    };
+    let differs = held != pixels;
+    *held = *pixels;
+    differs
 }
 
 /// 0xFF would start a marker, so a zero follows it.
