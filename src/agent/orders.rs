@@ -94,7 +94,14 @@ impl Loop<'_> {
 
     fn log(&mut self, turn: Turning<'_>, kind: &str, detail: String, depth: Option<usize>) {
         let policy = self.policies[turn.policy].name;
-        self.trial.interventions.push(Intervention { step: turn.step, policy, kind: kind.into(), detail, depth });
+        self.trial.interventions.push(Intervention {
+            step: turn.step,
+            on_action: turn.checks.is_some(),
+            policy,
+            kind: kind.into(),
+            detail,
+            depth,
+        });
     }
 
     fn restore(&mut self, turn: Turning<'_>, step: usize, depth: usize) -> Result<(), End> {

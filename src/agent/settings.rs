@@ -111,6 +111,12 @@ impl Arm {
             );
         }
         self.device.validate()?;
+        if self.device.mentions_edge() && self.path.and_then(|path| path.max_edge).is_none() {
+            reject!(
+                "the device's commands use {{edge}}, and `{}` has no max edge; give it one, or commands of its own",
+                self.name
+            );
+        }
         if self.device.capture() == Capture::Render {
             reject!(
                 "`render` draws charts and cannot show a page; an agent needs chromium, wda:URL, adb or an MCP server"

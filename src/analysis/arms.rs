@@ -126,7 +126,7 @@ impl<'a> Pairs<'a> {
                 .map(|&endpoint| (endpoint, self.level(arm, stratum, endpoint)))
                 .collect(),
             interventions: tally(
-                trials().flat_map(|trial| &trial.interventions).map(|made| format!("{} {}", made.policy, made.kind)),
+                trials().flat_map(|trial| &trial.interventions).map(|made| format!("{}: {}", made.policy, made.kind)),
             ),
             injected: tally(steps().filter_map(|step| step.noise)),
             inputs: steps()

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::arms::{ArmResult, Pairs};
 use super::contrast::Contrast;
-use crate::plan::{Claim, Comparison, Condition, Endpoint, Form, Plan};
+use crate::plan::{Claim, Comparison, Condition, Form, Plan};
 use crate::stats::{Estimate, written_p};
 
 /// Resampling fewer tasks than this, all alike, gives an interval of no width that means nothing.
@@ -34,11 +34,17 @@ pub fn judge(claim: &Claim, plan: &Plan, pairs: &Pairs<'_>, tests: &[Contrast]) 
             Some(Form::Same(claimed, margin)) => {
                 let Contrast { difference, tasks, .. } = pairs.contrast(&claimed);
                 let what = format!("{}, {} less {}", claimed.endpoint, claimed.arms[1], claimed.arms[0]);
-                between(&what, claimed.endpoint, difference, tasks, [-margin, margin])
+                between(&what, claimed.endpoint.is_share().then_some(" points"), difference, tasks, [-margin, margin])
             }
             Some(Form::Level(arm, endpoint, bounds)) => {
                 let level = pairs.level(arm, stratum, endpoint);
-                between(&format!("{endpoint} in {arm}"), endpoint, level.estimate, level.out_of as usize, bounds)
+                between(
+                    &format!("{endpoint} in {arm}"),
+                    endpoint.is_share().then_some("%"),
+                    level.estimate,
+                    level.out_of as usize,
+                    bounds,
+                )
             }
         };
         open_by_interval |= ruling.0.is_none();
@@ -57,16 +63,17 @@ fn inside([low, high]: [f64; 2], [least, most]: [f64; 2]) -> Option<bool> {
     if high < least || low > most { Some(false) } else { (low > least && high < most).then_some(true) }
 }
 
-fn written(what: &str, estimate: Option<Estimate>, as_percent: bool) -> String {
-    let (scale, unit) = if as_percent { (100.0, "%") } else { (1.0, "") };
+/// With a `unit`, it is in hundredths.
+fn written(what: &str, estimate: Option<Estimate>, unit: Option<&str>) -> String {
+    let (scale, unit) = unit.map_or((1.0, ""), |unit| (100.0, unit));
     estimate.map_or(format!("{what}: too little data"), |Estimate { value, interval: [low, high] }| {
         format!("{what}: {:.1}{unit} [{:.1}, {:.1}]", value * scale, low * scale, high * scale)
     })
 }
 
-fn between(what: &str, endpoint: Endpoint, estimate: Option<Estimate>, count: usize, bounds: [f64; 2]) -> Ruling {
+fn between(what: &str, unit: Option<&str>, estimate: Option<Estimate>, count: usize, bounds: [f64; 2]) -> Ruling {
     let usable = estimate.filter(|estimate| estimate.interval[0] < estimate.interval[1] || count >= FEWEST_ALIKE);
-    (usable.and_then(|estimate| inside(estimate.interval, bounds)), written(what, usable, endpoint.is_share()))
+    (usable.and_then(|estimate| inside(estimate.interval, bounds)), written(what, usable, unit))
 }
 
 fn better_by(contrast: &Contrast, share: f64) -> Ruling {
@@ -84,7 +91,7 @@ fn better_by(contrast: &Contrast, share: f64) -> Ruling {
         holds.filter(is_shown),
         format!(
             "{}, p = {}",
-            written(&format!("{endpoint}, {b} against {a}"), contrast.relative, true),
+            written(&format!("{endpoint}, {b} against {a}"), contrast.relative, Some("%")),
             written_p(contrast.p)
         ),
     )
@@ -122,13 +129,14 @@ fn counted(condition: &Condition, result: &ArmResult) -> Ruling {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::plan::Endpoint;
 
     #[test]
     fn equivalence_is_open_until_the_interval_is_inside_or_outside() {
         let same = |only_a: usize, only_b: usize, pairs: usize| {
             let counts =
                 crate::stats::PairCounts { only_a, only_b, both: pairs / 2 - only_a, neither: pairs / 2 - only_b };
-            between("", Endpoint::Passed, counts.difference(), pairs, [-0.03, 0.03]).0
+            between("", None, counts.difference(), pairs, [-0.03, 0.03]).0
         };
         assert_eq!(
             [same(4, 4, 100), same(42, 42, 1014), same(30, 60, 1014), same(20, 90, 1014)],

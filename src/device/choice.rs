@@ -134,10 +134,14 @@ impl DeviceSpec {
         Ok(self.mapping()?.zip(self.server.as_ref()).and_then(|(mapping, server)| mapping.asked_by(server)))
     }
 
+    pub fn mentions_edge(&self) -> bool {
+        self.server.iter().chain(&self.setup).any(|command| command.mentions("edge"))
+    }
+
     /// Whether there is a way to tell the server a max edge.
     pub fn takes_edge(&self) -> Result<bool> {
-        let in_commands = self.server.iter().chain(&self.setup).any(|command| command.mentions("edge"));
-        Ok(in_commands || (self.asked()?.is_none() && self.mapping()?.is_some_and(|mapping| mapping.takes_edge())))
+        Ok(self.mentions_edge()
+            || (self.asked()?.is_none() && self.mapping()?.is_some_and(|mapping| mapping.takes_edge())))
     }
 
     /// A phone has its own screen, and so has a server that is given none.

@@ -1,9 +1,11 @@
 //! The HTTP side of `listen`: it hands each body over, and sends back what it is given.
 
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use axum::Router;
-use axum::body::{Body, Bytes, to_bytes};
+use axum::body::{Body, Bytes, HttpBody, to_bytes};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
@@ -47,9 +49,21 @@ pub fn routes() -> (Router, Receiver<Incoming>) {
     (routes, incoming)
 }
 
+async fn within_limit(mut body: Body) -> Option<Bytes> {
+    let limit = MOST_BODY_MEGABYTES << 20;
+    if body.size_hint().lower() <= limit as u64 {
+        return to_bytes(body, limit).await.ok();
+    }
+    // It is refused at once, and read to no purpose: most clients do not look for an answer until they have sent it all.
+    tokio::spawn(
+        async move { while let Some(Ok(_)) = poll_fn(|waker| Pin::new(&mut body).poll_frame(waker)).await {} },
+    );
+    None
+}
+
 async fn hand_over(api: Api, body: Body, sender: Sender<Incoming>) -> Response {
     let (reply, answer) = channel();
-    let _ = sender.send(Incoming { api, body: to_bytes(body, MOST_BODY_MEGABYTES << 20).await.ok(), reply });
+    let _ = sender.send(Incoming { api, body: within_limit(body).await, reply });
     let answer = tokio::task::spawn_blocking(move || answer.recv().ok()).await;
     answer.ok().flatten().unwrap_or(StatusCode::SERVICE_UNAVAILABLE.into_response())
 }

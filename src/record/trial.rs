@@ -110,6 +110,8 @@ impl StepRow {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Intervention {
     pub step: usize,
+    /// It answered the step's action. Otherwise it came before the step's request.
+    pub on_action: bool,
     pub policy: PolicyName,
     pub kind: String,
     pub detail: String,

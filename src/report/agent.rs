@@ -35,7 +35,10 @@ pub fn build(folder: &RunFolder) -> Result<Output> {
     summary.text(&about);
     let rows = (1..=trial.steps.len() + 1).flat_map(|number| {
         let step = trial.steps.get(number - 1).map(|step| (step.described(), step.effect.clone().unwrap_or_default()));
-        step.into_iter().chain(asides(trial, number)).map(move |(what, detail)| vec![number.to_string(), what, detail])
+        asides(trial, number, false)
+            .chain(step)
+            .chain(asides(trial, number, true))
+            .map(move |(what, detail)| vec![number.to_string(), what, detail])
     });
     summary.table("", &["step", "action", "effect"], rows);
     let stage = failed_at(trial, !setup.task.pixels_only.is_empty());

@@ -11,11 +11,15 @@ use crate::record::trial::{StepRow, Trial};
 /// Keeps the page to a size that opens. Later images are named instead.
 const MOST_EMBEDDED_BYTES: usize = 60 << 20;
 
-/// What the policies and the noise did at a step.
-pub fn asides(trial: &Trial, number: usize) -> impl Iterator<Item = (String, String)> {
-    let made = trial.interventions.iter().filter(move |made| made.step == number);
-    let noise =
-        trial.steps.get(number - 1).and_then(|step| step.noise).map(|kind| (format!("[noise: {kind}]"), String::new()));
+/// What the policies and the noise did before a step's request, or on its action.
+pub fn asides(trial: &Trial, number: usize, on_action: bool) -> impl Iterator<Item = (String, String)> {
+    let made = trial.interventions.iter().filter(move |made| (made.step, made.on_action) == (number, on_action));
+    let noise = trial
+        .steps
+        .get(number - 1)
+        .and_then(|step| step.noise)
+        .filter(|_| on_action)
+        .map(|kind| (format!("[noise: {kind}]"), String::new()));
     made.map(|made| (format!("[{}: {}]", made.policy, made.kind), made.detail.clone())).chain(noise)
 }
 
@@ -38,7 +42,7 @@ impl<'a> Projector<'a> {
             .collect::<Result<Vec<_>>>()?;
         Ok(html! {
             div.film { @for frame in frames { (frame) } }
-            @for (what, detail) in asides(trial, trial.steps.len() + 1) { p { b { (what) } " " (detail) } }
+            @for (what, detail) in asides(trial, trial.steps.len() + 1, false) { p { b { (what) } " " (detail) } }
             @if let Some(error) = &trial.error { p.bad { (error) } }
             @for checked in &trial.checks {
                 div.(if checked.passed { "good" } else { "bad" }) {
@@ -71,8 +75,9 @@ impl<'a> Projector<'a> {
                     Some(image) => p.quiet { "images/" (image.file) },
                     None => p.quiet { "No image was sent." },
                 }
+                @for (what, detail) in asides(trial, number, false) { div { "Before it: " b { (what) } " " (detail) } }
                 div { (step.effect.as_deref().unwrap_or_default()) }
-                @for (what, detail) in asides(trial, number) { div { b { (what) } " " (detail) } }
+                @for (what, detail) in asides(trial, number, true) { div { b { (what) } " " (detail) } }
                 div.quiet {
                     @if let Some(image) = &step.image { (image.size) ", " }
                     (format!("{:.1} s", step.seconds)) ", screen " (step.signature.chars().take(8).collect::<String>())

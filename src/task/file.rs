@@ -12,7 +12,8 @@ use crate::device::{SITE, Site};
 use crate::error::{AtPath, Result, reject};
 use crate::files::{MEGABYTE, check_format, first_format, folder_of, parse_toml, read_limited, read_toml, sha256};
 
-const BUILT_IN: [(&str, &str); 6] = [
+const BUILT_IN: [(&str, &str); 7] = [
+    ("app-short", include_str!("../../targets/tasks/app-short.toml")),
     ("app-1014", include_str!("../../targets/tasks/app-1014.toml")),
     ("app", include_str!("../../targets/tasks/app.toml")),
     ("phoneshell-probes", include_str!("../../targets/tasks/phoneshell-probes.toml")),
@@ -55,7 +56,7 @@ struct Written {
     pixels_only: Vec<String>,
 }
 
-pub fn built_in_names() -> [&'static str; 6] {
+pub fn built_in_names() -> [&'static str; 7] {
     BUILT_IN.map(|(name, _)| name)
 }
 

@@ -40,7 +40,7 @@ fn a_loop_experiment_is_judged_compared_counted_and_replayed() {
     );
     assert!((number(&verdict["tests"][0]["relative"]["value"]) + 0.625).abs() < 1e-9);
     assert_eq!(
-        (&verdict["arms"][0]["failed_at"], &verdict["arms"][1]["interventions"]["r3 recovered"]),
+        (&verdict["arms"][0]["failed_at"], &verdict["arms"][1]["interventions"]["r3: recovered"]),
         (&json!({"unexplained": 6}), &json!(6))
     );
 
