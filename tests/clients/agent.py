@@ -8,7 +8,7 @@ from pathlib import Path
 import anthropic
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "fakes"))
-from handset import Handset, encoded  # noqa: E402
+from handset import Handset, encoded
 
 origin, faults = sys.argv[1], sys.argv[2:]
 browser, client = Handset(1280, 800, 1, bars=False), anthropic.Anthropic(base_url=origin, api_key="none")
