@@ -39,7 +39,7 @@ impl CiFlags {
         check_format(format as u32, "baseline").at(path)?;
         let own_key = if command == "check" { "screenshots" } else { "settings" };
         ensure!(
-            saved[own_key].is_array(),
+            saved[own_key][0].is_object(),
             "{} is not a baseline of `{command}`; make one with --save-baseline",
             path.display()
         );

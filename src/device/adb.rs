@@ -51,20 +51,24 @@ impl Adb {
         Ok(adb)
     }
 
-    fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+    /// Its stdout, and the end of its stderr.
+    fn run(&self, arguments: &[&str]) -> Result<(Vec<u8>, String)> {
         let device = self.serial.iter().flat_map(|serial| ["-s", serial]);
         let words = ["adb"].into_iter().chain(device).chain(arguments.iter().copied()).map(str::to_owned);
-        Ok(CommandLine::new(words.collect())?.run(None, self.timeout)?.0)
+        CommandLine::new(words.collect())?.run(None, self.timeout)
     }
 
     fn shell(&self, line: &str) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.run(&["shell", line])?).into())
+        Ok(String::from_utf8_lossy(&self.run(&["shell", line])?.0).into())
     }
 
     /// Android's commands print their errors, and then exit as if all were well.
     fn command(&self, line: &str) -> Attempted {
-        let said = self.shell(line)?;
-        Ok(said.lines().find(|line| line.starts_with("Error")).map_or(Ok(()), |error| Err(error.trim().into())))
+        let (stdout, stderr) = self.run(&["shell", line])?;
+        let said = format!("{}\n{stderr}", String::from_utf8_lossy(&stdout));
+        Ok(pattern!(r"\b(?:Error|ERROR):.*")
+            .find(&said)
+            .map_or(Ok(()), |error| Err(format!("{:.200}", error.as_str().trim()))))
     }
 
     fn measure(&mut self) -> Result<()> {
@@ -173,7 +177,7 @@ impl Driver for Adb {
 
     fn screenshot(&mut self) -> Result<Screenshot> {
         let started = Instant::now();
-        let mut file = self.run(&["exec-out", "screencap", "-p"])?;
+        let mut file = self.run(&["exec-out", "screencap", "-p"])?.0;
         // A phone with several displays prints a warning first.
         file.drain(..file.windows(PNG.len()).position(|bytes| bytes == PNG).unwrap_or(0));
         Ok(Screenshot {
@@ -185,13 +189,9 @@ impl Driver for Adb {
     fn view(&mut self) -> Result<View> {
         // A dump that fails leaves the last one in place.
         self.shell(&format!("rm -f {DUMP}"))?;
-        let dump = || self.shell(&format!("uiautomator dump {DUMP} 2>&1"));
-        let said = dump().and_then(|said| if said.contains("ERROR") { dump() } else { Ok(said) })?;
-        if said.contains("ERROR") {
-            return Err(Error::Unavailable(format!(
-                "uiautomator failed twice ({:.200}); turn animations off",
-                said.trim()
-            )));
+        let dump = || self.command(&format!("uiautomator dump {DUMP}"));
+        if let Err(error) = dump().and_then(|outcome| if outcome.is_err() { dump() } else { Ok(outcome) })? {
+            return Err(Error::Unavailable(format!("uiautomator failed twice ({error}); turn animations off")));
         }
         let text = self.shell(&format!("cat {DUMP}"))?;
         let tree = roxmltree::Document::parse(text.trim())

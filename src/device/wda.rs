@@ -69,7 +69,9 @@ impl Wda {
         let silent =
             || self.failure(format!("did not answer {path}; check that it is running and its port is forwarded"));
         let mut bytes = Vec::new();
-        request.send().map_err(|_| silent())?.take(MOST_REPLY_BYTES).read_to_end(&mut bytes).map_err(|_| silent())?;
+        let response = request.send().map_err(|_| silent())?;
+        let is_unknown = response.status() == reqwest::StatusCode::NOT_FOUND;
+        response.take(MOST_REPLY_BYTES).read_to_end(&mut bytes).map_err(|_| silent())?;
         // Frames of off-screen nodes can be a bare Infinity, which is not JSON.
         let text = String::from_utf8_lossy(&bytes);
         let finite = pattern!(r#"("(?:x|y|width|height)"\s*:\s*)(?:-?Infinity|NaN)"#).replace_all(&text, "${1}null");
@@ -80,9 +82,14 @@ impl Wda {
         }
         let reply: Option<Value> = serde::Deserialize::deserialize(&mut parser).ok();
         let Some(mut reply) = reply.filter(|reply| reply.get("value").is_some()) else {
-            return Err(self.failure(format!("answered {path} with something else than its JSON; check the address")));
+            let other =
+                || self.failure(format!("answered {path} with something other than its JSON; check the address"));
+            return is_unknown.then(|| Err(("unknown command".into(), "check the address".into()))).ok_or_else(other);
         };
-        if let (Some(id), true) = (reply.get("sessionId").cloned(), path == "/session" && reply["value"].is_object()) {
+        if let (Some(id), true) = (
+            reply.get("sessionId").filter(|id| id.is_string()).cloned(),
+            path == "/session" && reply["value"].is_object(),
+        ) {
             reply["value"]["sessionId"] = id;
         }
         let value = reply["value"].take();

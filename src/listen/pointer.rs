@@ -8,6 +8,7 @@ use crate::geom::Delivered;
 use crate::observer::Inspection;
 use crate::reply::pattern;
 use crate::target::Marker;
+use crate::target::layout::LABELS;
 
 /// These go in the ids of our calls, which is how a later request shows what it is an answer to.
 pub const CLICK: &str = "optotype_click";
@@ -79,9 +80,14 @@ impl Tool<'_> {
 
 /// The labels that the user's latest words about markers name.
 fn named_labels(request: &Request) -> Vec<String> {
-    let naming =
-        pattern!(r#"(?:list:|(?i:markers?|discs?|circles?|labell?ed|letter))\s+["'`]?([A-Z]\b(?:, [A-Z]\b)*)"#);
-    let named = request.texts.iter().rev().find_map(|text| naming.captures_iter(text).last());
+    let naming = pattern!(
+        r#"(?:list:|(?i:markers?|discs?|circles?|labell?ed|letter|click|tap)(?: on)?)\s+["'`]?([A-Z]\b(?:, [A-Z]\b)*)"#
+    );
+    let named = request
+        .texts
+        .iter()
+        .rev()
+        .find_map(|text| naming.captures_iter(text).filter(|found| LABELS.contains(&found[1][..1])).last());
     named.map(|found| found[1].split(", ").map(str::to_owned).collect()).unwrap_or_default()
 }
 

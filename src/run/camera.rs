@@ -15,16 +15,16 @@ use crate::observer::{Inspection, inspect};
 use crate::screen::Screen;
 use crate::target::Chart;
 
-const DRAWING: Duration = Duration::from_secs(6);
+pub const DRAWING: Duration = Duration::from_secs(6);
 /// A phone's browser slides a new tab in after the page is drawn.
 const TAB_ANIMATION: Duration = Duration::from_millis(500);
 /// Beyond any run's charts, since a tool may picture each screen only once.
 const PROBE_CHART: u64 = 1000;
 
 /// Opens a chart, and says whether the page reported drawing it.
-pub fn show(device: &mut dyn Device, number: u64) -> Result<bool> {
+pub fn show(device: &mut dyn Device, number: u64, wait: Duration) -> Result<bool> {
     let opened = device.open(&Charts::url(number))?;
-    let deadline = Instant::now() + DRAWING;
+    let deadline = Instant::now() + wait;
     while let Some(report) = device.pages().next_report(deadline.saturating_duration_since(Instant::now())) {
         match report {
             Report::Drawn { chart } if chart == number => {
@@ -145,7 +145,7 @@ impl Camera {
 }
 
 fn take(device: &mut dyn Device, charts: &Charts, number: u64) -> Result<Result<(Screenshot, Inspection), Spoiled>> {
-    let drawn = show(device, number)?;
+    let drawn = show(device, number, DRAWING)?;
     let mut shot = device.screenshot()?;
     let seen = read(&mut shot, charts, number);
     if !drawn && seen.as_ref().is_some_and(|seen| seen.chart.is_none()) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::camera::{read, show};
+use super::camera::{DRAWING, read, show};
 use super::through::Through;
 use crate::analysis::check::{Examination, Look, clicked};
 use crate::analysis::clicks::{Click, ToolUnits, fit};
@@ -62,9 +62,11 @@ impl Examiner {
 
     pub fn of_device(&self, device: &mut dyn Device) -> Result<Examination> {
         device.reset(Site::Charts(Arc::clone(&self.charts)))?;
-        let mut looks: Vec<Look> = Vec::new();
+        let (mut looks, mut wait) = (Vec::<Look>::new(), DRAWING);
         for (name, number) in LOOKS {
-            let drawn = name == "again" || show(device, number)?;
+            let drawn = name == "again" || show(device, number, wait)?;
+            // A tool that loads the page only to capture it is not waited for again and again.
+            wait = if drawn { wait } else { LANDING };
             let look = self.look((name, number), device.screenshot()?)?;
             if !drawn && looks.is_empty() && look.seen.as_ref().is_some_and(|seen| seen.chart.is_none()) {
                 return Err(Error::Unavailable(device.pages().unreached()));

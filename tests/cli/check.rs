@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, codes, number, wait_until};
+use crate::support::{Scratch, codes, number};
 use crate::tools::{Phone, devtools, fake_server, playwright, python};
 
 #[track_caller]
@@ -119,10 +119,11 @@ fn our_own_browser_and_path_are_held_to_the_same_rule() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_server_that_hangs_dies_or_prints_junk_is_named_and_leaves_nothing() {
     let scratch = Scratch::new();
     for (script, words) in [
-        ("sleep 300", "did not answer initialize in 1 s"),
+        ("sleep 300", "did not answer initialize in 3 s"),
         ("echo out of luck, token=abc123 >&2; exit 7", "(exit status: 7); its stderr ends: out of luck, token=***"),
         ("echo Welcome; sleep 300", "printed `Welcome` on stdout"),
     ] {
@@ -130,13 +131,13 @@ fn a_server_that_hangs_dies_or_prints_junk_is_named_and_leaves_nothing() {
         scratch
             .write("server.sh", format!("sleep 300 & echo $! > pids; setsid sleep 300 & echo $! $$ >> pids; {script}"));
         let error =
-            scratch.expect(3, "check --tool-timeout 1 --junit out.xml --mcp playwright -- sh server.sh")["error"]
+            scratch.expect(3, "check --tool-timeout 3 --junit out.xml --mcp playwright -- sh server.sh")["error"]
                 .to_string();
         assert!(error.contains(words) && scratch.read("out.xml").contains("errors=\"1\""), "{error}");
         let is_gone =
             |id: &str| std::fs::read_to_string(format!("/proc/{id}/stat")).ok().is_none_or(|stat| stat.contains(") Z"));
         assert_eq!(scratch.read("pids").split_whitespace().count(), 3);
-        wait_until(|| scratch.read("pids").split_whitespace().all(is_gone));
+        crate::support::wait_until(|| scratch.read("pids").split_whitespace().all(is_gone));
     }
     scratch.refuses("check --mcp playwright -- no-such-program", "cannot be started");
     scratch.refuses("check --mcp playwrong -- sh", "neither a mapping file nor one of");
@@ -146,14 +147,14 @@ fn a_server_that_hangs_dies_or_prints_junk_is_named_and_leaves_nothing() {
 fn a_commands_hang_failure_or_silence_is_reported_with_its_stderr() {
     let scratch = Scratch::new();
     for (script, words) in [
-        ("sleep 300", "did not finish in 1 s"),
+        ("sleep 300", "did not finish in 3 s"),
         ("exit 4", "failed (exit status: 4)"),
         ("true", "without writing {out}"),
         ("echo text > \"$2\"", "not a PNG, JPEG or WebP"),
     ] {
         scratch.write("shrink.sh", format!("echo my own words >&2; {script}"));
         let error =
-            scratch.expect(3, "calibrate --model none --tool-timeout 1 --through 'sh shrink.sh {in} {out}'")["error"]
+            scratch.expect(3, "calibrate --model none --tool-timeout 3 --through 'sh shrink.sh {in} {out}'")["error"]
                 .to_string();
         assert!(error.contains(words) && error.contains("my own words"), "{error}");
     }

@@ -96,7 +96,7 @@ fn a_wrong_or_missing_image_voids_a_verdict() {
 
 #[test]
 fn the_published_verdicts_rebuild_from_their_rows() {
-    for plan in ["512-vs-1536", "512-vs-1536-small-text"] {
+    for plan in ["512-vs-1536", "512-vs-1536-small-text", "r3-vs-notice-small"] {
         let scratch = Scratch::new();
         scratch.copy(&format!("calibration/results/{plan}"));
         let registration = std::fs::read(in_repository(&format!("calibration/{plan}.registration.json"))).unwrap();
@@ -104,4 +104,26 @@ fn the_published_verdicts_rebuild_from_their_rows() {
         assert_holds(&verdict, &serde_json::from_str(&scratch.read("verdict.json")).unwrap());
         assert_eq!(verdict["registration"]["hash"], serde_json::from_slice::<Value>(&registration).unwrap()["hash"]);
     }
+}
+
+#[test]
+fn records_of_policies_commands_and_replays_still_open() {
+    let scratch = format_1();
+    for run in ["rollback", "through", "replay"] {
+        let then = serde_json::from_str(&scratch.read(&format!("{run}.json"))).unwrap();
+        assert_holds(&scratch.run(&format!("report {run}")).json, &then);
+    }
+}
+
+#[test]
+fn baselines_and_a_plan_with_a_mapping_still_hold() {
+    let scratch = format_1();
+    scratch.expect(0, "check --screen iphone-se --max-edge 512 --baseline check-baseline.json");
+    scratch.expect(1, "check --screen iphone-se --max-edge 500 --baseline check-baseline.json");
+    scratch.expect(
+        0,
+        "calibrate --model none --screen iphone-se --max-edge 512 --charts 1 --baseline calibrate-baseline.json",
+    );
+    let stored: Value = serde_json::from_str(&scratch.read("loop-plan.registration.json")).unwrap();
+    assert_eq!(scratch.expect(0, "experiment register loop-plan.toml")["hash"], stored["hash"]);
 }

@@ -127,7 +127,7 @@ class Adb:
 
     def shell(self, line: str) -> str:
         """Do what the phone's shell would."""
-        words = shlex.shlex(line.removesuffix(" 2>&1"), posix=True, punctuation_chars=True)
+        words = shlex.shlex(line, posix=True, punctuation_chars=True)
         words.whitespace_split = True
         match list(words):
             case ["wm", "size"]:
