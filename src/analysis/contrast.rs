@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use crate::plan::{Comparison, Endpoint};
-use crate::stats::{Estimate, PairCounts, Rate, bootstrap, bootstrap_mean, clustered_difference, sign_flip_p};
+use crate::stats::{
+    Estimate, FEWEST_TO_RESAMPLE, PairCounts, Rate, bootstrap, bootstrap_mean, clustered_difference, sign_flip_p,
+};
 
 /// An amount, and how many things it is out of.
 type Amount = [f64; 2];
@@ -64,9 +66,12 @@ impl Contrast {
         let endpoint = comparison.endpoint;
         let totals: Vec<[Amount; 2]> =
             by_task.iter().map(|pairs| [0, 1].map(|arm| total(pairs.iter().map(|pair| pair[arm])))).collect();
+        // A ratio that only a task or two bear on would resample to the same figure every time.
+        let is_informed =
+            [0, 1].iter().all(|&arm| totals.iter().filter(|task| task[arm][1] > 0.0).count() >= FEWEST_TO_RESAMPLE);
         let levels = |picked: &[usize]| {
             let [a, b] = [0, 1].map(|arm| ratio(total(picked.iter().map(|&task| totals[task][arm]))));
-            a.zip(b)
+            a.zip(b).filter(|_| is_informed)
         };
         let (mut counts, difference, test): (Vec<PairCounts>, _, _) = if endpoint.is_yes_or_no() {
             let counts: Vec<_> = by_task
@@ -87,6 +92,7 @@ impl Contrast {
                 )
             } else {
                 bootstrap(totals.len(), seed, |picked| levels(picked).map(|(a, b)| b - a))
+                    .filter(|gap| gap.interval[0] < gap.interval[1])
             };
             (signs.collect(), difference, "exact sign test by task")
         };
@@ -140,6 +146,13 @@ mod tests {
         };
         let by_task: Vec<Vec<[Amount; 2]>> = (0..tasks).map(task).collect();
         Contrast::of(&Comparison { arms: Default::default(), stratum: String::new(), endpoint }, &by_task, seed)
+    }
+
+    #[test]
+    fn one_event_gives_no_interval_however_many_tasks_had_none() {
+        let by_task: Vec<_> = (0..100).map(|task| vec![[[0.0, f64::from(task == 0)]; 2]]).collect();
+        let comparison = Comparison { arms: Default::default(), stratum: String::new(), endpoint: Endpoint::Converted };
+        assert_eq!(Contrast::of(&comparison, &by_task, 1).difference, None);
     }
 
     #[test]

@@ -119,11 +119,7 @@ fn summary(verdict: &Verdict, setup: &ExperimentSetup) -> Summary {
         &header,
         tests,
     );
-    summary.table(
-        "Described, not tested",
-        &header[..5],
-        verdict.descriptive.iter().filter(|other| other.tasks < 5 || other.difference.is_some()).map(contrast),
-    );
+    summary.table("Described, not tested", &header[..5], verdict.descriptive.iter().map(contrast));
 
     let claim = |kind: &'static str| {
         move |claim: &Judged| {
@@ -165,7 +161,7 @@ fn about_the_loop(summary: &mut Summary, arms: &[ArmResult]) {
     levels.sort_by_key(|(arm, endpoint, _)| (&arm.stratum, **endpoint));
     let rows = levels.into_iter().map(|(arm, endpoint, level)| {
         let (scale, unit) = if endpoint.is_share() { (100.0, "%") } else { (1.0, "") };
-        let estimate = level.estimate.map_or("too few tasks".into(), |estimate| {
+        let estimate = level.estimate.map_or("too little data".into(), |estimate| {
             format!(
                 "{:.1}{unit} [{:.1}, {:.1}]",
                 scale * estimate.value,

@@ -29,7 +29,7 @@ fn signed(estimate: Estimate, scale: f64) -> String {
 }
 
 pub fn difference(estimate: Option<Estimate>, scale: f64) -> String {
-    estimate.map_or("too few tasks".into(), |estimate| signed(estimate, scale))
+    estimate.map_or("too little data".into(), |estimate| signed(estimate, scale))
 }
 
 pub fn rate(rate: &Rate) -> String {

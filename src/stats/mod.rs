@@ -9,8 +9,8 @@ use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
 pub use line::Line;
 pub use paired::{
-    PairCounts, bootstrap, bootstrap_mean, clustered_difference, equivalence_power, holm, mcnemar_power,
-    pairs_for_power, sign_flip_p,
+    FEWEST_TO_RESAMPLE, PairCounts, bootstrap, bootstrap_mean, clustered_difference, equivalence_power, holm,
+    mcnemar_power, pairs_for_power, sign_flip_p,
 };
 pub use psychometric::{Tally, Threshold, ThresholdFit};
 

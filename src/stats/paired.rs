@@ -7,6 +7,7 @@ use super::{Estimate, binomial, jackknife_error, mean, quantile, t_critical, wil
 use crate::seeded::Draws;
 
 const RESAMPLES: usize = 4000;
+pub const FEWEST_TO_RESAMPLE: usize = 5;
 
 /// Pairs, by where they passed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -149,12 +150,12 @@ pub fn bootstrap_mean(tasks: &[Vec<f64>], seed: u64) -> Option<Estimate> {
 }
 
 /// A statistic of the tasks that it is given by number, with a percentile interval from resampling whole tasks.
-/// `None` under five.
+/// `None` with too few.
 ///
 /// Plain percentiles are too narrow for few tasks, so they are expanded as a t interval is (Hesterberg, 2015).
 pub fn bootstrap(tasks: usize, seed: u64, statistic: impl Fn(&[usize]) -> Option<f64>) -> Option<Estimate> {
     let mut picked: Vec<usize> = (0..tasks).collect();
-    let (value, count) = (statistic(&picked).filter(|_| tasks >= 5)?, tasks as f64);
+    let (value, count) = (statistic(&picked).filter(|_| tasks >= FEWEST_TO_RESAMPLE)?, tasks as f64);
     let tail = Normal::standard().cdf(-(count / (count - 1.0)).sqrt() * t_critical(0.05, tasks - 1));
     let mut draws = Draws::new(seed, "bootstrap");
     let resample = |_| {
