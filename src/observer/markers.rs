@@ -5,10 +5,10 @@ use std::f64::consts::TAU;
 use image::GrayImage;
 
 use super::{Levels, sample};
-use crate::geom::{Captured, Delivered, Point, Transform};
+use crate::geom::{Captured, Delivered, Point, Rect, Size, Transform};
 use crate::stats::{Line, median};
 use crate::target::Marker;
-use crate::target::layout::Frame;
+use crate::target::layout::{Frame, HALO};
 
 const RAYS: usize = 48;
 const FEWEST_FOR_A_FIT: usize = 6;
@@ -46,8 +46,16 @@ pub fn locate(grey: &GrayImage, frame: &Frame, from_code: Transform<Captured, De
         }
     }
     markers.sort_by(|a, b| a.label.cmp(&b.label));
-    let matches = &matches[corners.len()..];
-    let transform = fit(matches, turned).filter(|_| matches.len() >= FEWEST_FOR_A_FIT);
+    let (with_code, matches) = (fit(&matches, turned), &matches[corners.len()..]);
+    // A crop on all four sides leaves two markers. The code's corners make up for the rest, if those are truly out of view.
+    let image = Rect::<Delivered>::of(Size::new(grey.width(), grey.height()));
+    let explains_the_rest = |map: &Transform<Captured, Delivered>| {
+        let in_view = image.grown(-HALO * frame.radius * map.gains()[0].max(map.gains()[1]));
+        matches.len() >= 2
+            && frame.markers.iter().filter(|marker| in_view.contains(map.apply(marker.at))).count() <= matches.len()
+    };
+    let transform =
+        if matches.len() >= FEWEST_FOR_A_FIT { fit(matches, turned) } else { with_code.filter(explains_the_rest) };
     let residuals =
         transform.iter().flat_map(|map| matches.iter().map(move |&(from, to)| map.apply(from).distance(to)));
     Found { worst_residual: residuals.fold(0.0, f64::max), markers, transform }

@@ -161,3 +161,23 @@ fn the_matrix_is_right_to_a_pixel_at_the_corners_when_enlarged_or_inside_another
         }
     }
 }
+
+#[test]
+fn the_matrix_is_right_to_a_pixel_with_a_tenth_cropped_from_all_four_sides() {
+    for (seed, screen) in (0..).zip(Screen::presets().keys()) {
+        let chart = chart(["digits", "busy"][seed as usize % 2], screen, seed);
+        let small = shrunk(&chart.pixels(), [384, 1024, 700][seed as usize % 3]);
+        let (left, top) = (small.width() / 10, small.height() / 10);
+        let cut = imageops::crop_imm(&small, left, top, small.width() - 2 * left, small.height() - 2 * top).to_image();
+        let map = inspect(&jpeg(&cut, 70), None).unwrap().matrix.unwrap_or_else(|| panic!("{screen}"));
+        let [width, height] = chart.identity.screen.pixels().sides();
+        for (x, y) in [(0.0, 0.0), (1.0, 1.0)] {
+            let corner = Point::new(
+                x * f64::from(small.width()) - f64::from(left),
+                y * f64::from(small.height()) - f64::from(top),
+            );
+            let miss = map.apply(Point::new(x * width, y * height)).distance(corner);
+            assert!(miss < 1.0, "{screen}: {miss}");
+        }
+    }
+}
