@@ -116,6 +116,9 @@ fn our_own_browser_and_path_are_held_to_the_same_rule() {
     let shrunk = "check --capture chromium --screen 1440x3040@1 --max-edge 1280";
     assert!(says(&scratch.expect(1, shrunk), "multiply by 2.375"));
     assert_round_trip(&scratch.expect(0, &format!("{shrunk} --agent-converts")), [0.421; 2]);
+    let overhanging = scratch.expect(0, "check --capture chromium --screen 411x914@2.625 --agent-converts");
+    assert_round_trip(&overhanging, [2.625; 2]);
+    assert_eq!(overhanging["claims"][1]["claimed"], "1082x2399");
 }
 
 #[test]

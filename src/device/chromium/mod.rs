@@ -123,6 +123,11 @@ impl Chromium {
     }
 }
 
+/// Chromium takes whole points, so at a fractional scale this overhangs the screen.
+fn viewport(screen: Screen) -> [u32; 2] {
+    screen.points().map(|side| (side - 1e-6).ceil() as u32)
+}
+
 impl Device for Chromium {
     fn name(&self) -> String {
         self.version.clone()
@@ -157,7 +162,7 @@ impl Device for Chromium {
         for domain in ["Page", "Network", "Inspector", "Accessibility"] {
             browser.call(&format!("{domain}.enable"), json!({}))?;
         }
-        let [width, height] = self.screen.points().map(|side| (side - 1e-6).ceil() as u32);
+        let [width, height] = viewport(self.screen);
         let metrics =
             json!({"width": width, "height": height, "deviceScaleFactor": self.screen.scale(), "mobile": false});
         browser.call("Emulation.setDeviceMetricsOverride", metrics)?;
@@ -249,8 +254,9 @@ impl Device for Chromium {
             self.connection.call("Page.captureScreenshot", json!({"format": "png", "optimizeForSpeed": true}))?;
         let seconds = started.elapsed().as_secs_f64();
         let file = BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default()).unwrap_or_default();
+        let pixels = viewport(self.screen).map(|side| (f64::from(side) * self.screen.scale()).round() as u32);
         Ok(Screenshot {
-            claims: vec![Claim::of_screenshot("the screen's size and scale", self.screen.pixels())],
+            claims: vec![Claim::of_screenshot("the viewport's size and scale", pixels.into())],
             ..Screenshot::new(file, self.screen, seconds)
         })
     }
