@@ -30,6 +30,7 @@ mod files;
 mod finding;
 mod geom;
 mod imaging;
+mod json;
 mod keyword;
 mod listen;
 mod model;

@@ -3,14 +3,11 @@
 use serde_json::Value;
 
 use crate::finding::{Finding, Stage};
+use crate::json::items;
 
 /// The pixel observer is deterministic, but a string at its limit can turn on an encoder's rounding.
 const OBSERVER_SLACK: u64 = 1;
 const ROUND_TRIP_SLACK: f64 = 0.005;
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
 
 fn regression(stage: Stage, message: String) -> Finding {
     Finding::fault("regression", stage, message, "Undo the change, or accept it with --save-baseline.")

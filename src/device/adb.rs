@@ -7,12 +7,11 @@ use super::remote::{Driver, drag};
 use super::{Abilities, Attempted, Claim, CommandLine, Element, Screenshot, View};
 use crate::error::{Error, Result};
 use crate::geom::{Captured, OnScreen, Point, Rect, Size};
-use crate::imaging::Encoded;
+use crate::imaging::{Encoded, PNG_SIGNATURE};
 use crate::reply::pattern;
 use crate::screen::Screen;
 
 const DUMP: &str = "/data/local/tmp/optotype.xml";
-const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
 const DENSITY_OF_SCALE_ONE: u32 = 160;
 
 pub struct Adb {
@@ -179,7 +178,7 @@ impl Driver for Adb {
         let started = Instant::now();
         let mut file = self.run(&["exec-out", "screencap", "-p"])?.0;
         // A phone with several displays prints a warning first.
-        file.drain(..file.windows(PNG.len()).position(|bytes| bytes == PNG).unwrap_or(0));
+        file.drain(..file.windows(PNG_SIGNATURE.len()).position(|bytes| bytes == PNG_SIGNATURE).unwrap_or(0));
         Ok(Screenshot {
             claims: self.claims.clone(),
             ..Screenshot::new(file, self.screen, started.elapsed().as_secs_f64())

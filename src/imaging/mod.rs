@@ -16,6 +16,7 @@ mod window;
 pub use codec::ImageInfo;
 pub(crate) use codec::{Encoded, MAX_FILE_BYTES, decode, decode_upright, encode_png, encode_png_quickly};
 pub use path::{Chroma, Filter, Format, ImagePath};
+pub(crate) use png_rows::SIGNATURE as PNG_SIGNATURE;
 pub use shrinker::{Shrinker, Shrunk, StageTimes};
 
 #[cfg(test)]

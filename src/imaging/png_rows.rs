@@ -7,7 +7,7 @@ use super::vectors::with_vectors;
 use super::window::Window;
 use crate::geom::Size;
 
-const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// How far back deflate may refer.
 const HISTORY: usize = 32 << 10;
 const INFLATED_AT_ONCE: usize = 128 << 10;

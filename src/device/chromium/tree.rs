@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::device::element::{Element, MOST_CHARACTERS, MOST_ELEMENTS, tidied};
 use crate::geom::{OnScreen, Rect};
+use crate::json::items;
 
 /// Roles that are listed even with no name. The text inside them is not listed again.
 const CONTROLS: [&str; 17] = [
@@ -28,10 +29,6 @@ const CONTROLS: [&str; 17] = [
     "DisclosureTriangle",
 ];
 const FLAGS: [&str; 6] = ["checked", "pressed", "selected", "expanded", "disabled", "focused"];
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
 
 fn tidy(value: &Value) -> String {
     let text =

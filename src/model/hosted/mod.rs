@@ -18,6 +18,7 @@ use super::choice::Vendor;
 use super::{Failure, Model, ModelSpec, Next, Reply, Request, Transport};
 use crate::error::{Error, Result, reject};
 use crate::files::MEGABYTE;
+use crate::json::items;
 
 const MOST_REPLY_BYTES: u64 = 16 * MEGABYTE;
 /// Anything shorter is a placeholder such as `EMPTY`, and hiding it would damage replies.
@@ -181,10 +182,6 @@ impl Model for Hosted {
 
 fn text_of(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// Sets a field only if there is a value, since APIs differ on what null means.
