@@ -27,7 +27,10 @@ fn seconds_of_calls(concurrency: usize) -> f64 {
     });
     Scratch::new().expect(
         0,
-        &format!("calibrate --charts 32 --measure reading --concurrency {concurrency} {}", mock.flags("openai/m")),
+        &format!(
+            "calibrate --charts 32 --measure reading --concurrency {concurrency} {}",
+            mock.flags("openai/m")
+        ),
     );
     let arrivals = arrivals.lock().unwrap();
     (arrivals[95] - arrivals[0] + LATENCY).as_secs_f64()
@@ -39,17 +42,32 @@ fn step_overheads(max_edge: u32) -> Vec<f64> {
         _ if request.number == 40 => Answer::Text("ok".into()),
         0 => Answer::Call("tap", json!({"id": 1})),
         1 => Answer::Call("type", json!({"text": "kettle", "id": 2})),
-        turn => Answer::Call("swipe", json!({"direction": if turn == 2 { "down" } else { "up" }})),
+        turn => Answer::Call(
+            "swipe",
+            json!({"direction": if turn == 2 { "down" } else { "up" }}),
+        ),
     });
-    let (scratch, rows) = (Scratch::new(), "<p>A row of text with <a href=#>a link</a>.</p>".repeat(60));
+    let (scratch, rows) = (
+        Scratch::new(),
+        "<p>A row of text with <a href=#>a link</a>.</p>".repeat(60),
+    );
     scratch.write("task.toml", format!("[[task]]\nid = 't'\ninstruction = 'Go.'\nchecks = [{{ answer_word = 'ok' }}]\nhtml = '<input type=checkbox><input>{rows}'"));
     scratch.expect(
         0,
-        &format!("agent task.toml --max-steps 41 --max-edge {max_edge} --out run {}", mock.flags("openai/m")),
+        &format!(
+            "agent task.toml --max-steps 41 --max-edge {max_edge} --out run {}",
+            mock.flags("openai/m")
+        ),
     );
-    let steps = scratch.rows("run/trials.jsonl")[0]["steps"].as_array().unwrap().clone();
+    let steps = scratch.rows("run/trials.jsonl")[0]["steps"]
+        .as_array()
+        .unwrap()
+        .clone();
     let overhead = |step: &serde_json::Value| {
-        1000.0 * (number(&step["seconds"]) - number(&step["reply"]["seconds"]) - number(&step["capture_seconds"]))
+        1000.0
+            * (number(&step["seconds"])
+                - number(&step["reply"]["seconds"])
+                - number(&step["capture_seconds"]))
     };
     let mut overheads: Vec<f64> = steps[..40].iter().map(overhead).collect();
     overheads.sort_by(f64::total_cmp);

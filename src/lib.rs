@@ -18,46 +18,27 @@
 //! # Ok::<(), optotype::Error>(())
 //! ```
 
-#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod agent;
 mod analysis;
 mod cli;
 mod device;
-mod error;
-mod files;
-mod finding;
-mod geom;
-mod imaging;
-mod json;
-mod keyword;
+mod editions;
 mod listen;
 mod model;
-mod observer;
 mod plan;
 mod record;
 mod reply;
 mod report;
 mod run;
-mod screen;
-mod seeded;
-mod stats;
-mod target;
 mod task;
 
 pub use cli::run_command_line;
-pub use error::Error;
-pub use finding::{Finding, Severity, Stage};
-pub use geom::{Captured, Delivered, OnScreen, Point, Size, Transform};
-pub use imaging::{Chroma, Filter, Format, ImageInfo, ImagePath, Shrinker, Shrunk, StageTimes};
-pub use observer::{ChartCode, Inspection, LineReading, inspect};
-pub use screen::Screen;
-pub use target::{Chart, Line, Marker, Spec};
-
-/// Property tests draw the same cases on every run.
-#[cfg(test)]
-fn seeded_cases() -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
-}
+pub use optotype_base::error::Error;
+pub use optotype_base::finding::{Finding, Severity, Stage};
+pub use optotype_base::geom::{Captured, Delivered, OnScreen, Point, Size, Transform};
+pub use optotype_image::{Chroma, Filter, Format, ImageInfo, ImagePath, Shrinker, Shrunk, StageTimes};
+pub use optotype_chart::observer::{ChartCode, Inspection, LineReading, inspect};
+pub use optotype_chart::screen::Screen;
+pub use optotype_chart::target::{Chart, Line, Marker, Spec};

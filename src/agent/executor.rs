@@ -5,8 +5,8 @@ use reqwest::Url;
 use super::observation::Observation;
 use super::{Arm, Rules};
 use crate::device::{Attempted, Device, Element};
-use crate::error::Result;
-use crate::geom::{OnScreen, Point, Rect};
+use optotype_base::error::Result;
+use optotype_base::geom::{OnScreen, Point, Rect};
 use crate::reply::action::{Action, Direction};
 use crate::task::Definition;
 

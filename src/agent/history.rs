@@ -3,7 +3,7 @@
 //! A step leaves the history whole, with its call and that call's result, so every API's pairing stays valid.
 
 use super::{Arm, Protocol, Rules, prompts};
-use crate::imaging::Encoded;
+use optotype_image::Encoded;
 use crate::model::{Request, ToolResult, Turn};
 use crate::record::trial::StepRow;
 use crate::reply::action::grammar;

@@ -4,9 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::device::Device;
-use crate::error::{Error, Result, reject};
-use crate::keyword::{keywords, stored_as_text};
-use crate::seeded::Draws;
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::{keywords, stored_as_text};
+use optotype_base::seeded::Draws;
 
 const USUAL_RATE: f64 = 0.2;
 
@@ -81,7 +81,7 @@ impl Noise {
 
 /// Calls a function of cover.js in the page: `isUp`, `endDelay`, `delay` or `popup`.
 pub fn cover(device: &mut dyn Device, function: &str) -> Result<bool> {
-    let outcome = device.evaluate(&format!("({}).{function}()", include_str!("cover.js")))?;
+    let outcome = device.evaluate(&format!("({}).{function}()", crate::editions::Edition::newest().pages.cover_script))?;
     outcome
         .map(|value| value == true)
         .map_err(|cause| Error::Unavailable(format!("noise cannot be put in this page: {cause}")))

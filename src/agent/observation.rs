@@ -5,14 +5,14 @@ use imageproc::drawing::draw_hollow_rect_mut;
 
 use super::{Arm, Sight, prompts};
 use crate::device::{Device, Element, Mishap, Screenshot, Spoiled, View};
-use crate::error::{Error, Result};
-use crate::files::sha256;
-use crate::geom::{Delivered, OnScreen, Point, Rect, Transform};
-use crate::imaging::Encoded;
+use optotype_base::error::{Error, Result};
+use optotype_base::files::sha256;
+use optotype_base::geom::{Delivered, OnScreen, Point, Rect, Transform};
+use optotype_image::Encoded;
 use crate::reply::action::Action;
-use crate::screen::Screen;
-use crate::target::font::{Font, Weight};
-use crate::target::raster::{Mark, paint};
+use optotype_chart::screen::Screen;
+use optotype_chart::target::font::{Font, Weight};
+use optotype_chart::target::raster::{Mark, paint};
 
 const BOX_COLOUR: [u8; 3] = [0xd6, 0x33, 0x6c];
 const LABEL_PT: f64 = 13.0;

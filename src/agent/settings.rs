@@ -7,10 +7,10 @@ use super::policy::{PolicyName, PolicySpec};
 use super::prompts;
 use crate::analysis::pointing::{Convention, Order};
 use crate::device::{Capture, DeviceSpec, Site};
-use crate::error::{Result, reject};
-use crate::geom::{Delivered, Point, Size, Transform};
-use crate::imaging::ImagePath;
-use crate::keyword::keywords;
+use optotype_base::error::{Result, reject};
+use optotype_base::geom::{Delivered, Point, Size, Transform};
+use optotype_image::ImagePath;
+use optotype_base::keywords;
 use crate::model::{ModelSpec, Reply, Stop};
 use crate::reply::action::{Action, ToolName, call_in_text};
 use crate::reply::without_thinking;
@@ -123,7 +123,7 @@ impl Arm {
             );
         }
         let size_alone = |path: ImagePath| {
-            ImagePath { max_edge: None, max_width: None, max_area: None, ..path } == ImagePath::default()
+            path.without_size_limits() == ImagePath::default()
         };
         if self.device.mcp.is_some() && (self.boxes || !self.path.is_none_or(size_alone)) {
             reject!(

@@ -11,7 +11,7 @@ use crate::plan::registration::Frozen;
 use crate::plan::{Comparison, Endpoint};
 use crate::record::episodes::{Episodes, TrialRow};
 use crate::record::trial::Trial;
-use crate::stats::{Rate, mean};
+use optotype_stats::{Rate, mean};
 
 /// One task and repeat, with the trial of each arm that has one.
 struct Pair<'a> {

@@ -2,20 +2,20 @@
 
 use serde_json::Value;
 
-use crate::finding::{Finding, Stage};
-use crate::json::items;
+use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::json::items;
 
 /// The pixel observer is deterministic, but a string at its limit can turn on an encoder's rounding.
 const OBSERVER_SLACK: u64 = 1;
 const ROUND_TRIP_SLACK: f64 = 0.005;
 
 fn regression(stage: Stage, message: String) -> Finding {
-    Finding::fault("regression", stage, message, "Undo the change, or accept it with --save-baseline.")
+    Finding::fault(Code::Regression, stage, message, "Undo the change, or accept it with --save-baseline.")
 }
 
 fn incomparable(message: String) -> Finding {
     Finding::inconclusive(
-        "baseline_differs",
+        Code::BaselineDiffers,
         Stage::Analysis,
         message,
         "Run with the baseline's flags, or save a new one.",

@@ -8,15 +8,15 @@ use super::findings;
 use super::pointing::{Pointing, Sample};
 use super::reading::{Reading, score_lines, score_reply};
 use crate::device::{Capture, CommandLine};
-use crate::finding::Finding;
-use crate::geom::{Delivered, OnScreen, Size, Transform};
-use crate::imaging::ImagePath;
+use optotype_base::finding::Finding;
+use optotype_base::geom::{Delivered, OnScreen, Size, Transform};
+use optotype_image::ImagePath;
 use crate::model::provider::Prediction;
 use crate::model::{ModelSpec, Stop};
 use crate::record::calibration::{Answer, ImageRow, Measure, Run};
 use crate::reply::points;
-use crate::screen::Screen;
-use crate::stats::{mean, median};
+use optotype_chart::screen::Screen;
+use optotype_stats::{mean, median};
 
 /// The chance allowed that a clean run, over all its settings, is called faulty.
 const ALARM_RATE: f64 = 0.05;

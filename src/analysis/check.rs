@@ -5,12 +5,12 @@ use serde::Serialize;
 use super::clicks::{self, Click, RoundTrip};
 use super::delivery;
 use crate::device::{Abilities, Claim, Mishap, Screenshot};
-use crate::finding::{Finding, Severity, Stage};
-use crate::geom::{Delivered, OnScreen, Size, Transform};
-use crate::imaging::{ImageInfo, ImagePath};
+use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::geom::{Delivered, OnScreen, Size, Transform};
+use optotype_image::{ImageInfo, ImagePath};
 use crate::model::provider::Rule;
-use crate::observer::Inspection;
-use crate::screen::Screen;
+use optotype_chart::observer::Inspection;
+use optotype_chart::screen::Screen;
 
 /// One screenshot of one chart.
 pub struct Look {
@@ -107,7 +107,7 @@ impl Check {
         {
             let message = "Every click landed on one row or column of the page.";
             findings.push(Finding::fault(
-                "clicks_scatter",
+                Code::ClicksScatter,
                 Stage::Click,
                 message,
                 "Check the names of the tool's x and y arguments.",
@@ -170,14 +170,14 @@ fn about(look: &Look, abilities: Abilities, expected: &Expectations) -> Vec<Find
     let spoiled = look.shot.spoiled.iter().map(|spoiled| match spoiled.finding() {
         // It matters only across trials, and no setting of the tool changes it.
         finding if spoiled.code == Mishap::PicturedOnce && look.name == "again" => {
-            Finding { severity: Severity::Note, ..finding }
+            finding.with_severity(Severity::Note)
         }
         finding => finding,
     });
     let Some(seen) = &look.seen else { return spoiled.collect() };
     let (image, scale) = (&seen.image, seen.chart.as_ref().map_or(1.0, |chart| chart.screen.scale()));
     // A phone's screenshot holds its browser's bars, and only a click can show whether they matter.
-    let framing = seen.findings.iter().filter(|finding| !abilities.whole_screen || finding.code != "bars").cloned();
+    let framing = seen.findings.iter().filter(|finding| !abilities.whole_screen || finding.kind != Code::Bars).cloned();
     let others = [
         delivery::stale(seen, look.seed).map(|stale| stale.finding()),
         look.shot.declared_type.as_deref().and_then(|declared| delivery::wrong_media_type(declared, image)),
@@ -199,7 +199,7 @@ fn other_screen(asked: Screen, page: Screen, abilities: Abilities) -> Option<Fin
         let message =
             format!("The page was {page}, not the {asked} that --screen gave. All else is measured against the page.");
         Finding::note(
-            "screen_not_applied",
+            Code::ScreenNotApplied,
             Stage::Capture,
             message,
             "Set the viewport and scale in the server's own flags.",
@@ -216,6 +216,6 @@ fn wrong_claim(claim: &Claim, measured: Size) -> Option<Finding> {
         if claim.of_screenshot { ("screenshot", Stage::Capture) } else { ("screen in click units", Stage::Click) };
     is_wrong.then(|| {
         let message = format!("By {}, the {what} is {}; it measures {measured}.", claim.source, claim.size);
-        Finding::fault("wrong_claim", stage, message, "Scale clicks by the measured sizes, not the stated ones.")
+        Finding::fault(Code::WrongClaim, stage, message, "Scale clicks by the measured sizes, not the stated ones.")
     })
 }

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::finding::{Finding, Stage};
-use crate::geom::{Delivered, OnScreen, Point, Size, Transform};
-use crate::screen::Screen;
-use crate::stats::Line;
+use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::geom::{Delivered, OnScreen, Point, Size, Transform};
+use optotype_chart::screen::Screen;
+use optotype_stats::Line;
 
 /// Tools and pages each round to a whole unit, so less than these is never a fault.
 const LEAST_GAIN_ERROR: f64 = 0.005;
@@ -71,7 +71,7 @@ impl RoundTrip {
         if x.abs() > slack[0] || y.abs() > slack[1] {
             let [across, down] = [0, 1].map(|axis| -self.offset_pt[axis] / tool[axis]);
             findings.push(Finding::fault(
-                "click_offset",
+                Code::ClickOffset,
                 Stage::Click,
                 format!("Clicks at the right scale still land ({x:.0}, {y:.0}) pt off: the screenshot and the click tool start from different corners."),
                 format!("Add ({across:.0}, {down:.0}) to clicks after scaling them, or remove the crop or the bars."),
@@ -81,7 +81,7 @@ impl RoundTrip {
         let worst = misses.fold(0.0, f64::max);
         if worst > slack[0].hypot(slack[1]) {
             findings.push(Finding::fault(
-                "clicks_scatter",
+                Code::ClicksScatter,
                 Stage::Click,
                 format!("A click landed {worst:.0} pt from where any one scale and offset would put it."),
                 "Look for clamping, added jitter, or a page that zooms or scrolls between clicks.",
@@ -110,7 +110,7 @@ impl RoundTrip {
             format!("the screenshot is {image} of a {width}x{height} page")
         };
         let message = format!("Clicks land at {share}: {cause}; multiply by {factor}.");
-        let code = if by_scale { "pixels_as_points" } else { "click_scale" };
+        let code = if by_scale { Code::PixelsAsPoints } else { Code::ClickScale };
         if agent_converts {
             Finding::note(code, Stage::Click, message, "Make sure that your agent uses this factor; `listen` tests it.")
         } else {
@@ -126,7 +126,7 @@ pub fn lost(clicks: &[Click]) -> Option<Finding> {
     let lost: Vec<&Click> = clicks.iter().filter(|click| click.landed.is_none()).collect();
     let said = lost.first()?.refusal.as_deref().unwrap_or("the tool reported no error");
     Some(Finding::fault(
-        "clicks_lost",
+        Code::ClicksLost,
         Stage::Click,
         format!("{} of {} clicks never reached the page; {said}.", lost.len(), clicks.len()),
         "Check that the device is unlocked, that nothing covers the page, and which units the tool takes.",

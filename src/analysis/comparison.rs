@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::flips::Flip;
-use crate::error::{Result, reject};
+use optotype_base::error::{Result, reject};
 use crate::record::foreign::{AMOUNTS, Amount, Finished, Results};
-use crate::stats::{Estimate, PairCounts, Rate, bootstrap_mean, clustered_difference, holm, sign_flip_p};
+use optotype_stats::{Estimate, PairCounts, Rate, bootstrap_mean, clustered_difference, holm, sign_flip_p};
 
 const ALPHA: f64 = 0.05;
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::plan::{Comparison, Endpoint};
-use crate::stats::{
+use optotype_stats::{
     Estimate, FEWEST_TO_RESAMPLE, PairCounts, Rate, bootstrap, bootstrap_mean, clustered_difference, sign_flip_p,
 };
 
@@ -126,7 +126,7 @@ mod tests {
     use rayon::prelude::*;
 
     use super::*;
-    use crate::seeded::Draws;
+    use optotype_base::seeded::Draws;
 
     /// Both arms draw from one process. Tasks differ in difficulty, and by chance each suits one arm, which a test
     /// that took repeats as independent would mistake for a difference.

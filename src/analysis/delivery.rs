@@ -1,11 +1,11 @@
 //! What can be wrong with a delivered image, whichever command met it.
 
 use crate::device::Spoiled;
-use crate::finding::{Finding, Stage};
-use crate::geom::Size;
-use crate::imaging::{ImageInfo, ImagePath};
+use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::geom::Size;
+use optotype_image::{ImageInfo, ImagePath};
 use crate::model::provider::{Rule, patches, rough_tokens};
-use crate::observer::Inspection;
+use optotype_chart::observer::Inspection;
 
 pub fn stale(seen: &Inspection, expected: u64) -> Option<Spoiled> {
     Some(seen.chart.as_ref()?.seed).filter(|&seed| seed != expected).map(|seed| Spoiled::stale(expected, seed))
@@ -14,7 +14,7 @@ pub fn stale(seen: &Inspection, expected: u64) -> Option<Spoiled> {
 pub fn wrong_media_type(declared: &str, image: &ImageInfo) -> Option<Finding> {
     (!declared.eq_ignore_ascii_case(&image.media_type)).then(|| {
         Finding::fault(
-            "wrong_media_type",
+            Code::WrongMediaType,
             Stage::Request,
             format!(
                 "The image is declared as `{declared:.40}`, and its bytes are {}. Some APIs answer that with HTTP 400.",
@@ -44,7 +44,7 @@ pub fn over_asked(asked: &ImagePath, delivered: Size, scale: f64) -> Option<Find
         tokens[0],
         tokens[1]
     );
-    Some(Finding::fault("size_over_limit", Stage::Resize, message, fix))
+    Some(Finding::fault(Code::SizeOverLimit, Stage::Resize, message, fix))
 }
 
 /// `images` is how many the request holds, where there is a request.
@@ -67,7 +67,7 @@ pub fn provider_limit(rule: &Rule, size: Size, bytes: usize, images: Option<usiz
     };
     let finding = if now && images.is_some() { Finding::fault } else { Finding::note };
     let message = format!("The provider's published limits predict that {size} is refused {refusal}.");
-    Some(finding("provider_limit", Stage::Provider, message, "Send a smaller image, or keep fewer in the history."))
+    Some(finding(Code::ProviderLimit, Stage::Provider, message, "Send a smaller image, or keep fewer in the history."))
 }
 
 pub fn provider_resizes(rule: &Rule, size: Size) -> Option<Finding> {
@@ -79,7 +79,7 @@ pub fn provider_resizes(rule: &Rule, size: Size) -> Option<Finding> {
     );
     let untouched = rule.largest_untouched(size).map_or(delivered, |(size, _)| size);
     Some(Finding::note(
-        "provider_resizes",
+        Code::ProviderResizes,
         Stage::Provider,
         message,
         format!("Send {untouched}; `calibrate` measures it."),
@@ -92,7 +92,7 @@ pub fn sizes_differ([one, other]: [(&str, Option<Size>); 2]) -> Option<Finding> 
     };
     (one.1 != other.1).then(|| {
         Finding::fault(
-            "size_depends_on_content",
+            Code::SizeDependsOnContent,
             Stage::Resize,
             format!("What is delivered depends on the page: {}, and {}.", said(one), said(other)),
             "Look for a limit in bytes, and stay under it with JPEG or a fixed size; no one factor maps clicks back otherwise.",

@@ -1,7 +1,7 @@
 //! What one trial contributes to each endpoint, and the stage that its failure can be put to.
 
 use crate::agent::noise::NoiseKind;
-use crate::keyword::keywords;
+use optotype_base::keywords;
 use crate::plan::Endpoint;
 use crate::record::trial::{Outcome, StepRow, Trial};
 use crate::reply::action::Action;

@@ -3,8 +3,8 @@
 use super::calibration::{Calibration, Setting};
 use super::delivery;
 use super::pointing::{Convention, FEWEST_POINTS, Order, Pointing};
-use crate::finding::{Finding, Stage};
-use crate::observer::{geometry, no_chart};
+use optotype_base::finding::{Code, Finding, Stage};
+use optotype_chart::observer::{geometry, no_chart};
 use crate::record::calibration::Run;
 
 /// With no rule to go by: the smallest models spend 64 tokens on an image.
@@ -37,11 +37,12 @@ pub fn about(run: &Run, calibration: &Calibration) -> Vec<Finding> {
             }
         }
     }
-    findings.extend(by_setting.into_iter().map(|(places, finding)| {
+    findings.extend(by_setting.into_iter().map(|(places, mut finding)| {
         let everywhere = places.len() > 1 && places.len() == calibration.settings.len();
         let place = if everywhere { "every setting".into() } else { places.join(" and ") };
         let (first, rest) = finding.message.split_at(finding.message.ceil_char_boundary(1));
-        Finding { message: format!("At {place}: {}{rest}", first.to_lowercase()), ..finding }
+        finding.message = format!("At {place}: {}{rest}", first.to_lowercase());
+finding
     }));
     findings
 }
@@ -56,10 +57,10 @@ fn unfinished(run: &Run) -> Option<Finding> {
     let fix = "Put the cause right and run the same command again: it resumes, and repeats nothing that finished.";
     (!run.is_complete()).then(|| match left == all {
         true => {
-            Finding::inconclusive("no_model_measured", Stage::Model, format!("No model was measured: {cause}"), fix)
+            Finding::inconclusive(Code::NoModelMeasured, Stage::Model, format!("No model was measured: {cause}"), fix)
         }
         false => Finding::inconclusive(
-            "incomplete",
+            Code::Incomplete,
             Stage::Model,
             format!("{left} of {all} calls have no answer, and none of them is scored: {cause}"),
             fix,
@@ -75,7 +76,7 @@ fn need(run: &Run, calibration: &Calibration) -> Option<Finding> {
         return run
             .terms
             .need_is_gate
-            .then(|| Finding::note("need_not_tested", Stage::Analysis, message, "Measure reading with a --model."));
+            .then(|| Finding::note(Code::NeedNotTested, Stage::Analysis, message, "Measure reading with a --model."));
     }
     if let Some(chosen) = calibration.recommended_setting {
         let at_need =
@@ -85,7 +86,7 @@ fn need(run: &Run, calibration: &Calibration) -> Option<Finding> {
             at_need.k, at_need.n
         );
         return (at_need.value? < 0.9).then(|| {
-            Finding::note("need_size_missed", Stage::Analysis, message, "Run more --charts before relying on it.")
+            Finding::note(Code::NeedSizeMissed, Stage::Analysis, message, "Run more --charts before relying on it.")
         });
     }
     let sure = readings.iter().all(|reading| reading.surely_fails(need));
@@ -95,7 +96,7 @@ fn need(run: &Run, calibration: &Calibration) -> Option<Finding> {
     );
     let finding = if run.terms.need_is_gate { Finding::fault } else { Finding::note };
     Some(finding(
-        "need_not_met",
+        Code::NeedNotMet,
         Stage::Model,
         message,
         "Try a larger --max-edge, a higher --quality, another model, or more --charts.",
@@ -105,7 +106,7 @@ fn need(run: &Run, calibration: &Calibration) -> Option<Finding> {
 fn mixed_models(calibration: &Calibration) -> Option<Finding> {
     let names: Vec<&str> = calibration.answered_by.iter().map(String::as_str).collect();
     let message = format!("More than one model answered, and their results are pooled: {}.", names.join(", "));
-    (names.len() > 1).then(|| Finding::note("mixed_models", Stage::Provider, message, "Name an exact model version."))
+    (names.len() > 1).then(|| Finding::note(Code::MixedModels, Stage::Provider, message, "Name an exact model version."))
 }
 
 fn observer(setting: &Setting) -> Option<Finding> {
@@ -113,7 +114,7 @@ fn observer(setting: &Setting) -> Option<Finding> {
     if let Some(error) = setting.observer.marker_error.as_ref().filter(|error| error.median_px > 1.0) {
         let message = format!("markers are typically {:.1} px from where the path's scale puts them.", error.median_px);
         return Some(Finding::fault(
-            "path_moves_markers",
+            Code::PathMovesMarkers,
             Stage::Capture,
             message,
             "Run `optotype inspect` on one of the run's images.",
@@ -124,7 +125,7 @@ fn observer(setting: &Setting) -> Option<Finding> {
     );
     (found < drawn).then(|| {
         Finding::note(
-            "markers_lost",
+            Code::MarkersLost,
             Stage::Resize,
             message,
             "It needs a long edge of about 384 pixels. Models are scored regardless.",
@@ -147,7 +148,7 @@ fn lost_image(run: &Run, setting: &Setting) -> Option<Finding> {
         .predicted
         .map_or(format!("at least {}", 2 * FEWEST_IMAGE_TOKENS), |predicted| format!("about {}", predicted.tokens));
     Some(Finding::fault(
-        "image_not_received",
+        Code::ImageNotReceived,
         Stage::Provider,
         format!(
             "{} calls reported as few as {} input tokens, where the image alone should take {expected}. It was dropped or shrunk on the way.",
@@ -203,7 +204,7 @@ fn unanswered(setting: &Setting) -> Option<Finding> {
     };
     (spoiled + strings.unanswered() > 0).then(|| {
         finding(
-            "unusable_replies",
+            Code::UnusableReplies,
             Stage::Model,
             message,
             "Read the replies in the report. If they are cut off, raise --max-tokens.",
@@ -214,7 +215,7 @@ fn unanswered(setting: &Setting) -> Option<Finding> {
 fn too_few_charts(setting: &Setting) -> Option<Finding> {
     let message = "one chart is too few for an interval.";
     (setting.reading.as_ref()?.charts < 2)
-        .then(|| Finding::note("too_few_charts", Stage::Analysis, message, "Use --charts 3 or more."))
+        .then(|| Finding::note(Code::TooFewCharts, Stage::Analysis, message, "Use --charts 3 or more."))
 }
 
 fn cannot_point(setting: &Setting) -> Option<Finding> {
@@ -225,7 +226,7 @@ fn cannot_point(setting: &Setting) -> Option<Finding> {
         "and no scale or offset brings them near the markers"
     };
     Some(Finding::fault(
-        "cannot_point",
+        Code::CannotPoint,
         Stage::Model,
         format!("the model cannot point: it gave {} points for {} markers, {why}.", markers.answered, markers.asked),
         "Have it tap by element id, and pass --measure reading. If it gives one action a reply, try --markers-per-call 1.",
@@ -243,7 +244,7 @@ fn provider_resizes(setting: &Setting, calibration: &Calibration) -> Option<Find
     let message =
         format!("the provider's published rule predicts that {} reaches the model as {delivered}.", setting.sent);
     Some(Finding::note(
-        "provider_resizes",
+        Code::ProviderResizes,
         Stage::Provider,
         message,
         untouched_size(calibration).unwrap_or("Send that size".into()) + ".",
@@ -265,9 +266,9 @@ fn coordinates(pointing: &Pointing, setting: &Setting, calibration: &Calibration
         let agrees = |[across, down]: [f64; 2]| (x * across / width - 1.0).abs().max((y * down / height - 1.0).abs()) < 0.03;
         match (setting.predicted.and_then(|predicted| predicted.delivered).filter(|&size| size != setting.sent && agrees(size.sides())), untouched_size(calibration)) {
             (Some(size), Some(send)) => {
-                Finding::fault("coordinate_gain", Stage::Provider, format!("{measured} The provider's rule predicts {size}."), format!("{send}, or {map_it}"))
+                Finding::fault(Code::CoordinateGain, Stage::Provider, format!("{measured} The provider's rule predicts {size}."), format!("{send}, or {map_it}"))
             }
-            _ => Finding::fault("coordinate_gain", Stage::Provider, measured, format!("Try sending that size, or {map_it}")),
+            _ => Finding::fault(Code::CoordinateGain, Stage::Provider, measured, format!("Try sending that size, or {map_it}")),
         }
     });
     let offset = pointing.offset_is_off.then(|| {
@@ -276,7 +277,7 @@ fn coordinates(pointing: &Pointing, setting: &Setting, calibration: &Calibration
             pointing.offset[0], pointing.offset[1]
         );
         Finding::fault(
-            "coordinate_offset",
+            Code::CoordinateOffset,
             Stage::Provider,
             message,
             format!("Find what crops or pads the image, or {map_it}"),
@@ -287,7 +288,7 @@ fn coordinates(pointing: &Pointing, setting: &Setting, calibration: &Calibration
         Convention::Ambiguous => {
             let message = "pixels and 0-1000 both fit an image of this size, so the convention is ambiguous; the correction treats replies as pixels.";
             Some(Finding::note(
-                "ambiguous_convention",
+                Code::AmbiguousConvention,
                 Stage::Analysis,
                 message,
                 "Measure at a size that is far from 1000x1000.",
@@ -298,7 +299,7 @@ fn coordinates(pointing: &Pointing, setting: &Setting, calibration: &Calibration
                 "the model answers in {scale}, not in pixels. Normalised replies hide any shrinking by the provider, so only reading can show it."
             );
             Some(Finding::note(
-                "normalised_replies",
+                Code::NormalisedReplies,
                 Stage::Model,
                 message,
                 "Convert replies with the formula shown for the setting.",
@@ -306,7 +307,7 @@ fn coordinates(pointing: &Pointing, setting: &Setting, calibration: &Calibration
         }
     };
     let order = (pointing.order == Order::Yx).then(|| {
-        Finding::note("axis_order", Stage::Model, "the model gives y before x.", "Swap them, as the formula does.")
+        Finding::note(Code::AxisOrder, Stage::Model, "the model gives y before x.", "Swap them, as the formula does.")
     });
     vec![gain, offset, convention, order]
 }

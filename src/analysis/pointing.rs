@@ -4,10 +4,10 @@ use serde::Serialize;
 
 pub use super::pointing_fit::{FEWEST_POINTS, Order, Sample};
 use super::pointing_fit::{Fit, fit};
-use crate::geom::{Delivered, OnScreen, Point, Size, Transform};
-use crate::keyword::keywords;
+use optotype_base::geom::{Delivered, OnScreen, Point, Size, Transform};
+use optotype_base::keywords;
 
-use crate::stats::{Rate, quantile, quantile_interval};
+use optotype_stats::{Rate, quantile, quantile_interval};
 
 /// How near 1 both gains must come for a convention to be named.
 const NEAR_ONE: f64 = 0.08;
@@ -192,9 +192,9 @@ mod tests {
     use rayon::prelude::*;
 
     use super::*;
-    use crate::seeded::Draws;
-    use crate::target::code::Identity;
-    use crate::target::layout::Frame;
+    use optotype_base::seeded::Draws;
+    use optotype_chart::target::code::Identity;
+    use optotype_chart::target::layout::Frame;
 
     /// Three real marker layouts, answered by `say`.
     fn measure(screen: &str, seed: u64, mut say: impl FnMut(f64, f64, &mut Draws) -> [f64; 2]) -> Option<Pointing> {
@@ -202,7 +202,7 @@ mod tests {
         let mut samples = Vec::new();
         for chart in 0..3 {
             for marker in
-                Frame::new(&Identity { spec_id: 0, seed: 3 * seed + chart as u64, screen, need_pt: 11.0 }).markers
+                Frame::new(&Identity { layout: optotype_chart::target::Layout::First, spec_id: 0, seed: 3 * seed + chart as u64, screen, need_pt: 11.0 }).markers
             {
                 samples.push(Sample {
                     chart,

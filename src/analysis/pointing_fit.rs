@@ -1,9 +1,9 @@
 //! Fits a gain and an offset per axis to a model's points, ignoring up to two fifths that are wild.
 
-use crate::geom::{Delivered, Point, Size};
-use crate::keyword::keywords;
-use crate::seeded::Draws;
-use crate::stats::{Line, jackknife_error, quantile, t_critical};
+use optotype_base::geom::{Delivered, Point, Size};
+use optotype_base::keywords;
+use optotype_base::seeded::Draws;
+use optotype_stats::{Line, jackknife_error, quantile, t_critical};
 
 pub const FEWEST_POINTS: usize = 10;
 const TRUSTED_SHARE: f64 = 0.6;

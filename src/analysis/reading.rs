@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use crate::keyword::keywords;
+use optotype_base::keywords;
 use crate::model::Stop;
-use crate::observer::LineReading;
+use optotype_chart::observer::LineReading;
 use crate::record::calibration::Answer;
 use crate::reply::strings::match_rows;
-use crate::stats::{Rate, Tally, Threshold, ThresholdFit};
+use optotype_stats::{Rate, Tally, Threshold, ThresholdFit};
 
 keywords! {
     pub enum Outcome {

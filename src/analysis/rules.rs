@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::arms::{ArmResult, Pairs};
 use super::contrast::Contrast;
 use crate::plan::{Claim, Comparison, Condition, Form, Plan};
-use crate::stats::{Estimate, written_p};
+use optotype_stats::{Estimate, written_p};
 
 /// Resampling fewer tasks than this, all alike, gives an interval of no width that means nothing.
 const FEWEST_ALIKE: usize = 30;
@@ -135,7 +135,7 @@ mod tests {
     fn equivalence_is_open_until_the_interval_is_inside_or_outside() {
         let same = |only_a: usize, only_b: usize, pairs: usize| {
             let counts =
-                crate::stats::PairCounts { only_a, only_b, both: pairs / 2 - only_a, neither: pairs / 2 - only_b };
+                optotype_stats::PairCounts { only_a, only_b, both: pairs / 2 - only_a, neither: pairs / 2 - only_b };
             between("", None, counts.difference(), pairs, [-0.03, 0.03]).0
         };
         assert_eq!(

@@ -1,7 +1,7 @@
 //! Checks that a trial got the treatment of its arm, and nothing else.
 
 use super::findings::FEWEST_IMAGE_TOKENS;
-use crate::geom::Size;
+use optotype_base::geom::Size;
 use crate::plan::registration::Frozen;
 use crate::record::episodes::{Episodes, TrialRow};
 use crate::task::has_word;

@@ -8,14 +8,13 @@ use super::arms::{ArmResult, Pairs};
 use super::contrast::Contrast;
 use super::rules::{Judged, judge};
 use super::treatment::violation;
-use crate::finding::{Finding, Stage};
-use crate::keyword::keywords;
+use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::keywords;
 use crate::plan::registration::{PlanAttempt, Stamp};
 use crate::plan::{Claim, Comparison, Plan};
 use crate::record::episodes::{Episodes, ExperimentSetup};
-use crate::stats::holm;
+use optotype_stats::holm;
 
-const UNDECIDED: &str = "interval_cannot_decide";
 
 keywords! {
     pub enum Standing {
@@ -75,7 +74,7 @@ impl Verdict {
         let obstacle = obstacle(&violations, &pairs, episodes, plan, &gates, deciding);
         let status = obstacle.as_ref().map_or(Standing::Decided, |(status, _)| *status);
         let decided = status == Standing::Decided;
-        let is_judged = decided || obstacle.as_ref().is_some_and(|(_, finding)| finding.code == UNDECIDED);
+        let is_judged = decided || obstacle.as_ref().is_some_and(|(_, finding)| finding.kind == Code::IntervalCannotDecide);
 
         let strata: BTreeSet<&str> = frozen.tasks.iter().map(|task| task.stratum.as_str()).collect();
         let others = strata.iter().flat_map(|&stratum| {
@@ -90,7 +89,7 @@ impl Verdict {
             pairs.split
         );
         let split = (pairs.split > 0).then(|| {
-            Finding::note("split_pairs", Stage::Analysis, split, "This matters only if the model or the site drifts.")
+            Finding::note(Code::SplitPairs, Stage::Analysis, split, "This matters only if the model or the site drifts.")
         });
         Self {
             status,
@@ -151,7 +150,7 @@ fn obstacle(
         (
             Standing::Inconclusive,
             Finding::inconclusive(
-                "too_many_exclusions",
+                Code::TooManyExclusions,
                 Stage::Analysis,
                 message,
                 "Put the errors right and run the plan into a new folder.",
@@ -163,7 +162,7 @@ fn obstacle(
         return Some((
             Standing::TreatmentFailed,
             Finding::fault(
-                "treatment_failed",
+                Code::TreatmentFailed,
                 Stage::Analysis,
                 message,
                 "Correct the task or the path, and register again.",
@@ -175,7 +174,7 @@ fn obstacle(
         let message = format!("{} of {} pairs have not been run: {cause}", pairs.not_run, pairs.planned);
         return Some((
             Standing::Unfinished,
-            Finding::inconclusive("incomplete", Stage::Analysis, message, "Run the same command again to resume."),
+            Finding::inconclusive(Code::Incomplete, Stage::Analysis, message, "Run the same command again to resume."),
         ));
     }
     if pairs.excluded == pairs.planned || pairs.excluded as f64 > plan.max_excluded * pairs.planned as f64 {
@@ -188,7 +187,7 @@ fn obstacle(
         );
         return Some((
             Standing::InstrumentInvalid,
-            Finding::fault("gate_failed", Stage::Analysis, message, "Read the failed trials in the report."),
+            Finding::fault(Code::GateFailed, Stage::Analysis, message, "Read the failed trials in the report."),
         ));
     }
     let open = gates.iter().chain(deciding).find(|claim| claim.holds.is_none())?;
@@ -196,7 +195,7 @@ fn obstacle(
         let message = format!("The data cannot decide \"{}\" either way ({}).", open.name, open.evidence);
         return Some((
             Standing::Inconclusive,
-            Finding::inconclusive(UNDECIDED, Stage::Analysis, message, "Register a plan with more tasks."),
+            Finding::inconclusive(Code::IntervalCannotDecide, Stage::Analysis, message, "Register a plan with more tasks."),
         ));
     }
     Some(too_many_lost(format!("and they could tip \"{}\" either way", open.name)))

@@ -14,8 +14,8 @@ use crate::agent::policy::{PolicyName, PolicySpec};
 use crate::agent::{Arm, Calibration, Protocol, Rules};
 use crate::analysis::calibration;
 use crate::device::Site;
-use crate::files::{MEGABYTE, read_text};
-use crate::geom::Size;
+use optotype_base::files::{MEGABYTE, read_text};
+use optotype_base::geom::Size;
 use crate::model::ModelSpec;
 use crate::record::calibration::Run;
 use crate::record::episodes::{AgentSetup, Episodes};
@@ -23,7 +23,7 @@ use crate::record::{Kind, RunFolder};
 use crate::report::{self, Output};
 use crate::run::default_folder;
 use crate::run::episodes::{Rig, Slot, Work};
-use crate::screen::Screen;
+use optotype_chart::screen::Screen;
 use crate::task::{self, Definition, Task};
 
 #[derive(Args)]
@@ -108,7 +108,7 @@ impl Arguments {
                 site: Site::Empty,
             });
         };
-        let tasks = task::load(file, Path::new(""))?;
+        let tasks = task::load(file, Path::new(""), crate::editions::Edition::newest())?;
         let chosen: Vec<&Task> =
             tasks.iter().filter(|task| self.task.as_ref().is_none_or(|id| *id == task.definition.id)).collect();
         let [task] = chosen[..] else {

@@ -7,16 +7,16 @@ use clap::{Args, value_parser};
 use serde_json::json;
 
 use super::options::PathFlags;
-use crate::error::AtPath;
-use crate::files::{read_limited, write_whole};
-use crate::geom::Size;
-use crate::imaging::{Filter, ImagePath, MAX_FILE_BYTES, decode_upright};
+use optotype_base::error::AtPath;
+use optotype_base::files::{read_limited, write_whole};
+use optotype_base::geom::Size;
+use optotype_image::{Filter, ImagePath, MAX_FILE_BYTES, decode_upright};
 use crate::report::summary::Summary;
 use crate::report::words::{count, smallest_text};
 use crate::report::{Output, Status};
 use crate::run::bench::{legibility, time};
-use crate::screen::Screen;
-use crate::target::frames;
+use optotype_chart::screen::Screen;
+use optotype_chart::target::frames;
 
 const FILTERS: [Filter; 5] = [Filter::Lanczos, Filter::Bicubic, Filter::Bilinear, Filter::Box, Filter::Nearest];
 
@@ -44,11 +44,11 @@ impl Arguments {
     fn paths(&self) -> anyhow::Result<Vec<ImagePath>> {
         let settings = self.path.settings(&[512, 1024, 1536])?;
         let filters = if self.path.filter.is_empty() { &FILTERS[..] } else { &[] };
-        let each = filters.iter().flat_map(|&filter| settings.iter().map(move |&path| ImagePath { filter, ..path }));
+        let each = filters.iter().flat_map(|&filter| settings.iter().map(move |&path| { let mut path = path; path.filter = filter; path }));
         Ok(if filters.is_empty() { settings } else { each.collect() })
     }
 
-    fn screen_of(&self, size: Size) -> crate::error::Result<Screen> {
+    fn screen_of(&self, size: Size) -> optotype_base::error::Result<Screen> {
         let presets = Screen::presets().into_values().filter_map(|geometry| geometry.parse::<Screen>().ok());
         let sides = |size: Size| [size.long_edge(), size.short_edge()];
         let known = presets.filter(|preset| sides(preset.pixels()) == sides(size)).map(|preset| preset.scale());

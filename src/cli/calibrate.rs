@@ -11,8 +11,8 @@ use super::options::{ChartFlags, CostFlags, ModelFlags, PathFlags, TransportFlag
 use crate::analysis::calibration::Calibration;
 use crate::device::pages::Charts;
 use crate::device::{Capture, DeviceSpec};
-use crate::error::Error;
-use crate::imaging::ImagePath;
+use optotype_base::error::Error;
+use optotype_image::ImagePath;
 use crate::model::{Caller, ModelName, ModelSpec};
 use crate::record::calibration::{Event, Measure, Run, Setup, SpecSummary, Terms};
 use crate::record::{EVENTS, Kind, RunFolder, now};
@@ -24,7 +24,7 @@ use crate::run::camera::Camera;
 use crate::run::default_folder;
 use crate::run::deliver::deliver_images;
 use crate::run::estimate::DryRun;
-use crate::screen::DEFAULT_SCREEN;
+use optotype_chart::screen::DEFAULT_SCREEN;
 
 const USUAL_EDGES: [u32; 3] = [512, 1024, 1536];
 

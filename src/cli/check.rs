@@ -8,12 +8,12 @@ use super::devices::{DeviceFlags, ThroughFlag, asked_of_server};
 use super::options::PathFlags;
 use crate::analysis::check::{Check, Expectations};
 use crate::device::Capture;
-use crate::imaging::ImagePath;
+use optotype_image::ImagePath;
 use crate::model::provider::Rules;
 use crate::model::{ModelName, ModelSpec};
 use crate::report::{self, Output};
 use crate::run::check::{Examiner, Processing};
-use crate::screen::Screen;
+use optotype_chart::screen::Screen;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -7,8 +7,9 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use crate::analysis::baseline::regressions;
-use crate::error::AtPath;
-use crate::files::{MEGABYTE, check_format, read_text, write_whole};
+use optotype_base::error::AtPath;
+use optotype_base::format::BASELINE;
+use optotype_base::files::{MEGABYTE, read_text, write_whole};
 use crate::report::summary::Summary;
 use crate::report::{Output, Status, ci};
 
@@ -33,10 +34,10 @@ impl CiFlags {
     fn saved(&self, command: &str) -> anyhow::Result<Option<Value>> {
         let Some(path) = &self.baseline else { return Ok(None) };
         let mut saved: Value = serde_json::from_str(&read_text(path, 64 * MEGABYTE)?).unwrap_or_default();
-        let Some(format) = saved["format"].as_u64() else {
+        if !saved["format"].is_u64() {
             bail!("{} is not a baseline; make one with --save-baseline", path.display())
-        };
-        check_format(format as u32, "baseline").at(path)?;
+        }
+        BASELINE.upgrade(&mut saved).at(path)?;
         let own_key = if command == "check" { "screenshots" } else { "settings" };
         ensure!(
             saved[own_key][0].is_object(),
@@ -58,7 +59,7 @@ impl CiFlags {
             Err(error)
         })?;
         if let Some(path) = &self.save_baseline {
-            let mut result = json!({"format": 1});
+            let mut result = json!({"format": BASELINE.version()});
             let kept = output
                 .json
                 .as_object()

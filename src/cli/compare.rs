@@ -41,7 +41,7 @@ struct OwnRun {
 impl OwnRun {
     /// `None` for another harness's file.
     fn at(path: &Path, arm: Option<&String>) -> anyhow::Result<Option<Self>> {
-        let folder = if path.ends_with(TRIALS) { crate::files::folder_of(path) } else { path };
+        let folder = if path.ends_with(TRIALS) { optotype_base::files::folder_of(path) } else { path };
         if !path.is_dir() && !RunFolder::holds_a_run(folder) {
             ensure!(
                 arm.is_none(),

@@ -9,7 +9,7 @@ use clap::Args;
 
 use super::options::PathFlags;
 use crate::device::{Capture, CommandLine, DeviceSpec, Reach};
-use crate::imaging::ImagePath;
+use optotype_image::ImagePath;
 use crate::run::through::Through;
 
 #[derive(Args)]

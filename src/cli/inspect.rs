@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::error::AtPath;
-use crate::files::read_limited;
-use crate::imaging::MAX_FILE_BYTES;
-use crate::observer::inspect;
+use optotype_base::error::AtPath;
+use optotype_base::files::read_limited;
+use optotype_image::MAX_FILE_BYTES;
+use optotype_chart::observer::inspect;
 use crate::report::summary::Summary;
 use crate::report::{Output, Status};
-use crate::target::Spec;
+use optotype_chart::target::Spec;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -25,7 +25,7 @@ use clap::{Parser, Subcommand};
 use serde_json::{Value, json};
 
 use crate::device::end_all_processes;
-use crate::error::Error;
+use optotype_base::error::Error;
 use crate::record::RunFolder;
 use crate::report::{self, Output, Status};
 
@@ -103,7 +103,7 @@ pub fn run_command_line() -> ExitCode {
     // Rows are on disk as soon as they are finished, so an interrupt has only other programs to see to.
     let _ = ctrlc::set_handler(|| {
         eprintln!("\nInterrupted. A run keeps its finished trials, and the same command resumes it.");
-        let _no_drafts = crate::files::WRITING.write();
+        let _no_drafts = optotype_base::files::WRITING.write();
         end_all_processes(|| std::process::exit(130));
     });
     let json = std::env::args_os().take_while(|argument| argument != "--").any(|argument| argument == "--json");

@@ -7,11 +7,11 @@ use anyhow::ensure;
 use clap::Args;
 
 use crate::device::pages::Charts;
-use crate::imaging::{Chroma, Filter, Format, ImagePath};
+use optotype_image::{Chroma, Filter, Format, ImagePath};
 use crate::model::provider::Rules;
 use crate::model::{Detail, Limits, MediaResolution, ModelName, ModelSpec, Prices, Tiling, Transport};
-use crate::screen::Screen;
-use crate::target::{DEFAULT_NEED_PT, Spec};
+use optotype_chart::screen::Screen;
+use optotype_chart::target::{DEFAULT_NEED_PT, Spec};
 
 #[derive(Args)]
 #[command(next_help_heading = "Charts")]
@@ -31,13 +31,13 @@ pub struct ChartFlags {
 }
 
 impl ChartFlags {
-    pub fn screen(&self) -> crate::error::Result<Option<Screen>> {
+    pub fn screen(&self) -> optotype_base::error::Result<Option<Screen>> {
         self.screen.as_deref().map(str::parse).transpose()
     }
 
-    pub fn charts(&self) -> crate::error::Result<Charts> {
+    pub fn charts(&self) -> optotype_base::error::Result<Charts> {
         let need_pt = self.need.unwrap_or(DEFAULT_NEED_PT);
-        Ok(Charts { specs: vec![Spec::load(&self.spec)?], seed: self.seed, need_pt, advancing: false })
+        Ok(Charts { edition: crate::editions::Edition::newest(), specs: vec![Spec::load(&self.spec)?], seed: self.seed, need_pt, advancing: false })
     }
 }
 
@@ -97,12 +97,9 @@ impl PathFlags {
 
     /// Every combination of the listed values. `usual_edges` apply when no size limit is given.
     pub fn settings(&self, usual_edges: &[u32]) -> anyhow::Result<Vec<ImagePath>> {
-        let preset = ImagePath::preset(&self.path)?;
-        let base = ImagePath {
-            format: self.format.unwrap_or(preset.format),
-            chroma: self.chroma.unwrap_or(preset.chroma),
-            ..preset
-        };
+let mut base = crate::editions::Edition::newest().path_preset(&self.path)?;
+base.format = self.format.unwrap_or(base.format);
+base.chroma = self.chroma.unwrap_or(base.chroma);
         ensure!(
             base.format == Format::Jpeg || self.quality.is_empty() && self.chroma.is_none(),
             "only JPEG has a --quality or --chroma; remove them, or use --format jpeg"
@@ -165,7 +162,7 @@ pub struct ModelFlags {
 
 impl ModelFlags {
     /// `base` with these flags laid over it. Naming a model starts from that model's defaults.
-    pub fn over(&self, base: &ModelSpec) -> crate::error::Result<ModelSpec> {
+    pub fn over(&self, base: &ModelSpec) -> optotype_base::error::Result<ModelSpec> {
         let base = self.model.clone().filter(|name| *name != base.name).map_or_else(|| base.clone(), ModelSpec::named);
         let spec = ModelSpec {
             tiling: self.tiling.or(base.tiling),
@@ -250,7 +247,7 @@ impl CostFlags {
         Some(Prices { input: self.price_in?, output: self.price_out? })
     }
 
-    pub fn rules(&self) -> crate::error::Result<Rules> {
+    pub fn rules(&self) -> optotype_base::error::Result<Rules> {
         Rules::load(self.providers.as_deref())
     }
 }

@@ -2,16 +2,15 @@
 
 use serde_json::json;
 
-use crate::imaging::ImagePath;
 use crate::model::provider::Rules;
 use crate::report::summary::Summary;
 use crate::report::{Output, Status};
-use crate::screen::Screen;
-use crate::target::Spec;
+use optotype_chart::screen::Screen;
+use optotype_chart::target::Spec;
 
 pub fn run() -> anyhow::Result<Output> {
     let (screens, paths, specs, rules) =
-        (Screen::presets(), ImagePath::presets(), Spec::built_in_names(), Rules::load(None)?.rule);
+        (Screen::presets(), crate::editions::Edition::newest().path_presets(), Spec::built_in_names(), Rules::load(None)?.rule);
     let mut summary = Summary::default();
     let rows = screens.iter().map(|(name, geometry)| {
         Ok(vec![name.clone(), geometry.clone(), geometry.parse::<Screen>()?.pixels().to_string()])
@@ -31,7 +30,7 @@ pub fn run() -> anyhow::Result<Output> {
         &["--provider-rule", "date", "source"],
         rules.iter().map(|rule| vec![rule.name.clone(), rule.date.clone(), rule.source.clone()]),
     );
-    let (suites, servers) = (crate::task::built_in_names(), crate::device::server_presets());
+    let (suites, servers) = (crate::editions::names(crate::editions::Edition::newest().presets.task_suites), crate::device::server_presets());
     summary.text(format!(
         "Chart specs (--spec): {}\nTask suites: {}\nMCP servers (--mcp): {}",
         specs.join(", "),

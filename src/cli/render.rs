@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::options::ChartFlags;
 use crate::device::{Capture, Chromium};
-use crate::files::write_whole;
-use crate::imaging::encode_png;
+use optotype_base::files::write_whole;
+use optotype_image::encode_png;
 use crate::report::{Output, Status};
 
 #[derive(Args)]

@@ -8,8 +8,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::options::PathFlags;
-use crate::error::AtPath;
-use crate::imaging::{Format, ImagePath};
+use optotype_base::error::AtPath;
+use optotype_image::{Format, ImagePath};
 use crate::report::words::count;
 use crate::report::{Output, Status};
 use crate::run::shrink::{self, Job};
@@ -67,7 +67,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     let path = arguments.path()?;
     let jobs = arguments.jobs(path.format)?;
     // Outputs are resolved through their folder, so it has to exist before they are checked.
-    let folder = crate::files::folder_of(&jobs[0].output);
+    let folder = optotype_base::files::folder_of(&jobs[0].output);
     std::fs::create_dir_all(folder).at(folder)?;
     shrink::check_outputs(&jobs)?;
     let threads = arguments.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use super::element::{MOST_ELEMENTS, Node};
 use super::remote::{Driver, drag};
 use super::{Abilities, Attempted, Claim, CommandLine, Element, Screenshot, View};
-use crate::error::{Error, Result};
-use crate::geom::{Captured, OnScreen, Point, Rect, Size};
-use crate::imaging::{Encoded, PNG_SIGNATURE};
-use crate::reply::pattern;
-use crate::screen::Screen;
+use optotype_base::error::{Error, Result};
+use optotype_base::geom::{Captured, OnScreen, Point, Rect, Size};
+use optotype_image::{Encoded, PNG_SIGNATURE};
+use optotype_base::pattern;
+use optotype_chart::screen::Screen;
 
 const DUMP: &str = "/data/local/tmp/optotype.xml";
 const DENSITY_OF_SCALE_ONE: u32 = 160;

@@ -15,10 +15,10 @@ use super::pages::{LOOPBACK, Server};
 use super::remote::{Driver, Remote};
 use super::wda::Wda;
 use super::{Chromium, CommandLine, Device};
-use crate::error::{Error, Result, reject};
-use crate::imaging::ImagePath;
-use crate::keyword::stored_as_text;
-use crate::screen::Screen;
+use optotype_base::error::{Error, Result, reject};
+use optotype_image::ImagePath;
+use optotype_base::stored_as_text;
+use optotype_chart::screen::Screen;
 
 /// What turns a page into pixels.
 #[derive(Clone, Debug, PartialEq)]

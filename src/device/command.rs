@@ -10,8 +10,8 @@ use regex::Captures;
 use serde::{Deserialize, Serialize};
 
 use super::process::{Process, Tail};
-use crate::error::{Error, Result, reject};
-use crate::reply::pattern;
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::pattern;
 
 const SECRET: &str = r"(?:key|token|secret|password|passcode|authorization)";
 const MOST_OUTPUT: usize = 128 << 20;

@@ -1,6 +1,6 @@
 //! One row of the element table, in the same words whichever device it came from.
 
-use crate::geom::{OnScreen, Rect};
+use optotype_base::geom::{OnScreen, Rect};
 
 pub const MOST_ELEMENTS: usize = 200;
 pub const MOST_CHARACTERS: usize = 200;

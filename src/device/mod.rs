@@ -23,9 +23,9 @@ pub use pages::{SITE, Site};
 pub use process::end_all_processes;
 pub use screenshot::{Claim, Mishap, Screenshot, Spoiled};
 
-use crate::error::{Result, reject};
-use crate::geom::{OnScreen, Point};
-use crate::screen::Screen;
+use optotype_base::error::{Result, reject};
+use optotype_base::geom::{OnScreen, Point};
+use optotype_chart::screen::Screen;
 
 const NO_FOCUS: &str = "no text field has the focus";
 

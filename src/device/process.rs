@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use super::command::without_secrets;
-use crate::error::{Result, reject};
+use optotype_base::error::{Result, reject};
 
 /// Marks a program's descendants, which may leave its process group and outlive it.
 const FAMILY: &str = "OPTOTYPE_PROCESS";

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::pages::{SITE, Server, Site};
 use super::{Abilities, Attempted, Device, Element, NO_FOCUS, Screenshot, View};
-use crate::error::{Error, Result};
-use crate::geom::{OnScreen, Point};
-use crate::screen::Screen;
+use optotype_base::error::{Error, Result};
+use optotype_base::geom::{OnScreen, Point};
+use optotype_chart::screen::Screen;
 
 const PAGE_LOAD: Duration = Duration::from_secs(10);
 /// A phone answers at once, and then animates or loads.

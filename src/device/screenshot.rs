@@ -3,12 +3,12 @@
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::finding::{Finding, Stage};
-use crate::geom::Size;
-use crate::imaging::decode;
-use crate::keyword::keywords;
-use crate::screen::Screen;
+use optotype_base::error::{Error, Result};
+use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::geom::Size;
+use optotype_image::decode;
+use optotype_base::keywords;
+use optotype_chart::screen::Screen;
 
 pub struct Screenshot {
     /// Empty if a tool sent none.
@@ -53,6 +53,19 @@ keywords! {
     }
 }
 
+impl From<Mishap> for Code {
+    fn from(mishap: Mishap) -> Self {
+        match mishap {
+            Mishap::ImageLost => Self::ImageLost,
+            Mishap::StaleFrame => Self::StaleFrame,
+            Mishap::NoChart => Self::NoChart,
+            Mishap::PictureWithheld => Self::PictureWithheld,
+            Mishap::PicturedOnce => Self::PicturedOnce,
+            Mishap::AnswerLeak => Self::AnswerLeak,
+        }
+    }
+}
+
 /// Why a screenshot cannot be used for a measurement.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spoiled {
@@ -73,7 +86,7 @@ impl Spoiled {
     pub fn finding(&self) -> Finding {
         let stage =
             if matches!(self.code, Mishap::StaleFrame | Mishap::NoChart) { Stage::Capture } else { Stage::Request };
-        Finding::fault(self.code.word(), stage, &self.message, &self.fix)
+        Finding::fault(self.code.into(), stage, &self.message, &self.fix)
     }
 }
 

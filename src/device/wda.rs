@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use super::element::{MOST_ELEMENTS, Node};
 use super::remote::{Driver, drag};
 use super::{Abilities, Attempted, Claim, Element, Screenshot, View};
-use crate::error::{Error, Result};
-use crate::geom::{OnScreen, Point, Rect, Size};
-use crate::imaging::Encoded;
-use crate::reply::pattern;
-use crate::screen::Screen;
+use optotype_base::error::{Error, Result};
+use optotype_base::geom::{OnScreen, Point, Rect, Size};
+use optotype_image::Encoded;
+use optotype_base::pattern;
+use optotype_chart::screen::Screen;
 
 const MOST_REPLY_BYTES: u64 = 128 << 20;
 /// These two make a read six times slower.

@@ -3,8 +3,8 @@
 use super::Arrived;
 use super::request::{Api, Request};
 use crate::analysis::delivery;
-use crate::finding::{Finding, Stage};
-use crate::geom::{OnScreen, Point, Size};
+use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::geom::{OnScreen, Point, Size};
 use crate::model::provider::Rule;
 
 /// `asks_to_look` is true when the answer is a request for a screenshot, so that none is expected yet.
@@ -16,21 +16,21 @@ pub fn about(api: Api, request: &Request, images: &[Arrived], rule: Option<&Rule
     if request.has_picture_as_text {
         let message = "An image's base64 reached the endpoint as text, which a model cannot see.";
         findings.push(fault(
-            "image_lost",
+            Code::ImageLost,
             message,
             "Send it as an image part; do not turn a tool's whole result into a string.",
         ));
     } else if is_missing && !asks_to_look {
         let message = "No image reached the endpoint, so a model would invent what the screen shows.";
         findings.push(fault(
-            "image_lost",
+            Code::ImageLost,
             message,
             "Find where the screenshot is dropped; tool results are the usual place.",
         ));
     }
     if api == Api::Chat && request.pictures.iter().any(|picture| picture.in_tool_message) {
         let message = "An image is in a tool message, where Chat Completions takes only text.";
-        findings.push(fault("image_in_tool_message", message, "Send it in a user message after the tool's result."));
+        findings.push(fault(Code::ImageInToolMessage, message, "Send it in a user message after the tool's result."));
     }
     for (place, image) in images.iter().enumerate() {
         let is_latest = place + 1 == images.len();
@@ -54,7 +54,7 @@ fn wrong_display(request: &Request, image: Size) -> Option<Finding> {
     })?;
     (stated != image).then(|| {
         let message = format!("The computer tool says that the display is {stated}, and the image is {image}.");
-        Finding::fault("wrong_claim", Stage::Request, message, "State the size of the image that is sent.")
+        Finding::fault(Code::WrongClaim, Stage::Request, message, "State the size of the image that is sent.")
     })
 }
 
@@ -66,5 +66,5 @@ pub fn missed(intended: Point<OnScreen>, landed: Point<OnScreen>) -> Finding {
         landed.y / intended.y
     );
     let fix = "Map the reply from the image that is sent to the click tool's units; or pass the --convention that the agent expects.";
-    Finding::fault("click_missed", Stage::Click, message, fix)
+    Finding::fault(Code::ClickMissed, Stage::Click, message, fix)
 }

@@ -22,15 +22,15 @@ use self::request::{Api, Picture, Request};
 use crate::analysis::delivery;
 use crate::device::Site;
 use crate::device::pages::{Charts, Report, Server};
-use crate::error::Result;
-use crate::files::sha256;
-use crate::finding::{Finding, Severity, Stage};
-use crate::geom::{Captured, Delivered, OnScreen, Point, Transform};
-use crate::imaging::ImageInfo;
+use optotype_base::error::Result;
+use optotype_base::files::sha256;
+use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::geom::{Captured, Delivered, OnScreen, Point, Transform};
+use optotype_image::ImageInfo;
 use crate::model::ModelSpec;
 use crate::model::provider::{Rule, Rules, rough_tokens};
-use crate::observer::{ChartCode, Inspection, inspect};
-use crate::target::{DEFAULT_NEED_PT, Marker, Spec};
+use optotype_chart::observer::{ChartCode, Inspection, inspect};
+use optotype_chart::target::{DEFAULT_NEED_PT, Marker, Spec};
 
 /// Far from the seeds that people give `render`, so that a file's chart is never taken for a stale one of the page's.
 const PAGE_SEED: u64 = 1000;
@@ -104,7 +104,7 @@ impl Listener {
         let (routes, incoming) = endpoint::routes();
         let server = Server::beside(routes, address, false)?;
         let charts =
-            Charts { specs: vec![Spec::load("digits")?], seed: PAGE_SEED, need_pt: DEFAULT_NEED_PT, advancing: true };
+            Charts { edition: crate::editions::Edition::newest(), specs: vec![Spec::load("digits")?], seed: PAGE_SEED, need_pt: DEFAULT_NEED_PT, advancing: true };
         server.serve(Site::Charts(Arc::new(charts)));
         Ok(Self {
             server,
@@ -168,7 +168,7 @@ impl Listener {
                 Some(_) => (StatusCode::BAD_REQUEST, "The body is not JSON with `messages` or `input`.".into()),
             };
             let findings = vec![Finding::fault(
-                "bad_request",
+                Code::BadRequest,
                 Stage::Request,
                 &message,
                 "Send the API's own format, with fewer or smaller images.",
@@ -202,7 +202,7 @@ impl Listener {
         {
             let message = format!("The click on marker {marker} had not reached the page by the next request.");
             findings.push(Finding::fault(
-                "clicks_lost",
+                Code::ClicksLost,
                 Stage::Click,
                 message,
                 "Check that the agent scales clicks, and carries them out.",
@@ -254,7 +254,7 @@ impl Listener {
             Some(Err(cause)) => {
                 let message = format!("An image cannot be read: {cause}.");
                 arrived.findings.push(Finding::fault(
-                    "image_unreadable",
+                    Code::ImageUnreadable,
                     Stage::Request,
                     message,
                     "Send whole base64, in the API's own image part.",
@@ -264,7 +264,7 @@ impl Listener {
             None => {
                 let message = "An image was given by link or file id, and was not fetched.";
                 arrived.findings.push(Finding::note(
-                    "image_not_fetched",
+                    Code::ImageNotFetched,
                     Stage::Request,
                     message,
                     "Send it as base64 to have it measured.",
@@ -274,11 +274,8 @@ impl Listener {
         };
         // An agent sees other screens on its way to the chart, and a browser's own bars around it.
         let is_usual =
-            |finding: &Finding| finding.code == "no_chart" || (finding.code == "bars" && self.showing.is_some());
-        let eased = |finding: &Finding| Finding {
-            severity: if is_usual(finding) { Severity::Note } else { finding.severity },
-            ..finding.clone()
-        };
+            |finding: &Finding| finding.kind == Code::NoChart || (finding.kind == Code::Bars && self.showing.is_some());
+        let eased = |finding: &Finding| finding.clone().with_severity(if is_usual(finding) { Severity::Note } else { finding.severity });
         arrived.findings.extend(seen.findings.iter().map(eased));
         arrived.findings.extend(
             arrived.declared_type.as_deref().and_then(|declared| delivery::wrong_media_type(declared, &seen.image)),

@@ -4,11 +4,11 @@ use serde_json::{Map, Value, json};
 
 use super::request::Request;
 use crate::analysis::pointing::{Convention, Order};
-use crate::geom::Delivered;
-use crate::observer::Inspection;
-use crate::reply::pattern;
-use crate::target::Marker;
-use crate::target::layout::LABELS;
+use optotype_base::geom::Delivered;
+use optotype_chart::observer::Inspection;
+use optotype_base::pattern;
+use optotype_chart::target::Marker;
+use optotype_chart::target::layout::LABELS;
 
 /// These go in the ids of our calls, which is how a later request shows what it is an answer to.
 pub const CLICK: &str = "optotype_click";

@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
-use crate::keyword::keywords;
-use crate::reply::pattern;
+use optotype_base::keywords;
+use optotype_base::pattern;
 
 keywords! {
     pub enum Api {

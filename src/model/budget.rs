@@ -5,7 +5,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::Usage;
-use crate::error::{Result, reject};
+use optotype_base::error::{Result, reject};
 
 /// Dollars per million tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::provider::{Rule, rough_tokens};
 use super::{Budget, Model, ModelSpec, Next, Prices, Reply, Request};
-use crate::error::Result;
-use crate::seeded::Draws;
+use optotype_base::error::Result;
+use optotype_base::seeded::Draws;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);

@@ -8,9 +8,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::hosted::Hosted;
-use super::{Model, local};
-use crate::error::{Error, Result, reject};
-use crate::keyword::{keywords, stored_as_text};
+use super::{Model, embedded};
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::{keywords, stored_as_text};
 
 keywords! {
     pub enum Vendor {
@@ -161,14 +161,14 @@ impl ModelSpec {
 
     /// The hash of an embedded model's weights, which are fetched if need be.
     pub fn revision(&self, transport: &Transport) -> Result<Option<String>> {
-        self.name.repository().map(|repository| local::revision(repository, transport.weights.as_deref())).transpose()
+        self.name.repository().map(|repository| embedded::revision(repository, transport.weights.as_deref())).transpose()
     }
 
     pub fn connect(&self, transport: &Transport) -> Result<Box<dyn Model>> {
         match (&self.name, self.name.repository()) {
             (ModelName::Hosted(vendor, name), _) => Ok(Box::new(Hosted::new(*vendor, name, self, transport)?)),
             (_, Some(repository)) => {
-                local::open(repository, transport.weights.as_deref(), self.tiling.unwrap_or(Tiling::Delivered))
+                embedded::open(repository, transport.weights.as_deref(), self.tiling.unwrap_or(Tiling::Delivered))
             }
             (_, None) => reject!("an agent needs a model; choose one other than `none`"),
         }

@@ -3,10 +3,9 @@
 mod budget;
 mod caller;
 mod choice;
-pub mod grammar;
+#[cfg_attr(not(feature = "smolvlm"), path = "embedded/absent.rs")]
+mod embedded;
 mod hosted;
-#[cfg_attr(not(feature = "smolvlm"), path = "absent.rs")]
-mod local;
 pub mod provider;
 
 use std::time::Duration;
@@ -18,8 +17,8 @@ pub use budget::{Budget, Limits, Prices};
 pub use caller::{Attempt, CallError, Caller};
 pub use choice::{Detail, MediaResolution, ModelName, ModelSpec, Tiling, Transport};
 
-use crate::imaging::Encoded;
-use crate::keyword::keywords;
+use optotype_image::Encoded;
+use optotype_base::keywords;
 
 pub trait Model: Send + Sync {
     /// Makes one attempt. Retries, budgets and logging are the [`Caller`]'s.
@@ -38,7 +37,7 @@ pub struct Request {
     pub tools: Vec<Tool>,
     /// Binds only a model whose decoding we control.
     #[cfg_attr(not(feature = "smolvlm"), allow(dead_code))]
-    pub grammar: Option<grammar::Grammar>,
+    pub grammar: Option<optotype_base::grammar::Grammar>,
     pub max_tokens: u32,
 }
 

@@ -6,10 +6,10 @@ use regex::RegexBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::ModelSpec;
-use crate::error::{AtPath, Error, Result, reject};
-use crate::files::{check_format, first_format, parse_toml, read_toml};
-use crate::geom::Size;
-use crate::imaging::ImagePath;
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::format::{PROVIDER_FILE};
+use optotype_base::geom::Size;
+use optotype_image::{ImagePath, smolvlm_sizes};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -87,18 +87,17 @@ pub struct Prediction {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rules {
-    #[serde(default = "first_format")]
-    format: u32,
+    #[serde(default, rename = "format")]
+    _format: u32,
     pub rule: Vec<Rule>,
 }
 
 impl Rules {
     /// The user's rules, if any, ahead of the built-in ones.
     pub fn load(file: Option<&Path>) -> Result<Self> {
-        let mut rules: Self = parse_toml(include_str!("../../calibration/providers.toml"))?;
+        let mut rules: Self = PROVIDER_FILE.parse_toml(include_str!("../../calibration/providers.toml"))?;
         if let Some(file) = file {
-            let own: Self = read_toml(file)?;
-            check_format(own.format, "provider file").at(file)?;
+            let own: Self = PROVIDER_FILE.read_toml(file)?;
             rules.rule.splice(0..0, own.rule);
         }
         Ok(rules)
@@ -154,24 +153,9 @@ fn floor(value: f64) -> f64 {
     (value + 1e-9).floor()
 }
 
-fn oriented(like: Size, long: u32, short: u32) -> Size {
-    if like.width >= like.height { Size::new(long, short) } else { Size::new(short, long) }
-}
-
-/// SmolVLM's two sizes: the image scaled to its long edge, then stretched to whole tiles.
-pub fn smolvlm_sizes(size: Size, max_edge: u32, tile: u32, enlarge: bool) -> [Size; 2] {
-    let long = if enlarge { max_edge } else { size.long_edge().next_multiple_of(tile).min(max_edge) };
-    let short_side = |of: Size| {
-        let aspect = f64::from(of.width) / f64::from(of.height);
-        ((if of.width >= of.height { f64::from(long) / aspect } else { f64::from(long) * aspect }) as u32).max(1)
-    };
-    let fitted = oriented(size, long, short_side(size).next_multiple_of(2));
-    [fitted, oriented(size, long.next_multiple_of(tile), short_side(fitted).next_multiple_of(tile))]
-}
-
 fn claude(size: Size, max_edge: u32, max_tokens: u64) -> Size {
     let aspect = f64::from(size.long_edge()) / f64::from(size.short_edge());
-    let at = |long: u32| oriented(size, long, ((f64::from(long) / aspect).round_ties_even() as u32).max(1));
+    let at = |long: u32| size.oriented_like(long, ((f64::from(long) / aspect).round_ties_even() as u32).max(1));
     (1..=size.long_edge().min(max_edge)).rev().map(at).find(|&size| patches(size, 28) <= max_tokens).unwrap_or(size)
 }
 
@@ -249,7 +233,7 @@ impl Rule {
             return self.predict(screen).delivered.filter(|&size| untouched(size)).map(|size| (size, None));
         }
         let at =
-            |edge: u32| (ImagePath { max_edge: Some(edge), ..ImagePath::default() }.output_size(screen), Some(edge));
+            |edge: u32| (ImagePath::default().with_max_edge(Some(edge)).output_size(screen), Some(edge));
         (1..=screen.long_edge()).rev().map(at).find(|&(size, _)| untouched(size))
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, reject};
-use crate::keyword::keywords;
+use optotype_base::error::{Result, reject};
+use optotype_base::keywords;
 
 keywords! {
     /// What is compared.

@@ -13,12 +13,13 @@ use crate::agent::noise::Noise;
 use crate::agent::policy::PolicySpec;
 use crate::agent::{Arm, Calibration, Protocol, Rules};
 use crate::device::DeviceSpec;
-use crate::error::{AtPath, Result, reject};
-use crate::files::{check_format, first_format, folder_of, read_toml};
-use crate::imaging::ImagePath;
-use crate::keyword::keywords;
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{folder_of};
+use optotype_base::format::{PLAN, first_format};
+use optotype_image::ImagePath;
+use optotype_base::keywords;
 use crate::model::{Limits, ModelSpec, Prices};
-use crate::screen::Screen;
+use optotype_chart::screen::Screen;
 use crate::task::{self, Task};
 
 pub const MOST_PAIRS: usize = 5000;
@@ -134,16 +135,15 @@ pub struct Primary {
 impl Plan {
     /// The plan, checked, and its tasks.
     pub fn load(path: &Path) -> Result<(Self, Vec<Task>)> {
-        let mut plan: Self = read_toml(path)?;
+        let mut plan: Self = PLAN.read_toml(path)?;
         let tasks =
-            plan.tasks.iter().map(|name| task::load(name, folder_of(path))).collect::<Result<Vec<_>>>()?.concat();
+            plan.tasks.iter().map(|name| task::load(name, folder_of(path), crate::editions::Edition::newest())).collect::<Result<Vec<_>>>()?.concat();
         plan.folder = folder_of(path).into();
         plan.check(&tasks).at(path)?;
         Ok((plan, tasks))
     }
 
     fn check(&mut self, tasks: &[Task]) -> Result<()> {
-        check_format(self.format, "plan")?;
         self.model = self.model.clone().checked()?;
         self.rules.validate()?;
         self.arms()?.iter().try_for_each(|arm| arm.check_tasks(tasks))?;

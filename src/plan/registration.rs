@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 
 use super::{Endpoint, Plan};
 use crate::agent::{Arm, prompts};
-use crate::error::{AtPath, Result, reject};
-use crate::files::{MEGABYTE, check_format, read_text, sha256, write_whole};
-use crate::geom::Size;
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::format::REGISTRATION;
+use optotype_base::files::{MEGABYTE, read_text, sha256, write_whole};
+use optotype_base::geom::Size;
 use crate::model::{ModelName, Transport};
 use crate::record::{differences, now};
 use crate::task::{Definition, Task};
@@ -70,12 +71,7 @@ impl Frozen {
     /// Arms whose size limits differ and yet deliver the same thing.
     pub fn identical_arms(&self) -> Option<[&str; 2]> {
         let effective = |arm: &FrozenArm| {
-            let path = arm.settings.path.map(|path| crate::ImagePath {
-                max_edge: None,
-                max_width: None,
-                max_area: None,
-                ..path
-            });
+            let path = arm.settings.path.map(|path| path.without_size_limits());
             (arm.delivers, Arm { name: String::new(), path, ..arm.settings.clone() })
         };
         let mut pairs = self
@@ -135,7 +131,7 @@ impl Registration {
             return Ok(None);
         }
         let json: Value = serde_json::from_str(&read_text(path, 64 * MEGABYTE)?).unwrap_or_default();
-        json["format"].as_u64().map_or(Ok(()), |format| check_format(format as u32, "registration")).at(path)?;
+        REGISTRATION.upgrade(&mut json.clone()).at(path)?;
         match serde_json::from_value::<Self>(json) {
             Ok(registration) if hash_of(&registration.frozen) == registration.stamp.hash => Ok(Some(registration)),
             _ => reject!(

@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{EVENTS, RunFolder, TRIALS};
 use crate::device::{Capture, CommandLine, DeviceSpec, Spoiled};
-use crate::error::{Result, reject};
-use crate::geom::{Delivered, OnScreen, Rect, Transform};
-use crate::imaging::{ImageInfo, ImagePath};
-use crate::keyword::keywords;
+use optotype_base::error::{Result, reject};
+use optotype_base::geom::{Delivered, OnScreen, Rect, Transform};
+use optotype_image::{ImageInfo, ImagePath};
+use optotype_base::keywords;
 use crate::model::provider::Rule;
 use crate::model::{ModelSpec, Prices, Reply};
-use crate::observer::LineReading;
-use crate::screen::Screen;
-use crate::target::Marker;
+use optotype_chart::observer::LineReading;
+use optotype_chart::screen::Screen;
+use optotype_chart::target::Marker;
 
 pub const IMAGES: &str = "images.jsonl";
 

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::trial::{Outcome, Trial};
 use super::{EVENTS, Kind, RunFolder, TRIALS, read_rows};
 use crate::agent::{Arm, Rules};
-use crate::error::{Result, reject};
+use optotype_base::error::{Result, reject};
 use crate::model::provider::Rule;
 use crate::plan::registration::{Frozen, PlanAttempt, Stamp};
-use crate::screen::Screen;
+use optotype_chart::screen::Screen;
 use crate::task::Definition;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Journal, now, read_rows};
-use crate::error::{AtPath, Result, reject};
-use crate::files::{MEGABYTE, check_format, read_limited, read_text, write_whole};
-use crate::imaging::{Encoded, MAX_FILE_BYTES};
-use crate::keyword::keywords;
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::format::RUN_FOLDER;
+use optotype_base::files::{MEGABYTE, read_limited, read_text, write_whole};
+use optotype_image::{Encoded, MAX_FILE_BYTES};
+use optotype_base::keywords;
 
 const MANIFEST: &str = "run.json";
 const LOCK: &str = ".lock";
@@ -56,8 +57,8 @@ impl RunFolder {
         let damaged = |cause: serde_json::Error| {
             crate::Error::Input(format!("{} is damaged ({cause}); restore it from a copy", file.display()))
         };
-        let json: Value = serde_json::from_str(&read_text(&file, 64 * MEGABYTE)?).map_err(damaged)?;
-        check_format(json["format"].as_u64().unwrap_or(0) as u32, "run folder").at(path)?;
+        let mut json: Value = serde_json::from_str(&read_text(&file, 64 * MEGABYTE)?).map_err(damaged)?;
+        RUN_FOLDER.upgrade(&mut json).at(path)?;
         Ok(Self { path: path.to_owned(), manifest: serde_json::from_value(json).map_err(damaged)?, _lock: None })
     }
 

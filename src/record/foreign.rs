@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::error::{AtPath, Result, reject};
-use crate::files::{MEGABYTE, composed, read_text};
-use crate::reply::pattern;
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{MEGABYTE, composed, read_text};
+use optotype_base::pattern;
 
 const MOST_TITLE_ROWS: usize = 20;
 
@@ -212,8 +212,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded_cases())]
-
         #[test]
         fn a_spreadsheets_habits_change_nothing(
             results in prop::collection::btree_map("[a-z0-9][a-z.,;]{0,6}", any::<bool>(), 1..8),

@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde::de::IgnoredAny;
 
-use crate::error::{AtPath, Result, reject};
-use crate::files::{MEGABYTE, read_limited};
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{MEGABYTE, read_limited};
 
 const MOST_BYTES: u64 = 1024 * MEGABYTE;
 

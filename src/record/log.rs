@@ -8,8 +8,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::error::{AtPath, Result};
-use crate::files::MEGABYTE;
+use optotype_base::error::{AtPath, Result};
+use optotype_base::files::MEGABYTE;
 use crate::reply::action::Action;
 
 const MOST_LINE_BYTES: u64 = 64 * MEGABYTE;

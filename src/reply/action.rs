@@ -5,9 +5,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{pattern, without_thinking};
-use crate::keyword::keywords;
-use crate::model::grammar::{Grammar, Piece};
+use super::{without_thinking};
+use optotype_base::pattern;
+use optotype_base::keywords;
+use optotype_base::grammar::{Grammar, Piece};
 use crate::model::{Tool, ToolCall};
 
 keywords! {
@@ -268,7 +269,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::grammar::Fit;
+    use optotype_base::grammar::Fit;
 
     fn parse(reply: &str) -> Option<Result<Action, String>> {
         call_in_text(reply).map(|call| Action::from_call(&call, &ToolName::ALL))
@@ -300,8 +301,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded_cases())]
-
         #[test]
         fn any_text_survives_the_plain_protocol(text in r"\PC*", id in 0..500usize, submit: bool) {
             let action = Action::Type { text, id: Some(id), submit };

@@ -13,13 +13,3 @@ pub fn without_thinking(reply: &str) -> &str {
     let answer = ["<think>", "<thinking>"].iter().fold(after, |text, start| text.split(start).next().unwrap_or(text));
     &answer[..answer.floor_char_boundary(MOST_BYTES)]
 }
-
-/// Compiles a fixed pattern once.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static COMPILED: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new(&$pattern).expect("the pattern is valid"));
-        &*COMPILED
-    }};
-}
-pub(crate) use pattern;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::{pattern, without_thinking};
+use super::{without_thinking};
+use optotype_base::pattern;
 
 const NUMBER: &str = r"-?(?:[0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+)";
 const MOST_POINTS: usize = 200;
@@ -107,7 +108,7 @@ fn label(text: &str, points: &[Found], asked: &[String]) -> BTreeMap<String, [f6
         .filter(|word| word.as_str().starts_with('"') || word.as_str().chars().all(char::is_uppercase))
         .map(|word| (word.start(), word.as_str().trim_matches('"').to_uppercase()))
         // Markers that were not asked for still own their points.
-        .filter(|(_, word)| word.len() == 1 && crate::target::layout::LABELS.contains(word.as_str()))
+        .filter(|(_, word)| word.len() == 1 && optotype_chart::target::layout::LABELS.contains(word.as_str()))
         .collect();
     let within = |span: Range<usize>| mentions.iter().filter(move |(at, _)| span.contains(at)).map(|(_, label)| label);
     let in_record = |point: &Found| {
@@ -202,8 +203,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded_cases())]
-
         #[test]
         fn every_shape_parses_with_or_without_prose_and_fences(quarters in prop::collection::vec([16..8000u32, 16..8000], 1..5), wrapping in 0..4usize) {
             let asked = labels(&"BCDE"[..quarters.len()]);

@@ -1,6 +1,7 @@
 //! Matches the strings in a reply to the rows of a ladder.
 
-use super::{pattern, without_thinking};
+use super::{without_thinking};
+use optotype_base::pattern;
 
 /// What the reply gave for each of `truths`, or `None` if it holds neither a string nor an admission.
 pub fn match_rows(reply: &str, truths: &[&str], alphabet: &str) -> Option<Vec<Option<String>>> {
@@ -133,8 +134,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded_cases())]
-
         #[test]
         fn a_row_is_correct_exactly_when_its_string_was_given(words in prop::collection::vec("23456|98765|44829|[2-9]{5}|[a-z]{1,9}", 0..10)) {
             let rows = match_rows(&words.join("\n"), &TRUTHS, "23456789").unwrap_or(vec![None; 3]);

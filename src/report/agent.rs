@@ -8,7 +8,7 @@ use super::summary::Summary;
 use super::words::{count, dollars};
 use super::{Output, Status, page};
 use crate::analysis::endpoints::failed_at;
-use crate::error::{Error, Result};
+use optotype_base::error::{Error, Result};
 use crate::record::RunFolder;
 use crate::record::episodes::{AgentSetup, Episodes};
 use crate::record::trial::Outcome;

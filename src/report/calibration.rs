@@ -5,8 +5,8 @@ use super::words::{count, dollars, open_interval, or_unknown, rate, smallest_tex
 use super::{Output, Status, calibration_page};
 use crate::analysis::calibration::{Calibration, Setting};
 use crate::analysis::pointing::Misses;
-use crate::error::Result;
-use crate::imaging::Format;
+use optotype_base::error::Result;
+use optotype_image::Format;
 use crate::model::ModelName;
 use crate::record::RunFolder;
 use crate::record::calibration::Run;

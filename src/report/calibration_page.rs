@@ -7,7 +7,7 @@ use super::summary::Summary;
 use super::words::rate;
 use super::{gallery, page, plots};
 use crate::analysis::calibration::{Calibration, Setting};
-use crate::error::Result;
+use optotype_base::error::Result;
 use crate::record::RunFolder;
 use crate::record::calibration::Run;
 

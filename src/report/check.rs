@@ -4,7 +4,7 @@ use super::summary::Summary;
 use super::{Output, Status};
 use crate::analysis::check::{Check, Compared, Shot};
 use crate::analysis::clicks::Click;
-use crate::geom::Point;
+use optotype_base::geom::Point;
 
 fn place<S>(point: Option<Point<S>>, otherwise: &str) -> String {
     point.map_or(otherwise.into(), |point| format!("({:.0}, {:.0})", point.x, point.y))

@@ -7,7 +7,7 @@ use super::words::{count, difference, rate};
 use super::{Output, Status};
 use crate::analysis::comparison::{Comparison, Group};
 use crate::analysis::flips::Flip;
-use crate::stats::written_p;
+use optotype_stats::written_p;
 
 pub fn output(comparison: &Comparison, [a, b]: [&Path; 2]) -> Output {
     let (all, mut summary) = (&comparison.all, Summary::default());

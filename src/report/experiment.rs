@@ -10,11 +10,11 @@ use crate::analysis::arms::ArmResult;
 use crate::analysis::contrast::Contrast;
 use crate::analysis::rules::Judged;
 use crate::analysis::verdict::Verdict;
-use crate::error::Result;
+use optotype_base::error::Result;
 use crate::plan::Comparison;
 use crate::record::RunFolder;
 use crate::record::episodes::{Episodes, ExperimentSetup};
-use crate::stats::written_p;
+use optotype_stats::written_p;
 
 /// The verdict alone. It needs only the run's rows, and writes nothing.
 pub fn verdict(folder: &RunFolder) -> Result<Output> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use crate::error::Result;
+use optotype_base::error::Result;
 use crate::record::RunFolder;
 use crate::record::trial::{StepRow, Trial};
 

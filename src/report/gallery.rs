@@ -3,8 +3,8 @@
 use maud::{Markup, PreEscaped, html};
 
 use crate::analysis::reading::{Outcome, Scored, score_lines, score_reply};
-use crate::error::Result;
-use crate::geom::{Delivered, Rect, Size};
+use optotype_base::error::Result;
+use optotype_base::geom::{Delivered, Rect, Size};
 use crate::record::RunFolder;
 use crate::record::calibration::{ImageRow, Measure, Run};
 

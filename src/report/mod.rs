@@ -19,8 +19,8 @@ pub mod words;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::error::Result;
-use crate::finding::{Finding, Severity};
+use optotype_base::error::Result;
+use optotype_base::finding::{Finding, Severity};
 use crate::record::{Kind, RunFolder};
 
 /// What a command has to say, in both forms, and how it ends.
@@ -43,7 +43,7 @@ impl Status {
         match findings.iter().map(|finding| finding.severity).max() {
             Some(Severity::Inconclusive) => Self::Inconclusive,
             Some(Severity::Fault) => Self::Fault,
-            Some(Severity::Note) | None => Self::Clean,
+            _ => Self::Clean,
         }
     }
 }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use crate::analysis::reading::Reading;
-use crate::geom::{Delivered, Point, Size};
+use optotype_base::geom::{Delivered, Point, Size};
 
 const MODEL: &str = "#1763c6";
 const OBSERVER: &str = "#8c959f";

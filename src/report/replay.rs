@@ -8,11 +8,11 @@ use super::summary::Summary;
 use super::words::{count, rate};
 use super::{Output, Status, page};
 use crate::agent::policy::PolicySpec;
-use crate::error::Result;
-use crate::finding::{Finding, Stage};
+use optotype_base::error::Result;
+use optotype_base::finding::{Code, Finding, Stage};
 use crate::record::replay::{Event, Sample, Setup};
 use crate::record::{EVENTS, RunFolder, TRIALS};
-use crate::stats::Rate;
+use optotype_stats::Rate;
 
 pub fn build(folder: &RunFolder) -> Result<Output> {
     let (setup, samples): (Setup, Vec<Sample>) = (folder.setup()?, folder.rows(TRIALS)?);
@@ -33,7 +33,7 @@ pub fn build(folder: &RunFolder) -> Result<Output> {
     let cause = folder.rows(EVENTS)?.pop().map_or("the run was interrupted".into(), |Event::Halt { reason }| reason);
     let message = format!("{} of {} calls have an answer: {cause}", samples.len(), setup.calls());
     let unfinished =
-        Finding::inconclusive("incomplete", Stage::Model, message, "Run the same command again to resume.");
+        Finding::inconclusive(Code::Incomplete, Stage::Model, message, "Run the same command again to resume.");
     let findings = Vec::from_iter((samples.len() < setup.calls()).then_some(unfinished));
 
     let models: BTreeSet<&str> = samples.iter().filter_map(|sample| sample.reply.model.as_deref()).collect();

@@ -3,7 +3,7 @@
 use comfy_table::presets::NOTHING;
 use maud::{Markup, html};
 
-use crate::finding::Finding;
+use optotype_base::finding::Finding;
 
 #[derive(Default)]
 pub struct Summary(Vec<Block>);

@@ -1,7 +1,7 @@
 //! How numbers are written.
 
 use crate::analysis::reading::Reading;
-use crate::stats::{Estimate, Rate};
+use optotype_stats::{Estimate, Rate};
 
 pub fn count(n: usize, thing: &str) -> String {
     format!("{n} {thing}{}", if n == 1 { "" } else { "s" })

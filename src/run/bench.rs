@@ -6,13 +6,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::analysis::reading::{Reading, score_lines};
-use crate::error::Result;
-use crate::geom::Size;
-use crate::imaging::{ImagePath, Shrinker, Shrunk, StageTimes};
-use crate::observer::inspect;
-use crate::screen::Screen;
-use crate::stats::{median, quantile};
-use crate::target::{Chart, DEFAULT_NEED_PT, Spec};
+use optotype_base::error::Result;
+use optotype_base::geom::Size;
+use optotype_image::{ImagePath, Shrinker, Shrunk, StageTimes};
+use optotype_chart::observer::inspect;
+use optotype_chart::screen::Screen;
+use optotype_stats::{median, quantile};
+use optotype_chart::target::{Chart, DEFAULT_NEED_PT, Spec};
 
 /// One setting on one frame. Times are medians over the rounds.
 #[derive(Serialize)]

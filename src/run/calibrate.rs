@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use super::{Progress, remaining_budget};
-use crate::error::{Result, reject};
+use optotype_base::error::{Result, reject};
 use crate::model::{Attempt, CallError, Caller, Limits, Model, Request};
 use crate::record::calibration::{Event, Measure, Question, Run, TrialRow};
 use crate::record::{ATTEMPTS, EVENTS, RunFolder, TRIALS};
-use crate::target::Spec;
-use crate::target::layout::LABELS;
+use optotype_chart::target::Spec;
+use optotype_chart::target::layout::LABELS;
 
 /// What is asked of each image. No question holds an answer, or the image's size.
 pub fn questions(measures: &[Measure], spec: &Spec, markers_per_call: usize) -> Vec<Question> {

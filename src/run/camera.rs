@@ -8,12 +8,12 @@ use image::RgbImage;
 use crate::analysis::delivery::stale;
 use crate::device::pages::{Charts, Report};
 use crate::device::{Capture, Chromium, Device, DeviceSpec, Mishap, Reach, Screenshot, Site, Spoiled};
-use crate::error::{Error, Result, reject};
-use crate::geom::{Captured, Size, Transform};
-use crate::imaging::Encoded;
-use crate::observer::{Inspection, inspect};
-use crate::screen::Screen;
-use crate::target::Chart;
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::geom::{Captured, Size, Transform};
+use optotype_image::Encoded;
+use optotype_chart::observer::{Inspection, inspect};
+use optotype_chart::screen::Screen;
+use optotype_chart::target::Chart;
 
 pub const DRAWING: Duration = Duration::from_secs(6);
 /// A phone's browser slides a new tab in after the page is drawn.

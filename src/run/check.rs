@@ -9,11 +9,11 @@ use crate::analysis::check::{Examination, Look, clicked};
 use crate::analysis::clicks::{Click, ToolUnits, fit};
 use crate::device::pages::{Charts, Report};
 use crate::device::{Abilities, Device, Screenshot, Site};
-use crate::error::{Error, Result};
-use crate::geom::{OnScreen, Point};
-use crate::imaging::{Encoded, ImagePath, encode_png_quickly};
-use crate::screen::Screen;
-use crate::target::{DEFAULT_NEED_PT, Spec};
+use optotype_base::error::{Error, Result};
+use optotype_base::geom::{OnScreen, Point};
+use optotype_image::{Encoded, ImagePath, encode_png_quickly};
+use optotype_chart::screen::Screen;
+use optotype_chart::target::{DEFAULT_NEED_PT, Spec};
 
 /// Each screenshot's name and chart. The last shows what a tool does with a screen that it has already pictured.
 const LOOKS: [(&str, u64); 4] = [("plain", 0), ("busy", 1), ("changed", 2), ("again", 2)];
@@ -36,7 +36,7 @@ pub struct Examiner {
 impl Examiner {
     pub fn new(seed: u64, processing: Processing) -> Result<Self> {
         let specs = vec![Spec::load("digits")?, Spec::load("busy")?];
-        Ok(Self { charts: Arc::new(Charts { specs, seed, need_pt: DEFAULT_NEED_PT, advancing: false }), processing })
+        Ok(Self { charts: Arc::new(Charts { edition: crate::editions::Edition::newest(), specs, seed, need_pt: DEFAULT_NEED_PT, advancing: false }), processing })
     }
 
     fn look(&self, (name, number): (&'static str, u64), mut shot: Screenshot) -> Result<Look> {
@@ -115,7 +115,7 @@ mod tests {
 
     use super::*;
     use crate::analysis::check::{Check, Expectations};
-    use crate::seeded::Draws;
+    use optotype_base::seeded::Draws;
 
     /// Another resizer and encoder than ours, and a tool that takes the image's pixels and rounds where they land.
     #[test]
@@ -156,7 +156,7 @@ mod tests {
                 });
             let examined =
                 Examination { device: String::new(), abilities: Abilities::default(), looks, clicks: clicks.collect() };
-            let size = Some(ImagePath { max_edge: Some(edge), ..ImagePath::default() });
+            let size = Some(ImagePath::default().with_max_edge(Some(edge)));
             let check =
                 Check::of(&examined, &Expectations { screen: Some(screen), size, agent_converts: false, rule: None });
             assert!(

@@ -9,13 +9,13 @@ use super::camera::{Camera, Shown};
 use super::through::Through;
 use crate::analysis::delivery::stale;
 use crate::device::{Capture, Spoiled};
-use crate::error::Result;
-use crate::geom::{Captured, Delivered, OnScreen, Transform};
-use crate::imaging::{Encoded, ImagePath, Shrinker, encode_png_quickly};
-use crate::observer::{Inspection, LineReading, inspect};
+use optotype_base::error::Result;
+use optotype_base::geom::{Captured, Delivered, OnScreen, Transform};
+use optotype_image::{Encoded, ImagePath, Shrinker, encode_png_quickly};
+use optotype_chart::observer::{Inspection, LineReading, inspect};
 use crate::record::calibration::{Event, IMAGES, ImageRow, Run, Setup};
 use crate::record::{EVENTS, RunFolder};
-use crate::target::{Chart, Marker};
+use optotype_chart::target::Chart;
 
 /// An image, and where its chart should be.
 struct Arrival {
@@ -134,10 +134,10 @@ fn row(folder: &RunFolder, chart: &Chart, arrival: Arrival, place: (usize, usize
         markers: chart
             .markers()
             .iter()
-            .map(|marker| Marker { label: marker.label.clone(), at: to_image.apply(marker.at) })
+            .map(|marker| marker.mapped(&to_image))
             .collect(),
         line_bounds: chart.slots.iter().map(|slot| to_image.apply_rect(&slot.bounds)).collect(),
-        lines: lines.map(|(row, line)| LineReading { pt: line.pt, text: line.text.clone(), read: read(row) }).collect(),
+        lines: lines.map(|(row, line)| LineReading::new(line, read(row))).collect(),
         info: seen.image,
         found: seen.markers,
         to_screen,

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::{Progress, remaining_budget};
 use crate::agent::{Arm, Episode, Rules};
 use crate::device::{Device, DeviceSpec, Reach};
-use crate::error::{Error, Result};
+use optotype_base::error::{Error, Result};
 use crate::model::provider::{self, Rule};
 use crate::model::{Attempt, Caller, Limits, Model, ModelSpec, Prices, Transport};
 use crate::record::episodes::{Episodes, Event, TrialRow};
 use crate::record::trial::Outcome;
 use crate::record::{ATTEMPTS, EVENTS, RunFolder, TRIALS, now};
-use crate::screen::Screen;
-use crate::seeded::Draws;
+use optotype_chart::screen::Screen;
+use optotype_base::seeded::Draws;
 use crate::task::Task;
 
 /// After this many device errors in a row, the browser or the task's site is taken to be broken.

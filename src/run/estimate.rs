@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::geom::Size;
-use crate::imaging::ImagePath;
+use optotype_base::geom::Size;
+use optotype_image::ImagePath;
 use crate::model::provider::{Prediction, rough_tokens};
 use crate::record::calibration::{Measure, Question, Setup, Terms};
 

@@ -16,8 +16,8 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::error::Result;
-use crate::files::sha256;
+use optotype_base::error::Result;
+use optotype_base::files::sha256;
 use crate::model::{Attempt, Budget, Limits};
 use crate::record::{ATTEMPTS, RunFolder};
 

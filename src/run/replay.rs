@@ -3,7 +3,7 @@
 use super::{Progress, remaining_budget};
 use crate::agent::policy::{Detector, Order, Past, PolicySpec};
 use crate::agent::{Arm, History, Sight, prompts};
-use crate::error::{Result, reject};
+use optotype_base::error::{Result, reject};
 use crate::model::{Attempt, CallError, Caller, Limits, Model, ModelSpec, Prices, Request};
 use crate::record::episodes::{Design, Episodes, TrialRow};
 use crate::record::replay::{Event, Sample, Setup, State};

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use serde::Serialize;
 
-use crate::error::{AtPath, Result, reject};
-use crate::files::{folder_of, read_limited, write_whole_unsynced};
-use crate::geom::{Captured, Delivered, Size, Transform};
-use crate::imaging::{ImagePath, MAX_FILE_BYTES, Shrinker};
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{folder_of, read_limited, write_whole_unsynced};
+use optotype_base::geom::{Captured, Delivered, Size, Transform};
+use optotype_image::{ImagePath, MAX_FILE_BYTES, Shrinker};
 
 pub struct Job {
     pub input: PathBuf,

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::device::CommandLine;
-use crate::error::{AtPath, Error, Result, reject};
-use crate::files::read_limited;
-use crate::imaging::{Encoded, ImagePath, MAX_FILE_BYTES};
+use optotype_base::error::{AtPath, Error, Result, reject};
+use optotype_base::files::read_limited;
+use optotype_image::{Encoded, ImagePath, MAX_FILE_BYTES};
 
 pub struct Through {
     command: CommandLine,
@@ -37,7 +37,7 @@ impl Through {
         if !output.exists() {
             return Err(unusable("ended without writing {out}".into()));
         }
-        let image = read_limited(&output, MAX_FILE_BYTES).and_then(|file| crate::imaging::decode(&file).map(|_| file));
+        let image = read_limited(&output, MAX_FILE_BYTES).and_then(|file| optotype_image::decode(&file).map(|_| file));
         image.and_then(Encoded::sniff).map_err(|error| unusable(format!("wrote an unusable {{out}} ({error})")))
     }
 }

@@ -3,19 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use maud::{DOCTYPE, PreEscaped, html};
+use crate::editions::Edition;
 use regex::Captures;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Check, Definition, Step, Task};
 use crate::device::{SITE, Site};
-use crate::error::{Result, reject};
-use crate::files::sha256;
-use crate::reply::pattern;
-use crate::seeded::Draws;
-use crate::target::font::{Font, Weight};
-use crate::target::page::font_face;
+use optotype_base::error::{Result, reject};
+use optotype_base::files::sha256;
+use optotype_base::pattern;
+use optotype_base::seeded::Draws;
+use optotype_chart::target::font::{Font, Weight};
+use optotype_chart::target::page::font_face;
 
 const MOST_INSTANCES: usize = 190;
 
@@ -49,16 +49,16 @@ struct Kind {
 
 impl App {
     /// Each task, with the steps of its reference solution.
-    pub fn tasks(&self) -> Result<Vec<(Task, Vec<String>)>> {
+    pub fn tasks(&self, edition: Edition) -> Result<Vec<(Task, Vec<String>)>> {
         let Suite { lists, kind: kinds } =
-            toml::from_str(include_str!("../../targets/app/tasks.toml")).expect("the app's tasks parse");
+            toml::from_str(edition.pages.app.tasks).expect("the app's tasks parse");
         if !(1..=MOST_INSTANCES).contains(&self.instances)
             || self.only.iter().any(|id| kinds.iter().all(|kind| kind.id != *id))
         {
             let ids: Vec<&str> = kinds.iter().map(|kind| kind.id.as_str()).collect();
             reject!("[[app]] needs `instances` from 1 to {MOST_INSTANCES}, and `only` can name: {}", ids.join(", "));
         }
-        let page: Arc<str> = page(&lists).into();
+        let page: Arc<str> = page(&lists, edition).into();
         let pages = BTreeMap::from([("app".to_owned(), sha256(&*page))]);
         let instance = |kind: &Kind, number: usize| {
             let id = format!("app.{}.{number}", kind.id);
@@ -96,23 +96,16 @@ impl App {
     }
 }
 
-fn page(lists: &BTreeMap<String, Vec<String>>) -> String {
-    let scripts = [
-        include_str!("../../targets/app/state.js"),
-        include_str!("../../targets/app/rows.js"),
-        include_str!("../../targets/app/screens.js"),
-    ];
-    let page = html! {
-        (DOCTYPE)
-        meta charset="utf-8";
-        meta name="viewport" content="width=device-width,initial-scale=1";
-        title { "Pocket" }
-        style { (PreEscaped(font_face("page", 400, &Font::inter(Weight::Regular)))) (PreEscaped(include_str!("../../targets/app/style.css"))) }
-        main {}
-        script { "const lists = " (PreEscaped(json!(lists).to_string())) ";\n" (PreEscaped(scripts.concat())) }
-    };
+fn page(lists: &BTreeMap<String, Vec<String>>, edition: Edition) -> String {
+    let app = edition.pages.app;
+    let page = app.frame.fill(&[
+        ("fonts", &font_face("page", 400, &Font::inter(Weight::Regular))),
+        ("style", app.style),
+        ("lists", &json!(lists).to_string()),
+        ("scripts", &app.scripts.concat()),
+    ]);
     // A checkout may change line ends, and the page's hash must not.
-    page.into_string().replace("\r\n", "\n")
+    page.replace("\r\n", "\n")
 }
 
 #[cfg(test)]
@@ -149,7 +142,7 @@ mod tests {
     #[ignore = "needs Chromium"]
     fn each_task_passes_by_its_solution_and_at_no_step_before() {
         let mut browser = Chromium::launch("440x956@1".parse().unwrap(), None).unwrap();
-        let tasks = App { instances: 2, seed: 7, only: Vec::new() }.tasks().unwrap();
+        let tasks = App { instances: 2, seed: 7, only: Vec::new() }.tasks(Edition::newest()).unwrap();
         assert!(tasks.len() >= 2 * 24);
         for (task, solution) in tasks {
             task.prepare(&mut browser, true).unwrap();
@@ -166,7 +159,7 @@ mod tests {
     #[ignore = "needs Chromium"]
     fn a_checkpoint_restores_state_scroll_fields_and_the_way_back() {
         let mut browser = Chromium::launch("440x956@1".parse().unwrap(), None).unwrap();
-        let (task, _) = App { instances: 1, seed: 1, only: vec!["favourite".into()] }.tasks().unwrap().remove(0);
+        let (task, _) = App { instances: 1, seed: 1, only: vec!["favourite".into()] }.tasks(Edition::newest()).unwrap().remove(0);
         task.prepare(&mut browser, true).unwrap();
         let look = |browser: &mut Chromium| {
             (browser.view().unwrap().elements, browser.screenshot().unwrap().pixels().unwrap())

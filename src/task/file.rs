@@ -8,26 +8,19 @@ use serde::Deserialize;
 use super::app::App;
 use super::probes::Probes;
 use super::{Check, Definition, Step, Task};
+use crate::editions::{Edition, names};
 use crate::device::{SITE, Site};
-use crate::error::{AtPath, Result, reject};
-use crate::files::{MEGABYTE, check_format, first_format, folder_of, parse_toml, read_limited, read_toml, sha256};
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{MEGABYTE, folder_of, read_limited, sha256};
+use optotype_base::format::{TASK_FILE};
 
-const BUILT_IN: [(&str, &str); 7] = [
-    ("app-short", include_str!("../../targets/tasks/app-short.toml")),
-    ("app-1014", include_str!("../../targets/tasks/app-1014.toml")),
-    ("app", include_str!("../../targets/tasks/app.toml")),
-    ("phoneshell-probes", include_str!("../../targets/tasks/phoneshell-probes.toml")),
-    ("probe-words", include_str!("../../targets/tasks/probe-words.toml")),
-    ("probe-small-text", include_str!("../../targets/tasks/probe-small-text.toml")),
-    ("probe-pilot", include_str!("../../targets/tasks/probe-pilot.toml")),
-];
 const MOST_FILES: usize = 2000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct TaskFile {
-    #[serde(default = "first_format")]
-    format: u32,
+    #[serde(default, rename = "format")]
+    _format: u32,
     #[serde(default)]
     task: Vec<Written>,
     #[serde(default)]
@@ -56,33 +49,28 @@ struct Written {
     pixels_only: Vec<String>,
 }
 
-pub fn built_in_names() -> [&'static str; 7] {
-    BUILT_IN.map(|(name, _)| name)
-}
-
 /// The tasks of a built-in suite, or of a file relative to `folder`.
-pub fn load(name: &str, folder: &Path) -> Result<Vec<Task>> {
+pub fn load(name: &str, folder: &Path, edition: Edition) -> Result<Vec<Task>> {
     let path = folder.join(name);
-    let file: TaskFile = match BUILT_IN.iter().find(|(built_in, _)| built_in.eq_ignore_ascii_case(name)) {
-        Some((_, text)) => parse_toml(text)?,
-        None if path.exists() => read_toml(&path)?,
+    let file: TaskFile = match edition.presets.task_suites.iter().find(|(built_in, _)| built_in.eq_ignore_ascii_case(name)) {
+        Some((_, text)) => TASK_FILE.parse_toml(text)?,
+        None if path.exists() => TASK_FILE.read_toml(&path)?,
         None => reject!(
             "no task file is at {}; give a TOML file or one of: {}",
             path.display(),
-            built_in_names().join(", ")
+            names(edition.presets.task_suites).join(", ")
         ),
     };
-    tasks_of(file, folder_of(&path)).at(&path)
+    tasks_of(file, folder_of(&path), edition).at(&path)
 }
 
-fn tasks_of(file: TaskFile, folder: &Path) -> Result<Vec<Task>> {
-    check_format(file.format, "task file")?;
+fn tasks_of(file: TaskFile, folder: &Path, edition: Edition) -> Result<Vec<Task>> {
     let mut tasks = file.task.into_iter().map(|task| task.checked(folder)).collect::<Result<Vec<_>>>()?;
     for probes in &file.probes {
-        tasks.extend(probes.tasks()?);
+        tasks.extend(probes.tasks(edition)?);
     }
     for app in &file.app {
-        tasks.extend(app.tasks()?.into_iter().map(|(task, _)| task));
+        tasks.extend(app.tasks(edition)?.into_iter().map(|(task, _)| task));
     }
     if tasks.is_empty() {
         reject!("it holds no task; add a [[task]] with an id, an instruction and checks");

@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use file::{built_in_names, load};
+pub use file::load;
 
 use crate::device::{Device, Site};
-use crate::error::{Error, Result};
-use crate::files::composed;
+use optotype_base::error::{Error, Result};
+use optotype_base::files::composed;
 
 /// Everything about a task that can change its outcome.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,10 +4,14 @@ use serde::Deserialize;
 
 use super::{Check, Definition, Task};
 use crate::device::{SITE, Site};
-use crate::error::{Result, reject};
-use crate::seeded::Draws;
-use crate::target::font::Weight;
-use crate::target::panel::Probe;
+use optotype_base::error::{Result, reject};
+use optotype_base::seeded::Draws;
+use optotype_chart::target::font::{Font, Weight};
+use optotype_chart::target::panel::Panel;
+use optotype_chart::target::page::font_face;
+use optotype_base::files::sha256;
+use optotype_image::encode_png;
+use crate::editions::Edition;
 
 const DIGITS: [char; 8] = ['2', '3', '4', '5', '6', '7', '8', '9'];
 const LENGTH: usize = 6;
@@ -35,7 +39,7 @@ pub struct Probes {
 }
 
 impl Probes {
-    pub fn tasks(&self) -> Result<Vec<Task>> {
+    pub fn tasks(&self, edition: Edition) -> Result<Vec<Task>> {
         let pages = self.words.len().saturating_add(self.random);
         if !(1..=500).contains(&pages)
             || !(1..=pages).contains(&self.controls.len())
@@ -50,15 +54,14 @@ impl Probes {
         let pictured = self.words.iter().cloned().chain((0..self.random).map(|_| draws.string(&DIGITS, LENGTH)));
         let mut tasks = Vec::new();
         for (index, (pictured, control)) in pictured.zip(self.controls.iter().cycle()).enumerate() {
-            let probe = Probe {
+            let panel = Panel {
                 pictured: &pictured,
-                control,
                 pt: self.pt,
                 weight: self.weight,
                 jitter: self.jitter,
                 seed: self.seed,
             };
-            let (page, fingerprint) = probe.page()?;
+            let (page, fingerprint) = page(&panel, control, edition)?;
             let task = |stratum: &str, instruction: &str, check: Check, pixels_only: Vec<String>| Task {
                 definition: Definition {
                     id: format!("{}.{stratum}.{}", self.name, index + 1),
@@ -81,4 +84,16 @@ impl Probes {
         }
         Ok(tasks)
     }
+}
+
+/// The page, and a fingerprint of it that does not depend on how a PNG happens to be compressed.
+fn page(panel: &Panel<'_>, control: &str, edition: Edition) -> Result<(String, String)> {
+    let pixels = panel.draw()?;
+    let regular = font_face("page", 400, &Font::inter(Weight::Regular));
+    let fonts = regular + &font_face("page", 700, &Font::inter(Weight::Bold));
+    let control = maud::html! { (control) }.into_string();
+    let showing = |panel: &str| edition.pages.probe.fill(&[("fonts", &fonts), ("control", &control), ("panel", panel)]);
+    let page = showing(&encode_png(&pixels).data_url());
+    let fingerprint = sha256(showing(&sha256(&*pixels)));
+    Ok((page, fingerprint))
 }

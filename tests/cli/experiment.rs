@@ -30,17 +30,30 @@ fn with_plan(plan: &str, tasks: usize) -> Scratch {
 }
 
 fn is_large(request: &Seen) -> bool {
-    image::load_from_memory(&request.images()[0]).unwrap().height() > 400
+    image::load_from_memory(&request.images()[0])
+        .unwrap()
+        .height()
+        > 400
 }
 
 fn needs_a_large_image(request: &Seen) -> Answer {
-    Answer::Text(if is_large(request) { "secret" } else { "no idea" }.into())
+    Answer::Text(
+        if is_large(request) {
+            "secret"
+        } else {
+            "no idea"
+        }
+        .into(),
+    )
 }
 
 #[test]
 fn power_is_exact() {
     for (pairs, power) in [(10, 0.358), (20, 0.832)] {
-        let result = Scratch::new().expect(0, &format!("experiment power --rates 0.3,0.8 --pairs {pairs}"));
+        let result = Scratch::new().expect(
+            0,
+            &format!("experiment power --rates 0.3,0.8 --pairs {pairs}"),
+        );
         assert!((number(&result["power"]) - power).abs() < 0.0005);
     }
     Scratch::new().refuses("experiment power --rates 30,80 --pairs 10", "0.3,0.8");
@@ -52,21 +65,34 @@ fn compare_pairs_tasks_and_never_fails_an_unmatched_one() {
     scratch.write(
         "a.jsonl",
         (0..26)
-            .map(|id| json!({"task_id": id, "passed": id < 8, "skipped": id == 24}).to_string() + "\n")
+            .map(|id| {
+                json!({"task_id": id, "passed": id < 8, "skipped": id == 24}).to_string() + "\n"
+            })
             .collect::<String>(),
     );
     scratch.write(
         "b.csv",
         "\u{feff}Run 2\r\n\r\nTask ID;Passed\r\n".to_owned()
-            + &(0..25).map(|id| format!("{id};{}\r\n", u8::from(id < 20))).collect::<String>(),
+            + &(0..25)
+                .map(|id| format!("{id};{}\r\n", u8::from(id < 20)))
+                .collect::<String>(),
     );
     let result = scratch.expect(0, "compare a.jsonl b.csv");
     assert_eq!(
-        json!([result["pairs"], result["only_a"], result["only_b"], result["unmatched_a"], result["skipped_a"]]),
+        json!([
+            result["pairs"],
+            result["only_a"],
+            result["only_b"],
+            result["unmatched_a"],
+            result["skipped_a"]
+        ]),
         json!([24, 0, 12, ["25"], ["24"]])
     );
     assert!((number(&result["p"]) - 0.000_488).abs() < 1e-6);
-    assert_eq!(scratch.expect(0, "compare b.csv b.csv")["conclusion"], "not detected");
+    assert_eq!(
+        scratch.expect(0, "compare b.csv b.csv")["conclusion"],
+        "not detected"
+    );
 }
 
 #[test]
@@ -74,18 +100,35 @@ fn compare_keeps_strata_apart_and_describes_steps_and_time() {
     let scratch = Scratch::new();
     let stratum = |id| if id < 7 { "pixels" } else { "text" };
     let a = |id| json!({"task_id": id, "passed": id >= 7, "turns": id + 3, "seconds": 2, "tokens": 900, "stratum": stratum(id)});
-    scratch.write("a.jsonl", (0..12).map(|id| format!("{}\n", a(id))).collect::<String>());
-    let b: String = (0..12).map(|id| format!("{id};yes;{};2,5;1,200\n", id + 1)).collect();
+    scratch.write(
+        "a.jsonl",
+        (0..12).map(|id| format!("{}\n", a(id))).collect::<String>(),
+    );
+    let b: String = (0..12)
+        .map(|id| format!("{id};yes;{};2,5;1,200\n", id + 1))
+        .collect();
     scratch.write("b.csv", format!("task_id;passed;steps;seconds;tokens\n{b}"));
     let result = scratch.expect(0, "compare a.jsonl b.csv");
     let (pixels, text) = (&result["strata"]["pixels"], &result["strata"]["text"]);
     assert_eq!(
-        json!([pixels["only_b"], pixels["conclusion"], text["pairs"], text["conclusion"]]),
+        json!([
+            pixels["only_b"],
+            pixels["conclusion"],
+            text["pairs"],
+            text["conclusion"]
+        ]),
         json!([7, "B passes more", 5, "not detected"])
     );
     assert!((number(&pixels["p_holm"]) - 2.0 * 2.0 / 128.0).abs() < 1e-9);
-    let gaps = result["amounts"].as_array().unwrap().iter().map(|gap| json!([gap["name"], gap["difference"]["value"]]));
-    assert_eq!(gaps.collect::<serde_json::Value>(), json!([["steps", -2.0], ["seconds", 0.5]]));
+    let gaps = result["amounts"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|gap| json!([gap["name"], gap["difference"]["value"]]));
+    assert_eq!(
+        gaps.collect::<serde_json::Value>(),
+        json!([["steps", -2.0], ["seconds", 0.5]])
+    );
     assert_eq!(result["unreadable"], json!({"tokens": "`0` has `1,200`"}));
 
     scratch.write("b.csv", "task_id,passed,stratum\n0,1,text");
@@ -97,9 +140,18 @@ fn a_registration_ignores_comments_and_names_every_real_change() {
     let scratch = with_plan(PLAN, 5);
     let first = scratch.expect(0, "experiment register plan.toml");
     assert!(codes(&first) == ["underpowered"] && first["power"] == 0.0);
-    scratch.write("plan.toml", format!("\u{feff}# a comment{}", PLAN.replace('\n', "\r\n")));
-    assert_eq!(scratch.expect(0, "experiment register plan.toml")["hash"], first["hash"]);
-    assert_eq!(scratch.expect(0, "experiment register plan.toml --model gemini/other")["replicates"], first["hash"]);
+    scratch.write(
+        "plan.toml",
+        format!("\u{feff}# a comment{}", PLAN.replace('\n', "\r\n")),
+    );
+    assert_eq!(
+        scratch.expect(0, "experiment register plan.toml")["hash"],
+        first["hash"]
+    );
+    assert_eq!(
+        scratch.expect(0, "experiment register plan.toml --model gemini/other")["replicates"],
+        first["hash"]
+    );
 
     let tasks = scratch.read("tasks.toml");
     scratch.write("tasks.toml", tasks.replacen("<p>Page", "<p>Other", 1));
@@ -114,19 +166,33 @@ fn a_registration_ignores_comments_and_names_every_real_change() {
     ] {
         scratch.refuses(&format!("experiment {command}"), "max_edge: 800 -> 900");
     }
-    assert_ne!(scratch.expect(0, "experiment register plan.toml --amend")["hash"], first["hash"]);
-    scratch.write("plan.registration.json", scratch.read("plan.registration.json").replace("900", "800"));
+    assert_ne!(
+        scratch.expect(0, "experiment register plan.toml --amend")["hash"],
+        first["hash"]
+    );
+    scratch.write(
+        "plan.registration.json",
+        scratch.read("plan.registration.json").replace("900", "800"),
+    );
     scratch.refuses("experiment run plan.toml", "edited");
 }
 
 #[test]
 fn a_plan_that_cannot_mean_anything_is_refused() {
     for (from, to, naming) in [
-        ("better = \"large\"", "better = \"huge\"", "`huge` is not an arm"),
+        (
+            "better = \"large\"",
+            "better = \"huge\"",
+            "`huge` is not an arm",
+        ),
         ("rate_at_least = 0.6", "rate_at_least = 60", "large passes"),
         (", rate_at_least = 0.6", "", "large passes"),
         ("primary = {", "primary = { stratum = 'pixels',", "main"),
-        ("max_edge = 400", "max_edge = 4000 } }, { name = 'same', path = { max_edge = 5000", "same image"),
+        (
+            "max_edge = 400",
+            "max_edge = 4000 } }, { name = 'same', path = { max_edge = 5000",
+            "same image",
+        ),
         ("hypothesis", "hypotesis", "hypotesis"),
     ] {
         with_plan(&PLAN.replace(from, to), 2).refuses("experiment register plan.toml", naming);
@@ -143,19 +209,42 @@ fn a_registered_run_is_judged_by_its_plan_and_lists_every_attempt() {
             needs_a_large_image(request)
         }
     });
-    let (scratch, run) = (with_plan(PLAN, 7), format!("experiment run plan.toml --attempts 2 {}", mock.base_url()));
+    let (scratch, run) = (
+        with_plan(PLAN, 7),
+        format!("experiment run plan.toml --attempts 2 {}", mock.base_url()),
+    );
     scratch.expect(0, "experiment register plan.toml");
-    assert_eq!(scratch.expect(3, &format!("{run} --out run --max-calls 3"))["status"], "unfinished");
+    assert_eq!(
+        scratch.expect(3, &format!("{run} --out run --max-calls 3"))["status"],
+        "unfinished"
+    );
     let result = scratch.expect(0, &format!("{run} --out run"));
     assert_eq!(
-        json!([result["verdict"], result["exploratory"], result["pairs"], result["exclusions_by_arm"]]),
+        json!([
+            result["verdict"],
+            result["exploratory"],
+            result["pairs"],
+            result["exclusions_by_arm"]
+        ]),
         json!(["larger wins", false, 6, {"large": 1, "small": 0}])
     );
-    assert_eq!((&result["tests"][0]["p"], mock.seen().len()), (&json!(0.03125), 15));
+    assert_eq!(
+        (&result["tests"][0]["p"], mock.seen().len()),
+        (&json!(0.03125), 15)
+    );
 
-    assert_eq!(scratch.expect(3, &format!("{run} --model openai/other --max-calls 1"))["exploratory"], true);
+    assert_eq!(
+        scratch.expect(3, &format!("{run} --model openai/other --max-calls 1"))["exploratory"],
+        true
+    );
     let verdict = scratch.expect(0, "experiment verdict run");
-    assert_eq!((&verdict["tests"], verdict["attempts"].as_array().unwrap().len()), (&result["tests"], 2));
+    assert_eq!(
+        (
+            &verdict["tests"],
+            verdict["attempts"].as_array().unwrap().len()
+        ),
+        (&result["tests"], 2)
+    );
 }
 
 #[test]
@@ -170,7 +259,10 @@ fn a_failed_gate_or_treatment_gives_no_verdict() {
     );
 
     let leaky = with_plan(PLAN, 2);
-    leaky.write("tasks.toml", leaky.read("tasks.toml").replace("<p>Page", "<p>The SECRET"));
+    leaky.write(
+        "tasks.toml",
+        leaky.read("tasks.toml").replace("<p>Page", "<p>The SECRET"),
+    );
     assert_eq!(codes(&leaky.expect(1, &run)), ["treatment_failed"]);
     assert_eq!(blind.seen().len(), 4 + 1);
 
@@ -183,16 +275,26 @@ fn a_failed_gate_or_treatment_gives_no_verdict() {
         }
     });
     let scratch = with_plan(PLAN, 1);
-    scratch.write("tasks.toml", scratch.read("tasks.toml").replace("<p>Page", "<input>"));
+    scratch.write(
+        "tasks.toml",
+        scratch.read("tasks.toml").replace("<p>Page", "<input>"),
+    );
     assert_eq!(
-        scratch.expect(0, &format!("experiment run plan.toml {}", typist.base_url()))["verdict"],
+        scratch.expect(
+            0,
+            &format!("experiment run plan.toml {}", typist.base_url())
+        )["verdict"],
         "not detected"
     );
 }
 
 /// The processes whose profile folder is inside `scratch`.
 fn browsers(scratch: &Scratch) -> Vec<String> {
-    let listing = Command::new("ps").args(["-Aww", "-o", "pid=,args="]).output().unwrap().stdout;
+    let listing = Command::new("ps")
+        .args(["-Aww", "-o", "pid=,args="])
+        .output()
+        .unwrap()
+        .stdout;
     let profile = format!("--user-data-dir={}", scratch.path("").display());
     String::from_utf8_lossy(&listing)
         .lines()
@@ -202,7 +304,11 @@ fn browsers(scratch: &Scratch) -> Vec<String> {
 }
 
 fn signal(name: &str, processes: &[String]) {
-    Command::new("kill").args(["-s", name]).args(processes).output().unwrap();
+    Command::new("kill")
+        .args(["-s", name])
+        .args(processes)
+        .output()
+        .unwrap();
 }
 
 #[test]
@@ -213,7 +319,11 @@ fn a_crash_or_an_interrupt_loses_no_trial_and_leaves_no_browser() {
         needs_a_large_image(request)
     });
     let scratch = with_plan(&PLAN.replace("exclude", "retry"), 6);
-    let run = format!("TMPDIR={} experiment run plan.toml --out run {}", scratch.path("").display(), mock.base_url());
+    let run = format!(
+        "TMPDIR={} experiment run plan.toml --out run {}",
+        scratch.path("").display(),
+        mock.base_url()
+    );
     let finished = || scratch.rows("run/trials.jsonl").len();
     for (after, name) in [(2, "INT"), (4, "KILL")] {
         let child = scratch.start(&run);
@@ -227,8 +337,15 @@ fn a_crash_or_an_interrupt_loses_no_trial_and_leaves_no_browser() {
     wait_until(|| finished() >= 6);
     signal("KILL", &browsers(&scratch));
     let result = Ran::of(child).json;
-    assert_eq!(json!([result["verdict"], result["pairs"]]), json!(["larger wins", 6]));
-    let crashed = scratch.rows("run/trials.jsonl").iter().filter(|row| row["outcome"] == "device_error").count();
+    assert_eq!(
+        json!([result["verdict"], result["pairs"]]),
+        json!(["larger wins", 6])
+    );
+    let crashed = scratch
+        .rows("run/trials.jsonl")
+        .iter()
+        .filter(|row| row["outcome"] == "device_error")
+        .count();
     assert_eq!((crashed, finished()), (1, 13));
     wait_until(|| browsers(&scratch).is_empty());
 }

@@ -12,7 +12,9 @@ pub const TRAP: &str = "<style>button { all: unset; display: block }</style><but
 
 fn id_of(request: &Seen, words: &str) -> Option<usize> {
     let text = request.text();
-    let row = text.lines().find(|line| line.starts_with('[') && line.contains(words))?;
+    let row = text
+        .lines()
+        .find(|line| line.starts_with('[') && line.contains(words))?;
     row[1..row.find(']')?].parse().ok()
 }
 
@@ -23,7 +25,9 @@ pub fn tap(request: &Seen, words: &str) -> Option<Answer> {
 /// With no history it taps the last button. With any, it does as it did before, whatever it is told.
 pub fn creature_of_habit(request: &Seen) -> Answer {
     let fresh_look = tap(request, "\"Finish\"").filter(|_| request.earlier_calls() == 0);
-    fresh_look.or(tap(request, "\"Next\"")).unwrap_or(Answer::Text("ok".into()))
+    fresh_look
+        .or(tap(request, "\"Next\""))
+        .unwrap_or(Answer::Text("ok".into()))
 }
 
 struct Played {
@@ -36,7 +40,9 @@ impl Played {
     /// Each intervention, as `step kind`.
     fn log(&self) -> Vec<String> {
         let made = self.result["interventions"].as_array().unwrap();
-        made.iter().map(|made| format!("{} {}", made["step"], made["kind"].as_str().unwrap())).collect()
+        made.iter()
+            .map(|made| format!("{} {}", made["step"], made["kind"].as_str().unwrap()))
+            .collect()
     }
 
     fn history_lengths(&self) -> Vec<usize> {
@@ -54,37 +60,63 @@ fn play(vendor: &str, html: &str, flags: &str, script: fn(&Seen) -> Answer) -> P
     );
     let task = if html.is_empty() { "app" } else { "task.toml" };
     let result = scratch
-        .run(&format!("agent {task} --out run --screen 440x956@1 {flags} {}", mock.flags(&format!("{vendor}/m"))))
+        .run(&format!(
+            "agent {task} --out run --screen 440x956@1 {flags} {}",
+            mock.flags(&format!("{vendor}/m"))
+        ))
         .json;
     assert!(result["error"].is_null(), "{result}");
-    Played { result, trial: scratch.rows("run/trials.jsonl").remove(0), seen: mock.seen() }
+    Played {
+        result,
+        trial: scratch.rows("run/trials.jsonl").remove(0),
+        seen: mock.seen(),
+    }
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn each_reset_edits_the_history_as_it_says_in_every_api() {
     for vendor in VENDORS {
-        let with = |policy: &str| play(vendor, TRAP, &format!("--max-steps 5 --policy {policy}"), creature_of_habit);
+        let with = |policy: &str| {
+            play(
+                vendor,
+                TRAP,
+                &format!("--max-steps 5 --policy {policy}"),
+                creature_of_habit,
+            )
+        };
         let notice = with("notice");
         assert_eq!(
             (notice.log(), notice.history_lengths()),
-            (vec!["3 notice".into(), "4 notice".into(), "5 notice".into()], vec![0, 1, 2, 3, 4])
+            (
+                vec!["3 notice".into(), "4 notice".into(), "5 notice".into()],
+                vec![0, 1, 2, 3, 4]
+            )
         );
         assert!(
-            notice.seen[2].text().contains("did not change the screen. Try")
+            notice.seen[2]
+                .text()
+                .contains("did not change the screen. Try")
                 && notice.result["outcome"] == "step_limit"
         );
 
         let selective = with("selective-reset");
         assert_eq!(selective.history_lengths(), [0, 1, 2, 2, 2]);
-        assert!(selective.seen[3].text().contains("Repeating tap(1) on button \"Next\" got nowhere"));
+        assert!(
+            selective.seen[3]
+                .text()
+                .contains("Repeating tap(1) on button \"Next\" got nowhere")
+        );
 
-        for (policy, lengths, log) in
-            [("reset", [0, 1, 2, 0, 1], &["4 reset"][..]), ("r3", [0, 1, 2, 0, 4], &["4 attempt", "5 recovered"])]
-        {
+        for (policy, lengths, log) in [
+            ("reset", [0, 1, 2, 0, 1], &["4 reset"][..]),
+            ("r3", [0, 1, 2, 0, 4], &["4 attempt", "5 recovered"]),
+        ] {
             let played = with(policy);
             assert!(
-                played.history_lengths() == lengths && played.log() == log && played.result["outcome"] == "passed",
+                played.history_lengths() == lengths
+                    && played.log() == log
+                    && played.result["outcome"] == "passed",
                 "{}",
                 played.result
             );
@@ -95,27 +127,60 @@ fn each_reset_edits_the_history_as_it_says_in_every_api() {
 #[test]
 #[ignore = "needs Chromium"]
 fn r3_ends_a_run_after_three_misses_and_a_cycle_counts_as_stuck() {
-    let dead = play("openai", "<button>Next</button>", "--policy r3,notice:after=9", creature_of_habit);
-    assert_eq!((dead.history_lengths(), &dead.result["outcome"]), (vec![0, 1, 0, 0, 0], &json!("ended_early")));
-    assert_eq!(dead.log(), ["3 attempt", "4 attempt", "5 attempt", "6 ended"]);
+    let dead = play(
+        "openai",
+        "<button>Next</button>",
+        "--policy r3,notice:after=9",
+        creature_of_habit,
+    );
+    assert_eq!(
+        (dead.history_lengths(), &dead.result["outcome"]),
+        (vec![0, 1, 0, 0, 0], &json!("ended_early"))
+    );
+    assert_eq!(
+        dead.log(),
+        ["3 attempt", "4 attempt", "5 attempt", "6 ended"]
+    );
 
     let page = "<p id=p>A</p><button style='all: unset' onclick=\"p.innerText = p.innerText == 'A' ? 'B' : 'A'\">Next</button>";
-    let cycling = play("openai", page, "--policy notice --max-steps 6", creature_of_habit);
-    assert!(cycling.log() == ["6 notice"] && cycling.seen[5].text().contains("back and forth"), "{:?}", cycling.log());
+    let cycling = play(
+        "openai",
+        page,
+        "--policy notice --max-steps 6",
+        creature_of_habit,
+    );
+    assert!(
+        cycling.log() == ["6 notice"] && cycling.seen[5].text().contains("back and forth"),
+        "{:?}",
+        cycling.log()
+    );
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn the_budget_refuses_a_useless_repeat_and_a_tool_past_its_cap() {
-    let heeds_refusals = |request: &Seen| match request.body.to_string().contains("so it is refused") {
-        true => tap(request, "\"Finish\"").unwrap_or(Answer::Text("ok".into())),
-        false => creature_of_habit(request),
-    };
+    let heeds_refusals =
+        |request: &Seen| match request.body.to_string().contains("so it is refused") {
+            true => tap(request, "\"Finish\"").unwrap_or(Answer::Text("ok".into())),
+            false => creature_of_habit(request),
+        };
     let played = play("anthropic", TRAP, "--policy budget", heeds_refusals);
-    assert!(played.log() == ["3 refused"] && played.result["outcome"] == "passed", "{}", played.result);
-    let capped = play("openai", TRAP, "--policy budget:tap=2 --max-steps 5", heeds_refusals);
     assert!(
-        capped.trial["steps"][3]["effect"].as_str().unwrap().contains("tap has been used 2 times")
+        played.log() == ["3 refused"] && played.result["outcome"] == "passed",
+        "{}",
+        played.result
+    );
+    let capped = play(
+        "openai",
+        TRAP,
+        "--policy budget:tap=2 --max-steps 5",
+        heeds_refusals,
+    );
+    assert!(
+        capped.trial["steps"][3]["effect"]
+            .as_str()
+            .unwrap()
+            .contains("tap has been used 2 times")
             && capped.result["outcome"] == "step_limit"
     );
 }
@@ -123,7 +188,13 @@ fn the_budget_refuses_a_useless_repeat_and_a_tool_past_its_cap() {
 /// The app's `switch` task, done right.
 fn turn_it_on(request: &Seen) -> Answer {
     let text = request.text();
-    let setting = text.split("Task: Turn on ").nth(1).unwrap().split(" in Settings").next().unwrap();
+    let setting = text
+        .split("Task: Turn on ")
+        .nth(1)
+        .unwrap()
+        .split(" in Settings")
+        .next()
+        .unwrap();
     tap(request, "button \"Settings\"")
         .or(tap(request, &format!("\"{setting}\" unchecked")))
         .unwrap_or(Answer::Text("ok".into()))
@@ -133,9 +204,14 @@ fn turn_it_on(request: &Seen) -> Answer {
 fn blunders(request: &Seen, lesson: &str, asks: bool) -> Answer {
     let text = request.text();
     if request.body.to_string().contains("You review") {
-        let step = text.lines().find(|line| line.contains("Airplane mode") && line.contains("Tapped"));
+        let step = text
+            .lines()
+            .find(|line| line.contains("Airplane mode") && line.contains("Tapped"));
         return Answer::Text(step.map_or("continue".into(), |step| {
-            format!("I see.\nrollback({}, \"Leave flight mode alone\")", &step[..1])
+            format!(
+                "I see.\nrollback({}, \"Leave flight mode alone\")",
+                &step[..1]
+            )
         }));
     }
     let ask = id_of(request, "\"Airplane mode\" checked")
@@ -148,34 +224,60 @@ fn blunders(request: &Seen, lesson: &str, asks: bool) -> Answer {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_rollback_restores_the_chosen_checkpoint_and_carries_its_reflection() {
-    let with = |vendor, flags: &str, script| play(vendor, "", &format!("--task app.switch.1 {flags}"), script);
-    assert_eq!(with("openai", "", |request| blunders(request, "flight mode", false)).result["outcome"], "failed");
+    let with = |vendor, flags: &str, script| {
+        play(vendor, "", &format!("--task app.switch.1 {flags}"), script)
+    };
+    assert_eq!(
+        with("openai", "", |request| blunders(
+            request,
+            "flight mode",
+            false
+        ))
+        .result["outcome"],
+        "failed"
+    );
     for vendor in VENDORS {
-        let asked = with(vendor, "--policy rollback", |request| blunders(request, "flight mode", true));
-        assert!(asked.log() == ["3 asked", "4 rollback"] && asked.result["outcome"] == "passed", "{}", asked.result);
+        let asked = with(vendor, "--policy rollback", |request| {
+            blunders(request, "flight mode", true)
+        });
+        assert!(
+            asked.log() == ["3 asked", "4 rollback"] && asked.result["outcome"] == "passed",
+            "{}",
+            asked.result
+        );
         assert_eq!(
-            (asked.history_lengths(), &asked.result["interventions"][1]["depth"]),
+            (
+                asked.history_lengths(),
+                &asked.result["interventions"][1]["depth"]
+            ),
             (vec![0, 1, 2, 0, 1, 2], &json!(1))
         );
-        assert!(
-            asked.seen[5]
-                .text()
-                .contains("It was: tap(3) on switch \"Airplane mode\". The reviewer said: Leave flight mode alone")
-        );
+        assert!(asked.seen[5].text().contains(
+            "It was: tap(3) on switch \"Airplane mode\". The reviewer said: Leave flight mode alone"
+        ));
     }
-    let periodic = with("openai", "--policy rollback:horizon=3", |request| blunders(request, "flight mode", false));
+    let periodic = with("openai", "--policy rollback:horizon=3", |request| {
+        blunders(request, "flight mode", false)
+    });
     assert!(
         periodic.log() == ["4 rollback"]
             && periodic.result["interventions"][0]["depth"] == 2
             && periodic.result["outcome"] == "passed"
     );
 
-    let stubborn = with("openai", "--policy rollback:budget=1 --max-steps 6 --price-in 1 --price-out 0", |request| {
-        blunders(request, "never said", true)
-    });
+    let stubborn = with(
+        "openai",
+        "--policy rollback:budget=1 --max-steps 6 --price-in 1 --price-out 0",
+        |request| blunders(request, "never said", true),
+    );
     assert_eq!(
         (stubborn.log(), stubborn.seen.len()),
-        (["3 asked", "4 rollback", "5 refused"].map(String::from).into(), 6)
+        (
+            ["3 asked", "4 rollback", "5 refused"]
+                .map(String::from)
+                .into(),
+            6
+        )
     );
     let tokens = |calls: &str| {
         stubborn.trial[calls]
@@ -187,32 +289,63 @@ fn a_rollback_restores_the_chosen_checkpoint_and_carries_its_reflection() {
     };
     assert!(
         tokens("consults") > 0.0
-            && (stubborn.result["usd"].as_f64().unwrap() * 1e6 - tokens("steps") - tokens("consults")).abs() < 1e-6
+            && (stubborn.result["usd"].as_f64().unwrap() * 1e6
+                - tokens("steps")
+                - tokens("consults"))
+            .abs()
+                < 1e-6
     );
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn the_subgoal_record_takes_each_of_its_five_routes() {
-    let played = play("openai", "", "--task app.switch.1 --policy subgoal", |request| {
-        let text = request.text();
-        if request.body.to_string().contains("You plan") {
-            let next = [("achieved", "the switch"), ("stalled", "\"Settings\""), ("", "\"Quick settings\"")]
+    let played = play(
+        "openai",
+        "",
+        "--task app.switch.1 --policy subgoal",
+        |request| {
+            let text = request.text();
+            if request.body.to_string().contains("You plan") {
+                let next = [
+                    ("achieved", "the switch"),
+                    ("stalled", "\"Settings\""),
+                    ("", "\"Quick settings\""),
+                ]
                 .into_iter()
                 .find(|(seen, _)| text.contains(seen));
-            return Answer::Text(format!("subgoal(\"button {}\")", next.unwrap().1));
-        }
-        match text.split("Subgoal now: ").nth(1).unwrap().lines().next().unwrap() {
-            _ if text.contains("Record: empty") => Answer::Call("tap", json!({"id": 99})),
-            "button the switch" => turn_it_on(request),
-            subgoal => tap(request, subgoal)
-                .unwrap_or(Answer::Call("advance", json!({"evidence": "the heading says Settings"}))),
-        }
-    });
-    let routes =
-        "1 subgoal, 2 error, 3 continue, 4 stall, 4 subgoal, 5 continue, 6 advance, 6 subgoal, 7 continue, 7 finish";
-    assert_eq!((played.log().join(", ").as_str(), &played.result["outcome"]), (routes, &json!("passed")));
-    assert!(played.seen.last().unwrap().text().contains("achieved; evidence: the heading says Settings"));
+                return Answer::Text(format!("subgoal(\"button {}\")", next.unwrap().1));
+            }
+            match text
+                .split("Subgoal now: ")
+                .nth(1)
+                .unwrap()
+                .lines()
+                .next()
+                .unwrap()
+            {
+                _ if text.contains("Record: empty") => Answer::Call("tap", json!({"id": 99})),
+                "button the switch" => turn_it_on(request),
+                subgoal => tap(request, subgoal).unwrap_or(Answer::Call(
+                    "advance",
+                    json!({"evidence": "the heading says Settings"}),
+                )),
+            }
+        },
+    );
+    let routes = "1 subgoal, 2 error, 3 continue, 4 stall, 4 subgoal, 5 continue, 6 advance, 6 subgoal, 7 continue, 7 finish";
+    assert_eq!(
+        (played.log().join(", ").as_str(), &played.result["outcome"]),
+        (routes, &json!("passed"))
+    );
+    assert!(
+        played
+            .seen
+            .last()
+            .unwrap()
+            .text()
+            .contains("achieved; evidence: the heading says Settings")
+    );
 }
 
 /// It chooses the size and forgets Apply, unless its `done` has been rejected. As verifier it looks for that button.
@@ -220,23 +353,48 @@ fn hasty(request: &Seen) -> Answer {
     let (text, whole) = (request.text(), request.body.to_string());
     if whole.contains("says that it has finished") {
         assert_eq!(request.images().len(), 2);
-        return Answer::Text(if text.contains("\"Apply\"\n") { "fail(\"it is not applied\")" } else { "pass" }.into());
+        return Answer::Text(
+            if text.contains("\"Apply\"\n") {
+                "fail(\"it is not applied\")"
+            } else {
+                "pass"
+            }
+            .into(),
+        );
     }
     let size = text.split("size to ").nth(1).unwrap().trim_end_matches('.');
     let apply = tap(request, "\"Apply\"").filter(|_| whole.contains("not complete"));
-    let way = ["button \"Settings\"", "button \"Display\"", "button \"Text size\"", &format!("\"{size}\" unchecked")]
-        .map(|words| tap(request, words));
+    let way = [
+        "button \"Settings\"",
+        "button \"Display\"",
+        "button \"Text size\"",
+        &format!("\"{size}\" unchecked"),
+    ]
+    .map(|words| tap(request, words));
     apply
-        .or(way.into_iter().flatten().next().filter(|_| !whole.contains("not complete")))
+        .or(way
+            .into_iter()
+            .flatten()
+            .next()
+            .filter(|_| !whole.contains("not complete")))
         .unwrap_or(Answer::Call("done", json!({"answer": "ok"})))
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn a_stop_check_rejects_a_false_done_a_set_number_of_times_and_shows_no_check() {
-    let with =
-        |policy: &str, script| play("anthropic", "", &format!("--task app.text-size.1 --policy {policy}"), script);
-    for policy in ["verify-stop:rejections=2", "verify-stop:by=device:rejections=2"] {
+    let with = |policy: &str, script| {
+        play(
+            "anthropic",
+            "",
+            &format!("--task app.text-size.1 --policy {policy}"),
+            script,
+        )
+    };
+    for policy in [
+        "verify-stop:rejections=2",
+        "verify-stop:by=device:rejections=2",
+    ] {
         let played = with(policy, hasty);
         assert!(
             played.log() == ["5 rejected", "7 accepted"] && played.result["outcome"] == "passed",
@@ -244,13 +402,26 @@ fn a_stop_check_rejects_a_false_done_a_set_number_of_times_and_shows_no_check() 
             played.result
         );
         assert_eq!(
-            (&played.trial["steps"][4]["claim_held"], &played.trial["steps"][6]["claim_held"]),
+            (
+                &played.trial["steps"][4]["claim_held"],
+                &played.trial["steps"][6]["claim_held"]
+            ),
             (&json!(false), &json!(true))
         );
-        assert!(played.seen.iter().all(|request| !request.body.to_string().contains("holds")));
+        assert!(
+            played
+                .seen
+                .iter()
+                .all(|request| !request.body.to_string().contains("holds"))
+        );
     }
-    let idle = with("verify-stop:by=device:rejections=2", |_| Answer::Text("ok".into()));
-    assert!(idle.log() == ["1 rejected", "2 rejected", "3 unchecked"] && idle.result["outcome"] == "failed");
+    let idle = with("verify-stop:by=device:rejections=2", |_| {
+        Answer::Text("ok".into())
+    });
+    assert!(
+        idle.log() == ["1 rejected", "2 rejected", "3 unchecked"]
+            && idle.result["outcome"] == "failed"
+    );
 }
 
 #[test]
@@ -263,8 +434,22 @@ fn each_noise_really_happens_at_its_rate_and_is_logged() {
             .unwrap_or(Answer::Call("swipe", json!({"direction": "down"})))
     };
     for kind in ["repeat", "unexecuted", "delay", "popup"] {
-        let played = play("openai", page, &format!("--no-image --max-steps 151 --noise {kind} --seed 3"), counts);
-        let count = |request: &Seen| request.text().split("text \"").nth(1)?.split('"').next()?.parse::<i32>().ok();
+        let played = play(
+            "openai",
+            page,
+            &format!("--no-image --max-steps 151 --noise {kind} --seed 3"),
+            counts,
+        );
+        let count = |request: &Seen| {
+            request
+                .text()
+                .split("text \"")
+                .nth(1)?
+                .split('"')
+                .next()?
+                .parse::<i32>()
+                .ok()
+        };
         let showed_it = |two: &[Seen]| match kind {
             "repeat" => count(&two[1]).unwrap() - count(&two[0]).unwrap() == 2,
             "unexecuted" => count(&two[1]) == count(&two[0]),
@@ -276,10 +461,18 @@ fn each_noise_really_happens_at_its_rate_and_is_logged() {
             .filter(|(_, two)| showed_it(two))
             .map(|(step, _)| json!({"step": step, "kind": kind}))
             .collect();
-        let logged: Vec<Value> =
-            played.result["noise"].as_array().unwrap().iter().filter(|noise| noise["step"] != 151).cloned().collect();
+        let logged: Vec<Value> = played.result["noise"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|noise| noise["step"] != 151)
+            .cloned()
+            .collect();
         // A fifth of 150 is 30, with a standard deviation of 4.9.
-        assert!(seen == logged && (18..=42).contains(&seen.len()), "{kind}: {seen:?}\n{logged:?}");
+        assert!(
+            seen == logged && (18..=42).contains(&seen.len()),
+            "{kind}: {seen:?}\n{logged:?}"
+        );
     }
 }
 
@@ -289,7 +482,12 @@ fn a_reset_that_did_not_take_is_no_result() {
     let (scratch, mock) = (Scratch::new(), Mock::start(creature_of_habit));
     scratch.write("task.toml", "[[task]]\nid = 't'\ninstruction = 'Go.'\nhtml = '<p>Used'\nready = [{ page_contains = 'New' }]\nchecks = [{ answer_word = 'ok' }]");
     let result = scratch.expect(3, &format!("agent task.toml {}", mock.flags("openai/m")));
-    assert!(result["error"].to_string().contains("not in its starting state") && mock.seen().is_empty());
+    assert!(
+        result["error"]
+            .to_string()
+            .contains("not in its starting state")
+            && mock.seen().is_empty()
+    );
 }
 
 #[test]

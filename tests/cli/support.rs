@@ -21,7 +21,12 @@ pub fn in_repository(path: &str) -> PathBuf {
 impl Scratch {
     /// With KEEP_SCRATCH set, the folder stays, to be looked at.
     pub fn new() -> Self {
-        Self(tempfile::Builder::new().disable_cleanup(std::env::var_os("KEEP_SCRATCH").is_some()).tempdir().unwrap())
+        Self(
+            tempfile::Builder::new()
+                .disable_cleanup(std::env::var_os("KEEP_SCRATCH").is_some())
+                .tempdir()
+                .unwrap(),
+        )
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -37,7 +42,10 @@ impl Scratch {
     }
 
     pub fn rows(&self, name: &str) -> Vec<Value> {
-        self.read(name).lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+        self.read(name)
+            .lines()
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect()
     }
 
     /// Copies a folder of the repository into this one.
@@ -65,8 +73,15 @@ impl Scratch {
         }
         let words = shlex::split(line).unwrap();
         command.envs(words.iter().map_while(|word| word.split_once('=')));
-        command.arg("--json").args(words.iter().skip_while(|word| word.contains('=')));
-        command.current_dir(self.0.path()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        command
+            .arg("--json")
+            .args(words.iter().skip_while(|word| word.contains('=')));
+        command
+            .current_dir(self.0.path())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     }
 
     pub fn run(&self, line: &str) -> Ran {
@@ -77,7 +92,11 @@ impl Scratch {
     #[track_caller]
     pub fn expect(&self, status: i32, line: &str) -> Value {
         let ran = self.run(line);
-        assert_eq!(ran.status, status, "{line}\n{}\n{:#}\n{:#}", ran.stderr, ran.json["findings"], ran.json["error"]);
+        assert_eq!(
+            ran.status, status,
+            "{line}\n{}\n{:#}\n{:#}",
+            ran.stderr, ran.json["findings"], ran.json["error"]
+        );
         assert_eq!(ran.json["format"], 1);
         ran.json
     }
@@ -96,21 +115,42 @@ impl Ran {
             serde_json::from_slice(&output.stdout).unwrap_or_default(),
             String::from_utf8_lossy(&output.stderr).into(),
         );
-        Self { status: output.status.code().unwrap_or(-1), json, stderr }
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            json,
+            stderr,
+        }
     }
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+    let entries = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_under(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 pub fn codes(result: &Value) -> Vec<&str> {
-    result["findings"].as_array().unwrap().iter().map(|finding| finding["code"].as_str().unwrap()).collect()
+    result["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| finding["code"].as_str().unwrap())
+        .collect()
 }
 
 pub fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+    value
+        .as_f64()
+        .unwrap_or_else(|| panic!("{value} is not a number"))
 }
 
 #[track_caller]

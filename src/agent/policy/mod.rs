@@ -13,7 +13,7 @@ mod verify_stop;
 
 pub use self::spec::{PolicyName, PolicySpec};
 pub use self::stuck::Detector;
-use crate::model::grammar::Grammar;
+use optotype_base::grammar::Grammar;
 use crate::record::trial::StepRow;
 use crate::reply::action::Action;
 

@@ -2,9 +2,9 @@
 //! What was abandoned is remembered as a reflection. After Rollback-Induced Reflection (arXiv 2609.18304).
 
 use super::{Heard, Order, Past, Policy, Question, listed};
-use crate::model::grammar::{Grammar, Piece};
+use optotype_base::grammar::{Grammar, Piece};
 use crate::reply::action::Action;
-use crate::reply::pattern;
+use optotype_base::pattern;
 
 const REVIEWER: &str = "You review an agent that operates a web browser. If it is on course, reply: continue\n\
     If a step was a mistake that is best undone, reply: rollback(N, \"what went wrong and what to do instead\")\n\

@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Detector, Policy, budget, notice, r3, reset, rollback, selective_reset, subgoal, verify_stop};
-use crate::error::{Error, Result, reject};
-use crate::keyword::{keywords, stored_as_text};
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::{keywords, stored_as_text};
 use crate::reply::action::ToolName;
 
 keywords! {

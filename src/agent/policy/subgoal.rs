@@ -2,9 +2,9 @@
 //! the next subgoal from the record at the start, after an advance and after a stall. After LocalLSTC (arXiv 2608.25777).
 
 use super::{Heard, Order, Past, Policy, Question};
-use crate::model::grammar::{Grammar, Piece};
+use optotype_base::grammar::{Grammar, Piece};
 use crate::reply::action::Action;
-use crate::reply::pattern;
+use optotype_base::pattern;
 
 pub const PLANNER: &str = "You plan for an agent that operates a web browser. From the record and the screen, give the one \
     thing that it should achieve next. Reply: subgoal(\"...\")";

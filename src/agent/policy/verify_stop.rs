@@ -2,9 +2,9 @@
 //! Neither the agent nor the verifier is ever shown the task's checks.
 
 use super::{Heard, Order, Past, Policy, Question, listed};
-use crate::model::grammar::{Grammar, Piece};
+use optotype_base::grammar::{Grammar, Piece};
 use crate::reply::action::Action;
-use crate::reply::pattern;
+use optotype_base::pattern;
 
 pub const VERIFIER: &str = "An agent that operates a web browser says that it has finished. You see its first screen, its steps \
     and its last screen. If the task is clearly complete, reply: pass\nOtherwise reply: fail(\"what is missing\")";

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::plan::MOST_PAIRS;
 use crate::report::{Output, Status};
-use crate::stats::{mcnemar_power, pairs_for_power};
+use optotype_stats::{mcnemar_power, pairs_for_power};
 
 pub const USUAL_POWER: f64 = 0.8;
 

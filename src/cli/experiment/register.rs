@@ -6,13 +6,13 @@ use serde_json::json;
 
 use super::power::{USUAL_POWER, advice};
 use super::{Loaded, PlanFlags};
-use crate::finding::{Finding, Stage};
+use optotype_base::finding::{Code, Finding, Stage};
 use crate::plan::registration::{Frozen, Registration};
 use crate::plan::{Comparison, Endpoint, Form, MOST_PAIRS};
 use crate::report::summary::Summary;
 use crate::report::words::count;
 use crate::report::{Output, Status};
-use crate::stats::{equivalence_power, mcnemar_power, pairs_for_power};
+use optotype_stats::{equivalence_power, mcnemar_power, pairs_for_power};
 
 /// A large effect, for a plan that expects none in particular.
 const FALLBACK_RATES: [f64; 2] = [0.3, 0.8];
@@ -67,7 +67,7 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
     };
     let fix = || format!("Add tasks. {}", advice(pairs_for_power(rates, alpha, USUAL_POWER, MOST_PAIRS)));
     let mut findings: Vec<Finding> =
-        too_small.map(|message| Finding::note("underpowered", Stage::Analysis, message, fix())).into_iter().collect();
+        too_small.map(|message| Finding::note(Code::Underpowered, Stage::Analysis, message, fix())).into_iter().collect();
 
     let mut summary = Summary::default();
     let link = stamp
@@ -98,7 +98,7 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
         let message =
             format!("With {}, the plan is too small to decide its equivalence rule reliably.", count(tasks, "task"));
         findings.extend((power < USUAL_POWER).then(|| {
-            Finding::note("underpowered", Stage::Analysis, message, format!("Add tasks. {}", advice(enough)))
+            Finding::note(Code::Underpowered, Stage::Analysis, message, format!("Add tasks. {}", advice(enough)))
         }));
     }
     summary.findings(&findings);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::error::{Error, Result};
+use optotype_base::error::{Error, Result};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(45);
 const NAVIGATION_START: Duration = Duration::from_millis(500);

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Chromium;
 use crate::device::Device;
-use crate::error::Result;
+use optotype_base::error::Result;
 
 fn run(browser: &mut Chromium, function: &str, saved: &Value) -> Result<Value> {
     // A page without storage throws, and the screen's signature then shows whether anything was lost.

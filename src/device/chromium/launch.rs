@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, ChildStdout, Command};
 
 use crate::device::process::Process;
-use crate::error::{AtPath, Result, reject};
+use optotype_base::error::{AtPath, Result, reject};
 
 const NAMES: [&str; 7] = [
     "chromium",

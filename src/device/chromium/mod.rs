@@ -16,9 +16,9 @@ use self::cdp::{Connection, Tab};
 use super::pages::{LOOPBACK, SITE, Server, Site};
 use super::process::Process;
 use super::{Abilities, Attempted, Claim, Device, Screenshot, View};
-use crate::error::{Error, Result};
-use crate::geom::{OnScreen, Point};
-use crate::screen::Screen;
+use optotype_base::error::{Error, Result};
+use optotype_base::geom::{OnScreen, Point};
+use optotype_chart::screen::Screen;
 
 const WIDEST_PHONE_PT: f64 = 500.0;
 const REQUEST_WAIT: Duration = Duration::from_secs(2);

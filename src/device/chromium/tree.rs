@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::device::element::{Element, MOST_CHARACTERS, MOST_ELEMENTS, tidied};
-use crate::geom::{OnScreen, Rect};
-use crate::json::items;
+use optotype_base::geom::{OnScreen, Rect};
+use optotype_base::json::items;
 
 /// Roles that are listed even with no name. The text inside them is not listed again.
 const CONTROLS: [&str; 17] = [

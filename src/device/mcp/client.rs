@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::device::command::without_secrets;
 use crate::device::process::{Process, wait_if_interrupted};
-use crate::error::{Error, Result};
+use optotype_base::error::{Error, Result};
 
 const MOST_LINE_BYTES: u64 = 128 << 20;
 const MOST_PAGES_OF_TOOLS: usize = 50;

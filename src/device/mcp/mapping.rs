@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::device::{CommandLine, Mishap};
-use crate::error::{AtPath, Result, reject};
-use crate::files::{check_format, first_format, parse_toml, read_toml, sha256};
-use crate::imaging::ImagePath;
-use crate::reply::pattern;
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{sha256};
+use optotype_base::format::{MAPPING, first_format};
+use optotype_image::ImagePath;
+use optotype_base::pattern;
 
 const PRESETS: [(&str, &str); 4] = [
     ("playwright", include_str!("../../../calibration/servers/playwright.toml")),
@@ -140,15 +141,14 @@ impl Mapping {
     pub fn load(name: &str, folder: &Path) -> Result<Self> {
         let path = folder.join(name);
         let mapping: Self = match PRESETS.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name)) {
-            Some((_, text)) => parse_toml(text)?,
-            None if path.exists() => read_toml(&path)?,
+            Some((_, text)) => MAPPING.parse_toml(text)?,
+            None if path.exists() => MAPPING.read_toml(&path)?,
             None => reject!("`{name}` is neither a mapping file nor one of: {}", preset_names().join(", ")),
         };
         mapping.check().at(&path).map(|()| mapping)
     }
 
     fn check(&self) -> Result<()> {
-        check_format(self.format, "mapping")?;
         let tools = &self.tools;
         let calls: [(Option<&Call>, &[&str]); 12] = [
             (Some(&tools.open), &["url"]),
@@ -207,10 +207,8 @@ impl Mapping {
     pub fn asked_by(&self, server: &CommandLine) -> Option<ImagePath> {
         let [width, height] = self.limits_in(server);
         let max_edge = width.zip(height).map(|(width, height)| width.max(height));
-        width.map(|width| ImagePath {
-            max_edge,
-            max_width: (Some(width) != max_edge).then_some(width),
-            ..ImagePath::default()
-        })
+let mut path = ImagePath::default().with_max_edge(max_edge);
+path.max_width = Some(width?).filter(|&width| Some(width) != max_edge);
+Some(path)
     }
 }

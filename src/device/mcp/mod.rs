@@ -17,10 +17,10 @@ pub use self::mapping::{Mapping, preset_names};
 use super::command::without_secrets;
 use super::remote::Driver;
 use super::{Abilities, Attempted, Claim, CommandLine, Element, Mishap, Screenshot, Spoiled, View};
-use crate::error::{Error, Result, reject};
-use crate::geom::{OnScreen, Point, Size};
-use crate::reply::pattern;
-use crate::screen::Screen;
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::geom::{OnScreen, Point, Size};
+use optotype_base::pattern;
+use optotype_chart::screen::Screen;
 
 pub struct Mcp {
     client: Client,

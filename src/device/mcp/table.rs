@@ -4,8 +4,8 @@ use regex::Captures;
 
 use super::mapping::Pattern;
 use crate::device::element::{Element, MOST_ELEMENTS, Node};
-use crate::geom::{OnScreen, Rect};
-use crate::reply::pattern;
+use optotype_base::geom::{OnScreen, Rect};
+use optotype_base::pattern;
 
 /// Each line is one element, by the first pattern that fits it.
 pub fn elements(text: &str, patterns: &[Pattern], screen: Option<Rect<OnScreen>>) -> Vec<Element> {

@@ -2,15 +2,17 @@
 
 use serde::Deserialize;
 
+use crate::editions::Edition;
 use super::{HTML, SITE};
-use crate::error::Result;
-use crate::geom::{OnScreen, Point};
-use crate::imaging::encode_png_quickly;
-use crate::screen::Screen;
-use crate::target::{Chart, Spec};
+use optotype_base::error::Result;
+use optotype_base::geom::{OnScreen, Point};
+use optotype_image::encode_png_quickly;
+use optotype_chart::screen::Screen;
+use optotype_chart::target::{Chart, Spec};
 
 #[derive(Debug)]
 pub struct Charts {
+    pub edition: Edition,
     /// Taken in turn.
     pub specs: Vec<Spec>,
     /// That of chart 0. The page is never told it.
@@ -45,7 +47,7 @@ impl Charts {
     }
 
     pub fn chart(&self, number: u64, screen: Screen) -> Result<Chart> {
-        Chart::new(&self.specs[number as usize % self.specs.len()], screen, self.seed_of(number), self.need_pt)
+        Chart::in_layout(self.edition.chart_layout, &self.specs[number as usize % self.specs.len()], screen, self.seed_of(number), self.need_pt)
     }
 
     pub(super) fn file(&self, path: &str) -> Option<(&'static str, Vec<u8>)> {
@@ -55,7 +57,7 @@ impl Charts {
                 Some(("image/png", encode_png_quickly(&chart.pixels()).bytes.to_vec()))
             }
             ["", ""] | ["", "chart", _] => {
-                Some((HTML, include_str!("chart.html").replace("ADVANCING", &self.advancing.to_string()).into()))
+                Some((HTML, self.edition.pages.chart.replace("ADVANCING", &self.advancing.to_string()).into()))
             }
             _ => None,
         }

@@ -17,7 +17,7 @@ use serde_json::Value;
 pub use charts::{Charts, Report};
 pub use site::Site;
 
-use crate::error::{Result, reject};
+use optotype_base::error::{Result, reject};
 
 /// This name stands for the server's address, so URLs and prompts are the same in every run.
 pub const SITE: &str = "http://pages.localhost";

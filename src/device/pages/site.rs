@@ -6,7 +6,7 @@ use std::sync::Arc;
 use percent_encoding::percent_decode_str;
 
 use super::Charts;
-use crate::files::{MEGABYTE, read_limited};
+use optotype_base::files::{MEGABYTE, read_limited};
 
 #[derive(Clone, Debug, Default)]
 pub enum Site {

@@ -16,9 +16,9 @@ use serde_json::Value;
 
 use super::choice::Vendor;
 use super::{Failure, Model, ModelSpec, Next, Reply, Request, Transport};
-use crate::error::{Error, Result, reject};
-use crate::files::MEGABYTE;
-use crate::json::items;
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::files::MEGABYTE;
+use optotype_base::json::items;
 
 const MOST_REPLY_BYTES: u64 = 16 * MEGABYTE;
 /// Anything shorter is a placeholder such as `EMPTY`, and hiding it would damage replies.

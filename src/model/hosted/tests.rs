@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::imaging::encode_png;
+use optotype_image::encode_png;
 use crate::model::{MediaResolution, Stop};
 
 fn next(status: u16, headers: &[(&'static str, &str)], body: Value) -> Option<Next> {

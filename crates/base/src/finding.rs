@@ -1,0 +1,172 @@
+//! A fault or a doubt about a measurement, with its remedy.
+
+use serde::Serialize;
+
+use crate::keywords;
+
+keywords! {
+    /// The hop of the path that a finding is about.
+    #[non_exhaustive]
+    pub enum Stage {
+        /// Taking the screenshot.
+        Capture = "capture",
+        /// Resizing, cropping or padding it.
+        Resize = "resize",
+        /// Compressing it.
+        Encode = "encode",
+        /// Carrying it to the API: a tool's reply, or the request.
+        Request = "request",
+        /// The API and its own preprocessing.
+        Provider = "provider",
+        /// The model and its reply.
+        Model = "model",
+        /// Turning a point into a click.
+        Click = "click",
+        /// The estimate itself.
+        Analysis = "analysis",
+    }
+}
+
+keywords! {
+    /// How a finding bears on the exit status.
+    #[non_exhaustive]
+    pub enum Severity {
+        /// Worth knowing; exit status 0.
+        Note = "note",
+        /// Something is wrong with the path; exit status 1.
+        Fault = "fault",
+        /// The measurement is incomplete; exit status 3.
+        Inconclusive = "inconclusive",
+    }
+}
+
+keywords! {
+    /// Each kind of finding. Its word is a stable name in JSON and in the manual.
+    pub enum Code {
+        NoChart = "no_chart",
+        UnknownSpec = "unknown_spec",
+        MarkersLost = "markers_lost",
+        Distorted = "distorted",
+        CustomJpegTables = "custom_jpeg_tables",
+        Rotated = "rotated",
+        Mirrored = "mirrored",
+        Stretched = "stretched",
+        Bars = "bars",
+        Cropped = "cropped",
+        ImageLost = "image_lost",
+        StaleFrame = "stale_frame",
+        PictureWithheld = "picture_withheld",
+        PicturedOnce = "pictured_once",
+        AnswerLeak = "answer_leak",
+        WrongMediaType = "wrong_media_type",
+        SizeOverLimit = "size_over_limit",
+        SizeDependsOnContent = "size_depends_on_content",
+        ScreenNotApplied = "screen_not_applied",
+        WrongClaim = "wrong_claim",
+        BadRequest = "bad_request",
+        ImageUnreadable = "image_unreadable",
+        ImageNotFetched = "image_not_fetched",
+        ImageInToolMessage = "image_in_tool_message",
+        ProviderLimit = "provider_limit",
+        ProviderResizes = "provider_resizes",
+        ClickScale = "click_scale",
+        PixelsAsPoints = "pixels_as_points",
+        ClickOffset = "click_offset",
+        ClicksScatter = "clicks_scatter",
+        ClicksLost = "clicks_lost",
+        ClickMissed = "click_missed",
+        NoModelMeasured = "no_model_measured",
+        Incomplete = "incomplete",
+        NeedNotTested = "need_not_tested",
+        NeedSizeMissed = "need_size_missed",
+        NeedNotMet = "need_not_met",
+        MixedModels = "mixed_models",
+        PathMovesMarkers = "path_moves_markers",
+        ImageNotReceived = "image_not_received",
+        UnusableReplies = "unusable_replies",
+        TooFewCharts = "too_few_charts",
+        CannotPoint = "cannot_point",
+        CoordinateGain = "coordinate_gain",
+        CoordinateOffset = "coordinate_offset",
+        AmbiguousConvention = "ambiguous_convention",
+        NormalisedReplies = "normalised_replies",
+        AxisOrder = "axis_order",
+        Regression = "regression",
+        BaselineDiffers = "baseline_differs",
+        Underpowered = "underpowered",
+        SplitPairs = "split_pairs",
+        TooManyExclusions = "too_many_exclusions",
+        TreatmentFailed = "treatment_failed",
+        GateFailed = "gate_failed",
+        IntervalCannotDecide = "interval_cannot_decide",
+    }
+}
+
+/// Something the user should know, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub kind: Code,
+    /// A stable name for this kind of finding.
+    pub code: &'static str,
+    /// Where it arose.
+    pub stage: Stage,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What was measured.
+    pub message: String,
+    /// What to do.
+    pub fix: String,
+}
+
+impl Finding {
+    #[doc(hidden)]
+    pub fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn note(
+        kind: Code,
+        stage: Stage,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        Self {
+            kind,
+            code: kind.word(),
+            stage,
+            severity: Severity::Note,
+            message: message.into(),
+            fix: fix.into(),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn fault(
+        kind: Code,
+        stage: Stage,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        Self {
+            severity: Severity::Fault,
+            ..Self::note(kind, stage, message, fix)
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn inconclusive(
+        kind: Code,
+        stage: Stage,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        Self {
+            severity: Severity::Inconclusive,
+            ..Self::note(kind, stage, message, fix)
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! What all of optotype's crates share. Only the `optotype` crate's own exports are a stable interface.
+
+pub mod error;
+pub mod files;
+pub mod finding;
+pub mod format;
+pub mod geom;
+pub mod grammar;
+pub mod json;
+mod keyword;
+mod pattern;
+pub mod seeded;

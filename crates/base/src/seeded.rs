@@ -1,0 +1,46 @@
+//! Random draws that stay the same for a seed in every release: charts and pages are rebuilt from them.
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+use sha2::{Digest, Sha256};
+
+pub struct Draws(ChaCha8Rng);
+
+impl Draws {
+    /// Each `purpose` gets its own stream, so that one tells nothing about another.
+    pub fn new(seed: u64, purpose: &str) -> Self {
+        Self(ChaCha8Rng::from_seed(
+            Sha256::new()
+                .chain_update(seed.to_le_bytes())
+                .chain_update(purpose)
+                .finalize()
+                .into(),
+        ))
+    }
+
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        low + (high - low) * f64::from(self.0.next_u32()) / 4_294_967_296.0
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        ((u64::from(self.0.next_u32()) * count as u64) >> 32) as usize
+    }
+
+    pub fn string(&mut self, alphabet: &[char], length: usize) -> String {
+        (0..length)
+            .map(|_| alphabet[self.below(alphabet.len())])
+            .collect()
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+
+    /// A standard normal draw, for simulations.
+    pub fn normal(&mut self) -> f64 {
+        (-2.0 * (1.0 - self.between(0.0, 1.0)).ln()).sqrt()
+            * self.between(0.0, std::f64::consts::TAU).cos()
+    }
+}

@@ -1,0 +1,175 @@
+//! The block of cells by which a chart names itself. A stored format: see docs/charts.md.
+//!
+//! The grid, the version field and the checksum keep their places in every version, so that any release can
+//! at least say that a chart is newer than it is.
+
+use crate::screen::Screen;
+use optotype_base::error::{Result, reject};
+use optotype_base::geom::Size;
+use optotype_base::seeded::Draws;
+
+const DATA_COLUMNS: usize = 30;
+const DATA_ROWS: usize = 6;
+pub const BITS: usize = DATA_COLUMNS * DATA_ROWS;
+/// The data and a solid frame one cell thick.
+pub const COLUMNS: usize = DATA_COLUMNS + 2;
+pub const ROWS: usize = DATA_ROWS + 2;
+/// Version, spec, seed, width, height, scale, need, and spare bits that are zero.
+const FIELD_BITS: [usize; 8] = [4, 24, 64, 14, 14, 13, 10, 5];
+const CHECKSUM_BITS: usize = 32;
+
+/// Where a chart's parts are put. A released layout never changes, and its number is the version in the chart's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// A ladder from the largest size down, among 18 markers.
+    First = 1,
+}
+
+impl Layout {
+    const ALL: [Self; 1] = [Self::First];
+
+    pub fn version(self) -> u64 {
+        self as u64
+    }
+
+    fn of_version(version: u64) -> Result<Self> {
+        let newest = Self::ALL.len();
+        match Self::ALL
+            .into_iter()
+            .find(|layout| layout.version() == version)
+        {
+            Some(layout) => Ok(layout),
+            None => reject!(
+                "this chart has format {version}, and this release reads up to format {newest}; upgrade optotype"
+            ),
+        }
+    }
+}
+
+/// All that is needed to draw a chart again, given its spec.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Identity {
+    pub layout: Layout,
+    pub spec_id: u32,
+    pub seed: u64,
+    pub screen: Screen,
+    pub need_pt: f64,
+}
+
+impl Identity {
+    /// Whether each cell is dark, row by row, frame included.
+    pub fn cells(&self) -> Vec<bool> {
+        let size = self.screen.pixels();
+        let need = (self.need_pt * 10.0).round() as u64;
+        let scale = self.screen.milli_scale().into();
+        let bits = seal([
+            self.layout.version(),
+            self.spec_id.into(),
+            self.seed,
+            size.width.into(),
+            size.height.into(),
+            scale,
+            need,
+            0,
+        ]);
+        let mut cells = vec![true; COLUMNS * ROWS];
+        for (index, bit) in bits.into_iter().enumerate() {
+            let (column, row) = cell_of(index);
+            cells[row * COLUMNS + column] = bit;
+        }
+        cells
+    }
+
+    /// `None` if the checksum fails.
+    pub fn from_bits(bits: &[bool]) -> Option<Result<Self>> {
+        let plain = scramble(bits);
+        let (payload, sum) = plain.split_at(BITS - CHECKSUM_BITS);
+        if number(sum) != checksum(payload) {
+            return None;
+        }
+        let mut start = 0;
+        Some(Self::from_fields(FIELD_BITS.map(|width| {
+            start += width;
+            number(&payload[start - width..start])
+        })))
+    }
+
+    fn from_fields(
+        [version, spec_id, seed, width, height, scale, need, _]: [u64; 8],
+    ) -> Result<Self> {
+        let layout = Layout::of_version(version)?;
+        let screen = Screen::new(Size::new(width as u32, height as u32), scale as u32)?;
+        Ok(Self {
+            layout,
+            spec_id: spec_id as u32,
+            seed,
+            screen,
+            need_pt: need as f64 / 10.0,
+        })
+    }
+}
+
+/// The column and row of a data bit.
+pub fn cell_of(bit: usize) -> (usize, usize) {
+    (1 + bit % DATA_COLUMNS, 1 + bit / DATA_COLUMNS)
+}
+
+fn seal(fields: [u64; 8]) -> Vec<bool> {
+    let spell =
+        |value: u64, width: usize| (0..width).rev().map(move |place| value >> place & 1 == 1);
+    let mut bits: Vec<bool> = fields
+        .into_iter()
+        .zip(FIELD_BITS)
+        .flat_map(|(value, width)| spell(value, width))
+        .collect();
+    bits.extend(spell(checksum(&bits), CHECKSUM_BITS));
+    scramble(&bits)
+}
+
+fn number(bits: &[bool]) -> u64 {
+    bits.iter()
+        .fold(0, |value, &bit| value << 1 | u64::from(bit))
+}
+
+fn checksum(bits: &[bool]) -> u64 {
+    crc32fast::hash(&bits.iter().map(|&bit| u8::from(bit)).collect::<Vec<_>>()).into()
+}
+
+/// Its own inverse. It keeps dark and light cells in balance, even for seed 0.
+fn scramble(bits: &[bool]) -> Vec<bool> {
+    let mut mask = Draws::new(0, "code");
+    bits.iter()
+        .map(|&bit| bit != (mask.below(2) == 1))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_newer_chart_is_named_as_such() {
+        let error = Identity::from_bits(&seal([2, 0, 0, 0, 0, 0, 0, 0]))
+            .unwrap()
+            .unwrap_err();
+        assert!(error.to_string().contains("format 2"));
+    }
+
+    proptest! {
+        #[test]
+        fn an_identity_reads_back_and_a_flipped_cell_is_noticed(
+            seed: u64, spec_id in 0..1u32 << 24, width in 200..16_000u32, scale in 500..=8000u32, need in 20..=1000u32,
+            flipped in 0..BITS,
+        ) {
+            let screen = Screen::new(Size::new(width, 2868), scale).unwrap();
+            let identity = Identity { layout: Layout::First, spec_id, seed, screen, need_pt: f64::from(need) / 10.0 };
+            let cells = identity.cells();
+            let mut bits: Vec<bool> = (0..BITS).map(cell_of).map(|(column, row)| cells[row * COLUMNS + column]).collect();
+            prop_assert_eq!(Identity::from_bits(&bits).unwrap().unwrap(), identity);
+            bits[flipped] ^= true;
+            prop_assert!(Identity::from_bits(&bits).is_none());
+        }
+    }
+}

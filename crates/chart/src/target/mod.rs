@@ -1,0 +1,18 @@
+//! Stimuli with known answers: a spec and a seed in, pixels or a page out.
+
+mod backdrop;
+mod chart;
+pub mod code;
+pub mod font;
+pub mod frames;
+pub mod layout;
+pub mod page;
+pub mod panel;
+pub mod raster;
+mod spec;
+
+pub use chart::{Chart, Line, Marker};
+pub use code::Layout;
+pub use spec::Spec;
+
+pub const DEFAULT_NEED_PT: f64 = 11.0;

@@ -1,0 +1,89 @@
+//! Draws marks into pixels, without a browser.
+
+use image::RgbImage;
+
+use super::font::Font;
+use optotype_base::geom::{Captured, Point, Rect};
+
+pub enum Mark<'a> {
+    /// Its edges are rounded to whole pixels.
+    Box {
+        rect: Rect<Captured>,
+        colour: [u8; 3],
+    },
+    Disc {
+        centre: Point<Captured>,
+        radius: f64,
+        colour: [u8; 3],
+    },
+    /// Unhinted and unkerned; `origin` is the left end of the baseline.
+    Text {
+        text: &'a str,
+        font: &'a Font,
+        em: f64,
+        origin: Point<Captured>,
+        colour: [u8; 3],
+    },
+}
+
+pub fn paint(canvas: &mut RgbImage, marks: &[Mark<'_>]) {
+    for mark in marks {
+        match *mark {
+            Mark::Box { rect, colour } => fill(canvas, rect, colour, |_, _| 1.0),
+            Mark::Disc {
+                centre,
+                radius,
+                colour,
+            } => {
+                let bounds = Rect::new(centre.x, centre.y, centre.x, centre.y).grown(radius + 2.0);
+                fill(canvas, bounds, colour, |x, y| {
+                    let (across, down) =
+                        (f64::from(x) + 0.5 - centre.x, f64::from(y) + 0.5 - centre.y);
+                    (radius + 0.5 - (across * across + down * down).sqrt()).clamp(0.0, 1.0) as f32
+                });
+            }
+            Mark::Text {
+                text,
+                font,
+                em,
+                origin,
+                colour,
+            } => {
+                let mut pen = origin.x;
+                for character in text.chars() {
+                    if let Some(glyph) = font.coverage(character, em, pen, origin.y) {
+                        for (index, &ink) in glyph.values.iter().enumerate() {
+                            let (x, y) =
+                                ((index % glyph.width) as i32, (index / glyph.width) as i32);
+                            blend(canvas, glyph.left + x, glyph.top + y, colour, ink);
+                        }
+                    }
+                    pen += font.advance(character, em);
+                }
+            }
+        }
+    }
+}
+
+fn fill(
+    canvas: &mut RgbImage,
+    rect: Rect<Captured>,
+    colour: [u8; 3],
+    ink: impl Fn(i32, i32) -> f32,
+) {
+    for y in rect.top.round() as i32..rect.bottom.round() as i32 {
+        for x in rect.left.round() as i32..rect.right.round() as i32 {
+            blend(canvas, x, y, colour, ink(x, y));
+        }
+    }
+}
+
+fn blend(canvas: &mut RgbImage, x: i32, y: i32, colour: [u8; 3], ink: f32) {
+    // A negative coordinate wraps to one far outside the canvas.
+    if let Some(pixel) = canvas.get_pixel_mut_checked(x as u32, y as u32) {
+        for (channel, target) in pixel.0.iter_mut().zip(colour) {
+            *channel =
+                (f32::from(*channel) + ink * (f32::from(target) - f32::from(*channel)) + 0.5) as u8;
+        }
+    }
+}

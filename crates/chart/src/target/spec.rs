@@ -1,0 +1,296 @@
+//! What a chart shows: alphabet, sizes, font and colours.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::font::{Font, Weight};
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{folder_of, sha256};
+use optotype_base::format::SPEC;
+use optotype_base::keywords;
+
+keywords! {
+    pub enum Alphabet {
+        Digits = "digits",
+        Letters = "letters",
+        Mixed = "mixed",
+        Cjk = "cjk",
+    }
+}
+
+impl Alphabet {
+    /// Characters that differ only by size, or not at all in some fonts, are left out.
+    pub fn characters(self) -> &'static str {
+        match self {
+            Self::Digits => "23456789",
+            Self::Letters => "BCDFGHJKLMNPRSTVXZ",
+            Self::Mixed => "23456789ABDEFGHJLMNRTYabdefghmnqrt",
+            Self::Cjk => {
+                "人大中国日月山川木本水火金土天年生子学小上下左右東西南北雨電車門間時文字名花空気"
+            }
+        }
+    }
+}
+
+keywords! {
+    enum Theme {
+        Light = "light",
+        Dark = "dark",
+    }
+}
+
+keywords! {
+    enum Background {
+        Plain = "plain",
+        Busy = "busy",
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct SpecFile {
+    #[serde(rename = "format")]
+    _format: u32,
+    name: String,
+    alphabet: Alphabet,
+    characters: Option<String>,
+    length: usize,
+    sizes: Vec<f64>,
+    need_strings: usize,
+    font: Option<String>,
+    weight: Weight,
+    contrast: f64,
+    theme: Theme,
+    background: Background,
+}
+
+impl Default for SpecFile {
+    fn default() -> Self {
+        Self {
+            _format: 1,
+            name: "custom".into(),
+            alphabet: Alphabet::Digits,
+            characters: None,
+            length: 5,
+            sizes: vec![26.0, 20.0, 16.0, 13.0, 11.0, 8.0, 6.0],
+            need_strings: 3,
+            font: None,
+            weight: Weight::Regular,
+            contrast: 21.0,
+            theme: Theme::Light,
+            background: Background::Plain,
+        }
+    }
+}
+
+/// A chart's design, checked and with its font loaded.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    #[doc(hidden)]
+    pub name: String,
+    #[doc(hidden)]
+    pub characters: Vec<char>,
+    #[doc(hidden)]
+    pub length: usize,
+    #[doc(hidden)]
+    pub sizes: Vec<f64>,
+    #[doc(hidden)]
+    pub need_strings: usize,
+    #[doc(hidden)]
+    pub font: Font,
+    /// The font and weight, for reports.
+    #[doc(hidden)]
+    pub font_name: String,
+    #[doc(hidden)]
+    pub ink: u8,
+    #[doc(hidden)]
+    pub paper: u8,
+    #[doc(hidden)]
+    pub busy: bool,
+    /// 24 bits of a hash of all that affects the pixels. It goes in the chart's code.
+    #[doc(hidden)]
+    pub id: u32,
+}
+
+impl Spec {
+    /// A built-in spec by name, such as `digits`, or a TOML file.
+    pub fn load(name_or_path: &str) -> Result<Self> {
+        let path = Path::new(name_or_path);
+        if let Some(file) =
+            built_in_files().find(|file| file.name.eq_ignore_ascii_case(name_or_path))
+        {
+            return Self::check(file, path);
+        }
+        if !path.exists() {
+            reject!(
+                "unknown spec `{name_or_path}`; give a TOML file or one of: {}",
+                Self::built_in_names().join(", ")
+            );
+        }
+        Self::check(SPEC.read_toml(path)?, folder_of(path)).at(path)
+    }
+
+    #[doc(hidden)]
+    pub fn built_in_names() -> Vec<String> {
+        built_in_files().map(|file| file.name).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn built_in_with_id(id: u32) -> Option<Self> {
+        built_in_files()
+            .filter_map(|file| Self::check(file, Path::new("")).ok())
+            .find(|spec| spec.id == id)
+    }
+
+    fn check(file: SpecFile, folder: &Path) -> Result<Self> {
+        let mut characters: Vec<char> = file
+            .characters
+            .as_deref()
+            .unwrap_or(file.alphabet.characters())
+            .chars()
+            .collect();
+        characters.sort_unstable();
+        characters.dedup();
+        if characters.len() > 200
+            || !characters
+                .iter()
+                .all(|character| character.is_alphanumeric())
+        {
+            reject!(
+                "`characters` must be at most 200 letters and digits, with no spaces or punctuation"
+            );
+        }
+        if !(3..=12).contains(&file.length)
+            || (characters.len() as f64).powi(file.length as i32) < 4096.0
+        {
+            reject!(
+                "`length` must be from 3 to 12, and give at least 4,096 possible strings so that none can be guessed"
+            );
+        }
+        let mut sizes = file
+            .sizes
+            .iter()
+            .map(|&size| checked_size(size, "sizes"))
+            .collect::<Result<Vec<_>>>()?;
+        sizes.sort_by(|a, b| b.total_cmp(a));
+        if !(3..=24).contains(&sizes.len()) || sizes[0] == sizes[sizes.len() - 1] {
+            reject!("`sizes` must list 3 to 24 sizes in points, not all the same");
+        }
+        if !(2..=8).contains(&file.need_strings) {
+            reject!("`need_strings` must be from 2 to 8");
+        }
+        if !(1.1..=21.0).contains(&file.contrast) {
+            reject!("`contrast` is a WCAG ratio; use 1.1 to 21");
+        }
+        let usual_font = if file.alphabet == Alphabet::Cjk {
+            "noto-sans-cjk"
+        } else {
+            "inter"
+        };
+        let font_name = file.font.as_deref().unwrap_or(usual_font);
+        let font = Font::load(font_name, file.weight, folder)?;
+        let missing: String = characters
+            .iter()
+            .filter(|&&character| !font.can_draw(character))
+            .collect();
+        if !missing.is_empty() {
+            reject!(
+                "the font `{font_name}` has no glyphs for {missing}; choose a font that has them, or another alphabet"
+            );
+        }
+        let paper = if file.theme == Theme::Light { 255 } else { 0 };
+        let ink = ink_for(paper, file.contrast);
+        let busy = file.background == Background::Busy;
+        let tenths: Vec<String> = sizes
+            .iter()
+            .map(|size| format!("{:.0}", size * 10.0))
+            .collect();
+        let identity = sha256(format!(
+            "{}|{}|{}|{}|{ink}|{paper}|{busy}|{}",
+            String::from_iter(&characters),
+            file.length,
+            tenths.join(","),
+            file.need_strings,
+            sha256(font.bytes())
+        ));
+        let file_name = font_name.rsplit(['/', '\\']).next().unwrap_or(font_name);
+        Ok(Self {
+            font_name: if file.weight == Weight::Bold {
+                format!("{file_name} bold")
+            } else {
+                file_name.to_owned()
+            },
+            id: u32::from_str_radix(&identity[..6], 16).expect("a hash is hexadecimal"),
+            name: file.name,
+            length: file.length,
+            need_strings: file.need_strings,
+            characters,
+            sizes,
+            font,
+            ink,
+            paper,
+            busy,
+        })
+    }
+}
+
+fn built_in_files() -> impl Iterator<Item = SpecFile> {
+    optotype_targets::CHART_SPECS
+        .iter()
+        .map(|(_, text)| SPEC.parse_toml(text).expect("built-in specs parse"))
+}
+
+/// A text size that a chart's code can hold exactly.
+pub(super) fn checked_size(pt: f64, what: &str) -> Result<f64> {
+    let tenths = (pt * 10.0).round();
+    if !(2.0..=100.0).contains(&pt) || (pt * 10.0 - tenths).abs() > 1e-6 {
+        reject!("`{what}` holds {pt}; a text size must be from 2 to 100 pt, in steps of 0.1");
+    }
+    Ok(tenths / 10.0)
+}
+
+/// The grey whose WCAG contrast with `paper` is nearest to `ratio`.
+fn ink_for(paper: u8, ratio: f64) -> u8 {
+    let brightness = |level: u8| {
+        let value = f64::from(level) / 255.0;
+        0.05 + if value <= 0.04045 {
+            value / 12.92
+        } else {
+            ((value + 0.055) / 1.055).powf(2.4)
+        }
+    };
+    let miss = |ink: u8| (brightness(ink.max(paper)) / brightness(ink.min(paper)) - ratio).abs();
+    (0..=255)
+        .min_by(|&a, &b| miss(a).total_cmp(&miss(b)))
+        .unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn contrast_gives_the_greys_that_wcag_checkers_give() {
+        assert_eq!(
+            [21.0, 4.54, 3.03].map(|ratio| ink_for(255, ratio)),
+            [0, 0x76, 0x94]
+        );
+    }
+
+    #[test]
+    fn an_empty_spec_is_the_default_and_every_built_in_has_its_own_id() {
+        assert_eq!(
+            Spec::check(SpecFile::default(), Path::new("")).unwrap().id,
+            Spec::load("digits").unwrap().id
+        );
+        for name in Spec::built_in_names() {
+            assert_eq!(
+                Spec::built_in_with_id(Spec::load(&name).unwrap().id)
+                    .unwrap()
+                    .name,
+                name
+            );
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The latest rows of a screenshot, few enough to stay in cache, and where they differ from one another.
+
+use super::vectors::{Block, Instructions, with_vectors};
+use optotype_base::geom::Size;
+
+#[derive(Default)]
+pub struct Window {
+    pub instructions: Instructions,
+    /// 3, or 4 with an alpha that is ignored.
+    pub channels: usize,
+    row_bytes: usize,
+    /// A ring of distinct rows. A row that equals the one above takes no slot.
+    slots: Vec<Vec<Block>>,
+    latest: usize,
+    slot_of_row: Vec<usize>,
+    /// For each block, the last row in which it differed from the row above.
+    pub changed_at: Vec<u32>,
+}
+
+impl Window {
+    /// Starts an image, of which `depth` rows are needed at a time.
+    pub fn start(&mut self, size: Size, channels: usize, depth: usize) {
+        (self.channels, self.row_bytes, self.latest) =
+            (channels, size.width as usize * channels, 0);
+        let blocks = self.row_bytes.div_ceil(size_of::<Block>());
+        self.slots.resize_with(depth + 1, Vec::new);
+        self.slots
+            .iter_mut()
+            .for_each(|slot| slot.resize(blocks, [0; _]));
+        // PNG's filters take the row above the first to be black.
+        self.slots[0].fill([0; _]);
+        self.slot_of_row.clear();
+        self.changed_at.clear();
+        self.changed_at.resize(blocks, 0);
+    }
+
+    pub fn rows_seen(&self) -> usize {
+        self.slot_of_row.len()
+    }
+
+    pub fn repeat_row(&mut self) {
+        self.slot_of_row.push(self.latest);
+    }
+
+    /// Adds the row that `write` makes, given the one above it.
+    pub fn push_row(&mut self, write: impl FnOnce(&mut [u8], &[u8])) {
+        let (next, number) = (
+            (self.latest + 1) % self.slots.len(),
+            self.rows_seen() as u32,
+        );
+        let [row, above] = self
+            .slots
+            .get_disjoint_mut([next, self.latest])
+            .expect("there are at least two slots");
+        write(
+            &mut row.as_flattened_mut()[..self.row_bytes],
+            &above.as_flattened()[..self.row_bytes],
+        );
+        row.as_flattened_mut()[self.row_bytes..].fill(0);
+        if with_vectors!(self.instructions, |_vectors| note_changes(
+            row,
+            above,
+            &mut self.changed_at,
+            number
+        )) {
+            self.latest = next;
+        }
+        self.repeat_row();
+    }
+
+    /// Equal for rows that are known to be equal.
+    pub fn slot_of(&self, row: usize) -> usize {
+        self.slot_of_row[row]
+    }
+
+    pub fn slot(&self, slot: usize) -> &[Block] {
+        &self.slots[slot]
+    }
+}
+
+#[inline(always)]
+fn note_changes(row: &[Block], above: &[Block], changed_at: &mut [u32], number: u32) -> bool {
+    let mut any = false;
+    for ((block, above), changed_at) in row.iter().zip(above).zip(changed_at) {
+        let differs = block != above;
+        *changed_at = if differs { number } else { *changed_at };
+        any |= differs;
+    }
+    any
+}

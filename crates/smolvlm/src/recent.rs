@@ -1,0 +1,56 @@
+//! Remembers what was computed for the latest tiles. Blank tiles recur, and so does every image in an agent's history.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, PoisonError};
+
+use optotype_base::files::sha256;
+
+/// About 60 MB of the 500M model's embeddings.
+const CAPACITY: usize = 256;
+
+pub struct Recent<T>(Mutex<VecDeque<(String, T)>>);
+
+impl<T: Clone> Recent<T> {
+    pub fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    pub fn get_or_compute<E>(
+        &self,
+        pixels: &[u8],
+        compute: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let (key, mut entries) = (
+            sha256(pixels),
+            self.0.lock().unwrap_or_else(PoisonError::into_inner),
+        );
+        let known = entries
+            .iter()
+            .position(|(known, _)| *known == key)
+            .and_then(|place| entries.remove(place));
+        let value = known.map_or_else(compute, |(_, value)| Ok(value))?;
+        entries.push_front((key, value.clone()));
+        entries.truncate(CAPACITY);
+        Ok(value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_same_pixels_are_recalled_and_the_least_recently_used_are_forgotten() {
+        let recent = Recent::new();
+        let get = |tile: usize, fresh: usize| {
+            recent
+                .get_or_compute(&tile.to_le_bytes(), || Ok::<_, ()>(fresh))
+                .unwrap()
+        };
+        assert!((0..CAPACITY).all(|tile| get(tile, tile) == tile));
+        assert_eq!(
+            [get(0, 999), get(CAPACITY, 999), get(0, 999), get(1, 999)],
+            [0, 999, 0, 999]
+        );
+    }
+}

@@ -1,0 +1,114 @@
+//! What an edition holds. It is plain data, so that a test can pin every part by its hash.
+
+use optotype_chart::target::Layout;
+use serde::Serialize;
+
+use super::template::Template;
+use super::wording::Wording;
+
+/// Files by name.
+pub type Named = &'static [(&'static str, &'static str)];
+
+pub fn names(files: Named) -> Vec<&'static str> {
+    files.iter().map(|(name, _)| *name).collect()
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Contents {
+    pub questions: Questions,
+    pub wording: Wording,
+    pub pages: Pages,
+    pub presets: Presets,
+    pub defaults: Defaults,
+    /// Pinned by the pixels that it draws.
+    #[serde(skip)]
+    pub chart_layout: Layout,
+}
+
+/// What `calibrate` asks. No question holds an answer, or the image's size.
+#[derive(Clone, Copy, Serialize)]
+pub struct Questions {
+    pub read_numbers: &'static str,
+    /// `{length}`
+    pub read_strings: Template,
+    /// `{labels}`
+    pub point: Template,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Pages {
+    /// Shows charts in a browser of unknown size.
+    pub chart: &'static str,
+    /// `{fonts}`, `{control}`, `{panel}`
+    pub probe: Template,
+    pub app: AppPage,
+    /// Puts noise's loading screens and dialogs over a page.
+    pub cover_script: &'static str,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct AppPage {
+    /// `{fonts}`, `{style}`, `{lists}`, `{scripts}`
+    pub frame: Template,
+    pub style: &'static str,
+    pub scripts: &'static [&'static str],
+    /// Its lists and kinds of task, as TOML.
+    pub tasks: &'static str,
+}
+
+/// TOML files.
+#[derive(Clone, Copy, Serialize)]
+pub struct Presets {
+    pub servers: Named,
+    pub task_suites: Named,
+    pub paths: &'static str,
+}
+
+/// What applies where a command or a plan is silent.
+#[derive(Clone, Copy, Serialize)]
+pub struct Defaults {
+    pub screen: &'static str,
+    /// A path preset.
+    pub path: &'static str,
+    pub calibrate: CalibrateDefaults,
+    pub agent: AgentDefaults,
+    pub plan: PlanDefaults,
+    /// Hosted models spend their cap on thinking too.
+    pub hosted_max_tokens: u32,
+    /// The embedded model only ever uses its cap up by looping.
+    pub embedded_max_tokens: u32,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct CalibrateDefaults {
+    pub spec: &'static str,
+    pub seed: u64,
+    pub charts: usize,
+    pub need_pt: f64,
+    pub max_edges: &'static [u32],
+    pub markers_per_call: usize,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct AgentDefaults {
+    pub max_edge: u32,
+    pub max_steps: usize,
+    pub max_seconds: f64,
+    pub keep_images: usize,
+    pub tools: &'static [&'static str],
+    /// The share of the screen that one swipe moves.
+    pub swipe_share: f64,
+    /// Shared by the kinds of noise that are given no rate.
+    pub noise_rate: f64,
+    /// Each policy's settings, in the order in which they are stored.
+    pub policies: &'static [(&'static str, &'static [(&'static str, usize)])],
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct PlanDefaults {
+    pub repeats: usize,
+    pub seed: u64,
+    pub alpha: f64,
+    pub max_excluded: f64,
+    pub otherwise: &'static str,
+}

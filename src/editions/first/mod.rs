@@ -1,0 +1,91 @@
+//! Edition 1. It is released, so nothing here, and no file that it includes, may change.
+
+mod wording;
+
+use optotype_chart::target::Layout;
+
+use super::contents::{AgentDefaults, AppPage, CalibrateDefaults, Contents, Defaults, Pages, PlanDefaults, Presets, Questions};
+use super::template::Template;
+
+pub const CONTENTS: Contents = Contents {
+    questions: QUESTIONS,
+    wording: wording::WORDING,
+    pages: PAGES,
+    presets: PRESETS,
+    defaults: DEFAULTS,
+    chart_layout: Layout::First,
+};
+
+const QUESTIONS: Questions = Questions {
+    read_numbers: "Transcribe all the numbers in the image, one per line.",
+    read_strings: Template("Transcribe all the {length}-character strings in the image, one per line."),
+    point: Template(
+        "The image shows black discs, each marked with a white letter. Give the pixel coordinates \
+         of the centre of each disc in this list: {labels}. Reply with JSON only, in the form \
+         [{\"label\": letter, \"point\": [x, y]}].",
+    ),
+};
+
+const PAGES: Pages = Pages {
+    chart: include_str!("chart.html"),
+    probe: Template(concat!(
+        r#"<!DOCTYPE html><meta charset="utf-8">"#,
+        r#"<meta name="viewport" content="width=device-width,initial-scale=1">"#,
+        "<title>Probe</title><style>{fonts}",
+        "body{margin:0;padding:22px 16px;background:#fff;color:#0f172a;font:17px page}",
+        "h1{font-size:19px;margin:0}img{display:block;width:408px;max-width:100%;border-radius:10px}",
+        "</style><h1>Probe</h1><p>The code word is <b>{control}</b>.</p>",
+        r#"<img src="{panel}">"#,
+    )),
+    app: AppPage {
+        frame: Template(concat!(
+            r#"<!DOCTYPE html><meta charset="utf-8">"#,
+            r#"<meta name="viewport" content="width=device-width,initial-scale=1">"#,
+            "<title>Pocket</title><style>{fonts}{style}</style><main></main>",
+            "<script>const lists = {lists};\n{scripts}</script>",
+        )),
+        style: optotype_targets::app::STYLE,
+        scripts: &optotype_targets::app::SCRIPTS,
+        tasks: optotype_targets::app::TASKS,
+    },
+    cover_script: include_str!("cover.js"),
+};
+
+const PRESETS: Presets = Presets {
+    servers: &[
+        ("playwright", include_str!("../../../calibration/servers/playwright.toml")),
+        ("chrome-devtools", include_str!("../../../calibration/servers/chrome-devtools.toml")),
+        ("mobile", include_str!("../../../calibration/servers/mobile.toml")),
+        ("phoneshell", include_str!("../../../calibration/servers/phoneshell.toml")),
+    ],
+    task_suites: &optotype_targets::TASK_SUITES,
+    paths: include_str!("../../../calibration/paths.toml"),
+};
+
+const DEFAULTS: Defaults = Defaults {
+    screen: "iphone-17-pro-max",
+    path: "phoneshell",
+    calibrate: CalibrateDefaults { spec: "digits", seed: 1, charts: 3, need_pt: 11.0, max_edges: &[512, 1024, 1536], markers_per_call: 18 },
+    agent: AgentDefaults {
+        max_edge: 1536,
+        max_steps: 25,
+        max_seconds: 600.0,
+        keep_images: 3,
+        tools: &["observe", "tap", "click", "type", "swipe", "open_url", "back", "done"],
+        swipe_share: 0.6,
+        noise_rate: 0.2,
+        policies: &[
+            ("notice", &[("after", 1), ("cycles", 3)]),
+            ("selective-reset", &[("after", 2), ("cycles", 3)]),
+            ("reset", &[("after", 2), ("cycles", 3)]),
+            ("r3", &[("after", 2), ("cycles", 3), ("attempts", 3)]),
+            ("budget", &[("after", 1), ("tap", 20), ("click", 20), ("type", 10), ("swipe", 10), ("open_url", 5), ("back", 10), ("observe", 5)]),
+            ("rollback", &[("horizon", 6), ("budget", 2)]),
+            ("subgoal", &[("stall", 3)]),
+            ("verify-stop", &[("rejections", 1)]),
+        ],
+    },
+    plan: PlanDefaults { repeats: 1, seed: 0, alpha: 0.05, max_excluded: 0.2, otherwise: "not detected" },
+    hosted_max_tokens: 4096,
+    embedded_max_tokens: 256,
+};

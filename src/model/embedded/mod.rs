@@ -1,0 +1,113 @@
+//! SmolVLM in this process, as a [`Model`].
+
+mod hub;
+
+use std::path::Path;
+
+use optotype_smolvlm::{self as smolvlm, Message, Prompt, Role, SmolVlm};
+
+use super::{Failure, Model, Next, Reply, Request, Stop, Tiling, Turn, Usage};
+use optotype_base::error::{Error, Result};
+
+pub fn open(repository: &str, folder: Option<&Path>, tiling: Tiling) -> Result<Box<dyn Model>> {
+    Ok(Box::new(Embedded::open(repository, folder, tiling)?))
+}
+
+pub fn revision(repository: &str, folder: Option<&Path>) -> Result<String> {
+    Ok(hub::Source::find(repository, folder)?.revision)
+}
+
+struct Embedded {
+    source: hub::Source,
+    tiling: Tiling,
+    model: SmolVlm,
+}
+
+impl Embedded {
+    fn open(repository: &str, folder: Option<&Path>, tiling: Tiling) -> Result<Self> {
+        let source = hub::Source::find(repository, folder)?;
+        let [config, tokenizer, tensors] = hub::FILES.map(|file| source.folder.join(file));
+        let model = SmolVlm::load(&config, &tokenizer, &tensors).map_err(|cause| {
+            Error::Unavailable(format!(
+                "the files of {} are not a usable SmolVLM 256M or 500M ({cause}); download them again",
+                source.name
+            ))
+        })?;
+        Ok(Self { source, tiling, model })
+    }
+
+    fn prompt<'a>(&self, request: &'a Request) -> Prompt<'a> {
+        let system = request.system.iter().map(|text| Message { role: Role::System, text, image: None });
+        let turns = request.turns.iter().map(|turn| match turn {
+            Turn::User { text, image, .. } => Message { role: Role::User, text, image: image.as_ref().map(|image| &*image.bytes) },
+            Turn::Assistant { text, .. } => Message { role: Role::Assistant, text, image: None },
+        });
+        Prompt {
+            messages: system.chain(turns).collect(),
+            enlarge_images: self.tiling == Tiling::Enlarged,
+            grammar: request.grammar.as_ref(),
+            max_tokens: request.max_tokens as usize,
+        }
+    }
+}
+
+impl Model for Embedded {
+    fn ask(&self, request: &Request) -> Result<Reply, Failure> {
+        let generated = self.model.generate(&self.prompt(request)).map_err(|cause| Failure {
+            message: format!("the embedded model failed: {cause}"),
+            next: Next::Skip,
+            maybe_billed: false,
+        })?;
+        Ok(Reply {
+            text: generated.text,
+            stop: match generated.stop {
+                smolvlm::Stop::Complete => Stop::Complete,
+                smolvlm::Stop::Truncated => Stop::Truncated,
+                smolvlm::Stop::Looped => Stop::Looped,
+            },
+            model: Some(self.source.name.clone()),
+            usage: Usage {
+                input_tokens: Some(generated.prompt_tokens as u64),
+                output_tokens: Some(generated.tokens.len() as u64),
+                usd: Some(0.0),
+            },
+            ..Reply::default()
+        })
+    }
+
+    fn revision(&self) -> Option<String> {
+        Some(self.source.revision.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+    use optotype_image::Encoded;
+
+    #[test]
+    #[ignore = "downloads SmolVLM-256M (0.5 GB) and runs it for minutes"]
+    fn greedy_tokens_equal_those_of_transformers() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/reference");
+        let read = |name: &str| std::fs::read(folder.join(name)).unwrap();
+        let reference: Value = serde_json::from_slice(&read("tokens.json")).unwrap();
+        let embedded = Embedded::open(reference["model"].as_str().unwrap(), None, Tiling::Delivered).unwrap();
+        let cases = reference["cases"].as_array().unwrap();
+        assert!(cases.len() >= 5);
+        assert!([1, 3, 7].iter().all(|tiles| cases.iter().any(|case| case["tiles"] == *tiles)));
+        for case in cases {
+            let name = case["image"].as_str().unwrap();
+            let image = Encoded::sniff(read(name)).unwrap();
+            let request = Request::about(image, reference["prompt"].as_str().unwrap().into(), 80);
+            let generated = embedded.model.generate(&embedded.prompt(&request)).unwrap();
+            let mut expected: Vec<u32> = serde_json::from_value(case["tokens"].clone()).unwrap();
+            if generated.stop == smolvlm::Stop::Looped {
+                expected.truncate(generated.tokens.len());
+            }
+            assert_eq!(case["prompt_tokens"], generated.prompt_tokens, "{name}");
+            assert_eq!(generated.tokens, expected, "{name}: {:?}", generated.text);
+        }
+    }
+}
