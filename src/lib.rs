@@ -27,18 +27,20 @@ mod device;
 mod editions;
 mod listen;
 mod model;
-mod plan;
-mod record;
 mod reply;
 mod report;
 mod run;
+mod schema;
+mod store;
 mod task;
 
 pub use cli::run_command_line;
 pub use optotype_base::error::Error;
 pub use optotype_base::finding::{Finding, Severity, Stage};
 pub use optotype_base::geom::{Captured, Delivered, OnScreen, Point, Size, Transform};
-pub use optotype_image::{Chroma, Filter, Format, ImageInfo, ImagePath, Shrinker, Shrunk, StageTimes};
 pub use optotype_chart::observer::{ChartCode, Inspection, LineReading, inspect};
 pub use optotype_chart::screen::Screen;
 pub use optotype_chart::target::{Chart, Line, Marker, Spec};
+pub use optotype_image::{
+    Chroma, Filter, Format, ImageInfo, ImagePath, Shrinker, Shrunk, StageTimes,
+};

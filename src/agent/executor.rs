@@ -1,14 +1,14 @@
 //! Carries out one action, and says what really happened.
 
-use reqwest::Url;
-
-use super::observation::Observation;
-use super::{Arm, Rules};
-use crate::device::{Attempted, Device, Element};
 use optotype_base::error::Result;
 use optotype_base::geom::{OnScreen, Point, Rect};
-use crate::reply::action::{Action, Direction};
-use crate::task::Definition;
+use reqwest::Url;
+
+use crate::agent::observation::Observation;
+use crate::device::{Attempted, Device, Element};
+use crate::schema::action::{Action, Direction};
+use crate::schema::arm::{Arm, LoopRules};
+use crate::schema::task::Definition;
 
 /// The share of the screen that one swipe moves.
 const SWIPE: f64 = 0.6;
@@ -21,11 +21,18 @@ pub struct Effect {
 
 impl Effect {
     pub fn said(report: impl Into<String>) -> Self {
-        Self { report: report.into(), tapped: None, refused: false }
+        Self {
+            report: report.into(),
+            tapped: None,
+            refused: false,
+        }
     }
 
     pub fn refused(problem: &str) -> Self {
-        Self { refused: true, ..Self::said(format!("Not done: {}.", problem.trim_end_matches('.'))) }
+        Self {
+            refused: true,
+            ..Self::said(format!("Not done: {}.", problem.trim_end_matches('.')))
+        }
     }
 
     fn unless_refused(self, outcome: Result<(), String>) -> Self {
@@ -36,17 +43,24 @@ impl Effect {
 pub struct Executor<'a> {
     pub task: &'a Definition,
     pub arm: &'a Arm,
-    pub rules: &'a Rules,
+    pub rules: &'a LoopRules,
     /// How often the input reaches the device: once, but for noise.
     pub times: usize,
 }
 
 impl Executor<'_> {
-    pub fn execute(&self, device: &mut dyn Device, action: &Action, seen: &Observation) -> Result<Effect> {
+    pub fn execute(
+        &self,
+        device: &mut dyn Device,
+        action: &Action,
+        seen: &Observation,
+    ) -> Result<Effect> {
         Ok(match action {
             Action::Tap { id } => self.tap(device, *id, &seen.elements)?,
             Action::Click { x, y } => self.click(device, [*x, *y], seen)?,
-            Action::Type { text, id, submit } => self.type_text(device, text, *id, *submit, &seen.elements)?,
+            Action::Type { text, id, submit } => {
+                self.type_text(device, text, *id, *submit, &seen.elements)?
+            }
             Action::Swipe { direction } => {
                 let [across, down] = device.screen().points().map(|side| side * SWIPE);
                 let by = match direction {
@@ -55,7 +69,8 @@ impl Executor<'_> {
                     Direction::Left => [-across, 0.0],
                     Direction::Right => [across, 0.0],
                 };
-                Effect::said(format!("Swiped {direction}.")).unless_refused(self.send(|| device.scroll(by))?)
+                Effect::said(format!("Swiped {direction}."))
+                    .unless_refused(self.send(|| device.scroll(by))?)
             }
             Action::OpenUrl { url } => self.open(device, url)?,
             Action::Back => Effect::said("Went back.").unless_refused(self.send(|| device.back())?),
@@ -65,7 +80,9 @@ impl Executor<'_> {
 
     /// What the device said of the first time.
     fn send(&self, mut input: impl FnMut() -> Attempted) -> Attempted {
-        let outcomes = (0..self.times).map(|_| input()).collect::<Result<Vec<_>>>()?;
+        let outcomes = (0..self.times)
+            .map(|_| input())
+            .collect::<Result<Vec<_>>>()?;
         Ok(outcomes.into_iter().next().unwrap_or(Ok(())))
     }
 
@@ -73,8 +90,12 @@ impl Executor<'_> {
         let Some(size) = seen.sight.image.as_ref().map(|image| image.size) else {
             return Ok(Effect::refused("there is no screenshot to click on"));
         };
-        let in_image =
-            self.arm.calibration.map_or(Point::new(said[0], said[1]), |calibration| calibration.apply(said, size));
+        let in_image = self
+            .arm
+            .calibration
+            .map_or(Point::new(said[0], said[1]), |calibration| {
+                calibration.apply(said, size)
+            });
         // A server takes the point as it is, and a correction may rightly carry that past the image.
         let as_served = device.abilities().own_path;
         let is_corrected_for_server = as_served && self.arm.calibration.is_some();
@@ -82,33 +103,57 @@ impl Executor<'_> {
             return Ok(Effect::refused("that point is outside the screenshot"));
         }
         let at = seen.to_screen.apply(in_image);
-        let under = (1..).zip(&seen.elements).filter(|(_, element)| element.bounds.contains(at)).last();
+        let under = (1..)
+            .zip(&seen.elements)
+            .filter(|(_, element)| element.bounds.contains(at))
+            .last();
         let place = match under {
             _ if as_served => "there".into(),
             Some((id, element)) => format!("within [{id}] {}", element.role),
             None => "where no element is listed".into(),
         };
-        Ok(Effect { tapped: Some(at), ..Effect::said(format!("Clicked {place}.")) }
-            .unless_refused(self.send(|| device.click(at))?))
+        Ok(Effect {
+            tapped: Some(at),
+            ..Effect::said(format!("Clicked {place}."))
+        }
+        .unless_refused(self.send(|| device.click(at))?))
     }
 
     fn open(&self, device: &mut dyn Device, written: &str) -> Result<Effect> {
-        let parse = |text: &str| Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let parse = |text: &str| {
+            Url::parse(text.trim())
+                .ok()
+                .filter(|url| matches!(url.scheme(), "http" | "https"))
+        };
         // Other schemes would read local files or run scripts.
         let Some(url) = parse(written) else {
-            return Ok(Effect::refused("only a full http or https address can be opened"));
+            return Ok(Effect::refused(
+                "only a full http or https address can be opened",
+            ));
         };
-        let in_instruction =
-            self.task.instruction.split_whitespace().map(|word| word.trim_matches(|c: char| "()<>\"'.,;".contains(c)));
-        let given =
-            self.task.url.as_deref().into_iter().chain(in_instruction).filter_map(parse).any(|given| given == url);
+        let in_instruction = self
+            .task
+            .instruction
+            .split_whitespace()
+            .map(|word| word.trim_matches(|c: char| "()<>\"'.,;".contains(c)));
+        let given = self
+            .task
+            .url
+            .as_deref()
+            .into_iter()
+            .chain(in_instruction)
+            .filter_map(parse)
+            .any(|given| given == url);
         if !given && !self.rules.url_shortcuts {
-            return Ok(Effect::refused("only an address given in the task may be opened; use the page's own links"));
+            return Ok(Effect::refused(
+                "only an address given in the task may be opened; use the page's own links",
+            ));
         }
         let outcome = self.send(|| device.open(url.as_str()))?;
-        Ok(Effect::said(
-            outcome.map_or_else(|cause| format!("The page did not load: {cause}."), |()| "Opened it.".into()),
-        ))
+        Ok(Effect::said(outcome.map_or_else(
+            |cause| format!("The page did not load: {cause}."),
+            |()| "Opened it.".into(),
+        )))
     }
 
     fn tap(&self, device: &mut dyn Device, id: usize, elements: &[Element]) -> Result<Effect> {
@@ -116,7 +161,10 @@ impl Executor<'_> {
             return Ok(Effect::refused("no element has that id"));
         };
         let tapped = (!device.abilities().own_path).then(|| element.bounds.centre());
-        let effect = Effect { tapped, ..Effect::said(format!("Tapped at [{id}] {}.", element.role)) };
+        let effect = Effect {
+            tapped,
+            ..Effect::said(format!("Tapped at [{id}] {}.", element.role))
+        };
         Ok(effect.unless_refused(self.send(|| device.tap(element))?))
     }
 
@@ -130,22 +178,39 @@ impl Executor<'_> {
         elements: &[Element],
     ) -> Result<Effect> {
         // Tapping a button or a link to focus it would press it.
-        if let Some((id, element)) =
-            id.and_then(|id| Some((id, elements.get(id.wrapping_sub(1))?))).filter(|(_, field)| !field.editable)
+        if let Some((id, element)) = id
+            .and_then(|id| Some((id, elements.get(id.wrapping_sub(1))?)))
+            .filter(|(_, field)| !field.editable)
         {
-            return Ok(Effect::refused(&format!("[{id}] is a {}, not a text field", element.role)));
+            return Ok(Effect::refused(&format!(
+                "[{id}] is a {}, not a text field",
+                element.role
+            )));
         }
         let tapped = match id.map(|id| self.tap(device, id, elements)).transpose()? {
             Some(effect) if effect.refused => return Ok(effect),
             effect => effect.and_then(|effect| effect.tapped),
         };
         // Typing replaces the text, so typing it twice is typing it once.
-        let report = match if self.times == 0 { Ok(None) } else { device.fill(text)? } {
-            Err(problem) => return Ok(Effect { tapped, ..Effect::refused(&problem) }),
+        let report = match if self.times == 0 {
+            Ok(None)
+        } else {
+            device.fill(text)?
+        } {
+            Err(problem) => {
+                return Ok(Effect {
+                    tapped,
+                    ..Effect::refused(&problem)
+                });
+            }
             Ok(Some(held)) if held.trim_end() != text.trim_end() => {
                 format!(
                     "The field holds {held:?}, not what was typed{}.",
-                    if submit { ", so Enter was not pressed" } else { "" }
+                    if submit {
+                        ", so Enter was not pressed"
+                    } else {
+                        ""
+                    }
                 )
             }
             Ok(_) if submit => match self.send(|| device.press_enter())? {
@@ -154,6 +219,9 @@ impl Executor<'_> {
             },
             Ok(_) => "Typed it.".into(),
         };
-        Ok(Effect { tapped, ..Effect::said(report) })
+        Ok(Effect {
+            tapped,
+            ..Effect::said(report)
+        })
     }
 }

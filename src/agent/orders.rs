@@ -2,15 +2,16 @@
 
 use std::collections::VecDeque;
 
-use super::executor::Effect;
-use super::observation::Observation;
-use super::policy::{Heard, Order, Past, Policy, PolicyName, PolicySpec, Question};
-use super::{End, Loop, prompts};
+use crate::agent::executor::Effect;
+use crate::agent::observation::Observation;
+use crate::agent::policy::{Heard, Order, Past, Policy, Question};
+use crate::agent::{End, Loop, prompts};
 use crate::model::{Request, Turn};
-use crate::record::trial::{Consult, Intervention, Outcome};
-use crate::reply::action::Action;
 use crate::reply::without_thinking;
-use crate::task::Checked;
+use crate::schema::action::Action;
+use crate::schema::policy::{PolicyName, PolicySpec};
+use crate::schema::task::Checked;
+use crate::schema::trial::{Consult, Intervention, Outcome};
 
 pub struct InForce {
     name: PolicyName,
@@ -20,8 +21,14 @@ pub struct InForce {
 
 impl InForce {
     pub fn all(specs: &[PolicySpec]) -> Vec<Self> {
-        let mut all: Vec<Self> =
-            specs.iter().map(|spec| Self { name: spec.name, policy: spec.build(), hidden: Vec::new() }).collect();
+        let mut all: Vec<Self> = specs
+            .iter()
+            .map(|spec| Self {
+                name: spec.name,
+                policy: super::policy::build(spec),
+                hidden: Vec::new(),
+            })
+            .collect();
         all.sort_by_key(|one| one.name);
         all
     }
@@ -39,20 +46,44 @@ struct Turning<'a> {
 impl Loop<'_> {
     pub(super) fn before_request(&mut self) -> Result<(), End> {
         for policy in 0..self.policies.len() {
-            let past = Past { steps: &self.trial.steps, signature: &self.seen.signature };
+            let past = Past {
+                steps: &self.trial.steps,
+                signature: &self.seen.signature,
+            };
             let orders = self.policies[policy].policy.before_request(&past);
-            self.obey(Turning { policy, step: self.trial.steps.len() + 1, checks: None }, orders)?;
+            self.obey(
+                Turning {
+                    policy,
+                    step: self.trial.steps.len() + 1,
+                    checks: None,
+                },
+                orders,
+            )?;
         }
         Ok(())
     }
 
     /// What the model is told in place of the action being carried out, if a policy steps in.
-    pub(super) fn before_action(&mut self, action: &Action, checks: &[Checked]) -> Result<Option<Effect>, End> {
+    pub(super) fn before_action(
+        &mut self,
+        action: &Action,
+        checks: &[Checked],
+    ) -> Result<Option<Effect>, End> {
         let step = self.trial.steps.len();
         for policy in 0..self.policies.len() {
-            let past = Past { steps: &self.trial.steps[..step - 1], signature: &self.seen.signature };
+            let past = Past {
+                steps: &self.trial.steps[..step - 1],
+                signature: &self.seen.signature,
+            };
             let orders = self.policies[policy].policy.before_action(&past, action);
-            if let Some(effect) = self.obey(Turning { policy, step, checks: Some(checks) }, orders)? {
+            if let Some(effect) = self.obey(
+                Turning {
+                    policy,
+                    step,
+                    checks: Some(checks),
+                },
+                orders,
+            )? {
                 return Ok(Some(effect));
             }
         }
@@ -76,16 +107,21 @@ impl Loop<'_> {
                 }
                 Order::Ask(question) => {
                     let reply = self.consult(turn, question)?;
-                    orders.extend(self.policies[turn.policy].policy.hear(Heard::Reply(without_thinking(&reply))));
-                }
-                Order::ReadDevice => {
-                    let mut of_device =
-                        turn.checks.into_iter().flatten().filter(|checked| checked.check.reads_device());
                     orders.extend(
                         self.policies[turn.policy]
                             .policy
-                            .hear(Heard::DeviceIsReady(of_device.all(|checked| checked.passed))),
+                            .hear(Heard::Reply(without_thinking(&reply))),
                     );
+                }
+                Order::ReadDevice => {
+                    let mut of_device = turn
+                        .checks
+                        .into_iter()
+                        .flatten()
+                        .filter(|checked| checked.check.reads_device());
+                    orders.extend(self.policies[turn.policy].policy.hear(Heard::DeviceIsReady(
+                        of_device.all(|checked| checked.passed),
+                    )));
                 }
             }
         }
@@ -108,9 +144,19 @@ impl Loop<'_> {
         let is_whole = self.device.restore(&self.checkpoints[step])?;
         self.seen = Observation::take(self.device, self.episode.arm)?;
         self.device.take_notices();
-        self.log(turn, "rollback", format!("to the start of step {}", step + 1), Some(depth));
+        self.log(
+            turn,
+            "rollback",
+            format!("to the start of step {}", step + 1),
+            Some(depth),
+        );
         if !is_whole || self.seen.signature != self.trial.steps[step].signature {
-            self.log(turn, "restore_differs", "the screen or its storage is not as it was".into(), None);
+            self.log(
+                turn,
+                "restore_differs",
+                "the screen or its storage is not as it was".into(),
+                None,
+            );
             self.notes.push(prompts::NOT_AS_IT_WAS.into());
         }
         Ok(())
@@ -118,27 +164,53 @@ impl Loop<'_> {
 
     fn consult(&mut self, turn: Turning<'_>, question: Question) -> Result<String, End> {
         let (episode, now) = (self.episode, &self.seen.sight);
-        let user = |text: String, image| Turn::User { results: Vec::new(), text, image };
-        let first = self.history.sights.first().filter(|_| question.with_first_screen);
+        let user = |text: String, image| Turn::User {
+            results: Vec::new(),
+            text,
+            image,
+        };
+        let first = self
+            .history
+            .sights
+            .first()
+            .filter(|_| question.with_first_screen);
         // Some APIs want the two sides to take turns.
         let opening = first.map(|first| {
-            [user(first.text.clone(), first.image.clone()), Turn::Assistant { text: "...".into(), raw: None }]
+            [
+                user(first.text.clone(), first.image.clone()),
+                Turn::Assistant {
+                    text: "...".into(),
+                    raw: None,
+                },
+            ]
         });
         let parts = [question.text]
             .into_iter()
             .chain(self.notes.clone())
-            .chain([now.text.clone(), prompts::task(&episode.task.definition, episode.rules)]);
+            .chain([
+                now.text.clone(),
+                prompts::task(&episode.task.definition, episode.rules),
+            ]);
         let sent_text = parts.collect::<Vec<_>>().join("\n\n");
         let request = Request {
             system: Some(question.system.into()),
-            turns: opening.into_iter().flatten().chain([user(sent_text.clone(), now.image.clone())]).collect(),
+            turns: opening
+                .into_iter()
+                .flatten()
+                .chain([user(sent_text.clone(), now.image.clone())])
+                .collect(),
             tools: Vec::new(),
             grammar: Some(question.grammar),
             max_tokens: episode.arm.model.max_tokens(),
         };
         let (reply, policy) = (self.call(&request)?, self.policies[turn.policy].name);
         let text = reply.text.clone();
-        self.trial.consults.push(Consult { step: turn.step, policy, sent_text, reply });
+        self.trial.consults.push(Consult {
+            step: turn.step,
+            policy,
+            sent_text,
+            reply,
+        });
         Ok(text)
     }
 }

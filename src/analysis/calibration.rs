@@ -2,21 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
-use super::findings;
-use super::pointing::{Pointing, Sample};
-use super::reading::{Reading, score_lines, score_reply};
-use crate::device::{Capture, CommandLine};
 use optotype_base::finding::Finding;
 use optotype_base::geom::{Delivered, OnScreen, Size, Transform};
-use optotype_image::ImagePath;
-use crate::model::provider::Prediction;
-use crate::model::{ModelSpec, Stop};
-use crate::record::calibration::{Answer, ImageRow, Measure, Run};
-use crate::reply::points;
 use optotype_chart::screen::Screen;
+use optotype_image::ImagePath;
 use optotype_stats::{mean, median};
+use serde::Serialize;
+
+use crate::analysis::findings;
+use crate::analysis::pointing::{Pointing, Sample};
+use crate::analysis::reading::{Reading, score_lines, score_reply};
+use crate::reply::points;
+use crate::schema::calibration::{Answer, ImageRow, Measure, Run};
+use crate::schema::command::CommandLine;
+use crate::schema::device::Capture;
+use crate::schema::model::ModelSpec;
+use crate::schema::provider::Prediction;
+use crate::schema::reply::Stop;
 
 /// The chance allowed that a clean run, over all its settings, is called faulty.
 const ALARM_RATE: f64 = 0.05;
@@ -117,12 +119,21 @@ pub struct Calls {
 impl Calibration {
     pub fn of(run: &Run) -> Self {
         let setup = &run.setup;
-        let settings: Vec<Setting> = (0..setup.settings.len()).filter_map(|index| Setting::of(run, index)).collect();
+        let settings: Vec<Setting> = (0..setup.settings.len())
+            .filter_map(|index| Setting::of(run, index))
+            .collect();
         // Tokens are what is paid for, but they can rank the settings only if all of them report some.
-        let by_tokens = settings.iter().all(|setting| setting.calls.input_tokens.is_some());
+        let by_tokens = settings
+            .iter()
+            .all(|setting| setting.calls.input_tokens.is_some());
         let cost = |setting: &Setting| {
             (
-                setting.calls.input_tokens.filter(|_| by_tokens).unwrap_or(0.0).round() as u64,
+                setting
+                    .calls
+                    .input_tokens
+                    .filter(|_| by_tokens)
+                    .unwrap_or(0.0)
+                    .round() as u64,
                 setting.sent.area(),
                 setting.bytes as u64,
             )
@@ -133,7 +144,9 @@ impl Calibration {
             .filter_map(|(place, setting)| Some((place, setting, setting.reading.as_ref()?)));
         // A setting that was not honoured has been read at another size than the one it names.
         let best = meeting
-            .filter(|(_, setting, reading)| reading.meets(setup.need_pt) && setting.path.allows(setting.sent))
+            .filter(|(_, setting, reading)| {
+                reading.meets(setup.need_pt) && setting.path.allows(setting.sent)
+            })
             .min_by_key(|(_, setting, _)| cost(setting));
         let unsettled = best.filter(|(_, _, reading)| !reading.surely_meets(setup.need_pt));
         let replies = run.trials.values().filter_map(|row| row.reply.as_ref());
@@ -178,11 +191,18 @@ impl Setting {
         let setup = &run.setup;
         let images: Vec<&ImageRow> = run.images_of(index).collect();
         let sent = images.first()?.info.size;
-        let to_screen = images.iter().find_map(|image| image.to_screen).unwrap_or(by_size(images[0], setup.screen));
+        let to_screen = images
+            .iter()
+            .find_map(|image| image.to_screen)
+            .unwrap_or(by_size(images[0], setup.screen));
         let px_per_pt = to_screen.inverse().gains()[1];
-        let answers = |measure: Measure| run.answers(index).filter(move |answer| answer.question.measure == measure);
-        let read: Vec<_> =
-            answers(Measure::Reading).map(|answer| score_reply(answer, &setup.spec.characters)).collect();
+        let answers = |measure: Measure| {
+            run.answers(index)
+                .filter(move |answer| answer.question.measure == measure)
+        };
+        let read: Vec<_> = answers(Measure::Reading)
+            .map(|answer| score_reply(answer, &setup.spec.characters))
+            .collect();
         let (samples, asked) = points_given(answers(Measure::Pointing));
         Some(Self {
             path: setup.settings[index],
@@ -192,7 +212,13 @@ impl Setting {
             need_px: setup.need_pt * px_per_pt,
             observer: observed(&images, setup.screen, px_per_pt, setup.need_pt),
             reading: Reading::of(&read, px_per_pt, setup.need_pt),
-            pointing: Pointing::of(&samples, &asked, sent, to_screen, ALARM_RATE / setup.settings.len() as f64),
+            pointing: Pointing::of(
+                &samples,
+                &asked,
+                sent,
+                to_screen,
+                ALARM_RATE / setup.settings.len() as f64,
+            ),
             markers: (!asked.is_empty()).then(|| MarkersAnswered {
                 asked: asked.iter().map(|(_, count)| count).sum(),
                 answered: samples.len(),
@@ -213,31 +239,67 @@ fn observed(images: &[&ImageRow], screen: Screen, px_per_pt: f64, need_pt: f64) 
     let mut errors = Vec::new();
     for image in images {
         let drawn = |label: &str| image.markers.iter().find(|marker| marker.label == label);
-        let expected =
-            |at| image.to_screen.map_or(at, |measured| measured.then(&by_size(image, screen).inverse()).apply(at));
-        errors
-            .extend(image.found.iter().filter_map(|found| Some(expected(drawn(&found.label)?.at).distance(found.at))));
+        let expected = |at| {
+            image.to_screen.map_or(at, |measured| {
+                measured.then(&by_size(image, screen).inverse()).apply(at)
+            })
+        };
+        errors.extend(
+            image
+                .found
+                .iter()
+                .filter_map(|found| Some(expected(drawn(&found.label)?.at).distance(found.at))),
+        );
     }
     let max_px = errors.iter().copied().fold(0.0, f64::max);
     // A chart that could not be located says nothing about its text.
-    let located = images.iter().filter(|image| image.lines.iter().any(|line| line.read.is_some()));
+    let located = images
+        .iter()
+        .filter(|image| image.lines.iter().any(|line| line.read.is_some()));
     Observed {
-        reading: Reading::of(&located.map(|image| score_lines(&image.lines)).collect::<Vec<_>>(), px_per_pt, need_pt),
+        reading: Reading::of(
+            &located
+                .map(|image| score_lines(&image.lines))
+                .collect::<Vec<_>>(),
+            px_per_pt,
+            need_pt,
+        ),
         markers_found: errors.len(),
         markers_drawn: images.iter().map(|image| image.markers.len()).sum(),
-        marker_error: median(&errors).map(|median_px| MarkerError { median_px, max_px, max_pt: max_px / px_per_pt }),
+        marker_error: median(&errors).map(|median_px| MarkerError {
+            median_px,
+            max_px,
+            max_pt: max_px / px_per_pt,
+        }),
     }
 }
 
 /// The points in the replies, and how many markers were asked for in each chart.
-fn points_given<'a>(answers: impl Iterator<Item = Answer<'a>>) -> (Vec<Sample>, Vec<(usize, usize)>) {
+fn points_given<'a>(
+    answers: impl Iterator<Item = Answer<'a>>,
+) -> (Vec<Sample>, Vec<(usize, usize)>) {
     let (mut samples, mut asked) = (Vec::new(), BTreeMap::new());
-    for Answer { image, question, reply } in answers {
+    for Answer {
+        image,
+        question,
+        reply,
+    } in answers
+    {
         *asked.entry(image.chart).or_insert(0) += question.labels.len();
-        let calls = reply.calls.iter().map(|call| format!("\n{}", call.arguments));
-        let given = points::labelled(&calls.fold(reply.text.clone(), |text, call| text + &call), &question.labels);
+        let calls = reply
+            .calls
+            .iter()
+            .map(|call| format!("\n{}", call.arguments));
+        let given = points::labelled(
+            &calls.fold(reply.text.clone(), |text, call| text + &call),
+            &question.labels,
+        );
         samples.extend(image.markers.iter().filter_map(|marker| {
-            Some(Sample { chart: image.chart, truth: marker.at, said: *given.get(&marker.label)? })
+            Some(Sample {
+                chart: image.chart,
+                truth: marker.at,
+                said: *given.get(&marker.label)?,
+            })
         }));
     }
     (samples, asked.into_iter().collect())
@@ -247,17 +309,36 @@ fn calls(run: &Run, setting: usize) -> Calls {
     let replies = || run.answers(setting).map(|answer| answer.reply);
     let first_measure = run.setup.questions.first().map(|question| question.measure);
     let typical = || {
-        run.answers(setting).filter(|answer| Some(answer.question.measure) == first_measure).map(|answer| answer.reply)
+        run.answers(setting)
+            .filter(|answer| Some(answer.question.measure) == first_measure)
+            .map(|answer| answer.reply)
     };
-    let usd = typical().filter_map(|reply| reply.usage.usd.or_else(|| run.terms.prices?.of_usage(&reply.usage)));
+    let usd = typical().filter_map(|reply| {
+        reply
+            .usage
+            .usd
+            .or_else(|| run.terms.prices?.of_usage(&reply.usage))
+    });
     Calls {
         answered: replies().count(),
-        refused: replies().filter(|reply| reply.stop == Stop::Refused).count(),
-        truncated: replies().filter(|reply| reply.stop == Stop::Truncated).count(),
-        empty: replies()
-            .filter(|reply| reply.stop == Stop::Complete && reply.text.trim().is_empty() && reply.calls.is_empty())
+        refused: replies()
+            .filter(|reply| reply.stop == Stop::Refused)
             .count(),
-        transport_errors: run.trials.values().filter(|row| row.setting == setting && row.reply.is_none()).count(),
+        truncated: replies()
+            .filter(|reply| reply.stop == Stop::Truncated)
+            .count(),
+        empty: replies()
+            .filter(|reply| {
+                reply.stop == Stop::Complete
+                    && reply.text.trim().is_empty()
+                    && reply.calls.is_empty()
+            })
+            .count(),
+        transport_errors: run
+            .trials
+            .values()
+            .filter(|row| row.setting == setting && row.reply.is_none())
+            .count(),
         input_tokens: mean(typical().filter_map(|reply| Some(reply.usage.input_tokens? as f64))),
         output_tokens: mean(typical().filter_map(|reply| Some(reply.usage.output_tokens? as f64))),
         seconds: mean(typical().map(|reply| reply.seconds)),

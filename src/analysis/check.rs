@@ -1,20 +1,33 @@
 //! What `check` saw of a stack, and the stage at which each thing went wrong.
 
-use serde::Serialize;
-
-use super::clicks::{self, Click, RoundTrip};
-use super::delivery;
-use crate::device::{Abilities, Claim, Mishap, Screenshot};
 use optotype_base::finding::{Code, Finding, Severity, Stage};
 use optotype_base::geom::{Delivered, OnScreen, Size, Transform};
-use optotype_image::{ImageInfo, ImagePath};
-use crate::model::provider::Rule;
 use optotype_chart::observer::Inspection;
 use optotype_chart::screen::Screen;
+use optotype_image::{ImageInfo, ImagePath};
+use serde::Serialize;
+
+use crate::analysis::clicks::{Click, RoundTrip};
+use crate::analysis::{clicks, delivery};
+use crate::device::{Abilities, Claim, Screenshot};
+use crate::schema::provider::Rule;
+use crate::schema::spoiled::Mishap;
+
+optotype_base::keywords! {
+    /// What a screenshot is taken to find out.
+    pub enum LookKind {
+        Plain = "plain",
+        Busy = "busy",
+        /// Another plain chart, which shows whether frames are fresh.
+        Changed = "changed",
+        /// The same chart once more, which shows what a tool does with a screen that it has already pictured.
+        Again = "again",
+    }
+}
 
 /// One screenshot of one chart.
 pub struct Look {
-    pub name: &'static str,
+    pub kind: LookKind,
     pub seed: u64,
     pub shot: Screenshot,
     /// The screenshot's size, before any path of ours.
@@ -78,7 +91,7 @@ pub struct Compared {
 
 #[derive(Serialize)]
 pub struct Shot {
-    pub name: &'static str,
+    pub name: LookKind,
     pub image: Option<ImageInfo>,
     pub seed_shown: u64,
     pub seed_seen: Option<u64>,
@@ -87,15 +100,35 @@ pub struct Shot {
 
 impl Check {
     pub fn of(examined: &Examination, expected: &Expectations) -> Self {
-        let Examination { looks, clicks, abilities, .. } = examined;
-        let (clicked, first) = (clicked(looks), looks.iter().find(|look| look.seen.is_some()));
+        let Examination {
+            looks,
+            clicks,
+            abilities,
+            ..
+        } = examined;
+        let (clicked, first) = (
+            clicked(looks),
+            looks.iter().find(|look| look.seen.is_some()),
+        );
         let (page, to_image) = clicked.and_then(Look::geometry).unzip();
         let trip = to_image.and_then(|to_image| RoundTrip::of(clicks, to_image));
-        let mut findings: Vec<Finding> = looks.iter().flat_map(|look| about(look, *abilities, expected)).collect();
+        let mut findings: Vec<Finding> = looks
+            .iter()
+            .flat_map(|look| about(look, *abilities, expected))
+            .collect();
         // A picture that a tool holds back on purpose says nothing about the page's contents.
         let (plain, busy) = (&looks[0], &looks[1]);
-        if plain.seen.is_some() && busy.shot.spoiled.iter().all(|spoiled| spoiled.code == Mishap::ImageLost) {
-            findings.extend(delivery::sizes_differ([("a plain page", plain.size()), ("a busy one", busy.size())]));
+        if plain.seen.is_some()
+            && busy
+                .shot
+                .spoiled
+                .iter()
+                .all(|spoiled| spoiled.code == Mishap::ImageLost)
+        {
+            findings.extend(delivery::sizes_differ([
+                ("a plain page", plain.size()),
+                ("a busy one", busy.size()),
+            ]));
         }
         findings.extend(clicks::lost(clicks));
         let image = clicked.and_then(Look::size);
@@ -116,7 +149,12 @@ impl Check {
         let mut claims = Vec::new();
         if let Some(screen) = expected.screen {
             let measured = page.map(|page| page.to_string());
-            claims.push(Compared { what: "page", source: "--screen".into(), claimed: screen.to_string(), measured });
+            claims.push(Compared {
+                what: "page",
+                source: "--screen".into(),
+                claimed: screen.to_string(),
+                measured,
+            });
         }
         if let Some(asked) = expected.size {
             let measured = first.and_then(Look::size).map(|size| size.to_string());
@@ -129,7 +167,9 @@ impl Check {
         }
         for claim in first.iter().flat_map(|look| &look.shot.claims) {
             let in_tool_units = |(trip, image): (&RoundTrip, Size)| {
-                Size::from([0, 1].map(|axis| (image.sides()[axis] / trip.gain[axis]).round() as u32))
+                Size::from(
+                    [0, 1].map(|axis| (image.sides()[axis] / trip.gain[axis]).round() as u32),
+                )
             };
             let measured = if claim.of_screenshot {
                 first.and_then(|look| look.captured)
@@ -138,20 +178,29 @@ impl Check {
             };
             findings.extend(measured.and_then(|measured| wrong_claim(claim, measured)));
             claims.push(Compared {
-                what: if claim.of_screenshot { "screenshot" } else { "screen, in click units" },
+                what: if claim.of_screenshot {
+                    "screenshot"
+                } else {
+                    "screen, in click units"
+                },
                 source: claim.source.clone(),
                 claimed: claim.size.to_string(),
                 measured: measured.map(|size| size.to_string()),
             });
         }
         let shot = |look: &Look| Shot {
-            name: look.name,
+            name: look.kind,
             image: look.seen.as_ref().map(|seen| seen.image.clone()),
             seed_shown: look.seed,
-            seed_seen: look.seen.as_ref().and_then(|seen| Some(seen.chart.as_ref()?.seed)),
+            seed_seen: look
+                .seen
+                .as_ref()
+                .and_then(|seen| Some(seen.chart.as_ref()?.seed)),
             markers: look.seen.as_ref().map_or(0, |seen| seen.markers.len()),
         };
-        let rounded = |pair: [f64; 2], per_unit: f64| pair.map(|value| (value * per_unit).round() / per_unit + 0.0);
+        let rounded = |pair: [f64; 2], per_unit: f64| {
+            pair.map(|value| (value * per_unit).round() / per_unit + 0.0)
+        };
         Self {
             device: examined.device.clone(),
             delivered: first.and_then(Look::size),
@@ -167,33 +216,64 @@ impl Check {
 }
 
 fn about(look: &Look, abilities: Abilities, expected: &Expectations) -> Vec<Finding> {
-    let spoiled = look.shot.spoiled.iter().map(|spoiled| match spoiled.finding() {
-        // It matters only across trials, and no setting of the tool changes it.
-        finding if spoiled.code == Mishap::PicturedOnce && look.name == "again" => {
-            finding.with_severity(Severity::Note)
-        }
-        finding => finding,
-    });
-    let Some(seen) = &look.seen else { return spoiled.collect() };
-    let (image, scale) = (&seen.image, seen.chart.as_ref().map_or(1.0, |chart| chart.screen.scale()));
+    let spoiled = look
+        .shot
+        .spoiled
+        .iter()
+        .map(|spoiled| match spoiled.finding() {
+            // It matters only across trials, and no setting of the tool changes it.
+            finding if spoiled.code == Mishap::PicturedOnce && look.kind == LookKind::Again => {
+                finding.with_severity(Severity::Note)
+            }
+            finding => finding,
+        });
+    let Some(seen) = &look.seen else {
+        return spoiled.collect();
+    };
+    let (image, scale) = (
+        &seen.image,
+        seen.chart
+            .as_ref()
+            .map_or(1.0, |chart| chart.screen.scale()),
+    );
     // A phone's screenshot holds its browser's bars, and only a click can show whether they matter.
-    let framing = seen.findings.iter().filter(|finding| !abilities.whole_screen || finding.kind != Code::Bars).cloned();
+    let framing = seen
+        .findings
+        .iter()
+        .filter(|finding| !abilities.whole_screen || finding.kind != Code::Bars)
+        .cloned();
     let others = [
         delivery::stale(seen, look.seed).map(|stale| stale.finding()),
-        look.shot.declared_type.as_deref().and_then(|declared| delivery::wrong_media_type(declared, image)),
-        expected.size.and_then(|asked| delivery::over_asked(&asked, image.size, scale)),
-        expected.rule.as_ref().and_then(|rule| delivery::provider_limit(rule, image.size, image.bytes, None)),
-        expected.rule.as_ref().and_then(|rule| delivery::provider_resizes(rule, image.size)),
+        look.shot
+            .declared_type
+            .as_deref()
+            .and_then(|declared| delivery::wrong_media_type(declared, image)),
+        expected
+            .size
+            .and_then(|asked| delivery::over_asked(&asked, image.size, scale)),
+        expected
+            .rule
+            .as_ref()
+            .and_then(|rule| delivery::provider_limit(rule, image.size, image.bytes, None)),
+        expected
+            .rule
+            .as_ref()
+            .and_then(|rule| delivery::provider_resizes(rule, image.size)),
         expected
             .screen
             .zip(seen.chart.as_ref())
             .and_then(|(asked, chart)| other_screen(asked, chart.screen, abilities)),
     ];
-    spoiled.chain(framing).chain(others.into_iter().flatten()).collect()
+    spoiled
+        .chain(framing)
+        .chain(others.into_iter().flatten())
+        .collect()
 }
 
 fn other_screen(asked: Screen, page: Screen, abilities: Abilities) -> Option<Finding> {
-    let apart = [0, 1].iter().any(|&axis| (asked.points()[axis] - page.points()[axis]).abs() > 1.0)
+    let apart = [0, 1]
+        .iter()
+        .any(|&axis| (asked.points()[axis] - page.points()[axis]).abs() > 1.0)
         || asked.scale() != page.scale();
     (apart && !abilities.whole_screen).then(|| {
         let message =
@@ -209,13 +289,34 @@ fn other_screen(asked: Screen, page: Screen, abilities: Abilities) -> Option<Fin
 
 fn wrong_claim(claim: &Claim, measured: Size) -> Option<Finding> {
     // A screenshot's size is exact; that of the click space is extrapolated from a few clicks.
-    let slack = |side: f64| if claim.of_screenshot { 1.0 } else { 3.0 + 0.01 * side };
-    let is_wrong =
-        claim.size.sides().iter().zip(measured.sides()).any(|(&claimed, side)| (claimed - side).abs() > slack(side));
-    let (what, stage) =
-        if claim.of_screenshot { ("screenshot", Stage::Capture) } else { ("screen in click units", Stage::Click) };
+    let slack = |side: f64| {
+        if claim.of_screenshot {
+            1.0
+        } else {
+            3.0 + 0.01 * side
+        }
+    };
+    let is_wrong = claim
+        .size
+        .sides()
+        .iter()
+        .zip(measured.sides())
+        .any(|(&claimed, side)| (claimed - side).abs() > slack(side));
+    let (what, stage) = if claim.of_screenshot {
+        ("screenshot", Stage::Capture)
+    } else {
+        ("screen in click units", Stage::Click)
+    };
     is_wrong.then(|| {
-        let message = format!("By {}, the {what} is {}; it measures {measured}.", claim.source, claim.size);
-        Finding::fault(Code::WrongClaim, stage, message, "Scale clicks by the measured sizes, not the stated ones.")
+        let message = format!(
+            "By {}, the {what} is {}; it measures {measured}.",
+            claim.source, claim.size
+        );
+        Finding::fault(
+            Code::WrongClaim,
+            stage,
+            message,
+            "Scale clicks by the measured sizes, not the stated ones.",
+        )
     })
 }

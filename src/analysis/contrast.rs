@@ -1,17 +1,20 @@
 //! One endpoint's level in an arm, and its difference between two, from amounts grouped by task.
 
+use optotype_stats::{
+    Estimate, FEWEST_TO_RESAMPLE, PairCounts, Rate, bootstrap, bootstrap_mean,
+    clustered_difference, sign_flip_p,
+};
 use serde::Serialize;
 
-use crate::plan::{Comparison, Endpoint};
-use optotype_stats::{
-    Estimate, FEWEST_TO_RESAMPLE, PairCounts, Rate, bootstrap, bootstrap_mean, clustered_difference, sign_flip_p,
-};
+use crate::schema::condition::{Comparison, Endpoint};
 
 /// An amount, and how many things it is out of.
 type Amount = [f64; 2];
 
 fn total(amounts: impl Iterator<Item = Amount>) -> Amount {
-    amounts.fold([0.0; 2], |sum, amount| [sum[0] + amount[0], sum[1] + amount[1]])
+    amounts.fold([0.0; 2], |sum, amount| {
+        [sum[0] + amount[0], sum[1] + amount[1]]
+    })
 }
 
 fn ratio([amount, out_of]: Amount) -> Option<f64> {
@@ -28,16 +31,32 @@ pub struct Level {
 
 impl Level {
     pub fn of(endpoint: Endpoint, by_task: &[Vec<Amount>], seed: u64) -> Self {
-        let tasks: Vec<Amount> =
-            by_task.iter().map(|trials| total(trials.iter().copied())).filter(|task| task[1] > 0.0).collect();
+        let tasks: Vec<Amount> = by_task
+            .iter()
+            .map(|trials| total(trials.iter().copied()))
+            .filter(|task| task[1] > 0.0)
+            .collect();
         let [amount, out_of] = total(tasks.iter().copied());
         let estimate = if endpoint.is_share() {
-            let rate = Rate::clustered(tasks.iter().map(|&[amount, out_of]| (amount as usize, out_of as usize)));
-            rate.value.map(|value| Estimate { value, interval: rate.interval })
+            let rate = Rate::clustered(
+                tasks
+                    .iter()
+                    .map(|&[amount, out_of]| (amount as usize, out_of as usize)),
+            );
+            rate.value.map(|value| Estimate {
+                value,
+                interval: rate.interval,
+            })
         } else {
-            bootstrap(tasks.len(), seed, |picked| ratio(total(picked.iter().map(|&task| tasks[task]))))
+            bootstrap(tasks.len(), seed, |picked| {
+                ratio(total(picked.iter().map(|&task| tasks[task])))
+            })
         };
-        Self { amount, out_of, estimate }
+        Self {
+            amount,
+            out_of,
+            estimate,
+        }
     }
 }
 
@@ -64,13 +83,17 @@ impl Contrast {
     /// `by_task` holds each pair's amounts in A and in B.
     pub fn of(comparison: &Comparison, by_task: &[Vec<[Amount; 2]>], seed: u64) -> Self {
         let endpoint = comparison.endpoint;
-        let totals: Vec<[Amount; 2]> =
-            by_task.iter().map(|pairs| [0, 1].map(|arm| total(pairs.iter().map(|pair| pair[arm])))).collect();
+        let totals: Vec<[Amount; 2]> = by_task
+            .iter()
+            .map(|pairs| [0, 1].map(|arm| total(pairs.iter().map(|pair| pair[arm]))))
+            .collect();
         // A ratio that only a task or two bear on would resample to the same figure every time.
-        let is_informed =
-            [0, 1].iter().all(|&arm| totals.iter().filter(|task| task[arm][1] > 0.0).count() >= FEWEST_TO_RESAMPLE);
+        let is_informed = [0, 1].iter().all(|&arm| {
+            totals.iter().filter(|task| task[arm][1] > 0.0).count() >= FEWEST_TO_RESAMPLE
+        });
         let levels = |picked: &[usize]| {
-            let [a, b] = [0, 1].map(|arm| ratio(total(picked.iter().map(|&task| totals[task][arm]))));
+            let [a, b] =
+                [0, 1].map(|arm| ratio(total(picked.iter().map(|&task| totals[task][arm]))));
             a.zip(b).filter(|_| is_informed)
         };
         let (mut counts, difference, test): (Vec<PairCounts>, _, _) = if endpoint.is_yes_or_no() {
@@ -78,21 +101,43 @@ impl Contrast {
                 .iter()
                 .map(|pairs| PairCounts::of(pairs.iter().map(|[a, b]| (a[0] == 1.0, b[0] == 1.0))))
                 .collect();
-            let (difference, is_single) = (clustered_difference(&counts), by_task.iter().all(|pairs| pairs.len() == 1));
-            (counts, difference, if is_single { "exact McNemar" } else { "exact sign flip by task" })
+            let (difference, is_single) = (
+                clustered_difference(&counts),
+                by_task.iter().all(|pairs| pairs.len() == 1),
+            );
+            (
+                counts,
+                difference,
+                if is_single {
+                    "exact McNemar"
+                } else {
+                    "exact sign flip by task"
+                },
+            )
         } else {
             let signs = totals
                 .iter()
                 .filter_map(|&[a, b]| ratio(a).zip(ratio(b)))
                 .map(|(a, b)| PairCounts::of([(a > b, b > a)]));
-            let difference = if by_task.iter().flatten().flatten().all(|amount| amount[1] == 1.0) {
+            let difference = if by_task
+                .iter()
+                .flatten()
+                .flatten()
+                .all(|amount| amount[1] == 1.0)
+            {
                 bootstrap_mean(
-                    &Vec::from_iter(by_task.iter().map(|pairs| pairs.iter().map(|[a, b]| b[0] - a[0]).collect())),
+                    &Vec::from_iter(
+                        by_task
+                            .iter()
+                            .map(|pairs| pairs.iter().map(|[a, b]| b[0] - a[0]).collect()),
+                    ),
                     seed,
                 )
             } else {
-                bootstrap(totals.len(), seed, |picked| levels(picked).map(|(a, b)| b - a))
-                    .filter(|gap| gap.interval[0] < gap.interval[1])
+                bootstrap(totals.len(), seed, |picked| {
+                    levels(picked).map(|(a, b)| b - a)
+                })
+                .filter(|gap| gap.interval[0] < gap.interval[1])
             };
             (signs.collect(), difference, "exact sign test by task")
         };
@@ -101,8 +146,9 @@ impl Contrast {
         }
         // B's share of the two is resampled, since the ratio itself has no bound.
         let is_defined = levels(&Vec::from_iter(0..totals.len())).is_some_and(|(a, _)| a > 0.0);
-        let share =
-            bootstrap(totals.len(), seed, |picked| levels(picked).map(|(a, b)| ratio([b, a + b]).unwrap_or(0.5)));
+        let share = bootstrap(totals.len(), seed, |picked| {
+            levels(picked).map(|(a, b)| ratio([b, a + b]).unwrap_or(0.5))
+        });
         let change = |share: f64| share / (1.0 - share) - 1.0;
         Self {
             comparison: comparison.clone(),
@@ -110,9 +156,10 @@ impl Contrast {
             tasks: by_task.len(),
             only_a: counts.iter().map(|task| task.only_a).sum(),
             only_b: counts.iter().map(|task| task.only_b).sum(),
-            relative: share
-                .filter(|_| is_defined)
-                .map(|share| Estimate { value: change(share.value), interval: share.interval.map(change) }),
+            relative: share.filter(|_| is_defined).map(|share| Estimate {
+                value: change(share.value),
+                interval: share.interval.map(change),
+            }),
             p: sign_flip_p(&counts),
             p_holm: None,
             difference,
@@ -123,10 +170,10 @@ impl Contrast {
 
 #[cfg(test)]
 mod tests {
+    use optotype_base::seeded::Draws;
     use rayon::prelude::*;
 
     use super::*;
-    use optotype_base::seeded::Draws;
 
     /// Both arms draw from one process. Tasks differ in difficulty, and by chance each suits one arm, which a test
     /// that took repeats as independent would mistake for a difference.
@@ -136,22 +183,43 @@ mod tests {
             let (difficulty, suits) = (draws.normal(), [(); 2].map(|()| 0.7 * draws.normal()));
             let mut trial = |arm: usize| match endpoint {
                 Endpoint::Passed => [(draws.normal() + suits[arm] > difficulty).into(), 1.0],
-                Endpoint::Tokens => [(8.0 + 0.5 * (difficulty + suits[arm] + draws.normal())).exp(), 1.0],
+                Endpoint::Tokens => [
+                    (8.0 + 0.5 * (difficulty + suits[arm] + draws.normal())).exp(),
+                    1.0,
+                ],
                 _ => {
-                    let looped = if draws.normal() + suits[arm] + difficulty > 1.0 { 1 + draws.below(12) } else { 0 };
+                    let looped = if draws.normal() + suits[arm] + difficulty > 1.0 {
+                        1 + draws.below(12)
+                    } else {
+                        0
+                    };
                     [looped as f64, (looped + 3 + draws.below(6)) as f64]
                 }
             };
             (0..repeats).map(|_| [trial(0), trial(1)]).collect()
         };
         let by_task: Vec<Vec<[Amount; 2]>> = (0..tasks).map(task).collect();
-        Contrast::of(&Comparison { arms: Default::default(), stratum: String::new(), endpoint }, &by_task, seed)
+        Contrast::of(
+            &Comparison {
+                arms: Default::default(),
+                stratum: String::new(),
+                endpoint,
+            },
+            &by_task,
+            seed,
+        )
     }
 
     #[test]
     fn one_event_gives_no_interval_however_many_tasks_had_none() {
-        let by_task: Vec<_> = (0..100).map(|task| vec![[[0.0, f64::from(task == 0)]; 2]]).collect();
-        let comparison = Comparison { arms: Default::default(), stratum: String::new(), endpoint: Endpoint::Converted };
+        let by_task: Vec<_> = (0..100)
+            .map(|task| vec![[[0.0, f64::from(task == 0)]; 2]])
+            .collect();
+        let comparison = Comparison {
+            arms: Default::default(),
+            stratum: String::new(),
+            endpoint: Endpoint::Converted,
+        };
         assert_eq!(Contrast::of(&comparison, &by_task, 1).difference, None);
     }
 
@@ -166,9 +234,12 @@ mod tests {
             (Endpoint::Tokens, 26, 2),
             (Endpoint::Repeats, 52, 1),
         ] {
-            let runs: Vec<Contrast> =
-                (0..1000).into_par_iter().map(|seed| simulated(seed, endpoint, tasks, repeats)).collect();
-            let calls = |rule: &dyn Fn(&Contrast) -> bool| runs.iter().filter(|run| rule(run)).count();
+            let runs: Vec<Contrast> = (0..1000)
+                .into_par_iter()
+                .map(|seed| simulated(seed, endpoint, tasks, repeats))
+                .collect();
+            let calls =
+                |rule: &dyn Fn(&Contrast) -> bool| runs.iter().filter(|run| rule(run)).count();
             let counts = [
                 calls(&|run| run.p <= 0.05),
                 calls(&|run| leaves_out_zero(run.difference)),
@@ -178,7 +249,10 @@ mod tests {
                 "{endpoint}, {tasks} tasks x {repeats}: {} {}, difference {}, relative {}",
                 runs[0].test, counts[0], counts[1], counts[2]
             );
-            assert!(counts.iter().all(|count| (10..=66).contains(count)), "{endpoint}: {counts:?}");
+            assert!(
+                counts.iter().all(|count| (10..=66).contains(count)),
+                "{endpoint}: {counts:?}"
+            );
         }
     }
 }

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::endpoints::repeats;
-use crate::record::log::Line;
+use crate::analysis::endpoints::repeats;
+use crate::store::log::Line;
 
 /// An audit log has no screens, so the same action within this long is taken as a repeat.
 const SOON_SECONDS: f64 = 60.0;
@@ -30,21 +30,43 @@ impl Loops {
         match line {
             None => {
                 self.torn += 1;
-                self.torn_lines.extend((self.torn <= MOST_TORN_LISTED).then_some(number));
+                self.torn_lines
+                    .extend((self.torn <= MOST_TORN_LISTED).then_some(number));
             }
-            Some(Line { steps: Some(steps), .. }) => {
-                let [repeats, actions] = repeats(steps.iter().map(|step| (step.action.as_ref(), step.changed)));
-                (self.repeats, self.actions, self.trials) =
-                    (self.repeats + repeats, self.actions + actions, self.trials + 1);
+            Some(Line {
+                steps: Some(steps), ..
+            }) => {
+                let [repeats, actions] = repeats(
+                    steps
+                        .iter()
+                        .map(|step| (step.action.as_ref(), step.changed)),
+                );
+                (self.repeats, self.actions, self.trials) = (
+                    self.repeats + repeats,
+                    self.actions + actions,
+                    self.trials + 1,
+                );
             }
-            Some(Line { event: Some(event), t, element, into, text, .. }) => {
+            Some(Line {
+                event: Some(event),
+                t,
+                element,
+                into,
+                text,
+                ..
+            }) => {
                 self.upper_bound = true;
                 if matches!(event.trim_start_matches("do_"), "tap" | "type") {
                     let action = [element, into, text];
-                    let is_soon =
-                        |then: Option<f64>| t.zip(then).is_none_or(|(now, then)| (now - then).abs() < SOON_SECONDS);
-                    self.repeats +=
-                        usize::from(self.last.as_ref().is_some_and(|(last, then)| *last == action && is_soon(*then)));
+                    let is_soon = |then: Option<f64>| {
+                        t.zip(then)
+                            .is_none_or(|(now, then)| (now - then).abs() < SOON_SECONDS)
+                    };
+                    self.repeats += usize::from(
+                        self.last
+                            .as_ref()
+                            .is_some_and(|(last, then)| *last == action && is_soon(*then)),
+                    );
                     (self.actions, self.last) = (self.actions + 1, Some((action, t)));
                 }
             }

@@ -1,9 +1,10 @@
 //! Fits a gain and an offset per axis to a model's points, ignoring up to two fifths that are wild.
 
 use optotype_base::geom::{Delivered, Point, Size};
-use optotype_base::keywords;
 use optotype_base::seeded::Draws;
 use optotype_stats::{Line, jackknife_error, quantile, t_critical};
+
+use crate::schema::pointing::Order;
 
 pub const FEWEST_POINTS: usize = 10;
 const TRUSTED_SHARE: f64 = 0.6;
@@ -11,25 +12,12 @@ const STARTS: usize = 300;
 /// A model whose better points still miss by this share of the diagonal, after any correction, is not pointing.
 const WORST_MISS: f64 = 0.05;
 
-keywords! {
-    pub enum Order {
-        Xy = "xy",
-        Yx = "yx",
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub chart: usize,
     pub truth: Point<Delivered>,
     /// As written, in units and an order that are not yet known.
     pub said: [f64; 2],
-}
-
-impl Order {
-    pub fn to_xy(self, [first, second]: [f64; 2]) -> [f64; 2] {
-        if self == Self::Xy { [first, second] } else { [second, first] }
-    }
 }
 
 impl Sample {
@@ -80,7 +68,11 @@ pub fn fit(samples: &[Sample], sent: Size) -> Option<Fit> {
 /// The reply is regressed on the truth, since the noise is in the reply; the other way round would shrink the gain.
 fn lines<'a>(samples: impl Iterator<Item = &'a Sample> + Clone, order: Order) -> Option<[Line; 2]> {
     let line = |axis: usize| {
-        Line::through(samples.clone().map(|sample| (sample.truth_xy()[axis], sample.said_xy(order)[axis])))
+        Line::through(
+            samples
+                .clone()
+                .map(|sample| (sample.truth_xy()[axis], sample.said_xy(order)[axis])),
+        )
     };
     Some([line(0)?, line(1)?]).filter(|lines| lines.iter().all(|line| line.slope.abs() > 1e-9))
 }
@@ -88,22 +80,40 @@ fn lines<'a>(samples: impl Iterator<Item = &'a Sample> + Clone, order: Order) ->
 fn fit_in_order(samples: &[Sample], order: Order) -> Option<Fit> {
     let misses = |lines: &[Line; 2]| -> Vec<f64> {
         let miss = |sample: &Sample, axis: usize| {
-            (sample.said_xy(order)[axis] - lines[axis].intercept) / lines[axis].slope - sample.truth_xy()[axis]
+            (sample.said_xy(order)[axis] - lines[axis].intercept) / lines[axis].slope
+                - sample.truth_xy()[axis]
         };
-        samples.iter().map(|sample| miss(sample, 0).hypot(miss(sample, 1))).collect()
+        samples
+            .iter()
+            .map(|sample| miss(sample, 0).hypot(miss(sample, 1)))
+            .collect()
     };
-    let typical = |lines: &[Line; 2]| quantile(&misses(lines), TRUSTED_SHARE).unwrap_or(f64::INFINITY);
+    let typical =
+        |lines: &[Line; 2]| quantile(&misses(lines), TRUSTED_SHARE).unwrap_or(f64::INFINITY);
 
     let mut draws = Draws::new(0, "pointing");
-    let starts =
-        (0..STARTS).filter_map(|_| lines([(); 2].map(|()| &samples[draws.below(samples.len())]).into_iter(), order));
-    let mut best = starts.map(|lines| (typical(&lines), lines)).min_by(|a, b| a.0.total_cmp(&b.0))?.1;
+    let starts = (0..STARTS).filter_map(|_| {
+        lines(
+            [(); 2]
+                .map(|()| &samples[draws.below(samples.len())])
+                .into_iter(),
+            order,
+        )
+    });
+    let mut best = starts
+        .map(|lines| (typical(&lines), lines))
+        .min_by(|a, b| a.0.total_cmp(&b.0))?
+        .1;
     let mut inliers = Vec::new();
     for _ in 0..3 {
         // The floor keeps replies that are exact but for rounding.
         let limit = (3.0 * typical(&best)).max(1.5);
-        inliers =
-            samples.iter().zip(misses(&best)).filter(|&(_, miss)| miss <= limit).map(|(sample, _)| *sample).collect();
+        inliers = samples
+            .iter()
+            .zip(misses(&best))
+            .filter(|&(_, miss)| miss <= limit)
+            .map(|(sample, _)| *sample)
+            .collect();
         best = lines(inliers.iter(), order)?;
     }
 
@@ -116,16 +126,27 @@ fn fit_in_order(samples: &[Sample], order: Order) -> Option<Fit> {
     let axes = [0, 1].map(|axis| {
         let line = best[axis];
         let between_charts = |term: fn(&Line) -> f64| {
-            jackknife_error(&without.iter().map(|lines| term(&lines[axis])).collect::<Vec<_>>())
+            jackknife_error(
+                &without
+                    .iter()
+                    .map(|lines| term(&lines[axis]))
+                    .collect::<Vec<_>>(),
+            )
         };
         AxisFit {
             gain: 1.0 / line.slope,
             offset: -line.intercept / line.slope,
             // One image's points may share an error, so the spread between charts counts when it is the larger.
-            gain_error: (line.slope_error() / line.slope.powi(2)).max(between_charts(|line| 1.0 / line.slope)),
+            gain_error: (line.slope_error() / line.slope.powi(2))
+                .max(between_charts(|line| 1.0 / line.slope)),
             offset_error: (line.intercept_error() / line.slope.abs())
                 .max(between_charts(|line| line.intercept / line.slope)),
         }
     });
-    Some(Fit { order, axes, inliers, typical_miss: typical(&best) })
+    Some(Fit {
+        order,
+        axes,
+        inliers,
+        typical_miss: typical(&best),
+    })
 }

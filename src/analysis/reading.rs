@@ -1,13 +1,13 @@
 //! Reading accuracy by size, and the smallest size that is read.
 
+use optotype_base::keywords;
+use optotype_chart::observer::LineReading;
+use optotype_stats::{Rate, Tally, Threshold, ThresholdFit};
 use serde::Serialize;
 
-use optotype_base::keywords;
-use crate::model::Stop;
-use optotype_chart::observer::LineReading;
-use crate::record::calibration::Answer;
 use crate::reply::strings::match_rows;
-use optotype_stats::{Rate, Tally, Threshold, ThresholdFit};
+use crate::schema::calibration::Answer;
+use crate::schema::reply::Stop;
 
 keywords! {
     pub enum Outcome {
@@ -28,18 +28,35 @@ pub struct Scored {
     pub outcome: Outcome,
 }
 
-fn score(lines: &[LineReading], given: impl IntoIterator<Item = Option<String>>, when_absent: Outcome) -> Vec<Scored> {
+fn score(
+    lines: &[LineReading],
+    given: impl IntoIterator<Item = Option<String>>,
+    when_absent: Outcome,
+) -> Vec<Scored> {
     let rows = lines.iter().zip(given).map(|(line, given)| {
-        let outcome = given
-            .as_ref()
-            .map_or(when_absent, |given| if *given == line.text { Outcome::Correct } else { Outcome::Wrong });
-        Scored { pt: line.pt, truth: line.text.clone(), given, outcome }
+        let outcome = given.as_ref().map_or(when_absent, |given| {
+            if *given == line.text {
+                Outcome::Correct
+            } else {
+                Outcome::Wrong
+            }
+        });
+        Scored {
+            pt: line.pt,
+            truth: line.text.clone(),
+            given,
+            outcome,
+        }
     });
     rows.collect()
 }
 
 pub fn score_lines(lines: &[LineReading]) -> Vec<Scored> {
-    score(lines, lines.iter().map(|line| line.read.clone()), Outcome::Omitted)
+    score(
+        lines,
+        lines.iter().map(|line| line.read.clone()),
+        Outcome::Omitted,
+    )
 }
 
 pub fn score_reply(Answer { image, reply, .. }: Answer<'_>, alphabet: &str) -> Vec<Scored> {
@@ -47,16 +64,26 @@ pub fn score_reply(Answer { image, reply, .. }: Answer<'_>, alphabet: &str) -> V
     // A cap may fall in the middle of a string, which is then unfinished and not wrong.
     let unfinished = reply.text.trim_end_matches(char::is_alphanumeric);
     let cut_short = matches!(reply.stop, Stop::Truncated | Stop::Looped)
-        && truths.iter().all(|truth| **truth != reply.text[unfinished.len()..]);
-    let rows = match_rows(if cut_short { unfinished } else { &reply.text }, &truths, alphabet)
-        .filter(|_| reply.stop != Stop::Refused);
+        && truths
+            .iter()
+            .all(|truth| **truth != reply.text[unfinished.len()..]);
+    let rows = match_rows(
+        if cut_short { unfinished } else { &reply.text },
+        &truths,
+        alphabet,
+    )
+    .filter(|_| reply.stop != Stop::Refused);
     let when_absent = match (reply.stop, &rows) {
         (Stop::Refused, _) => Outcome::Refused,
         (Stop::Truncated, _) => Outcome::CutOff,
         (_, None) => Outcome::Unparsed,
         (_, Some(_)) => Outcome::Omitted,
     };
-    score(&image.lines, rows.unwrap_or_else(|| vec![None; truths.len()]), when_absent)
+    score(
+        &image.lines,
+        rows.unwrap_or_else(|| vec![None; truths.len()]),
+        when_absent,
+    )
 }
 
 /// Strings, by what became of them.
@@ -138,24 +165,46 @@ impl Reading {
         sizes.dedup();
         let tally = |chart: &Vec<Scored>, pt: f64| {
             let counts = Counts::of(chart.iter().filter(|row| row.pt == pt));
-            Tally { read: counts.correct as u32, missed: (counts.strings - counts.correct) as u32 }
+            Tally {
+                read: counts.correct as u32,
+                missed: (counts.strings - counts.correct) as u32,
+            }
         };
-        let tallies: Vec<Vec<Tally>> =
-            charts.iter().map(|chart| sizes.iter().map(|&pt| tally(chart, pt)).collect()).collect();
+        let tallies: Vec<Vec<Tally>> = charts
+            .iter()
+            .map(|chart| sizes.iter().map(|&pt| tally(chart, pt)).collect())
+            .collect();
         let fit = ThresholdFit::new(&sizes, &tallies)?;
-        let Threshold { size, interval, lapse, midpoint, width } = fit.threshold();
+        let Threshold {
+            size,
+            interval,
+            lapse,
+            midpoint,
+            width,
+        } = fit.threshold();
         // Verdicts are taken from these rounded figures, so they always agree with what is shown.
-        let tenths = |value: Option<f64>, scale: f64| value.map(|value| (value * scale * 10.0).round() / 10.0);
+        let tenths = |value: Option<f64>, scale: f64| {
+            value.map(|value| (value * scale * 10.0).round() / 10.0)
+        };
         Some(Self {
             min_pt: tenths(size, 1.0),
             interval: interval.map(|end| tenths(end, 1.0)),
             min_px: tenths(size, px_per_pt),
             interval_px: interval.map(|end| tenths(end, px_per_pt)),
-            off_ladder: size.map_or(Some("above"), |size| (Some(&size) == sizes.last()).then_some("below")),
+            off_ladder: size.map_or(Some("above"), |size| {
+                (Some(&size) == sizes.last()).then_some("below")
+            }),
             charts: charts.len(),
             counts: Counts::of(charts.iter().flatten()),
-            curve: Curve { midpoint_pt: midpoint, width, lapse },
-            by_size: sizes.iter().map(|&pt| at_size(charts, pt, px_per_pt)).collect(),
+            curve: Curve {
+                midpoint_pt: midpoint,
+                width,
+                lapse,
+            },
+            by_size: sizes
+                .iter()
+                .map(|&pt| at_size(charts, pt, px_per_pt))
+                .collect(),
             charts_to_settle: fit.charts_to_settle(need_pt),
         })
     }
@@ -174,18 +223,29 @@ impl Reading {
 }
 
 fn at_size(charts: &[Vec<Scored>], pt: f64, px_per_pt: f64) -> AtSize {
-    let by_chart = || charts.iter().map(|chart| chart.iter().filter(move |row| row.pt == pt));
+    let by_chart = || {
+        charts
+            .iter()
+            .map(|chart| chart.iter().filter(move |row| row.pt == pt))
+    };
     let edits = |row: &Scored| {
         let length = row.truth.chars().count();
-        row.given.as_ref().map_or((0, 0), |given| (strsim::levenshtein(&row.truth, given).min(length), length))
+        row.given.as_ref().map_or((0, 0), |given| {
+            (strsim::levenshtein(&row.truth, given).min(length), length)
+        })
     };
     AtSize {
         pt,
         px: pt * px_per_pt,
         counts: Counts::of(by_chart().flatten()),
-        accuracy: Rate::clustered(by_chart().map(Counts::of).map(|counts| (counts.correct, counts.strings))),
-        character_error: Rate::clustered(
-            by_chart().map(|rows| rows.map(edits).fold((0, 0), |sum, row| (sum.0 + row.0, sum.1 + row.1))),
+        accuracy: Rate::clustered(
+            by_chart()
+                .map(Counts::of)
+                .map(|counts| (counts.correct, counts.strings)),
         ),
+        character_error: Rate::clustered(by_chart().map(|rows| {
+            rows.map(edits)
+                .fold((0, 0), |sum, row| (sum.0 + row.0, sum.1 + row.1))
+        })),
     }
 }

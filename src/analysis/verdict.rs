@@ -2,19 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
-use super::arms::{ArmResult, Pairs};
-use super::contrast::Contrast;
-use super::rules::{Judged, judge};
-use super::treatment::violation;
 use optotype_base::finding::{Code, Finding, Stage};
 use optotype_base::keywords;
-use crate::plan::registration::{PlanAttempt, Stamp};
-use crate::plan::{Claim, Comparison, Plan};
-use crate::record::episodes::{Episodes, ExperimentSetup};
 use optotype_stats::holm;
+use serde::Serialize;
 
+use crate::analysis::arms::{ArmResult, Pairs};
+use crate::analysis::contrast::Contrast;
+use crate::analysis::rules::{Judged, judge};
+use crate::analysis::treatment::violation;
+use crate::schema::condition::{Claim, Comparison};
+use crate::schema::episodes::{Episodes, ExperimentSetup};
+use crate::schema::plan::Plan;
+use crate::schema::registration::{PlanAttempt, Stamp};
 
 keywords! {
     pub enum Standing {
@@ -58,25 +58,54 @@ impl Verdict {
     pub fn of(setup: &ExperimentSetup, episodes: &Episodes) -> Self {
         let (frozen, plan) = (&setup.frozen, &setup.frozen.plan);
         let pairs = Pairs::of(frozen, episodes);
-        let mut tests: Vec<Contrast> = plan.tests().iter().map(|test| pairs.contrast(test)).collect();
+        let mut tests: Vec<Contrast> = plan
+            .tests()
+            .iter()
+            .map(|test| pairs.contrast(test))
+            .collect();
         let adjusted = holm(&tests.iter().map(|test| test.p).collect::<Vec<_>>());
-        tests.iter_mut().zip(adjusted).for_each(|(test, p)| test.p_holm = Some(p));
-        let judge =
-            |claims: &[Claim]| claims.iter().map(|claim| judge(claim, plan, &pairs, &tests)).collect::<Vec<_>>();
+        tests
+            .iter_mut()
+            .zip(adjusted)
+            .for_each(|(test, p)| test.p_holm = Some(p));
+        let judge = |claims: &[Claim]| {
+            claims
+                .iter()
+                .map(|claim| judge(claim, plan, &pairs, &tests))
+                .collect::<Vec<_>>()
+        };
         let (gates, decisions) = (judge(&plan.gate), judge(&plan.decision));
 
-        let same_arms = frozen.identical_arms().map(|[a, b]| format!("arms {a} and {b} deliver the same image"));
+        let same_arms = frozen
+            .identical_arms()
+            .map(|[a, b]| format!("arms {a} and {b} deliver the same image"));
         let violations: Vec<String> = same_arms
             .into_iter()
-            .chain(episodes.rows.iter().filter_map(|row| violation(frozen, episodes, row)))
+            .chain(
+                episodes
+                    .rows
+                    .iter()
+                    .filter_map(|row| violation(frozen, episodes, row)),
+            )
             .collect();
-        let deciding = decisions.iter().find(|decision| decision.holds != Some(false));
+        let deciding = decisions
+            .iter()
+            .find(|decision| decision.holds != Some(false));
         let obstacle = obstacle(&violations, &pairs, episodes, plan, &gates, deciding);
-        let status = obstacle.as_ref().map_or(Standing::Decided, |(status, _)| *status);
+        let status = obstacle
+            .as_ref()
+            .map_or(Standing::Decided, |(status, _)| *status);
         let decided = status == Standing::Decided;
-        let is_judged = decided || obstacle.as_ref().is_some_and(|(_, finding)| finding.kind == Code::IntervalCannotDecide);
+        let is_judged = decided
+            || obstacle
+                .as_ref()
+                .is_some_and(|(_, finding)| finding.kind == Code::IntervalCannotDecide);
 
-        let strata: BTreeSet<&str> = frozen.tasks.iter().map(|task| task.stratum.as_str()).collect();
+        let strata: BTreeSet<&str> = frozen
+            .tasks
+            .iter()
+            .map(|task| task.stratum.as_str())
+            .collect();
         let others = strata.iter().flat_map(|&stratum| {
             frozen.endpoints().iter().map(move |&endpoint| Comparison {
                 arms: plan.primary.arms.clone(),
@@ -89,11 +118,20 @@ impl Verdict {
             pairs.split
         );
         let split = (pairs.split > 0).then(|| {
-            Finding::note(Code::SplitPairs, Stage::Analysis, split, "This matters only if the model or the site drifts.")
+            Finding::note(
+                Code::SplitPairs,
+                Stage::Analysis,
+                split,
+                "This matters only if the model or the site drifts.",
+            )
         });
         Self {
             status,
-            verdict: decided.then(|| deciding.map_or(&plan.otherwise, |decision| &decision.name).clone()),
+            verdict: decided.then(|| {
+                deciding
+                    .map_or(&plan.otherwise, |decision| &decision.name)
+                    .clone()
+            }),
             exploratory: setup.registration.is_none(),
             one_step: plan.rules.max_steps == 1 && !plan.rules.agent_opens_page,
             plan: setup.plan.clone(),
@@ -118,10 +156,18 @@ impl Verdict {
                 .map(|other| pairs.contrast(&other))
                 .collect(),
             // With no verdict, a decision that happens to hold would only be mistaken for one.
-            predictions: if is_judged { judge(&plan.prediction) } else { Vec::new() },
+            predictions: if is_judged {
+                judge(&plan.prediction)
+            } else {
+                Vec::new()
+            },
             decisions: if is_judged { decisions } else { Vec::new() },
             attempts: episodes.attempts.clone(),
-            findings: obstacle.map(|(_, finding)| finding).into_iter().chain(split).collect(),
+            findings: obstacle
+                .map(|(_, finding)| finding)
+                .into_iter()
+                .chain(split)
+                .collect(),
             gates,
             tests,
         }
@@ -129,7 +175,9 @@ impl Verdict {
 
     /// The verdict, or why there is none.
     pub fn outcome(&self) -> String {
-        self.verdict.clone().unwrap_or_else(|| self.status.to_string())
+        self.verdict
+            .clone()
+            .unwrap_or_else(|| self.status.to_string())
     }
 }
 
@@ -170,14 +218,27 @@ fn obstacle(
         ));
     }
     if pairs.not_run > 0 {
-        let cause = episodes.halt.as_deref().unwrap_or("the run was interrupted");
-        let message = format!("{} of {} pairs have not been run: {cause}", pairs.not_run, pairs.planned);
+        let cause = episodes
+            .halt
+            .as_deref()
+            .unwrap_or("the run was interrupted");
+        let message = format!(
+            "{} of {} pairs have not been run: {cause}",
+            pairs.not_run, pairs.planned
+        );
         return Some((
             Standing::Unfinished,
-            Finding::inconclusive(Code::Incomplete, Stage::Analysis, message, "Run the same command again to resume."),
+            Finding::inconclusive(
+                Code::Incomplete,
+                Stage::Analysis,
+                message,
+                "Run the same command again to resume.",
+            ),
         ));
     }
-    if pairs.excluded == pairs.planned || pairs.excluded as f64 > plan.max_excluded * pairs.planned as f64 {
+    if pairs.excluded == pairs.planned
+        || pairs.excluded as f64 > plan.max_excluded * pairs.planned as f64
+    {
         return Some(too_many_lost("more than the plan allows".into()));
     }
     if let Some(gate) = gates.iter().find(|gate| gate.holds == Some(false)) {
@@ -187,16 +248,35 @@ fn obstacle(
         );
         return Some((
             Standing::InstrumentInvalid,
-            Finding::fault(Code::GateFailed, Stage::Analysis, message, "Read the failed trials in the report."),
+            Finding::fault(
+                Code::GateFailed,
+                Stage::Analysis,
+                message,
+                "Read the failed trials in the report.",
+            ),
         ));
     }
-    let open = gates.iter().chain(deciding).find(|claim| claim.holds.is_none())?;
+    let open = gates
+        .iter()
+        .chain(deciding)
+        .find(|claim| claim.holds.is_none())?;
     if open.open_by_interval {
-        let message = format!("The data cannot decide \"{}\" either way ({}).", open.name, open.evidence);
+        let message = format!(
+            "The data cannot decide \"{}\" either way ({}).",
+            open.name, open.evidence
+        );
         return Some((
             Standing::Inconclusive,
-            Finding::inconclusive(Code::IntervalCannotDecide, Stage::Analysis, message, "Register a plan with more tasks."),
+            Finding::inconclusive(
+                Code::IntervalCannotDecide,
+                Stage::Analysis,
+                message,
+                "Register a plan with more tasks.",
+            ),
         ));
     }
-    Some(too_many_lost(format!("and they could tip \"{}\" either way", open.name)))
+    Some(too_many_lost(format!(
+        "and they could tip \"{}\" either way",
+        open.name
+    )))
 }

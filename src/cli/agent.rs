@@ -4,27 +4,29 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use clap::Args;
+use optotype_base::files::{MEGABYTE, read_text};
+use optotype_base::geom::Size;
+use optotype_chart::screen::Screen;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::devices::{DeviceFlags, asked_of_server};
-use super::options::{CostFlags, ModelFlags, PathFlags, TransportFlags};
-use crate::agent::noise::Noise;
-use crate::agent::policy::{PolicyName, PolicySpec};
-use crate::agent::{Arm, Calibration, Protocol, Rules};
 use crate::analysis::calibration;
+use crate::cli::devices::{DeviceFlags, asked_of_server};
+use crate::cli::options::{CostFlags, ModelFlags, PathFlags, TransportFlags};
 use crate::device::Site;
-use optotype_base::files::{MEGABYTE, read_text};
-use optotype_base::geom::Size;
-use crate::model::ModelSpec;
-use crate::record::calibration::Run;
-use crate::record::episodes::{AgentSetup, Episodes};
-use crate::record::{Kind, RunFolder};
-use crate::report::{self, Output};
+use crate::report::Output;
 use crate::run::default_folder;
 use crate::run::episodes::{Rig, Slot, Work};
-use optotype_chart::screen::Screen;
-use crate::task::{self, Definition, Task};
+use crate::schema::arm::{Arm, LoopRules, Protocol};
+use crate::schema::episodes::AgentSetup;
+use crate::schema::model::ModelSpec;
+use crate::schema::noise::Noise;
+use crate::schema::pointing::ClickCorrection;
+use crate::schema::policy::{PolicyName, PolicySpec};
+use crate::schema::task::Definition;
+use crate::store::{Kind, RunFolder, load_calibration, load_episodes};
+use crate::task::Task;
+use crate::{report, task};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -44,13 +46,13 @@ pub struct Arguments {
     #[arg(long)]
     screen: Option<Screen>,
     /// Calls to the model, a policy's included; running out is a failure
-    #[arg(long, default_value_t = Rules::default().max_steps, value_name = "N")]
+    #[arg(long, default_value_t = LoopRules::usual(crate::editions::Edition::newest()).max_steps, value_name = "N")]
     max_steps: usize,
     /// Running out of time is a failure
-    #[arg(long, default_value_t = Rules::default().max_seconds, value_name = "SECONDS")]
+    #[arg(long, default_value_t = LoopRules::usual(crate::editions::Edition::newest()).max_seconds, value_name = "SECONDS")]
     max_seconds: f64,
     /// Screenshots kept in the history
-    #[arg(long, default_value_t = Rules::default().keep_images, value_name = "N")]
+    #[arg(long, default_value_t = LoopRules::usual(crate::editions::Edition::newest()).keep_images, value_name = "N")]
     keep_images: usize,
     /// Let open_url open addresses that the task did not give
     #[arg(long)]
@@ -97,24 +99,43 @@ pub struct Arguments {
 impl Arguments {
     fn task(&self) -> anyhow::Result<Task> {
         let Some(file) = &self.task_file else {
-            let (url, instruction) =
-                (self.url.clone().unwrap_or_default(), self.instruction.clone().unwrap_or_default());
+            let (url, instruction) = (
+                self.url.clone().unwrap_or_default(),
+                self.instruction.clone().unwrap_or_default(),
+            );
             ensure!(
-                ["http://", "https://", "file://"].iter().any(|scheme| url.starts_with(scheme)),
+                ["http://", "https://", "file://"]
+                    .iter()
+                    .any(|scheme| url.starts_with(scheme)),
                 "--url must start with http://, https:// or file://"
             );
             return Ok(Task {
-                definition: Definition { id: "task".into(), instruction, url: Some(url), ..Definition::default() },
+                definition: Definition {
+                    id: "task".into(),
+                    instruction,
+                    url: Some(url),
+                    ..Definition::default()
+                },
                 site: Site::Empty,
             });
         };
         let tasks = task::load(file, Path::new(""), crate::editions::Edition::newest())?;
-        let chosen: Vec<&Task> =
-            tasks.iter().filter(|task| self.task.as_ref().is_none_or(|id| *id == task.definition.id)).collect();
+        let chosen: Vec<&Task> = tasks
+            .iter()
+            .filter(|task| {
+                self.task
+                    .as_ref()
+                    .is_none_or(|id| *id == task.definition.id)
+            })
+            .collect();
         let [task] = chosen[..] else {
             bail!(
                 "choose one task with --task: {}",
-                tasks.iter().map(|task| &*task.definition.id).collect::<Vec<_>>().join(", ")
+                tasks
+                    .iter()
+                    .map(|task| &*task.definition.id)
+                    .collect::<Vec<_>>()
+                    .join(", ")
             );
         };
         Ok(task.clone())
@@ -127,7 +148,9 @@ impl Arguments {
         } else {
             self.path.settings(&[1536])?
         };
-        let [path] = settings[..] else { bail!("an agent runs at one setting; give each path flag one value") };
+        let [path] = settings[..] else {
+            bail!("an agent runs at one setting; give each path flag one value")
+        };
         let arm = Arm {
             name: "agent".into(),
             path: (!self.no_image).then_some(path),
@@ -140,7 +163,12 @@ impl Arguments {
             calibration: self
                 .calibration
                 .as_deref()
-                .map(|run| fitted(run, path.output_size(self.screen.unwrap_or_default().pixels())))
+                .map(|run| {
+                    fitted(
+                        run,
+                        path.output_size(self.screen.unwrap_or_default().pixels()),
+                    )
+                })
                 .transpose()?,
         };
         arm.validate()?;
@@ -149,63 +177,107 @@ impl Arguments {
 }
 
 /// A provider's shrinking depends on the size sent, so only a fit at this very size will do.
-fn fitted(run: &Path, sent: Size) -> anyhow::Result<Calibration> {
+fn fitted(run: &Path, sent: Size) -> anyhow::Result<ClickCorrection> {
     let result: Value = if run.is_dir() {
-        json!(calibration::Calibration::of(&Run::load(&RunFolder::read(run)?)?))
+        json!(calibration::Calibration::of(&load_calibration(
+            &RunFolder::read(run)?
+        )?))
     } else {
         serde_json::from_str(&read_text(run, 64 * MEGABYTE)?).unwrap_or_default()
     };
-    let mut at_size =
-        result["settings"].as_array().into_iter().flatten().filter(|setting| setting["sent"] == json!(sent));
-    (at_size.find_map(|setting| Calibration::deserialize(&setting["pointing"]).ok())).with_context(|| {
-        format!("{} has no pointing fit at {sent}; run calibrate with this --screen and --max-edge", run.display())
-    })
+    let mut at_size = result["settings"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|setting| setting["sent"] == json!(sent));
+    (at_size.find_map(|setting| ClickCorrection::deserialize(&setting["pointing"]).ok()))
+        .with_context(|| {
+            format!(
+                "{} has no pointing fit at {sent}; run calibrate with this --screen and --max-edge",
+                run.display()
+            )
+        })
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     let (task, arm, limits) = (arguments.task()?, arguments.arm()?, arguments.cost.limits());
-    let rules = Rules {
+    let rules = LoopRules {
         max_steps: arguments.max_steps,
         max_seconds: arguments.max_seconds,
         max_usd: limits.max_usd,
         keep_images: arguments.keep_images,
         url_shortcuts: arguments.url_shortcuts,
         agent_opens_page: arguments.agent_opens_page,
-        ..Rules::default()
+        ..LoopRules::usual(crate::editions::Edition::newest())
     };
     rules.validate()?;
     let transport = arguments.transport.transport([&arm.model])?;
-    arm.check_tasks(std::slice::from_ref(&task))?;
+    task::check_tasks(&arm, std::slice::from_ref(&task))?;
     if arm.has(PolicyName::Rollback) && matches!(task.site, Site::Empty) {
-        eprintln!("A rollback restores the page and its storage, and not what this site keeps on its server.");
+        eprintln!(
+            "A rollback restores the page and its storage, and not what this site keeps on its server."
+        );
     }
-    let (arms, reach) = (vec![(arm.clone(), arguments.cost.prices())], arguments.device.reach.reach()?);
-    let rig = Rig::new(arms, arguments.screen, reach, &transport, &arguments.cost.rules()?, limits)?;
+    let (arms, reach) = (
+        vec![(arm.clone(), arguments.cost.prices())],
+        arguments.device.reach.reach()?,
+    );
+    let rig = Rig::new(
+        arms,
+        arguments.screen,
+        reach,
+        &transport,
+        &arguments.cost.rules()?,
+        limits,
+    )?;
     ensure!(
         arm.calibration.is_none() || rig.screen() == arguments.screen.unwrap_or_default(),
         "--calibration needs the device's own screen; give --screen {}",
         rig.screen()
     );
     let setup = AgentSetup {
+        edition: crate::editions::Edition::newest(),
         screen: rig.screen(),
         seed: arm.noise.as_ref().map(|_| arguments.seed),
         arm,
         rules,
         task: task.definition.clone(),
     };
-    let is_finished =
-        |folder: &RunFolder| Ok(Episodes::load(folder)?.rows.iter().any(|row| !row.trial.outcome.is_error()));
+    let is_finished = |folder: &RunFolder| {
+        Ok(load_episodes(folder)?
+            .rows
+            .iter()
+            .any(|row| !row.trial.outcome.is_error()))
+    };
     let folder = RunFolder::claim(
-        &arguments.out.unwrap_or_else(|| default_folder("agent", &setup, is_finished)),
+        &arguments
+            .out
+            .unwrap_or_else(|| default_folder("agent", &setup, is_finished)),
         Kind::Agent,
         &setup,
     )?;
     // A trial that ended in an error is tried once more each time the command is run.
-    let retries = Episodes::load(&folder)?.rows.iter().filter(|row| row.trial.outcome.is_lost()).count();
-    let slots = vec![Slot { task: 0, repeat: 0, arm: 0 }];
+    let retries = load_episodes(&folder)?
+        .rows
+        .iter()
+        .filter(|row| row.trial.outcome.is_lost())
+        .count();
+    let slots = vec![Slot {
+        task: 0,
+        repeat: 0,
+        arm: 0,
+    }];
     rig.run(
         &folder,
-        &Work { tasks: &[task], rules: &setup.rules, slots, seed: arguments.seed, retries, objection: &|_, _| None },
+        &Work {
+            edition: setup.edition,
+            tasks: &[task],
+            rules: &setup.rules,
+            slots,
+            seed: arguments.seed,
+            retries,
+            objection: &|_, _| None,
+        },
     )?;
     Ok(report::agent::build(&folder)?)
 }

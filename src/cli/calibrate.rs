@@ -4,27 +4,30 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::{Args, value_parser};
-
-use super::ci::CiFlags;
-use super::devices::{DeviceFlags, ThroughFlag, asked_of_server};
-use super::options::{ChartFlags, CostFlags, ModelFlags, PathFlags, TransportFlags};
-use crate::analysis::calibration::Calibration;
-use crate::device::pages::Charts;
-use crate::device::{Capture, DeviceSpec};
 use optotype_base::error::Error;
+use optotype_chart::screen::DEFAULT_SCREEN;
 use optotype_image::ImagePath;
-use crate::model::{Caller, ModelName, ModelSpec};
-use crate::record::calibration::{Event, Measure, Run, Setup, SpecSummary, Terms};
-use crate::record::{EVENTS, Kind, RunFolder, now};
+
+use crate::analysis::calibration::Calibration;
+use crate::cli::ci::CiFlags;
+use crate::cli::devices::{DeviceFlags, ThroughFlag, asked_of_server};
+use crate::cli::options::{ChartFlags, CostFlags, ModelFlags, PathFlags, TransportFlags};
+use crate::device::pages::Charts;
+use crate::model::Caller;
+use crate::report;
 use crate::report::summary::Summary;
 use crate::report::words::dollars;
-use crate::report::{self, Output, Status};
+use crate::report::{Output, Status};
 use crate::run::calibrate::{Pace, ask_model, questions};
 use crate::run::camera::Camera;
 use crate::run::default_folder;
 use crate::run::deliver::deliver_images;
 use crate::run::estimate::DryRun;
-use optotype_chart::screen::DEFAULT_SCREEN;
+use crate::schema::calibration::{Event, Measure, Setup, SpecSummary, Terms};
+use crate::schema::device::{Capture, DeviceSpec};
+use crate::schema::model::{ModelName, ModelSpec};
+use crate::schema::time::now;
+use crate::store::{EVENTS, Kind, RunFolder, load_calibration};
 
 const USUAL_EDGES: [u32; 3] = [512, 1024, 1536];
 
@@ -70,7 +73,12 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn setup(&self, charts: &Charts, device: &DeviceSpec, settings: Vec<ImagePath>) -> anyhow::Result<Setup> {
+    fn setup(
+        &self,
+        charts: &Charts,
+        device: &DeviceSpec,
+        settings: Vec<ImagePath>,
+    ) -> anyhow::Result<Setup> {
         let spec = &charts.specs[0];
         let model = self.model.over(&ModelSpec::default())?;
         let measures: &[Measure] = match &self.measure[..] {
@@ -80,6 +88,7 @@ impl Arguments {
             given => given,
         };
         let setup = Setup {
+            edition: charts.edition,
             screen: self.chart.screen()?.unwrap_or_default(),
             spec: SpecSummary {
                 name: spec.name.clone(),
@@ -103,8 +112,10 @@ impl Arguments {
 
     fn terms(&self, model: &ModelSpec) -> anyhow::Result<Terms> {
         let rules = self.cost.rules()?;
-        let rule =
-            self.provider_rule.as_ref().map_or_else(|| rules.for_model(model), |name| rules.named(name).map(Some))?;
+        let rule = self.provider_rule.as_ref().map_or_else(
+            || rules.for_model(model),
+            |name| rules.named(name).map(Some),
+        )?;
         let prices = Caller::prices_for(model, self.cost.prices());
         Ok(Terms {
             screen_name: self.chart.screen.clone().unwrap_or(DEFAULT_SCREEN.into()),
@@ -116,19 +127,33 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
-    arguments.ci.around("calibrate", || calibrate(&arguments, json))
+    arguments
+        .ci
+        .around("calibrate", || calibrate(&arguments, json))
 }
 
 fn calibrate(arguments: &Arguments, json: bool) -> anyhow::Result<Output> {
-    let (device, reach) = (arguments.device.spec(Some(Capture::Render))?, arguments.device.reach.reach()?);
-    let (through, settings) = match arguments.through.with(&arguments.path, &USUAL_EDGES, &reach)? {
+    let (device, reach) = (
+        arguments.device.spec(Some(Capture::Render))?,
+        arguments.device.reach.reach()?,
+    );
+    let (through, settings) = match arguments
+        .through
+        .with(&arguments.path, &USUAL_EDGES, &reach)?
+    {
         Some((command, asked)) => (Some(command), asked),
-        None if device.mcp.is_some() => (None, asked_of_server(&device, &arguments.path, &USUAL_EDGES)?),
+        None if device.mcp.is_some() => (
+            None,
+            asked_of_server(&device, &arguments.path, &USUAL_EDGES)?,
+        ),
         None => (None, arguments.path.settings(&USUAL_EDGES)?),
     };
     let charts = arguments.chart.charts()?;
     let mut setup = arguments.setup(&charts, &device, settings)?;
-    let (mut terms, transport) = (arguments.terms(&setup.model)?, arguments.transport.transport([&setup.model])?);
+    let (mut terms, transport) = (
+        arguments.terms(&setup.model)?,
+        arguments.transport.transport([&setup.model])?,
+    );
     let limits = arguments.cost.limits();
     limits.check(terms.prices)?;
     if arguments.dry_run {
@@ -139,42 +164,63 @@ fn calibrate(arguments: &Arguments, json: bool) -> anyhow::Result<Output> {
         hosted || arguments.concurrency.is_none_or(|calls| calls == 1),
         "the embedded model already uses every core; remove --concurrency"
     );
-    let concurrency =
-        arguments.concurrency.unwrap_or(if hosted && transport.base_url.is_none() { 4 } else { 1 }).into();
+    let concurrency = arguments
+        .concurrency
+        .unwrap_or(if hosted && transport.base_url.is_none() {
+            4
+        } else {
+            1
+        })
+        .into();
     // A missing key or browser is found before anything is written; weights are slow, and wait for the pixel results.
-    let connected = hosted.then(|| setup.model.connect(&transport)).transpose()?;
+    let connected = hosted
+        .then(|| crate::model::connect(&setup.model, &transport))
+        .transpose()?;
     let mut camera = Camera::new(device, arguments.chart.screen()?, reach, charts)?;
     let screen = camera.screen(setup.settings.iter().filter_map(|path| path.max_edge).max())?;
     if screen != setup.screen {
         (setup.screen, terms.screen_name) = (screen, screen.to_string());
     }
-    let path = arguments
-        .out
-        .clone()
-        .unwrap_or_else(|| default_folder("calibrate", &setup, |folder| Ok(Run::load(folder)?.is_complete())));
+    let path = arguments.out.clone().unwrap_or_else(|| {
+        default_folder("calibrate", &setup, |folder| {
+            Ok(load_calibration(folder)?.is_complete())
+        })
+    });
     let folder = RunFolder::claim(&path, Kind::Calibrate, &setup)?;
     let events = folder.journal(EVENTS)?;
-    events.append(&Event::Start { at: now(), terms: Box::new(terms) })?;
+    events.append(&Event::Start {
+        at: now(),
+        terms: Box::new(terms),
+    })?;
     deliver_images(&folder, &mut camera, through.as_ref())?;
     drop(camera);
 
-    let run = Run::load(&folder)?;
+    let run = load_calibration(&folder)?;
     let to_ask = run.spoiled.is_none() && !run.unanswered().is_empty();
     if to_ask {
-        let pixels =
-            super::printable(&report::calibration::pixel_results(&run, &Calibration::of(&run)).terminal()) + "\n";
+        let pixels = super::printable(
+            &report::calibration::pixel_results(&run, &Calibration::of(&run)).terminal(),
+        ) + "\n";
         if json {
             eprintln!("{pixels}")
         } else {
             super::print(&pixels)
         }
-        match connected.map_or_else(|| setup.model.connect(&transport), Ok) {
-            Ok(model) => ask_model(&folder, &*model, &Pace { concurrency, attempts: transport.attempts, limits })?,
+        match connected.map_or_else(|| crate::model::connect(&setup.model, &transport), Ok) {
+            Ok(model) => ask_model(
+                &folder,
+                &*model,
+                &Pace {
+                    concurrency,
+                    attempts: transport.attempts,
+                    limits,
+                },
+            )?,
             Err(Error::Unavailable(reason)) => events.append(&Event::Halt { reason })?,
             Err(error) => return Err(error.into()),
         }
     }
-    if let Some(reason) = Run::load(&folder)?.halt.filter(|_| json) {
+    if let Some(reason) = load_calibration(&folder)?.halt.filter(|_| json) {
         eprintln!("Stopped early: {}", super::printable(&reason));
     }
     Ok(report::calibration::build(&folder, to_ask)?)
@@ -183,18 +229,30 @@ fn calibrate(arguments: &Arguments, json: bool) -> anyhow::Result<Output> {
 fn dry_run(plan: &DryRun) -> Output {
     let mut summary = Summary::default();
     let rows = plan.settings.iter().map(|setting| {
-        let delivered = setting.predicted.delivered.map_or("unknown".into(), |size| size.to_string());
-        vec![setting.path.to_string(), setting.sent.to_string(), delivered, setting.predicted.tokens.to_string()]
+        let delivered = setting
+            .predicted
+            .delivered
+            .map_or("unknown".into(), |size| size.to_string());
+        vec![
+            setting.path.to_string(),
+            setting.sent.to_string(),
+            delivered,
+            setting.predicted.tokens.to_string(),
+        ]
     });
-    let title = plan
-        .provider_rule
-        .as_ref()
-        .map_or("No provider rule is known for this model, so tokens are a rough guess".into(), |rule| {
-            format!("Predicted by rule {rule}")
-        });
-    summary.table(title, &["setting", "sent", "predicted size", "image tokens"], rows);
+    let title = plan.provider_rule.as_ref().map_or(
+        "No provider rule is known for this model, so tokens are a rough guess".into(),
+        |rule| format!("Predicted by rule {rule}"),
+    );
+    summary.table(
+        title,
+        &["setting", "sent", "predicted size", "image tokens"],
+        rows,
+    );
     if let Some(size) = plan.largest_untouched {
-        summary.text(format!("The largest size that the provider leaves alone is {size}."));
+        summary.text(format!(
+            "The largest size that the provider leaves alone is {size}."
+        ));
     }
     let cost = match plan.usd {
         Some(_) => format!(

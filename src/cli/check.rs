@@ -2,18 +2,19 @@
 
 use anyhow::ensure;
 use clap::Args;
-
-use super::ci::CiFlags;
-use super::devices::{DeviceFlags, ThroughFlag, asked_of_server};
-use super::options::PathFlags;
-use crate::analysis::check::{Check, Expectations};
-use crate::device::Capture;
-use optotype_image::ImagePath;
-use crate::model::provider::Rules;
-use crate::model::{ModelName, ModelSpec};
-use crate::report::{self, Output};
-use crate::run::check::{Examiner, Processing};
 use optotype_chart::screen::Screen;
+use optotype_image::ImagePath;
+
+use crate::analysis::check::{Check, Expectations};
+use crate::cli::ci::CiFlags;
+use crate::cli::devices::{DeviceFlags, ThroughFlag, asked_of_server};
+use crate::cli::options::PathFlags;
+use crate::report;
+use crate::report::Output;
+use crate::run::check::{Examiner, Processing};
+use crate::schema::device::Capture;
+use crate::schema::model::{ModelName, ModelSpec};
+use crate::schema::provider::ProviderRules;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -40,33 +41,58 @@ pub struct Arguments {
 }
 
 fn only(settings: Vec<ImagePath>) -> anyhow::Result<ImagePath> {
-    ensure!(settings.len() == 1, "`check` works at one setting; give each path flag one value");
+    ensure!(
+        settings.len() == 1,
+        "`check` works at one setting; give each path flag one value"
+    );
     Ok(settings[0])
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     let Arguments { screen, path, .. } = &arguments;
-    let (spec, reach) = (arguments.device.spec(Some(Capture::Render))?, arguments.device.reach.reach()?);
+    let (spec, reach) = (
+        arguments.device.spec(Some(Capture::Render))?,
+        arguments.device.reach.reach()?,
+    );
     let (asked, processing) = match arguments.through.with(path, &[1024], &reach)? {
-        Some((command, asked)) => only(asked).map(|asked| (asked, Processing::Theirs(command, asked)))?,
+        Some((command, asked)) => {
+            only(asked).map(|asked| (asked, Processing::Theirs(command, asked)))?
+        }
         None if spec.mcp.is_some() => (only(asked_of_server(&spec, path, &[])?)?, Processing::None),
-        None => path
-            .one(&[])
-            .map(|asked| (asked, if path.is_given() { Processing::Ours(asked) } else { Processing::None }))?,
+        None => path.one(&[]).map(|asked| {
+            (
+                asked,
+                if path.is_given() {
+                    Processing::Ours(asked)
+                } else {
+                    Processing::None
+                },
+            )
+        })?,
     };
     let rule = arguments
         .model
         .clone()
-        .map(|name| Rules::load(None)?.for_model(&ModelSpec::named(name)))
+        .map(|name| ProviderRules::load(None)?.for_model(&ModelSpec::named(name)))
         .transpose()?
         .flatten();
     let size = asked.limits_size().then_some(asked);
-    let expected = Expectations { screen: *screen, size, agent_converts: arguments.agent_converts, rule };
+    let expected = Expectations {
+        screen: *screen,
+        size,
+        agent_converts: arguments.agent_converts,
+        rule,
+    };
     let examiner = Examiner::new(arguments.seed, processing)?;
     arguments.ci.around("check", || {
         let examined = match spec.capture() {
             Capture::Render => examiner.of_drawn(screen.unwrap_or_default())?,
-            _ => examiner.of_device(&mut *spec.connect(*screen, asked.max_edge, &reach)?)?,
+            _ => examiner.of_device(&mut *crate::device::connect(
+                &spec,
+                *screen,
+                asked.max_edge,
+                &reach,
+            )?)?,
         };
         Ok(report::check::output(&Check::of(&examined, &expected)))
     })

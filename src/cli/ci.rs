@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
 use clap::Args;
+use optotype_base::error::AtPath;
+use optotype_base::files::{MEGABYTE, read_text, write_whole};
+use optotype_base::format::BASELINE;
 use serde_json::{Value, json};
 
 use crate::analysis::baseline::regressions;
-use optotype_base::error::AtPath;
-use optotype_base::format::BASELINE;
-use optotype_base::files::{MEGABYTE, read_text, write_whole};
 use crate::report::summary::Summary;
 use crate::report::{Output, Status, ci};
 
@@ -32,13 +32,23 @@ pub struct CiFlags {
 
 impl CiFlags {
     fn saved(&self, command: &str) -> anyhow::Result<Option<Value>> {
-        let Some(path) = &self.baseline else { return Ok(None) };
-        let mut saved: Value = serde_json::from_str(&read_text(path, 64 * MEGABYTE)?).unwrap_or_default();
+        let Some(path) = &self.baseline else {
+            return Ok(None);
+        };
+        let mut saved: Value =
+            serde_json::from_str(&read_text(path, 64 * MEGABYTE)?).unwrap_or_default();
         if !saved["format"].is_u64() {
-            bail!("{} is not a baseline; make one with --save-baseline", path.display())
+            bail!(
+                "{} is not a baseline; make one with --save-baseline",
+                path.display()
+            )
         }
         BASELINE.upgrade(&mut saved).at(path)?;
-        let own_key = if command == "check" { "screenshots" } else { "settings" };
+        let own_key = if command == "check" {
+            "screenshots"
+        } else {
+            "settings"
+        };
         ensure!(
             saved[own_key][0].is_object(),
             "{} is not a baseline of `{command}`; make one with --save-baseline",
@@ -49,12 +59,20 @@ impl CiFlags {
     }
 
     /// Does the work, holds it to the baseline, and writes the files, also when a device or a model fails.
-    pub fn around(&self, command: &str, work: impl FnOnce() -> anyhow::Result<Output>) -> anyhow::Result<Output> {
+    pub fn around(
+        &self,
+        command: &str,
+        work: impl FnOnce() -> anyhow::Result<Output>,
+    ) -> anyhow::Result<Output> {
         let saved = self.saved(command)?;
         let mut output = work().or_else(|error| {
             self.write(
                 command,
-                &Output::new(&json!({"error": error.to_string()}), String::new(), Status::Inconclusive),
+                &Output::new(
+                    &json!({"error": error.to_string()}),
+                    String::new(),
+                    Status::Inconclusive,
+                ),
             )?;
             Err(error)
         })?;
@@ -80,7 +98,8 @@ impl CiFlags {
             if found.is_empty() {
                 summary.text("Nothing is worse than in the baseline.");
             }
-            (output.text, output.status) = (summary.terminal(), output.status.max(Status::of(&found)));
+            (output.text, output.status) =
+                (summary.terminal(), output.status.max(Status::of(&found)));
             let all = output.json["findings"]
                 .as_array()
                 .into_iter()
@@ -93,9 +112,12 @@ impl CiFlags {
     }
 
     fn write(&self, command: &str, output: &Output) -> anyhow::Result<()> {
-        for (path, text) in [(&self.junit, ci::junit(command, output)), (&self.markdown, ci::markdown(command, output))]
-        {
-            path.iter().try_for_each(|path| write_whole(path, text.as_bytes()))?;
+        for (path, text) in [
+            (&self.junit, ci::junit(command, output)),
+            (&self.markdown, ci::markdown(command, output)),
+        ] {
+            path.iter()
+                .try_for_each(|path| write_whole(path, text.as_bytes()))?;
         }
         Ok(())
     }

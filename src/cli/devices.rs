@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::Args;
-
-use super::options::PathFlags;
-use crate::device::{Capture, CommandLine, DeviceSpec, Reach};
 use optotype_image::ImagePath;
+
+use crate::cli::options::PathFlags;
+use crate::device::DeviceAccess;
 use crate::run::through::Through;
+use crate::schema::command::CommandLine;
+use crate::schema::device::{Capture, DeviceSpec};
 
 #[derive(Args)]
 #[command(next_help_heading = "Device")]
@@ -27,7 +29,9 @@ pub struct ReachFlags {
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let address = text.parse().or_else(|_| text.parse::<IpAddr>().map(|ip| SocketAddr::new(ip, 0)));
+    let address = text
+        .parse()
+        .or_else(|_| text.parse::<IpAddr>().map(|ip| SocketAddr::new(ip, 0)));
     address
         .ok()
         .filter(|address| !address.ip().is_unspecified())
@@ -35,9 +39,12 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 impl ReachFlags {
-    pub fn reach(&self) -> anyhow::Result<Reach> {
-        ensure!((0.01..=86_400.0).contains(&self.tool_timeout), "--tool-timeout must be from 0.01 to 86400 seconds");
-        Ok(Reach {
+    pub fn reach(&self) -> anyhow::Result<DeviceAccess> {
+        ensure!(
+            (0.01..=86_400.0).contains(&self.tool_timeout),
+            "--tool-timeout must be from 0.01 to 86400 seconds"
+        );
+        Ok(DeviceAccess {
             chromium: self.chromium.clone(),
             serve_on: self.serve_on,
             timeout: Duration::from_secs_f64(self.tool_timeout),
@@ -64,24 +71,34 @@ pub struct DeviceFlags {
 impl DeviceFlags {
     pub fn spec(&self, usual: Option<Capture>) -> anyhow::Result<DeviceSpec> {
         let spec = DeviceSpec {
-            capture: self.capture.clone().or(usual.filter(|_| self.mcp.is_none())),
+            capture: self
+                .capture
+                .clone()
+                .or(usual.filter(|_| self.mcp.is_none())),
             mcp: self.mcp.clone(),
-            server: self.mcp.as_ref().map(|_| CommandLine::new(self.server.clone())).transpose()?,
+            server: self
+                .mcp
+                .as_ref()
+                .map(|_| CommandLine::new(self.server.clone()))
+                .transpose()?,
             ..DeviceSpec::default()
         };
-        spec.validate()?;
-        Ok(spec)
+        Ok(spec.resolved(crate::editions::Edition::newest())?)
     }
 }
 
 /// The sizes that a server is asked for. `usual_edges` apply if it can be told one and none is given.
-pub fn asked_of_server(spec: &DeviceSpec, flags: &PathFlags, usual_edges: &[u32]) -> anyhow::Result<Vec<ImagePath>> {
+pub fn asked_of_server(
+    spec: &DeviceSpec,
+    flags: &PathFlags,
+    usual_edges: &[u32],
+) -> anyhow::Result<Vec<ImagePath>> {
     ensure!(
         !flags.shapes_encoding() && !flags.sets_format(),
         "a server encodes its own screenshots; set that in its own flags"
     );
-    let takes_edge = spec.takes_edge()?;
-    let asked = match spec.asked()? {
+    let takes_edge = spec.takes_edge();
+    let asked = match spec.asked() {
         Some(asked) if !flags.limits_size() && !takes_edge => vec![asked],
         _ => flags.settings(if takes_edge { usual_edges } else { &[] })?,
     };
@@ -106,18 +123,26 @@ impl ThroughFlag {
         &self,
         flags: &PathFlags,
         usual_edges: &[u32],
-        reach: &Reach,
+        reach: &DeviceAccess,
     ) -> anyhow::Result<Option<(Through, Vec<ImagePath>)>> {
-        let Some(command) = &self.through else { return Ok(None) };
-        let asked = flags.settings(if command.mentions("edge") { usual_edges } else { &[] })?;
+        let Some(command) = &self.through else {
+            return Ok(None);
+        };
+        let asked = flags.settings(if command.mentions("edge") {
+            usual_edges
+        } else {
+            &[]
+        })?;
         let as_told = |path: &ImagePath| {
-            (path.max_edge.filter(|_| command.mentions("edge")), command.mentions("quality").then_some(path.quality))
+            (
+                path.max_edge.filter(|_| command.mentions("edge")),
+                command.mentions("quality").then_some(path.quality),
+            )
         };
         ensure!(
-            asked
+            asked.iter().enumerate().all(|(index, path)| asked[..index]
                 .iter()
-                .enumerate()
-                .all(|(index, path)| asked[..index].iter().all(|other| as_told(other) != as_told(path))),
+                .all(|other| as_told(other) != as_told(path))),
             "the command would not be told how these settings differ; put {{edge}} or {{quality}} in it, or give one setting"
         );
         Ok(Some((Through::new(command.clone(), reach.timeout)?, asked)))

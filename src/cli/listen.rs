@@ -7,10 +7,11 @@ use anyhow::ensure;
 use clap::Args;
 use serde_json::json;
 
-use crate::analysis::pointing::{Convention, Order};
 use crate::listen::{Listener, Pointer};
-use crate::model::provider::Rules;
-use crate::report::{self, Status};
+use crate::report;
+use crate::report::Status;
+use crate::schema::pointing::{Convention, Order};
+use crate::schema::provider::ProviderRules;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -39,11 +40,29 @@ pub struct Arguments {
 
 /// Prints as it goes, and returns only the exit status.
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Status> {
-    let Arguments { convention, order, clicks, .. } = arguments;
-    ensure!(convention != Convention::Ambiguous, "--convention must be pixels, 0-1000, 0-100 or 0-1");
-    let (address, rules) =
-        (SocketAddr::new(arguments.bind, arguments.port), Rules::load(arguments.providers.as_deref())?);
-    let mut listener = Listener::start(address, Pointer { convention, order, clicks }, rules)?;
+    let Arguments {
+        convention,
+        order,
+        clicks,
+        ..
+    } = arguments;
+    ensure!(
+        convention != Convention::Ambiguous,
+        "--convention must be pixels, 0-1000, 0-100 or 0-1"
+    );
+    let (address, rules) = (
+        SocketAddr::new(arguments.bind, arguments.port),
+        ProviderRules::load(arguments.providers.as_deref())?,
+    );
+    let mut listener = Listener::start(
+        address,
+        Pointer {
+            convention,
+            order,
+            clicks,
+        },
+        rules,
+    )?;
     let origin = format!("http://{}", listener.address());
     eprintln!(
         "Listening on {origin}, as a scripted pointer and not a model.\nBase URL: {origin}/v1 for OpenAI clients, \

@@ -22,12 +22,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use optotype_base::error::Error;
 use serde_json::{Value, json};
 
 use crate::device::end_all_processes;
-use optotype_base::error::Error;
-use crate::record::RunFolder;
-use crate::report::{self, Output, Status};
+use crate::report;
+use crate::report::{Output, Status};
+use crate::store::RunFolder;
 
 /// An eye exam for screenshot-driven agents.
 #[derive(Parser)]
@@ -83,7 +84,11 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
     match command {
         Command::Calibrate(arguments) => calibrate::run(*arguments, json),
         Command::Check(arguments) => check::run(*arguments),
-        Command::Listen(arguments) => Ok(Output::new(&Value::Null, String::new(), listen::run(arguments, json)?)),
+        Command::Listen(arguments) => Ok(Output::new(
+            &Value::Null,
+            String::new(),
+            listen::run(arguments, json)?,
+        )),
         Command::Render(arguments) => render::run(arguments),
         Command::Inspect(arguments) => inspect::run(arguments),
         Command::Shrink(arguments) => shrink::run(arguments),
@@ -102,11 +107,15 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
 pub fn run_command_line() -> ExitCode {
     // Rows are on disk as soon as they are finished, so an interrupt has only other programs to see to.
     let _ = ctrlc::set_handler(|| {
-        eprintln!("\nInterrupted. A run keeps its finished trials, and the same command resumes it.");
+        eprintln!(
+            "\nInterrupted. A run keeps its finished trials, and the same command resumes it."
+        );
         let _no_drafts = optotype_base::files::WRITING.write();
         end_all_processes(|| std::process::exit(130));
     });
-    let json = std::env::args_os().take_while(|argument| argument != "--").any(|argument| argument == "--json");
+    let json = std::env::args_os()
+        .take_while(|argument| argument != "--")
+        .any(|argument| argument == "--json");
     let failed = |message: String, status: Status| {
         eprintln!("{}", printable(&message));
         Output::new(&json!({"error": message}), String::new(), status)
@@ -115,7 +124,14 @@ pub fn run_command_line() -> ExitCode {
         Ok(Ok(output)) => output,
         Ok(Err(error)) => {
             let unavailable = matches!(error.downcast_ref(), Some(Error::Unavailable(_)));
-            failed(format!("error: {error}"), if unavailable { Status::Inconclusive } else { Status::BadInput })
+            failed(
+                format!("error: {error}"),
+                if unavailable {
+                    Status::Inconclusive
+                } else {
+                    Status::BadInput
+                },
+            )
         }
         Err(usage) if json && usage.use_stderr() => failed(usage.to_string(), Status::BadInput),
         Err(usage) => usage.exit(),
@@ -141,5 +157,8 @@ fn print(text: &str) {
 
 /// Keeps a model's or a file's text from steering the terminal.
 fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+    text.replace(
+        |c: char| c.is_control() && c != '\n' && c != '\t',
+        "\u{fffd}",
+    )
 }

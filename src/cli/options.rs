@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::Args;
-
-use crate::device::pages::Charts;
-use optotype_image::{Chroma, Filter, Format, ImagePath};
-use crate::model::provider::Rules;
-use crate::model::{Detail, Limits, MediaResolution, ModelName, ModelSpec, Prices, Tiling, Transport};
 use optotype_chart::screen::Screen;
 use optotype_chart::target::{DEFAULT_NEED_PT, Spec};
+use optotype_image::{Chroma, Filter, Format, ImagePath};
+
+use crate::device::pages::Charts;
+use crate::model::Transport;
+use crate::schema::cost::{Limits, Prices};
+use crate::schema::model::{Detail, MediaResolution, ModelName, ModelSpec, Tiling};
+use crate::schema::provider::ProviderRules;
 
 #[derive(Args)]
 #[command(next_help_heading = "Charts")]
@@ -37,7 +39,13 @@ impl ChartFlags {
 
     pub fn charts(&self) -> optotype_base::error::Result<Charts> {
         let need_pt = self.need.unwrap_or(DEFAULT_NEED_PT);
-        Ok(Charts { edition: crate::editions::Edition::newest(), specs: vec![Spec::load(&self.spec)?], seed: self.seed, need_pt, advancing: false })
+        Ok(Charts {
+            edition: crate::editions::Edition::newest(),
+            specs: vec![Spec::load(&self.spec)?],
+            seed: self.seed,
+            need_pt,
+            advancing: false,
+        })
     }
 }
 
@@ -91,27 +99,44 @@ impl PathFlags {
 
     pub fn one(&self, usual_edge: &[u32]) -> anyhow::Result<ImagePath> {
         let settings = self.settings(usual_edge)?;
-        ensure!(settings.len() == 1, "this command works at one setting; give each path flag one value");
+        ensure!(
+            settings.len() == 1,
+            "this command works at one setting; give each path flag one value"
+        );
         Ok(settings[0])
     }
 
     /// Every combination of the listed values. `usual_edges` apply when no size limit is given.
     pub fn settings(&self, usual_edges: &[u32]) -> anyhow::Result<Vec<ImagePath>> {
-let mut base = crate::editions::Edition::newest().path_preset(&self.path)?;
-base.format = self.format.unwrap_or(base.format);
-base.chroma = self.chroma.unwrap_or(base.chroma);
+        let mut base = crate::editions::Edition::newest().path_preset(&self.path)?;
+        base.format = self.format.unwrap_or(base.format);
+        base.chroma = self.chroma.unwrap_or(base.chroma);
         ensure!(
             base.format == Format::Jpeg || self.quality.is_empty() && self.chroma.is_none(),
             "only JPEG has a --quality or --chroma; remove them, or use --format jpeg"
         );
         let mut settings = vec![base];
-        sweep(&mut settings, &self.filter, |path, filter| path.filter = filter)?;
-        sweep(&mut settings, if self.limits_size() { &self.max_edge } else { usual_edges }, |path, edge| {
-            path.max_edge = Some(edge)
+        sweep(&mut settings, &self.filter, |path, filter| {
+            path.filter = filter
         })?;
-        sweep(&mut settings, &self.max_width, |path, width| path.max_width = Some(width))?;
-        sweep(&mut settings, &self.max_area, |path, area| path.max_area = Some(area))?;
-        sweep(&mut settings, &self.quality, |path, quality| path.quality = quality)?;
+        sweep(
+            &mut settings,
+            if self.limits_size() {
+                &self.max_edge
+            } else {
+                usual_edges
+            },
+            |path, edge| path.max_edge = Some(edge),
+        )?;
+        sweep(&mut settings, &self.max_width, |path, width| {
+            path.max_width = Some(width)
+        })?;
+        sweep(&mut settings, &self.max_area, |path, area| {
+            path.max_area = Some(area)
+        })?;
+        sweep(&mut settings, &self.quality, |path, quality| {
+            path.quality = quality
+        })?;
         settings.iter().try_for_each(ImagePath::validate)?;
         Ok(settings)
     }
@@ -122,14 +147,25 @@ fn sweep<T: Copy + PartialEq>(
     values: &[T],
     set: fn(&mut ImagePath, T),
 ) -> anyhow::Result<()> {
-    ensure!(settings.len() * values.len() <= 64, "that is more than 64 settings; sweep fewer at a time");
-    let distinct = || values.iter().enumerate().filter(|&(index, value)| !values[..index].contains(value));
+    ensure!(
+        settings.len() * values.len() <= 64,
+        "that is more than 64 settings; sweep fewer at a time"
+    );
+    let distinct = || {
+        values
+            .iter()
+            .enumerate()
+            .filter(|&(index, value)| !values[..index].contains(value))
+    };
     let with = |mut path: ImagePath, value: T| {
         set(&mut path, value);
         path
     };
     if !values.is_empty() {
-        *settings = settings.iter().flat_map(|&path| distinct().map(move |(_, &value)| with(path, value))).collect();
+        *settings = settings
+            .iter()
+            .flat_map(|&path| distinct().map(move |(_, &value)| with(path, value)))
+            .collect();
     }
     Ok(())
 }
@@ -163,7 +199,11 @@ pub struct ModelFlags {
 impl ModelFlags {
     /// `base` with these flags laid over it. Naming a model starts from that model's defaults.
     pub fn over(&self, base: &ModelSpec) -> optotype_base::error::Result<ModelSpec> {
-        let base = self.model.clone().filter(|name| *name != base.name).map_or_else(|| base.clone(), ModelSpec::named);
+        let base = self
+            .model
+            .clone()
+            .filter(|name| *name != base.name)
+            .map_or_else(|| base.clone(), ModelSpec::named);
         let spec = ModelSpec {
             tiling: self.tiling.or(base.tiling),
             detail: self.detail.or(base.detail),
@@ -173,7 +213,7 @@ impl ModelFlags {
             max_tokens: self.max_tokens.or(base.max_tokens),
             name: base.name,
         };
-        spec.checked()
+        spec.checked(crate::editions::Edition::newest())
     }
 }
 
@@ -195,11 +235,19 @@ pub struct TransportFlags {
 }
 
 impl TransportFlags {
-    pub fn transport<'a>(&self, models: impl IntoIterator<Item = &'a ModelSpec> + Clone) -> anyhow::Result<Transport> {
-        ensure!((0.01..=86_400.0).contains(&self.timeout), "--timeout must be from 0.01 to 86400 seconds");
+    pub fn transport<'a>(
+        &self,
+        models: impl IntoIterator<Item = &'a ModelSpec> + Clone,
+    ) -> anyhow::Result<Transport> {
+        ensure!(
+            (0.01..=86_400.0).contains(&self.timeout),
+            "--timeout must be from 0.01 to 86400 seconds"
+        );
         let (hosted, embedded) = (
             models.clone().into_iter().any(ModelSpec::is_hosted),
-            models.into_iter().any(|model| model.name.repository().is_some()),
+            models
+                .into_iter()
+                .any(|model| model.name.repository().is_some()),
         );
         ensure!(
             self.base_url.is_none() || hosted,
@@ -240,14 +288,20 @@ pub struct CostFlags {
 
 impl CostFlags {
     pub fn limits(&self) -> Limits {
-        Limits { max_calls: self.max_calls, max_usd: self.max_usd }
+        Limits {
+            max_calls: self.max_calls,
+            max_usd: self.max_usd,
+        }
     }
 
     pub fn prices(&self) -> Option<Prices> {
-        Some(Prices { input: self.price_in?, output: self.price_out? })
+        Some(Prices {
+            input: self.price_in?,
+            output: self.price_out?,
+        })
     }
 
-    pub fn rules(&self) -> optotype_base::error::Result<Rules> {
-        Rules::load(self.providers.as_deref())
+    pub fn rules(&self) -> optotype_base::error::Result<ProviderRules> {
+        ProviderRules::load(self.providers.as_deref())
     }
 }

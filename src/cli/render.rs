@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
 use clap::Args;
-use serde_json::json;
-
-use super::options::ChartFlags;
-use crate::device::{Capture, Chromium};
 use optotype_base::files::write_whole;
 use optotype_image::encode_png;
+use serde_json::json;
+
+use crate::cli::options::ChartFlags;
+use crate::device::Chromium;
 use crate::report::{Output, Status};
+use crate::schema::device::Capture;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -27,17 +28,29 @@ pub struct Arguments {
     chart: ChartFlags,
 }
 
-pub fn run(Arguments { out, capture, chromium, chart: flags }: Arguments) -> anyhow::Result<Output> {
+pub fn run(
+    Arguments {
+        out,
+        capture,
+        chromium,
+        chart: flags,
+    }: Arguments,
+) -> anyhow::Result<Output> {
     ensure!(
-        out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")),
+        out.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("png")),
         "charts are PNG files; give --out a name that ends in .png"
     );
     let screen = flags.screen()?.unwrap_or_default();
     let chart = flags.charts()?.chart(0, screen)?;
     let pixels = match capture {
         Capture::Render => chart.pixels(),
-        Capture::Chromium => Chromium::launch(screen, chromium.as_deref())?.photograph(chart.page())?,
-        _ => bail!("`render` draws with render or chromium; to measure a device, use `check` or `calibrate`"),
+        Capture::Chromium => {
+            Chromium::launch(screen, chromium.as_deref())?.photograph(chart.page())?
+        }
+        _ => bail!(
+            "`render` draws with render or chromium; to measure a device, use `check` or `calibrate`"
+        ),
     };
     write_whole(&out, &encode_png(&pixels).bytes)?;
     let (size, markers, lines) = (screen.pixels(), chart.markers(), chart.lines());
@@ -48,5 +61,9 @@ pub fn run(Arguments { out, capture, chromium, chart: flags }: Arguments) -> any
         markers.len(),
         lines.len()
     );
-    Ok(Output::new(&json!({"size": size, "seed": flags.seed, "markers": markers, "lines": lines}), text, Status::Clean))
+    Ok(Output::new(
+        &json!({"size": size, "seed": flags.seed, "markers": markers, "lines": lines}),
+        text,
+        Status::Clean,
+    ))
 }

@@ -21,7 +21,12 @@ pub struct Element {
 }
 
 pub fn tidied(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MOST_CHARACTERS).collect()
+    text.split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .chars()
+        .take(MOST_CHARACTERS)
+        .collect()
 }
 
 /// What a phone's or a server's tree says of one node.
@@ -39,7 +44,12 @@ pub struct Node<'a> {
 impl Node<'_> {
     /// `None` for a mere container, or a node outside `screen`.
     pub fn listed(self, screen: Option<Rect<OnScreen>>) -> Option<Element> {
-        let kind = self.kind.rsplit('.').next()?.trim_start_matches("XCUIElementType").to_lowercase();
+        let kind = self
+            .kind
+            .rsplit('.')
+            .next()?
+            .trim_start_matches("XCUIElementType")
+            .to_lowercase();
         let role = match kind.as_str() {
             // A text view is a label on Android, and a field on iOS.
             "textview" if self.kind.contains('.') => "text",
@@ -60,16 +70,27 @@ impl Node<'_> {
             return None;
         }
         let on = self.flags.contains(&"checked") || shown.as_deref() == Some("1");
-        let value = shown.filter(|value| !toggles && *value != name).map(|value| format!("value={value:?}"));
+        let value = shown
+            .filter(|value| !toggles && *value != name)
+            .map(|value| format!("value={value:?}"));
         let toggle = toggles.then_some(if on { "checked" } else { "unchecked" });
-        let flags = toggle.into_iter().chain(self.flags.iter().copied().filter(|&flag| flag != "checked"));
+        let flags = toggle
+            .into_iter()
+            .chain(self.flags.iter().copied().filter(|&flag| flag != "checked"));
         Some(Element {
-            state: value.into_iter().chain(flags.map(str::to_owned)).collect::<Vec<_>>().join(" "),
+            state: value
+                .into_iter()
+                .chain(flags.map(str::to_owned))
+                .collect::<Vec<_>>()
+                .join(" "),
             bounds: match (self.bounds, screen) {
                 (Some(bounds), Some(screen)) => bounds.intersection(&screen)?,
                 (bounds, _) => bounds.unwrap_or_default(),
             },
-            value: self.value.filter(|_| editable && kind != "securetextfield").map(str::to_owned),
+            value: self
+                .value
+                .filter(|_| editable && kind != "securetextfield")
+                .map(str::to_owned),
             handle: self.handle.map(str::to_owned),
             role: role.into(),
             name,

@@ -1,31 +1,30 @@
 //! The `Device` seam: a screen that can be shown pages, looked at and acted on.
 
 mod adb;
-mod choice;
 mod chromium;
 mod command;
+mod connect;
 mod element;
 mod mcp;
 pub mod pages;
 mod process;
 mod remote;
 mod screenshot;
+#[cfg(test)]
+pub mod scripted;
 mod wda;
 
-use serde_json::Value;
-
-pub use choice::{Capture, DeviceSpec, Reach};
 pub use chromium::Chromium;
-pub use command::CommandLine;
+pub use command::run_command;
+pub use connect::{DeviceAccess, connect};
 pub use element::Element;
-pub use mcp::preset_names as server_presets;
-pub use pages::{SITE, Site};
-pub use process::end_all_processes;
-pub use screenshot::{Claim, Mishap, Screenshot, Spoiled};
-
 use optotype_base::error::{Result, reject};
 use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
+pub use pages::{SITE, Site};
+pub use process::end_all_processes;
+pub use screenshot::{Claim, Screenshot};
+use serde_json::Value;
 
 const NO_FOCUS: &str = "no text field has the focus";
 
@@ -82,7 +81,13 @@ pub struct Abilities {
 
 impl Default for Abilities {
     fn default() -> Self {
-        Self { whole_screen: false, own_path: false, clicks: true, click_space: None, units_per_point: 1.0 }
+        Self {
+            whole_screen: false,
+            own_path: false,
+            clicks: true,
+            click_space: None,
+            units_per_point: 1.0,
+        }
     }
 }
 

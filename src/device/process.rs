@@ -2,15 +2,16 @@
 
 use std::io::Read;
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use optotype_base::error::{Result, reject};
 use tempfile::TempDir;
 
-use super::command::without_secrets;
-use optotype_base::error::{Result, reject};
+use crate::schema::secrets::without_secrets;
 
 /// Marks a program's descendants, which may leave its process group and outlive it.
 const FAMILY: &str = "OPTOTYPE_PROCESS";
@@ -40,29 +41,55 @@ pub fn wait_if_interrupted() {
     drop(running());
 }
 
-fn end(Running { mut child, family, scratch }: Running) {
-    let targets = [format!("-{}", child.id())].into_iter().chain(descendants(child.id(), &family));
-    let _ =
-        Command::new("sh").args(["-c", r#"kill -s KILL -- "$@""#, "sh"]).args(targets).stderr(Stdio::null()).status();
+fn end(
+    Running {
+        mut child,
+        family,
+        scratch,
+    }: Running,
+) {
+    let targets = [format!("-{}", child.id())]
+        .into_iter()
+        .chain(descendants(child.id(), &family));
+    let _ = Command::new("sh")
+        .args(["-c", r#"kill -s KILL -- "$@""#, "sh"])
+        .args(targets)
+        .stderr(Stdio::null())
+        .status();
     let _ = child.kill();
     let _ = child.wait();
     // A helper may still be writing for a moment.
-    if scratch.as_ref().is_some_and(|scratch| std::fs::remove_dir_all(scratch.path()).is_err()) {
+    if scratch
+        .as_ref()
+        .is_some_and(|scratch| std::fs::remove_dir_all(scratch.path()).is_err())
+    {
         std::thread::sleep(Duration::from_millis(200));
     }
 }
 
 /// By parentage or by the mark in their environment; none where there is no /proc.
 fn descendants(root: u32, family: &str) -> Vec<String> {
-    let (mark, mut found, mut others) = (format!("{FAMILY}={family}"), vec![root.to_string()], Vec::new());
+    let (mark, mut found, mut others) = (
+        format!("{FAMILY}={family}"),
+        vec![root.to_string()],
+        Vec::new(),
+    );
     for entry in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let (id, read) =
-            (entry.file_name().to_string_lossy().into_owned(), |name| std::fs::read(entry.path().join(name)));
-        let Some(Ok(status)) = id.parse::<u32>().is_ok().then(|| read("stat")) else { continue };
-        if read("environ").is_ok_and(|all| all.split(|&byte| byte == 0).any(|one| one == mark.as_bytes())) {
+        let (id, read) = (entry.file_name().to_string_lossy().into_owned(), |name| {
+            std::fs::read(entry.path().join(name))
+        });
+        let Some(Ok(status)) = id.parse::<u32>().is_ok().then(|| read("stat")) else {
+            continue;
+        };
+        if read("environ").is_ok_and(|all| {
+            all.split(|&byte| byte == 0)
+                .any(|one| one == mark.as_bytes())
+        }) {
             found.push(id);
-        } else if let Some(parent) =
-            String::from_utf8_lossy(&status).rsplit(") ").next().and_then(|rest| rest.split(' ').nth(1))
+        } else if let Some(parent) = String::from_utf8_lossy(&status)
+            .rsplit(") ")
+            .next()
+            .and_then(|rest| rest.split(' ').nth(1))
         {
             others.push((id, parent.to_owned()));
         }
@@ -100,7 +127,10 @@ impl Tail {
     /// Waits only a moment for the stream to end, since a daemon may have inherited it.
     pub fn bytes(&self) -> Vec<u8> {
         let _ = self.ended.recv_timeout(Duration::from_millis(300));
-        self.bytes.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.bytes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 }
 
@@ -111,13 +141,20 @@ pub struct Process {
 
 impl Process {
     /// `scratch` is removed once the program has ended.
-    pub fn start(mut command: Command, scratch: Option<TempDir>) -> Result<(Self, ChildStdin, ChildStdout)> {
+    pub fn start(
+        mut command: Command,
+        scratch: Option<TempDir>,
+    ) -> Result<(Self, ChildStdin, ChildStdout)> {
         static STARTED: AtomicU64 = AtomicU64::new(0);
         let family = format!("{}-{}", std::process::id(), STARTED.fetch_add(1, Relaxed));
         // In a group of its own, Ctrl-C reaches only us, and is never mistaken for a crash.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        command.env(FAMILY, &family).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .env(FAMILY, &family)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut programs = running();
         let mut child = command.spawn().or_else(|cause| {
             reject!(
@@ -125,9 +162,19 @@ impl Process {
                 command.get_program().display()
             )
         })?;
-        let process = Self { id: child.id(), stderr: Tail::of(child.stderr.take().expect("piped"), 4 * STDERR_KEPT) };
-        let (input, output) = (child.stdin.take().expect("piped"), child.stdout.take().expect("piped"));
-        programs.push(Running { child, family, scratch });
+        let process = Self {
+            id: child.id(),
+            stderr: Tail::of(child.stderr.take().expect("piped"), 4 * STDERR_KEPT),
+        };
+        let (input, output) = (
+            child.stdin.take().expect("piped"),
+            child.stdout.take().expect("piped"),
+        );
+        programs.push(Running {
+            child,
+            family,
+            scratch,
+        });
         Ok((process, input, output))
     }
 
@@ -135,9 +182,15 @@ impl Process {
     pub fn wait(&self, timeout: Duration) -> Option<ExitStatus> {
         let deadline = Instant::now() + timeout;
         loop {
-            let status = running().iter_mut().find(|program| program.child.id() == self.id)?.child.try_wait();
+            let status = running()
+                .iter_mut()
+                .find(|program| program.child.id() == self.id)?
+                .child
+                .try_wait();
             match status {
-                Ok(None) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(2)),
+                Ok(None) if Instant::now() < deadline => {
+                    std::thread::sleep(Duration::from_millis(2))
+                }
                 other => return other.ok().flatten(),
             }
         }
@@ -160,6 +213,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        running().extract_if(.., |program| program.child.id() == self.id).for_each(end);
+        running()
+            .extract_if(.., |program| program.child.id() == self.id)
+            .for_each(end);
     }
 }

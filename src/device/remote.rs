@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
-
-use super::pages::{SITE, Server, Site};
-use super::{Abilities, Attempted, Device, Element, NO_FOCUS, Screenshot, View};
 use optotype_base::error::{Error, Result};
 use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
+use serde_json::Value;
+
+use crate::device::pages::{SITE, Server, Site};
+use crate::device::{Abilities, Attempted, Device, Element, NO_FOCUS, Screenshot, View};
 
 const PAGE_LOAD: Duration = Duration::from_secs(10);
 /// A phone answers at once, and then animates or loads.
@@ -49,7 +49,11 @@ pub struct Remote {
 
 impl Remote {
     pub fn new(driver: Box<dyn Driver>, pages: Server) -> Self {
-        Self { driver, pages, tapped_field: None }
+        Self {
+            driver,
+            pages,
+            tapped_field: None,
+        }
     }
 
     fn origin(&self) -> String {
@@ -65,7 +69,12 @@ impl Remote {
     }
 
     fn focused_field(&mut self) -> Result<Option<Element>> {
-        let fields: Vec<Element> = self.view()?.elements.into_iter().filter(|element| element.editable).collect();
+        let fields: Vec<Element> = self
+            .view()?
+            .elements
+            .into_iter()
+            .filter(|element| element.editable)
+            .collect();
         let was_tapped = |field: &&Element| {
             self.tapped_field
                 .as_ref()
@@ -73,8 +82,15 @@ impl Remote {
         };
         let focused = fields.iter().find(|field| field.state.ends_with("focused"));
         // A keyboard may have pushed the field up the screen.
-        let by_name = |field: &&Element| self.tapped_field.as_ref().is_some_and(|tapped| tapped.name == field.name);
-        Ok(focused.or(fields.iter().find(was_tapped)).or(fields.iter().find(by_name)).cloned())
+        let by_name = |field: &&Element| {
+            self.tapped_field
+                .as_ref()
+                .is_some_and(|tapped| tapped.name == field.name)
+        };
+        Ok(focused
+            .or(fields.iter().find(was_tapped))
+            .or(fields.iter().find(by_name))
+            .cloned())
     }
 }
 
@@ -97,7 +113,8 @@ impl Device for Remote {
 
     fn reset(&mut self, site: Site) -> Result<()> {
         self.tapped_field = None;
-        self.act(|driver| driver.blank().map(Ok))?.unwrap_or_default();
+        self.act(|driver| driver.blank().map(Ok))?
+            .unwrap_or_default();
         self.pages.serve(site);
         Ok(())
     }
@@ -107,7 +124,10 @@ impl Device for Remote {
         if url == "about:blank" {
             return self.act(|driver| driver.blank().map(Ok));
         }
-        let Some(path) = url.strip_prefix(SITE).filter(|path| path.is_empty() || path.starts_with('/')) else {
+        let Some(path) = url
+            .strip_prefix(SITE)
+            .filter(|path| path.is_empty() || path.starts_with('/'))
+        else {
             let outcome = self.driver.open(url)?;
             if self.abilities().whole_screen {
                 std::thread::sleep(AFTER_OPENING_ELSEWHERE);
@@ -117,7 +137,11 @@ impl Device for Remote {
         let (address, before) = (format!("{}{path}", self.origin()), self.pages.latest_page());
         let outcome = self.act(|driver| driver.open(&address))?;
         let silent = outcome.is_ok() && !self.pages.wait_for_page_after(before, PAGE_LOAD);
-        Ok(if silent { Err(self.pages.unreached()) } else { outcome })
+        Ok(if silent {
+            Err(self.pages.unreached())
+        } else {
+            outcome
+        })
     }
 
     fn back(&mut self) -> Attempted {
@@ -137,7 +161,9 @@ impl Device for Remote {
 
     fn fill(&mut self, text: &str) -> Attempted<Option<String>> {
         // Keys that are sent with no focus vanish, and the device says nothing.
-        let Some(field) = self.focused_field()? else { return Ok(Err(NO_FOCUS.into())) };
+        let Some(field) = self.focused_field()? else {
+            return Ok(Err(NO_FOCUS.into()));
+        };
         if let Err(refusal) = self.act(|driver| driver.replace_text(&field, text))? {
             return Ok(Err(refusal));
         }
@@ -154,7 +180,10 @@ impl Device for Remote {
 
     fn evaluate(&mut self, script: &str) -> Attempted<Value> {
         self.pages.evaluate(script, PAGE_LOAD).ok_or_else(|| {
-            Error::Unavailable(format!("{} is not showing one of the task's pages, so it cannot be read", self.name()))
+            Error::Unavailable(format!(
+                "{} is not showing one of the task's pages, so it cannot be read",
+                self.name()
+            ))
         })
     }
 
@@ -165,7 +194,10 @@ impl Device for Remote {
     fn view(&mut self) -> Result<View> {
         // The port differs from run to run, and prompts must not.
         let (mut view, address) = (self.driver.view()?, self.pages.address.to_string());
-        let names = view.elements.iter_mut().flat_map(|element| [&mut element.name, &mut element.state]);
+        let names = view
+            .elements
+            .iter_mut()
+            .flat_map(|element| [&mut element.name, &mut element.state]);
         for text in names.chain([&mut view.url]) {
             *text = text.replace(&address, SITE.trim_start_matches("http://"));
         }

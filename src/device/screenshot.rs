@@ -1,14 +1,13 @@
 //! A screenshot as the device sent it, with what the device said of it.
 
 use image::RgbImage;
-use serde::{Deserialize, Serialize};
-
 use optotype_base::error::{Error, Result};
-use optotype_base::finding::{Code, Finding, Stage};
 use optotype_base::geom::Size;
-use optotype_image::decode;
-use optotype_base::keywords;
 use optotype_chart::screen::Screen;
+use optotype_image::decode;
+use serde::Serialize;
+
+use crate::schema::spoiled::Spoiled;
 
 pub struct Screenshot {
     /// Empty if a tool sent none.
@@ -34,59 +33,19 @@ pub struct Claim {
 
 impl Claim {
     pub fn of_screenshot(source: &str, size: Size) -> Self {
-        Self { source: source.into(), of_screenshot: true, size }
+        Self {
+            source: source.into(),
+            of_screenshot: true,
+            size,
+        }
     }
 
     pub fn of_clicks(source: &str, size: Size) -> Self {
-        Self { source: source.into(), of_screenshot: false, size }
-    }
-}
-
-keywords! {
-    pub enum Mishap {
-        ImageLost = "image_lost",
-        StaleFrame = "stale_frame",
-        NoChart = "no_chart",
-        PictureWithheld = "picture_withheld",
-        PicturedOnce = "pictured_once",
-        AnswerLeak = "answer_leak",
-    }
-}
-
-impl From<Mishap> for Code {
-    fn from(mishap: Mishap) -> Self {
-        match mishap {
-            Mishap::ImageLost => Self::ImageLost,
-            Mishap::StaleFrame => Self::StaleFrame,
-            Mishap::NoChart => Self::NoChart,
-            Mishap::PictureWithheld => Self::PictureWithheld,
-            Mishap::PicturedOnce => Self::PicturedOnce,
-            Mishap::AnswerLeak => Self::AnswerLeak,
-        }
-    }
-}
-
-/// Why a screenshot cannot be used for a measurement.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Spoiled {
-    pub code: Mishap,
-    pub message: String,
-    pub fix: String,
-}
-
-impl Spoiled {
-    pub fn stale(expected: u64, got: u64) -> Self {
         Self {
-            code: Mishap::StaleFrame,
-            message: format!("The frame is stale: expected chart {expected}, got {got}."),
-            fix: "Wait for the page to be drawn before capturing, and do not reuse an earlier frame or file.".into(),
+            source: source.into(),
+            of_screenshot: false,
+            size,
         }
-    }
-
-    pub fn finding(&self) -> Finding {
-        let stage =
-            if matches!(self.code, Mishap::StaleFrame | Mishap::NoChart) { Stage::Capture } else { Stage::Request };
-        Finding::fault(self.code.into(), stage, &self.message, &self.fix)
     }
 }
 
@@ -105,16 +64,18 @@ impl Screenshot {
 
     /// The pixels, which must be those of the whole screen.
     pub fn pixels(&self) -> Result<RgbImage> {
-        let (pixels, info) =
-            decode(&self.file).map_err(|error| Error::Unavailable(format!("the screenshot is unusable: {error}")))?;
+        let (pixels, info) = decode(&self.file)
+            .map_err(|error| Error::Unavailable(format!("the screenshot is unusable: {error}")))?;
         let wanted = self.screen.pixels();
         if info.size == wanted {
             return Ok(pixels);
         }
         // A viewport is a whole number of points, so at a fractional scale it overhangs the screen a little.
-        let overhangs =
-            |got: u32, wanted: u32| (0.0..=self.screen.scale().ceil()).contains(&(f64::from(got) - f64::from(wanted)));
-        if !overhangs(info.size.width, wanted.width) || !overhangs(info.size.height, wanted.height) {
+        let overhangs = |got: u32, wanted: u32| {
+            (0.0..=self.screen.scale().ceil()).contains(&(f64::from(got) - f64::from(wanted)))
+        };
+        if !overhangs(info.size.width, wanted.width) || !overhangs(info.size.height, wanted.height)
+        {
             return Err(Error::Unavailable(format!(
                 "the device captured {} for a screen of {wanted}; `optotype check` says why",
                 info.size

@@ -43,7 +43,9 @@ impl Edition {
         let known = BUILT_IN.iter().copied();
         #[cfg(test)]
         let known = known.chain(added_by_test::editions());
-        (1..).zip(known).map(|(number, contents)| Self { number, contents })
+        (1..)
+            .zip(known)
+            .map(|(number, contents)| Self { number, contents })
     }
 
     pub fn newest() -> Self {
@@ -71,7 +73,10 @@ impl Edition {
         let presets = self.path_presets();
         let Some(path) = presets.get(&name.to_lowercase()) else {
             let names: Vec<String> = presets.into_keys().collect();
-            reject!("unknown path preset `{name}`; use one of: {}", names.join(", "));
+            reject!(
+                "unknown path preset `{name}`; use one of: {}",
+                names.join(", ")
+            );
         };
         Ok(*path)
     }
@@ -109,7 +114,9 @@ impl TryFrom<usize> for Edition {
     fn try_from(number: usize) -> Result<Self> {
         match Self::all().find(|edition| edition.number == number) {
             Some(edition) => Ok(edition),
-            None => reject!("this release has no edition {number} of its prompts and pages; upgrade optotype"),
+            None => reject!(
+                "this release has no edition {number} of its prompts and pages; upgrade optotype"
+            ),
         }
     }
 }

@@ -14,7 +14,9 @@ impl Template {
             let named = values.iter().find(|(name, _)| *name == &found[1]);
             named.map_or(&found[0], |(_, value)| value).to_owned()
         };
-        pattern!(r"\{(\w+)\}").replace_all(self.0, value).into_owned()
+        pattern!(r"\{(\w+)\}")
+            .replace_all(self.0, value)
+            .into_owned()
     }
 }
 

@@ -11,8 +11,8 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use serde_json::json;
 
-use super::request::Api;
-use super::wire;
+use crate::listen::request::Api;
+use crate::listen::wire;
 
 pub const MOST_BODY_MEGABYTES: usize = 64;
 
@@ -25,25 +25,35 @@ pub struct Incoming {
 
 impl Incoming {
     pub fn answer(&self, status: StatusCode, stream: bool, body: String) {
-        let kind = if stream { "text/event-stream" } else { "application/json" };
+        let kind = if stream {
+            "text/event-stream"
+        } else {
+            "application/json"
+        };
         // The client may have gone.
-        let _ = self.reply.send((status, [(header::CONTENT_TYPE, kind)], body).into_response());
+        let _ = self
+            .reply
+            .send((status, [(header::CONTENT_TYPE, kind)], body).into_response());
     }
 }
 
 pub fn routes() -> (Router, Receiver<Incoming>) {
     let (sender, incoming) = channel();
-    let models =
-        json!({"object": "list", "has_more": false, "data": [{"id": wire::MODEL, "object": "model", "type": "model"}]});
+    let models = json!({"object": "list", "has_more": false, "data": [{"id": wire::MODEL, "object": "model", "type": "model"}]});
     let mut routes = Router::new();
     // Clients differ in whether they add /v1 themselves.
     for prefix in ["", "/v1", "/v1/v1"] {
         for api in [Api::Chat, Api::Responses, Api::Messages] {
             let sender = sender.clone();
-            routes =
-                routes.route(&format!("{prefix}/{api}"), post(move |body: Body| hand_over(api, body, sender.clone())));
+            routes = routes.route(
+                &format!("{prefix}/{api}"),
+                post(move |body: Body| hand_over(api, body, sender.clone())),
+            );
         }
-        let listed = ([(header::CONTENT_TYPE, "application/json")], models.to_string());
+        let listed = (
+            [(header::CONTENT_TYPE, "application/json")],
+            models.to_string(),
+        );
         routes = routes.route(&format!("{prefix}/models"), get(listed));
     }
     (routes, incoming)
@@ -55,15 +65,22 @@ async fn within_limit(mut body: Body) -> Option<Bytes> {
         return to_bytes(body, limit).await.ok();
     }
     // It is refused at once, and read to no purpose: most clients do not look for an answer until they have sent it all.
-    tokio::spawn(
-        async move { while let Some(Ok(_)) = poll_fn(|waker| Pin::new(&mut body).poll_frame(waker)).await {} },
-    );
+    tokio::spawn(async move {
+        while let Some(Ok(_)) = poll_fn(|waker| Pin::new(&mut body).poll_frame(waker)).await {}
+    });
     None
 }
 
 async fn hand_over(api: Api, body: Body, sender: Sender<Incoming>) -> Response {
     let (reply, answer) = channel();
-    let _ = sender.send(Incoming { api, body: within_limit(body).await, reply });
+    let _ = sender.send(Incoming {
+        api,
+        body: within_limit(body).await,
+        reply,
+    });
     let answer = tokio::task::spawn_blocking(move || answer.recv().ok()).await;
-    answer.ok().flatten().unwrap_or(StatusCode::SERVICE_UNAVAILABLE.into_response())
+    answer
+        .ok()
+        .flatten()
+        .unwrap_or(StatusCode::SERVICE_UNAVAILABLE.into_response())
 }

@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::pointer::Answer;
-use super::request::Api;
+use crate::listen::pointer::Answer;
+use crate::listen::request::Api;
 
 pub const MODEL: &str = "optotype-scripted-pointer";
 
 pub fn error(message: &str) -> String {
-    json!({"type": "error", "error": {"type": "invalid_request_error", "message": message}}).to_string()
+    json!({"type": "error", "error": {"type": "invalid_request_error", "message": message}})
+        .to_string()
 }
 
 /// `tokens` are the request's, roughly; `number` makes the ids distinct.
@@ -22,8 +23,16 @@ pub fn body(api: Api, stream: bool, answer: &Answer, tokens: u64, number: u64) -
         Some(name) => format!("event: {name}\ndata: {data}\n\n"),
         None => format!("data: {data}\n\n"),
     };
-    let end = if api == Api::Chat { "data: [DONE]\n\n" } else { "" };
-    if stream { events.iter().map(event).collect::<String>() + end } else { whole.to_string() }
+    let end = if api == Api::Chat {
+        "data: [DONE]\n\n"
+    } else {
+        ""
+    };
+    if stream {
+        events.iter().map(event).collect::<String>() + end
+    } else {
+        whole.to_string()
+    }
 }
 
 /// `base` with the fields of `changes` laid over it.
@@ -43,14 +52,21 @@ fn now() -> i64 {
 fn chat(answer: &Answer, tokens: u64, number: u64) -> (Value, Vec<Value>) {
     let (message, finish) = match answer {
         Answer::Text(text) => (json!({"role": "assistant", "content": text}), "stop"),
-        Answer::Call { purpose, name, arguments } => {
+        Answer::Call {
+            purpose,
+            name,
+            arguments,
+        } => {
             let function = json!({"name": name, "arguments": arguments.to_string()});
-            let call =
-                json!({"index": 0, "id": format!("call_{purpose}_{number}"), "type": "function", "function": function});
-            (json!({"role": "assistant", "content": null, "tool_calls": [call]}), "tool_calls")
+            let call = json!({"index": 0, "id": format!("call_{purpose}_{number}"), "type": "function", "function": function});
+            (
+                json!({"role": "assistant", "content": null, "tool_calls": [call]}),
+                "tool_calls",
+            )
         }
     };
-    let usage = json!({"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1});
+    let usage =
+        json!({"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1});
     let head = json!({"id": format!("chatcmpl-{number}"), "object": "chat.completion.chunk", "created": now(), "model": MODEL});
     let choices = json!([{"index": 0, "message": message, "finish_reason": finish}]);
     let chunks = [
@@ -58,7 +74,10 @@ fn chat(answer: &Answer, tokens: u64, number: u64) -> (Value, Vec<Value>) {
         json!({"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage}),
     ];
     (
-        with(&head, json!({"object": "chat.completion", "choices": choices, "usage": usage})),
+        with(
+            &head,
+            json!({"object": "chat.completion", "choices": choices, "usage": usage}),
+        ),
         chunks.map(|chunk| with(&head, chunk)).into(),
     )
 }
@@ -71,7 +90,11 @@ fn messages(answer: &Answer, tokens: u64, number: u64) -> (Value, Vec<Value>) {
             json!({"type": "text_delta", "text": text}),
             "end_turn",
         ),
-        Answer::Call { purpose, name, arguments } => (
+        Answer::Call {
+            purpose,
+            name,
+            arguments,
+        } => (
             json!({"type": "tool_use", "id": format!("toolu_{purpose}_{number}"), "name": name, "input": arguments}),
             json!({"input": {}}),
             json!({"type": "input_json_delta", "partial_json": arguments.to_string()}),
@@ -103,18 +126,35 @@ fn responses(answer: &Answer, tokens: u64, number: u64) -> (Value, Vec<Value>) {
                 json!({"type": "response.output_text.done", "text": text, "logprobs": []}),
                 json!({"type": "response.content_part.done", "part": part}),
             ];
-            (json!({"type": "message", "role": "assistant", "content": [part]}), json!({"content": []}), parts)
+            (
+                json!({"type": "message", "role": "assistant", "content": [part]}),
+                json!({"content": []}),
+                parts,
+            )
         }
-        Answer::Call { purpose, name, arguments } => {
-            let (call, written) = (json!({"call_id": format!("call_{purpose}_{number}")}), arguments.to_string());
+        Answer::Call {
+            purpose,
+            name,
+            arguments,
+        } => {
+            let (call, written) = (
+                json!({"call_id": format!("call_{purpose}_{number}")}),
+                arguments.to_string(),
+            );
             match name {
                 None => (
-                    with(&call, json!({"type": "computer_call", "action": arguments, "pending_safety_checks": []})),
+                    with(
+                        &call,
+                        json!({"type": "computer_call", "action": arguments, "pending_safety_checks": []}),
+                    ),
                     json!({}),
                     Vec::new(),
                 ),
                 Some(name) => (
-                    with(&call, json!({"type": "function_call", "name": name, "arguments": written})),
+                    with(
+                        &call,
+                        json!({"type": "function_call", "name": name, "arguments": written}),
+                    ),
                     json!({"arguments": ""}),
                     vec![
                         json!({"type": "response.function_call_arguments.delta", "delta": written}),
@@ -124,7 +164,10 @@ fn responses(answer: &Answer, tokens: u64, number: u64) -> (Value, Vec<Value>) {
             }
         }
     };
-    let item = with(&item, json!({"id": format!("item_{number}"), "status": "completed"}));
+    let item = with(
+        &item,
+        json!({"id": format!("item_{number}"), "status": "completed"}),
+    );
     let usage = json!({
         "input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1,
         "input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0},
@@ -142,7 +185,13 @@ fn responses(answer: &Answer, tokens: u64, number: u64) -> (Value, Vec<Value>) {
         json!({"type": "response.output_item.done", "output_index": 0, "item": item}),
         json!({"type": "response.completed", "response": response}),
     ];
-    let events = opening.into_iter().chain(parts.into_iter().map(|part| with(&place, part))).chain(closing);
-    let numbered = (0..).zip(events).map(|(place, event)| with(&event, json!({"sequence_number": place}))).collect();
+    let events = opening
+        .into_iter()
+        .chain(parts.into_iter().map(|part| with(&place, part)))
+        .chain(closing);
+    let numbered = (0..)
+        .zip(events)
+        .map(|(place, event)| with(&event, json!({"sequence_number": place})))
+        .collect();
     (response, numbered)
 }

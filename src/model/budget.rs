@@ -2,55 +2,9 @@
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use serde::{Deserialize, Serialize};
+use optotype_base::error::Result;
 
-use super::Usage;
-use optotype_base::error::{Result, reject};
-
-/// Dollars per million tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Prices {
-    pub input: f64,
-    pub output: f64,
-}
-
-impl Prices {
-    pub const FREE: Self = Self { input: 0.0, output: 0.0 };
-
-    pub fn of_tokens(&self, input: u64, output: u64) -> f64 {
-        (input as f64 * self.input + output as f64 * self.output) / 1e6
-    }
-
-    pub fn of_usage(&self, usage: &Usage) -> Option<f64> {
-        Some(self.of_tokens(usage.input_tokens?, usage.output_tokens?))
-    }
-}
-
-/// Totals for a run folder, earlier starts included. Every request counts as a call, retries too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Limits {
-    pub max_calls: Option<u64>,
-    pub max_usd: Option<f64>,
-}
-
-impl Limits {
-    pub fn check(&self, prices: Option<Prices>) -> Result<()> {
-        let mut amounts =
-            self.max_usd.into_iter().chain(prices.into_iter().flat_map(|prices| [prices.input, prices.output]));
-        if amounts.any(|amount| !amount.is_finite() || amount < 0.0) {
-            reject!("prices and dollar limits must be numbers from 0 up");
-        }
-        if self.max_usd.is_some() && prices.is_none() {
-            reject!(
-                "the price of this model is unknown, so a dollar limit (--max-usd) cannot be enforced; \
-                 give --price-in and --price-out, in dollars per million tokens"
-            );
-        }
-        Ok(())
-    }
-}
+use crate::schema::cost::Limits;
 
 #[derive(Default)]
 struct Ledger {
@@ -68,20 +22,35 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(limits: Limits, calls_so_far: u64, spent_so_far: f64) -> Self {
-        let ledger = Ledger { calls: calls_so_far, spent: spent_so_far, ..Ledger::default() };
-        Self { limits, ledger: Mutex::new(ledger), settled: Condvar::new() }
+        let ledger = Ledger {
+            calls: calls_so_far,
+            spent: spent_so_far,
+            ..Ledger::default()
+        };
+        Self {
+            limits,
+            ledger: Mutex::new(ledger),
+            settled: Condvar::new(),
+        }
     }
 
     /// Sets aside the most that a call could cost, waiting for calls in flight if they might leave room.
     pub(super) fn hold(&self, worst_usd: f64) -> Result<(), String> {
         let ceiling = self.limits.max_usd.unwrap_or(f64::INFINITY);
         let ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self
-            .settled
-            .wait_while(ledger, |ledger| ledger.in_flight > 0 && ledger.spent + ledger.held + worst_usd > ceiling);
+        let waited = self.settled.wait_while(ledger, |ledger| {
+            ledger.in_flight > 0 && ledger.spent + ledger.held + worst_usd > ceiling
+        });
         let mut ledger = waited.unwrap_or_else(PoisonError::into_inner);
-        if self.limits.max_calls.is_some_and(|most| ledger.calls >= most) {
-            return Err(format!("the call budget ran out after {} calls (--max-calls)", ledger.calls));
+        if self
+            .limits
+            .max_calls
+            .is_some_and(|most| ledger.calls >= most)
+        {
+            return Err(format!(
+                "the call budget ran out after {} calls (--max-calls)",
+                ledger.calls
+            ));
         }
         if ledger.spent + worst_usd > ceiling {
             return Err(format!(

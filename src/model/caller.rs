@@ -1,15 +1,18 @@
 //! One call to a model: within the budget, retried with backoff, every attempt logged.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
-use super::provider::{Rule, rough_tokens};
-use super::{Budget, Model, ModelSpec, Next, Prices, Reply, Request};
 use optotype_base::error::Result;
 use optotype_base::seeded::Draws;
+
+use crate::model::{Budget, Model, Next, Request};
+use crate::schema::cost::Prices;
+use crate::schema::model::ModelSpec;
+use crate::schema::provider::{Rule, rough_tokens};
+use crate::schema::reply::{Attempt, Reply};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
@@ -17,18 +20,6 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(120);
 /// After this many calls in a row use up their attempts, the endpoint is taken to be down.
 const CALLS_BEFORE_GIVING_UP: u32 = 4;
-
-/// One request, whatever came of it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Attempt {
-    pub trial: String,
-    pub attempt: u32,
-    pub at: String,
-    pub seconds: f64,
-    pub error: Option<String>,
-    /// What the budget was charged: the worst case, where the true cost is not known.
-    pub charged_usd: f64,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CallError {
@@ -60,12 +51,26 @@ impl<'a> Caller<'a> {
         log: &'a (dyn Fn(&Attempt) -> Result<()> + Sync),
     ) -> Self {
         let (halted, failed_in_a_row, most_input_tokens) = Default::default();
-        Self { model, rule, prices, attempts, budget, log, halted, failed_in_a_row, most_input_tokens }
+        Self {
+            model,
+            rule,
+            prices,
+            attempts,
+            budget,
+            log,
+            halted,
+            failed_in_a_row,
+            most_input_tokens,
+        }
     }
 
     /// The prices that apply: the embedded model is free whatever the user gave.
     pub fn prices_for(model: &ModelSpec, given: Option<Prices>) -> Option<Prices> {
-        if model.is_hosted() { given } else { Some(Prices::FREE) }
+        if model.is_hosted() {
+            given
+        } else {
+            Some(Prices::FREE)
+        }
     }
 
     pub fn halted(&self) -> Option<&str> {
@@ -75,17 +80,27 @@ impl<'a> Caller<'a> {
     /// The most that `request` could cost; 0 when prices are unknown.
     pub fn worst_usd(&self, request: &Request) -> f64 {
         // With no rule, never assume less than Gemini's highest flat charge.
-        let tokens =
-            |size| self.rule.as_ref().map_or_else(|| rough_tokens(size).max(2240), |rule| rule.predict(size).tokens);
+        let tokens = |size| {
+            self.rule.as_ref().map_or_else(
+                || rough_tokens(size).max(2240),
+                |rule| rule.predict(size).tokens,
+            )
+        };
         let images: u64 = request.images().map(|image| tokens(image.size)).sum();
-        let input = (images + request.text_bytes() as u64 + 64).max(self.most_input_tokens.load(Relaxed));
-        self.prices.map_or(0.0, |prices| prices.of_tokens(input, request.max_tokens.into()))
+        let input =
+            (images + request.text_bytes() as u64 + 64).max(self.most_input_tokens.load(Relaxed));
+        self.prices.map_or(0.0, |prices| {
+            prices.of_tokens(input, request.max_tokens.into())
+        })
     }
 
     pub fn call(&self, trial: &str, request: &Request) -> Result<Reply, CallError> {
         let mut attempt = 1;
         loop {
-            let failure = match self.attempt(trial, attempt, request).map_err(|reason| self.halt(reason))? {
+            let failure = match self
+                .attempt(trial, attempt, request)
+                .map_err(|reason| self.halt(reason))?
+            {
                 Ok(reply) => {
                     self.failed_in_a_row.store(0, Relaxed);
                     return Ok(reply);
@@ -111,7 +126,9 @@ impl<'a> Caller<'a> {
                     }
                     return Err(CallError::Transport(failure.message));
                 }
-                Next::Retry(wait) => std::thread::sleep(wait.unwrap_or_else(|| backoff(trial, attempt))),
+                Next::Retry(wait) => {
+                    std::thread::sleep(wait.unwrap_or_else(|| backoff(trial, attempt)))
+                }
             }
             attempt += 1;
         }
@@ -122,7 +139,12 @@ impl<'a> Caller<'a> {
     }
 
     /// The outer error is a reason to halt.
-    fn attempt(&self, trial: &str, attempt: u32, request: &Request) -> Result<Result<Reply, super::Failure>, String> {
+    fn attempt(
+        &self,
+        trial: &str,
+        attempt: u32,
+        request: &Request,
+    ) -> Result<Result<Reply, super::Failure>, String> {
         if let Some(reason) = self.halted() {
             return Err(reason.to_owned());
         }
@@ -134,23 +156,39 @@ impl<'a> Caller<'a> {
         let charged_usd = match &mut outcome {
             Ok(reply) => {
                 reply.seconds = seconds;
-                reply.usage.usd = reply.usage.usd.or_else(|| self.prices?.of_usage(&reply.usage));
-                self.most_input_tokens.fetch_max(reply.usage.input_tokens.unwrap_or(0), Relaxed);
+                reply.usage.usd = reply
+                    .usage
+                    .usd
+                    .or_else(|| self.prices?.of_usage(&reply.usage));
+                self.most_input_tokens
+                    .fetch_max(reply.usage.input_tokens.unwrap_or(0), Relaxed);
                 reply.usage.usd.unwrap_or(worst)
             }
             Err(failure) if failure.maybe_billed => worst,
             Err(_) => 0.0,
         };
         self.budget.settle(worst, charged_usd);
-        let error = outcome.as_ref().err().map(|failure| failure.message.clone());
-        (self.log)(&Attempt { trial: trial.to_owned(), attempt, at, seconds, error, charged_usd })
-            .map_err(|error| error.to_string())?;
+        let error = outcome
+            .as_ref()
+            .err()
+            .map(|failure| failure.message.clone());
+        (self.log)(&Attempt {
+            trial: trial.to_owned(),
+            attempt,
+            at,
+            seconds,
+            error,
+            charged_usd,
+        })
+        .map_err(|error| error.to_string())?;
         Ok(outcome)
     }
 }
 
 /// Doubles each time, with jitter so that concurrent calls do not return together.
 fn backoff(trial: &str, attempt: u32) -> Duration {
-    let full = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(attempt - 1)).min(LONGEST_BACKOFF);
+    let full = FIRST_BACKOFF
+        .saturating_mul(2u32.saturating_pow(attempt - 1))
+        .min(LONGEST_BACKOFF);
     full.mul_f64(Draws::new(attempt.into(), trial).between(0.5, 1.0))
 }

@@ -2,76 +2,16 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use optotype_base::grammar::{Grammar, Piece};
+use optotype_base::pattern;
 use serde_json::{Map, Value, json};
 
-use super::{without_thinking};
-use optotype_base::pattern;
-use optotype_base::keywords;
-use optotype_base::grammar::{Grammar, Piece};
-use crate::model::{Tool, ToolCall};
-
-keywords! {
-    pub enum ToolName {
-        Observe = "observe",
-        Tap = "tap",
-        Click = "click",
-        Type = "type",
-        Swipe = "swipe",
-        OpenUrl = "open_url",
-        Back = "back",
-        Done = "done",
-        Rollback = "rollback",
-        Advance = "advance",
-    }
-}
-
-keywords! {
-    /// Where the content to be revealed lies.
-    pub enum Direction {
-        Up = "up",
-        Down = "down",
-        Left = "left",
-        Right = "right",
-    }
-}
+use crate::model::Tool;
+use crate::reply::without_thinking;
+use crate::schema::action::{Action, ToolName};
+use crate::schema::reply::ToolCall;
 
 const DIRECTIONS: &[&str] = &["up", "down", "left", "right"];
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "tool", rename_all = "snake_case")]
-pub enum Action {
-    Observe,
-    Tap {
-        id: usize,
-    },
-    Click {
-        x: f64,
-        y: f64,
-    },
-    Type {
-        text: String,
-        id: Option<usize>,
-        #[serde(default)]
-        submit: bool,
-    },
-    Swipe {
-        direction: Direction,
-    },
-    OpenUrl {
-        url: String,
-    },
-    Back,
-    Done {
-        answer: String,
-    },
-    Rollback {
-        reason: String,
-    },
-    Advance {
-        evidence: String,
-    },
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -86,33 +26,43 @@ enum Kind {
 type Parameter = (&'static str, Kind, bool);
 
 impl ToolName {
-    /// But for those that a policy adds.
-    pub const ALL: [Self; 8] =
-        [Self::Observe, Self::Tap, Self::Click, Self::Type, Self::Swipe, Self::OpenUrl, Self::Back, Self::Done];
-
     fn describe(self) -> (&'static str, &'static [Parameter]) {
         match self {
             Self::Observe => ("Look at the screen again.", &[]),
-            Self::Tap => ("Tap the element with this id.", &[("id", Kind::Integer, true)]),
+            Self::Tap => (
+                "Tap the element with this id.",
+                &[("id", Kind::Integer, true)],
+            ),
             Self::Click => (
                 "Click at these pixel coordinates of the screenshot.",
                 &[("x", Kind::Number, true), ("y", Kind::Number, true)],
             ),
             Self::Type => (
                 "Replace the text of the field with this id, or of the focused field; submit presses Enter.",
-                &[("text", Kind::Text, true), ("id", Kind::Integer, false), ("submit", Kind::Flag, false)],
+                &[
+                    ("text", Kind::Text, true),
+                    ("id", Kind::Integer, false),
+                    ("submit", Kind::Flag, false),
+                ],
             ),
-            Self::Swipe => ("Scroll to what lies up, down, left or right.", &[("direction", Kind::Direction, true)]),
+            Self::Swipe => (
+                "Scroll to what lies up, down, left or right.",
+                &[("direction", Kind::Direction, true)],
+            ),
             Self::OpenUrl => ("Open a web address.", &[("url", Kind::Text, true)]),
             Self::Back => ("Go back one page.", &[]),
-            Self::Rollback => {
-                ("Ask a reviewer to undo your recent steps, and say why.", &[("reason", Kind::Text, true)])
-            }
+            Self::Rollback => (
+                "Ask a reviewer to undo your recent steps, and say why.",
+                &[("reason", Kind::Text, true)],
+            ),
             Self::Advance => (
                 "Say that the subgoal is achieved, and what on the screen shows it.",
                 &[("evidence", Kind::Text, true)],
             ),
-            Self::Done => ("Finish the task with your answer.", &[("answer", Kind::Text, true)]),
+            Self::Done => (
+                "Finish the task with your answer.",
+                &[("answer", Kind::Text, true)],
+            ),
         }
     }
 
@@ -128,18 +78,33 @@ impl ToolName {
             };
             (name.to_owned(), schema)
         };
-        let required: Vec<&str> =
-            parameters.iter().filter(|parameter| parameter.2).map(|parameter| parameter.0).collect();
+        let required: Vec<&str> = parameters
+            .iter()
+            .filter(|parameter| parameter.2)
+            .map(|parameter| parameter.0)
+            .collect();
         let parameters = json!({"type": "object", "properties": parameters.iter().map(property).collect::<Map<_, _>>(), "required": required});
-        Tool { name: self.to_string(), description, parameters }
+        Tool {
+            name: self.to_string(),
+            description,
+            parameters,
+        }
     }
 
     /// One line of the plain-text protocol's instructions. Strings are shown as dots, since a small model copies a name.
     pub fn usage(self) -> String {
         let (description, parameters) = self.describe();
-        let shown =
-            |&(name, kind, _): &Parameter| if matches!(kind, Kind::Text | Kind::Direction) { "\"...\"" } else { name };
-        format!("{self}({}): {description}", parameters.iter().map(shown).collect::<Vec<_>>().join(", "))
+        let shown = |&(name, kind, _): &Parameter| {
+            if matches!(kind, Kind::Text | Kind::Direction) {
+                "\"...\""
+            } else {
+                name
+            }
+        };
+        format!(
+            "{self}({}): {description}",
+            parameters.iter().map(shown).collect::<Vec<_>>().join(", ")
+        )
     }
 }
 
@@ -170,7 +135,10 @@ pub fn call_in_text(reply: &str) -> Option<ToolCall> {
     );
     let found = call
         .captures_iter(without_thinking(reply))
-        .filter(|found| found.iter().skip(2).any(|part| part.is_some()) || matches!(&found[1], "observe" | "back"))
+        .filter(|found| {
+            found.iter().skip(2).any(|part| part.is_some())
+                || matches!(&found[1], "observe" | "back")
+        })
         .last()?;
     let tool: ToolName = found[1].parse().ok()?;
     // An unclosed call is a malformed action, not a final answer.
@@ -178,12 +146,17 @@ pub fn call_in_text(reply: &str) -> Option<ToolCall> {
         || arguments(tool, found.get(2).map_or("", |written| written.as_str())),
         |open| open.as_str().into(),
     );
-    Some(ToolCall { id: None, name: tool.to_string(), arguments })
+    Some(ToolCall {
+        id: None,
+        name: tool.to_string(),
+        arguments,
+    })
 }
 
 fn arguments(tool: ToolName, written: &str) -> Value {
     let parameters = tool.describe().1;
-    let argument = pattern!(r#"\s*(?:(\w+)\s*=\s*)?(?:("(?:[^"\\]|\\.)*")|'([^']*)'|([^,]+))\s*(?:,|$)"#);
+    let argument =
+        pattern!(r#"\s*(?:(\w+)\s*=\s*)?(?:("(?:[^"\\]|\\.)*")|'([^']*)'|([^,]+))\s*(?:,|$)"#);
     let found: Vec<_> = argument.captures_iter(written).collect();
     if let [(only, Kind::Text, _)] = parameters
         && found.len() > 1
@@ -191,36 +164,29 @@ fn arguments(tool: ToolName, written: &str) -> Value {
         return json!({*only: written.trim().trim_matches('"')});
     }
     let named = found.iter().zip(parameters).map(|(found, parameter)| {
-        let quoted = found
-            .get(2)
-            .map(|text| serde_json::from_str(text.as_str()).unwrap_or_else(|_| text.as_str().trim_matches('"').into()));
-        let plain = || found.get(3).map(|text| text.as_str()).or(found.get(4).map(|text| text.as_str().trim())).into();
-        (found.get(1).map_or(parameter.0, |name| name.as_str()).to_owned(), quoted.unwrap_or_else(plain))
+        let quoted = found.get(2).map(|text| {
+            serde_json::from_str(text.as_str())
+                .unwrap_or_else(|_| text.as_str().trim_matches('"').into())
+        });
+        let plain = || {
+            found
+                .get(3)
+                .map(|text| text.as_str())
+                .or(found.get(4).map(|text| text.as_str().trim()))
+                .into()
+        };
+        (
+            found
+                .get(1)
+                .map_or(parameter.0, |name| name.as_str())
+                .to_owned(),
+            quoted.unwrap_or_else(plain),
+        )
     });
     Value::Object(named.collect())
 }
 
 impl Action {
-    pub fn tool(&self) -> ToolName {
-        match self {
-            Self::Observe => ToolName::Observe,
-            Self::Tap { .. } => ToolName::Tap,
-            Self::Click { .. } => ToolName::Click,
-            Self::Type { .. } => ToolName::Type,
-            Self::Swipe { .. } => ToolName::Swipe,
-            Self::OpenUrl { .. } => ToolName::OpenUrl,
-            Self::Back => ToolName::Back,
-            Self::Done { .. } => ToolName::Done,
-            Self::Rollback { .. } => ToolName::Rollback,
-            Self::Advance { .. } => ToolName::Advance,
-        }
-    }
-
-    /// Whether it sends anything to the device.
-    pub fn is_input(&self) -> bool {
-        !matches!(self, Self::Observe | Self::Done { .. } | Self::Rollback { .. } | Self::Advance { .. })
-    }
-
     /// The error is told to the model, so it says how to put the call right.
     pub fn from_call(call: &ToolCall, offered: &[ToolName]) -> Result<Self, String> {
         let tool = call
@@ -230,7 +196,10 @@ impl Action {
             .filter(|tool| offered.contains(tool))
             .ok_or(format!("there is no tool `{}`", call.name))?;
         let misuse = |cause: &dyn fmt::Display| format!("{cause}; the form is {}", tool.usage());
-        let given = call.arguments.as_object().ok_or_else(|| misuse(&"its arguments are malformed"))?;
+        let given = call
+            .arguments
+            .as_object()
+            .ok_or_else(|| misuse(&"its arguments are malformed"))?;
         let mut fields = Map::from_iter([("tool".to_owned(), tool.to_string().into())]);
         for &(name, kind, _) in tool.describe().1 {
             // Models quote numbers and leave digits unquoted.
@@ -243,33 +212,25 @@ impl Action {
                 (Some(Value::Number(number)), Kind::Text) => number.to_string().into(),
                 (Some(other), _) => other.clone(),
             };
-            let whole =
-                value.as_f64().filter(|number| kind == Kind::Integer && *number >= 0.0 && number.fract() == 0.0);
-            fields.insert(name.into(), whole.map_or(value, |number| (number as u64).into()));
+            let whole = value
+                .as_f64()
+                .filter(|number| kind == Kind::Integer && *number >= 0.0 && number.fract() == 0.0);
+            fields.insert(
+                name.into(),
+                whole.map_or(value, |number| (number as u64).into()),
+            );
         }
         serde_json::from_value(fields.into()).map_err(|cause| misuse(&cause))
     }
 }
 
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fields = json!(self);
-        let values = fields.as_object().into_iter().flat_map(Map::values).skip(1);
-        write!(
-            f,
-            "{}({})",
-            fields["tool"].as_str().unwrap_or_default(),
-            values.map(Value::to_string).collect::<Vec<_>>().join(", ")
-        )
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use optotype_base::grammar::Fit;
     use proptest::prelude::*;
 
     use super::*;
-    use optotype_base::grammar::Fit;
+    use crate::schema::action::Direction;
 
     fn parse(reply: &str) -> Option<Result<Action, String>> {
         call_in_text(reply).map(|call| Action::from_call(&call, &ToolName::ALL))
@@ -285,7 +246,10 @@ mod tests {
             ("back", "back()"),
             ("done(007)", r#"done("007")"#),
             ("done(Paris, France)", r#"done("Paris, France")"#),
-            ("open_url(http://a.test/?q=1)", r#"open_url("http://a.test/?q=1")"#),
+            (
+                "open_url(http://a.test/?q=1)",
+                r#"open_url("http://a.test/?q=1")"#,
+            ),
         ] {
             assert_eq!(parse(reply).unwrap().unwrap().to_string(), action);
         }
@@ -295,8 +259,17 @@ mod tests {
     fn prose_is_an_answer_and_a_broken_call_is_an_error() {
         assert_eq!(parse("The type (serif) is bold, so I am done."), None);
         assert_eq!(parse("Done."), None);
-        for broken in ["tap(first)", "click(3)", "type(\"ab", "swipe(\"sideways\")", "tap(-1)"] {
-            assert!(parse(broken).unwrap().unwrap_err().contains("the form is"), "{broken}");
+        for broken in [
+            "tap(first)",
+            "click(3)",
+            "type(\"ab",
+            "swipe(\"sideways\")",
+            "tap(-1)",
+        ] {
+            assert!(
+                parse(broken).unwrap().unwrap_err().contains("the form is"),
+                "{broken}"
+            );
         }
     }
 

@@ -9,7 +9,11 @@ const MOST_BYTES: usize = 64 * 1024;
 
 /// The reply without the reasoning that some servers leave in it.
 pub fn without_thinking(reply: &str) -> &str {
-    let after = ["</think>", "</thinking>"].iter().fold(reply, |text, end| text.rsplit(end).next().unwrap_or(text));
-    let answer = ["<think>", "<thinking>"].iter().fold(after, |text, start| text.split(start).next().unwrap_or(text));
+    let after = ["</think>", "</thinking>"]
+        .iter()
+        .fold(reply, |text, end| text.rsplit(end).next().unwrap_or(text));
+    let answer = ["<think>", "<thinking>"].iter().fold(after, |text, start| {
+        text.split(start).next().unwrap_or(text)
+    });
     &answer[..answer.floor_char_boundary(MOST_BYTES)]
 }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::{without_thinking};
 use optotype_base::pattern;
+
+use crate::reply::without_thinking;
 
 const NUMBER: &str = r"-?(?:[0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+)";
 const MOST_POINTS: usize = 200;
@@ -18,44 +19,65 @@ struct Found {
 /// The pair given for each of the `asked` labels that got one.
 pub fn labelled(reply: &str, asked: &[String]) -> BTreeMap<String, [f64; 2]> {
     let reply = without_thinking(reply);
-    let without_thoughts = pattern!(r"(?s)Thought:.*?Action:").replace_all(reply, "").into_owned();
+    let without_thoughts = pattern!(r"(?s)Thought:.*?Action:")
+        .replace_all(reply, "")
+        .into_owned();
     let fenced = pattern!(r"(?s)```[a-zA-Z]*(.*?)(?:```|$)")
         .captures_iter(&without_thoughts)
         .map(|block| block[1].to_owned())
         .collect::<Vec<_>>();
     // Working in the prose may use other numbers than the answer does.
     let attempts = [fenced.join("\n"), without_thoughts];
-    attempts.iter().map(|text| label(text, &pairs(text), asked)).find(|points| !points.is_empty()).unwrap_or_default()
+    attempts
+        .iter()
+        .map(|text| label(text, &pairs(text), asked))
+        .find(|points| !points.is_empty())
+        .unwrap_or_default()
 }
 
 fn numbers(text: &str) -> Vec<f64> {
-    pattern!(NUMBER).find_iter(text).filter_map(|number| number.as_str().parse().ok()).collect()
+    pattern!(NUMBER)
+        .find_iter(text)
+        .filter_map(|number| number.as_str().parse().ok())
+        .collect()
 }
 
 fn centre(span: Range<usize>, numbers: &[f64]) -> Option<Found> {
     match *numbers {
         [a, b] => Some(Found { span, pair: [a, b] }),
-        [a, b, c, d] => Some(Found { span, pair: [a.midpoint(c), b.midpoint(d)] }),
+        [a, b, c, d] => Some(Found {
+            span,
+            pair: [a.midpoint(c), b.midpoint(d)],
+        }),
         _ => None,
     }
 }
 
 fn pairs(text: &str) -> Vec<Found> {
     let listed = |list: &regex::Regex| {
-        list.find_iter(text).filter_map(|found| centre(found.range(), &numbers(found.as_str()))).collect()
+        list.find_iter(text)
+            .filter_map(|found| centre(found.range(), &numbers(found.as_str())))
+            .collect()
     };
     let shapes: [Vec<Found>; 5] = [
         indexed(text),
         named(text),
-        listed(pattern!(format!(r"(?:<\|box_start\|>|<box>)(?:\s*\(\s*{NUMBER}\s*,\s*{NUMBER}\s*\),?){{2}}"))),
+        listed(pattern!(format!(
+            r"(?:<\|box_start\|>|<box>)(?:\s*\(\s*{NUMBER}\s*,\s*{NUMBER}\s*\),?){{2}}"
+        ))),
         listed(pattern!(format!(
             r#"(?:[\[(]|<point>|<bbox>)\s*"?{NUMBER}(?:(?:px)?"?[,\s]\s*"?{NUMBER})+(?:px)?"?\s*(?:[\])]|</)"#
         ))),
-        listed(pattern!(format!(r"{NUMBER}(?:[ \t]*[,|\t][ \t]*{NUMBER}| {NUMBER})+"))),
+        listed(pattern!(format!(
+            r"{NUMBER}(?:[ \t]*[,|\t][ \t]*{NUMBER}| {NUMBER})+"
+        ))),
     ];
     // The most specific shape is the answer's, unless it is a stray among many points of a plainer shape.
     let most = shapes.iter().map(Vec::len).max().unwrap_or(0);
-    let mut best = shapes.into_iter().find(|found| !found.is_empty() && 4 * found.len() >= most).unwrap_or_default();
+    let mut best = shapes
+        .into_iter()
+        .find(|found| !found.is_empty() && 4 * found.len() >= most)
+        .unwrap_or_default();
     best.truncate(MOST_POINTS);
     best
 }
@@ -63,17 +85,25 @@ fn pairs(text: &str) -> Vec<Found> {
 /// Molmo2: an image index, then an id, x and y for each point.
 fn indexed(text: &str) -> Vec<Found> {
     let mut found = Vec::new();
-    for list in pattern!(r#"coords="([^"]*)""#).captures_iter(text).filter_map(|tag| tag.get(1)) {
+    for list in pattern!(r#"coords="([^"]*)""#)
+        .captures_iter(text)
+        .filter_map(|tag| tag.get(1))
+    {
         let numbers = numbers(list.as_str());
         let triples = numbers.get(1..).unwrap_or_default().chunks_exact(3);
-        found.extend(triples.map(|triple| Found { span: list.range(), pair: [triple[1], triple[2]] }));
+        found.extend(triples.map(|triple| Found {
+            span: list.range(),
+            pair: [triple[1], triple[2]],
+        }));
     }
     found
 }
 
 /// `x=412, y=96`, `"y": 96, "x": 412`, `x1="28.3"` and boxes with named corners.
 fn named(text: &str) -> Vec<Found> {
-    let field = pattern!(format!(r#"(?i)(?:\b|_)([xy])(_?(?:[0-9]+|min|max))?\\?["']?\s*[:=]\s*\\?["']?({NUMBER})"#));
+    let field = pattern!(format!(
+        r#"(?i)(?:\b|_)([xy])(_?(?:[0-9]+|min|max))?\\?["']?\s*[:=]\s*\\?["']?({NUMBER})"#
+    ));
     let fields: Vec<_> = field.captures_iter(text).collect();
     let mut found: Vec<Found> = Vec::new();
     let mut rest = &fields[..];
@@ -83,13 +113,22 @@ fn named(text: &str) -> Vec<Found> {
             continue;
         }
         rest = after;
-        let [x, y] = if first[1].eq_ignore_ascii_case("x") { [first, second] } else { [second, first] }
-            .map(|field| field[3].parse().unwrap_or(0.0));
+        let [x, y] = if first[1].eq_ignore_ascii_case("x") {
+            [first, second]
+        } else {
+            [second, first]
+        }
+        .map(|field| field[3].parse().unwrap_or(0.0));
         let span = first.get_match().start()..second.get_match().end();
         // In a `<points>` tag x2 starts another point; anywhere else it is a box's far corner.
-        let in_list = text[..span.start].rsplit('>').next().is_some_and(|tag| tag.contains("<points"));
+        let in_list = text[..span.start]
+            .rsplit('>')
+            .next()
+            .is_some_and(|tag| tag.contains("<points"));
         let far_corner = !in_list
-            && first.get(2).is_some_and(|suffix| matches!(suffix.as_str().trim_start_matches('_'), "2" | "max"));
+            && first.get(2).is_some_and(|suffix| {
+                matches!(suffix.as_str().trim_start_matches('_'), "2" | "max")
+            });
         match found.last_mut().filter(|_| far_corner) {
             Some(near) => {
                 *near = Found {
@@ -105,30 +144,59 @@ fn named(text: &str) -> Vec<Found> {
 
 fn label(text: &str, points: &[Found], asked: &[String]) -> BTreeMap<String, [f64; 2]> {
     let mentions: Vec<(usize, String)> = (pattern!(r#""[a-z]"|[\p{L}\p{N}]+"#).find_iter(text))
-        .filter(|word| word.as_str().starts_with('"') || word.as_str().chars().all(char::is_uppercase))
+        .filter(|word| {
+            word.as_str().starts_with('"') || word.as_str().chars().all(char::is_uppercase)
+        })
         .map(|word| (word.start(), word.as_str().trim_matches('"').to_uppercase()))
         // Markers that were not asked for still own their points.
-        .filter(|(_, word)| word.len() == 1 && optotype_chart::target::layout::LABELS.contains(word.as_str()))
+        .filter(|(_, word)| {
+            word.len() == 1 && optotype_chart::target::layout::LABELS.contains(word.as_str())
+        })
         .collect();
-    let within = |span: Range<usize>| mentions.iter().filter(move |(at, _)| span.contains(at)).map(|(_, label)| label);
+    let within = |span: Range<usize>| {
+        mentions
+            .iter()
+            .filter(move |(at, _)| span.contains(at))
+            .map(|(_, label)| label)
+    };
     let in_record = |point: &Found| {
         records(text, &point.span).into_iter().find_map(|record| {
-            let alone = points.iter().filter(|other| record.contains(&other.span.start)).count() == 1;
+            let alone = points
+                .iter()
+                .filter(|other| record.contains(&other.span.start))
+                .count()
+                == 1;
             let labels: BTreeSet<&String> = within(record).collect();
-            labels.first().copied().filter(|_| alone && labels.len() == 1)
+            labels
+                .first()
+                .copied()
+                .filter(|_| alone && labels.len() == 1)
         })
     };
     let gap = |index: usize| {
-        let start = index.checked_sub(1).map_or(0, |before| points[before].span.end);
-        start..points.get(index).map_or(text.len(), |point| point.span.start)
+        let start = index
+            .checked_sub(1)
+            .map_or(0, |before| points[before].span.end);
+        start
+            ..points
+                .get(index)
+                .map_or(text.len(), |point| point.span.start)
     };
     let assign = |label_of: &dyn Fn(usize) -> Option<String>| -> BTreeMap<String, [f64; 2]> {
-        (0..points.len()).filter_map(|index| Some((label_of(index)?, points[index].pair))).collect()
+        (0..points.len())
+            .filter_map(|index| Some((label_of(index)?, points[index].pair)))
+            .collect()
     };
     let mut distinct: Vec<&String> = Vec::new();
-    mentions.iter().for_each(|(_, label)| distinct.extend((!distinct.contains(&label)).then_some(label)));
+    mentions
+        .iter()
+        .for_each(|(_, label)| distinct.extend((!distinct.contains(&label)).then_some(label)));
     // Labels in a list of their own, or none at all, pair off only if the counts agree.
-    let listed: Vec<&String> = if distinct.is_empty() { asked.iter().collect() } else { distinct };
+    let listed: Vec<&String> = if distinct.is_empty() {
+        asked.iter().collect()
+    } else {
+        distinct
+    };
     let by_record = assign(&|index| in_record(&points[index]).cloned());
     let guesses = [
         assign(&|index| within(gap(index)).next_back().cloned()),
@@ -138,7 +206,12 @@ fn label(text: &str, points: &[Found], asked: &[String]) -> BTreeMap<String, [f6
     let mut best = if 2 * by_record.len() > points.len() {
         by_record
     } else {
-        [by_record].into_iter().chain(guesses).rev().max_by_key(BTreeMap::len).unwrap_or_default()
+        [by_record]
+            .into_iter()
+            .chain(guesses)
+            .rev()
+            .max_by_key(BTreeMap::len)
+            .unwrap_or_default()
     };
     best.retain(|label, _| asked.contains(label));
     best
@@ -152,8 +225,18 @@ fn records(text: &str, point: &Range<usize>) -> Vec<Range<usize>> {
     let braces = around(point, "{", "}");
     let outer = braces.as_ref().and_then(|braces| around(braces, "{", "}"));
     let line = text[..point.start].rfind('\n').unwrap_or(0)
-        ..text[point.end..].find('\n').map_or(text.len(), |end| point.end + end);
-    [braces, outer, around(point, "<point", "</point"), Some(line)].into_iter().flatten().collect()
+        ..text[point.end..]
+            .find('\n')
+            .map_or(text.len(), |end| point.end + end);
+    [
+        braces,
+        outer,
+        around(point, "<point", "</point"),
+        Some(line),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 #[cfg(test)]
@@ -198,8 +281,19 @@ mod tests {
     }
 
     fn write(shape: &str, label: &str, [a, b]: [f64; 2]) -> String {
-        let values = [("$a", a), ("$b", b), ("$l", a - 4.0), ("$t", b - 4.0), ("$r", a + 4.0), ("$u", b + 4.0)];
-        values.iter().fold(shape.replace('#', label), |text, (name, value)| text.replace(name, &value.to_string()))
+        let values = [
+            ("$a", a),
+            ("$b", b),
+            ("$l", a - 4.0),
+            ("$t", b - 4.0),
+            ("$r", a + 4.0),
+            ("$u", b + 4.0),
+        ];
+        values
+            .iter()
+            .fold(shape.replace('#', label), |text, (name, value)| {
+                text.replace(name, &value.to_string())
+            })
     }
 
     proptest! {

@@ -1,7 +1,8 @@
 //! Matches the strings in a reply to the rows of a ladder.
 
-use super::{without_thinking};
 use optotype_base::pattern;
+
+use crate::reply::without_thinking;
 
 /// What the reply gave for each of `truths`, or `None` if it holds neither a string nor an admission.
 pub fn match_rows(reply: &str, truths: &[&str], alphabet: &str) -> Option<Vec<Option<String>>> {
@@ -22,12 +23,14 @@ pub fn match_rows(reply: &str, truths: &[&str], alphabet: &str) -> Option<Vec<Op
     // The closest pairs go first, so exact matches are found in any order; ties go to the nearer place in the list.
     let mut pairs: Vec<(usize, usize, usize, usize)> = Vec::new();
     for (row, truth) in truths.iter().enumerate() {
-        pairs.extend(
-            offered
-                .iter()
-                .enumerate()
-                .map(|(place, string)| (strsim::levenshtein(truth, string), row.abs_diff(place), row, place)),
-        );
+        pairs.extend(offered.iter().enumerate().map(|(place, string)| {
+            (
+                strsim::levenshtein(truth, string),
+                row.abs_diff(place),
+                row,
+                place,
+            )
+        }));
     }
     pairs.sort_unstable();
     let (mut rows, mut used) = (vec![None; truths.len()], vec![false; offered.len()]);
@@ -41,7 +44,11 @@ pub fn match_rows(reply: &str, truths: &[&str], alphabet: &str) -> Option<Vec<Op
 
 fn offered_strings(reply: &str, truths: &[&str], alphabet: &str, length: usize) -> Vec<String> {
     let has = |test: fn(char) -> bool| alphabet.chars().any(test);
-    let (digits, upper, lower) = (has(char::is_numeric), has(char::is_uppercase), has(char::is_lowercase));
+    let (digits, upper, lower) = (
+        has(char::is_numeric),
+        has(char::is_uppercase),
+        has(char::is_lowercase),
+    );
     let is_script = |c: char| c.is_alphabetic() && !c.is_uppercase() && !c.is_lowercase();
     let same_kind = |c: char| {
         (digits && c.is_numeric())
@@ -59,12 +66,19 @@ fn offered_strings(reply: &str, truths: &[&str], alphabet: &str, length: usize) 
             word.to_owned()
         }
     };
-    let near_a_truth = |word: &str| truths.iter().any(|truth| 2 * strsim::levenshtein(truth, word) < length);
+    let near_a_truth = |word: &str| {
+        truths
+            .iter()
+            .any(|truth| 2 * strsim::levenshtein(truth, word) < length)
+    };
 
     let mut offered = Vec::new();
     for line in reply.replace("\\n", "\n").lines() {
         let line = pattern!(r"^\s*\d{1,2}[.):]\s+").replace(line, "");
-        let words: Vec<&str> = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> = line
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
         // As in "23,456" or "2 3 4 5 6".
         let joined = words.concat();
         let words = if joined.chars().count() == length && joined.chars().all(same_kind) {
@@ -96,8 +110,12 @@ mod tests {
     const TRUTHS: [&str; 3] = ["23456", "98765", "44829"];
 
     fn rows(reply: &str) -> Option<String> {
-        match_rows(reply, &TRUTHS, "23456789")
-            .map(|rows| rows.iter().map(|row| row.as_deref().unwrap_or("-")).collect::<Vec<_>>().join(" "))
+        match_rows(reply, &TRUTHS, "23456789").map(|rows| {
+            rows.iter()
+                .map(|row| row.as_deref().unwrap_or("-"))
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
     }
 
     #[test]
@@ -125,10 +143,20 @@ mod tests {
     #[test]
     fn prose_is_not_taken_for_an_attempt_in_other_alphabets() {
         let read = |reply, truths: &[&str], alphabet| match_rows(reply, truths, alphabet).unwrap();
-        assert_eq!(read("These lines show bcdfg", &["BCDFG", "ZXVTS"], "BCDFGZXVTS"), [Some("BCDFG".into()), None]);
-        assert_eq!(read("These lines show aB3dE", &["aB3de", "7hhQ2"], "aB3deh7Q2"), [Some("aB3dE".into()), None]);
         assert_eq!(
-            read("Text: 山川木本。", &["山川木本", "東西南北"], "山川木本東西南北"),
+            read("These lines show bcdfg", &["BCDFG", "ZXVTS"], "BCDFGZXVTS"),
+            [Some("BCDFG".into()), None]
+        );
+        assert_eq!(
+            read("These lines show aB3dE", &["aB3de", "7hhQ2"], "aB3deh7Q2"),
+            [Some("aB3dE".into()), None]
+        );
+        assert_eq!(
+            read(
+                "Text: 山川木本。",
+                &["山川木本", "東西南北"],
+                "山川木本東西南北"
+            ),
             [Some("山川木本".into()), None]
         );
     }

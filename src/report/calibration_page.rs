@@ -1,15 +1,15 @@
 //! A `calibrate` run's report.html.
 
 use maud::{Markup, html};
-
-use super::calibration::setting_name;
-use super::summary::Summary;
-use super::words::rate;
-use super::{gallery, page, plots};
-use crate::analysis::calibration::{Calibration, Setting};
 use optotype_base::error::Result;
-use crate::record::RunFolder;
-use crate::record::calibration::Run;
+
+use crate::analysis::calibration::{Calibration, Setting};
+use crate::report::calibration::setting_name;
+use crate::report::summary::Summary;
+use crate::report::words::rate;
+use crate::report::{gallery, page, plots};
+use crate::schema::calibration::Run;
+use crate::store::RunFolder;
 
 const ARROW_PLOT_EDGE: f64 = 540.0;
 
@@ -21,7 +21,8 @@ pub fn html(
     summary: &Summary,
 ) -> Result<String> {
     let settings = &calibration.settings;
-    let caption = |setting: &Setting| html! { figcaption { (setting.path) " (" (setting.sent) ")" } };
+    let caption =
+        |setting: &Setting| html! { figcaption { (setting.path) " (" (setting.sent) ")" } };
     let body = html! {
         (gallery::styles(folder, run)?)
         div.row {
@@ -55,9 +56,14 @@ pub fn html(
 fn misses(run: &Run, setting: &Setting) -> Option<Markup> {
     let arrows = &setting.pointing.as_ref()?.arrows;
     let image = run.images.get(&(arrows.first()?.0, setting.index))?;
-    let [width, height] =
-        setting.sent.sides().map(|side| (side * ARROW_PLOT_EDGE / f64::from(setting.sent.long_edge())).round());
-    let shown = arrows.iter().filter(|(chart, ..)| *chart == image.chart).map(|&(_, marker, reply)| (marker, reply));
+    let [width, height] = setting
+        .sent
+        .sides()
+        .map(|side| (side * ARROW_PLOT_EDGE / f64::from(setting.sent.long_edge())).round());
+    let shown = arrows
+        .iter()
+        .filter(|(chart, ..)| *chart == image.chart)
+        .map(|&(_, marker, reply)| (marker, reply));
     Some(html! {
         div class=(gallery::class_of(image)) style={ "width:" (width) "px;height:" (height) "px;background-size:100% 100%;image-rendering:auto" } {
             (plots::miss_arrows(setting.sent, shown))
@@ -68,22 +74,48 @@ fn misses(run: &Run, setting: &Setting) -> Option<Markup> {
 fn by_size(calibration: &Calibration) -> Summary {
     let mut tables = Summary::default();
     for setting in &calibration.settings {
-        for (reader, reading) in [("model", &setting.reading), ("pixel observer", &setting.observer.reading)] {
-            let rows = reading.iter().flat_map(|reading| &reading.by_size).map(|size| {
-                let counts = [
-                    size.counts.wrong,
-                    size.counts.omitted,
-                    size.counts.refused,
-                    size.counts.unparsed,
-                    size.counts.cut_off,
-                ];
-                let cells =
-                    [size.pt.to_string(), format!("{:.1}", size.px), rate(&size.accuracy), rate(&size.character_error)];
-                cells.into_iter().chain(counts.map(|count| count.to_string())).collect()
-            });
-            let header =
-                ["pt", "px", "read exactly", "character errors", "wrong", "omitted", "refused", "unparsed", "cut off"];
-            tables.table(format!("{}, {reader}", setting_name(calibration, setting)), &header, rows);
+        for (reader, reading) in [
+            ("model", &setting.reading),
+            ("pixel observer", &setting.observer.reading),
+        ] {
+            let rows = reading
+                .iter()
+                .flat_map(|reading| &reading.by_size)
+                .map(|size| {
+                    let counts = [
+                        size.counts.wrong,
+                        size.counts.omitted,
+                        size.counts.refused,
+                        size.counts.unparsed,
+                        size.counts.cut_off,
+                    ];
+                    let cells = [
+                        size.pt.to_string(),
+                        format!("{:.1}", size.px),
+                        rate(&size.accuracy),
+                        rate(&size.character_error),
+                    ];
+                    cells
+                        .into_iter()
+                        .chain(counts.map(|count| count.to_string()))
+                        .collect()
+                });
+            let header = [
+                "pt",
+                "px",
+                "read exactly",
+                "character errors",
+                "wrong",
+                "omitted",
+                "refused",
+                "unparsed",
+                "cut off",
+            ];
+            tables.table(
+                format!("{}, {reader}", setting_name(calibration, setting)),
+                &header,
+                rows,
+            );
         }
     }
     tables

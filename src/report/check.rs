@@ -1,13 +1,16 @@
 //! What `check` prints.
 
-use super::summary::Summary;
-use super::{Output, Status};
-use crate::analysis::check::{Check, Compared, Shot};
-use crate::analysis::clicks::Click;
 use optotype_base::geom::Point;
 
+use crate::analysis::check::{Check, Compared, Shot};
+use crate::analysis::clicks::Click;
+use crate::report::summary::Summary;
+use crate::report::{Output, Status};
+
 fn place<S>(point: Option<Point<S>>, otherwise: &str) -> String {
-    point.map_or(otherwise.into(), |point| format!("({:.0}, {:.0})", point.x, point.y))
+    point.map_or(otherwise.into(), |point| {
+        format!("({:.0}, {:.0})", point.x, point.y)
+    })
 }
 
 pub fn output(check: &Check) -> Output {
@@ -15,22 +18,39 @@ pub fn output(check: &Check) -> Output {
     summary.text(format!(
         "{}{}",
         check.device,
-        check.page.map(|page| format!(", with a page of {page}")).unwrap_or_default()
+        check
+            .page
+            .map(|page| format!(", with a page of {page}"))
+            .unwrap_or_default()
     ));
     let shot = |shot: &Shot| {
-        let Some(image) = &shot.image else { return vec![shot.name.into(), "no image".into()] };
+        let Some(image) = &shot.image else {
+            return vec![shot.name.into(), "no image".into()];
+        };
         vec![
             shot.name.into(),
             image.size.to_string(),
             image.encoding(),
             format!("{:.0}", image.bytes as f64 / 1000.0),
-            format!("{} / {}", shot.seed_shown, shot.seed_seen.map_or("none".into(), |seed| seed.to_string())),
+            format!(
+                "{} / {}",
+                shot.seed_shown,
+                shot.seed_seen
+                    .map_or("none".into(), |seed| seed.to_string())
+            ),
             shot.markers.to_string(),
         ]
     };
     summary.table(
         "",
-        &["screenshot", "delivered", "as", "kB", "chart shown / seen", "markers"],
+        &[
+            "screenshot",
+            "delivered",
+            "as",
+            "kB",
+            "chart shown / seen",
+            "markers",
+        ],
         check.screenshots.iter().map(shot),
     );
     let claim = |claim: &Compared| {
@@ -41,13 +61,33 @@ pub fn output(check: &Check) -> Output {
             claim.measured.clone().unwrap_or("not measured".into()),
         ]
     };
-    summary.table("", &["size of", "source", "claimed", "measured"], check.claims.iter().map(claim));
+    summary.table(
+        "",
+        &["size of", "source", "claimed", "measured"],
+        check.claims.iter().map(claim),
+    );
     let click = |click: &Click| {
-        let how = if click.converted { ", converted to stay on the page" } else { "" };
-        let target = click.marker.as_ref().map_or("probe".into(), |label| format!("marker {label}{how}"));
-        vec![target, place(Some(click.sent), ""), place(click.intended, "-"), place(click.landed, "nowhere")]
+        let how = if click.converted {
+            ", converted to stay on the page"
+        } else {
+            ""
+        };
+        let target = click
+            .marker
+            .as_ref()
+            .map_or("probe".into(), |label| format!("marker {label}{how}"));
+        vec![
+            target,
+            place(Some(click.sent), ""),
+            place(click.intended, "-"),
+            place(click.landed, "nowhere"),
+        ]
     };
-    summary.table("", &["click", "sent", "intended, pt", "landed, pt"], check.clicks.iter().map(click));
+    summary.table(
+        "",
+        &["click", "sent", "intended, pt", "landed, pt"],
+        check.clicks.iter().map(click),
+    );
     summary.text(match check.round_trip {
         Some([x, y]) => {
             format!("Round trip: {x:.3} across and {y:.3} down (landed / intended, for an unconverted click).")

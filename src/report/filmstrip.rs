@@ -3,24 +3,37 @@
 use std::collections::BTreeMap;
 
 use maud::{Markup, html};
-
 use optotype_base::error::Result;
-use crate::record::RunFolder;
-use crate::record::trial::{StepRow, Trial};
+
+use crate::schema::trial::{StepRow, Trial};
+use crate::store::RunFolder;
 
 /// Keeps the page to a size that opens. Later images are named instead.
 const MOST_EMBEDDED_BYTES: usize = 60 << 20;
 
 /// What the policies and the noise did before a step's request, or on its action.
-pub fn asides(trial: &Trial, number: usize, on_action: bool) -> impl Iterator<Item = (String, String)> {
-    let made = trial.interventions.iter().filter(move |made| (made.step, made.on_action) == (number, on_action));
+pub fn asides(
+    trial: &Trial,
+    number: usize,
+    on_action: bool,
+) -> impl Iterator<Item = (String, String)> {
+    let made = trial
+        .interventions
+        .iter()
+        .filter(move |made| (made.step, made.on_action) == (number, on_action));
     let noise = trial
         .steps
         .get(number - 1)
         .and_then(|step| step.noise)
         .filter(|_| on_action)
         .map(|kind| (format!("[noise: {kind}]"), String::new()));
-    made.map(|made| (format!("[{}: {}]", made.policy, made.kind), made.detail.clone())).chain(noise)
+    made.map(|made| {
+        (
+            format!("[{}: {}]", made.policy, made.kind),
+            made.detail.clone(),
+        )
+    })
+    .chain(noise)
 }
 
 /// Embeds each image once, however many frames show it.
@@ -32,7 +45,11 @@ pub struct Projector<'a> {
 
 impl<'a> Projector<'a> {
     pub fn new(folder: &'a RunFolder) -> Self {
-        Self { folder, embedded: BTreeMap::new(), bytes: 0 }
+        Self {
+            folder,
+            embedded: BTreeMap::new(),
+            bytes: 0,
+        }
     }
 
     pub fn strip(&mut self, trial: &Trial) -> Result<Markup> {
@@ -53,11 +70,9 @@ impl<'a> Projector<'a> {
     }
 
     fn frame(&mut self, trial: &Trial, number: usize, step: &StepRow) -> Result<Markup> {
-        if let Some(image) = step
-            .image
-            .as_ref()
-            .filter(|image| self.bytes < MOST_EMBEDDED_BYTES && !self.embedded.contains_key(&image.file))
-        {
+        if let Some(image) = step.image.as_ref().filter(|image| {
+            self.bytes < MOST_EMBEDDED_BYTES && !self.embedded.contains_key(&image.file)
+        }) {
             let url = self.folder.image(&image.file)?.data_url();
             self.bytes += url.len();
             self.embedded.insert(image.file.clone(), url);

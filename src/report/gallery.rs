@@ -1,12 +1,12 @@
 //! The delivered images at true size, with zoomed crops and truth beside reply.
 
 use maud::{Markup, PreEscaped, html};
-
-use crate::analysis::reading::{Outcome, Scored, score_lines, score_reply};
 use optotype_base::error::Result;
 use optotype_base::geom::{Delivered, Rect, Size};
-use crate::record::RunFolder;
-use crate::record::calibration::{ImageRow, Measure, Run};
+
+use crate::analysis::reading::{Outcome, Scored, score_lines, score_reply};
+use crate::schema::calibration::{ImageRow, Measure, Run};
+use crate::store::RunFolder;
 
 /// Keeps the page to a size that opens quickly. The run folder has every image.
 pub const MOST_CHARTS: usize = 20;
@@ -18,7 +18,10 @@ pub fn class_of(image: &ImageRow) -> String {
 
 /// Each image is embedded once, as a class, however often it is shown.
 pub fn styles(folder: &RunFolder, run: &Run) -> Result<Markup> {
-    let shown = run.images.values().filter(|image| image.chart < MOST_CHARTS);
+    let shown = run
+        .images
+        .values()
+        .filter(|image| image.chart < MOST_CHARTS);
     let rules = shown.map(|image| {
         Ok(format!(
             ".i{}-{}{{background-image:url({})}}",
@@ -52,7 +55,10 @@ fn verdict(row: &Scored) -> Markup {
 }
 
 pub fn entry(run: &Run, image: &ImageRow) -> Markup {
-    let answers = || run.answers(image.setting).filter(|answer| answer.image.chart == image.chart);
+    let answers = || {
+        run.answers(image.setting)
+            .filter(|answer| answer.image.chart == image.chart)
+    };
     let read = answers()
         .find(|answer| answer.question.measure == Measure::Reading)
         .map(|answer| score_reply(answer, &run.setup.spec.characters));

@@ -1,8 +1,8 @@
 //! What `listen` prints for each request and click.
 
-use super::summary::Summary;
-use super::words::count;
 use crate::listen::Event;
+use crate::report::summary::Summary;
+use crate::report::words::count;
 
 pub fn text(event: &Event) -> String {
     let mut summary = Summary::default();

@@ -16,12 +16,12 @@ pub mod replay;
 pub mod summary;
 pub mod words;
 
+use optotype_base::error::Result;
+use optotype_base::finding::{Finding, Severity};
 use serde::Serialize;
 use serde_json::Value;
 
-use optotype_base::error::Result;
-use optotype_base::finding::{Finding, Severity};
-use crate::record::{Kind, RunFolder};
+use crate::store::{Kind, RunFolder};
 
 /// What a command has to say, in both forms, and how it ends.
 pub struct Output {
@@ -50,7 +50,11 @@ impl Status {
 
 impl Output {
     pub fn new(json: &impl Serialize, text: String, status: Status) -> Self {
-        Self { json: serde_json::json!(json), text, status }
+        Self {
+            json: serde_json::json!(json),
+            text,
+            status,
+        }
     }
 
     fn with_report(mut self, folder: &RunFolder, page: &str) -> Result<Self> {

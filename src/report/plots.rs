@@ -1,9 +1,9 @@
 //! The report's two kinds of plot, as inline SVG.
 
 use maud::{Markup, html};
+use optotype_base::geom::{Delivered, Point, Size};
 
 use crate::analysis::reading::Reading;
-use optotype_base::geom::{Delivered, Point, Size};
 
 const MODEL: &str = "#1763c6";
 const OBSERVER: &str = "#8c959f";
@@ -22,7 +22,9 @@ pub fn accuracy(model: Option<&Reading>, observer: Option<&Reading>, need_pt: f6
     let x = |pt: f64| tenths(48.0 + 290.0 * (pt.ln() - low) / (high - low));
     let y = |share: f64| tenths(190.0 - 175.0 * share);
     let path = |points: &mut dyn Iterator<Item = (f64, f64)>| {
-        points.map(|(pt, share)| format!("{},{} ", x(pt), y(share))).collect::<String>()
+        points
+            .map(|(pt, share)| format!("{},{} ", x(pt), y(share)))
+            .collect::<String>()
     };
     html! {
         svg width="350" height="232" role="img" aria-label="Share of strings read at each text size" {
@@ -52,7 +54,10 @@ pub fn accuracy(model: Option<&Reading>, observer: Option<&Reading>, need_pt: f6
 }
 
 /// An arrow from each marker to where the reply fell, to be laid over the chart.
-pub fn miss_arrows(size: Size, arrows: impl Iterator<Item = (Point<Delivered>, Point<Delivered>)>) -> Markup {
+pub fn miss_arrows(
+    size: Size,
+    arrows: impl Iterator<Item = (Point<Delivered>, Point<Delivered>)>,
+) -> Markup {
     let stroke = f64::from(size.long_edge()) / 350.0;
     html! {
         svg viewBox={ "0 0 " (size.width) " " (size.height) } width="100%" height="100%" role="img" aria-label="Miss arrows" {

@@ -2,7 +2,6 @@
 
 use comfy_table::presets::NOTHING;
 use maud::{Markup, html};
-
 use optotype_base::finding::Finding;
 
 #[derive(Default)]
@@ -10,7 +9,10 @@ pub struct Summary(Vec<Block>);
 
 enum Block {
     Text(String),
-    Table { title: String, rows: Vec<Vec<String>> },
+    Table {
+        title: String,
+        rows: Vec<Vec<String>>,
+    },
     Findings(Vec<Finding>),
 }
 
@@ -20,11 +22,21 @@ impl Summary {
     }
 
     /// A table with no rows is left out.
-    pub fn table(&mut self, title: impl Into<String>, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
-        let rows: Vec<Vec<String>> =
-            [header.iter().map(|&name| name.to_owned()).collect()].into_iter().chain(rows).collect();
+    pub fn table(
+        &mut self,
+        title: impl Into<String>,
+        header: &[&str],
+        rows: impl IntoIterator<Item = Vec<String>>,
+    ) {
+        let rows: Vec<Vec<String>> = [header.iter().map(|&name| name.to_owned()).collect()]
+            .into_iter()
+            .chain(rows)
+            .collect();
         if rows.len() > 1 {
-            self.0.push(Block::Table { title: title.into(), rows });
+            self.0.push(Block::Table {
+                title: title.into(),
+                rows,
+            });
         }
     }
 
@@ -40,12 +52,19 @@ impl Summary {
             Block::Table { title, rows } => {
                 let mut table = comfy_table::Table::new();
                 table.load_style(NOTHING).add_rows(rows);
-                table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
-                format!("{title}\n{}", table.trim_fmt()).trim_start().to_owned()
+                table
+                    .column_iter_mut()
+                    .for_each(|column| _ = column.set_padding((0, 2)));
+                format!("{title}\n{}", table.trim_fmt())
+                    .trim_start()
+                    .to_owned()
             }
             Block::Findings(findings) => {
                 let lines = findings.iter().map(|found| {
-                    format!("{} [{}] {}\n  Fix: {}", found.severity, found.code, found.message, found.fix)
+                    format!(
+                        "{} [{}] {}\n  Fix: {}",
+                        found.severity, found.code, found.message, found.fix
+                    )
                 });
                 lines.collect::<Vec<_>>().join("\n")
             }

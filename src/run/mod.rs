@@ -7,6 +7,7 @@ pub mod check;
 pub mod deliver;
 pub mod episodes;
 pub mod estimate;
+pub mod plan;
 pub mod replay;
 pub mod shrink;
 pub mod through;
@@ -14,21 +15,38 @@ pub mod through;
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
-
 use optotype_base::error::Result;
 use optotype_base::files::sha256;
-use crate::model::{Attempt, Budget, Limits};
-use crate::record::{ATTEMPTS, RunFolder};
+use serde::Serialize;
+
+use crate::model::Budget;
+use crate::schema::cost::Limits;
+use crate::schema::reply::Attempt;
+use crate::store::{ATTEMPTS, RunFolder};
 
 /// A folder under `runs/` named for the setup: an unfinished one if there is one, so that the same command resumes.
-pub fn default_folder(name: &str, setup: &impl Serialize, is_finished: impl Fn(&RunFolder) -> Result<bool>) -> PathBuf {
-    let stem = format!("{name}-{}", &sha256(serde_json::json!(setup).to_string())[..8]);
-    let mut folders = (1..)
-        .map(|attempt| Path::new("runs").join(if attempt == 1 { stem.clone() } else { format!("{stem}-{attempt}") }));
+pub fn default_folder(
+    name: &str,
+    setup: &impl Serialize,
+    is_finished: impl Fn(&RunFolder) -> Result<bool>,
+) -> PathBuf {
+    let stem = format!(
+        "{name}-{}",
+        &sha256(serde_json::json!(setup).to_string())[..8]
+    );
+    let mut folders = (1..).map(|attempt| {
+        Path::new("runs").join(if attempt == 1 {
+            stem.clone()
+        } else {
+            format!("{stem}-{attempt}")
+        })
+    });
     let is_free = |path: &PathBuf| {
         !RunFolder::holds_a_run(path)
-            || matches!(RunFolder::read(path).and_then(|folder| is_finished(&folder)), Ok(false))
+            || matches!(
+                RunFolder::read(path).and_then(|folder| is_finished(&folder)),
+                Ok(false)
+            )
     };
     folders.find(is_free).expect("the names never run out")
 }
@@ -36,7 +54,11 @@ pub fn default_folder(name: &str, setup: &impl Serialize, is_finished: impl Fn(&
 /// The budget, less what earlier starts of this run spent.
 fn remaining_budget(folder: &RunFolder, limits: Limits) -> Result<Budget> {
     let attempts: Vec<Attempt> = folder.rows(ATTEMPTS)?;
-    Ok(Budget::new(limits, attempts.len() as u64, attempts.iter().map(|attempt| attempt.charged_usd).sum()))
+    Ok(Budget::new(
+        limits,
+        attempts.len() as u64,
+        attempts.iter().map(|attempt| attempt.charged_usd).sum(),
+    ))
 }
 
 /// A bar on a terminal, and a line for each tenth in a log.
@@ -44,8 +66,8 @@ struct Progress(ProgressBar);
 
 impl Progress {
     fn new(what: &'static str, total: usize) -> Self {
-        let style =
-            ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left").expect("the template is valid");
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")
+            .expect("the template is valid");
         let bar = ProgressBar::new(total as u64)
             .with_style(style)
             .with_message(what)

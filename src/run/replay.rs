@@ -1,16 +1,25 @@
 //! Asks a model again from recorded stuck states, under each policy, and acts on nothing.
 
-use super::{Progress, remaining_budget};
-use crate::agent::policy::{Detector, Order, Past, PolicySpec};
-use crate::agent::{Arm, History, Sight, prompts};
 use optotype_base::error::{Result, reject};
-use crate::model::{Attempt, CallError, Caller, Limits, Model, ModelSpec, Prices, Request};
-use crate::record::episodes::{Design, Episodes, TrialRow};
-use crate::record::replay::{Event, Sample, Setup, State};
-use crate::record::{ATTEMPTS, EVENTS, RunFolder, TRIALS};
+
+use crate::agent::policy::{Detector, Order, Past};
+use crate::agent::{History, Sight, prompts};
+use crate::model::{CallError, Caller, Model, Request};
+use crate::run::{Progress, remaining_budget};
+use crate::schema::arm::Arm;
+use crate::schema::cost::{Limits, Prices};
+use crate::schema::episodes::{Design, TrialRow};
+use crate::schema::model::ModelSpec;
+use crate::schema::policy::PolicySpec;
+use crate::schema::replay::{Event, Sample, Setup, State};
+use crate::schema::reply::Attempt;
+use crate::store::{ATTEMPTS, EVENTS, RunFolder, TRIALS, load_design, load_episodes};
 
 /// Only an unchanged repeat has one action to propose again.
-const REPEATED: Detector = Detector { after: 2, cycles: usize::MAX / 2 };
+const REPEATED: Detector = Detector {
+    after: 2,
+    cycles: usize::MAX / 2,
+};
 
 pub struct Source {
     folder: RunFolder,
@@ -20,7 +29,15 @@ pub struct Source {
 
 impl Source {
     pub fn read(folder: RunFolder) -> Result<Self> {
-        Ok(Self { design: Design::of(&folder)?, rows: Episodes::load(&folder)?.rows, folder })
+        Ok(Self {
+            design: load_design(&folder)?,
+            rows: load_episodes(&folder)?.rows,
+            folder,
+        })
+    }
+
+    pub fn edition(&self) -> crate::editions::Edition {
+        self.design.edition
     }
 
     pub fn created(&self) -> &str {
@@ -28,9 +45,17 @@ impl Source {
     }
 
     fn arm(&self, row: usize) -> Result<&Arm> {
-        match self.design.arms.iter().find(|arm| arm.name == self.rows[row].arm) {
+        match self
+            .design
+            .arms
+            .iter()
+            .find(|arm| arm.name == self.rows[row].arm)
+        {
             Some(arm) => Ok(arm),
-            None => reject!("{} has a trial of an unknown arm; restore it from a copy", self.folder.path.display()),
+            None => reject!(
+                "{} has a trial of an unknown arm; restore it from a copy",
+                self.folder.path.display()
+            ),
         }
     }
 
@@ -39,12 +64,27 @@ impl Source {
         let mut states = Vec::new();
         for (row, TrialRow { task, trial, .. }) in self.rows.iter().enumerate() {
             let is_stuck = |&now: &usize| {
-                REPEATED.find(&Past { steps: &trial.steps[..now], signature: &trial.steps[now].signature }, 0).is_some()
+                REPEATED
+                    .find(
+                        &Past {
+                            steps: &trial.steps[..now],
+                            signature: &trial.steps[now].signature,
+                        },
+                        0,
+                    )
+                    .is_some()
             };
-            if let Some((steps, action)) =
-                (1..trial.steps.len()).find(is_stuck).and_then(|now| Some((now, trial.steps[now - 1].action.clone()?)))
+            if let Some((steps, action)) = (1..trial.steps.len())
+                .find(is_stuck)
+                .and_then(|now| Some((now, trial.steps[now - 1].action.clone()?)))
             {
-                states.push(State { row, task: task.clone(), steps, action, model: self.arm(row)?.model.clone() });
+                states.push(State {
+                    row,
+                    task: task.clone(),
+                    steps,
+                    action,
+                    model: self.arm(row)?.model.clone(),
+                });
             }
         }
         Ok(states)
@@ -52,23 +92,47 @@ impl Source {
 
     /// What `policy` would have had sent, given the whole recorded history.
     fn request(&self, state: &State, arm: &Arm, policy: Option<&PolicySpec>) -> Result<Request> {
-        let (rules, recorded) = (&self.design.rules, &self.rows[state.row].trial.steps[..=state.steps]);
-        let task = self.design.tasks.iter().find(|task| task.id == state.task).cloned().unwrap_or_default();
+        let (rules, recorded) = (
+            &self.design.rules,
+            &self.rows[state.row].trial.steps[..=state.steps],
+        );
+        let task = self
+            .design
+            .tasks
+            .iter()
+            .find(|task| task.id == state.task)
+            .cloned()
+            .unwrap_or_default();
         let mut history = History::new(arm, rules, prompts::task(&task, rules));
         for step in recorded {
-            let image = step.image.as_ref().map(|image| self.folder.image(&image.file)).transpose()?;
-            history.sights.push(Sight { text: history.screen_text(step).into(), image });
+            let image = step
+                .image
+                .as_ref()
+                .map(|image| self.folder.image(&image.file))
+                .transpose()?;
+            history.sights.push(Sight {
+                text: history.screen_text(step).into(),
+                image,
+            });
         }
-        let past = Past { steps: &recorded[..state.steps], signature: &recorded[state.steps].signature };
+        let past = Past {
+            steps: &recorded[..state.steps],
+            signature: &recorded[state.steps].signature,
+        };
         let (mut hidden, mut notes) = (Vec::new(), Vec::new());
-        for order in policy.map(|policy| policy.build().before_request(&past)).unwrap_or_default() {
+        for order in policy
+            .map(|policy| crate::agent::policy::build(policy).before_request(&past))
+            .unwrap_or_default()
+        {
             match order {
                 Order::Hide(steps) => hidden = steps,
                 Order::Note(note) => notes.push(note),
                 _ => {}
             }
         }
-        Ok(history.request(past.steps, &hidden, &notes, &history.sights[state.steps]).0)
+        Ok(history
+            .request(past.steps, &hidden, &notes, &history.sights[state.steps])
+            .0)
     }
 }
 
@@ -87,28 +151,53 @@ pub fn sample(
 ) -> Result<()> {
     let (setup, done): (Setup, Vec<Sample>) = (folder.setup()?, folder.rows(TRIALS)?);
     let (samples, attempts) = (folder.journal(TRIALS)?, folder.journal(ATTEMPTS)?);
-    let (budget, log) = (remaining_budget(folder, terms.limits)?, |attempt: &Attempt| attempts.append(attempt));
+    let (budget, log) = (
+        remaining_budget(folder, terms.limits)?,
+        |attempt: &Attempt| attempts.append(attempt),
+    );
     let progress = Progress::new("Model calls", setup.calls() - done.len());
     for (spec, model) in models {
-        let caller = Caller::new(&**model, None, Caller::prices_for(spec, terms.prices), terms.attempts, &budget, &log);
-        for (index, state) in setup.states.iter().enumerate().filter(|(_, state)| state.model == *spec) {
+        let caller = Caller::new(
+            &**model,
+            None,
+            Caller::prices_for(spec, terms.prices),
+            terms.attempts,
+            &budget,
+            &log,
+        );
+        for (index, state) in setup
+            .states
+            .iter()
+            .enumerate()
+            .filter(|(_, state)| state.model == *spec)
+        {
             let arm = source.arm(state.row)?;
-            for (policy, sample) in
-                setup.variants().flat_map(|policy| (0..setup.samples).map(move |sample| (policy, sample)))
+            for (policy, sample) in setup
+                .variants()
+                .flat_map(|policy| (0..setup.samples).map(move |sample| (policy, sample)))
             {
-                if done.iter().any(|row| (row.state, row.policy.as_ref(), row.sample) == (index, policy, sample)) {
+                if done.iter().any(|row| {
+                    (row.state, row.policy.as_ref(), row.sample) == (index, policy, sample)
+                }) {
                     continue;
                 }
-                let reply = match caller
-                    .call(&format!("state {index}, sample {sample}"), &source.request(state, arm, policy)?)
-                {
+                let reply = match caller.call(
+                    &format!("state {index}, sample {sample}"),
+                    &source.request(state, arm, policy)?,
+                ) {
                     Ok(reply) => reply,
                     Err(CallError::Transport(reason) | CallError::Halted(reason)) => {
                         return folder.journal(EVENTS)?.append(&Event::Halt { reason });
                     }
                 };
-                let action = arm.action_in(&reply, &source.design.rules).ok();
-                samples.append(&Sample { state: index, policy: policy.cloned(), sample, reply, action })?;
+                let action = crate::agent::action_in(arm, &reply, &source.design.rules).ok();
+                samples.append(&Sample {
+                    state: index,
+                    policy: policy.cloned(),
+                    sample,
+                    reply,
+                    action,
+                })?;
                 progress.advance();
             }
         }

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
-use super::app::App;
-use super::probes::Probes;
-use super::{Check, Definition, Step, Task};
-use crate::editions::{Edition, names};
-use crate::device::{SITE, Site};
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{MEGABYTE, folder_of, read_limited, sha256};
-use optotype_base::format::{TASK_FILE};
+use optotype_base::format::TASK_FILE;
+use serde::Deserialize;
+
+use crate::device::{SITE, Site};
+use crate::editions::{Edition, names};
+use crate::schema::task::{Check, Definition, Step};
+use crate::task::Task;
+use crate::task::app::App;
+use crate::task::probes::Probes;
 
 const MOST_FILES: usize = 2000;
 
@@ -52,7 +53,12 @@ struct Written {
 /// The tasks of a built-in suite, or of a file relative to `folder`.
 pub fn load(name: &str, folder: &Path, edition: Edition) -> Result<Vec<Task>> {
     let path = folder.join(name);
-    let file: TaskFile = match edition.presets.task_suites.iter().find(|(built_in, _)| built_in.eq_ignore_ascii_case(name)) {
+    let file: TaskFile = match edition
+        .presets
+        .task_suites
+        .iter()
+        .find(|(built_in, _)| built_in.eq_ignore_ascii_case(name))
+    {
         Some((_, text)) => TASK_FILE.parse_toml(text)?,
         None if path.exists() => TASK_FILE.read_toml(&path)?,
         None => reject!(
@@ -65,7 +71,11 @@ pub fn load(name: &str, folder: &Path, edition: Edition) -> Result<Vec<Task>> {
 }
 
 fn tasks_of(file: TaskFile, folder: &Path, edition: Edition) -> Result<Vec<Task>> {
-    let mut tasks = file.task.into_iter().map(|task| task.checked(folder)).collect::<Result<Vec<_>>>()?;
+    let mut tasks = file
+        .task
+        .into_iter()
+        .map(|task| task.checked(folder))
+        .collect::<Result<Vec<_>>>()?;
     for probes in &file.probes {
         tasks.extend(probes.tasks(edition)?);
     }
@@ -82,7 +92,9 @@ impl Written {
     fn checked(self, folder: &Path) -> Result<Task> {
         let id = self.id;
         let is_blank = |check: &Check| {
-            let (Check::AnswerContains(text) | Check::AnswerWord(text) | Check::AnswerEquals(text)) = check else {
+            let (Check::AnswerContains(text) | Check::AnswerWord(text) | Check::AnswerEquals(text)) =
+                check
+            else {
                 return matches!(check, Check::UrlContains(text) | Check::PageContains(text) | Check::Script(text) if text.trim().is_empty());
             };
             text.trim().is_empty()
@@ -119,11 +131,21 @@ impl Written {
         let resolve = |steps: Vec<Step>| -> Result<Vec<Step>> {
             steps
                 .into_iter()
-                .map(|step| if let Step::Open(url) = step { absolute(url).map(Step::Open) } else { Ok(step) })
+                .map(|step| {
+                    if let Step::Open(url) = step {
+                        absolute(url).map(Step::Open)
+                    } else {
+                        Ok(step)
+                    }
+                })
                 .collect()
         };
         let definition = Definition {
-            url: self.url.or(served.then(String::new)).map(absolute).transpose()?,
+            url: self
+                .url
+                .or(served.then(String::new))
+                .map(absolute)
+                .transpose()?,
             setup: resolve(self.setup)?,
             reset: resolve(self.reset)?,
             stratum: self.stratum.unwrap_or_else(|| "main".into()),
@@ -141,7 +163,11 @@ impl Written {
 fn hash_files(folder: &Path, prefix: &str, hashes: &mut BTreeMap<String, String>) -> Result<()> {
     for entry in std::fs::read_dir(folder).at(folder)? {
         let path = entry.at(folder)?.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         if hashes.len() >= MOST_FILES || prefix.matches('/').count() > 16 {
             reject!(
                 "a site may hold {MOST_FILES} files, 16 folders deep; give `site` a folder with only the task's pages"

@@ -3,43 +3,15 @@
 mod app;
 mod file;
 mod probes;
-
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
+mod support;
 
 pub use file::load;
-
-use crate::device::{Device, Site};
 use optotype_base::error::{Error, Result};
 use optotype_base::files::composed;
+pub use support::check_tasks;
 
-/// Everything about a task that can change its outcome.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Definition {
-    pub id: String,
-    pub stratum: String,
-    pub instruction: String,
-    /// Where the task starts.
-    pub url: Option<String>,
-    pub setup: Vec<Step>,
-    pub reset: Vec<Step>,
-    /// Must hold before the agent starts, or the reset has failed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub ready: Vec<Check>,
-    pub checks: Vec<Check>,
-    /// Strings that must reach the model through the image alone.
-    pub pixels_only: Vec<String>,
-    /// The hash of each file that it serves.
-    pub pages: BTreeMap<String, String>,
-}
-
-impl Definition {
-    pub fn needs_scripts(&self) -> bool {
-        self.checks.iter().chain(&self.ready).any(Check::reads_device)
-            || self.setup.iter().chain(&self.reset).any(|step| matches!(step, Step::Script(_)))
-    }
-}
+use crate::device::{Device, Site};
+use crate::schema::task::{Check, Checked, Definition, Step};
 
 #[derive(Clone, Debug)]
 pub struct Task {
@@ -47,46 +19,17 @@ pub struct Task {
     pub site: Site,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Step {
-    Open(String),
-    Script(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Check {
-    /// In the answer's first 400 characters, in any letter case: phoneshell's rule.
-    AnswerContains(String),
-    /// As a whole word, in any letter case.
-    AnswerWord(String),
-    /// The whole answer, but for letter case, surrounding space and a full stop.
-    AnswerEquals(String),
-    UrlContains(String),
-    PageContains(String),
-    /// A JavaScript expression that must be `true`.
-    Script(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Checked {
-    pub check: Check,
-    pub passed: bool,
-    /// What a script threw.
-    pub error: Option<String>,
-}
-
-impl Check {
-    pub fn reads_device(&self) -> bool {
-        matches!(self, Self::UrlContains(_) | Self::PageContains(_) | Self::Script(_))
-    }
-}
-
 impl Task {
     /// Puts the device in the task's starting state. `open` is false when the agent must open the page itself.
     pub fn prepare(&self, device: &mut dyn Device, open: bool) -> Result<()> {
-        let Definition { id, setup, reset, ready, url, .. } = &self.definition;
+        let Definition {
+            id,
+            setup,
+            reset,
+            ready,
+            url,
+            ..
+        } = &self.definition;
         if !reset.is_empty() {
             device.reset(self.site.clone())?;
             self.perform(device, reset)?;
@@ -94,10 +37,23 @@ impl Task {
         device.reset(self.site.clone())?;
         // Setup and its checks need the page's origin, so it is opened for them and left again.
         let needs_page = !setup.is_empty() || !ready.is_empty();
-        let start = url.iter().filter(|_| open || needs_page).cloned().map(Step::Open);
-        self.perform(device, &start.chain(setup.iter().cloned()).collect::<Vec<_>>())?;
-        if let Some(failed) = checked(ready, device, "")?.iter().find(|checked| !checked.passed) {
-            let (check, cause) = (serde_json::json!(failed.check), failed.error.as_deref().unwrap_or("is false"));
+        let start = url
+            .iter()
+            .filter(|_| open || needs_page)
+            .cloned()
+            .map(Step::Open);
+        self.perform(
+            device,
+            &start.chain(setup.iter().cloned()).collect::<Vec<_>>(),
+        )?;
+        if let Some(failed) = checked(ready, device, "")?
+            .iter()
+            .find(|checked| !checked.passed)
+        {
+            let (check, cause) = (
+                serde_json::json!(failed.check),
+                failed.error.as_deref().unwrap_or("is false"),
+            );
             return Err(Error::Unavailable(format!(
                 "task `{id}` is not in its starting state after the reset: {check} {cause}"
             )));
@@ -133,22 +89,35 @@ impl Task {
 fn checked(checks: &[Check], device: &mut dyn Device, answer: &str) -> Result<Vec<Checked>> {
     let answer = folded(answer);
     let bare = |text: &str| folded(text.trim().trim_end_matches('.'));
-    let mut on_page = |script: String| device.evaluate(&script).map(|outcome| outcome.map(|value| value == true));
+    let mut on_page = |script: String| {
+        device
+            .evaluate(&script)
+            .map(|outcome| outcome.map(|value| value == true))
+    };
     let checked = |check: &Check| {
         let outcome = match check {
-            Check::AnswerContains(text) => {
-                Ok(answer.chars().take(400).collect::<String>().contains(&folded(text.trim())))
-            }
+            Check::AnswerContains(text) => Ok(answer
+                .chars()
+                .take(400)
+                .collect::<String>()
+                .contains(&folded(text.trim()))),
             Check::AnswerWord(word) => Ok(has_word(&answer, word)),
             Check::AnswerEquals(text) => Ok(bare(&answer) == bare(text)),
-            Check::UrlContains(text) => on_page(format!("location.href.includes({})", serde_json::json!(text)))?,
+            Check::UrlContains(text) => on_page(format!(
+                "location.href.includes({})",
+                serde_json::json!(text)
+            ))?,
             Check::PageContains(text) => on_page(format!(
                 "document.body.innerText.normalize().includes({}.normalize())",
                 serde_json::json!(text)
             ))?,
             Check::Script(script) => on_page(script.clone())?,
         };
-        Ok(Checked { check: check.clone(), passed: outcome == Ok(true), error: outcome.err() })
+        Ok(Checked {
+            check: check.clone(),
+            passed: outcome == Ok(true),
+            error: outcome.err(),
+        })
     };
     checks.iter().map(checked).collect()
 }
@@ -161,8 +130,9 @@ fn folded(text: &str) -> String {
 pub fn has_word(text: &str, word: &str) -> bool {
     let (text, word) = (folded(text), folded(word.trim()));
     let apart = |neighbour: Option<char>| !neighbour.is_some_and(|c| c.is_ascii_alphanumeric());
-    text.match_indices(&word)
-        .any(|(at, _)| apart(text[..at].chars().next_back()) && apart(text[at + word.len()..].chars().next()))
+    text.match_indices(&word).any(|(at, _)| {
+        apart(text[..at].chars().next_back()) && apart(text[at + word.len()..].chars().next())
+    })
 }
 
 #[cfg(test)]
@@ -171,7 +141,10 @@ mod tests {
 
     #[test]
     fn a_word_is_found_whole_in_any_case_and_however_its_accents_are_stored() {
-        assert!(has_word("It is CAF\u{c9}.", "cafe\u{301}") && has_word("it is cafe\u{301}", "Caf\u{e9}"));
+        assert!(
+            has_word("It is CAF\u{c9}.", "cafe\u{301}")
+                && has_word("it is cafe\u{301}", "Caf\u{e9}")
+        );
         assert!(!has_word("73421", "7342") && !has_word("cafe", "caf\u{e9}"));
     }
 }

@@ -27,8 +27,27 @@ pub const MAPPING: StoredFormat = StoredFormat::new("mapping", &[]);
 pub const PROVIDER_FILE: StoredFormat = StoredFormat::new("provider file", &[]);
 pub const BASELINE: StoredFormat = StoredFormat::new("baseline", &[]);
 pub const ATTEMPTS_FILE: StoredFormat = StoredFormat::new("attempts file", &[]);
-pub const REGISTRATION: StoredFormat = StoredFormat::new("registration", &[]);
-pub const RUN_FOLDER: StoredFormat = StoredFormat::new("run folder", &[]);
+pub const REGISTRATION: StoredFormat = StoredFormat::new("registration", &[registration_names_its_edition]);
+pub const RUN_FOLDER: StoredFormat = StoredFormat::new("run folder", &[run_names_its_edition]);
+
+/// Format 1 came before editions, and all that it held is of the first.
+fn name_first_edition(design: Option<&mut Value>) {
+    if let Some(Value::Object(fields)) = design {
+        fields.insert("edition".into(), 1.into());
+    }
+}
+
+fn registration_names_its_edition(registration: &mut Value) {
+    name_first_edition(registration.get_mut("frozen"));
+}
+
+fn run_names_its_edition(manifest: &mut Value) {
+    let design = match manifest["kind"].as_str() {
+        Some("experiment") => "/setup/frozen",
+        _ => "/setup",
+    };
+    name_first_edition(manifest.pointer_mut(design));
+}
 
 /// The `format` of a file that users write, where they may leave it out.
 pub fn first_format() -> u32 {

@@ -1,10 +1,13 @@
 //! Has the executor refuse what is known to be useless, and say why. After WebFovea (arXiv 2610.03036).
 
-use super::{Order, Past, Policy, PolicySpec};
-use crate::reply::action::{Action, ToolName};
+use crate::agent::policy::{Order, Past, Policy};
+use crate::schema::action::{Action, ToolName};
+use crate::schema::policy::PolicySpec;
 
-pub const NO_EFFECT: &str = "this call has already had no effect on this screen, so it is refused; choose another";
-pub const OVER_CAP: &str = "{tool} has been used {cap} times, which is its limit; use another tool, or finish";
+pub const NO_EFFECT: &str =
+    "this call has already had no effect on this screen, so it is refused; choose another";
+pub const OVER_CAP: &str =
+    "{tool} has been used {cap} times, which is its limit; use another tool, or finish";
 pub const CAPS: [(ToolName, usize); 7] = [
     (ToolName::Tap, 20),
     (ToolName::Click, 20),
@@ -24,18 +27,25 @@ impl Policy for Budget {
             return Vec::new();
         }
         let made = || {
-            past.steps
-                .iter()
-                .filter(|step| !step.refused && step.action.as_ref().is_some_and(|made| made.tool() == tool))
+            past.steps.iter().filter(|step| {
+                !step.refused && step.action.as_ref().is_some_and(|made| made.tool() == tool)
+            })
         };
         let in_vain = made().filter(|step| {
-            step.action.as_ref() == Some(action) && step.signature == past.signature && step.changed == Some(false)
+            step.action.as_ref() == Some(action)
+                && step.signature == past.signature
+                && step.changed == Some(false)
         });
         let reason = match self.0.get(tool.word()) {
             _ if action.is_input() && in_vain.count() >= self.0.get("after") => NO_EFFECT.into(),
-            cap if made().count() >= cap => OVER_CAP.replace("{tool}", tool.word()).replace("{cap}", &cap.to_string()),
+            cap if made().count() >= cap => OVER_CAP
+                .replace("{tool}", tool.word())
+                .replace("{cap}", &cap.to_string()),
             _ => return Vec::new(),
         };
-        vec![Order::Log("refused", format!("{action}: {reason}")), Order::Refuse(reason)]
+        vec![
+            Order::Log("refused", format!("{action}: {reason}")),
+            Order::Refuse(reason),
+        ]
     }
 }

@@ -1,21 +1,22 @@
 //! The `Policy` seam: changes to the loop that an experiment can switch on. A policy does no I/O; it gives orders.
 
 mod budget;
+mod build;
 mod notice;
 mod r3;
 mod reset;
 mod rollback;
 mod selective_reset;
-mod spec;
 mod stuck;
 mod subgoal;
 mod verify_stop;
 
-pub use self::spec::{PolicyName, PolicySpec};
-pub use self::stuck::Detector;
 use optotype_base::grammar::Grammar;
-use crate::record::trial::StepRow;
-use crate::reply::action::Action;
+
+pub use self::build::{build, words};
+pub use self::stuck::Detector;
+use crate::schema::action::Action;
+use crate::schema::trial::StepRow;
 
 pub struct Past<'a> {
     /// Those that have ended.
@@ -75,10 +76,16 @@ pub enum Heard<'a> {
 /// Steps as another model is shown them.
 fn listed<'a>(steps: impl Iterator<Item = &'a StepRow>) -> String {
     let line = |(number, step): (usize, &StepRow)| {
-        format!("\n{number}. {}: {}", step.described(), step.effect.as_deref().unwrap_or_default())
+        format!(
+            "\n{number}. {}: {}",
+            step.described(),
+            step.effect.as_deref().unwrap_or_default()
+        )
     };
     format!(
         "Steps so far:{}",
-        Some((1..).zip(steps).map(line).collect::<String>()).filter(|all| !all.is_empty()).unwrap_or(" none".into())
+        Some((1..).zip(steps).map(line).collect::<String>())
+            .filter(|all| !all.is_empty())
+            .unwrap_or(" none".into())
     )
 }

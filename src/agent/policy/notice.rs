@@ -1,6 +1,6 @@
 //! Says that the agent is stuck, and keeps its history. After the Inertia paper (arXiv 2609.37176).
 
-use super::{Detector, Order, Past, Policy};
+use crate::agent::policy::{Detector, Order, Past, Policy};
 use crate::agent::prompts::REPEATED;
 
 pub const NO_EFFECT: &str = "Your last call did not change the screen. Try something else.";
@@ -10,7 +10,9 @@ pub struct Notice(pub Detector);
 
 impl Policy for Notice {
     fn before_request(&mut self, past: &Past<'_>) -> Vec<Order> {
-        let Some(stuck) = self.0.find(past, 0) else { return Vec::new() };
+        let Some(stuck) = self.0.find(past, 0) else {
+            return Vec::new();
+        };
         let words = match stuck.steps.len() {
             _ if stuck.is_cycle => CYCLE,
             1 => NO_EFFECT,

@@ -1,6 +1,6 @@
 //! Drops all history for good, and goes on from the task and the screen. After the Inertia paper.
 
-use super::{Detector, Order, Past, Policy};
+use crate::agent::policy::{Detector, Order, Past, Policy};
 
 pub struct Reset {
     detector: Detector,
@@ -9,14 +9,22 @@ pub struct Reset {
 
 impl Reset {
     pub fn new(detector: Detector) -> Self {
-        Self { detector, dropped: 0 }
+        Self {
+            detector,
+            dropped: 0,
+        }
     }
 }
 
 impl Policy for Reset {
     fn before_request(&mut self, past: &Past<'_>) -> Vec<Order> {
-        let Some(stuck) = self.detector.find(past, self.dropped) else { return Vec::new() };
+        let Some(stuck) = self.detector.find(past, self.dropped) else {
+            return Vec::new();
+        };
         self.dropped = past.steps.len();
-        vec![Order::Log("reset", stuck.detail()), Order::Hide((0..self.dropped).collect())]
+        vec![
+            Order::Log("reset", stuck.detail()),
+            Order::Hide((0..self.dropped).collect()),
+        ]
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Detector, Order, Past, Policy};
+use crate::agent::policy::{Detector, Order, Past, Policy};
 
-pub const REMOVED: &str = "Repeating {action} got nowhere, so the repeats were removed from this conversation.";
+pub const REMOVED: &str =
+    "Repeating {action} got nowhere, so the repeats were removed from this conversation.";
 
 pub struct SelectiveReset {
     detector: Detector,
@@ -13,13 +14,18 @@ pub struct SelectiveReset {
 
 impl SelectiveReset {
     pub fn new(detector: Detector) -> Self {
-        Self { detector, removed: BTreeSet::new() }
+        Self {
+            detector,
+            removed: BTreeSet::new(),
+        }
     }
 }
 
 impl Policy for SelectiveReset {
     fn before_request(&mut self, past: &Past<'_>) -> Vec<Order> {
-        let Some(stuck) = self.detector.find(past, 0) else { return Vec::new() };
+        let Some(stuck) = self.detector.find(past, 0) else {
+            return Vec::new();
+        };
         self.removed.extend(stuck.duplicates());
         vec![
             Order::Log("reset", stuck.detail()),

@@ -1,6 +1,6 @@
 //! The one stuck detector: an action repeated to no effect, or two screens in turn.
 
-use super::Past;
+use crate::agent::policy::Past;
 
 #[derive(Clone, Copy)]
 pub struct Detector {
@@ -37,19 +37,31 @@ impl Detector {
     pub fn find(&self, past: &Past<'_>, since: usize) -> Option<Stuck> {
         let (recent, end) = (past.steps.get(since..)?, past.steps.len());
         let last = recent.last()?;
-        let stuck =
-            |is_cycle: bool, steps: usize| Stuck { is_cycle, steps: end - steps..end, action: last.described() };
+        let stuck = |is_cycle: bool, steps: usize| Stuck {
+            is_cycle,
+            steps: end - steps..end,
+            action: last.described(),
+        };
         let backwards = || recent.iter().rev();
-        let times =
-            backwards().take_while(|step| step.action == last.action && step.signature == past.signature).count();
+        let times = backwards()
+            .take_while(|step| step.action == last.action && step.signature == past.signature)
+            .count();
         // Looking once is not meant to change anything.
-        let least = last.action.as_ref().map(|action| if action.is_input() { self.after } else { self.after.max(2) });
+        let least = last.action.as_ref().map(|action| {
+            if action.is_input() {
+                self.after
+            } else {
+                self.after.max(2)
+            }
+        });
         if least.is_some_and(|least| times >= least) {
             return Some(stuck(false, times));
         }
         let two = [last.signature.as_str(), past.signature];
-        let in_turn =
-            backwards().zip(two.iter().cycle()).take_while(|(step, screen)| step.signature == **screen).count();
+        let in_turn = backwards()
+            .zip(two.iter().cycle())
+            .take_while(|(step, screen)| step.signature == **screen)
+            .count();
         (two[0] != two[1] && in_turn + 1 >= 2 * self.cycles).then(|| stuck(true, in_turn))
     }
 }
@@ -57,8 +69,8 @@ impl Detector {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::record::trial::StepRow;
-    use crate::reply::action::Action;
+    use crate::schema::action::Action;
+    use crate::schema::trial::StepRow;
 
     /// Screens are letters, the last being the screen now, and the digits between them are taps.
     fn found(story: &str, after: usize) -> Option<(bool, usize)> {
@@ -68,8 +80,13 @@ mod tests {
             ..StepRow::default()
         };
         let steps: Vec<StepRow> = story.as_bytes().chunks_exact(2).map(step).collect();
-        let stuck =
-            Detector { after, cycles: 3 }.find(&Past { steps: &steps, signature: &story[story.len() - 1..] }, 0)?;
+        let stuck = Detector { after, cycles: 3 }.find(
+            &Past {
+                steps: &steps,
+                signature: &story[story.len() - 1..],
+            },
+            0,
+        )?;
         Some((stuck.is_cycle, stuck.steps.len()))
     }
 

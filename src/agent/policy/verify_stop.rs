@@ -1,10 +1,11 @@
 //! Checks a `done` before accepting it: by a model's judgement, after LocalLSTC, or by reading the device again.
 //! Neither the agent nor the verifier is ever shown the task's checks.
 
-use super::{Heard, Order, Past, Policy, Question, listed};
 use optotype_base::grammar::{Grammar, Piece};
-use crate::reply::action::Action;
 use optotype_base::pattern;
+
+use crate::agent::policy::{Heard, Order, Past, Policy, Question, listed};
+use crate::schema::action::Action;
 
 pub const VERIFIER: &str = "An agent that operates a web browser says that it has finished. You see its first screen, its steps \
     and its last screen. If the task is clearly complete, reply: pass\nOtherwise reply: fail(\"what is missing\")";
@@ -28,7 +29,12 @@ impl Policy for VerifyStop {
                     vec![Piece::word("fail(\""), Piece::Text, Piece::word("\")")],
                 ]);
                 let text = format!("{}\n\nIts answer: {answer:?}", listed(past.steps.iter()));
-                vec![Order::Ask(Question { system: VERIFIER, text, with_first_screen: true, grammar })]
+                vec![Order::Ask(Question {
+                    system: VERIFIER,
+                    text,
+                    with_first_screen: true,
+                    grammar,
+                })]
             }
             _ => Vec::new(),
         }
@@ -41,12 +47,21 @@ impl Policy for VerifyStop {
             Heard::Reply(reply) if pattern!(r"(?i)(?:^|\n)\W*pass\W*$").is_match(reply) => None,
             Heard::Reply(reply) => {
                 let reason = pattern!(r#"(?i)fail\s*\(\s*"?(.*?)"?\s*\)"#).captures(reply);
-                Some(reason.map(|reason| format!(": {:.300}", &reason[1])).unwrap_or_default())
+                Some(
+                    reason
+                        .map(|reason| format!(": {:.300}", &reason[1]))
+                        .unwrap_or_default(),
+                )
             }
         };
-        let Some(objection) = objection else { return vec![Order::Log("accepted", String::new())] };
+        let Some(objection) = objection else {
+            return vec![Order::Log("accepted", String::new())];
+        };
         self.rejections_left -= 1;
         let reason = format!("{UNFINISHED}{objection}");
-        vec![Order::Log("rejected", reason.clone()), Order::Refuse(reason)]
+        vec![
+            Order::Log("rejected", reason.clone()),
+            Order::Refuse(reason),
+        ]
     }
 }

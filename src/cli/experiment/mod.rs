@@ -9,12 +9,12 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use clap::{Args, Subcommand};
 
-use super::options::{ModelFlags, TransportFlags};
+use crate::cli::options::{ModelFlags, TransportFlags};
 use crate::model::Transport;
-use crate::plan::Plan;
-use crate::plan::registration::{Frozen, Registration};
-use crate::record::{Kind, RunFolder};
-use crate::report::{self, Output};
+use crate::report;
+use crate::report::Output;
+use crate::schema::registration::{Frozen, Registration};
+use crate::store::{Kind, RunFolder};
 use crate::task::Task;
 
 #[derive(Subcommand)]
@@ -73,17 +73,34 @@ struct Loaded {
 
 impl PlanFlags {
     fn load(&self) -> anyhow::Result<Loaded> {
-        let (mut plan, tasks) = Plan::load(&self.plan)?;
+        let (mut plan, tasks) =
+            crate::run::plan::load(&self.plan, crate::editions::Edition::newest())?;
         let model = self.model.over(&plan.model)?;
-        let (overridden, before) = (model != plan.model, plan.arms()?);
+        let (overridden, before) = (
+            model != plan.model,
+            plan.arms(crate::editions::Edition::newest())?,
+        );
         let registration = Registration::path(&self.plan, overridden.then_some(&model.name));
         plan.model = model;
-        let arms = plan.arms()?;
+        let arms = plan.arms(crate::editions::Edition::newest())?;
         ensure!(
             !overridden || arms != before,
             "every arm of this plan names its own model, so the model flags would change nothing; remove them"
         );
-        let transport = self.transport.transport(arms.iter().map(|arm| &arm.model))?;
-        Ok(Loaded { frozen: Frozen::of(plan, &tasks, &transport)?, tasks, transport, overridden, registration })
+        let transport = self
+            .transport
+            .transport(arms.iter().map(|arm| &arm.model))?;
+        Ok(Loaded {
+            frozen: crate::run::plan::freeze(
+                plan,
+                &tasks,
+                &transport,
+                crate::editions::Edition::newest(),
+            )?,
+            tasks,
+            transport,
+            overridden,
+            registration,
+        })
     }
 }

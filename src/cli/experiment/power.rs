@@ -2,11 +2,11 @@
 
 use anyhow::{bail, ensure};
 use clap::Args;
+use optotype_stats::{mcnemar_power, pairs_for_power};
 use serde_json::json;
 
-use crate::plan::MOST_PAIRS;
 use crate::report::{Output, Status};
-use optotype_stats::{mcnemar_power, pairs_for_power};
+use crate::schema::plan::MOST_PAIRS;
 
 pub const USUAL_POWER: f64 = 0.8;
 
@@ -23,14 +23,28 @@ pub struct Arguments {
     alpha: f64,
 }
 
-pub fn run(Arguments { rates, pairs, alpha }: Arguments) -> anyhow::Result<Output> {
+pub fn run(
+    Arguments {
+        rates,
+        pairs,
+        alpha,
+    }: Arguments,
+) -> anyhow::Result<Output> {
     let [a @ 0.0..=1.0, b @ 0.0..=1.0] = rates[..] else {
         bail!("--rates takes two shares from 0 to 1, as in 0.3,0.8")
     };
-    ensure!((1..=MOST_PAIRS).contains(&pairs), "--pairs must be from 1 to {MOST_PAIRS}");
-    ensure!(alpha > 0.0 && alpha <= 0.5, "--alpha must be above 0 and at most 0.5");
-    let (power, enough) =
-        (mcnemar_power([a, b], pairs, alpha), pairs_for_power([a, b], alpha, USUAL_POWER, MOST_PAIRS));
+    ensure!(
+        (1..=MOST_PAIRS).contains(&pairs),
+        "--pairs must be from 1 to {MOST_PAIRS}"
+    );
+    ensure!(
+        alpha > 0.0 && alpha <= 0.5,
+        "--alpha must be above 0 and at most 0.5"
+    );
+    let (power, enough) = (
+        mcnemar_power([a, b], pairs, alpha),
+        pairs_for_power([a, b], alpha, USUAL_POWER, MOST_PAIRS),
+    );
     let text = format!(
         "Power {power:.3} with {pairs} pairs, for rates {a} and {b} at a two-sided {alpha}. {}",
         advice(enough)
@@ -43,7 +57,8 @@ pub fn run(Arguments { rates, pairs, alpha }: Arguments) -> anyhow::Result<Outpu
 }
 
 pub fn advice(enough: Option<usize>) -> String {
-    enough.map_or(format!("Even {MOST_PAIRS} pairs would not give {USUAL_POWER}."), |pairs| {
-        format!("{pairs} pairs give {USUAL_POWER}.")
-    })
+    enough.map_or(
+        format!("Even {MOST_PAIRS} pairs would not give {USUAL_POWER}."),
+        |pairs| format!("{pairs} pairs give {USUAL_POWER}."),
+    )
 }

@@ -2,17 +2,18 @@
 
 use anyhow::{bail, ensure};
 use clap::Args;
+use optotype_base::finding::{Code, Finding, Stage};
+use optotype_stats::{equivalence_power, mcnemar_power, pairs_for_power};
 use serde_json::json;
 
-use super::power::{USUAL_POWER, advice};
-use super::{Loaded, PlanFlags};
-use optotype_base::finding::{Code, Finding, Stage};
-use crate::plan::registration::{Frozen, Registration};
-use crate::plan::{Comparison, Endpoint, Form, MOST_PAIRS};
+use crate::cli::experiment::power::{USUAL_POWER, advice};
+use crate::cli::experiment::{Loaded, PlanFlags};
 use crate::report::summary::Summary;
 use crate::report::words::count;
 use crate::report::{Output, Status};
-use optotype_stats::{equivalence_power, mcnemar_power, pairs_for_power};
+use crate::schema::condition::{Comparison, Endpoint, Form};
+use crate::schema::plan::MOST_PAIRS;
+use crate::schema::registration::{Frozen, Registration};
 
 /// A large effect, for a plan that expects none in particular.
 const FALLBACK_RATES: [f64; 2] = [0.3, 0.8];
@@ -30,11 +31,19 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
-    let Loaded { frozen, overridden, registration: path, .. } = flags.load()?;
+    let Loaded {
+        frozen,
+        overridden,
+        registration: path,
+        ..
+    } = flags.load()?;
     if let Some([a, b]) = frozen.identical_arms() {
         bail!("arms {a} and {b} would deliver the same image on this screen; change a size limit");
     }
-    let replicates = overridden.then(|| original(&flags, &frozen)).transpose()?.flatten();
+    let replicates = overridden
+        .then(|| original(&flags, &frozen))
+        .transpose()?
+        .flatten();
     let registration = match Registration::read(&path)? {
         Some(existing) if existing.changes(&frozen)?.is_empty() => existing,
         Some(existing) if !amend => {
@@ -53,21 +62,37 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
 
     let (plan, stamp) = (&frozen.plan, &registration.stamp);
     // Repeats of a task may all come out alike, so only tasks are counted.
-    let tasks = frozen.tasks.iter().filter(|task| Some(&task.stratum) == plan.primary.stratum.as_ref()).count();
-    let (rates, alpha) =
-        (plan.primary.expected_rates.unwrap_or(FALLBACK_RATES), plan.alpha / plan.tests().len() as f64);
-    let power = (plan.primary.endpoint == Endpoint::Passed).then(|| mcnemar_power(rates, tasks, alpha));
+    let tasks = frozen
+        .tasks
+        .iter()
+        .filter(|task| Some(&task.stratum) == plan.primary.stratum.as_ref())
+        .count();
+    let (rates, alpha) = (
+        plan.primary.expected_rates.unwrap_or(FALLBACK_RATES),
+        plan.alpha / plan.tests().len() as f64,
+    );
+    let power =
+        (plan.primary.endpoint == Endpoint::Passed).then(|| mcnemar_power(rates, tasks, alpha));
     let counted = count(tasks, "task");
     let too_small = if mcnemar_power([0.0, 1.0], tasks, alpha) < 0.5 {
-        Some(format!("With {counted} no result at all can reach p <= {alpha}: the plan is too small to decide."))
+        Some(format!(
+            "With {counted} no result at all can reach p <= {alpha}: the plan is too small to decide."
+        ))
     } else {
         power.filter(|&power| power < USUAL_POWER).map(|power| {
             format!("With power {power:.3}, the plan is too small for its primary test to decide reliably.")
         })
     };
-    let fix = || format!("Add tasks. {}", advice(pairs_for_power(rates, alpha, USUAL_POWER, MOST_PAIRS)));
-    let mut findings: Vec<Finding> =
-        too_small.map(|message| Finding::note(Code::Underpowered, Stage::Analysis, message, fix())).into_iter().collect();
+    let fix = || {
+        format!(
+            "Add tasks. {}",
+            advice(pairs_for_power(rates, alpha, USUAL_POWER, MOST_PAIRS))
+        )
+    };
+    let mut findings: Vec<Finding> = too_small
+        .map(|message| Finding::note(Code::Underpowered, Stage::Analysis, message, fix()))
+        .into_iter()
+        .collect();
 
     let mut summary = Summary::default();
     let link = stamp
@@ -75,7 +100,11 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
         .as_deref()
         .map(|hash| format!(", a replication of {hash:.12} with {}", plan.model.name))
         .unwrap_or_default();
-    summary.text(format!("Registered {} as {:.12}{link}.", flags.plan.display(), stamp.hash));
+    summary.text(format!(
+        "Registered {} as {:.12}{link}.",
+        flags.plan.display(),
+        stamp.hash
+    ));
     summary.text(power.map_or(
         "Power is computed only for a pass rate, which is not this plan's primary endpoint.".into(),
         |power| {
@@ -88,17 +117,38 @@ pub fn run(Arguments { amend, flags }: Arguments) -> anyhow::Result<Output> {
     let flips = plan.primary.expected_flips.unwrap_or(FALLBACK_FLIPS);
     let mut equivalence = None;
     for form in plan.forms() {
-        let Form::Same(compared @ Comparison { endpoint: Endpoint::Passed, .. }, margin) = form else { continue };
-        let tasks = frozen.tasks.iter().filter(|task| task.stratum == compared.stratum).count();
+        let Form::Same(
+            compared @ Comparison {
+                endpoint: Endpoint::Passed,
+                ..
+            },
+            margin,
+        ) = form
+        else {
+            continue;
+        };
+        let tasks = frozen
+            .tasks
+            .iter()
+            .filter(|task| task.stratum == compared.stratum)
+            .count();
         let power = *equivalence.insert(equivalence_power(flips, tasks, margin));
         summary.text(format!(
             "Power {power:.3} to show pass rates within {margin}, if they are equal and {flips:.3} of pairs disagree."
         ));
-        let enough = (1..=MOST_PAIRS).find(|&pairs| equivalence_power(flips, pairs, margin) >= USUAL_POWER);
-        let message =
-            format!("With {}, the plan is too small to decide its equivalence rule reliably.", count(tasks, "task"));
+        let enough =
+            (1..=MOST_PAIRS).find(|&pairs| equivalence_power(flips, pairs, margin) >= USUAL_POWER);
+        let message = format!(
+            "With {}, the plan is too small to decide its equivalence rule reliably.",
+            count(tasks, "task")
+        );
         findings.extend((power < USUAL_POWER).then(|| {
-            Finding::note(Code::Underpowered, Stage::Analysis, message, format!("Add tasks. {}", advice(enough)))
+            Finding::note(
+                Code::Underpowered,
+                Stage::Analysis,
+                message,
+                format!("Add tasks. {}", advice(enough)),
+            )
         }));
     }
     summary.findings(&findings);

@@ -4,21 +4,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use clap::Args;
+use optotype_base::error::{AtPath, Result};
+use optotype_base::files::{folder_of, sha256};
 
-use super::{Loaded, PlanFlags};
 use crate::analysis::treatment::violation;
 use crate::analysis::verdict::{Standing, Verdict};
 use crate::cli::devices::ReachFlags;
+use crate::cli::experiment::{Loaded, PlanFlags};
 use crate::cli::options::CostFlags;
-use optotype_base::error::{AtPath, Result};
-use optotype_base::files::{folder_of, sha256};
-use crate::model::Limits;
-use crate::plan::registration::{PlanAttempt, Registration};
-use crate::record::episodes::{Episodes, Event, ExperimentSetup};
-use crate::record::{EVENTS, Journal, Kind, RunFolder, read_rows};
-use crate::report::{self, Output};
+use crate::report;
+use crate::report::Output;
 use crate::run::default_folder;
 use crate::run::episodes::{Rig, Work, schedule};
+use crate::schema::cost::Limits;
+use crate::schema::episodes::{Event, ExperimentSetup};
+use crate::schema::registration::{PlanAttempt, Registration};
+use crate::store::{EVENTS, Journal, Kind, RunFolder, load_episodes, read_rows};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -36,12 +37,35 @@ pub struct Arguments {
     cost: CostFlags,
 }
 
-pub fn run(Arguments { out, exploratory, reach, flags, cost }: Arguments) -> anyhow::Result<Output> {
-    let Loaded { frozen, tasks, transport, registration, .. } = flags.load()?;
-    let registration = if exploratory { None } else { Registration::read(&registration)? };
-    let changes = match (&registration, Registration::read(&Registration::path(&flags.plan, None))) {
+pub fn run(
+    Arguments {
+        out,
+        exploratory,
+        reach,
+        flags,
+        cost,
+    }: Arguments,
+) -> anyhow::Result<Output> {
+    let Loaded {
+        frozen,
+        tasks,
+        transport,
+        registration,
+        ..
+    } = flags.load()?;
+    let registration = if exploratory {
+        None
+    } else {
+        Registration::read(&registration)?
+    };
+    let changes = match (
+        &registration,
+        Registration::read(&Registration::path(&flags.plan, None)),
+    ) {
         (Some(registration), _) => registration.changes(&frozen)?,
-        (None, Ok(Some(original))) if !exploratory => original.changes_but_for_the_model(&frozen)?,
+        (None, Ok(Some(original))) if !exploratory => {
+            original.changes_but_for_the_model(&frozen)?
+        }
         (None, _) => Vec::new(),
     };
     ensure!(
@@ -52,17 +76,27 @@ pub fn run(Arguments { out, exploratory, reach, flags, cost }: Arguments) -> any
     if let Some([a, b]) = frozen.identical_arms() {
         bail!("arms {a} and {b} would deliver the same image on this screen; change a size limit");
     }
-    let name = flags.plan.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let setup =
-        ExperimentSetup { plan: name, registration: registration.map(|registration| registration.stamp), frozen };
+    let name = flags
+        .plan
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
+    let setup = ExperimentSetup {
+        plan: name,
+        registration: registration.map(|registration| registration.stamp),
+        frozen,
+    };
     let (frozen, plan) = (&setup.frozen, &setup.frozen.plan);
     if setup.registration.is_none() {
         eprintln!("No registration covers this run, so it is exploratory.");
     }
 
     let given = cost.limits();
-    let limits =
-        Limits { max_calls: given.max_calls.or(plan.budget.max_calls), max_usd: given.max_usd.or(plan.budget.max_usd) };
+    let limits = Limits {
+        max_calls: given.max_calls.or(plan.budget.max_calls),
+        max_usd: given.max_usd.or(plan.budget.max_usd),
+    };
     let arms: Vec<_> = frozen
         .arms
         .iter()
@@ -70,20 +104,43 @@ pub fn run(Arguments { out, exploratory, reach, flags, cost }: Arguments) -> any
         .map(|(arm, written)| (arm.settings.clone(), written.prices.or(cost.prices())))
         .collect();
     for (arm, prices) in &arms {
-        Limits { max_calls: None, max_usd: plan.rules.max_usd }
-            .check(crate::model::Caller::prices_for(&arm.model, *prices))?;
+        Limits {
+            max_calls: None,
+            max_usd: plan.rules.max_usd,
+        }
+        .check(crate::model::Caller::prices_for(&arm.model, *prices))?;
     }
-    let rig = Rig::new(arms, Some(plan.screen), reach.reach()?, &transport, &cost.rules()?, limits)?;
-    let is_finished =
-        |folder: &RunFolder| Ok(Verdict::of(&setup, &Episodes::load(folder)?).status != Standing::Unfinished);
+    let rig = Rig::new(
+        arms,
+        Some(plan.screen),
+        reach.reach()?,
+        &transport,
+        &cost.rules()?,
+        limits,
+    )?;
+    let is_finished = |folder: &RunFolder| {
+        Ok(Verdict::of(&setup, &load_episodes(folder)?).status != Standing::Unfinished)
+    };
     let stem = flags.plan.file_stem().unwrap_or_default().to_string_lossy()
-        + if setup.registration.is_none() { "-exploratory" } else { "" };
-    let folder =
-        RunFolder::claim(&out.unwrap_or_else(|| default_folder(&stem, &setup, is_finished)), Kind::Experiment, &setup)?;
+        + if setup.registration.is_none() {
+            "-exploratory"
+        } else {
+            ""
+        };
+    let folder = RunFolder::claim(
+        &out.unwrap_or_else(|| default_folder(&stem, &setup, is_finished)),
+        Kind::Experiment,
+        &setup,
+    )?;
 
     log_attempt(&flags.plan, &folder, &setup, None)?;
-    let strata: Vec<&str> = frozen.tasks.iter().map(|task| task.stratum.as_str()).collect();
+    let strata: Vec<&str> = frozen
+        .tasks
+        .iter()
+        .map(|task| task.stratum.as_str())
+        .collect();
     let work = Work {
+        edition: frozen.edition,
         tasks: &tasks,
         rules: &plan.rules,
         slots: schedule(&strata, plan.repeats, frozen.arms.len(), plan.seed),
@@ -93,19 +150,39 @@ pub fn run(Arguments { out, exploratory, reach, flags, cost }: Arguments) -> any
         objection: &|episodes, row| violation(frozen, episodes, row),
     };
     rig.run(&folder, &work)?;
-    log_attempt(&flags.plan, &folder, &setup, Some(Verdict::of(&setup, &Episodes::load(&folder)?).outcome()))?;
+    log_attempt(
+        &flags.plan,
+        &folder,
+        &setup,
+        Some(Verdict::of(&setup, &load_episodes(&folder)?).outcome()),
+    )?;
     Ok(report::experiment::build(&folder)?)
 }
 
 /// Notes this run in the ledger beside the plan, and the ledger in this run.
-fn log_attempt(plan: &Path, folder: &RunFolder, setup: &ExperimentSetup, outcome: Option<String>) -> Result<()> {
-    let (ledger, here) = (PlanAttempt::ledger(plan), folder.path.canonicalize().at(&folder.path)?);
+fn log_attempt(
+    plan: &Path,
+    folder: &RunFolder,
+    setup: &ExperimentSetup,
+    outcome: Option<String>,
+) -> Result<()> {
+    let (ledger, here) = (
+        PlanAttempt::ledger(plan),
+        folder.path.canonicalize().at(&folder.path)?,
+    );
     let attempt = PlanAttempt {
         format: 1,
         id: sha256(here.as_os_str().as_encoded_bytes())[..12].to_owned(),
         started: folder.created().into(),
-        run: here.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-        plan_hash: setup.registration.as_ref().map_or_else(|| setup.frozen.hash(), |stamp| stamp.hash.clone()),
+        run: here
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
+        plan_hash: setup
+            .registration
+            .as_ref()
+            .map_or_else(|| setup.frozen.hash(), |stamp| stamp.hash.clone()),
         model: setup.frozen.plan.model.name.clone(),
         exploratory: setup.registration.is_none(),
         outcome,
@@ -113,8 +190,15 @@ fn log_attempt(plan: &Path, folder: &RunFolder, setup: &ExperimentSetup, outcome
     if let Err(error) = Journal::open(ledger.clone()).and_then(|journal| journal.append(&attempt)) {
         eprintln!("Later verdicts will not know of this attempt: {error}");
     }
-    let absolute = folder_of(&ledger).canonicalize().at(plan)?.join(ledger.file_name().unwrap_or_default());
-    let shared = here.components().zip(absolute.components()).take_while(|(a, b)| a == b).count();
+    let absolute = folder_of(&ledger)
+        .canonicalize()
+        .at(plan)?
+        .join(ledger.file_name().unwrap_or_default());
+    let shared = here
+        .components()
+        .zip(absolute.components())
+        .take_while(|(a, b)| a == b)
+        .count();
     let relative: PathBuf = here
         .components()
         .skip(shared)
@@ -122,5 +206,8 @@ fn log_attempt(plan: &Path, folder: &RunFolder, setup: &ExperimentSetup, outcome
         .chain(absolute.components().skip(shared))
         .collect();
     let known = [read_rows(&ledger)?, vec![attempt]].concat();
-    folder.journal(EVENTS)?.append(&Event::Attempts { ledger: relative.to_string_lossy().into_owned(), known })
+    folder.journal(EVENTS)?.append(&Event::Attempts {
+        ledger: relative.to_string_lossy().into_owned(),
+        known,
+    })
 }

@@ -6,9 +6,8 @@ use std::process::{ChildStdin, ChildStdout};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
-
 use optotype_base::error::{Error, Result};
+use serde_json::{Value, json};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(45);
 const NAVIGATION_START: Duration = Duration::from_millis(500);
@@ -43,25 +42,41 @@ impl Connection {
     pub fn new(to_browser: ChildStdin, output: ChildStdout) -> Self {
         let (sender, from_browser) = channel();
         std::thread::spawn(move || {
-            let messages = BufReader::with_capacity(1 << 16, output).split(0).map_while(Result::ok);
+            let messages = BufReader::with_capacity(1 << 16, output)
+                .split(0)
+                .map_while(Result::ok);
             // A page can hold half a surrogate pair, which the browser escapes and no Rust string can hold.
             let parse = |bytes: Vec<u8>| {
-                serde_json::from_slice(&bytes).or_else(|_| serde_json::from_str(&without_surrogates(&bytes))).ok()
+                serde_json::from_slice(&bytes)
+                    .or_else(|_| serde_json::from_str(&without_surrogates(&bytes)))
+                    .ok()
             };
-            messages.filter_map(parse).try_for_each(|message| sender.send(message))
+            messages
+                .filter_map(parse)
+                .try_for_each(|message| sender.send(message))
         });
-        Self { to_browser, from_browser, last_id: 0, tab: Tab::default() }
+        Self {
+            to_browser,
+            from_browser,
+            last_id: 0,
+            tab: Tab::default(),
+        }
     }
 
     fn send(&mut self, method: &str, params: Value) -> Result<u64> {
         self.last_id += 1;
         let mut message = json!({"id": self.last_id, "method": method, "params": params});
-        if let Some(session) =
-            self.tab.session.as_deref().filter(|_| !method.starts_with("Target.") && !method.starts_with("Browser."))
+        if let Some(session) = self
+            .tab
+            .session
+            .as_deref()
+            .filter(|_| !method.starts_with("Target.") && !method.starts_with("Browser."))
         {
             message["sessionId"] = session.into();
         }
-        self.to_browser.write_all(format!("{message}\0").as_bytes()).map_err(|_| lost("has exited"))?;
+        self.to_browser
+            .write_all(format!("{message}\0").as_bytes())
+            .map_err(|_| lost("has exited"))?;
         Ok(self.last_id)
     }
 
@@ -69,8 +84,9 @@ impl Connection {
     pub fn try_call(&mut self, method: &str, params: Value) -> Result<Result<Value, String>> {
         let (id, deadline) = (self.send(method, params)?, Instant::now() + CALL_TIMEOUT);
         loop {
-            let mut message =
-                self.receive(deadline)?.ok_or_else(|| lost(&format!("did not answer {method} in time")))?;
+            let mut message = self
+                .receive(deadline)?
+                .ok_or_else(|| lost(&format!("did not answer {method} in time")))?;
             if message["id"] == id {
                 return Ok(match message["error"]["message"].as_str() {
                     Some(refusal) => Err(refusal.to_owned()),
@@ -81,18 +97,25 @@ impl Connection {
     }
 
     pub fn call(&mut self, method: &str, params: Value) -> Result<Value> {
-        self.try_call(method, params)?.map_err(|refusal| lost(&format!("refused {method}: {refusal}")))
+        self.try_call(method, params)?
+            .map_err(|refusal| lost(&format!("refused {method}: {refusal}")))
     }
 
     /// The next message, after noting what it says of the tab; `None` at the deadline.
     pub fn receive(&mut self, deadline: Instant) -> Result<Option<Value>> {
-        let message = match self.from_browser.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        let message = match self
+            .from_browser
+            .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        {
             Ok(message) => message,
             Err(RecvTimeoutError::Timeout) => return Ok(None),
             Err(RecvTimeoutError::Disconnected) => return Err(lost("has exited")),
         };
         if message["sessionId"].as_str() == self.tab.session.as_deref() {
-            self.note(message["method"].as_str().unwrap_or_default(), &message["params"])?;
+            self.note(
+                message["method"].as_str().unwrap_or_default(),
+                &message["params"],
+            )?;
         }
         Ok(Some(message))
     }
@@ -103,17 +126,24 @@ impl Connection {
         let in_main_frame = params["frameId"] == tab.frame;
         match event {
             "Inspector.targetCrashed" => return Err(lost("tab has crashed")),
-            "Page.frameRequestedNavigation" if in_main_frame => tab.loading_until = Some(now + NAVIGATION_START),
+            "Page.frameRequestedNavigation" if in_main_frame => {
+                tab.loading_until = Some(now + NAVIGATION_START)
+            }
             "Page.frameStartedLoading" if in_main_frame => tab.loading_until = Some(now + LOAD),
             "Page.frameStoppedLoading" if in_main_frame => tab.loading_until = None,
             "Page.windowOpen" => tab.popup = Some(text("url")),
             "Network.requestWillBeSent" if params["type"] == "XHR" || params["type"] == "Fetch" => {
                 _ = tab.requests.insert(text("requestId"))
             }
-            "Network.loadingFinished" | "Network.loadingFailed" => _ = tab.requests.remove(&text("requestId")),
+            "Network.loadingFinished" | "Network.loadingFailed" => {
+                _ = tab.requests.remove(&text("requestId"))
+            }
             "Page.javascriptDialogOpening" => {
                 // An open dialog blocks every other call.
-                tab.notices.push(format!("A dialog said {:?} and was accepted.", text("message")));
+                tab.notices.push(format!(
+                    "A dialog said {:?} and was accepted.",
+                    text("message")
+                ));
                 self.send("Page.handleJavaScriptDialog", json!({"accept": true}))?;
             }
             _ => {}
@@ -123,6 +153,9 @@ impl Connection {
 }
 
 fn without_surrogates(json: &[u8]) -> String {
-    let escapes = regex::Regex::new(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}").expect("the pattern is valid");
-    escapes.replace_all(&String::from_utf8_lossy(json), r"\ufffd").into_owned()
+    let escapes =
+        regex::Regex::new(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}").expect("the pattern is valid");
+    escapes
+        .replace_all(&String::from_utf8_lossy(json), r"\ufffd")
+        .into_owned()
 }

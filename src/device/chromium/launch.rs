@@ -5,8 +5,9 @@
 use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, ChildStdout, Command};
 
-use crate::device::process::Process;
 use optotype_base::error::{AtPath, Result, reject};
+
+use crate::device::process::Process;
 
 const NAMES: [&str; 7] = [
     "chromium",
@@ -40,8 +41,12 @@ const FLAGS: [&str; 17] = [
 
 fn find(setting: Option<&Path>) -> Result<PathBuf> {
     match setting {
-        Some(path) => which::which(path)
-            .or_else(|_| reject!("{} is not a program; correct --chromium or OPTOTYPE_CHROMIUM", path.display())),
+        Some(path) => which::which(path).or_else(|_| {
+            reject!(
+                "{} is not a program; correct --chromium or OPTOTYPE_CHROMIUM",
+                path.display()
+            )
+        }),
         None => match NAMES.iter().find_map(|name| which::which(name).ok()) {
             Some(path) => Ok(path),
             None => reject!(
@@ -51,15 +56,26 @@ fn find(setting: Option<&Path>) -> Result<PathBuf> {
     }
 }
 
-pub fn start(executable: Option<&Path>, extra_flag: &str) -> Result<(Process, ChildStdin, ChildStdout)> {
+pub fn start(
+    executable: Option<&Path>,
+    extra_flag: &str,
+) -> Result<(Process, ChildStdin, ChildStdout)> {
     if cfg!(not(unix)) {
         reject!("driving Chromium needs Linux or macOS; on Windows, run optotype under WSL");
     }
-    let profile = tempfile::Builder::new().prefix("optotype-").tempdir().at(&std::env::temp_dir())?;
+    let profile = tempfile::Builder::new()
+        .prefix("optotype-")
+        .tempdir()
+        .at(&std::env::temp_dir())?;
     let mut command = Command::new("sh");
     // Chromium reads descriptor 3 and writes descriptor 4.
-    command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#]).arg(find(executable)?);
-    command.args(FLAGS).arg(extra_flag).arg(format!("--user-data-dir={}", profile.path().display()));
+    command
+        .args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#])
+        .arg(find(executable)?);
+    command
+        .args(FLAGS)
+        .arg(extra_flag)
+        .arg(format!("--user-data-dir={}", profile.path().display()));
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::uid(&profile.path().metadata().at(profile.path())?) == 0 {
         command.arg("--no-sandbox");

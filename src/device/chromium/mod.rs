@@ -10,15 +10,15 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::RgbImage;
-use serde_json::{Value, json};
-
-use self::cdp::{Connection, Tab};
-use super::pages::{LOOPBACK, SITE, Server, Site};
-use super::process::Process;
-use super::{Abilities, Attempted, Claim, Device, Screenshot, View};
 use optotype_base::error::{Error, Result};
 use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
+use serde_json::{Value, json};
+
+use crate::device::chromium::cdp::{Connection, Tab};
+use crate::device::pages::{LOOPBACK, SITE, Server, Site};
+use crate::device::process::Process;
+use crate::device::{Abilities, Attempted, Claim, Device, Screenshot, View};
 
 const WIDEST_PHONE_PT: f64 = 500.0;
 const REQUEST_WAIT: Duration = Duration::from_secs(2);
@@ -55,10 +55,20 @@ impl Chromium {
         let (process, input, output) = launch::start(executable, &mapping)?;
         let mut connection = Connection::new(input, output);
         let about = (connection.call("Browser.getVersion", json!({}))).map_err(|error| {
-            Error::Unavailable(format!("{error} on starting ({}); check that it runs headless", process.last_words()))
+            Error::Unavailable(format!(
+                "{error} on starting ({}); check that it runs headless",
+                process.last_words()
+            ))
         })?;
         let version = about["product"].as_str().unwrap_or_default().to_owned();
-        Ok(Self { connection, server, screen, version, context: None, _process: process })
+        Ok(Self {
+            connection,
+            server,
+            screen,
+            version,
+            context: None,
+            _process: process,
+        })
     }
 
     /// A screenshot of a page that must appear exactly as written.
@@ -67,13 +77,17 @@ impl Chromium {
             self.reset(Site::Empty)?;
         }
         self.server.serve(Site::Page(page.into()));
-        self.open(SITE)?.map_err(|cause| Error::Unavailable(format!("the browser did not load the chart: {cause}")))?;
+        self.open(SITE)?.map_err(|cause| {
+            Error::Unavailable(format!("the browser did not load the chart: {cause}"))
+        })?;
         // A font that the browser rejects would be replaced without a word.
-        if self.evaluate("document.fonts.ready.then(fonts => [...fonts].every(font => font.status == 'loaded'))")?
-            != Ok(true.into())
+        if self.evaluate(
+            "document.fonts.ready.then(fonts => [...fonts].every(font => font.status == 'loaded'))",
+        )? != Ok(true.into())
         {
             return Err(Error::Input(
-                "the browser rejects this chart's font; use another font file, or --capture render".into(),
+                "the browser rejects this chart's font; use another font file, or --capture render"
+                    .into(),
             ));
         }
         self.screenshot()?.pixels()
@@ -85,11 +99,11 @@ impl Chromium {
         for _ in 0..4 {
             // This fails, harmlessly, if the page navigates away meanwhile.
             let mut waited = self.evaluate(AT_REST)?.is_err();
-            while let Some(deadline) = self
-                .connection
-                .tab
-                .loading_until
-                .or((!self.connection.tab.requests.is_empty()).then_some(requests_until))
+            while let Some(deadline) =
+                self.connection
+                    .tab
+                    .loading_until
+                    .or((!self.connection.tab.requests.is_empty()).then_some(requests_until))
             {
                 waited = true;
                 if Instant::now() >= deadline || self.connection.receive(deadline)?.is_none() {
@@ -101,8 +115,17 @@ impl Chromium {
                 break;
             }
         }
-        if let Some(url) = self.connection.tab.popup.take().filter(|url| url.starts_with("http")) {
-            self.connection.tab.notices.push("The page asked for a new tab; it was opened in this one.".into());
+        if let Some(url) = self
+            .connection
+            .tab
+            .popup
+            .take()
+            .filter(|url| url.starts_with("http"))
+        {
+            self.connection
+                .tab
+                .notices
+                .push("The page asked for a new tab; it was opened in this one.".into());
             self.connection.call("Page.bringToFront", json!({}))?;
             let _ = self.open(&url)?;
         }
@@ -111,7 +134,9 @@ impl Chromium {
 
     fn with_field(&mut self, script: &str) -> Result<Option<String>> {
         let result = self.evaluate(&format!("(() => {{ {FOCUSED_FIELD} {script} }})()"))?;
-        Ok(result.ok().and_then(|value| value.as_str().map(str::to_owned)))
+        Ok(result
+            .ok()
+            .and_then(|value| value.as_str().map(str::to_owned)))
     }
 
     fn press(&mut self, key: &str, code: u32, text: &str) -> Result<()> {
@@ -134,7 +159,10 @@ impl Device for Chromium {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities { click_space: Some(self.screen.points()), ..Abilities::default() }
+        Abilities {
+            click_space: Some(self.screen.points()),
+            ..Abilities::default()
+        }
     }
 
     fn pages(&self) -> &Server {
@@ -150,41 +178,69 @@ impl Device for Chromium {
         let browser = &mut self.connection;
         browser.tab = Tab::default();
         if let Some(context) = self.context.take() {
-            browser.call("Target.disposeBrowserContext", json!({"browserContextId": context}))?;
+            browser.call(
+                "Target.disposeBrowserContext",
+                json!({"browserContextId": context}),
+            )?;
         }
-        let context =
-            self.context.insert(browser.call("Target.createBrowserContext", json!({}))?["browserContextId"].take());
-        browser.call("Browser.setDownloadBehavior", json!({"behavior": "deny", "browserContextId": context}))?;
-        let target = browser.call("Target.createTarget", json!({"url": "about:blank", "browserContextId": context}))?["targetId"].take();
-        let attached = browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true}))?;
+        let context = self.context.insert(
+            browser.call("Target.createBrowserContext", json!({}))?["browserContextId"].take(),
+        );
+        browser.call(
+            "Browser.setDownloadBehavior",
+            json!({"behavior": "deny", "browserContextId": context}),
+        )?;
+        let target = browser.call(
+            "Target.createTarget",
+            json!({"url": "about:blank", "browserContextId": context}),
+        )?["targetId"]
+            .take();
+        let attached = browser.call(
+            "Target.attachToTarget",
+            json!({"targetId": target, "flatten": true}),
+        )?;
         browser.tab.session = attached["sessionId"].as_str().map(str::to_owned);
         browser.tab.frame = target.as_str().unwrap_or_default().to_owned();
         for domain in ["Page", "Network", "Inspector", "Accessibility"] {
             browser.call(&format!("{domain}.enable"), json!({}))?;
         }
         let [width, height] = viewport(self.screen);
-        let metrics =
-            json!({"width": width, "height": height, "deviceScaleFactor": self.screen.scale(), "mobile": false});
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": self.screen.scale(), "mobile": false});
         browser.call("Emulation.setDeviceMetricsOverride", metrics)?;
-        browser.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}))?;
+        browser.call(
+            "Emulation.setFocusEmulationEnabled",
+            json!({"enabled": true}),
+        )?;
         Ok(())
     }
 
     fn open(&mut self, url: &str) -> Attempted {
-        let outcome = self.connection.try_call("Page.navigate", json!({"url": url}))?;
+        let outcome = self
+            .connection
+            .try_call("Page.navigate", json!({"url": url}))?;
         self.settle()?;
         Ok(outcome.and_then(|result| {
-            result["errorText"].as_str().filter(|text| !text.is_empty()).map_or(Ok(()), |text| Err(text.to_owned()))
+            result["errorText"]
+                .as_str()
+                .filter(|text| !text.is_empty())
+                .map_or(Ok(()), |text| Err(text.to_owned()))
         }))
     }
 
     fn back(&mut self) -> Attempted {
-        let history = self.connection.call("Page.getNavigationHistory", json!({}))?;
-        let Some(earlier) = history["currentIndex"].as_u64().and_then(|index| index.checked_sub(1)) else {
+        let history = self
+            .connection
+            .call("Page.getNavigationHistory", json!({}))?;
+        let Some(earlier) = history["currentIndex"]
+            .as_u64()
+            .and_then(|index| index.checked_sub(1))
+        else {
             return Ok(Err("there is no earlier page".into()));
         };
-        self.connection
-            .call("Page.navigateToHistoryEntry", json!({"entryId": history["entries"][earlier as usize]["id"]}))?;
+        self.connection.call(
+            "Page.navigateToHistoryEntry",
+            json!({"entryId": history["entries"][earlier as usize]["id"]}),
+        )?;
         self.settle().map(Ok)
     }
 
@@ -196,24 +252,39 @@ impl Device for Chromium {
             )?;
         }
         // A finger leaves nothing hovered, and a hover's colour would pass for a change.
-        if self.screen.points().iter().any(|&side| side < WIDEST_PHONE_PT) {
-            self.connection.call("Input.dispatchMouseEvent", json!({"type": "mouseMoved", "x": -1, "y": -1}))?;
+        if self
+            .screen
+            .points()
+            .iter()
+            .any(|&side| side < WIDEST_PHONE_PT)
+        {
+            self.connection.call(
+                "Input.dispatchMouseEvent",
+                json!({"type": "mouseMoved", "x": -1, "y": -1}),
+            )?;
         }
         self.settle().map(Ok)
     }
 
     fn fill(&mut self, text: &str) -> Attempted<Option<String>> {
-        if self.with_field("field.ownerDocument.execCommand('selectAll'); return '';")?.is_none() {
+        if self
+            .with_field("field.ownerDocument.execCommand('selectAll'); return '';")?
+            .is_none()
+        {
             return Ok(Err(super::NO_FOCUS.into()));
         }
         if text.is_empty() {
             self.press("Delete", 46, "")?;
         } else {
-            self.connection.call("Input.insertText", json!({"text": text}))?;
+            self.connection
+                .call("Input.insertText", json!({"text": text}))?;
         }
         self.settle()?;
         // A page may have taken the focus away, and then nothing can be read back.
-        Ok(Ok(Some(self.with_field("return field.value ?? field.innerText;")?.unwrap_or_default())))
+        Ok(Ok(Some(
+            self.with_field("return field.value ?? field.innerText;")?
+                .unwrap_or_default(),
+        )))
     }
 
     fn press_enter(&mut self) -> Attempted {
@@ -233,37 +304,52 @@ impl Device for Chromium {
     }
 
     fn evaluate(&mut self, script: &str) -> Attempted<Value> {
-        let outcome = self
-            .connection
-            .try_call("Runtime.evaluate", json!({"expression": script, "awaitPromise": true, "returnByValue": true}))?;
-        Ok(outcome.and_then(|mut outcome| match outcome.get("exceptionDetails") {
-            Some(thrown) => Err(thrown["exception"]["description"]
-                .as_str()
-                .and_then(|text| text.lines().next())
-                .unwrap_or("it threw")
-                .to_owned()),
-            None => Ok(outcome["result"]["value"].take()),
-        }))
+        let outcome = self.connection.try_call(
+            "Runtime.evaluate",
+            json!({"expression": script, "awaitPromise": true, "returnByValue": true}),
+        )?;
+        Ok(
+            outcome.and_then(|mut outcome| match outcome.get("exceptionDetails") {
+                Some(thrown) => Err(thrown["exception"]["description"]
+                    .as_str()
+                    .and_then(|text| text.lines().next())
+                    .unwrap_or("it threw")
+                    .to_owned()),
+                None => Ok(outcome["result"]["value"].take()),
+            }),
+        )
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {
         // A blinking caret would make an unchanged screen look changed.
         let _ = self.with_field("field.style.caretColor = 'transparent';")?;
         let started = Instant::now();
-        let shot =
-            self.connection.call("Page.captureScreenshot", json!({"format": "png", "optimizeForSpeed": true}))?;
+        let shot = self.connection.call(
+            "Page.captureScreenshot",
+            json!({"format": "png", "optimizeForSpeed": true}),
+        )?;
         let seconds = started.elapsed().as_secs_f64();
-        let file = BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default()).unwrap_or_default();
-        let pixels = viewport(self.screen).map(|side| (f64::from(side) * self.screen.scale()).round() as u32);
+        let file = BASE64_STANDARD
+            .decode(shot["data"].as_str().unwrap_or_default())
+            .unwrap_or_default();
+        let pixels = viewport(self.screen)
+            .map(|side| (f64::from(side) * self.screen.scale()).round() as u32);
         Ok(Screenshot {
-            claims: vec![Claim::of_screenshot("the viewport's size and scale", pixels.into())],
+            claims: vec![Claim::of_screenshot(
+                "the viewport's size and scale",
+                pixels.into(),
+            )],
             ..Screenshot::new(file, self.screen, seconds)
         })
     }
 
     fn view(&mut self) -> Result<View> {
-        let tree = self.connection.call("Accessibility.getFullAXTree", json!({}))?;
-        let snapshot = self.connection.call("DOMSnapshot.captureSnapshot", json!({"computedStyles": []}))?;
+        let tree = self
+            .connection
+            .call("Accessibility.getFullAXTree", json!({}))?;
+        let snapshot = self
+            .connection
+            .call("DOMSnapshot.captureSnapshot", json!({"computedStyles": []}))?;
         let url = snapshot["documents"][0]["documentURL"]
             .as_u64()
             .and_then(|index| snapshot["strings"][index as usize].as_str());

@@ -1,26 +1,26 @@
 //! A user's MCP server, unmodified, as a device.
 
 mod client;
-mod mapping;
 mod table;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use regex::Captures;
-use serde_json::{Map, Value, json};
-
-use self::client::{Client, Reply};
-use self::mapping::{Call, Pattern, placeholders};
-pub use self::mapping::{Mapping, preset_names};
-use super::command::without_secrets;
-use super::remote::Driver;
-use super::{Abilities, Attempted, Claim, CommandLine, Element, Mishap, Screenshot, Spoiled, View};
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::geom::{OnScreen, Point, Size};
 use optotype_base::pattern;
 use optotype_chart::screen::Screen;
+use regex::Captures;
+use serde_json::{Map, Value, json};
+
+use crate::device::mcp::client::{Client, Reply};
+use crate::device::remote::Driver;
+use crate::device::{Abilities, Attempted, Claim, Element, Screenshot, View};
+use crate::schema::command::CommandLine;
+use crate::schema::mapping::{Call, Mapping, Pattern, placeholders};
+use crate::schema::secrets::without_secrets;
+use crate::schema::spoiled::{Mishap, Spoiled};
 
 pub struct Mcp {
     client: Client,
@@ -36,36 +36,64 @@ pub struct Mcp {
 
 fn size_in(text: &str, pattern: Option<&Pattern>) -> Option<Size> {
     let found = pattern?.0.captures(text)?;
-    Some(Size::new(found.get(1)?.as_str().parse().ok()?, found.get(2)?.as_str().parse().ok()?))
+    Some(Size::new(
+        found.get(1)?.as_str().parse().ok()?,
+        found.get(2)?.as_str().parse().ok()?,
+    ))
 }
 
 fn brief(reply: &Reply) -> String {
-    format!("{:.300}", without_secrets(&reply.text.split_whitespace().take(200).collect::<Vec<_>>().join(" ")))
+    format!(
+        "{:.300}",
+        without_secrets(
+            &reply
+                .text
+                .split_whitespace()
+                .take(200)
+                .collect::<Vec<_>>()
+                .join(" ")
+        )
+    )
 }
 
 /// A string that is one placeholder takes the value's own type. `None` if a value is missing.
 fn filled(argument: &Value, values: &BTreeMap<String, Value>) -> Option<Value> {
-    placeholders(argument).iter().all(|name| values.contains_key(name)).then_some(())?;
+    placeholders(argument)
+        .iter()
+        .all(|name| values.contains_key(name))
+        .then_some(())?;
     Some(match argument {
-        Value::String(text) => match text.strip_prefix('{').and_then(|rest| values.get(rest.strip_suffix('}')?)) {
+        Value::String(text) => match text
+            .strip_prefix('{')
+            .and_then(|rest| values.get(rest.strip_suffix('}')?))
+        {
             Some(value) => value.clone(),
             None => {
                 let written = |found: &Captures<'_>| {
-                    values[&found[1]].as_str().map_or(values[&found[1]].to_string(), str::to_owned)
+                    values[&found[1]]
+                        .as_str()
+                        .map_or(values[&found[1]].to_string(), str::to_owned)
                 };
                 pattern!(r"\{(\w+)\}").replace_all(text, written).into()
             }
         },
-        Value::Array(items) => items.iter().filter_map(|item| filled(item, values)).collect(),
-        Value::Object(fields) => {
-            fields.iter().filter_map(|(name, field)| Some((name, filled(field, values)?))).collect()
-        }
+        Value::Array(items) => items
+            .iter()
+            .filter_map(|item| filled(item, values))
+            .collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .filter_map(|(name, field)| Some((name, filled(field, values)?)))
+            .collect(),
         other => other.clone(),
     })
 }
 
 fn naming(element: &Element) -> Value {
-    let number = element.handle.as_ref().and_then(|handle| handle.parse::<u64>().ok());
+    let number = element
+        .handle
+        .as_ref()
+        .and_then(|handle| handle.parse::<u64>().ok());
     json!({"handle": element.handle, "number": number})
 }
 
@@ -78,13 +106,17 @@ impl Mcp {
         edge: Option<u32>,
         timeout: Duration,
     ) -> Result<Self> {
-        let mut command = server.command(folder);
-        command
-            .args(mapping.flags_for(edge, server))
-            .envs(mapping.environment.iter().filter_map(|pair| pair.split_once('=')));
+        let mut command = crate::device::command::command_for(server, folder);
+        command.args(mapping.flags_for(edge, server)).envs(
+            mapping
+                .environment
+                .iter()
+                .filter_map(|pair| pair.split_once('=')),
+        );
         let client = Client::start(command, timeout)?;
-        if let Some(missing) =
-            [&mapping.tools.open, &mapping.tools.screenshot].iter().find(|call| !client.tools.contains_key(&call.tool))
+        if let Some(missing) = [&mapping.tools.open, &mapping.tools.screenshot]
+            .iter()
+            .find(|call| !client.tools.contains_key(&call.tool))
         {
             let offered: Vec<&str> = client.tools.keys().map(String::as_str).collect();
             reject!(
@@ -106,64 +138,110 @@ impl Mcp {
         };
         if let (Some(screen), Some(resize)) = (screen, mcp.offered(&mcp.mapping.tools.resize)) {
             let [width, height] = screen.points().map(|side| side.round() as u32);
-            let scale = screen.scale().to_string().parse::<serde_json::Number>().ok();
-            mcp.demand(&resize, json!({"width": width, "height": height, "scale": scale}))?;
+            let scale = screen
+                .scale()
+                .to_string()
+                .parse::<serde_json::Number>()
+                .ok();
+            mcp.demand(
+                &resize,
+                json!({"width": width, "height": height, "scale": scale}),
+            )?;
         }
         if let Some(size) = mcp.offered(&mcp.mapping.tools.size) {
-            mcp.click_size = size_in(&mcp.demand(&size, json!({}))?.text, mcp.mapping.text.click_size.as_ref());
+            mcp.click_size = size_in(
+                &mcp.demand(&size, json!({}))?.text,
+                mcp.mapping.text.click_size.as_ref(),
+            );
         }
         Ok(mcp)
     }
 
     fn offered(&self, call: &Option<Call>) -> Option<Call> {
-        call.clone().filter(|call| self.client.tools.contains_key(&call.tool))
+        call.clone()
+            .filter(|call| self.client.tools.contains_key(&call.tool))
     }
 
     fn call(&mut self, call: &Call, given: Value) -> Result<Reply> {
         let schema = &self.client.tools[&call.tool];
-        let is_taken =
-            |name: &String| !self.mapping.optional.contains(name) || schema["properties"].get(name).is_some();
-        let arguments: Map<_, _> = call.arguments.clone().into_iter().filter(|(name, _)| is_taken(name)).collect();
+        let is_taken = |name: &String| {
+            !self.mapping.optional.contains(name) || schema["properties"].get(name).is_some()
+        };
+        let arguments: Map<_, _> = call
+            .arguments
+            .clone()
+            .into_iter()
+            .filter(|(name, _)| is_taken(name))
+            .collect();
         for name in arguments.values().flat_map(placeholders) {
             self.look_up(&name)?;
         }
         let mut values = self.variables.clone();
-        values.extend(given.as_object().cloned().into_iter().flatten().filter(|(_, value)| !value.is_null()));
-        let arguments = arguments.iter().filter_map(|(name, argument)| Some((name, filled(argument, &values)?)));
+        values.extend(
+            given
+                .as_object()
+                .cloned()
+                .into_iter()
+                .flatten()
+                .filter(|(_, value)| !value.is_null()),
+        );
+        let arguments = arguments
+            .iter()
+            .filter_map(|(name, argument)| Some((name, filled(argument, &values)?)));
         let mut reply = self.client.call(&call.tool, arguments.collect())?;
-        reply.failed |= self.mapping.text.refusal.as_ref().is_some_and(|refusal| refusal.0.is_match(&reply.text));
+        reply.failed |= self
+            .mapping
+            .text
+            .refusal
+            .as_ref()
+            .is_some_and(|refusal| refusal.0.is_match(&reply.text));
         Ok(reply)
     }
 
     fn look_up(&mut self, name: &str) -> Result<()> {
-        if let Some(variable) = self.mapping.variables.get(name).filter(|_| !self.variables.contains_key(name)) {
+        if let Some(variable) = self
+            .mapping
+            .variables
+            .get(name)
+            .filter(|_| !self.variables.contains_key(name))
+        {
             let reply = self.client.call(&variable.tool, json!({}))?;
             let text = variable.pattern.first_group(&reply.text).ok_or_else(|| {
-                Error::Unavailable(format!("the MCP server's `{}` names no {name}: {}", variable.tool, brief(&reply)))
+                Error::Unavailable(format!(
+                    "the MCP server's `{}` names no {name}: {}",
+                    variable.tool,
+                    brief(&reply)
+                ))
             })?;
             let number = text.parse::<u64>().ok().filter(|_| variable.number);
-            self.variables.insert(name.into(), number.map_or(text.into(), Value::from));
+            self.variables
+                .insert(name.into(), number.map_or(text.into(), Value::from));
         }
         Ok(())
     }
 
     fn demand(&mut self, call: &Call, given: Value) -> Result<Reply> {
         match self.call(call, given)? {
-            reply if reply.failed => {
-                Err(Error::Unavailable(format!("the MCP server's `{}` failed: {}", call.tool, brief(&reply))))
-            }
+            reply if reply.failed => Err(Error::Unavailable(format!(
+                "the MCP server's `{}` failed: {}",
+                call.tool,
+                brief(&reply)
+            ))),
             reply => Ok(reply),
         }
     }
 
     fn act(&mut self, call: Option<Call>, given: Value) -> Attempted {
-        let Some(call) = self.offered(&call) else { return Ok(Err("this server has no tool for that".into())) };
+        let Some(call) = self.offered(&call) else {
+            return Ok(Err("this server has no tool for that".into()));
+        };
         let reply = self.call(&call, given)?;
         if reply.failed {
             return Ok(Err(format!("`{}` said: {}", call.tool, brief(&reply))));
         }
-        let shows_screen =
-            reply.image.is_some() || !self.elements_in(&reply).is_empty() || !self.spoilers_in(&reply).is_empty();
+        let shows_screen = reply.image.is_some()
+            || !self.elements_in(&reply).is_empty()
+            || !self.spoilers_in(&reply).is_empty();
         if self.mapping.actions_return_screen && shows_screen {
             self.latest = (reply, true);
         }
@@ -172,14 +250,25 @@ impl Mcp {
 
     fn elements_in(&self, reply: &Reply) -> Vec<Element> {
         // A phone's server lists only what is on the screen, in units of its own.
-        let screen = self.screen.filter(|_| !self.mapping.whole_screen).map(|screen| screen.bounds());
+        let screen = self
+            .screen
+            .filter(|_| !self.mapping.whole_screen)
+            .map(|screen| screen.bounds());
         table::elements(&reply.text, &self.mapping.text.element, screen)
     }
 
     fn spoilers_in(&self, reply: &Reply) -> Vec<Spoiled> {
-        let found = self.mapping.spoiler.iter().filter(|spoiler| spoiler.pattern.0.is_match(&reply.text));
+        let found = self
+            .mapping
+            .spoiler
+            .iter()
+            .filter(|spoiler| spoiler.pattern.0.is_match(&reply.text));
         found
-            .map(|found| Spoiled { code: found.code, message: found.message.clone(), fix: found.fix.clone() })
+            .map(|found| Spoiled {
+                code: found.code,
+                message: found.message.clone(),
+                fix: found.fix.clone(),
+            })
             .collect()
     }
 }
@@ -222,11 +311,20 @@ impl Driver for Mcp {
     }
 
     fn click(&mut self, at: Point<OnScreen>) -> Attempted {
-        self.act(self.mapping.tools.click.clone(), json!({"x": at.x.round() as i64, "y": at.y.round() as i64}))
+        self.act(
+            self.mapping.tools.click.clone(),
+            json!({"x": at.x.round() as i64, "y": at.y.round() as i64}),
+        )
     }
 
     fn tap(&mut self, element: &Element) -> Attempted {
-        match self.mapping.tools.tap.clone().filter(|_| element.handle.is_some()) {
+        match self
+            .mapping
+            .tools
+            .tap
+            .clone()
+            .filter(|_| element.handle.is_some())
+        {
             None if element.bounds.width() > 0.0 => self.click(element.bounds.centre()),
             call => self.act(call, naming(element)),
         }
@@ -261,7 +359,11 @@ impl Driver for Mcp {
         let (reply, text) = (&self.latest.0, &self.mapping.text);
         let (declared_type, file) = reply.image.clone().unzip();
         let mut spoiled = self.spoilers_in(reply);
-        if file.is_none() && spoiled.iter().all(|spoiled| spoiled.code == Mishap::AnswerLeak) {
+        if file.is_none()
+            && spoiled
+                .iter()
+                .all(|spoiled| spoiled.code == Mishap::AnswerLeak)
+        {
             spoiled.push(Spoiled {
                 code: Mishap::ImageLost,
                 message: format!(
@@ -281,20 +383,38 @@ impl Driver for Mcp {
                 .map(|size| Claim::of_clicks("the server's reply", size)),
         ];
         Ok(Screenshot {
-            shown_before: self.resets <= 1 && spoiled.iter().any(|spoiled| spoiled.code == Mishap::PicturedOnce),
+            shown_before: self.resets <= 1
+                && spoiled
+                    .iter()
+                    .any(|spoiled| spoiled.code == Mishap::PicturedOnce),
             claims: claims.into_iter().flatten().collect(),
             declared_type,
             spoiled,
-            ..Screenshot::new(file.unwrap_or_default(), self.screen(), started.elapsed().as_secs_f64())
+            ..Screenshot::new(
+                file.unwrap_or_default(),
+                self.screen(),
+                started.elapsed().as_secs_f64(),
+            )
         })
     }
 
     fn view(&mut self) -> Result<View> {
         let reply = match self.offered(&self.mapping.tools.tree) {
             Some(tree) => self.demand(&tree, json!({}))?,
-            None => Reply { text: self.latest.0.text.clone(), ..Reply::default() },
+            None => Reply {
+                text: self.latest.0.text.clone(),
+                ..Reply::default()
+            },
         };
-        let url = self.mapping.text.url.as_ref().and_then(|url| url.first_group(&reply.text));
-        Ok(View { url: url.unwrap_or("not shown").into(), elements: self.elements_in(&reply) })
+        let url = self
+            .mapping
+            .text
+            .url
+            .as_ref()
+            .and_then(|url| url.first_group(&reply.text));
+        Ok(View {
+            url: url.unwrap_or("not shown").into(),
+            elements: self.elements_in(&reply),
+        })
     }
 }

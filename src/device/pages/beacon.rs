@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 /// Anything before the doctype would put the page in quirks mode.
 static PREAMBLE: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
-    regex::bytes::Regex::new(r"(?is)^\u{feff}?(?:(?:\s|<!--.*?-->)*<!doctype[^>]*>)?").expect("the pattern is valid")
+    regex::bytes::Regex::new(r"(?is)^\u{feff}?(?:(?:\s|<!--.*?-->)*<!doctype[^>]*>)?")
+        .expect("the pattern is valid")
 });
 
 #[derive(Default)]
@@ -22,7 +23,12 @@ pub struct Beacon {
 
 impl Beacon {
     pub fn start_afresh(&mut self) {
-        *self = Self { fresh: true, latest_page: self.latest_page + 1, asked: self.asked, ..Self::default() };
+        *self = Self {
+            fresh: true,
+            latest_page: self.latest_page + 1,
+            asked: self.asked,
+            ..Self::default()
+        };
     }
 
     pub fn ask(&mut self, script: &str) {
@@ -31,7 +37,10 @@ impl Beacon {
 
     pub fn added_to(&mut self, page: &[u8]) -> Vec<u8> {
         let (before, after) = page.split_at(PREAMBLE.find(page).map_or(0, |found| found.end()));
-        let tag = format!("<script src=/.optotype/beacon.js{}></script>", if self.fresh { " data-fresh" } else { "" });
+        let tag = format!(
+            "<script src=/.optotype/beacon.js{}></script>",
+            if self.fresh { " data-fresh" } else { "" }
+        );
         [before, tag.as_bytes(), after].concat()
     }
 
@@ -40,12 +49,19 @@ impl Beacon {
         let reply = match message {
             "beacon.js" => return Some(("text/javascript", include_bytes!("beacon.js").into())),
             "hello" => {
-                (self.fresh, self.latest_page) = (self.fresh && said["cleared"] != true, self.latest_page + 1);
+                (self.fresh, self.latest_page) =
+                    (self.fresh && said["cleared"] != true, self.latest_page + 1);
                 json!(self.latest_page)
             }
-            "poll" if said["page"] == self.latest_page => json!({"asked": self.asked, "script": self.script.take()}),
+            "poll" if said["page"] == self.latest_page => {
+                json!({"asked": self.asked, "script": self.script.take()})
+            }
             "answer" if said["asked"] == self.asked => {
-                self.answer = Some(said["error"].as_str().map_or(Ok(said["value"].clone()), |error| Err(error.into())));
+                self.answer = Some(
+                    said["error"]
+                        .as_str()
+                        .map_or(Ok(said["value"].clone()), |error| Err(error.into())),
+                );
                 Value::Null
             }
             _ => Value::Null,

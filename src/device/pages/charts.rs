@@ -1,14 +1,14 @@
 //! Charts for a browser of unknown size: the page asks for a picture that fills it, and reports each click.
 
-use serde::Deserialize;
-
-use crate::editions::Edition;
-use super::{HTML, SITE};
 use optotype_base::error::Result;
 use optotype_base::geom::{OnScreen, Point};
-use optotype_image::encode_png_quickly;
 use optotype_chart::screen::Screen;
 use optotype_chart::target::{Chart, Spec};
+use optotype_image::encode_png_quickly;
+use serde::Deserialize;
+
+use crate::device::pages::{HTML, SITE};
+use crate::editions::Edition;
 
 #[derive(Debug)]
 pub struct Charts {
@@ -47,18 +47,34 @@ impl Charts {
     }
 
     pub fn chart(&self, number: u64, screen: Screen) -> Result<Chart> {
-        Chart::in_layout(self.edition.chart_layout, &self.specs[number as usize % self.specs.len()], screen, self.seed_of(number), self.need_pt)
+        Chart::in_layout(
+            self.edition.chart_layout,
+            &self.specs[number as usize % self.specs.len()],
+            screen,
+            self.seed_of(number),
+            self.need_pt,
+        )
     }
 
     pub(super) fn file(&self, path: &str) -> Option<(&'static str, Vec<u8>)> {
         match path.split('/').collect::<Vec<_>>()[..] {
             ["", "picture", number, screen] => {
-                let chart = self.chart(number.parse().ok()?, screen.parse().ok()?).ok()?;
-                Some(("image/png", encode_png_quickly(&chart.pixels()).bytes.to_vec()))
+                let chart = self
+                    .chart(number.parse().ok()?, screen.parse().ok()?)
+                    .ok()?;
+                Some((
+                    "image/png",
+                    encode_png_quickly(&chart.pixels()).bytes.to_vec(),
+                ))
             }
-            ["", ""] | ["", "chart", _] => {
-                Some((HTML, self.edition.pages.chart.replace("ADVANCING", &self.advancing.to_string()).into()))
-            }
+            ["", ""] | ["", "chart", _] => Some((
+                HTML,
+                self.edition
+                    .pages
+                    .chart
+                    .replace("ADVANCING", &self.advancing.to_string())
+                    .into(),
+            )),
             _ => None,
         }
     }

@@ -12,12 +12,10 @@ use axum::Router;
 use axum::body::Bytes;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
-use serde_json::Value;
-
 pub use charts::{Charts, Report};
-pub use site::Site;
-
 use optotype_base::error::{Result, reject};
+use serde_json::Value;
+pub use site::Site;
 
 /// This name stands for the server's address, so URLs and prompts are the same in every run.
 pub const SITE: &str = "http://pages.localhost";
@@ -57,7 +55,9 @@ impl Shared {
             if message != "report" {
                 return state.beacon.as_mut()?.respond(message, body);
             }
-            let report = serde_json::from_slice(body).ok().filter(|_| state.reports.len() < MOST_REPORTS)?;
+            let report = serde_json::from_slice(body)
+                .ok()
+                .filter(|_| state.reports.len() < MOST_REPORTS)?;
             state.reports.push(report);
             return Some(("text/plain", Vec::new()));
         }
@@ -86,15 +86,27 @@ impl Server {
         let page = move |uri: Uri, body: Bytes| {
             let shared = Arc::clone(&for_pages);
             async move {
-                response(tokio::task::spawn_blocking(move || shared.respond(uri.path(), &body)).await.ok().flatten())
+                response(
+                    tokio::task::spawn_blocking(move || shared.respond(uri.path(), &body))
+                        .await
+                        .ok()
+                        .flatten(),
+                )
             }
         };
         let start = || -> std::io::Result<Self> {
-            let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+            let runtime = tokio::runtime::Builder::new_multi_thread()
+                .worker_threads(1)
+                .enable_all()
+                .build()?;
             let listener = runtime.block_on(tokio::net::TcpListener::bind(address))?;
             let address = listener.local_addr()?;
             runtime.spawn(axum::serve(listener, routes.fallback(page)).into_future());
-            Ok(Self { address, shared, _runtime: runtime })
+            Ok(Self {
+                address,
+                shared,
+                _runtime: runtime,
+            })
         };
         start().or_else(|cause| {
             reject!("nothing can be served on {address} ({cause}); give a free port, on an address of this machine")
@@ -104,32 +116,50 @@ impl Server {
     pub fn serve(&self, site: Site) {
         let mut state = self.shared.lock();
         (state.site, state.reports) = (site, Vec::new());
-        state.beacon.iter_mut().for_each(beacon::Beacon::start_afresh);
+        state
+            .beacon
+            .iter_mut()
+            .for_each(beacon::Beacon::start_afresh);
     }
 
-    fn wait_for<T>(&self, timeout: Duration, mut find: impl FnMut(&mut State) -> Option<T>) -> Option<T> {
+    fn wait_for<T>(
+        &self,
+        timeout: Duration,
+        mut find: impl FnMut(&mut State) -> Option<T>,
+    ) -> Option<T> {
         let mut found = None;
         let waiting = |state: &mut State| {
             found = find(state);
             found.is_none()
         };
-        drop(self.shared.changed.wait_timeout_while(self.shared.lock(), timeout, waiting));
+        drop(
+            self.shared
+                .changed
+                .wait_timeout_while(self.shared.lock(), timeout, waiting),
+        );
         found
     }
 
     /// The oldest report from a chart page that has not been taken.
     pub fn next_report(&self, timeout: Duration) -> Option<Report> {
-        self.wait_for(timeout, |state| (!state.reports.is_empty()).then(|| state.reports.remove(0)))
+        self.wait_for(timeout, |state| {
+            (!state.reports.is_empty()).then(|| state.reports.remove(0))
+        })
     }
 
     pub fn latest_page(&self) -> u64 {
-        self.shared.lock().beacon.as_ref().map_or(0, |beacon| beacon.latest_page)
+        self.shared
+            .lock()
+            .beacon
+            .as_ref()
+            .map_or(0, |beacon| beacon.latest_page)
     }
 
     /// Whether a later page has loaded. Charts have their own way to say so.
     pub fn wait_for_page_after(&self, page: u64, timeout: Duration) -> bool {
         let loaded = |state: &mut State| {
-            (matches!(state.site, Site::Charts(_)) || state.beacon.as_ref()?.latest_page > page).then_some(())
+            (matches!(state.site, Site::Charts(_)) || state.beacon.as_ref()?.latest_page > page)
+                .then_some(())
         };
         self.wait_for(timeout, loaded).is_some()
     }
@@ -151,9 +181,14 @@ impl Server {
 
 fn response(file: Option<(&'static str, Vec<u8>)>) -> Response {
     match file {
-        Some((kind, body)) => {
-            ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "no-store")], body).into_response()
-        }
+        Some((kind, body)) => (
+            [
+                (header::CONTENT_TYPE, kind),
+                (header::CACHE_CONTROL, "no-store"),
+            ],
+            body,
+        )
+            .into_response(),
         None => (StatusCode::NOT_FOUND, "Not found").into_response(),
     }
 }

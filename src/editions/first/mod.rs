@@ -4,7 +4,10 @@ mod wording;
 
 use optotype_chart::target::Layout;
 
-use super::contents::{AgentDefaults, AppPage, CalibrateDefaults, Contents, Defaults, Pages, PlanDefaults, Presets, Questions};
+use super::contents::{
+    AgentDefaults, AppPage, CalibrateDefaults, Contents, Defaults, Pages, PlanDefaults, Presets,
+    Questions,
+};
 use super::template::Template;
 
 pub const CONTENTS: Contents = Contents {
@@ -18,7 +21,9 @@ pub const CONTENTS: Contents = Contents {
 
 const QUESTIONS: Questions = Questions {
     read_numbers: "Transcribe all the numbers in the image, one per line.",
-    read_strings: Template("Transcribe all the {length}-character strings in the image, one per line."),
+    read_strings: Template(
+        "Transcribe all the {length}-character strings in the image, one per line.",
+    ),
     point: Template(
         "The image shows black discs, each marked with a white letter. Give the pixel coordinates \
          of the centre of each disc in this list: {labels}. Reply with JSON only, in the form \
@@ -53,10 +58,22 @@ const PAGES: Pages = Pages {
 
 const PRESETS: Presets = Presets {
     servers: &[
-        ("playwright", include_str!("../../../calibration/servers/playwright.toml")),
-        ("chrome-devtools", include_str!("../../../calibration/servers/chrome-devtools.toml")),
-        ("mobile", include_str!("../../../calibration/servers/mobile.toml")),
-        ("phoneshell", include_str!("../../../calibration/servers/phoneshell.toml")),
+        (
+            "playwright",
+            include_str!("../../../calibration/servers/playwright.toml"),
+        ),
+        (
+            "chrome-devtools",
+            include_str!("../../../calibration/servers/chrome-devtools.toml"),
+        ),
+        (
+            "mobile",
+            include_str!("../../../calibration/servers/mobile.toml"),
+        ),
+        (
+            "phoneshell",
+            include_str!("../../../calibration/servers/phoneshell.toml"),
+        ),
     ],
     task_suites: &optotype_targets::TASK_SUITES,
     paths: include_str!("../../../calibration/paths.toml"),
@@ -65,13 +82,22 @@ const PRESETS: Presets = Presets {
 const DEFAULTS: Defaults = Defaults {
     screen: "iphone-17-pro-max",
     path: "phoneshell",
-    calibrate: CalibrateDefaults { spec: "digits", seed: 1, charts: 3, need_pt: 11.0, max_edges: &[512, 1024, 1536], markers_per_call: 18 },
+    calibrate: CalibrateDefaults {
+        spec: "digits",
+        seed: 1,
+        charts: 3,
+        need_pt: 11.0,
+        max_edges: &[512, 1024, 1536],
+        markers_per_call: 18,
+    },
     agent: AgentDefaults {
         max_edge: 1536,
         max_steps: 25,
         max_seconds: 600.0,
         keep_images: 3,
-        tools: &["observe", "tap", "click", "type", "swipe", "open_url", "back", "done"],
+        tools: &[
+            "observe", "tap", "click", "type", "swipe", "open_url", "back", "done",
+        ],
         swipe_share: 0.6,
         noise_rate: 0.2,
         policies: &[
@@ -79,13 +105,31 @@ const DEFAULTS: Defaults = Defaults {
             ("selective-reset", &[("after", 2), ("cycles", 3)]),
             ("reset", &[("after", 2), ("cycles", 3)]),
             ("r3", &[("after", 2), ("cycles", 3), ("attempts", 3)]),
-            ("budget", &[("after", 1), ("tap", 20), ("click", 20), ("type", 10), ("swipe", 10), ("open_url", 5), ("back", 10), ("observe", 5)]),
+            (
+                "budget",
+                &[
+                    ("after", 1),
+                    ("tap", 20),
+                    ("click", 20),
+                    ("type", 10),
+                    ("swipe", 10),
+                    ("open_url", 5),
+                    ("back", 10),
+                    ("observe", 5),
+                ],
+            ),
             ("rollback", &[("horizon", 6), ("budget", 2)]),
             ("subgoal", &[("stall", 3)]),
             ("verify-stop", &[("rejections", 1)]),
         ],
     },
-    plan: PlanDefaults { repeats: 1, seed: 0, alpha: 0.05, max_excluded: 0.2, otherwise: "not detected" },
+    plan: PlanDefaults {
+        repeats: 1,
+        seed: 0,
+        alpha: 0.05,
+        max_excluded: 0.2,
+        otherwise: "not detected",
+    },
     hosted_max_tokens: 4096,
     embedded_max_tokens: 256,
 };

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{Model, Tiling};
 use optotype_base::error::{Error, Result};
+
+use crate::model::embedded::{Model, Tiling};
 
 fn absent() -> Error {
     Error::Unavailable(

@@ -4,10 +4,12 @@ mod hub;
 
 use std::path::Path;
 
+use optotype_base::error::{Error, Result};
 use optotype_smolvlm::{self as smolvlm, Message, Prompt, Role, SmolVlm};
 
-use super::{Failure, Model, Next, Reply, Request, Stop, Tiling, Turn, Usage};
-use optotype_base::error::{Error, Result};
+use crate::model::{Failure, Model, Next, Request, Turn};
+use crate::schema::model::Tiling;
+use crate::schema::reply::{Reply, Stop, Usage};
 
 pub fn open(repository: &str, folder: Option<&Path>, tiling: Tiling) -> Result<Box<dyn Model>> {
     Ok(Box::new(Embedded::open(repository, folder, tiling)?))
@@ -33,14 +35,30 @@ impl Embedded {
                 source.name
             ))
         })?;
-        Ok(Self { source, tiling, model })
+        Ok(Self {
+            source,
+            tiling,
+            model,
+        })
     }
 
     fn prompt<'a>(&self, request: &'a Request) -> Prompt<'a> {
-        let system = request.system.iter().map(|text| Message { role: Role::System, text, image: None });
+        let system = request.system.iter().map(|text| Message {
+            role: Role::System,
+            text,
+            image: None,
+        });
         let turns = request.turns.iter().map(|turn| match turn {
-            Turn::User { text, image, .. } => Message { role: Role::User, text, image: image.as_ref().map(|image| &*image.bytes) },
-            Turn::Assistant { text, .. } => Message { role: Role::Assistant, text, image: None },
+            Turn::User { text, image, .. } => Message {
+                role: Role::User,
+                text,
+                image: image.as_ref().map(|image| &*image.bytes),
+            },
+            Turn::Assistant { text, .. } => Message {
+                role: Role::Assistant,
+                text,
+                image: None,
+            },
         });
         Prompt {
             messages: system.chain(turns).collect(),
@@ -53,11 +71,14 @@ impl Embedded {
 
 impl Model for Embedded {
     fn ask(&self, request: &Request) -> Result<Reply, Failure> {
-        let generated = self.model.generate(&self.prompt(request)).map_err(|cause| Failure {
-            message: format!("the embedded model failed: {cause}"),
-            next: Next::Skip,
-            maybe_billed: false,
-        })?;
+        let generated = self
+            .model
+            .generate(&self.prompt(request))
+            .map_err(|cause| Failure {
+                message: format!("the embedded model failed: {cause}"),
+                next: Next::Skip,
+                maybe_billed: false,
+            })?;
         Ok(Reply {
             text: generated.text,
             stop: match generated.stop {
@@ -82,10 +103,10 @@ impl Model for Embedded {
 
 #[cfg(test)]
 mod tests {
+    use optotype_image::Encoded;
     use serde_json::Value;
 
     use super::*;
-    use optotype_image::Encoded;
 
     #[test]
     #[ignore = "downloads SmolVLM-256M (0.5 GB) and runs it for minutes"]
@@ -93,10 +114,19 @@ mod tests {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/reference");
         let read = |name: &str| std::fs::read(folder.join(name)).unwrap();
         let reference: Value = serde_json::from_slice(&read("tokens.json")).unwrap();
-        let embedded = Embedded::open(reference["model"].as_str().unwrap(), None, Tiling::Delivered).unwrap();
+        let embedded = Embedded::open(
+            reference["model"].as_str().unwrap(),
+            None,
+            Tiling::Delivered,
+        )
+        .unwrap();
         let cases = reference["cases"].as_array().unwrap();
         assert!(cases.len() >= 5);
-        assert!([1, 3, 7].iter().all(|tiles| cases.iter().any(|case| case["tiles"] == *tiles)));
+        assert!(
+            [1, 3, 7]
+                .iter()
+                .all(|tiles| cases.iter().any(|case| case["tiles"] == *tiles))
+        );
         for case in cases {
             let name = case["image"].as_str().unwrap();
             let image = Encoded::sniff(read(name)).unwrap();

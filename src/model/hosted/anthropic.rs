@@ -2,15 +2,21 @@
 
 use serde_json::{Value, json};
 
-use super::{set_if, text_of};
-use crate::model::{ModelSpec, Reply, Request, Stop, ToolCall, Turn, Usage};
+use crate::model::hosted::{set_if, text_of};
+use crate::model::{Request, Turn};
+use crate::schema::model::ModelSpec;
+use crate::schema::reply::{Reply, Stop, ToolCall, Usage};
 
 pub fn build(model: &str, spec: &ModelSpec, request: &Request) -> Value {
     let message = |turn: &Turn| match turn {
         Turn::Assistant { text, raw } => {
             json!({"role": "assistant", "content": raw.clone().unwrap_or_else(|| json!(text))})
         }
-        Turn::User { results, text, image } => {
+        Turn::User {
+            results,
+            text,
+            image,
+        } => {
             // Tool results must come first in the message.
             let results = results
                 .iter()
@@ -25,7 +31,11 @@ pub fn build(model: &str, spec: &ModelSpec, request: &Request) -> Value {
         .tools
         .iter()
         .map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters}));
-    set_if(&mut body, "tools", (!request.tools.is_empty()).then(|| tools.collect::<Value>()));
+    set_if(
+        &mut body,
+        "tools",
+        (!request.tools.is_empty()).then(|| tools.collect::<Value>()),
+    );
     set_if(&mut body, "system", request.system.clone());
     set_if(&mut body, "temperature", spec.temperature);
     body
@@ -40,10 +50,14 @@ pub fn parse(body: &Value) -> Option<Reply> {
         arguments: block["input"].clone(),
     };
     let count = |field: &str| body["usage"][field].as_u64();
-    let cached =
-        count("cache_creation_input_tokens").unwrap_or(0).saturating_add(count("cache_read_input_tokens").unwrap_or(0));
+    let cached = count("cache_creation_input_tokens")
+        .unwrap_or(0)
+        .saturating_add(count("cache_read_input_tokens").unwrap_or(0));
     Some(Reply {
-        text: of_type("text").filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n"),
+        text: of_type("text")
+            .filter_map(|block| block["text"].as_str())
+            .collect::<Vec<_>>()
+            .join("\n"),
         calls: of_type("tool_use").map(call).collect(),
         stop: match body["stop_reason"].as_str() {
             Some("refusal") => Stop::Refused,

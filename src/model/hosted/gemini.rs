@@ -2,31 +2,54 @@
 
 use serde_json::{Value, json};
 
-use super::{items, set_if, text_of};
-use crate::model::{MediaResolution, ModelSpec, Reply, Request, Stop, ToolCall, Turn, Usage};
+use crate::model::hosted::{items, set_if, text_of};
+use crate::model::{Request, Turn};
+use crate::schema::model::{MediaResolution, ModelSpec};
+use crate::schema::reply::{Reply, Stop, ToolCall, Usage};
 
 pub fn build(spec: &ModelSpec, request: &Request) -> Value {
-    let level = spec.media_resolution.map(|level| format!("MEDIA_RESOLUTION_{}", level.to_string().to_uppercase()));
+    let level = spec
+        .media_resolution
+        .map(|level| format!("MEDIA_RESOLUTION_{}", level.to_string().to_uppercase()));
     // The highest level exists only on a part; older models know only the request-wide setting.
-    let (on_part, on_request) =
-        if spec.media_resolution == Some(MediaResolution::UltraHigh) { (level, None) } else { (None, level) };
+    let (on_part, on_request) = if spec.media_resolution == Some(MediaResolution::UltraHigh) {
+        (level, None)
+    } else {
+        (None, level)
+    };
     let content = |turn: &Turn| match turn {
         Turn::Assistant { text, raw } => {
-            vec![raw.clone().unwrap_or_else(|| json!({"role": "model", "parts": [{"text": text}]}))]
+            vec![
+                raw.clone()
+                    .unwrap_or_else(|| json!({"role": "model", "parts": [{"text": text}]})),
+            ]
         }
-        Turn::User { results, text, image } => {
+        Turn::User {
+            results,
+            text,
+            image,
+        } => {
             let results = results.iter().map(|result| {
-                let mut response = json!({"name": result.call.name, "response": {"result": result.text}});
+                let mut response =
+                    json!({"name": result.call.name, "response": {"result": result.text}});
                 set_if(&mut response, "id", result.call.id.clone());
                 json!({"functionResponse": response})
             });
             let picture = image.iter().map(|image| {
-                let mut part = json!({"inlineData": {"mimeType": image.media_type, "data": image.base64()}});
-                set_if(&mut part, "mediaResolution", on_part.as_ref().map(|level| json!({"level": level})));
+                let mut part =
+                    json!({"inlineData": {"mimeType": image.media_type, "data": image.base64()}});
+                set_if(
+                    &mut part,
+                    "mediaResolution",
+                    on_part.as_ref().map(|level| json!({"level": level})),
+                );
                 part
             });
             // Several Gemini models refuse a turn that mixes function responses with other parts.
-            let turns: [Vec<Value>; 2] = [results.collect(), picture.chain([json!({"text": text})]).collect()];
+            let turns: [Vec<Value>; 2] = [
+                results.collect(),
+                picture.chain([json!({"text": text})]).collect(),
+            ];
             turns
                 .into_iter()
                 .filter(|parts| !parts.is_empty())
@@ -37,8 +60,7 @@ pub fn build(spec: &ModelSpec, request: &Request) -> Value {
     let mut config = json!({"maxOutputTokens": request.max_tokens});
     set_if(&mut config, "temperature", spec.temperature);
     set_if(&mut config, "mediaResolution", on_request);
-    let mut body =
-        json!({"contents": request.turns.iter().flat_map(content).collect::<Value>(), "generationConfig": config});
+    let mut body = json!({"contents": request.turns.iter().flat_map(content).collect::<Value>(), "generationConfig": config});
     let tools = request.tools.iter().map(|tool| {
         let mut declaration = json!({"name": tool.name, "description": tool.description});
         // An object schema with no properties is refused.
@@ -52,9 +74,17 @@ pub fn build(spec: &ModelSpec, request: &Request) -> Value {
     set_if(
         &mut body,
         "tools",
-        (!request.tools.is_empty()).then(|| json!([{"functionDeclarations": tools.collect::<Value>()}])),
+        (!request.tools.is_empty())
+            .then(|| json!([{"functionDeclarations": tools.collect::<Value>()}])),
     );
-    set_if(&mut body, "systemInstruction", request.system.as_ref().map(|text| json!({"parts": [{"text": text}]})));
+    set_if(
+        &mut body,
+        "systemInstruction",
+        request
+            .system
+            .as_ref()
+            .map(|text| json!({"parts": [{"text": text}]})),
+    );
     body
 }
 
@@ -72,16 +102,27 @@ pub fn parse(body: &Value) -> Option<Reply> {
             arguments: call["args"].clone(),
         })
         .collect();
-    calls.iter_mut().filter(|call| call.arguments.is_null()).for_each(|call| call.arguments = json!({}));
+    calls
+        .iter_mut()
+        .filter(|call| call.arguments.is_null())
+        .for_each(|call| call.arguments = json!({}));
     let count = |field: &str| body["usageMetadata"][field].as_u64();
-    let written = count("candidatesTokenCount").unwrap_or(0).saturating_add(count("thoughtsTokenCount").unwrap_or(0));
+    let written = count("candidatesTokenCount")
+        .unwrap_or(0)
+        .saturating_add(count("thoughtsTokenCount").unwrap_or(0));
     Some(Reply {
-        text: parts.iter().filter(|part| part["thought"] != true).filter_map(|part| part["text"].as_str()).collect(),
+        text: parts
+            .iter()
+            .filter(|part| part["thought"] != true)
+            .filter_map(|part| part["text"].as_str())
+            .collect(),
         calls,
         stop: match candidate["finishReason"].as_str().unwrap_or_default() {
             _ if blocked => Stop::Refused,
             "MAX_TOKENS" => Stop::Truncated,
-            "SAFETY" | "RECITATION" | "LANGUAGE" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" => Stop::Refused,
+            "SAFETY" | "RECITATION" | "LANGUAGE" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" => {
+                Stop::Refused
+            }
             reason if reason.starts_with("IMAGE_") => Stop::Refused,
             _ => Stop::Complete,
         },

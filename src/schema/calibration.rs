@@ -2,21 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::{EVENTS, RunFolder, TRIALS};
-use crate::device::{Capture, CommandLine, DeviceSpec, Spoiled};
-use optotype_base::error::{Result, reject};
 use optotype_base::geom::{Delivered, OnScreen, Rect, Transform};
-use optotype_image::{ImageInfo, ImagePath};
 use optotype_base::keywords;
-use crate::model::provider::Rule;
-use crate::model::{ModelSpec, Prices, Reply};
 use optotype_chart::observer::LineReading;
 use optotype_chart::screen::Screen;
 use optotype_chart::target::Marker;
+use optotype_image::{ImageInfo, ImagePath};
+use serde::{Deserialize, Serialize};
 
-pub const IMAGES: &str = "images.jsonl";
+use crate::editions::Edition;
+use crate::schema::command::CommandLine;
+use crate::schema::cost::Prices;
+use crate::schema::delivery::Delivery;
+use crate::schema::device::{Capture, DeviceSpec};
+use crate::schema::model::ModelSpec;
+use crate::schema::provider::Rule;
+use crate::schema::reply::Reply;
+use crate::schema::spoiled::Spoiled;
 
 keywords! {
     pub enum Measure {
@@ -27,6 +29,7 @@ keywords! {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Setup {
+    pub edition: Edition,
     pub screen: Screen,
     pub spec: SpecSummary,
     pub capture: Capture,
@@ -45,9 +48,11 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Whether another program makes the images, so that `settings` are only what it is asked for.
-    pub fn is_foreign(&self) -> bool {
-        self.through.is_some() || self.server.is_some()
+    pub fn delivery(&self) -> Delivery {
+        Delivery::of(
+            &self.server.clone().unwrap_or_default(),
+            self.through.as_ref(),
+        )
     }
 }
 
@@ -132,71 +137,46 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn load(folder: &RunFolder) -> Result<Self> {
-        let images = folder.rows::<ImageRow>(IMAGES)?.into_iter().map(|row| ((row.chart, row.setting), row)).collect();
-        let trials = folder
-            .rows::<TrialRow>(TRIALS)?
-            .into_iter()
-            .map(|row| ((row.chart, row.setting, row.question), row))
-            .collect();
-        let mut run = Self {
-            setup: folder.setup()?,
-            terms: Terms::default(),
-            browser: None,
-            weights: None,
-            halt: None,
-            spoiled: None,
-            images,
-            trials,
-        };
-        let is_foreign = run.setup.is_foreign();
-        for event in folder.rows(EVENTS)? {
-            match event {
-                Event::Start { terms, .. } => (run.terms, run.halt, run.spoiled) = (*terms, None, None),
-                Event::Spoiled(spoiled) => run.spoiled = Some(spoiled),
-                Event::Browser { version } => run.browser = Some(version),
-                Event::Weights { revision } => run.weights = Some(revision),
-                Event::Halt { reason } => run.halt = Some(reason),
-            }
-        }
-        for image in run.images.values().filter(|_| is_foreign) {
-            run.setup.settings.get_mut(image.setting).into_iter().for_each(|path| *path = path.encoded_as(&image.info));
-        }
-        let known = |&(chart, setting, question): &(usize, usize, usize)| {
-            run.images.contains_key(&(chart, setting)) && question < run.setup.questions.len()
-        };
-        if !run.trials.keys().all(known) {
-            reject!("{} has trials without their images; restore {IMAGES} from a copy", folder.path.display());
-        }
-        Ok(run)
-    }
-
     /// The trials that have no reply yet, chart by chart so that every setting advances together.
     pub fn unanswered(&self) -> Vec<(usize, usize, usize)> {
-        let Setup { charts, settings, questions, .. } = &self.setup;
-        let images = (0..*charts).flat_map(|chart| (0..settings.len()).map(move |setting| (chart, setting)));
-        let all =
-            images.flat_map(|(chart, setting)| (0..questions.len()).map(move |question| (chart, setting, question)));
-        all.filter(|key| self.trials.get(key).is_none_or(|row| row.reply.is_none())).collect()
+        let Setup {
+            charts,
+            settings,
+            questions,
+            ..
+        } = &self.setup;
+        let images =
+            (0..*charts).flat_map(|chart| (0..settings.len()).map(move |setting| (chart, setting)));
+        let all = images.flat_map(|(chart, setting)| {
+            (0..questions.len()).map(move |question| (chart, setting, question))
+        });
+        all.filter(|key| self.trials.get(key).is_none_or(|row| row.reply.is_none()))
+            .collect()
     }
 
     pub fn is_complete(&self) -> bool {
-        self.images.len() == self.setup.charts * self.setup.settings.len() && self.unanswered().is_empty()
+        self.images.len() == self.setup.charts * self.setup.settings.len()
+            && self.unanswered().is_empty()
     }
 
     pub fn images_of(&self, setting: usize) -> impl Iterator<Item = &ImageRow> {
-        self.images.values().filter(move |image| image.setting == setting)
+        self.images
+            .values()
+            .filter(move |image| image.setting == setting)
     }
 
     /// Every reply at one setting, with what it was a reply to.
     pub fn answers(&self, setting: usize) -> impl Iterator<Item = Answer<'_>> {
-        self.trials.values().filter(move |row| row.setting == setting).filter_map(|row| {
-            Some(Answer {
-                image: &self.images[&(row.chart, row.setting)],
-                question: &self.setup.questions[row.question],
-                reply: row.reply.as_ref()?,
+        self.trials
+            .values()
+            .filter(move |row| row.setting == setting)
+            .filter_map(|row| {
+                Some(Answer {
+                    image: &self.images[&(row.chart, row.setting)],
+                    question: &self.setup.questions[row.question],
+                    reply: row.reply.as_ref()?,
+                })
             })
-        })
     }
 }
 

@@ -1,16 +1,13 @@
 //! Which model is asked, and with what settings.
 
 use std::fmt;
-use std::path::PathBuf;
 use std::str::FromStr;
-use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use super::hosted::Hosted;
-use super::{Model, embedded};
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::{keywords, stored_as_text};
+use serde::{Deserialize, Serialize};
+
+use crate::editions::Edition;
 
 keywords! {
     pub enum Vendor {
@@ -62,7 +59,10 @@ impl FromStr for ModelName {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let hosted = text.trim().split_once('/').and_then(|(vendor, name)| Some((vendor.parse().ok()?, name)));
+        let hosted = text
+            .trim()
+            .split_once('/')
+            .and_then(|(vendor, name)| Some((vendor.parse().ok()?, name)));
         Ok(match (text.trim().to_lowercase().as_str(), hosted) {
             ("none", _) => Self::None,
             ("smolvlm" | "smolvlm-500m", _) => Self::Smol500,
@@ -112,65 +112,92 @@ pub struct ModelSpec {
     pub max_tokens: Option<u32>,
 }
 
-/// How a model is reached. None of it is stored, and all of it may change when a run resumes.
-#[derive(Clone, Debug)]
-pub struct Transport {
-    pub base_url: Option<String>,
-    pub weights: Option<PathBuf>,
-    pub timeout: Duration,
-    pub attempts: u32,
-}
-
 impl ModelSpec {
     pub fn named(name: ModelName) -> Self {
-        Self { name, ..Self::default() }
+        Self {
+            name,
+            ..Self::default()
+        }
     }
 
     pub fn is_hosted(&self) -> bool {
         matches!(self.name, ModelName::Hosted(..))
     }
 
+    /// [`Self::checked`] writes the cap out, so the default here is only for a model that is never asked.
     pub fn max_tokens(&self) -> u32 {
-        // Hosted models spend their cap on thinking too; the embedded one only ever uses it up by looping.
-        self.max_tokens.unwrap_or(if self.is_hosted() { 4096 } else { 256 })
+        self.max_tokens_in(Edition::FIRST)
+    }
+
+    fn max_tokens_in(&self, edition: Edition) -> u32 {
+        let defaults = edition.defaults;
+        let usual = if self.is_hosted() {
+            defaults.hosted_max_tokens
+        } else {
+            defaults.embedded_max_tokens
+        };
+        self.max_tokens.unwrap_or(usual)
     }
 
     /// Refuses a setting that this model would ignore, and writes out the defaults that a record must state.
-    pub fn checked(mut self) -> Result<Self> {
-        let vendor = if let ModelName::Hosted(vendor, _) = self.name { Some(vendor) } else { None };
-        let (embedded, chat) =
-            (self.name.repository().is_some(), matches!(vendor, Some(Vendor::OpenAi | Vendor::OpenRouter)));
+    pub fn checked(mut self, edition: Edition) -> Result<Self> {
+        let vendor = if let ModelName::Hosted(vendor, _) = self.name {
+            Some(vendor)
+        } else {
+            None
+        };
+        let (embedded, chat) = (
+            self.name.repository().is_some(),
+            matches!(vendor, Some(Vendor::OpenAi | Vendor::OpenRouter)),
+        );
         for (setting, given, applies, owner) in [
-            ("tiling", self.tiling.is_some(), embedded, "the embedded model"),
-            ("detail", self.detail.is_some(), chat, "openai/ and openrouter/ models"),
-            ("reasoning-effort", self.reasoning_effort.is_some(), chat, "openai/ and openrouter/ models"),
-            ("media-resolution", self.media_resolution.is_some(), vendor == Some(Vendor::Gemini), "gemini/ models"),
-            ("temperature", self.temperature.is_some(), vendor.is_some(), "hosted models"),
+            (
+                "tiling",
+                self.tiling.is_some(),
+                embedded,
+                "the embedded model",
+            ),
+            (
+                "detail",
+                self.detail.is_some(),
+                chat,
+                "openai/ and openrouter/ models",
+            ),
+            (
+                "reasoning-effort",
+                self.reasoning_effort.is_some(),
+                chat,
+                "openai/ and openrouter/ models",
+            ),
+            (
+                "media-resolution",
+                self.media_resolution.is_some(),
+                vendor == Some(Vendor::Gemini),
+                "gemini/ models",
+            ),
+            (
+                "temperature",
+                self.temperature.is_some(),
+                vendor.is_some(),
+                "hosted models",
+            ),
         ] {
             if given && !applies {
-                reject!("`{setting}` is a setting of {owner}, not of {}; remove it", self.name);
+                reject!(
+                    "`{setting}` is a setting of {owner}, not of {}; remove it",
+                    self.name
+                );
             }
         }
-        if self.max_tokens == Some(0) || self.temperature.is_some_and(|value| !(0.0..=2.0).contains(&value)) {
+        if self.max_tokens == Some(0)
+            || self
+                .temperature
+                .is_some_and(|value| !(0.0..=2.0).contains(&value))
+        {
             reject!("`max-tokens` must be at least 1, and `temperature` from 0 to 2");
         }
         self.tiling = self.tiling.or(embedded.then_some(Tiling::Delivered));
-        self.max_tokens = (self.name != ModelName::None).then(|| self.max_tokens());
+        self.max_tokens = (self.name != ModelName::None).then(|| self.max_tokens_in(edition));
         Ok(self)
-    }
-
-    /// The hash of an embedded model's weights, which are fetched if need be.
-    pub fn revision(&self, transport: &Transport) -> Result<Option<String>> {
-        self.name.repository().map(|repository| embedded::revision(repository, transport.weights.as_deref())).transpose()
-    }
-
-    pub fn connect(&self, transport: &Transport) -> Result<Box<dyn Model>> {
-        match (&self.name, self.name.repository()) {
-            (ModelName::Hosted(vendor, name), _) => Ok(Box::new(Hosted::new(*vendor, name, self, transport)?)),
-            (_, Some(repository)) => {
-                embedded::open(repository, transport.weights.as_deref(), self.tiling.unwrap_or(Tiling::Delivered))
-            }
-            (_, None) => reject!("an agent needs a model; choose one other than `none`"),
-        }
     }
 }

@@ -1,9 +1,8 @@
 //! The statements that gates, decisions and predictions are made of.
 
-use serde::{Deserialize, Serialize};
-
 use optotype_base::error::{Result, reject};
 use optotype_base::keywords;
+use serde::{Deserialize, Serialize};
 
 keywords! {
     /// What is compared.
@@ -49,7 +48,10 @@ impl Endpoint {
     pub const OF_ANY_PLAN: usize = 4;
 
     pub fn is_yes_or_no(self) -> bool {
-        matches!(self, Self::Passed | Self::FalseClaims | Self::EarlyStops | Self::StepLimit)
+        matches!(
+            self,
+            Self::Passed | Self::FalseClaims | Self::EarlyStops | Self::StepLimit
+        )
     }
 
     pub fn is_share(self) -> bool {
@@ -136,29 +138,66 @@ impl Condition {
             stratum: self.stratum(primary).into(),
             endpoint,
         };
-        let (rates, levels) = ([self.rate_at_least, self.rate_at_most], [self.above, self.below]);
-        let up_to =
-            |most: f64, values: &[Option<f64>]| values.iter().flatten().all(|value| (0.0..=most).contains(value));
+        let (rates, levels) = (
+            [self.rate_at_least, self.rate_at_most],
+            [self.above, self.below],
+        );
+        let up_to = |most: f64, values: &[Option<f64>]| {
+            values
+                .iter()
+                .flatten()
+                .all(|value| (0.0..=most).contains(value))
+        };
         let most = if endpoint.is_share() { 1.0 } else { f64::MAX };
-        let most_change = if endpoint.more_is_better() { f64::MAX } else { 1.0 };
+        let most_change = if endpoint.more_is_better() {
+            f64::MAX
+        } else {
+            1.0
+        };
         (up_to(1.0, &rates)
             && up_to(most, &levels)
             && up_to(most, &[self.within])
             && up_to(most_change, &[self.by_at_least]))
         .then_some(())?;
-        let (counts, bounds) = (self.at_least.or(self.at_most).is_some() || rates != [None; 2], levels != [None; 2]);
-        Some(match (&self.arm, counts, bounds, [&self.than, &self.better], self.by_at_least, &self.same, self.within) {
-            (Some(arm), true, false, [None, None], None, None, None) if self.endpoint.is_none() => Form::Count(arm),
-            (Some(arm), false, true, [None, None], None, None, None) => {
-                Form::Level(arm, endpoint, [self.above.unwrap_or(f64::MIN), self.below.unwrap_or(f64::MAX)])
-            }
-            (None, false, false, [Some(a), Some(b)], None, None, None) => Form::Better(of([a, b])),
-            (None, false, false, [Some(a), Some(b)], Some(share), None, None) => Form::BetterBy(of([a, b]), share),
-            (None, false, false, [None, None], None, Some(arms), Some(margin)) => {
-                Form::Same(of(arms.each_ref()), margin)
-            }
-            _ => return None,
-        })
+        let (counts, bounds) = (
+            self.at_least.or(self.at_most).is_some() || rates != [None; 2],
+            levels != [None; 2],
+        );
+        Some(
+            match (
+                &self.arm,
+                counts,
+                bounds,
+                [&self.than, &self.better],
+                self.by_at_least,
+                &self.same,
+                self.within,
+            ) {
+                (Some(arm), true, false, [None, None], None, None, None)
+                    if self.endpoint.is_none() =>
+                {
+                    Form::Count(arm)
+                }
+                (Some(arm), false, true, [None, None], None, None, None) => Form::Level(
+                    arm,
+                    endpoint,
+                    [
+                        self.above.unwrap_or(f64::MIN),
+                        self.below.unwrap_or(f64::MAX),
+                    ],
+                ),
+                (None, false, false, [Some(a), Some(b)], None, None, None) => {
+                    Form::Better(of([a, b]))
+                }
+                (None, false, false, [Some(a), Some(b)], Some(share), None, None) => {
+                    Form::BetterBy(of([a, b]), share)
+                }
+                (None, false, false, [None, None], None, Some(arms), Some(margin)) => {
+                    Form::Same(of(arms.each_ref()), margin)
+                }
+                _ => return None,
+            },
+        )
     }
 }
 
@@ -168,7 +207,9 @@ impl Claim {
         let subject = |condition: &Condition| {
             let arms = match condition.form(primary)? {
                 Form::Count(arm) | Form::Level(arm, ..) => vec![arm.to_owned()],
-                Form::Better(test) | Form::BetterBy(test, _) | Form::Same(test, _) => test.arms.into(),
+                Form::Better(test) | Form::BetterBy(test, _) | Form::Same(test, _) => {
+                    test.arms.into()
+                }
             };
             Some((arms, condition.stratum(primary).to_owned()))
         };

@@ -1,26 +1,24 @@
 //! An experiment's plan, format 1: what is run, and how it will be judged.
 
-mod condition;
-pub mod registration;
-
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use optotype_base::error::{Result, reject};
+use optotype_base::keywords;
+use optotype_chart::screen::Screen;
+use optotype_image::ImagePath;
 use serde::{Deserialize, Serialize};
 
-pub use self::condition::{Claim, Comparison, Condition, Endpoint, Form};
-use crate::agent::noise::Noise;
-use crate::agent::policy::PolicySpec;
-use crate::agent::{Arm, Calibration, Protocol, Rules};
-use crate::device::DeviceSpec;
-use optotype_base::error::{AtPath, Result, reject};
-use optotype_base::files::{folder_of};
-use optotype_base::format::{PLAN, first_format};
-use optotype_image::ImagePath;
-use optotype_base::keywords;
-use crate::model::{Limits, ModelSpec, Prices};
-use optotype_chart::screen::Screen;
-use crate::task::{self, Task};
+use super::condition::{Claim, Comparison, Endpoint, Form};
+use super::pointing::ClickCorrection;
+use super::task::Definition;
+use crate::editions::Edition;
+use crate::schema::arm::{Arm, LoopRules, Protocol};
+use crate::schema::cost::{Limits, Prices};
+use crate::schema::device::DeviceSpec;
+use crate::schema::model::ModelSpec;
+use crate::schema::noise::Noise;
+use crate::schema::policy::PolicySpec;
 
 pub const MOST_PAIRS: usize = 5000;
 
@@ -42,79 +40,52 @@ impl Incomplete {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Plan {
-    #[serde(default = "first_format")]
-    format: u32,
+    pub format: u32,
     pub hypothesis: String,
-    #[serde(default)]
     pub screen: Screen,
     /// Built-in suites, or files beside the plan.
-    tasks: Vec<String>,
-    #[serde(default = "once")]
+    pub tasks: Vec<String>,
     pub repeats: usize,
-    #[serde(default)]
     pub seed: u64,
-    #[serde(default = "five_percent")]
     pub alpha: f64,
     pub incomplete_pairs: Incomplete,
     /// With a larger share of pairs excluded, the run is inconclusive.
-    #[serde(default = "a_fifth")]
     pub max_excluded: f64,
     /// The verdict when no decision holds.
-    #[serde(default = "not_detected")]
     pub otherwise: String,
-    #[serde(default)]
     pub model: ModelSpec,
-    #[serde(default, rename = "loop")]
-    pub rules: Rules,
-    #[serde(default)]
+    #[serde(rename = "loop")]
+    pub rules: LoopRules,
     pub budget: Limits,
     #[serde(default, skip_serializing_if = "DeviceSpec::is_default")]
-    device: DeviceSpec,
+    pub device: DeviceSpec,
     #[serde(skip)]
-    folder: PathBuf,
+    pub folder: PathBuf,
     pub arm: Vec<ArmPlan>,
     pub primary: Primary,
-    #[serde(default)]
     pub gate: Vec<Claim>,
     pub decision: Vec<Claim>,
-    #[serde(default)]
     pub prediction: Vec<Claim>,
-}
-
-fn once() -> usize {
-    1
-}
-
-fn five_percent() -> f64 {
-    0.05
-}
-
-fn a_fifth() -> f64 {
-    0.2
-}
-
-fn not_detected() -> String {
-    "not detected".into()
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ArmPlan {
     pub name: String,
-    path: Option<ImagePath>,
-    image: Option<bool>,
+    pub path: Option<ImagePath>,
+    pub image: Option<bool>,
     #[serde(default)]
-    boxes: bool,
-    model: Option<ModelSpec>,
-    protocol: Option<Protocol>,
+    pub boxes: bool,
+    pub model: Option<ModelSpec>,
+    pub protocol: Option<Protocol>,
     #[serde(default)]
-    policy: Vec<PolicySpec>,
+    pub policy: Vec<PolicySpec>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    noise: Option<Noise>,
-    calibration: Option<Calibration>,
+    pub noise: Option<Noise>,
+    pub calibration: Option<ClickCorrection>,
     pub prices: Option<Prices>,
     #[serde(default, skip_serializing_if = "DeviceSpec::is_default")]
-    device: DeviceSpec,
+    pub device: DeviceSpec,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -133,22 +104,11 @@ pub struct Primary {
 }
 
 impl Plan {
-    /// The plan, checked, and its tasks.
-    pub fn load(path: &Path) -> Result<(Self, Vec<Task>)> {
-        let mut plan: Self = PLAN.read_toml(path)?;
-        let tasks =
-            plan.tasks.iter().map(|name| task::load(name, folder_of(path), crate::editions::Edition::newest())).collect::<Result<Vec<_>>>()?.concat();
-        plan.folder = folder_of(path).into();
-        plan.check(&tasks).at(path)?;
-        Ok((plan, tasks))
-    }
-
-    fn check(&mut self, tasks: &[Task]) -> Result<()> {
-        self.model = self.model.clone().checked()?;
+    /// Refuses a plan that could not be run or judged, and names the primary stratum if only one is possible.
+    pub fn check(&mut self, tasks: &[Definition]) -> Result<()> {
         self.rules.validate()?;
-        self.arms()?.iter().try_for_each(|arm| arm.check_tasks(tasks))?;
-        if let Some(twice) =
-            repeated(tasks.iter().map(|task| &task.definition.id)).or(repeated(self.arm.iter().map(|arm| &arm.name)))
+        if let Some(twice) = repeated(tasks.iter().map(|task| &task.id))
+            .or(repeated(self.arm.iter().map(|arm| &arm.name)))
         {
             reject!("`{twice}` names two tasks or two arms; rename one");
         }
@@ -156,7 +116,9 @@ impl Plan {
             || !(1..=MOST_PAIRS).contains(&tasks.len().saturating_mul(self.repeats))
             || self.decision.is_empty()
         {
-            reject!("a plan needs 2 to 8 arms, 1 to {MOST_PAIRS} pairs (tasks x repeats), and a [[decision]]");
+            reject!(
+                "a plan needs 2 to 8 arms, 1 to {MOST_PAIRS} pairs (tasks x repeats), and a [[decision]]"
+            );
         }
         let mut shares = self
             .primary
@@ -165,12 +127,13 @@ impl Plan {
             .flatten()
             .chain([self.max_excluded])
             .chain(self.primary.expected_flips);
-        if !(1e-9..=0.5).contains(&self.alpha) || shares.any(|share| !(0.0..=1.0).contains(&share)) {
+        if !(1e-9..=0.5).contains(&self.alpha) || shares.any(|share| !(0.0..=1.0).contains(&share))
+        {
             reject!(
                 "`alpha` must be above 0 and at most 0.5; `max_excluded` and what is `expected` are shares from 0 to 1"
             );
         }
-        let strata: BTreeSet<&String> = tasks.iter().map(|task| &task.definition.stratum).collect();
+        let strata: BTreeSet<&String> = tasks.iter().map(|task| &task.stratum).collect();
         if self.primary.stratum.is_none() && strata.len() == 1 {
             self.primary.stratum = strata.first().map(|&only| only.clone());
         }
@@ -187,8 +150,10 @@ impl Plan {
                     list(strata.into_iter().collect())
                 );
             }
-            if let Some(wrong) =
-                arms.iter().find(|&name| self.arm.iter().all(|arm| arm.name != *name)).or(repeated(arms.iter()))
+            if let Some(wrong) = arms
+                .iter()
+                .find(|&name| self.arm.iter().all(|arm| arm.name != *name))
+                .or(repeated(arms.iter()))
             {
                 reject!(
                     "`{wrong}` is not an arm, or is compared with itself; the arms are: {}",
@@ -199,7 +164,7 @@ impl Plan {
         Ok(())
     }
 
-    pub fn arms(&self) -> Result<Vec<Arm>> {
+    pub fn arms(&self, edition: Edition) -> Result<Vec<Arm>> {
         let resolve = |written: &ArmPlan| {
             if written.path.is_some() == (written.image == Some(false)) {
                 reject!(
@@ -210,11 +175,15 @@ impl Plan {
             let mut device = written.device.over(&self.device);
             device.folder = (!device.is_default()).then(|| self.folder.clone());
             let arm = Arm {
-                device,
+                device: device.resolved(edition)?,
                 name: written.name.clone(),
                 path: written.path,
                 boxes: written.boxes,
-                model: written.model.clone().unwrap_or_else(|| self.model.clone()).checked()?,
+                model: written
+                    .model
+                    .clone()
+                    .unwrap_or_else(|| self.model.clone())
+                    .checked(edition)?,
                 protocol: written.protocol,
                 policy: written.policy.clone(),
                 noise: written.noise.clone(),
@@ -226,7 +195,10 @@ impl Plan {
     }
 
     fn claims(&self) -> impl Iterator<Item = &Claim> {
-        self.gate.iter().chain(&self.decision).chain(&self.prediction)
+        self.gate
+            .iter()
+            .chain(&self.decision)
+            .chain(&self.prediction)
     }
 
     pub fn primary_comparison(&self) -> Comparison {
@@ -238,7 +210,9 @@ impl Plan {
     }
 
     pub fn forms(&self) -> impl Iterator<Item = Form<'_>> {
-        self.claims().flat_map(|claim| &claim.when).filter_map(|condition| condition.form(&self.primary_comparison()))
+        self.claims()
+            .flat_map(|claim| &claim.when)
+            .filter_map(|condition| condition.form(&self.primary_comparison()))
     }
 
     /// The registered tests, primary first. Holm's correction is over these.
@@ -246,7 +220,9 @@ impl Plan {
         let mut tests = vec![self.primary_comparison()];
         for form in self.forms() {
             match form {
-                Form::Better(test) if !tests.iter().any(|known| known.is_same_test(&test)) => tests.push(test),
+                Form::Better(test) if !tests.iter().any(|known| known.is_same_test(&test)) => {
+                    tests.push(test)
+                }
                 _ => {}
             }
         }

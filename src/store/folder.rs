@@ -3,16 +3,18 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{MEGABYTE, read_limited, read_text, write_whole};
+use optotype_base::format::RUN_FOLDER;
+use optotype_base::keywords;
+use optotype_image::{Encoded, MAX_FILE_BYTES};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Journal, now, read_rows};
-use optotype_base::error::{AtPath, Result, reject};
-use optotype_base::format::RUN_FOLDER;
-use optotype_base::files::{MEGABYTE, read_limited, read_text, write_whole};
-use optotype_image::{Encoded, MAX_FILE_BYTES};
-use optotype_base::keywords;
+use crate::schema::changes::differences;
+use crate::schema::time::now;
+use crate::store::{Journal, read_rows};
 
 const MANIFEST: &str = "run.json";
 const LOCK: &str = ".lock";
@@ -51,43 +53,71 @@ impl RunFolder {
     /// Opens a run to read it.
     pub fn read(path: &Path) -> Result<Self> {
         if !Self::holds_a_run(path) {
-            reject!("{} is not a run folder: it has no {MANIFEST}; give the folder that a run printed", path.display());
+            reject!(
+                "{} is not a run folder: it has no {MANIFEST}; give the folder that a run printed",
+                path.display()
+            );
         }
         let file = path.join(MANIFEST);
         let damaged = |cause: serde_json::Error| {
-            crate::Error::Input(format!("{} is damaged ({cause}); restore it from a copy", file.display()))
+            crate::Error::Input(format!(
+                "{} is damaged ({cause}); restore it from a copy",
+                file.display()
+            ))
         };
-        let mut json: Value = serde_json::from_str(&read_text(&file, 64 * MEGABYTE)?).map_err(damaged)?;
+        let mut json: Value =
+            serde_json::from_str(&read_text(&file, 64 * MEGABYTE)?).map_err(damaged)?;
         RUN_FOLDER.upgrade(&mut json).at(path)?;
-        Ok(Self { path: path.to_owned(), manifest: serde_json::from_value(json).map_err(damaged)?, _lock: None })
+        Ok(Self {
+            path: path.to_owned(),
+            manifest: serde_json::from_value(json).map_err(damaged)?,
+            _lock: None,
+        })
     }
 
     /// Starts a run, or resumes the same one. Anything else already there is left alone.
-    pub fn claim<T: Serialize + DeserializeOwned>(path: &Path, kind: Kind, setup: &T) -> Result<Self> {
+    pub fn claim<T: Serialize + DeserializeOwned>(
+        path: &Path,
+        kind: Kind,
+        setup: &T,
+    ) -> Result<Self> {
         std::fs::create_dir_all(path).at(path)?;
         let visible = std::fs::read_dir(path)
             .at(path)?
             .flatten()
             .any(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
         if visible && !Self::holds_a_run(path) {
-            reject!("{} holds files that are not a run; give --out a new or empty folder", path.display());
+            reject!(
+                "{} holds files that are not a run; give --out a new or empty folder",
+                path.display()
+            );
         }
         let lock = File::create(path.join(LOCK)).at(path)?;
         if let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
-            reject!("another optotype is running in {}; wait for it, or give --out another folder", path.display());
+            reject!(
+                "another optotype is running in {}; wait for it, or give --out another folder",
+                path.display()
+            );
         }
-        let as_json = |setup: &T| serde_json::to_value(setup).expect("setups have only string keys");
+        let as_json =
+            |setup: &T| serde_json::to_value(setup).expect("setups have only string keys");
         if !Self::holds_a_run(path) {
             let manifest = Manifest {
-                format: 1,
+                format: RUN_FOLDER.version(),
                 kind,
                 optotype: env!("CARGO_PKG_VERSION").into(),
                 created: now(),
                 setup: as_json(setup),
             };
-            write_whole(&path.join(MANIFEST), format!("{:#}\n", serde_json::json!(manifest)).as_bytes())?;
+            write_whole(
+                &path.join(MANIFEST),
+                format!("{:#}\n", serde_json::json!(manifest)).as_bytes(),
+            )?;
         }
-        let folder = Self { _lock: Some(lock), ..Self::read(path)? };
+        let folder = Self {
+            _lock: Some(lock),
+            ..Self::read(path)?
+        };
         // Read into today's type first, so that a field added since then counts as its default.
         let changes = if folder.kind() == kind {
             differences(&as_json(&folder.setup()?), &as_json(setup))
@@ -114,7 +144,7 @@ impl RunFolder {
 
     pub fn setup<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(&self.manifest.setup).or_else(|cause| {
-            reject!("{} is damaged ({cause}); restore it from a copy", self.path.join(MANIFEST).display())
+            reject!("{} is damaged or from a later release ({cause}); restore it from a copy, or upgrade optotype", self.path.join(MANIFEST).display())
         })
     }
 
@@ -137,10 +167,16 @@ impl RunFolder {
     }
 
     pub fn image(&self, name: &str) -> Result<Encoded> {
-        let path = self.path.join("images").join(Path::new(name).file_name().unwrap_or_default());
+        let path = self
+            .path
+            .join("images")
+            .join(Path::new(name).file_name().unwrap_or_default());
         let image = Encoded::sniff(read_limited(&path, MAX_FILE_BYTES)?).at(&path)?;
         if image.file_name() != name {
-            reject!("{} has changed since it was sent; restore it from a copy", path.display());
+            reject!(
+                "{} has changed since it was sent; restore it from a copy",
+                path.display()
+            );
         }
         Ok(image)
     }
@@ -149,34 +185,4 @@ impl RunFolder {
         let path = self.path.join("report.html");
         write_whole(&path, html.as_bytes()).map(|()| path)
     }
-}
-
-/// Where two JSON values differ, as in `arm[0].max_edge: 512 -> 640`. Null counts as absent.
-pub fn differences(before: &Value, after: &Value) -> Vec<String> {
-    fn walk(place: &str, before: &Value, after: &Value, found: &mut Vec<String>) {
-        let brief = |value: &Value| value.to_string().chars().take(70).collect::<String>();
-        match (before, after) {
-            (Value::Object(old), Value::Object(new)) => {
-                for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
-                    walk(format!("{place}.{key}").trim_start_matches('.'), &before[key], &after[key], found);
-                }
-            }
-            (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-                (0..old.len()).for_each(|index| walk(&format!("{place}[{index}]"), &old[index], &new[index], found));
-            }
-            (Value::Array(old), Value::Array(new)) => {
-                found.push(format!("{place}: {} items -> {}", old.len(), new.len()))
-            }
-            _ if before != after => found.push(format!("{place}: {} -> {}", brief(before), brief(after))),
-            _ => {}
-        }
-    }
-    const MOST_SHOWN: usize = 8;
-    let mut found = Vec::new();
-    walk("", before, after, &mut found);
-    if found.len() > MOST_SHOWN {
-        let more = found.split_off(MOST_SHOWN).len();
-        found.push(format!("and {more} more"));
-    }
-    found
 }

@@ -1,24 +1,27 @@
 //! Registrations, format 1: a plan frozen with all that it refers to, and the ledger of attempts at it.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{MEGABYTE, read_text, sha256, write_whole};
+use optotype_base::format::REGISTRATION;
+use optotype_base::geom::Size;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Endpoint, Plan};
-use crate::agent::{Arm, prompts};
-use optotype_base::error::{AtPath, Result, reject};
-use optotype_base::format::REGISTRATION;
-use optotype_base::files::{MEGABYTE, read_text, sha256, write_whole};
-use optotype_base::geom::Size;
-use crate::model::{ModelName, Transport};
-use crate::record::{differences, now};
-use crate::task::{Definition, Task};
+use crate::editions::Edition;
+use crate::schema::arm::Arm;
+use crate::schema::changes::differences;
+use crate::schema::condition::Endpoint;
+use crate::schema::model::ModelName;
+use crate::schema::plan::Plan;
+use crate::schema::task::Definition;
+use crate::schema::time::now;
 
 /// All that can change an experiment's result. Comments, spacing and line ends are not in it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Frozen {
+    pub edition: Edition,
     pub plan: Plan,
     pub arms: Vec<FrozenArm>,
     pub tasks: Vec<Definition>,
@@ -31,37 +34,24 @@ pub struct FrozenArm {
     pub delivers: Option<Size>,
     /// The hash of an embedded model's weights. A hosted model is pinned only by its name.
     pub weights: Option<String>,
-    prompts: Value,
+    pub prompts: Value,
     /// The hash of its server's mapping.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    mapping: Option<String>,
+    pub mapping: Option<String>,
 }
 
 impl Frozen {
-    pub fn of(plan: Plan, tasks: &[Task], transport: &Transport) -> Result<Self> {
-        let mut weights = BTreeMap::new();
-        let mut arms = Vec::new();
-        for settings in plan.arms()? {
-            let name = settings.model.name.to_string();
-            if !weights.contains_key(&name) {
-                weights.insert(name.clone(), settings.model.revision(transport)?);
-            }
-            let delivers = settings.path.map(|path| path.output_size(plan.screen.pixels()));
-            arms.push(FrozenArm {
-                delivers,
-                mapping: settings.device.mapping()?.map(|mapping| mapping.hash()),
-                weights: weights[&name].clone(),
-                prompts: prompts::frozen(&settings, &plan.rules),
-                settings,
-            });
-        }
-        Ok(Self { plan, arms, tasks: tasks.iter().map(|task| task.definition.clone()).collect() })
-    }
-
     /// Those that a verdict describes.
     pub fn endpoints(&self) -> &'static [Endpoint] {
-        let alters_loop = self.arms.iter().any(|arm| !arm.settings.policy.is_empty() || arm.settings.noise.is_some());
-        if alters_loop { &Endpoint::ALL } else { &Endpoint::ALL[..Endpoint::OF_ANY_PLAN] }
+        let alters_loop = self
+            .arms
+            .iter()
+            .any(|arm| !arm.settings.policy.is_empty() || arm.settings.noise.is_some());
+        if alters_loop {
+            &Endpoint::ALL
+        } else {
+            &Endpoint::ALL[..Endpoint::OF_ANY_PLAN]
+        }
     }
 
     pub fn hash(&self) -> String {
@@ -72,20 +62,34 @@ impl Frozen {
     pub fn identical_arms(&self) -> Option<[&str; 2]> {
         let effective = |arm: &FrozenArm| {
             let path = arm.settings.path.map(|path| path.without_size_limits());
-            (arm.delivers, Arm { name: String::new(), path, ..arm.settings.clone() })
+            (
+                arm.delivers,
+                Arm {
+                    name: String::new(),
+                    path,
+                    ..arm.settings.clone()
+                },
+            )
         };
         let mut pairs = self
             .arms
             .iter()
             .enumerate()
             .flat_map(|(index, one)| self.arms[..index].iter().map(move |other| [other, one]));
-        let same = pairs.find(|[a, b]| a.settings.path != b.settings.path && effective(a) == effective(b))?;
+        let same = pairs
+            .find(|[a, b]| a.settings.path != b.settings.path && effective(a) == effective(b))?;
         Some(same.map(|arm| arm.settings.name.as_str()))
     }
 }
 
 fn hash_of(frozen: &Value) -> String {
     let mut sorted = frozen.clone();
+    // Format 1 named no edition, and its hashes must hold once it is migrated.
+    if let Some(fields) = sorted.as_object_mut()
+        && fields.get("edition").is_some_and(|number| number == 1)
+    {
+        fields.remove("edition");
+    }
     sorted.sort_all_objects();
     sha256(sorted.to_string())
 }
@@ -112,16 +116,30 @@ pub struct Stamp {
 impl Registration {
     /// Beside the plan; `replica` is the model of a replication.
     pub fn path(plan: &Path, replica: Option<&ModelName>) -> PathBuf {
-        let slug =
-            |model: &ModelName| model.to_string().replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-") + ".";
-        plan.with_extension(format!("{}registration.json", replica.map(slug).unwrap_or_default()))
+        let slug = |model: &ModelName| {
+            model
+                .to_string()
+                .replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-")
+                + "."
+        };
+        plan.with_extension(format!(
+            "{}registration.json",
+            replica.map(slug).unwrap_or_default()
+        ))
     }
 
     pub fn new(frozen: &Frozen, replicates: Option<String>, amends: Option<Self>) -> Self {
-        let supersedes = amends.map(|old| [old.stamp.supersedes, vec![old.stamp.hash]].concat()).unwrap_or_default();
+        let supersedes = amends
+            .map(|old| [old.stamp.supersedes, vec![old.stamp.hash]].concat())
+            .unwrap_or_default();
         Self {
-            format: 1,
-            stamp: Stamp { hash: frozen.hash(), registered: now(), replicates, supersedes },
+            format: REGISTRATION.version(),
+            stamp: Stamp {
+                hash: frozen.hash(),
+                registered: now(),
+                replicates,
+                supersedes,
+            },
             frozen: json!(frozen),
         }
     }
@@ -130,10 +148,13 @@ impl Registration {
         if !path.exists() {
             return Ok(None);
         }
-        let json: Value = serde_json::from_str(&read_text(path, 64 * MEGABYTE)?).unwrap_or_default();
-        REGISTRATION.upgrade(&mut json.clone()).at(path)?;
+        let mut json: Value =
+            serde_json::from_str(&read_text(path, 64 * MEGABYTE)?).unwrap_or_default();
+        REGISTRATION.upgrade(&mut json).at(path)?;
         match serde_json::from_value::<Self>(json) {
-            Ok(registration) if hash_of(&registration.frozen) == registration.stamp.hash => Ok(Some(registration)),
+            Ok(registration) if hash_of(&registration.frozen) == registration.stamp.hash => {
+                Ok(Some(registration))
+            }
             _ => reject!(
                 "{} is damaged, or was edited after it was made; restore it from version control",
                 path.display()

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::format::PROVIDER_FILE;
+use optotype_base::geom::Size;
+use optotype_image::{ImagePath, smolvlm_sizes};
 use regex::RegexBuilder;
 use serde::{Deserialize, Serialize};
 
-use super::ModelSpec;
-use optotype_base::error::{Error, Result, reject};
-use optotype_base::format::{PROVIDER_FILE};
-use optotype_base::geom::Size;
-use optotype_image::{ImagePath, smolvlm_sizes};
+use crate::schema::model::ModelSpec;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -86,16 +86,17 @@ pub struct Prediction {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Rules {
+pub struct ProviderRules {
     #[serde(default, rename = "format")]
     _format: u32,
     pub rule: Vec<Rule>,
 }
 
-impl Rules {
+impl ProviderRules {
     /// The user's rules, if any, ahead of the built-in ones.
     pub fn load(file: Option<&Path>) -> Result<Self> {
-        let mut rules: Self = PROVIDER_FILE.parse_toml(include_str!("../../calibration/providers.toml"))?;
+        let mut rules: Self =
+            PROVIDER_FILE.parse_toml(include_str!("../../calibration/providers.toml"))?;
         if let Some(file) = file {
             let own: Self = PROVIDER_FILE.read_toml(file)?;
             rules.rule.splice(0..0, own.rule);
@@ -104,10 +105,15 @@ impl Rules {
     }
 
     pub fn named(&self, name: &str) -> Result<Rule> {
-        let found = self.rule.iter().find(|rule| rule.name.eq_ignore_ascii_case(name));
-        found
-            .cloned()
-            .ok_or_else(|| Error::Input(format!("unknown provider rule `{name}`; `optotype presets` lists them")))
+        let found = self
+            .rule
+            .iter()
+            .find(|rule| rule.name.eq_ignore_ascii_case(name));
+        found.cloned().ok_or_else(|| {
+            Error::Input(format!(
+                "unknown provider rule `{name}`; `optotype presets` lists them"
+            ))
+        })
     }
 
     pub fn for_model(&self, model: &ModelSpec) -> Result<Option<Rule>> {
@@ -116,12 +122,20 @@ impl Rules {
             .or(model.tiling.map(|tiling| tiling.to_string()))
             .unwrap_or_else(|| "default".into());
         for rule in &self.rule {
-            let Some(pattern) = &rule.models else { continue };
-            let Ok(pattern) = RegexBuilder::new(pattern).case_insensitive(true).build() else {
-                reject!("`models` of the provider rule `{}` is not a regular expression; correct it", rule.name);
+            let Some(pattern) = &rule.models else {
+                continue;
             };
-            let set =
-                rule.settings.is_empty() || rule.settings.iter().any(|listed| listed.eq_ignore_ascii_case(&setting));
+            let Ok(pattern) = RegexBuilder::new(pattern).case_insensitive(true).build() else {
+                reject!(
+                    "`models` of the provider rule `{}` is not a regular expression; correct it",
+                    rule.name
+                );
+            };
+            let set = rule.settings.is_empty()
+                || rule
+                    .settings
+                    .iter()
+                    .any(|listed| listed.eq_ignore_ascii_case(&setting));
             if set && pattern.is_match(&model.name.to_string()) {
                 return Ok(Some(rule.clone()));
             }
@@ -141,11 +155,17 @@ pub fn rough_tokens(size: Size) -> u64 {
 }
 
 fn scaled(size: Size, ratio: f64, round: fn(f64) -> f64) -> Size {
-    size.sides().map(|side| round(side * ratio).max(1.0) as u32).into()
+    size.sides()
+        .map(|side| round(side * ratio).max(1.0) as u32)
+        .into()
 }
 
 fn within_edge(size: Size, edge: u16) -> Size {
-    scaled(size, (f64::from(edge) / f64::from(size.long_edge())).min(1.0), f64::round)
+    scaled(
+        size,
+        (f64::from(edge) / f64::from(size.long_edge())).min(1.0),
+        f64::round,
+    )
 }
 
 /// A product that should be whole must not lose a pixel to floating point.
@@ -155,8 +175,17 @@ fn floor(value: f64) -> f64 {
 
 fn claude(size: Size, max_edge: u32, max_tokens: u64) -> Size {
     let aspect = f64::from(size.long_edge()) / f64::from(size.short_edge());
-    let at = |long: u32| size.oriented_like(long, ((f64::from(long) / aspect).round_ties_even() as u32).max(1));
-    (1..=size.long_edge().min(max_edge)).rev().map(at).find(|&size| patches(size, 28) <= max_tokens).unwrap_or(size)
+    let at = |long: u32| {
+        size.oriented_like(
+            long,
+            ((f64::from(long) / aspect).round_ties_even() as u32).max(1),
+        )
+    };
+    (1..=size.long_edge().min(max_edge))
+        .rev()
+        .map(at)
+        .find(|&size| patches(size, 28) <= max_tokens)
+        .unwrap_or(size)
 }
 
 fn within_patches(size: Size, budget: u16) -> Size {
@@ -164,13 +193,19 @@ fn within_patches(size: Size, budget: u16) -> Size {
         return size;
     }
     let ratio = (1024.0 * f64::from(budget) / size.area() as f64).sqrt();
-    let [across, down] = size.sides().map(|side| side * ratio / 32.0).map(|count| floor(count).max(1.0) / count);
+    let [across, down] = size
+        .sides()
+        .map(|side| side * ratio / 32.0)
+        .map(|count| floor(count).max(1.0) / count);
     scaled(size, ratio * across.min(down), floor)
 }
 
 fn smart_resize(size: Size, factor: f64, min_pixels: f64, max_pixels: f64) -> Size {
     let snap = |ratio: f64, round: fn(f64) -> f64| {
-        Size::from(size.sides().map(|side| (round(side * ratio / factor).max(1.0) * factor) as u32))
+        Size::from(
+            size.sides()
+                .map(|side| (round(side * ratio / factor).max(1.0) * factor) as u32),
+        )
     };
     let (nearest, area) = (snap(1.0, f64::round_ties_even), size.area() as f64);
     match nearest.area() as f64 {
@@ -183,33 +218,74 @@ fn smart_resize(size: Size, factor: f64, min_pixels: f64, max_pixels: f64) -> Si
 impl Rule {
     pub fn predict(&self, sent: Size) -> Prediction {
         let (delivered, tokens) = match self.resize {
-            Resize::Claude { max_edge, max_tokens } => {
+            Resize::Claude {
+                max_edge,
+                max_tokens,
+            } => {
                 let size = claude(sent, max_edge.get().into(), max_tokens.get().into());
                 (Some(size), patches(size, 28))
             }
-            Resize::Patches { max_edge, max_patches, multiplier } => {
+            Resize::Patches {
+                max_edge,
+                max_patches,
+                multiplier,
+            } => {
                 let size = within_edge(sent, max_edge.get());
                 let size = max_patches.map_or(size, |budget| within_patches(size, budget.get()));
-                (Some(size), (patches(size, 32) as f64 * multiplier - 1e-9).ceil() as u64)
+                (
+                    Some(size),
+                    (patches(size, 32) as f64 * multiplier - 1e-9).ceil() as u64,
+                )
             }
-            Resize::Tiles { base_tokens, tile_tokens } => {
+            Resize::Tiles {
+                base_tokens,
+                tile_tokens,
+            } => {
                 let size = within_edge(sent, 2048);
                 let size = scaled(size, (768.0 / f64::from(size.short_edge())).min(1.0), floor);
-                (Some(size), u64::from(base_tokens) + u64::from(tile_tokens) * patches(size, 512))
+                (
+                    Some(size),
+                    u64::from(base_tokens) + u64::from(tile_tokens) * patches(size, 512),
+                )
             }
-            Resize::Flat { max_edge, tokens } => (max_edge.map(|edge| within_edge(sent, edge.get())), tokens.into()),
+            Resize::Flat { max_edge, tokens } => (
+                max_edge.map(|edge| within_edge(sent, edge.get())),
+                tokens.into(),
+            ),
             Resize::GeminiTiles { tile_tokens } => {
-                let tiles = if sent.long_edge() <= 384 { 1 } else { patches(sent, (sent.short_edge() * 2 / 3).max(1)) };
+                let tiles = if sent.long_edge() <= 384 {
+                    1
+                } else {
+                    patches(sent, (sent.short_edge() * 2 / 3).max(1))
+                };
                 (None, tiles * u64::from(tile_tokens))
             }
-            Resize::Smart { factor, min_pixels, max_pixels } => {
-                let size = smart_resize(sent, factor.get().into(), min_pixels.into(), max_pixels.into());
+            Resize::Smart {
+                factor,
+                min_pixels,
+                max_pixels,
+            } => {
+                let size = smart_resize(
+                    sent,
+                    factor.get().into(),
+                    min_pixels.into(),
+                    max_pixels.into(),
+                );
                 (Some(size), patches(size, factor.get().into()))
             }
-            Resize::Smolvlm { max_edge, tile, tile_tokens, enlarge } => {
-                let [_, grid] = smolvlm_sizes(sent, max_edge.get().into(), tile.get().into(), enlarge);
+            Resize::Smolvlm {
+                max_edge,
+                tile,
+                tile_tokens,
+                enlarge,
+            } => {
+                let [_, grid] =
+                    smolvlm_sizes(sent, max_edge.get().into(), tile.get().into(), enlarge);
                 let tiles = patches(grid, tile.get().into());
-                (Some(grid), (tiles + u64::from(tiles > 1)) * u64::from(tile_tokens))
+                (
+                    Some(grid),
+                    (tiles + u64::from(tiles > 1)) * u64::from(tile_tokens),
+                )
             }
         };
         Prediction { delivered, tokens }
@@ -230,11 +306,24 @@ impl Rule {
         let untouched = |size: Size| self.predict(size).delivered == Some(size);
         if matches!(self.resize, Resize::Smart { .. } | Resize::Smolvlm { .. }) {
             // These snap each side to a grid, which no single max edge does.
-            return self.predict(screen).delivered.filter(|&size| untouched(size)).map(|size| (size, None));
+            return self
+                .predict(screen)
+                .delivered
+                .filter(|&size| untouched(size))
+                .map(|size| (size, None));
         }
-        let at =
-            |edge: u32| (ImagePath::default().with_max_edge(Some(edge)).output_size(screen), Some(edge));
-        (1..=screen.long_edge()).rev().map(at).find(|&(size, _)| untouched(size))
+        let at = |edge: u32| {
+            (
+                ImagePath::default()
+                    .with_max_edge(Some(edge))
+                    .output_size(screen),
+                Some(edge),
+            )
+        };
+        (1..=screen.long_edge())
+            .rev()
+            .map(at)
+            .find(|&(size, _)| untouched(size))
     }
 }
 
@@ -244,7 +333,7 @@ mod tests {
 
     #[test]
     fn rules_reproduce_the_published_vectors() {
-        let rules = Rules::load(None).unwrap();
+        let rules = ProviderRules::load(None).unwrap();
         for (rule, sent, delivered, tokens) in [
             ("claude-standard", [200, 200], [200, 200], 64),
             ("claude-standard", [1000, 1000], [1000, 1000], 1296),
@@ -259,9 +348,24 @@ mod tests {
             ("claude-high-res", [1075, 1520], [1075, 1520], 2145),
             ("claude-high-res", [3840, 2160], [2576, 1449], 4784),
             ("claude-high-res", [2356, 1530], [2356, 1530], 4675),
-            ("openai-patches-uncapped-high", [1024, 1024], [1024, 1024], 1229),
-            ("openai-patches-uncapped-high", [4096, 512], [4096, 512], 2458),
-            ("openai-patches-uncapped-high", [2048, 2048], [1600, 1600], 3000),
+            (
+                "openai-patches-uncapped-high",
+                [1024, 1024],
+                [1024, 1024],
+                1229,
+            ),
+            (
+                "openai-patches-uncapped-high",
+                [4096, 512],
+                [4096, 512],
+                2458,
+            ),
+            (
+                "openai-patches-uncapped-high",
+                [2048, 2048],
+                [1600, 1600],
+                3000,
+            ),
             ("openai-patches-1536", [1800, 2400], [1056, 1408], 1452),
             ("openai-tiles-4o", [1024, 1024], [768, 768], 765),
             ("openai-tiles-4o", [2048, 4096], [768, 1536], 1105),
@@ -276,38 +380,73 @@ mod tests {
             ("smolvlm", [1920, 1080], [2048, 1536], 832),
             ("smolvlm-delivered", [706, 1535], [1024, 1536], 448),
         ] {
-            let expected = Prediction { delivered: Some(delivered.into()), tokens };
-            assert_eq!(rules.named(rule).unwrap().predict(sent.into()), expected, "{rule} {sent:?}");
+            let expected = Prediction {
+                delivered: Some(delivered.into()),
+                tokens,
+            };
+            assert_eq!(
+                rules.named(rule).unwrap().predict(sent.into()),
+                expected,
+                "{rule} {sent:?}"
+            );
         }
         assert_eq!(
-            rules.named("gemini-tiles").unwrap().predict(Size::new(960, 540)),
-            Prediction { delivered: None, tokens: 1548 }
+            rules
+                .named("gemini-tiles")
+                .unwrap()
+                .predict(Size::new(960, 540)),
+            Prediction {
+                delivered: None,
+                tokens: 1548
+            }
         );
-        let (size, _) = rules.named("claude-standard").unwrap().largest_untouched(Size::new(1920, 1080)).unwrap();
+        let (size, _) = rules
+            .named("claude-standard")
+            .unwrap()
+            .largest_untouched(Size::new(1920, 1080))
+            .unwrap();
         assert_eq!(size, Size::new(1456, 819));
     }
 
     #[test]
     fn a_models_name_chooses_its_rule_and_an_unknown_model_has_none() {
-        let rules = Rules::load(None).unwrap();
+        let rules = ProviderRules::load(None).unwrap();
         for (model, rule) in [
             ("anthropic/claude-opus-4-6", Some("claude-standard")),
-            ("anthropic/claude-haiku-4-5-20251001", Some("claude-standard")),
-            ("anthropic/claude-sonnet-4-20250514", Some("claude-standard")),
-            ("openrouter/anthropic/claude-sonnet-4.5", Some("claude-standard")),
+            (
+                "anthropic/claude-haiku-4-5-20251001",
+                Some("claude-standard"),
+            ),
+            (
+                "anthropic/claude-sonnet-4-20250514",
+                Some("claude-standard"),
+            ),
+            (
+                "openrouter/anthropic/claude-sonnet-4.5",
+                Some("claude-standard"),
+            ),
             ("anthropic/claude-opus-4-7", Some("claude-high-res")),
             ("anthropic/claude-sonnet-5-5", Some("claude-high-res")),
             ("openai/gpt-4o-2024-08-06", Some("openai-tiles-4o")),
             ("openai/gpt-5.4-mini", Some("openai-patches-high")),
             ("openai/gpt-6-astra", Some("openai-patches-original")),
             ("openai/Qwen/Qwen3-VL-8B-Instruct", Some("qwen3-vl")),
-            ("openai/HuggingFaceTB/SmolVLM-256M-Instruct", Some("smolvlm")),
+            (
+                "openai/HuggingFaceTB/SmolVLM-256M-Instruct",
+                Some("smolvlm"),
+            ),
             ("gemini/gemini-3.1-pro", Some("gemini-3-high")),
             ("openai/gpt-5-nano", None),
             ("openai/my-model", None),
         ] {
-            let found = rules.for_model(&ModelSpec::named(model.parse().unwrap())).unwrap();
-            assert_eq!(found.as_ref().map(|rule| rule.name.as_str()), rule, "{model}");
+            let found = rules
+                .for_model(&ModelSpec::named(model.parse().unwrap()))
+                .unwrap();
+            assert_eq!(
+                found.as_ref().map(|rule| rule.name.as_str()),
+                rule,
+                "{model}"
+            );
         }
     }
 }

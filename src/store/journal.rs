@@ -5,12 +5,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde::de::IgnoredAny;
-
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{MEGABYTE, read_limited};
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 const MOST_BYTES: u64 = 1024 * MEGABYTE;
 
@@ -22,8 +20,15 @@ pub struct Journal {
 
 /// The file without a last row that was cut short.
 fn whole_rows(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = if path.exists() { read_limited(path, MOST_BYTES)? } else { Vec::new() };
-    let last_row = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+    let mut bytes = if path.exists() {
+        read_limited(path, MOST_BYTES)?
+    } else {
+        Vec::new()
+    };
+    let last_row = bytes
+        .iter()
+        .rposition(|&byte| byte == b'\n')
+        .map_or(0, |end| end + 1);
     if serde_json::from_slice::<IgnoredAny>(without_mark(&bytes[last_row..])).is_err() {
         bytes.truncate(last_row);
     }
@@ -37,11 +42,16 @@ fn without_mark(bytes: &[u8]) -> &[u8] {
 /// No rows if there is no file.
 pub fn read_rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let bytes = whole_rows(path)?;
-    let rows =
-        (1..).zip(without_mark(&bytes).split(|&byte| byte == b'\n')).filter(|(_, row)| !row.trim_ascii().is_empty());
+    let rows = (1..)
+        .zip(without_mark(&bytes).split(|&byte| byte == b'\n'))
+        .filter(|(_, row)| !row.trim_ascii().is_empty());
     rows.map(|(line, row)| {
-        serde_json::from_slice(row)
-            .or_else(|cause| reject!("{} is damaged at line {line} ({cause}); restore it from a copy", path.display()))
+        serde_json::from_slice(row).or_else(|cause| {
+            reject!(
+                "{} is damaged at line {line} ({cause}); restore it from a copy",
+                path.display()
+            )
+        })
     })
     .collect()
 }
@@ -49,14 +59,26 @@ pub fn read_rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
 impl Journal {
     pub fn open(path: PathBuf) -> Result<Self> {
         let kept = whole_rows(&path)?;
-        let mut file = File::options().create(true).append(true).open(&path).at(&path)?;
+        let mut file = File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .at(&path)?;
         if file.metadata().at(&path)?.len() != kept.len() as u64 {
-            File::options().write(true).open(&path).and_then(|file| file.set_len(kept.len() as u64)).at(&path)?;
+            File::options()
+                .write(true)
+                .open(&path)
+                .and_then(|file| file.set_len(kept.len() as u64))
+                .at(&path)?;
         }
         if kept.last().is_some_and(|&byte| byte != b'\n') {
             file.write_all(b"\n").at(&path)?;
         }
-        Ok(Self { path, file, writing: Mutex::new(()) })
+        Ok(Self {
+            path,
+            file,
+            writing: Mutex::new(()),
+        })
     }
 
     pub fn append(&self, row: &impl Serialize) -> Result<()> {
@@ -79,7 +101,10 @@ mod tests {
         let (path, written) = (folder.path().join("rows"), "[\"é\"]\n[\"b\"]\n".as_bytes());
         for cut in 0..=written.len() {
             std::fs::write(&path, &written[..cut]).unwrap();
-            Journal::open(path.clone()).unwrap().append(&["next"]).unwrap();
+            Journal::open(path.clone())
+                .unwrap()
+                .append(&["next"])
+                .unwrap();
             let finished = written[..cut].iter().filter(|&&byte| byte == b']').count();
             assert_eq!(
                 read_rows::<Vec<String>>(&path).unwrap().concat(),

@@ -1,15 +1,15 @@
 //! One run of an agent on a task, step by step, format 1.
 
-use serde::{Deserialize, Serialize};
-
-use crate::agent::noise::NoiseKind;
-use crate::agent::policy::PolicyName;
-use crate::device::Spoiled;
 use optotype_base::geom::{Delivered, Point, Size};
 use optotype_base::keywords;
-use crate::model::Reply;
-use crate::reply::action::Action;
-use crate::task::Checked;
+use serde::{Deserialize, Serialize};
+
+use crate::schema::action::Action;
+use crate::schema::noise::NoiseKind;
+use crate::schema::policy::PolicyName;
+use crate::schema::reply::Reply;
+use crate::schema::spoiled::Spoiled;
+use crate::schema::task::Checked;
 
 keywords! {
     pub enum Outcome {
@@ -91,15 +91,24 @@ pub struct StepRow {
 impl StepRow {
     /// As in `tap(3) on button "Save"`.
     pub fn described(&self) -> String {
-        let action = self.action.as_ref().map_or("no valid action".into(), ToString::to_string);
-        self.target.as_ref().map_or(action.clone(), |target| format!("{action} on {target}"))
+        let action = self
+            .action
+            .as_ref()
+            .map_or("no valid action".into(), ToString::to_string);
+        self.target
+            .as_ref()
+            .map_or(action.clone(), |target| format!("{action} on {target}"))
     }
 
     /// The same for the same input, even once the element's id has changed.
     pub fn described_without_id(&self) -> (Option<Action>, Option<&String>) {
         let action = self.action.clone().map(|action| match action {
             Action::Tap { .. } => Action::Tap { id: 0 },
-            Action::Type { text, submit, .. } => Action::Type { text, id: None, submit },
+            Action::Type { text, submit, .. } => Action::Type {
+                text,
+                id: None,
+                submit,
+            },
             other => other,
         });
         (action, self.target.as_ref())
@@ -150,7 +159,7 @@ pub struct Trial {
 impl Trial {
     pub fn starting(system: String) -> Self {
         Self {
-            started: super::now(),
+            started: super::time::now(),
             outcome: Outcome::DeviceError,
             answer: None,
             error: None,
@@ -172,12 +181,17 @@ impl Trial {
     }
 
     pub fn replies(&self) -> impl Iterator<Item = &Reply> {
-        self.steps.iter().map(|step| &step.reply).chain(self.consults.iter().map(|consult| &consult.reply))
+        self.steps
+            .iter()
+            .map(|step| &step.reply)
+            .chain(self.consults.iter().map(|consult| &consult.reply))
     }
 
     /// `None` unless every call reported its tokens.
     pub fn tokens(&self) -> Option<f64> {
-        self.replies().map(|reply| Some(reply.usage.input_tokens? as f64 + reply.usage.output_tokens? as f64)).sum()
+        self.replies()
+            .map(|reply| Some(reply.usage.input_tokens? as f64 + reply.usage.output_tokens? as f64))
+            .sum()
     }
 
     /// `None` unless every call's cost is known.

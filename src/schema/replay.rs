@@ -2,12 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::policy::PolicySpec;
-use crate::model::{ModelSpec, Reply};
-use crate::reply::action::Action;
+use crate::editions::Edition;
+use crate::schema::action::Action;
+use crate::schema::model::ModelSpec;
+use crate::schema::policy::PolicySpec;
+use crate::schema::reply::Reply;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Setup {
+    /// That of the source.
+    pub edition: Edition,
     /// When the run that the states are from was started, which names it.
     pub source: String,
     pub states: Vec<State>,

@@ -1,0 +1,1 @@
+//! A device that follows a script, so that the loop and its policies can be tested with no browser.

@@ -1,0 +1,179 @@
+//! What can differ between an experiment's arms, and the rules that they share.
+
+use optotype_base::error::{Result, reject};
+use optotype_base::keywords;
+use optotype_image::ImagePath;
+use serde::{Deserialize, Serialize};
+
+use super::pointing::ClickCorrection;
+use crate::editions::Edition;
+use crate::schema::action::ToolName;
+use crate::schema::delivery::Delivery;
+use crate::schema::device::{Capture, DeviceSpec};
+use crate::schema::model::ModelSpec;
+use crate::schema::noise::Noise;
+use crate::schema::policy::{PolicyName, PolicySpec};
+
+keywords! {
+    pub enum Protocol {
+        /// The API's own tool calls.
+        Tools = "tools",
+        /// Calls written as plain text.
+        Text = "text",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Arm {
+    pub name: String,
+    /// `None` sends no image.
+    pub path: Option<ImagePath>,
+    /// Draws each element's box and id on the image.
+    pub boxes: bool,
+    pub model: ModelSpec,
+    /// `None` takes the model's usual one.
+    pub protocol: Option<Protocol>,
+    pub policy: Vec<PolicySpec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<Noise>,
+    pub calibration: Option<ClickCorrection>,
+    #[serde(default, skip_serializing_if = "DeviceSpec::is_default")]
+    pub device: DeviceSpec,
+}
+
+impl Arm {
+    pub fn delivery(&self) -> Delivery {
+        Delivery::of(&self.device, None)
+    }
+
+    pub fn protocol(&self) -> Protocol {
+        self.protocol.unwrap_or(if self.model.is_hosted() {
+            Protocol::Tools
+        } else {
+            Protocol::Text
+        })
+    }
+
+    /// Without an image there are no coordinates to click.
+    pub fn tools(&self, rules: &LoopRules) -> Vec<ToolName> {
+        let own = rules
+            .tools
+            .iter()
+            .copied()
+            .filter(|&tool| tool != ToolName::Click || self.path.is_some());
+        own.chain(self.policy.iter().filter_map(PolicySpec::tool))
+            .collect()
+    }
+
+    pub fn has(&self, policy: PolicyName) -> bool {
+        self.policy.iter().any(|spec| spec.name == policy)
+    }
+
+    pub fn covers_pages(&self) -> bool {
+        self.noise.as_ref().is_some_and(Noise::covers_pages)
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        if self.model.name == crate::schema::model::ModelName::None {
+            reject!("an agent needs a model; choose one other than `none`");
+        }
+        if self.protocol() == Protocol::Tools && !self.model.is_hosted() {
+            reject!("the embedded model has no native tool calls; use the `text` protocol");
+        }
+        if self.path.is_none() && (self.boxes || self.calibration.is_some()) {
+            reject!(
+                "`{}` sends no image, so it can have no boxes or calibration; remove them",
+                self.name
+            );
+        }
+        if let Some(twice) = self.policy.iter().find(|spec| {
+            self.policy
+                .iter()
+                .filter(|other| other.name == spec.name)
+                .count()
+                > 1
+        }) {
+            reject!("the policy {} is given twice; keep one", twice.name);
+        }
+        if self.has(PolicyName::Rollback) && self.device.capture() != Capture::Chromium {
+            reject!(
+                "this device ({}) cannot restore a checkpoint, which rollback needs; use Chromium",
+                self.device.capture()
+            );
+        }
+        if self.device.mentions_edge() && self.path.and_then(|path| path.max_edge).is_none() {
+            reject!(
+                "the device's commands use {{edge}}, and `{}` has no max edge; give it one, or commands of its own",
+                self.name
+            );
+        }
+        if self.device.capture() == Capture::Render {
+            reject!(
+                "`render` draws charts and cannot show a page; an agent needs chromium, wda:URL, adb or an MCP server"
+            );
+        }
+        let size_alone = |path: ImagePath| path.without_size_limits() == ImagePath::default();
+        if self.device.mcp.is_some() && (self.boxes || !self.path.is_none_or(size_alone)) {
+            reject!(
+                "a server's screenshots are sent untouched, so `{}` can have only a size limit, and no boxes",
+                self.name
+            );
+        }
+        self.path.as_ref().map_or(Ok(()), ImagePath::validate)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LoopRules {
+    pub max_steps: usize,
+    pub max_seconds: f64,
+    /// For one trial.
+    pub max_usd: Option<f64>,
+    pub keep_images: usize,
+    /// Whether `open_url` may open an address that the task did not give.
+    pub url_shortcuts: bool,
+    /// Whether the agent starts on a blank page and is told the task's URL.
+    pub agent_opens_page: bool,
+    pub tools: Vec<ToolName>,
+}
+
+impl LoopRules {
+    /// What applies where a command or a plan is silent.
+    pub fn usual(edition: Edition) -> Self {
+        let defaults = edition.defaults.agent;
+        let tools = defaults
+            .tools
+            .iter()
+            .map(|name| name.parse().expect("it is a tool"));
+        Self {
+            max_steps: defaults.max_steps,
+            max_seconds: defaults.max_seconds,
+            max_usd: None,
+            keep_images: defaults.keep_images,
+            url_shortcuts: false,
+            agent_opens_page: false,
+            tools: tools.collect(),
+        }
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        if !(1..=1000).contains(&self.max_steps)
+            || !(0.001..=1e6).contains(&self.max_seconds)
+            || self.keep_images == 0
+        {
+            reject!(
+                "max steps must be from 1 to 1000, max seconds above 0, and the images kept at least 1"
+            );
+        }
+        if let Some(tool) = self.tools.iter().find(|tool| !ToolName::ALL.contains(tool)) {
+            reject!("the tool `{tool}` comes with its policy; remove it from `tools`");
+        }
+        if !self.tools.contains(&ToolName::Done)
+            || (self.agent_opens_page && !self.tools.contains(&ToolName::OpenUrl))
+        {
+            reject!("`tools` must include done, and open_url if the agent opens the page");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! A model's reply, and the log of each request.
+
+use optotype_base::keywords;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: Option<String>,
+    pub name: String,
+    /// A string if the model's arguments were not valid JSON.
+    pub arguments: Value,
+}
+
+keywords! {
+    #[derive(Default)]
+    pub enum Stop {
+        #[default]
+        Complete = "complete",
+        Truncated = "truncated",
+        Refused = "refused",
+        /// The embedded model began to repeat itself, and was stopped.
+        Looped = "looped",
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    pub input_tokens: Option<u64>,
+    /// Thinking included.
+    pub output_tokens: Option<u64>,
+    pub usd: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ToolCall>,
+    pub stop: Stop,
+    /// The model that the API says answered.
+    pub model: Option<String>,
+    pub usage: Usage,
+    pub seconds: f64,
+    /// The assistant's message as the API gave it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub raw: Option<Value>,
+}
+
+/// One request, whatever came of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attempt {
+    pub trial: String,
+    pub attempt: u32,
+    pub at: String,
+    pub seconds: f64,
+    pub error: Option<String>,
+    /// What the budget was charged: the worst case, where the true cost is not known.
+    pub charged_usd: f64,
+}

@@ -1,0 +1,17 @@
+//! Run folders and ledgers on disk. Scores and reports are pure functions of these.
+
+mod calibration;
+mod episodes;
+mod folder;
+pub mod foreign;
+mod journal;
+pub mod log;
+
+pub use calibration::{IMAGES, load_calibration};
+pub use episodes::{load_design, load_episodes};
+pub use folder::{Kind, RunFolder};
+pub use journal::{Journal, read_rows};
+
+pub const TRIALS: &str = "trials.jsonl";
+pub const ATTEMPTS: &str = "attempts.jsonl";
+pub const EVENTS: &str = "events.jsonl";
