@@ -8,7 +8,12 @@ use crate::schema::arm::{Arm, LoopRules, Protocol};
 use crate::schema::reply::{Reply, Stop};
 
 /// The error is a problem to tell the model about.
-pub fn action_in(arm: &Arm, reply: &Reply, rules: &LoopRules) -> Result<Action, String> {
+pub fn action_in(
+    _edition: crate::editions::Edition,
+    arm: &Arm,
+    reply: &Reply,
+    rules: &LoopRules,
+) -> Result<Action, String> {
     let written = || call_in_text(&reply.text).filter(|_| arm.protocol() == Protocol::Text);
     match reply.calls.first().cloned().or_else(written) {
         Some(call) => Action::from_call(&call, &arm.tools(rules)),

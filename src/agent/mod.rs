@@ -8,6 +8,7 @@ mod observation;
 mod orders;
 pub mod policy;
 pub mod prompts;
+pub mod replay;
 
 use std::time::{Duration, Instant};
 
@@ -146,7 +147,7 @@ impl Loop<'_> {
             &self.seen.sight,
         );
         let reply = self.call(&request)?;
-        let action = action_in(arm, &reply, rules);
+        let action = action_in(self.episode.edition, arm, &reply, rules);
         self.history.sights.push(self.seen.sight.clone());
         self.trial.steps.push(StepRow {
             image: request

@@ -2,8 +2,8 @@
 
 use optotype_base::error::{Result, reject};
 
-use crate::agent::policy::{Detector, Order, Past};
-use crate::agent::{History, Sight, prompts};
+use crate::agent::action_in;
+use crate::agent::replay::{first_stuck_step, request_at};
 use crate::model::{CallError, Caller, Model, Request};
 use crate::run::{Progress, remaining_budget};
 use crate::schema::arm::Arm;
@@ -14,12 +14,6 @@ use crate::schema::policy::PolicySpec;
 use crate::schema::replay::{Event, Sample, Setup, State};
 use crate::schema::reply::Attempt;
 use crate::store::{ATTEMPTS, EVENTS, RunFolder, TRIALS, load_design, load_episodes};
-
-/// Only an unchanged repeat has one action to propose again.
-const REPEATED: Detector = Detector {
-    after: 2,
-    cycles: usize::MAX / 2,
-};
 
 pub struct Source {
     folder: RunFolder,
@@ -63,19 +57,7 @@ impl Source {
     pub fn states(&self) -> Result<Vec<State>> {
         let mut states = Vec::new();
         for (row, TrialRow { task, trial, .. }) in self.rows.iter().enumerate() {
-            let is_stuck = |&now: &usize| {
-                REPEATED
-                    .find(
-                        &Past {
-                            steps: &trial.steps[..now],
-                            signature: &trial.steps[now].signature,
-                        },
-                        0,
-                    )
-                    .is_some()
-            };
-            if let Some((steps, action)) = (1..trial.steps.len())
-                .find(is_stuck)
+            if let Some((steps, action)) = first_stuck_step(&trial.steps)
                 .and_then(|now| Some((now, trial.steps[now - 1].action.clone()?)))
             {
                 states.push(State {
@@ -103,36 +85,24 @@ impl Source {
             .find(|task| task.id == state.task)
             .cloned()
             .unwrap_or_default();
-        let mut history = History::new(arm, rules, prompts::task(&task, rules));
+        let mut images = Vec::new();
         for step in recorded {
-            let image = step
-                .image
-                .as_ref()
-                .map(|image| self.folder.image(&image.file))
-                .transpose()?;
-            history.sights.push(Sight {
-                text: history.screen_text(step).into(),
-                image,
-            });
+            let image = step.image.as_ref();
+            images.push(
+                image
+                    .map(|image| self.folder.image(&image.file))
+                    .transpose()?,
+            );
         }
-        let past = Past {
-            steps: &recorded[..state.steps],
-            signature: &recorded[state.steps].signature,
-        };
-        let (mut hidden, mut notes) = (Vec::new(), Vec::new());
-        for order in policy
-            .map(|policy| crate::agent::policy::build(policy).before_request(&past))
-            .unwrap_or_default()
-        {
-            match order {
-                Order::Hide(steps) => hidden = steps,
-                Order::Note(note) => notes.push(note),
-                _ => {}
-            }
-        }
-        Ok(history
-            .request(past.steps, &hidden, &notes, &history.sights[state.steps])
-            .0)
+        Ok(request_at(
+            self.edition(),
+            arm,
+            rules,
+            &task,
+            recorded,
+            images,
+            policy,
+        ))
     }
 }
 
@@ -190,7 +160,7 @@ pub fn sample(
                         return folder.journal(EVENTS)?.append(&Event::Halt { reason });
                     }
                 };
-                let action = crate::agent::action_in(arm, &reply, &source.design.rules).ok();
+                let action = action_in(source.edition(), arm, &reply, &source.design.rules).ok();
                 samples.append(&Sample {
                     state: index,
                     policy: policy.cloned(),
