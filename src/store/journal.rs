@@ -18,58 +18,20 @@ pub struct Journal {
     writing: Mutex<()>,
 }
 
-/// The file without a last row that was cut short.
-fn whole_rows(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = if path.exists() {
-        read_limited(path, MOST_BYTES)?
-    } else {
-        Vec::new()
-    };
-    let last_row = bytes
-        .iter()
-        .rposition(|&byte| byte == b'\n')
-        .map_or(0, |end| end + 1);
-    if serde_json::from_slice::<IgnoredAny>(without_mark(&bytes[last_row..])).is_err() {
-        bytes.truncate(last_row);
-    }
-    Ok(bytes)
-}
-
-fn without_mark(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
-}
-
-/// No rows if there is no file.
-pub fn read_rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
-    let bytes = whole_rows(path)?;
-    let rows = (1..)
-        .zip(without_mark(&bytes).split(|&byte| byte == b'\n'))
-        .filter(|(_, row)| !row.trim_ascii().is_empty());
-    rows.map(|(line, row)| {
-        serde_json::from_slice(row).or_else(|cause| {
-            reject!(
-                "{} is damaged at line {line} ({cause}); restore it from a copy",
-                path.display()
-            )
-        })
-    })
-    .collect()
-}
-
 impl Journal {
+    /// Drops a last row that a kill cut short. Every other line stays, readable or not.
     pub fn open(path: PathBuf) -> Result<Self> {
-        let kept = whole_rows(&path)?;
+        let kept = whole_lines(&path)?;
+        let kept_length = kept.len() as u64;
         let mut file = File::options()
             .create(true)
             .append(true)
             .open(&path)
             .at(&path)?;
-        if file.metadata().at(&path)?.len() != kept.len() as u64 {
-            File::options()
-                .write(true)
-                .open(&path)
-                .and_then(|file| file.set_len(kept.len() as u64))
-                .at(&path)?;
+        if file.metadata().at(&path)?.len() != kept_length {
+            // Windows cannot shorten a file through a handle that only appends.
+            let writable = File::options().write(true).open(&path).at(&path)?;
+            writable.set_len(kept_length).at(&path)?;
         }
         if kept.last().is_some_and(|&byte| byte != b'\n') {
             file.write_all(b"\n").at(&path)?;
@@ -91,25 +53,116 @@ impl Journal {
     }
 }
 
+/// No rows if there is no file. A line that cannot be read is an error.
+pub fn read_rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+    let bytes = whole_lines(path)?;
+    let mut rows = Vec::new();
+    for (number, line) in numbered_lines(&bytes) {
+        match serde_json::from_slice(line) {
+            Ok(row) => rows.push(row),
+            Err(cause) => {
+                return reject!(
+                    "{} is damaged at line {number} ({cause}); restore it from a copy",
+                    path.display()
+                );
+            }
+        }
+    }
+    Ok(rows)
+}
+
+/// The rows that can be read, and the numbers (from 1) of the lines that cannot.
+pub fn read_rows_leniently<T: DeserializeOwned>(path: &Path) -> Result<(Vec<T>, Vec<usize>)> {
+    let bytes = whole_lines(path)?;
+    let mut rows = Vec::new();
+    let mut unreadable = Vec::new();
+    for (number, line) in numbered_lines(&bytes) {
+        match serde_json::from_slice(line) {
+            Ok(row) => rows.push(row),
+            Err(_) => unreadable.push(number),
+        }
+    }
+    Ok((rows, unreadable))
+}
+
+/// The lines that are not blank, numbered as an editor would.
+fn numbered_lines(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let lines = without_byte_order_mark(bytes).split(|&byte| byte == b'\n');
+    (1..)
+        .zip(lines)
+        .filter(|(_, line)| !line.trim_ascii().is_empty())
+}
+
+/// The file without a last row that was cut short.
+fn whole_lines(path: &Path) -> Result<Vec<u8>> {
+    if !path.exists() {
+        return Ok(Vec::new());
+    }
+    let mut bytes = read_limited(path, MOST_BYTES)?;
+    let last_newline = bytes.iter().rposition(|&byte| byte == b'\n');
+    let last_line = last_newline.map_or(0, |end| end + 1);
+    if is_cut_short(without_byte_order_mark(&bytes[last_line..])) {
+        bytes.truncate(last_line);
+    }
+    Ok(bytes)
+}
+
+/// Whether a line with no newline is what is left of an interrupted write: the start of a row,
+/// or the zeros that a power cut leaves. Anything else is somebody's text.
+fn is_cut_short(line: &[u8]) -> bool {
+    match line.trim_ascii_start().first() {
+        None | Some(0) => true,
+        Some(b'{' | b'[') => serde_json::from_slice::<IgnoredAny>(line).is_err(),
+        Some(_) => false,
+    }
+}
+
+fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn append_next(path: &Path) {
+        let journal = Journal::open(path.to_owned()).unwrap();
+        journal.append(&["next"]).unwrap();
+    }
+
     #[test]
     fn a_kill_at_any_byte_loses_only_the_row_being_written() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, written) = (folder.path().join("rows"), "[\"é\"]\n[\"b\"]\n".as_bytes());
+        let path = folder.path().join("rows");
+        let written = "[\"é\"]\n[\"b\"]\n".as_bytes();
         for cut in 0..=written.len() {
             std::fs::write(&path, &written[..cut]).unwrap();
-            Journal::open(path.clone())
-                .unwrap()
-                .append(&["next"])
-                .unwrap();
+            append_next(&path);
             let finished = written[..cut].iter().filter(|&&byte| byte == b']').count();
             assert_eq!(
                 read_rows::<Vec<String>>(&path).unwrap().concat(),
                 [&["é", "b"][..finished], &["next"]].concat()
             );
+        }
+    }
+
+    #[test]
+    fn conflict_markers_are_kept_and_named_by_line() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("rows");
+        let conflict = "<<<<<<< HEAD\n[\"ours\"]\n=======\n\n[\"theirs\"]\n>>>>>>> main";
+        for ending in ["", "\n"] {
+            std::fs::write(&path, format!("{conflict}{ending}")).unwrap();
+            append_next(&path);
+            let text = std::fs::read_to_string(&path).unwrap();
+            assert_eq!(text, format!("{conflict}\n[\"next\"]\n"));
+
+            let (rows, unreadable) = read_rows_leniently::<Vec<String>>(&path).unwrap();
+            assert_eq!(rows.concat(), ["ours", "theirs", "next"]);
+            assert_eq!(unreadable, [1, 3, 6]);
+
+            let error = read_rows::<Vec<String>>(&path).unwrap_err();
+            assert!(error.to_string().contains("damaged at line 1"), "{error}");
         }
     }
 }

@@ -10,7 +10,7 @@ pub mod log;
 pub use calibration::{IMAGES, load_calibration};
 pub use episodes::{load_design, load_episodes};
 pub use folder::{Kind, RunFolder};
-pub use journal::{Journal, read_rows};
+pub use journal::{Journal, read_rows, read_rows_leniently};
 
 pub const TRIALS: &str = "trials.jsonl";
 pub const ATTEMPTS: &str = "attempts.jsonl";
