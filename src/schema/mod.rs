@@ -10,6 +10,7 @@ pub mod cost;
 pub mod delivery;
 pub mod device;
 pub mod episodes;
+pub mod foreign;
 pub mod mapping;
 pub mod model;
 pub mod noise;

@@ -8,35 +8,12 @@ use optotype_base::files::{MEGABYTE, composed, read_text};
 use optotype_base::pattern;
 use serde_json::Value;
 
+pub use crate::schema::foreign::{AMOUNTS, Amount, Finished, Results};
+
 const MOST_TITLE_ROWS: usize = 20;
 
 /// A row's place in its file, and its fields by normalised name.
 type Row = (String, BTreeMap<String, String>);
-
-/// What else a row may report, and the columns that it may be in.
-pub const AMOUNTS: [(&str, &[&str]); 3] = [
-    ("steps", &["steps", "turns"]),
-    ("tokens", &["tokens", "totaltokens"]),
-    ("seconds", &["seconds"]),
-];
-
-/// Each task's last row, or `None` if it was skipped.
-pub type Results = BTreeMap<String, Option<Finished>>;
-
-#[derive(Debug)]
-pub struct Finished {
-    pub passed: bool,
-    /// Rows of one task, which are not independent, share it.
-    pub cluster: Option<String>,
-    pub stratum: Option<String>,
-    pub amounts: BTreeMap<&'static str, Amount>,
-}
-
-#[derive(Debug, PartialEq)]
-pub enum Amount {
-    Known(f64),
-    Unreadable(String),
-}
 
 /// A number with a decimal point or comma, unless that mark may just as well separate thousands.
 fn amount(name: &str, text: &str) -> Option<f64> {

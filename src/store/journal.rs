@@ -60,12 +60,10 @@ pub fn read_rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     for (number, line) in numbered_lines(&bytes) {
         match serde_json::from_slice(line) {
             Ok(row) => rows.push(row),
-            Err(cause) => {
-                return reject!(
-                    "{} is damaged at line {number} ({cause}); restore it from a copy",
-                    path.display()
-                );
-            }
+            Err(cause) => reject!(
+                "{} is damaged at line {number} ({cause}); restore it from a copy",
+                path.display()
+            ),
         }
     }
     Ok(rows)
@@ -117,7 +115,7 @@ fn is_cut_short(line: &[u8]) -> bool {
     }
 }
 
-fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
+pub(super) fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
