@@ -25,10 +25,10 @@ pub fn output(check: &Check) -> Output {
     ));
     let shot = |shot: &Shot| {
         let Some(image) = &shot.image else {
-            return vec![shot.name.into(), "no image".into()];
+            return vec![shot.name.to_string(), "no image".into()];
         };
         vec![
-            shot.name.into(),
+            shot.name.to_string(),
             image.size.to_string(),
             image.encoding(),
             format!("{:.0}", image.bytes as f64 / 1000.0),
