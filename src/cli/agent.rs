@@ -220,7 +220,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     }
     let (arms, reach) = (
         vec![(arm.clone(), arguments.cost.prices())],
-        arguments.device.reach.reach()?,
+        arguments.device.access.options()?,
     );
     let rig = Rig::new(
         arms,

@@ -135,7 +135,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
 fn calibrate(arguments: &Arguments, json: bool) -> anyhow::Result<Output> {
     let (device, reach) = (
         arguments.device.spec(Some(Capture::Render))?,
-        arguments.device.reach.reach()?,
+        arguments.device.access.options()?,
     );
     let (through, settings) = match arguments
         .through

@@ -52,7 +52,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     let Arguments { screen, path, .. } = &arguments;
     let (spec, reach) = (
         arguments.device.spec(Some(Capture::Render))?,
-        arguments.device.reach.reach()?,
+        arguments.device.access.options()?,
     );
     let (asked, processing) = match arguments.through.with(path, &[1024], &reach)? {
         Some((command, asked)) => {

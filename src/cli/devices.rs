@@ -16,7 +16,7 @@ use crate::schema::device::{Capture, DeviceSpec};
 
 #[derive(Args)]
 #[command(next_help_heading = "Device")]
-pub struct ReachFlags {
+pub struct AccessFlags {
     /// The Chromium or Chrome to run [default: found on PATH]
     #[arg(long, env = "OPTOTYPE_CHROMIUM", value_name = "PROGRAM")]
     chromium: Option<PathBuf>,
@@ -38,8 +38,8 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
         .ok_or("give the address that the phone is to open, as in 192.168.1.20")
 }
 
-impl ReachFlags {
-    pub fn reach(&self) -> anyhow::Result<DeviceAccess> {
+impl AccessFlags {
+    pub fn options(&self) -> anyhow::Result<DeviceAccess> {
         ensure!(
             (0.01..=86_400.0).contains(&self.tool_timeout),
             "--tool-timeout must be from 0.01 to 86400 seconds"
@@ -65,7 +65,7 @@ pub struct DeviceFlags {
     #[arg(last = true, requires = "mcp")]
     server: Vec<String>,
     #[command(flatten)]
-    pub reach: ReachFlags,
+    pub access: AccessFlags,
 }
 
 impl DeviceFlags {
@@ -146,5 +146,20 @@ impl ThroughFlag {
             "the command would not be told how these settings differ; put {{edge}} or {{quality}} in it, or give one setting"
         );
         Ok(Some((Through::new(command.clone(), reach.timeout)?, asked)))
+    }
+}
+
+impl DeviceFlags {
+    pub fn choice(&self) -> anyhow::Result<crate::run::options::DeviceChoice> {
+        let server = self
+            .mcp
+            .as_ref()
+            .map(|_| CommandLine::new(self.server.clone()))
+            .transpose()?;
+        Ok(crate::run::options::DeviceChoice {
+            capture: self.capture.clone(),
+            mcp: self.mcp.clone(),
+            server,
+        })
     }
 }

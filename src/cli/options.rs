@@ -305,3 +305,57 @@ impl CostFlags {
         ProviderRules::load(self.providers.as_deref())
     }
 }
+
+impl PathFlags {
+    pub fn choice(&self) -> crate::run::options::PathChoice {
+        crate::run::options::PathChoice {
+            preset: Some(self.path.clone()),
+            max_edge: self.max_edge.clone(),
+            max_width: self.max_width.clone(),
+            max_area: self.max_area.clone(),
+            quality: self.quality.clone(),
+            filter: self.filter.clone(),
+            format: self.format,
+            chroma: self.chroma,
+        }
+    }
+}
+
+impl ModelFlags {
+    pub fn choice(&self) -> crate::run::options::ModelChoice {
+        crate::run::options::ModelChoice {
+            name: self.model.clone(),
+            tiling: self.tiling,
+            detail: self.detail,
+            media_resolution: self.media_resolution,
+            reasoning_effort: self.reasoning_effort.clone(),
+            temperature: self.temperature,
+            max_tokens: self.max_tokens,
+        }
+    }
+}
+
+impl TransportFlags {
+    pub fn options(&self) -> anyhow::Result<Transport> {
+        ensure!(
+            (0.01..=86_400.0).contains(&self.timeout),
+            "--timeout must be from 0.01 to 86400 seconds"
+        );
+        Ok(Transport {
+            base_url: self.base_url.clone(),
+            weights: self.weights.clone(),
+            timeout: Duration::from_secs_f64(self.timeout),
+            attempts: self.attempts,
+        })
+    }
+}
+
+impl CostFlags {
+    pub fn options(&self) -> anyhow::Result<crate::run::options::CostOptions> {
+        Ok(crate::run::options::CostOptions {
+            limits: self.limits(),
+            prices: self.prices(),
+            providers: self.rules()?,
+        })
+    }
+}

@@ -27,7 +27,8 @@ pub const MAPPING: StoredFormat = StoredFormat::new("mapping", &[]);
 pub const PROVIDER_FILE: StoredFormat = StoredFormat::new("provider file", &[]);
 pub const BASELINE: StoredFormat = StoredFormat::new("baseline", &[]);
 pub const ATTEMPTS_FILE: StoredFormat = StoredFormat::new("attempts file", &[]);
-pub const REGISTRATION: StoredFormat = StoredFormat::new("registration", &[registration_names_its_edition]);
+pub const REGISTRATION: StoredFormat =
+    StoredFormat::new("registration", &[registration_names_its_edition]);
 pub const RUN_FOLDER: StoredFormat = StoredFormat::new("run folder", &[run_names_its_edition]);
 
 /// Format 1 came before editions, and all that it held is of the first.

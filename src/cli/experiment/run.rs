@@ -9,7 +9,7 @@ use optotype_base::files::{folder_of, sha256};
 
 use crate::analysis::treatment::violation;
 use crate::analysis::verdict::{Standing, Verdict};
-use crate::cli::devices::ReachFlags;
+use crate::cli::devices::AccessFlags;
 use crate::cli::experiment::{Loaded, PlanFlags};
 use crate::cli::options::CostFlags;
 use crate::report;
@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(long)]
     exploratory: bool,
     #[command(flatten)]
-    reach: ReachFlags,
+    reach: AccessFlags,
     #[command(flatten)]
     flags: PlanFlags,
     #[command(flatten)]
@@ -113,7 +113,7 @@ pub fn run(
     let rig = Rig::new(
         arms,
         Some(plan.screen),
-        reach.reach()?,
+        reach.options()?,
         &transport,
         &cost.rules()?,
         limits,

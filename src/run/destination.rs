@@ -1,0 +1,102 @@
+//! Which folder a run goes in, and which stored run a command resumes.
+
+use std::path::{Path, PathBuf};
+
+use optotype_base::error::Result;
+use optotype_base::files::sha256;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use crate::editions::Edition;
+use crate::schema::changes::differences;
+use crate::store::{Kind, RunFolder};
+
+/// Where runs go unless the user names a folder.
+const RUNS: &str = "runs";
+
+/// All that affects a run's answers.
+pub trait RunSetup: Serialize + DeserializeOwned {
+    const KIND: Kind;
+
+    fn edition(&self) -> Edition;
+
+    fn is_finished(&self, folder: &RunFolder) -> Result<bool>;
+}
+
+pub struct Destination<'a> {
+    /// The folder that the user named.
+    pub out: Option<&'a Path>,
+    /// What a folder under `runs/` starts with.
+    pub name: &'a str,
+}
+
+impl Destination<'_> {
+    /// The edition of the run that the command resumes, and the newest if it starts one.
+    ///
+    /// `setup_like` gives the setup that the command would have in a stored setup's edition.
+    pub fn edition<S: RunSetup>(&self, setup_like: impl Fn(&S) -> Result<S>) -> Edition {
+        let resumed = match self.out {
+            Some(out) => stored_run::<S>(out).map(|(_, stored)| stored),
+            None => {
+                let is_ours =
+                    |stored: &S| setup_like(stored).is_ok_and(|now| is_same(stored, &now));
+                self.unfinished(is_ours).map(|(_, stored)| stored)
+            }
+        };
+        resumed.map_or_else(Edition::newest, |stored| stored.edition())
+    }
+
+    /// Starts the run or resumes it. Under `runs/`, a finished run is left alone for a new one.
+    pub fn claim<S: RunSetup>(&self, setup: &S) -> Result<RunFolder> {
+        let path = match self.out {
+            Some(out) => out.to_owned(),
+            None => match self.unfinished(|stored| is_same(stored, setup)) {
+                Some((folder, _)) => folder.path,
+                None => self.unused_path(setup),
+            },
+        };
+        RunFolder::claim(&path, S::KIND, setup)
+    }
+
+    /// A run is known by what it holds. The hash in its name moves whenever a setup gains a field.
+    fn unfinished<S: RunSetup>(&self, is_ours: impl Fn(&S) -> bool) -> Option<(RunFolder, S)> {
+        let prefix = format!("{}-", self.name);
+        let mut paths: Vec<PathBuf> = std::fs::read_dir(RUNS)
+            .ok()?
+            .flatten()
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
+            .map(|entry| entry.path())
+            .collect();
+        paths.sort();
+        paths
+            .iter()
+            .filter_map(|path| stored_run::<S>(path))
+            .filter(|(_, stored)| is_ours(stored))
+            .find(|(folder, stored)| matches!(stored.is_finished(folder), Ok(false)))
+    }
+
+    fn unused_path(&self, setup: &impl Serialize) -> PathBuf {
+        let hash = sha256(json!(setup).to_string());
+        let stem = format!("{}-{hash:.8}", self.name);
+        let numbered = (2..).map(|number| format!("{stem}-{number}"));
+        std::iter::once(stem.clone())
+            .chain(numbered)
+            .map(|name| Path::new(RUNS).join(name))
+            .find(|path| !RunFolder::holds_a_run(path))
+            .expect("the names never run out")
+    }
+}
+
+fn stored_run<S: RunSetup>(path: &Path) -> Option<(RunFolder, S)> {
+    let folder = RunFolder::read(path).ok()?;
+    if folder.kind() != S::KIND {
+        return None;
+    }
+    let setup = folder.setup().ok()?;
+    Some((folder, setup))
+}
+
+fn is_same<S: Serialize>(stored: &S, now: &S) -> bool {
+    differences(&json!(stored), &json!(now)).is_empty()
+}
