@@ -1,86 +1,93 @@
+//! `render` and `inspect`.
+
+use std::fs;
+
 use serde_json::json;
 
-use crate::support::{Scratch, codes, in_repository, number};
+use crate::support::{
+    Scratch, assert_near, assert_read_correctly, codes, files_under, in_repository, list, number,
+};
+
+const CLEAN_SPEC: &str = "\
+font = 'mine.ttf'
+alphabet = 'letters'
+theme = 'dark'
+sizes = [20, 14, 9]
+";
+
+/// The same spec, with a byte order mark, other line ends, other letter case and another order.
+const WINDOWS_SPEC: &str = "\
+\u{feff}Font = 'mine.ttf'\r
+\r
+ALPHABET = 'Letters'\r
+theme = 'DARK'\r
+sizes = [9, 20.0, 14]\r
+";
 
 #[test]
 fn a_seed_gives_the_same_bytes_and_inspect_finds_what_render_drew() {
     let scratch = Scratch::new();
     let drawn = scratch.expect(0, "render --seed 5 --need 9 --out a.png");
     scratch.expect(0, "render --seed 5 --need 9 --out b.png");
-    assert_ne!(
-        scratch.expect(0, "render --seed 6 --need 9 --out c.png")["lines"],
-        drawn["lines"]
-    );
-    assert!(
-        std::fs::read(scratch.path("a.png")).unwrap()
-            == std::fs::read(scratch.path("b.png")).unwrap()
-    );
-    assert_eq!(
-        drawn["lines"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|line| line["pt"] == 9.0)
-            .count(),
-        3
-    );
+    assert!(scratch.bytes("a.png") == scratch.bytes("b.png"));
+    let other = scratch.expect(0, "render --seed 6 --need 9 --out c.png");
+    assert_ne!(other["lines"], drawn["lines"]);
+    let at_the_need = list(&drawn["lines"])
+        .iter()
+        .filter(|line| line["pt"] == 9.0);
+    assert_eq!(at_the_need.count(), 3);
 
     let seen = scratch.expect(0, "inspect a.png");
-    assert_eq!(
-        (
-            &seen["chart"]["seed"],
-            &seen["chart"]["size"],
-            &seen["image"]["type"]
-        ),
-        (&json!(5), &json!([1320, 2868]), &json!("image/png"))
-    );
-    for (index, marker) in drawn["markers"].as_array().unwrap().iter().enumerate() {
-        assert_eq!(seen["markers"][index]["label"], marker["label"]);
-        assert!(["x", "y"].iter().all(|axis| {
-            (number(&seen["markers"][index][axis]) - number(&marker[axis])).abs() < 0.1
-        }));
+    assert_eq!(seen["chart"]["seed"], 5);
+    assert_eq!(seen["chart"]["size"], json!([1320, 2868]));
+    assert_eq!(seen["image"]["type"], "image/png");
+    for (index, marker) in list(&drawn["markers"]).iter().enumerate() {
+        let found = &seen["markers"][index];
+        assert_eq!(found["label"], marker["label"]);
+        assert_near(&found["x"], number(&marker["x"]), 0.1);
+        assert_near(&found["y"], number(&marker["y"]), 0.1);
     }
 }
 
 #[test]
 fn a_users_spec_and_font_work_however_the_file_was_saved() {
     let scratch = Scratch::new();
-    std::fs::copy(
-        in_repository("targets/fonts/Roboto-Bold.ttf"),
-        scratch.path("mine.ttf"),
-    )
-    .unwrap();
-    scratch.write(
-        "clean.toml",
-        "font = 'mine.ttf'\nalphabet = 'letters'\ntheme = 'dark'\nsizes = [20, 14, 9]\n",
-    );
-    scratch.write(
-        "windows.toml",
-        "\u{feff}Font = 'mine.ttf'\r\n\r\nALPHABET = 'Letters'\r\ntheme = 'DARK'\r\nsizes = [9, 20.0, 14]\r\n",
-    );
+    let font = in_repository("targets/fonts/Roboto-Bold.ttf");
+    fs::copy(font, scratch.path("mine.ttf")).unwrap();
+    scratch.write("clean.toml", CLEAN_SPEC);
+    scratch.write("windows.toml", WINDOWS_SPEC);
     scratch.expect(0, "render --screen iphone-se --spec clean.toml --out a.png");
     assert_eq!(codes(&scratch.expect(0, "inspect a.png")), ["unknown_spec"]);
-    let lines = scratch.expect(0, "inspect a.png --spec windows.toml")["lines"]
-        .as_array()
-        .unwrap()
-        .clone();
-    assert!(lines.len() == 6 && lines.iter().all(|line| line["read"] == line["text"]));
+
+    let seen = scratch.expect(0, "inspect a.png --spec windows.toml");
+    let lines = list(&seen["lines"]);
+    assert_eq!(lines.len(), 6);
+    assert_read_correctly(lines);
+}
+
+fn write_bad_images(scratch: &Scratch) {
+    scratch.expect(
+        0,
+        "calibrate --model none --charts 1 --max-edge 512 --out run",
+    );
+    let jpeg = fs::read(&files_under(&scratch.path("run/images"))[0]).unwrap();
+    scratch.write("cut.jpg", &jpeg[..jpeg.len() * 9 / 10]);
+
+    let mut png = fs::read(in_repository("tests/fixtures/format-1/chart.png")).unwrap();
+    scratch.write("cut.png", &png[..png.len() / 2]);
+
+    // A header alone, with a width and a height just over the limit.
+    png[16..20].copy_from_slice(&10_001_u32.to_be_bytes());
+    png[20..24].copy_from_slice(&10_000_u32.to_be_bytes());
+    scratch.write("huge.png", &png[..33]);
+
+    scratch.write("text.png", "hello");
 }
 
 #[test]
 fn bad_input_is_refused_with_its_cause() {
     let scratch = Scratch::new();
-    scratch.expect(
-        0,
-        "calibrate --model none --charts 1 --max-edge 512 --out run",
-    );
-    let jpeg = std::fs::read(&crate::support::files_under(&scratch.path("run/images"))[0]).unwrap();
-    let mut png = std::fs::read(in_repository("tests/fixtures/format-1/chart.png")).unwrap();
-    scratch.write("cut.jpg", &jpeg[..jpeg.len() * 9 / 10]);
-    scratch.write("cut.png", &png[..png.len() / 2]);
-    png[16..24].copy_from_slice(&[0, 0, 0x27, 0x11, 0, 0, 0x27, 0x10]);
-    scratch.write("huge.png", &png[..33]);
-    scratch.write("text.png", "hello");
+    write_bad_images(&scratch);
     scratch.write("key.toml", "colour = 'red'");
     scratch.write("glyphs.toml", "alphabet = 'cjk'\nfont = 'inter'");
     scratch.write("newer.toml", "format = 2");
@@ -114,11 +121,11 @@ fn bad_input_is_refused_with_its_cause() {
 #[test]
 fn an_image_without_a_chart_is_a_fault() {
     let scratch = Scratch::new();
-    image::RgbImage::new(300, 200)
-        .save(scratch.path("blank.png"))
-        .unwrap();
+    let blank = image::RgbImage::new(300, 200);
+    blank.save(scratch.path("blank.png")).unwrap();
     let seen = scratch.expect(1, "inspect blank.png");
-    assert!(seen["chart"].is_null() && seen["image"]["size"] == json!([300, 200]));
+    assert!(seen["chart"].is_null());
+    assert_eq!(seen["image"]["size"], json!([300, 200]));
 }
 
 #[test]
@@ -131,24 +138,17 @@ fn chromium_and_render_agree_on_markers_and_text() {
         ("desktop-1080p", "dark"),
         ("ipad", "cjk"),
     ] {
-        let drawn = scratch.expect(
-            0,
-            &format!("render --screen {screen} --spec {spec} --capture chromium --out a.png"),
-        );
+        let line = format!("render --screen {screen} --spec {spec} --capture chromium --out a.png");
+        let drawn = scratch.expect(0, &line);
         let seen = scratch.expect(0, "inspect a.png");
         assert_eq!(seen["image"]["size"], drawn["size"]);
         for index in 0..18 {
-            let miss = |axis: &str| {
-                number(&seen["markers"][index][axis]) - number(&drawn["markers"][index][axis])
-            };
-            assert!(miss("x").hypot(miss("y")) < 0.5, "{screen}");
+            let found = &seen["markers"][index];
+            let marker = &drawn["markers"][index];
+            let across = number(&found["x"]) - number(&marker["x"]);
+            let down = number(&found["y"]) - number(&marker["y"]);
+            assert!(across.hypot(down) < 0.5, "{screen}");
         }
-        assert!(
-            seen["lines"].as_array().unwrap()[..7]
-                .iter()
-                .all(|line| line["read"] == line["text"]),
-            "{screen}: {}",
-            seen["lines"]
-        );
+        assert_read_correctly(&list(&seen["lines"])[..7]);
     }
 }

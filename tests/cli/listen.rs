@@ -1,185 +1,172 @@
+//! `listen`, with our own client, the vendors' clients and a small agent.
+
 use std::io::{BufRead, BufReader};
 use std::process::Child;
+use std::thread::JoinHandle;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, codes, number};
+use crate::support::{Scratch, assert_lacks, assert_near, codes, list, number};
 use crate::tools::{command, python};
 
 struct Listening {
     child: Child,
     origin: String,
+    /// Read as it comes, since a full pipe would hold the answers back.
+    output: JoinHandle<String>,
+}
+
+struct Ended {
+    status: i32,
+    reports: Vec<Value>,
 }
 
 impl Listening {
     fn start(scratch: &Scratch, flags: &str) -> Self {
         let mut child = scratch.start(&format!("listen --port 0 {flags}"));
-        let first = BufReader::new(child.stderr.as_mut().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
+        let mut greeting = String::new();
+        let mut stderr = BufReader::new(child.stderr.as_mut().unwrap());
+        stderr.read_line(&mut greeting).unwrap();
+        let mut words = greeting.split([' ', ',', '\n']);
+        let origin = words.find(|word| word.starts_with("http")).unwrap().into();
+
+        let stdout = child.stdout.take().unwrap();
+        let output = std::thread::spawn(|| std::io::read_to_string(stdout).unwrap());
         Self {
-            origin: first
-                .split([' ', ','])
-                .find(|word| word.starts_with("http"))
-                .unwrap()
-                .into(),
             child,
+            origin,
+            output,
         }
     }
 
-    fn post(&self, path: &str, body: String) -> u16 {
+    /// Gives the reply's status.
+    fn post(&self, route: &str, body: String) -> u16 {
         let client = reqwest::blocking::Client::builder()
             .no_proxy()
             .build()
             .unwrap();
-        client
-            .post(format!("{}/v1/{path}", self.origin))
-            .body(body)
-            .send()
-            .unwrap()
-            .status()
-            .as_u16()
+        let url = format!("{}/v1/{route}", self.origin);
+        let reply = client.post(url).body(body).send().unwrap();
+        reply.status().as_u16()
     }
 
-    /// Its exit status and its reports.
-    fn end(self) -> (i32, Vec<Value>) {
-        let output = self.child.wait_with_output().unwrap();
-        let text = String::from_utf8(output.stdout).unwrap();
-        assert!(!text.contains("sk-secret-key"));
-        (
-            output.status.code().unwrap(),
-            text.lines()
-                .map(|line| serde_json::from_str(line).unwrap())
-                .collect(),
-        )
+    fn end(self) -> Ended {
+        let status = self.child.wait_with_output().unwrap().status;
+        let text = self.output.join().unwrap();
+        assert_lacks(&text, "sk-secret-key");
+        let reports = text.lines().map(|line| serde_json::from_str(line).unwrap());
+        Ended {
+            status: status.code().unwrap(),
+            reports: reports.collect(),
+        }
     }
 }
 
 #[test]
 fn calibrate_recovers_the_convention_that_listen_is_given() {
     let scratch = Scratch::new();
+    let calibrate = "calibrate --screen desktop-1080p --max-edge 1440 \
+        --charts 1 --measure pointing";
     for (vendor, convention, order) in [("openai", "0-1000", "yx"), ("anthropic", "0-1", "xy")] {
-        let listening = Listening::start(
-            &scratch,
-            &format!("--requests 1 --convention {convention} --order {order}"),
-        );
-        let flags = format!("--model {vendor}/m --base-url {}/v1", listening.origin);
-        let result = scratch.expect(
-            0,
-            &format!("calibrate --screen desktop-1080p --max-edge 1440 --charts 1 --measure pointing {flags}"),
-        );
+        let flags = format!("--requests 1 --convention {convention} --order {order}");
+        let listening = Listening::start(&scratch, &flags);
+        let model = format!("--model {vendor}/m --base-url {}/v1", listening.origin);
+        let result = scratch.expect(0, &format!("{calibrate} {model}"));
         let pointing = &result["settings"][0]["pointing"];
-        assert_eq!(
-            (&pointing["convention"], &pointing["order"]),
-            (&json!(convention), &json!(order))
-        );
-        assert!((number(&pointing["correction"][0]) - 1.0).abs() < 0.002);
-        let (status, reports) = listening.end();
-        assert_eq!(
-            (status, &reports[0]["images"][0]["image"]["size"]),
-            (0, &json!([1440, 810]))
-        );
+        assert_eq!(pointing["convention"], convention);
+        assert_eq!(pointing["order"], order);
+        assert_near(&pointing["correction"][0], 1.0, 0.002);
+
+        let ended = listening.end();
+        assert_eq!(ended.status, 0);
+        let image = &ended.reports[0]["images"][0]["image"];
+        assert_eq!(image["size"], json!([1440, 810]));
     }
+}
+
+struct Request {
+    route: &'static str,
+    body: String,
+    status: u16,
+    codes: &'static [&'static str],
+}
+
+fn from_the_user(model: &str, blocks: Vec<Value>, codes: &'static [&str]) -> Request {
+    let body = json!({"model": model, "messages": [{"role": "user", "content": blocks}]});
+    Request {
+        route: "messages",
+        body: body.to_string(),
+        status: 200,
+        codes,
+    }
+}
+
+fn from_a_tool(content: Value, codes: &'static [&str]) -> Request {
+    let body = json!({"model": "m", "messages": [{"role": "tool", "content": content}]});
+    Request {
+        route: "chat/completions",
+        body: body.to_string(),
+        status: 200,
+        codes,
+    }
+}
+
+fn rejected(route: &'static str, body: String, status: u16) -> Request {
+    Request {
+        route,
+        body,
+        status,
+        codes: &["bad_request"],
+    }
+}
+
+fn image_block(media_type: &str, data: &str) -> Value {
+    let source = json!({"type": "base64", "media_type": media_type, "data": data});
+    json!({"type": "image", "source": source})
+}
+
+/// A sound request, and then one for each fault. `data` is a PNG in Base64.
+fn requests_with(data: &str) -> [Request; 9] {
+    let sound = image_block("image/png", data);
+    let mislabelled = image_block("image/jpeg", data);
+    let cut_short = image_block("image/png", &data[..400]);
+    let no_image = json!({"type": "tool_result", "content": "saved"});
+    let url = format!("data:image/png;base64,{data}");
+    let in_url = json!([{"type": "image_url", "image_url": {"url": url}}]);
+    [
+        from_the_user("m", vec![sound.clone()], &[]),
+        from_the_user("m", vec![mislabelled], &["wrong_media_type"]),
+        from_the_user("m", vec![cut_short], &["image_unreadable"]),
+        from_the_user("m", vec![no_image], &["image_lost"]),
+        from_the_user(
+            "claude-opus-4-6",
+            vec![sound; 21],
+            &["provider_limit", "provider_resizes"],
+        ),
+        from_a_tool(in_url.to_string().into(), &["image_lost"]),
+        from_a_tool(in_url, &["image_in_tool_message"]),
+        rejected("chat/completions", "[".repeat(100_000), 400),
+        rejected("responses", " ".repeat((64 << 20) + 1), 413),
+    ]
 }
 
 #[test]
 fn each_fault_of_a_request_gets_its_finding() {
     let scratch = Scratch::new();
     scratch.expect(0, "render --screen 2100x700@1 --out chart.png");
-    let data = BASE64_STANDARD.encode(std::fs::read(scratch.path("chart.png")).unwrap());
-    let source = |kind: &str, data: &str| json!({"type": "image", "source": {"type": "base64", "media_type": kind, "data": data}});
-    let in_url = json!([{"type": "image_url", "image_url": {"url": format!("data:image/png;base64,{data}")}}]);
-    let said = |model: &str, role: &str, content: Value| {
-        json!({"model": model, "messages": [{"role": role, "content": content}]}).to_string()
-    };
-    let cases = [
-        (
-            "messages",
-            said("m", "user", json!([source("image/png", &data)])),
-            200,
-            vec![],
-        ),
-        (
-            "messages",
-            said("m", "user", json!([source("image/jpeg", &data)])),
-            200,
-            vec!["wrong_media_type"],
-        ),
-        (
-            "messages",
-            said("m", "user", json!([source("image/png", &data[..400])])),
-            200,
-            vec!["image_unreadable"],
-        ),
-        (
-            "messages",
-            said(
-                "m",
-                "user",
-                json!([{"type": "tool_result", "content": "saved"}]),
-            ),
-            200,
-            vec!["image_lost"],
-        ),
-        (
-            "messages",
-            said(
-                "claude-opus-4-6",
-                "user",
-                vec![source("image/png", &data); 21].into(),
-            ),
-            200,
-            vec!["provider_limit", "provider_resizes"],
-        ),
-        (
-            "chat/completions",
-            said("m", "tool", in_url.to_string().into()),
-            200,
-            vec!["image_lost"],
-        ),
-        (
-            "chat/completions",
-            said("m", "tool", in_url),
-            200,
-            vec!["image_in_tool_message"],
-        ),
-        (
-            "chat/completions",
-            "[".repeat(100_000),
-            400,
-            vec!["bad_request"],
-        ),
-        (
-            "responses",
-            " ".repeat((64 << 20) + 1),
-            413,
-            vec!["bad_request"],
-        ),
-    ];
-    let mut listening = Listening::start(&scratch, &format!("--requests {}", cases.len()));
-    // Read as they come, since a full pipe would hold the answers back.
-    let output = BufReader::new(listening.child.stdout.take().unwrap());
-    let reports = std::thread::spawn(|| {
-        output
-            .lines()
-            .map(|line| serde_json::from_str(&line.unwrap()).unwrap())
-            .collect::<Vec<Value>>()
-    });
-    for (path, body, status, _) in &cases {
-        assert_eq!(listening.post(path, body.clone()), *status);
+    let requests = requests_with(&BASE64_STANDARD.encode(scratch.bytes("chart.png")));
+    let expected = requests.each_ref().map(|request| request.codes);
+
+    let listening = Listening::start(&scratch, &format!("--requests {}", requests.len()));
+    for request in requests {
+        assert_eq!(listening.post(request.route, request.body), request.status);
     }
-    let reports = reports.join().unwrap();
-    assert_eq!(
-        reports.iter().map(codes).collect::<Vec<_>>(),
-        cases.map(|case| case.3)
-    );
-    assert_eq!(
-        (listening.end().0, &reports[4]["findings"][0]["severity"]),
-        (1, &json!("fault"))
-    );
+    let ended = listening.end();
+    let found: Vec<Vec<&str>> = ended.reports.iter().map(codes).collect();
+    assert_eq!(found, expected);
+    assert_eq!(ended.status, 1);
+    assert_eq!(ended.reports[4]["findings"][0]["severity"], "fault");
 }
 
 #[test]
@@ -187,46 +174,29 @@ fn each_fault_of_a_request_gets_its_finding() {
 fn the_official_clients_work_streamed_or_not() {
     let scratch = Scratch::new();
     let chart = scratch.expect(0, "render --screen wxga --out chart.png");
-    let marker = chart["markers"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|marker| marker["label"] == "K")
-        .unwrap();
+    let markers = list(&chart["markers"]);
+    let marker = markers.iter().find(|each| each["label"] == "K").unwrap();
+    let point = format!("[{}, {}]\n", number(&marker["x"]), number(&marker["y"]));
+
     let listening = Listening::start(&scratch, "--requests 12");
-    let line = format!(
-        "{} {} chart.png",
-        python("clients/official.py"),
-        listening.origin
-    );
-    let output = command(&line)
-        .current_dir(scratch.path(""))
-        .output()
-        .unwrap();
-    let expected = format!("[{}, {}]\n", number(&marker["x"]), number(&marker["y"])).repeat(12);
-    assert_eq!(
-        String::from_utf8_lossy(&output.stdout),
-        expected,
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    let (status, reports) = listening.end();
-    assert_eq!(
-        (
-            status,
-            reports
-                .iter()
-                .filter(|report| report["stream"] == true)
-                .count()
-        ),
-        (0, 6)
-    );
+    let script = python("clients/official.py");
+    let mut clients = command(&format!("{script} {} chart.png", listening.origin));
+    let output = clients.current_dir(scratch.path("")).output().unwrap();
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(stdout, point.repeat(12), "{stderr}");
+
+    let Ended { status, reports } = listening.end();
+    assert_eq!(status, 0);
+    let streamed = reports.iter().filter(|report| report["stream"] == true);
+    assert_eq!(streamed.count(), 6);
 }
 
 #[test]
 #[ignore = "needs Chromium and .ci/tools"]
 fn an_agents_own_faults_show_on_the_page() {
     let scratch = Scratch::new();
+    let script = python("clients/agent.py");
     for (fault, requests, expected) in [
         ("", 4, None),
         ("unconverted", 4, Some("click_missed")),
@@ -234,30 +204,15 @@ fn an_agents_own_faults_show_on_the_page() {
         ("drops", 2, Some("image_lost")),
     ] {
         let listening = Listening::start(&scratch, &format!("--clicks 2 --requests {requests}"));
-        assert!(
-            command(&format!(
-                "{} {} {fault}",
-                python("clients/agent.py"),
-                listening.origin
-            ))
-            .status()
-            .unwrap()
-            .success()
-        );
-        let (status, reports) = listening.end();
+        let mut agent = command(&format!("{script} {} {fault}", listening.origin));
+        assert!(agent.status().unwrap().success());
+
+        let Ended { status, reports } = listening.end();
         let mut found: Vec<&str> = reports.iter().flat_map(codes).collect();
         found.dedup();
-        assert_eq!(
-            (status, found),
-            (expected.is_some().into(), Vec::from_iter(expected)),
-            "{reports:#?}"
-        );
-        assert_eq!(
-            reports
-                .iter()
-                .filter(|report| report["event"] == "click")
-                .count(),
-            requests - 2
-        );
+        assert_eq!(found, expected.as_slice(), "{reports:#?}");
+        assert_eq!(status, i32::from(expected.is_some()));
+        let clicks = reports.iter().filter(|report| report["event"] == "click");
+        assert_eq!(clicks.count(), requests - 2);
     }
 }

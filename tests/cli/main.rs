@@ -1,17 +1,30 @@
 //! The binary, run as users run it. Hosted models here are scripts behind a loopback server.
 
+// Helpers.
+mod environment;
+mod mock;
+mod scripted;
+mod support;
+mod tools;
+mod wire;
+
+// Tests.
 mod agent;
 mod calibrate;
 mod charts;
 mod check;
+mod ci_files;
+mod commands;
+mod compare;
+mod crashes;
 mod devices;
 mod experiment;
 mod hosted;
 mod listen;
 mod loops;
-mod mock;
+mod phoneshell;
 mod policies;
+mod released_api;
 mod shrink;
 mod stored;
-mod support;
-mod tools;
+mod transport;

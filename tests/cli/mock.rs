@@ -1,219 +1,103 @@
-//! A loopback server that speaks the three APIs, and refuses requests that the real ones are documented to refuse.
+//! A loopback server that speaks the three APIs, and refuses requests that the real ones are
+//! documented to refuse.
 
 use std::sync::{Arc, Mutex};
 
 use axum::body::Bytes;
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use axum::response::IntoResponse;
 use serde_json::{Value, json};
+use tokio::net::TcpListener;
+use tokio::runtime::{Builder, Runtime};
+
+pub use crate::wire::Seen;
+use crate::wire::Turn;
 
 pub const VENDORS: [&str; 3] = ["openai", "anthropic", "gemini"];
 
-#[derive(Clone)]
-pub struct Seen {
-    /// Counting from 0.
-    pub number: usize,
-    pub path: String,
-    pub headers: HeaderMap,
-    pub body: Value,
-}
+/// The smallest em that the scripted reader can read.
+const READABLE_PX: f64 = 8.0;
 
 pub enum Answer {
     Text(String),
     Call(&'static str, Value),
+    /// An HTTP status and a body.
     Raw(u16, String),
 }
 
 pub struct Mock {
     url: String,
-    seen: Arc<Mutex<Vec<Seen>>>,
-    runtime: Option<tokio::runtime::Runtime>,
+    server: Arc<Server>,
+    runtime: Option<Runtime>,
 }
 
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
+struct Server {
+    script: Box<dyn Fn(&Seen) -> Answer + Send + Sync>,
+    seen: Mutex<Vec<Seen>>,
 }
 
-impl Seen {
-    fn messages(&self) -> &[Value] {
-        list(self.body.get("messages").unwrap_or(&self.body["contents"]))
-    }
-
-    fn parts(message: &Value) -> &[Value] {
-        list(message.get("content").unwrap_or(&message["parts"]))
-    }
-
-    /// The text of the latest message.
-    pub fn text(&self) -> String {
-        Self::parts(self.messages().last().unwrap())
-            .iter()
-            .filter_map(|part| part["text"].as_str())
-            .collect()
-    }
-
-    /// Every image, once its declared type has been checked against its bytes.
-    pub fn images(&self) -> Vec<Vec<u8>> {
-        let image = |part: &Value| {
-            let in_url = part["image_url"]["url"]
-                .as_str()
-                .and_then(|url| url.strip_prefix("data:")?.split_once(";base64,"));
-            let in_source = || {
-                part["source"]["media_type"]
-                    .as_str()
-                    .zip(part["source"]["data"].as_str())
-            };
-            let inline = || {
-                part["inlineData"]["mimeType"]
-                    .as_str()
-                    .zip(part["inlineData"]["data"].as_str())
-            };
-            let (declared, data) = in_url.or_else(in_source).or_else(inline)?;
-            let bytes = BASE64_STANDARD.decode(data).unwrap();
-            assert_eq!(
-                image::guess_format(&bytes).unwrap().to_mime_type(),
-                declared
-            );
-            Some(bytes)
+impl Server {
+    fn record(&self, uri: &Uri, headers: HeaderMap, body: &[u8]) -> Seen {
+        let mut seen = self.seen.lock().unwrap();
+        let request = Seen {
+            number: seen.len(),
+            path: uri.path().into(),
+            headers,
+            body: serde_json::from_slice(body).unwrap(),
         };
-        self.messages()
-            .iter()
-            .flat_map(Self::parts)
-            .filter_map(image)
-            .collect()
+        seen.push(request.clone());
+        request
     }
 
-    pub fn earlier_calls(&self) -> usize {
-        self.messages()
-            .iter()
-            .filter(|message| message.to_string().contains("signed-thought"))
-            .count()
-    }
-
-    /// No result may lack its call. Each earlier call must come back with its signature, and be answered by the very next thing.
-    fn is_well_formed(&self) -> bool {
-        let count = |signs: [&str; 3]| {
-            signs
-                .iter()
-                .map(|sign| {
-                    self.body
-                        .to_string()
-                        .matches(&format!("\"{sign}\""))
-                        .count()
-                })
-                .sum::<usize>()
-        };
-        count(["tool_calls", "tool_use", "functionCall"])
-            == count(["tool_call_id", "tool_use_id", "functionResponse"])
-            && self.messages().windows(2).all(|pair| {
-                let (turn, next) = (
-                    pair[0].to_string(),
-                    Self::parts(&pair[1]).first().unwrap_or(&pair[1]),
-                );
-                let called = ["\"tool_calls\"", "\"tool_use\"", "\"functionCall\""]
-                    .iter()
-                    .any(|sign| turn.contains(sign));
-                let answered = next["tool_call_id"] == "c1"
-                    || next["tool_use_id"] == "c1"
-                    || next["functionResponse"].is_object();
-                let mixed = next["functionResponse"].is_object() && Self::parts(&pair[1]).len() > 1;
-                !called || (turn.contains("signed-thought") && answered && !mixed)
-            })
-    }
-
-    fn reply(&self, text: Option<String>, call: Option<(&str, Value)>) -> Value {
-        let pixels = |bytes: &Vec<u8>| {
-            image::ImageReader::new(std::io::Cursor::new(bytes))
-                .with_guessed_format()
-                .unwrap()
-                .into_dimensions()
-                .unwrap()
-        };
-        let tokens = 60
-            + self
-                .images()
-                .iter()
-                .map(pixels)
-                .map(|(width, height)| 100 + width * height / 750)
-                .sum::<u32>();
-        if self.path.ends_with("/chat/completions") {
-            let mut message = json!({"role": "assistant", "content": text, "reasoning_details": ["signed-thought"]});
-            if let Some((name, arguments)) = call {
-                message["tool_calls"] = json!([{"id": "c1", "type": "function", "function": {"name": name, "arguments": arguments.to_string()}}]);
-            }
-            json!({"model": "scripted", "choices": [{"message": message, "finish_reason": "stop"}], "usage": {"prompt_tokens": tokens, "completion_tokens": 40}})
-        } else if self.path.ends_with("/messages") {
-            let block = call.map_or(
-                json!({"type": "text", "text": text}),
-                |(name, input)| json!({"type": "tool_use", "id": "c1", "name": name, "input": input}),
-            );
-            let content = json!([{"type": "thinking", "thinking": "B is at (1, 2)", "signature": "signed-thought"}, block]);
-            json!({"model": "scripted", "content": content, "stop_reason": "end_turn", "usage": {"input_tokens": tokens, "output_tokens": 40}})
-        } else {
-            let part = call.map_or(json!({"text": text}), |(name, args)| json!({"functionCall": {"name": name, "args": args}, "thoughtSignature": "signed-thought"}));
-            let candidate = json!({"content": {"role": "model", "parts": [{"text": "B is at (1, 2)", "thought": true}, part]}, "finishReason": "STOP"});
-            json!({"modelVersion": "scripted", "candidates": [candidate], "usageMetadata": {"promptTokenCount": tokens, "candidatesTokenCount": 40}})
+    fn respond(&self, request: &Seen) -> (u16, String) {
+        if !request.is_well_formed() {
+            return (400, "a tool call lost its signature or its result".into());
         }
+        let turn = match (self.script)(request) {
+            Answer::Text(text) => Turn::Text(text),
+            Answer::Call(name, arguments) => Turn::Call(name, arguments),
+            Answer::Raw(status, body) => return (status, body),
+        };
+        (200, request.reply(turn).to_string())
     }
+}
+
+async fn handle(
+    State(server): State<Arc<Server>>,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> impl IntoResponse {
+    let request = server.record(&uri, headers, &body);
+    // A script may sleep, and must not hold up other requests.
+    let response = tokio::task::spawn_blocking(move || server.respond(&request));
+    let (status, body) = response.await.unwrap();
+    let status = StatusCode::from_u16(status).unwrap();
+    (status, [("retry-after-ms", "5")], body)
 }
 
 impl Mock {
     pub fn start(script: impl Fn(&Seen) -> Answer + Send + Sync + 'static) -> Self {
-        let runtime = tokio::runtime::Builder::new_multi_thread()
+        let runtime = Builder::new_multi_thread()
             .worker_threads(1)
             .enable_all()
             .build()
             .unwrap();
-        let listener = runtime
-            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
-            .unwrap();
-        let (url, seen) = (
-            format!("http://{}/v1", listener.local_addr().unwrap()),
-            Arc::new(Mutex::new(Vec::new())),
-        );
-        let (script, log) = (Arc::new(script), Arc::clone(&seen));
-        let handle = move |uri: Uri, headers: HeaderMap, body: Bytes| {
-            let mut log = log.lock().unwrap();
-            let request = Seen {
-                number: log.len(),
-                path: uri.path().into(),
-                headers,
-                body: serde_json::from_slice(&body).unwrap(),
-            };
-            log.push(request.clone());
-            let script = Arc::clone(&script);
-            let respond = move || match script(&request) {
-                _ if !request.is_well_formed() => {
-                    (400, "a tool call lost its signature or its result".into())
-                }
-                Answer::Text(text) => (200, request.reply(Some(text), None).to_string()),
-                Answer::Call(name, arguments) => (
-                    200,
-                    request.reply(None, Some((name, arguments))).to_string(),
-                ),
-                Answer::Raw(status, body) => (status, body),
-            };
-            async move {
-                let (status, body) = tokio::task::spawn_blocking(respond).await.unwrap();
-                (
-                    StatusCode::from_u16(status).unwrap(),
-                    [("retry-after-ms", "5")],
-                    body,
-                )
-            }
-        };
-        runtime.spawn(
-            axum::serve(
-                listener,
-                axum::Router::new()
-                    .fallback(handle)
-                    .layer(DefaultBodyLimit::disable()),
-            )
-            .into_future(),
-        );
+        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        let url = format!("http://{}/v1", listener.local_addr().unwrap());
+        let server = Arc::new(Server {
+            script: Box::new(script),
+            seen: Mutex::default(),
+        });
+        let router = axum::Router::new()
+            .fallback(handle)
+            .layer(DefaultBodyLimit::disable())
+            .with_state(Arc::clone(&server));
+        runtime.spawn(axum::serve(listener, router).into_future());
         Self {
             url,
-            seen,
+            server,
             runtime: Some(runtime),
         }
     }
@@ -227,7 +111,7 @@ impl Mock {
     }
 
     pub fn seen(&self) -> Vec<Seen> {
-        self.seen.lock().unwrap().clone()
+        self.server.seen.lock().unwrap().clone()
     }
 }
 
@@ -238,38 +122,37 @@ impl Drop for Mock {
     }
 }
 
-/// Answers a `calibrate` question from these pixels. `say` writes a marker's place, given as (x, y, width, height).
+/// Answers a `calibrate` question from these pixels. `say` writes a marker's place, given as
+/// (x, y, width, height).
 pub fn answer_from(
     image: &[u8],
     request: &Seen,
     say: impl Fn(f64, f64, f64, f64) -> [f64; 2],
 ) -> Answer {
     let seen = optotype::inspect(image, None).unwrap();
-    let (width, height) = (
-        f64::from(seen.image.size.width),
-        f64::from(seen.image.size.height),
-    );
-    if request.text().contains("discs") {
-        let points = seen
-            .markers
-            .iter()
-            .map(|marker| json!({"point": say(marker.at.x, marker.at.y, width, height), "label": marker.label}));
-        return Answer::Text(format!(
-            "Here they are:\n```json\n{}\n```",
-            points.collect::<Value>()
-        ));
+    if !request.text().contains("discs") {
+        return Answer::Text(read_aloud(seen));
     }
-    // This reader needs an em of 8 pixels.
-    let px_per_pt = seen.matrix.unwrap().matrix()[1][1] * seen.chart.unwrap().screen.scale();
-    Answer::Text(
-        seen.lines
-            .into_iter()
-            .filter(|line| line.pt * px_per_pt >= 8.0)
-            .filter_map(|line| line.read)
-            .collect::<Vec<_>>()
-            .join("\n")
-            + "\n?",
-    )
+    let width = f64::from(seen.image.size.width);
+    let height = f64::from(seen.image.size.height);
+    let mut points = Vec::new();
+    for marker in &seen.markers {
+        let point = say(marker.at.x, marker.at.y, width, height);
+        points.push(json!({"point": point, "label": marker.label}));
+    }
+    Answer::Text(format!("Here they are:\n```json\n{}\n```", json!(points)))
+}
+
+fn read_aloud(seen: optotype::Inspection) -> String {
+    let shrunk_by = seen.matrix.unwrap().matrix()[1][1];
+    let px_per_pt = shrunk_by * seen.chart.unwrap().screen.scale();
+    let readable: Vec<String> = seen
+        .lines
+        .into_iter()
+        .filter(|line| line.pt * px_per_pt >= READABLE_PX)
+        .filter_map(|line| line.read)
+        .collect();
+    readable.join("\n") + "\n?"
 }
 
 pub fn answer_in_pixels(request: &Seen) -> Answer {

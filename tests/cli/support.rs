@@ -1,10 +1,14 @@
 //! Runs the binary in a scratch folder, with no keys but those a test gives it.
 
+use std::fmt::Display;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
+
+use crate::environment::clean_command;
 
 pub struct Scratch(tempfile::TempDir);
 
@@ -18,29 +22,44 @@ pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The text of a file of the repository.
+pub fn shipped(path: &str) -> String {
+    fs::read_to_string(in_repository(path)).unwrap()
+}
+
 impl Scratch {
     /// With KEEP_SCRATCH set, the folder stays, to be looked at.
     pub fn new() -> Self {
-        Self(
-            tempfile::Builder::new()
-                .disable_cleanup(std::env::var_os("KEEP_SCRATCH").is_some())
-                .tempdir()
-                .unwrap(),
-        )
+        let keep = std::env::var_os("KEEP_SCRATCH").is_some();
+        let folder = tempfile::Builder::new().disable_cleanup(keep).tempdir();
+        Self(folder.unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
+    /// Writes a file, and the folders that lead to it.
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        std::fs::write(self.path(name), contents).unwrap();
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
     }
 
+    /// A file's text, which is empty until the file exists.
     pub fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.path(name)).unwrap_or_default()
+        fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.bytes(name)).unwrap()
+    }
+
+    /// The whole rows of a JSON Lines file, which may be in the middle of being written.
     pub fn rows(&self, name: &str) -> Vec<Value> {
         self.read(name)
             .lines()
@@ -48,35 +67,38 @@ impl Scratch {
             .collect()
     }
 
+    pub fn write_rows(&self, name: &str, rows: impl IntoIterator<Item = Value>) {
+        let text: String = rows.into_iter().map(|row| format!("{row}\n")).collect();
+        self.write(name, text);
+    }
+
+    /// Replaces `from` wherever a file has it.
+    #[track_caller]
+    pub fn edit(&self, name: &str, from: &str, to: &str) {
+        let text = self.read(name);
+        assert_mentions(&text, from);
+        self.write(name, text.replace(from, to));
+    }
+
     /// Copies a folder of the repository into this one.
     pub fn copy(&self, folder: &str) {
         let source = in_repository(folder);
         for file in files_under(&source) {
             let target = self.0.path().join(file.strip_prefix(&source).unwrap());
-            std::fs::create_dir_all(target.parent().unwrap()).unwrap();
-            std::fs::copy(file, target).unwrap();
+            fs::create_dir_all(target.parent().unwrap()).unwrap();
+            fs::copy(file, target).unwrap();
         }
     }
 
     /// Words of the form NAME=value before the command set the environment.
     pub fn start(&self, line: &str) -> Child {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_optotype"));
-        for name in [
-            "OPENAI_API_KEY",
-            "OPENAI_BASE_URL",
-            "ANTHROPIC_API_KEY",
-            "GEMINI_API_KEY",
-            "GOOGLE_API_KEY",
-            "OPENROUTER_API_KEY",
-        ] {
-            command.env_remove(name);
-        }
         let words = shlex::split(line).unwrap();
-        command.envs(words.iter().map_while(|word| word.split_once('=')));
-        command
+        let variables = words.iter().map_while(|word| word.split_once('='));
+        let arguments = words.iter().skip_while(|word| word.contains('='));
+        clean_command(env!("CARGO_BIN_EXE_optotype"))
+            .envs(variables)
             .arg("--json")
-            .args(words.iter().skip_while(|word| word.contains('=')));
-        command
+            .args(arguments)
             .current_dir(self.0.path())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -106,51 +128,106 @@ impl Scratch {
         let error = self.expect(2, line)["error"].to_string();
         assert!(error.contains(naming), "{line}: {error}");
     }
+
+    #[track_caller]
+    pub fn assert_stored_nowhere(&self, folder: &str, secret: &str) {
+        for file in files_under(&self.path(folder)) {
+            let bytes = fs::read(&file).unwrap();
+            let text = String::from_utf8_lossy(&bytes);
+            assert!(!text.contains(secret), "{} holds it", file.display());
+        }
+    }
 }
 
 impl Ran {
     pub fn of(child: Child) -> Self {
         let output = child.wait_with_output().unwrap();
-        let (json, stderr) = (
-            serde_json::from_slice(&output.stdout).unwrap_or_default(),
-            String::from_utf8_lossy(&output.stderr).into(),
-        );
         Self {
             status: output.status.code().unwrap_or(-1),
-            json,
-            stderr,
+            json: serde_json::from_slice(&output.stdout).unwrap_or_default(),
+            stderr: String::from_utf8_lossy(&output.stderr).into(),
         }
     }
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    entries
-        .flat_map(|path| {
-            if path.is_dir() {
-                files_under(&path)
-            } else {
-                vec![path]
-            }
-        })
-        .collect()
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(files_under(&path));
+        } else {
+            files.push(path);
+        }
+    }
+    files
 }
 
+/// The codes of a result's findings.
 pub fn codes(result: &Value) -> Vec<&str> {
-    result["findings"]
-        .as_array()
-        .unwrap()
+    list(&result["findings"])
         .iter()
-        .map(|finding| finding["code"].as_str().unwrap())
+        .map(|finding| string(&finding["code"]))
         .collect()
 }
 
+#[track_caller]
 pub fn number(value: &Value) -> f64 {
-    value
-        .as_f64()
-        .unwrap_or_else(|| panic!("{value} is not a number"))
+    let Some(number) = value.as_f64() else {
+        panic!("{value} is not a number")
+    };
+    number
+}
+
+#[track_caller]
+pub fn string(value: &Value) -> &str {
+    let Some(text) = value.as_str() else {
+        panic!("{value} is not a string")
+    };
+    text
+}
+
+#[track_caller]
+pub fn list(value: &Value) -> &[Value] {
+    let Some(items) = value.as_array() else {
+        panic!("{value} is not a list")
+    };
+    items
+}
+
+#[track_caller]
+pub fn assert_near(value: &Value, expected: f64, tolerance: f64) {
+    let miss = (number(value) - expected).abs();
+    assert!(
+        miss < tolerance,
+        "{value} is not within {tolerance} of {expected}"
+    );
+}
+
+#[track_caller]
+pub fn assert_mentions(text: impl Display, words: &str) {
+    let text = text.to_string();
+    assert!(text.contains(words), "`{words}` is not in: {text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: impl Display, words: &str) {
+    let text = text.to_string();
+    assert!(!text.contains(words), "`{words}` is in: {text}");
+}
+
+#[track_caller]
+pub fn assert_finds(result: &Value, code: &str) {
+    let found = codes(result);
+    assert!(found.contains(&code), "`{code}` is not among {found:?}");
+}
+
+/// Takes lines from the result of `inspect`.
+#[track_caller]
+pub fn assert_read_correctly(lines: &[Value]) {
+    for line in lines {
+        assert_eq!(line["read"], line["text"], "{lines:?}");
+    }
 }
 
 #[track_caller]

@@ -1,8 +1,12 @@
-//! The real servers and Python packages that `.ci/tools` installs, and the fakes that stand in for phones.
+//! The real servers and Python packages that `.ci/tools` installs, and the fakes that stand in
+//! for phones.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
+use serde_json::json;
+
+use crate::environment::clean_command;
 use crate::support::{Scratch, in_repository};
 
 fn quoted(path: &str) -> String {
@@ -17,78 +21,72 @@ fn quoted(path: &str) -> String {
 
 /// The command line of a script under tests/.
 pub fn python(script: &str) -> String {
-    format!(
-        "{} -B {}",
-        quoted("target/tools/python/bin/python"),
-        quoted(&format!("tests/{script}"))
-    )
+    let interpreter = quoted("target/tools/python/bin/python");
+    let script = quoted(&format!("tests/{script}"));
+    format!("{interpreter} -B {script}")
 }
 
 pub fn command(line: &str) -> Command {
     let words = shlex::split(line).unwrap();
-    let mut command = Command::new(&words[0]);
-    command
-        .args(&words[1..])
-        .env("NO_PROXY", "127.0.0.1")
-        .env("no_proxy", "127.0.0.1");
+    let mut command = clean_command(&words[0]);
+    command.args(&words[1..]);
     command
 }
 
+fn chromium() -> String {
+    which::which("chromium").unwrap().display().to_string()
+}
+
 fn chromium_flags() -> Vec<&'static str> {
-    let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
-    let quiet = [
+    let mut flags = vec![
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-sync",
         "--disable-quic",
     ];
-    quiet
-        .into_iter()
-        .chain(is_root.then_some("--no-sandbox"))
-        .collect()
+    if rustix::process::geteuid().is_root() {
+        flags.push("--no-sandbox");
+    }
+    flags
 }
 
+/// The command line of Playwright's server, whose configuration is written into `scratch`.
 pub fn playwright(scratch: &Scratch, version: u32) -> String {
-    scratch.write(
-        "playwright.json",
-        serde_json::json!({"browser": {"launchOptions": {"args": chromium_flags()}}}).to_string(),
-    );
+    let configuration = json!({"browser": {"launchOptions": {"args": chromium_flags()}}});
+    scratch.write("playwright.json", configuration.to_string());
+    let package = format!("target/tools/node_modules/playwright-{version}");
+    let script = quoted(&format!("{package}/cli.js"));
+    let chromium = chromium();
     format!(
-        "node {} --headless --isolated --caps vision --config playwright.json --executable-path {}",
-        quoted(&format!(
-            "target/tools/node_modules/playwright-{version}/cli.js"
-        )),
-        which::which("chromium").unwrap().display()
+        "node {script} --headless --isolated --caps vision \
+         --config playwright.json --executable-path {chromium}"
     )
 }
 
 pub fn devtools(version: u32) -> String {
+    let package = format!("target/tools/node_modules/devtools-{version}");
     let built = if version == 7 {
         "build"
     } else {
         "out/Default/gen"
     };
+    let script = quoted(&format!("{package}/{built}/src/bin/chrome-devtools-mcp.js"));
+    let chromium = chromium();
+    let flags = chromium_flags().join(" --chromeArg=");
     format!(
-        "node {} --headless --isolated --no-usage-statistics --no-performance-crux --experimentalVision --executablePath {} --chromeArg={}",
-        quoted(&format!(
-            "target/tools/node_modules/devtools-{version}/{built}/src/bin/chrome-devtools-mcp.js"
-        )),
-        which::which("chromium").unwrap().display(),
-        chromium_flags().join(" --chromeArg=")
+        "node {script} --headless --isolated --no-usage-statistics --no-performance-crux \
+         --experimentalVision --executablePath {chromium} --chromeArg={flags}"
     )
 }
 
+/// The flags for a fake MCP server. `arguments` is its kind, and then any fault.
 pub fn fake_server(arguments: &str) -> String {
-    let kind = arguments.split(' ').next().unwrap();
-    let mapping = if kind == "browser" {
-        quoted("tests/fakes/browser.toml")
-    } else {
-        kind.into()
+    let mapping = match arguments.split(' ').next().unwrap() {
+        "browser" => quoted("tests/fakes/browser.toml"),
+        preset => preset.into(),
     };
-    format!(
-        "--mcp {mapping} -- {} {arguments}",
-        python("fakes/server.py")
-    )
+    let server = python("fakes/server.py");
+    format!("--mcp {mapping} -- {server} {arguments}")
 }
 
 pub struct Phone {
@@ -101,32 +99,33 @@ pub struct Phone {
 impl Phone {
     pub fn start(arguments: &str) -> Self {
         let line = format!("{} {arguments}", python("fakes/phone.py"));
-        let (mut child, mut port) = (
-            command(&line)
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .spawn()
-                .unwrap(),
-            String::new(),
-        );
-        BufReader::new(child.stdout.take().unwrap())
-            .read_line(&mut port)
+        let mut child = command(&line)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
             .unwrap();
+
+        let mut port = String::new();
+        let mut output = BufReader::new(child.stdout.take().unwrap());
+        output.read_line(&mut port).unwrap();
+
         let scheme = if arguments.starts_with("wda") {
             "wda:http://127.0.0.1"
         } else {
             "adb"
         };
-        let path = format!(
-            "PATH={}:'{}'",
-            quoted("tests/fakes/bin"),
-            std::env::var("PATH").unwrap()
-        );
+        let fakes = quoted("tests/fakes/bin");
+        let inherited = std::env::var("PATH").unwrap();
         Self {
             child,
-            path,
+            path: format!("PATH={fakes}:'{inherited}'"),
             capture: format!("--capture {scheme}:{}", port.trim()),
         }
+    }
+
+    /// A command line that uses this phone.
+    pub fn runs(&self, line: &str) -> String {
+        format!("{} {line} {}", self.path, self.capture)
     }
 }
 

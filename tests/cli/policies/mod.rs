@@ -1,0 +1,10 @@
+//! Each mechanism, through the real loop and browser. The models are scripts that act only on what
+//! they are sent, so nothing here is a finding about any model.
+
+mod noise;
+mod play;
+mod refusals;
+mod rollback;
+mod stuck;
+mod subgoal;
+mod verify_stop;
