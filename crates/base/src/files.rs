@@ -5,38 +5,47 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::RwLock;
 
-use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use crate::error::{AtPath, Error, Result, reject};
 
 pub const MEGABYTE: u64 = 1 << 20;
-/// Shared while a draft is on disk. An interrupt takes it alone before it ends the program, so none is left behind.
+
+/// Shared while a draft is on disk. An interrupt takes it alone before it ends the program, so
+/// that no draft is left behind.
 pub static WRITING: RwLock<()> = RwLock::new(());
 
+/// Reads a whole file, unless it is over `limit` bytes.
 pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let file = File::open(path).at(path)?;
-    let length = file.metadata().at(path)?.len();
-    let mut bytes = Vec::with_capacity(if length <= limit { length as usize } else { 0 });
-    // A pipe reports no length, so the read is bounded too.
-    let fits =
-        length <= limit && file.take(limit + 1).read_to_end(&mut bytes).at(path)? as u64 <= limit;
-    if !fits {
-        reject!(
-            "{} is over the limit of {} MB; use a smaller file",
-            path.display(),
-            limit / MEGABYTE
-        );
+    let stated_length = file.metadata().at(path)?.len();
+    if stated_length > limit {
+        return Err(over_the_limit(path, limit));
+    }
+    // A pipe states no length, so the read is bounded too.
+    let mut bytes = Vec::with_capacity(stated_length as usize);
+    file.take(limit + 1).read_to_end(&mut bytes).at(path)?;
+    if bytes.len() as u64 > limit {
+        return Err(over_the_limit(path, limit));
     }
     Ok(bytes)
 }
 
+fn over_the_limit(path: &Path, limit: u64) -> Error {
+    Error::Input(format!(
+        "{} is over the limit of {} MB; use a smaller file",
+        path.display(),
+        limit / MEGABYTE
+    ))
+}
+
+/// Reads a text file in any common encoding, unless it is over `limit` bytes.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
     decode_text(&read_limited(path, limit)?).at(path)
 }
 
 /// Decodes UTF-8, UTF-16 or Windows-1252, and makes every line end a line feed.
-pub fn decode_text(bytes: &[u8]) -> Result<String> {
+fn decode_text(bytes: &[u8]) -> Result<String> {
     let assumed = match bytes {
         [1..=255, 0, 1..=255, 0, ..] => encoding_rs::UTF_16LE,
         [0, 1..=255, 0, 1..=255, ..] => encoding_rs::UTF_16BE,
@@ -50,55 +59,11 @@ pub fn decode_text(bytes: &[u8]) -> Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// One spelling for accented letters, which macOS file names store as a letter and a separate accent.
+/// One spelling for accented letters, which macOS file names store as a letter and an accent.
 pub fn composed(text: &str) -> String {
     icu_normalizer::ComposingNormalizerBorrowed::new_nfc()
         .normalize(text)
         .into_owned()
-}
-
-pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    parse_toml(&read_text(path, MEGABYTE)?).at(path)
-}
-
-/// Parses TOML whose keys may be in any letter case.
-pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let describe = |error: toml::de::Error| Error::Input(error.to_string().trim_end().to_owned());
-    let written = toml::Value::Table(toml::from_str(text).map_err(describe)?);
-    let folded = fold_keys(&written)?;
-    // Only errors from the text itself carry a line number.
-    if folded == written {
-        toml::from_str(text)
-    } else {
-        folded.try_into()
-    }
-    .map_err(describe)
-}
-
-fn fold_keys(value: &toml::Value) -> Result<toml::Value> {
-    Ok(match value {
-        toml::Value::Table(table) => {
-            let mut folded = toml::Table::new();
-            for (key, value) in table {
-                // The names of a tool's arguments are another program's, and keep their case.
-                let value = if key.eq_ignore_ascii_case("arguments") {
-                    value.clone()
-                } else {
-                    fold_keys(value)?
-                };
-                if folded.insert(key.to_lowercase(), value).is_some() {
-                    reject!("the key `{key}` is given twice, in different letter case; keep one");
-                }
-            }
-            folded.into()
-        }
-        toml::Value::Array(items) => items
-            .iter()
-            .map(fold_keys)
-            .collect::<Result<Vec<_>>>()?
-            .into(),
-        other => other.clone(),
-    })
 }
 
 /// The folder that a file's relative paths start from.
@@ -108,11 +73,13 @@ pub fn folder_of(path: &Path) -> &Path {
         .unwrap_or(Path::new("."))
 }
 
+/// Writes a file that is whole or absent, even if the power fails.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     write_by_rename(path, bytes, File::sync_data)
 }
 
-/// For a file that can be made again: whole or absent if the program is killed, but not if the power fails.
+/// For a file that can be made again: whole or absent if the program is killed, but not if the
+/// power fails.
 pub fn write_whole_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
     write_by_rename(path, bytes, |_| Ok(()))
 }
@@ -137,6 +104,7 @@ fn write_by_rename(
     Ok(())
 }
 
+/// The SHA-256 hash, in hexadecimal.
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
@@ -159,20 +127,5 @@ mod tests {
         ] {
             assert_eq!(decode_text(bytes).unwrap(), "café\n");
         }
-    }
-
-    #[test]
-    fn keys_are_read_in_any_case_but_never_twice() {
-        let table: toml::Table = parse_toml("Name = 'Keep'").unwrap();
-        assert_eq!(table["name"].as_str(), Some("Keep"));
-        assert!(parse_toml::<toml::Table>("a = 1\nA = 2").is_err());
-    }
-
-    #[test]
-    fn deep_nesting_is_refused() {
-        assert!(
-            parse_toml::<toml::Table>(&format!("a = {}{}", "[".repeat(50_000), "]".repeat(50_000)))
-                .is_err()
-        );
     }
 }

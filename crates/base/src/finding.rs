@@ -151,10 +151,7 @@ impl Finding {
         message: impl Into<String>,
         fix: impl Into<String>,
     ) -> Self {
-        Self {
-            severity: Severity::Fault,
-            ..Self::note(kind, stage, message, fix)
-        }
+        Self::note(kind, stage, message, fix).with_severity(Severity::Fault)
     }
 
     #[doc(hidden)]
@@ -164,9 +161,6 @@ impl Finding {
         message: impl Into<String>,
         fix: impl Into<String>,
     ) -> Self {
-        Self {
-            severity: Severity::Inconclusive,
-            ..Self::note(kind, stage, message, fix)
-        }
+        Self::note(kind, stage, message, fix).with_severity(Severity::Inconclusive)
     }
 }

@@ -1,6 +1,7 @@
 //! The version of each stored format, and the steps that bring an older file up to it.
 //!
-//! To change a format, add one migration to it here, and a fixture of the new version under `tests/fixtures`.
+//! To change a format, add one migration to it here, and a fixture of the new version under
+//! `tests/fixtures`.
 
 use std::path::Path;
 
@@ -8,10 +9,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{AtPath, Error, Result, reject};
-use crate::files::{MEGABYTE, parse_toml, read_text};
+use crate::files::{MEGABYTE, read_text};
+use crate::toml_text::parse_toml;
 
 /// Rewrites a file's contents from one version to the next, in memory.
-pub type Migration = fn(&mut Value);
+type Migration = fn(&mut Value);
 
 pub struct StoredFormat {
     /// What an error calls a file of this format.
@@ -80,7 +82,7 @@ impl StoredFormat {
         self.parse_toml(&read_text(path, MEGABYTE)?).at(path)
     }
 
-    /// The version is judged first, since a newer file may have keys that this release does not know.
+    /// The version is judged first, since a newer file may have keys that are unknown here.
     pub fn parse_toml<T: DeserializeOwned>(&self, text: &str) -> Result<T> {
         let mut contents: Value = parse_toml(text)?;
         if self.migrations_for(&contents)?.is_empty() {
@@ -97,7 +99,8 @@ impl StoredFormat {
         if !(1..=newest.into()).contains(&found) {
             let name = self.name;
             reject!(
-                "this {name} has format {found}, and this release reads up to format {newest}; upgrade optotype"
+                "this {name} has format {found}, and this release reads up to format \
+                 {newest}; upgrade optotype"
             );
         }
         Ok(&self.migrations[found as usize - 1..])

@@ -234,8 +234,9 @@ impl<F, T> Transform<F, T> {
     /// The map back.
     pub fn inverse(&self) -> Transform<T, F> {
         let [[a, b, c], [d, e, f]] = self.matrix;
-        let rows = [[e, -b, b * f - c * e], [-d, a, c * d - a * f]];
-        Transform::from_matrix(rows.map(|row| row.map(|term| term / (a * e - b * d))))
+        let determinant = a * e - b * d;
+        let adjugate = [[e, -b, b * f - c * e], [-d, a, c * d - a * f]];
+        Transform::from_matrix(adjugate.map(|row| row.map(|term| term / determinant)))
     }
 
     /// This map followed by `next`.
@@ -252,9 +253,14 @@ impl<F, T> Transform<F, T> {
 
     #[doc(hidden)]
     pub fn apply_rect(&self, rect: &Rect<F>) -> Rect<T> {
-        let a = self.apply(Point::new(rect.left, rect.top));
-        let b = self.apply(Point::new(rect.right, rect.bottom));
-        Rect::new(a.x.min(b.x), a.y.min(b.y), a.x.max(b.x), a.y.max(b.y))
+        let corner = self.apply(Point::new(rect.left, rect.top));
+        let opposite = self.apply(Point::new(rect.right, rect.bottom));
+        Rect::new(
+            corner.x.min(opposite.x),
+            corner.y.min(opposite.y),
+            corner.x.max(opposite.x),
+            corner.y.max(opposite.y),
+        )
     }
 
     /// Whether the axes are swapped or reversed.
@@ -280,16 +286,22 @@ mod tests {
     proptest! {
         #[test]
         fn a_transform_and_its_inverse_cancel(
-            gain in prop::array::uniform2(0.1..8.0), offset in prop::array::uniform2(-500.0..500.0),
-            x in 0.0..4000.0, y in 0.0..4000.0, turned: bool,
+            gain in prop::array::uniform2(0.1..8.0),
+            offset in prop::array::uniform2(-500.0..500.0),
+            x in 0.0..4000.0,
+            y in 0.0..4000.0,
+            turned: bool,
         ) {
+            let point = Point::new(x, y);
             let mut map = Transform::<Captured, Delivered>::per_axis(gain, offset);
             if turned {
-                map = map.then(&Transform::from_matrix([[0.0, -1.0, 90.0], [1.0, 0.0, 0.0]]));
-                prop_assert!((map.apply(Point::new(x, y)).x - (90.0 - gain[1] * y - offset[1])).abs() < 1e-6);
+                let quarter_turn = Transform::from_matrix([[0.0, -1.0, 90.0], [1.0, 0.0, 0.0]]);
+                map = map.then(&quarter_turn);
+                let expected_x = 90.0 - gain[1] * y - offset[1];
+                prop_assert!((map.apply(point).x - expected_x).abs() < 1e-6);
             }
-            let point = Point::new(x, y);
-            prop_assert!(map.then(&map.inverse()).apply(point).distance(point) < 1e-6);
+            let there_and_back = map.then(&map.inverse());
+            prop_assert!(there_and_back.apply(point).distance(point) < 1e-6);
         }
     }
 }

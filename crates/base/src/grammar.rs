@@ -1,8 +1,9 @@
 //! The set of replies that constrained decoding may produce.
 
 const MOST_DIGITS: usize = 4;
-const MOST_TEXT: usize = 120;
+const MOST_TEXT_BYTES: usize = 120;
 
+/// One part of a reply.
 #[derive(Clone, Debug)]
 pub enum Piece {
     Literal(String),
@@ -22,6 +23,7 @@ impl Piece {
 #[derive(Clone, Debug)]
 pub struct Grammar(pub Vec<Vec<Piece>>);
 
+/// How far a text has come towards a reply, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Impossible,
@@ -31,15 +33,15 @@ pub enum Fit {
 
 impl Grammar {
     pub fn fit(&self, text: &str) -> Fit {
-        self.0
-            .iter()
-            .map(|pieces| fit(pieces, text))
-            .max()
-            .unwrap_or(Fit::Impossible)
+        best_of(self.0.iter().map(|pieces| fit_pieces(pieces, text)))
     }
 }
 
-fn fit(pieces: &[Piece], text: &str) -> Fit {
+fn best_of(fits: impl Iterator<Item = Fit>) -> Fit {
+    fits.max().unwrap_or(Fit::Impossible)
+}
+
+fn fit_pieces(pieces: &[Piece], text: &str) -> Fit {
     let Some((piece, later)) = pieces.split_first() else {
         return if text.is_empty() {
             Fit::Complete
@@ -47,33 +49,45 @@ fn fit(pieces: &[Piece], text: &str) -> Fit {
             Fit::Impossible
         };
     };
-    let literal = |word: &str| match text.strip_prefix(word) {
-        Some(rest) => fit(later, rest),
-        None if word.starts_with(text) => Fit::Unfinished,
-        None => Fit::Impossible,
-    };
-    let run = |belongs: fn(char) -> bool, most: usize| {
-        let rest = text.trim_start_matches(belongs);
-        match text.len() - rest.len() {
-            0 if text.is_empty() => Fit::Unfinished,
-            length if (1..=most).contains(&length) => fit(later, rest),
-            _ => Fit::Impossible,
-        }
-    };
     match piece {
-        Piece::Literal(word) => literal(word),
-        Piece::OneOf(words) => words
-            .iter()
-            .map(|word| literal(word))
-            .max()
-            .unwrap_or(Fit::Impossible),
+        Piece::Literal(word) => fit_literal(word, later, text),
+        Piece::OneOf(words) => best_of(words.iter().map(|word| fit_literal(word, later, text))),
         // A leading zero is not valid JSON.
         Piece::Number if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) => Fit::Impossible,
-        Piece::Number => run(|c| c.is_ascii_digit(), MOST_DIGITS),
-        // Otherwise a small model takes a token such as `":`, which opens the string and spoils it in one move.
-        Piece::Text if text.starts_with(|c: char| !c.is_alphanumeric() && c != '\u{fffd}') => {
-            Fit::Impossible
-        }
-        Piece::Text => run(|c| !c.is_control() && !"\"\\".contains(c), MOST_TEXT),
+        Piece::Number => fit_run(|c| c.is_ascii_digit(), MOST_DIGITS, later, text),
+        Piece::Text if text.starts_with(|c| !may_start_text(c)) => Fit::Impossible,
+        Piece::Text => fit_run(may_be_in_text, MOST_TEXT_BYTES, later, text),
     }
+}
+
+fn fit_literal(word: &str, later: &[Piece], text: &str) -> Fit {
+    match text.strip_prefix(word) {
+        Some(rest) => fit_pieces(later, rest),
+        None if word.starts_with(text) => Fit::Unfinished,
+        None => Fit::Impossible,
+    }
+}
+
+/// Fits one or more characters that `belongs` accepts, and then the `later` pieces.
+fn fit_run(belongs: fn(char) -> bool, most_bytes: usize, later: &[Piece], text: &str) -> Fit {
+    if text.is_empty() {
+        return Fit::Unfinished;
+    }
+    let rest = text.trim_start_matches(belongs);
+    let run_bytes = text.len() - rest.len();
+    if (1..=most_bytes).contains(&run_bytes) {
+        fit_pieces(later, rest)
+    } else {
+        Fit::Impossible
+    }
+}
+
+/// If anything could, a small model would take a token such as `":`, which opens the string and
+/// spoils it in one move.
+fn may_start_text(character: char) -> bool {
+    character.is_alphanumeric() || character == char::REPLACEMENT_CHARACTER
+}
+
+fn may_be_in_text(character: char) -> bool {
+    !character.is_control() && !matches!(character, '"' | '\\')
 }

@@ -1,5 +1,6 @@
 //! Enums that are spelled the same in flags, files and JSON, and read in any letter case.
 
+/// Declares an enum whose variants each have a word, and perhaps aliases that are read too.
 #[macro_export]
 macro_rules! keywords {
     ($(#[$meta:meta])* $vis:vis enum $name:ident {

@@ -10,3 +10,4 @@ pub mod json;
 mod keyword;
 mod pattern;
 pub mod seeded;
+mod toml_text;

@@ -1,6 +1,6 @@
 //! Regular expressions that are written in the source.
 
-/// Compiles a fixed pattern once.
+/// Compiles a fixed pattern once. The crate that calls it must depend on `regex`.
 #[macro_export]
 macro_rules! pattern {
     ($pattern:expr) => {{
