@@ -1,6 +1,6 @@
 //! A least-squares line.
 
-use super::mean;
+use crate::summary::mean;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Line {
@@ -16,16 +16,14 @@ impl Line {
     /// `None` unless x varies.
     pub fn through(points: impl IntoIterator<Item = (f64, f64)>) -> Option<Self> {
         let points: Vec<(f64, f64)> = points.into_iter().collect();
-        let (mean_x, mean_y) = (
-            mean(points.iter().map(|p| p.0))?,
-            mean(points.iter().map(|p| p.1))?,
-        );
+        let mean_x = mean(points.iter().map(|&(x, _)| x))?;
+        let mean_y = mean(points.iter().map(|&(_, y)| y))?;
         let spread_x: f64 = points.iter().map(|(x, _)| (x - mean_x).powi(2)).sum();
-        let slope = points
+        let joint_spread: f64 = points
             .iter()
             .map(|(x, y)| (x - mean_x) * (y - mean_y))
-            .sum::<f64>()
-            / spread_x;
+            .sum();
+        let slope = joint_spread / spread_x;
         let intercept = mean_y - slope * mean_x;
         let squared_error = points
             .iter()
@@ -42,7 +40,7 @@ impl Line {
     }
 
     /// The standard deviation of the points about the line.
-    pub fn scatter(&self) -> f64 {
+    fn scatter(&self) -> f64 {
         (self.squared_error / (self.count - 2.0).max(1.0)).sqrt()
     }
 

@@ -1,13 +1,12 @@
 //! Comparing two arms that ran the same tasks.
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, Discrete, DiscreteCDF, Normal};
+use statrs::distribution::DiscreteCDF;
 
-use super::{Estimate, binomial, jackknife_error, mean, quantile, t_critical, wilson};
-use optotype_base::seeded::Draws;
-
-const RESAMPLES: usize = 4000;
-pub const FEWEST_TO_RESAMPLE: usize = 5;
+use crate::distributions::{binomial, t_critical};
+use crate::estimate::Estimate;
+use crate::rate::wilson;
+use crate::resampling::jackknife_error;
 
 /// Pairs, by where they passed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -18,26 +17,44 @@ pub struct PairCounts {
     pub neither: usize,
 }
 
-fn mcnemar(only_a: usize, only_b: usize) -> f64 {
-    (2.0 * binomial(0.5, only_a + only_b).cdf(only_a.min(only_b) as u64)).min(1.0)
-}
-
 impl PairCounts {
+    /// Counts pairs of whether A passed and whether B did.
     pub fn of(pairs: impl IntoIterator<Item = (bool, bool)>) -> Self {
         let mut counts = Self::default();
         for pair in pairs {
-            *match pair {
-                (true, true) => &mut counts.both,
-                (true, false) => &mut counts.only_a,
-                (false, true) => &mut counts.only_b,
-                (false, false) => &mut counts.neither,
-            } += 1;
+            match pair {
+                (true, true) => counts.both += 1,
+                (true, false) => counts.only_a += 1,
+                (false, true) => counts.only_b += 1,
+                (false, false) => counts.neither += 1,
+            }
         }
         counts
     }
 
+    fn pooled(tasks: &[Self]) -> Self {
+        let mut all = Self::default();
+        for task in tasks {
+            all.both += task.both;
+            all.only_a += task.only_a;
+            all.only_b += task.only_b;
+            all.neither += task.neither;
+        }
+        all
+    }
+
     pub fn pairs(&self) -> usize {
         self.both + self.only_a + self.only_b + self.neither
+    }
+
+    /// B's passes less A's.
+    fn net_gain(&self) -> f64 {
+        self.only_b as f64 - self.only_a as f64
+    }
+
+    /// How many passes A has, and how many B has.
+    fn passes(&self) -> [f64; 2] {
+        [self.only_a, self.only_b].map(|alone| (self.both + alone) as f64)
     }
 
     /// McNemar's exact two-sided test.
@@ -47,184 +64,122 @@ impl PairCounts {
 
     /// B's pass rate less A's, with Newcombe's score interval for paired data (his method 10).
     pub fn difference(&self) -> Option<Estimate> {
-        let [both, only_a, only_b, neither] =
-            [self.both, self.only_a, self.only_b, self.neither].map(|count| count as f64);
-        let n = both + only_a + only_b + neither;
-        let (passed_a, passed_b) = (both + only_a, both + only_b);
-        let margins = passed_a * (n - passed_a) * passed_b * (n - passed_b);
-        let cross = both * neither - only_a * only_b;
-        let cross = if cross > 0.0 {
-            (cross - n / 2.0).max(0.0)
-        } else {
-            cross
-        };
-        let correlation = if margins > 0.0 {
-            cross / margins.sqrt()
-        } else {
-            0.0
-        };
-        let reach = |x: f64, y: f64| (x * x - 2.0 * correlation * x * y + y * y).max(0.0).sqrt();
-        let ([low_a, high_a], [low_b, high_b]) = (wilson(passed_a, n), wilson(passed_b, n));
-        let (a, b) = (passed_a / n, passed_b / n);
-        let interval = [
-            b - a - reach(b - low_b, high_a - a),
-            b - a + reach(high_b - b, a - low_a),
-        ];
-        (n > 0.0).then_some(Estimate {
-            value: b - a,
-            interval,
+        if self.pairs() == 0 {
+            return None;
+        }
+        let pairs = self.pairs() as f64;
+        let [passed_a, passed_b] = self.passes();
+        let rate_a = passed_a / pairs;
+        let rate_b = passed_b / pairs;
+        let [low_a, high_a] = wilson(passed_a, pairs);
+        let [low_b, high_b] = wilson(passed_b, pairs);
+
+        let correlation = self.correlation();
+        let below = combined_margin(rate_b - low_b, high_a - rate_a, correlation);
+        let above = combined_margin(high_b - rate_b, rate_a - low_a, correlation);
+        let value = rate_b - rate_a;
+        Some(Estimate {
+            value,
+            interval: [value - below, value + above],
         })
+    }
+
+    /// The phi coefficient, with Newcombe's continuity correction.
+    fn correlation(&self) -> f64 {
+        let pairs = self.pairs() as f64;
+        let [passed_a, passed_b] = self.passes();
+        let margins = passed_a * (pairs - passed_a) * passed_b * (pairs - passed_b);
+        if margins == 0.0 {
+            return 0.0;
+        }
+        let agreeing = self.both as f64 * self.neither as f64;
+        let disagreeing = self.only_a as f64 * self.only_b as f64;
+        let mut excess = agreeing - disagreeing;
+        if excess > 0.0 {
+            excess = (excess - pairs / 2.0).max(0.0);
+        }
+        excess / margins.sqrt()
     }
 }
 
-/// The pooled difference, with the wider of Newcombe's interval and a leave-one-task-out t interval.
+/// The margin of a difference, from the margins of its two terms.
+fn combined_margin(first: f64, second: f64, correlation: f64) -> f64 {
+    let squared = first * first - 2.0 * correlation * first * second + second * second;
+    squared.max(0.0).sqrt()
+}
+
+pub(crate) fn mcnemar(only_a: usize, only_b: usize) -> f64 {
+    let minority = only_a.min(only_b);
+    let one_tail = binomial(0.5, only_a + only_b).cdf(minority as u64);
+    (2.0 * one_tail).min(1.0)
+}
+
+/// The pooled difference, with the wider of Newcombe's interval and a leave-one-task-out t
+/// interval.
 pub fn clustered_difference(tasks: &[PairCounts]) -> Option<Estimate> {
-    let sum = |field: fn(&PairCounts) -> usize| tasks.iter().map(field).sum();
-    let all = PairCounts {
-        both: sum(|t| t.both),
-        only_a: sum(|t| t.only_a),
-        only_b: sum(|t| t.only_b),
-        neither: sum(|t| t.neither),
-    };
-    let Estimate {
-        value,
-        interval: [low, high],
-    } = all.difference()?;
-    if all.pairs() == tasks.len() {
-        return all.difference();
+    let all = PairCounts::pooled(tasks);
+    let pooled = all.difference()?;
+    let one_pair_a_task = all.pairs() == tasks.len();
+    if one_pair_a_task {
+        return Some(pooled);
     }
+    let value = pooled.value;
     if tasks.len() < 2 {
         return Some(Estimate {
             value,
             interval: [-1.0, 1.0],
         });
     }
-    let net = |counts: &PairCounts| counts.only_b as f64 - counts.only_a as f64;
-    let without: Vec<f64> = tasks
-        .iter()
-        .map(|task| (net(&all) - net(task)) / (all.pairs() - task.pairs()) as f64)
-        .collect();
-    let reach = t_critical(0.05, tasks.len() - 1) * jackknife_error(&without);
-    // When every task agrees the jackknife sees no spread; a task of a kind not yet met is still possible.
-    let unseen = if reach < 1e-9 {
-        wilson(0.0, tasks.len() as f64)[1]
-    } else {
-        0.0
-    };
-    let reach = reach.max(unseen);
+    let margin = margin_between_tasks(tasks, &all);
+    let [low, high] = pooled.interval;
     Some(Estimate {
         value,
         interval: [
-            low.min(value - reach).max(-1.0),
-            high.max(value + reach).min(1.0),
+            low.min(value - margin).max(-1.0),
+            high.max(value + margin).min(1.0),
         ],
     })
 }
 
-/// The exact two-sided test that swaps the arms of whole tasks. With one pair a task it is McNemar's.
+/// Half the width of the leave-one-task-out interval.
+fn margin_between_tasks(tasks: &[PairCounts], all: &PairCounts) -> f64 {
+    let leave_one_out: Vec<f64> = tasks
+        .iter()
+        .map(|task| (all.net_gain() - task.net_gain()) / (all.pairs() - task.pairs()) as f64)
+        .collect();
+    let margin = t_critical(0.05, tasks.len() - 1) * jackknife_error(&leave_one_out);
+    if margin < 1e-9 {
+        // When every task agrees the jackknife sees no spread, but a task of a kind not yet met is
+        // still possible.
+        let [_, share_unseen] = wilson(0.0, tasks.len() as f64);
+        return share_unseen;
+    }
+    // The margin is not a number if one task has all the pairs.
+    margin.max(0.0)
+}
+
+/// The exact two-sided test that swaps the arms of whole tasks. With one pair a task it is
+/// McNemar's.
 pub fn sign_flip_p(tasks: &[PairCounts]) -> f64 {
-    let sizes: Vec<usize> = tasks
+    let leads: Vec<usize> = tasks
         .iter()
         .map(|task| task.only_a.abs_diff(task.only_b))
-        .filter(|&size| size > 0)
+        .filter(|&lead| lead > 0)
         .collect();
-    let total: usize = sizes.iter().sum();
     let for_b: usize = tasks
         .iter()
         .map(|task| task.only_b.saturating_sub(task.only_a))
         .sum();
-    let mut chances = vec![0.0; for_b.min(total - for_b) + 1];
+    let for_a = leads.iter().sum::<usize>() - for_b;
+
+    // The chance of each total up to the lesser side's, if a coin gives each lead to a side.
+    let mut chances = vec![0.0; for_a.min(for_b) + 1];
     chances[0] = 1.0;
-    for size in sizes {
-        for sum in (0..chances.len()).rev() {
-            chances[sum] =
-                (chances[sum] + sum.checked_sub(size).map_or(0.0, |rest| chances[rest])) / 2.0;
+    for lead in leads {
+        for total in (0..chances.len()).rev() {
+            let with_lead = total.checked_sub(lead).map_or(0.0, |rest| chances[rest]);
+            chances[total] = (chances[total] + with_lead) / 2.0;
         }
     }
     (2.0 * chances.iter().sum::<f64>()).min(1.0)
-}
-
-/// Holm's adjusted p-values, in the order given.
-pub fn holm(p_values: &[f64]) -> Vec<f64> {
-    let mut order: Vec<usize> = (0..p_values.len()).collect();
-    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
-    let (mut adjusted, mut floor) = (vec![0.0; p_values.len()], 0.0);
-    for (rank, index) in order.into_iter().enumerate() {
-        floor = (p_values[index] * (p_values.len() - rank) as f64).clamp(floor, 1.0);
-        adjusted[index] = floor;
-    }
-    adjusted
-}
-
-/// The exact chance that McNemar's test rejects at `alpha`, when the arms pass independently at these rates.
-pub fn mcnemar_power([a, b]: [f64; 2], pairs: usize, alpha: f64) -> f64 {
-    let (only_a, only_b) = (a * (1.0 - b), b * (1.0 - a));
-    if only_a + only_b == 0.0 {
-        return 0.0;
-    }
-    let discordant = binomial(only_a + only_b, pairs);
-    // Splits with a minority below this reject. It only grows with the number of discordant pairs.
-    let mut bound = 0;
-    let by_count = (1..=pairs).map(|count| {
-        while 2 * bound < count && mcnemar(bound, count - bound) <= alpha {
-            bound += 1;
-        }
-        let minority = |share: f64| {
-            bound.checked_sub(1).map_or(0.0, |most| {
-                binomial(share / (only_a + only_b), count).cdf(most as u64)
-            })
-        };
-        discordant.pmf(count as u64) * (minority(only_a) + minority(only_b))
-    });
-    by_count.sum::<f64>().min(1.0)
-}
-
-/// About the fewest pairs that give this power; `None` if `most` do not.
-pub fn pairs_for_power(rates: [f64; 2], alpha: f64, power: f64, most: usize) -> Option<usize> {
-    let sizes: Vec<usize> = (1..=most).collect();
-    sizes
-        .get(sizes.partition_point(|&pairs| mcnemar_power(rates, pairs, alpha) < power))
-        .copied()
-}
-
-/// The mean of paired differences, by [`bootstrap`].
-pub fn bootstrap_mean(tasks: &[Vec<f64>], seed: u64) -> Option<Estimate> {
-    bootstrap(tasks.len(), seed, |picked| {
-        mean(picked.iter().flat_map(|&task| &tasks[task]).copied())
-    })
-}
-
-/// A statistic of the tasks that it is given by number, with a percentile interval from resampling whole tasks.
-/// `None` with too few.
-///
-/// Plain percentiles are too narrow for few tasks, so they are expanded as a t interval is (Hesterberg, 2015).
-pub fn bootstrap(
-    tasks: usize,
-    seed: u64,
-    statistic: impl Fn(&[usize]) -> Option<f64>,
-) -> Option<Estimate> {
-    let mut picked: Vec<usize> = (0..tasks).collect();
-    let (value, count) = (
-        statistic(&picked).filter(|_| tasks >= FEWEST_TO_RESAMPLE)?,
-        tasks as f64,
-    );
-    let tail =
-        Normal::standard().cdf(-(count / (count - 1.0)).sqrt() * t_critical(0.05, tasks - 1));
-    let mut draws = Draws::new(seed, "bootstrap");
-    let resample = |_| {
-        picked.fill_with(|| draws.below(tasks));
-        statistic(&picked)
-    };
-    let values: Vec<f64> = (0..RESAMPLES).filter_map(resample).collect();
-    Some(Estimate {
-        value,
-        interval: [quantile(&values, tail)?, quantile(&values, 1.0 - tail)?],
-    })
-}
-
-/// The chance that the interval of a difference in passes lies within `margin`, when the arms are equal and a share
-/// `flips` of the pairs disagree. It is the normal approximation.
-pub fn equivalence_power(flips: f64, pairs: usize, margin: f64) -> f64 {
-    (2.0 * Normal::standard().cdf(margin / (flips / pairs as f64).sqrt() - super::Z_95) - 1.0)
-        .max(0.0)
 }

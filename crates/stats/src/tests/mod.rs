@@ -1,0 +1,5 @@
+mod enumeration;
+mod references;
+mod simulated_readers;
+mod support;
+mod thresholds;
