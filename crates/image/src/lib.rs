@@ -2,11 +2,14 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
-mod codec;
+mod decoding;
+mod encoding;
+mod inflate;
 mod jpeg;
 mod path;
 mod png_rows;
 mod resample;
+mod settings;
 mod shrinker;
 mod tiling;
 mod unfilter;
@@ -14,10 +17,11 @@ mod vectors;
 mod weights;
 mod window;
 
-pub use codec::ImageInfo;
-pub use codec::{Encoded, MAX_FILE_BYTES, decode, decode_upright, encode_png, encode_png_quickly};
-pub use path::{Chroma, Filter, Format, ImagePath};
+pub use decoding::{ImageInfo, MAX_FILE_BYTES, decode, decode_upright};
+pub use encoding::{Encoded, encode_png, encode_png_quickly};
+pub use path::ImagePath;
 pub use png_rows::SIGNATURE as PNG_SIGNATURE;
+pub use settings::{Chroma, Filter, Format};
 pub use shrinker::{Shrinker, Shrunk, StageTimes};
 pub use tiling::smolvlm_sizes;
 

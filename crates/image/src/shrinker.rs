@@ -2,16 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use image::RgbImage;
-
-use super::codec::{Encoded, check_size, decode_upright};
-use super::jpeg::JpegWriter;
-use super::png_rows::{Inflater, PngRows};
-use super::resample::{Resampler, Resize};
-use super::window::Window;
-use super::{Chroma, Format, ImagePath};
+use image::{ImageFormat, RgbImage};
 use optotype_base::error::Result;
 use optotype_base::geom::{Captured, Delivered, Size, Transform};
+
+use crate::decoding::{check_size, decode_upright, size_of_image};
+use crate::encoding::Encoded;
+use crate::inflate::Inflater;
+use crate::jpeg::JpegWriter;
+use crate::path::ImagePath;
+use crate::png_rows::PngRows;
+use crate::resample::{Resampler, Resize};
+use crate::settings::{Chroma, Format};
+use crate::window::Window;
 
 /// Pushes screenshots through paths, keeping its buffers and filter weights from one to the next.
 ///
@@ -32,8 +35,14 @@ use optotype_base::geom::{Captured, Delivered, Size, Transform};
 pub struct Shrinker {
     inflater: Inflater,
     jpeg: JpegWriter,
-    pub(super) window: Window,
-    resamplers: Vec<Resampler>,
+    pub(crate) window: Window,
+    resamplers: Vec<TimedResampler>,
+}
+
+struct TimedResampler {
+    resampler: Resampler,
+    /// The time that it has spent on the current image.
+    spent: Duration,
 }
 
 /// A screenshot after the path.
@@ -45,7 +54,8 @@ pub struct Shrunk {
     times: StageTimes,
 }
 
-/// How long each stage took. In a sweep, decoding is shared by all paths, and a resize by those that need the same one.
+/// How long each stage took. In a sweep, decoding is shared by all paths, and a resize by those
+/// that need the same one.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct StageTimes {
@@ -79,6 +89,20 @@ impl Shrunk {
     }
 }
 
+impl ImagePath {
+    /// Pushes a PNG, JPEG or WebP file through the path. For many files, a [`Shrinker`] is faster.
+    pub fn shrink(&self, file: &[u8]) -> Result<Shrunk> {
+        Shrinker::new().shrink(self, file)
+    }
+
+    /// Pushes pixels through the path.
+    #[doc(hidden)]
+    pub fn deliver(&self, pixels: &RgbImage) -> Result<Shrunk> {
+        let mut sent = Shrinker::new().sweep_pixels(&[*self], pixels, Instant::now())?;
+        Ok(sent.remove(0))
+    }
+}
+
 impl Shrinker {
     /// One with no buffers yet.
     pub fn new() -> Self {
@@ -94,18 +118,18 @@ impl Shrinker {
     pub fn sweep(&mut self, paths: &[ImagePath], file: &[u8]) -> Result<Vec<Shrunk>> {
         let started = Instant::now();
         if let Some(png) = PngRows::open(file) {
-            let mut resizing = self.start(paths, check_size(png.size)?, png.channels)?;
-            let arrived = |window: &Window| advance(&mut self.resamplers, window, &mut resizing);
-            if png
-                .read(&mut self.inflater, &mut self.window, arrived)
-                .is_some()
-            {
-                return self.encode(paths, png.size, started, &resizing);
+            check_size(png.size)?;
+            self.start(paths, png.size, png.channels)?;
+            let arrived = |window: &Window| advance(&mut self.resamplers, window);
+            let outcome = png.read(&mut self.inflater, &mut self.window, arrived);
+            if outcome.is_some() {
+                return self.encode_all(paths, png.size, started);
             }
         }
         self.sweep_pixels(paths, &decode_upright(file)?, started)
     }
 
+    /// As [`Self::sweep`], for pixels whose decoding began at `started`.
     #[doc(hidden)]
     pub fn sweep_pixels(
         &mut self,
@@ -113,80 +137,81 @@ impl Shrinker {
         pixels: &RgbImage,
         started: Instant,
     ) -> Result<Vec<Shrunk>> {
-        let size = Size::new(pixels.width(), pixels.height());
-        let mut resizing = self.start(paths, size, 3)?;
+        let size = size_of_image(pixels);
+        self.start(paths, size, 3)?;
         for source in pixels.chunks_exact(size.width as usize * 3) {
             self.window.push_row(|row, _| row.copy_from_slice(source));
-            advance(&mut self.resamplers, &self.window, &mut resizing);
+            advance(&mut self.resamplers, &self.window);
         }
-        self.encode(paths, size, started, &resizing)
+        self.encode_all(paths, size, started)
     }
 
-    /// Readies one resampler for each distinct resize, and returns a clock for each.
-    fn start(&mut self, paths: &[ImagePath], size: Size, channels: usize) -> Result<Vec<Duration>> {
+    /// Readies one resampler for each distinct resize, and the window that they read from.
+    fn start(&mut self, paths: &[ImagePath], size: Size, channels: usize) -> Result<()> {
         paths.iter().try_for_each(ImagePath::validate)?;
         let wanted: Vec<Resize> = paths.iter().map(|path| resize_of(path, size)).collect();
-        self.resamplers.retain(|kept| wanted.contains(&kept.resize));
-        let mut clocks = vec![Duration::ZERO; self.resamplers.len()];
+        self.resamplers
+            .retain(|kept| wanted.contains(&kept.resampler.resize));
+        for kept in &mut self.resamplers {
+            kept.resampler.restart();
+            kept.spent = Duration::ZERO;
+        }
         for resize in wanted {
-            if self.resamplers.iter().all(|kept| kept.resize != resize) {
+            if resampler_for(&self.resamplers, resize).is_none() {
                 let started = Instant::now();
-                self.resamplers.push(Resampler::new(resize));
-                clocks.push(started.elapsed());
+                let resampler = Resampler::new(resize);
+                let spent = started.elapsed();
+                self.resamplers.push(TimedResampler { resampler, spent });
             }
         }
-        self.window.start(
-            size,
-            channels,
-            self.resamplers
-                .iter_mut()
-                .map(Resampler::start)
-                .max()
-                .unwrap_or(1),
-        );
-        Ok(clocks)
+        let rows_needed = self
+            .resamplers
+            .iter()
+            .map(|timed| timed.resampler.rows_needed())
+            .max();
+        self.window.start(size, channels, rows_needed.unwrap_or(1));
+        Ok(())
     }
 
-    fn encode(
+    /// Encodes each path's resized pixels, once every row of the `source` has been read.
+    fn encode_all(
         &mut self,
         paths: &[ImagePath],
-        size: Size,
+        source: Size,
         started: Instant,
-        resizing: &[Duration],
     ) -> Result<Vec<Shrunk>> {
-        let decode = started.elapsed().saturating_sub(resizing.iter().sum());
-        let one = |path: &ImagePath| {
-            let (wanted, started) = (resize_of(path, size), Instant::now());
-            let mut made = self.resamplers.iter().zip(resizing);
-            let (resampler, &resize) = made
-                .find(|(made, _)| made.resize == wanted)
-                .expect("each path has one");
-            let image = if (path.format, path.chroma) == (Format::Jpeg, Chroma::Quarter) {
-                let bytes = self.jpeg.write(
-                    self.window.instructions,
-                    &resampler.pixels,
-                    wanted.to,
-                    path.quality,
-                );
-                Encoded {
-                    bytes: bytes.into(),
-                    media_type: "image/jpeg",
-                    size: wanted.to,
-                }
-            } else {
-                path.encode(&resampler.pixels, wanted.to)?
-            };
-            Ok(Shrunk {
-                image,
-                transform: Transform::resizing(size.sides(), wanted.to.sides()),
-                times: StageTimes {
-                    decode,
-                    resize,
-                    encode: started.elapsed(),
-                },
-            })
+        // Decoding and resizing take turns, so decoding gets the time that is left over.
+        let resizing = self.resamplers.iter().map(|timed| timed.spent).sum();
+        let decoding = started.elapsed().saturating_sub(resizing);
+        paths
+            .iter()
+            .map(|path| self.encode(path, source, decoding))
+            .collect()
+    }
+
+    fn encode(&mut self, path: &ImagePath, source: Size, decoding: Duration) -> Result<Shrunk> {
+        let resize = resize_of(path, source);
+        let started = Instant::now();
+        let timed = resampler_for(&self.resamplers, resize).expect("each path has one");
+        let pixels = &timed.resampler.pixels;
+        let image = if path.format == Format::Jpeg && path.chroma == Chroma::Quarter {
+            let instructions = self.window.instructions;
+            let bytes = self
+                .jpeg
+                .write(instructions, pixels, resize.to, path.quality);
+            Encoded::new(bytes, ImageFormat::Jpeg, resize.to)
+        } else {
+            path.encode(pixels, resize.to)?
         };
-        paths.iter().map(one).collect()
+        Ok(Shrunk {
+            image,
+            transform: Transform::resizing(source.sides(), resize.to.sides()),
+            times: StageTimes {
+                decode: decoding,
+                resize: timed.spent,
+                encode: started.elapsed(),
+            },
+        })
     }
 }
 
@@ -198,14 +223,20 @@ fn resize_of(path: &ImagePath, from: Size) -> Resize {
     }
 }
 
-fn advance(resamplers: &mut [Resampler], window: &Window, clocks: &mut [Duration]) {
-    for (resampler, clock) in resamplers
-        .iter_mut()
-        .zip(clocks)
-        .filter(|(resampler, _)| resampler.can_advance(window))
-    {
-        let started = Instant::now();
-        resampler.advance(window);
-        *clock += started.elapsed();
+fn resampler_for(resamplers: &[TimedResampler], resize: Resize) -> Option<&TimedResampler> {
+    resamplers
+        .iter()
+        .find(|timed| timed.resampler.resize == resize)
+}
+
+/// Lets each resampler use the rows that have arrived.
+fn advance(resamplers: &mut [TimedResampler], window: &Window) {
+    for timed in resamplers {
+        // Most rows complete no resized row, and then the clock is not read.
+        if timed.resampler.can_advance(window) {
+            let started = Instant::now();
+            timed.resampler.advance(window);
+            timed.spent += started.elapsed();
+        }
     }
 }

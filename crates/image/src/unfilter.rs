@@ -1,67 +1,101 @@
-//! Undoes PNG's row filters. Where a filter left nothing but zeros, whole runs of pixels are copied, not computed.
+//! Undoes PNG's row filters, which store each byte as its residual from a prediction.
+//!
+//! Where the residuals are all zero, whole runs of pixels are copied, not computed.
 
 use std::array::from_fn;
 
-use super::vectors::Vectors;
+use crate::vectors::{FilteredRun, Vectors};
 
-pub const UP: u8 = 2;
-pub const LAST_FILTER: u8 = 4;
+const NONE: u8 = 0;
+const SUB: u8 = 1;
+pub(crate) const UP: u8 = 2;
+const AVERAGE: u8 = 3;
+/// The last of the filters.
+pub(crate) const PAETH: u8 = 4;
 /// Pixels that are tested for a short cut together.
 const RUN: usize = 16;
 
 #[inline(always)]
-pub fn is_zero(bytes: &[u8]) -> bool {
+pub(crate) fn is_zero(bytes: &[u8]) -> bool {
     bytes
         .chunks(256)
         .all(|chunk| chunk.iter().fold(0, |any, byte| any | byte) == 0)
 }
 
-/// Makes `row` from what `filter` left of it, for pixels of `N` bytes.
+/// Makes `row` from the residuals that `filter` left of it, for pixels of `N` bytes.
 #[inline(always)]
-pub fn undo<const N: usize>(
+pub(crate) fn undo<const N: usize>(
     vectors: impl Vectors,
     filter: u8,
     row: &mut [u8],
-    rest: &[u8],
+    residuals: &[u8],
     above: &[u8],
 ) {
     match filter {
-        0 => row.copy_from_slice(rest),
+        NONE => row.copy_from_slice(residuals),
         UP => {
-            for (byte, (rest, above)) in row.iter_mut().zip(rest.iter().zip(above)) {
-                *byte = rest.wrapping_add(*above);
+            for (byte, (residual, above)) in row.iter_mut().zip(residuals.iter().zip(above)) {
+                *byte = residual.wrapping_add(*above);
             }
         }
-        _ => {
-            let (runs, tail) = row.as_chunks_mut::<N>().0.as_chunks_mut::<RUN>();
-            let (rests, tail_rest) = rest.as_chunks::<N>().0.as_chunks::<RUN>();
-            let (aboves, tail_above) = above.as_chunks::<N>().0.as_chunks::<RUN>();
-            let mut before = [[0; N]; 2];
-            for (run, (rest, above)) in runs.iter_mut().zip(rests.iter().zip(aboves)) {
-                if *rest != [[0; N]; RUN] || !copy_run(filter, run, above, before) {
-                    compute_run(vectors, filter, run, rest, above, before);
-                }
-                before = [run[RUN - 1], above[RUN - 1]];
-            }
-            compute_run(vectors, filter, tail, tail_rest, tail_above, before);
-        }
+        _ => undo_by_runs::<N>(vectors, filter, row, residuals, above),
     }
 }
 
-/// For a run that its filter predicted exactly: whether it is simply the run above, or the pixel to its left.
+/// For the filters in which each pixel depends on the one to its left.
 #[inline(always)]
-fn copy_run<const N: usize>(
+fn undo_by_runs<const N: usize>(
+    vectors: impl Vectors,
+    filter: u8,
+    row: &mut [u8],
+    residuals: &[u8],
+    above: &[u8],
+) {
+    let (runs, tail) = row.as_chunks_mut::<N>().0.as_chunks_mut::<RUN>();
+    let (residual_runs, tail_residuals) = residuals.as_chunks::<N>().0.as_chunks::<RUN>();
+    let (runs_above, tail_above) = above.as_chunks::<N>().0.as_chunks::<RUN>();
+    let mut left = [0; N];
+    let mut corner = [0; N];
+    for (run, (residuals, above)) in runs.iter_mut().zip(residual_runs.iter().zip(runs_above)) {
+        let predicted_exactly = *residuals == [[0; N]; RUN];
+        let copied = predicted_exactly && try_to_copy_run(filter, run, above, left, corner);
+        if !copied {
+            let filtered = FilteredRun {
+                residuals,
+                above,
+                left,
+                corner,
+            };
+            compute_run(vectors, filter, run, filtered);
+        }
+        left = run[RUN - 1];
+        corner = above[RUN - 1];
+    }
+    let filtered = FilteredRun {
+        residuals: tail_residuals,
+        above: tail_above,
+        left,
+        corner,
+    };
+    compute_run(vectors, filter, tail, filtered);
+}
+
+/// Fills a run that its filter predicted exactly, if it is simply the run above or the pixel to
+/// its left, and says whether it did.
+#[inline(always)]
+fn try_to_copy_run<const N: usize>(
     filter: u8,
     run: &mut [[u8; N]; RUN],
     above: &[[u8; N]; RUN],
-    [left, corner]: [[u8; N]; 2],
+    left: [u8; N],
+    corner: [u8; N],
 ) -> bool {
-    let is_flat = |colour: [u8; N]| above[0] == colour && above[1..] == above[..RUN - 1];
+    let above_is_all = |colour: [u8; N]| above[0] == colour && above[1..] == above[..RUN - 1];
     match filter {
-        4 if left == corner => *run = *above,
-        4 if is_flat(corner) => run.fill(left),
-        3 if is_flat(left) => *run = *above,
-        1 => run.fill(left),
+        PAETH if left == corner => *run = *above,
+        PAETH if above_is_all(corner) => run.fill(left),
+        AVERAGE if above_is_all(left) => *run = *above,
+        SUB => run.fill(left),
         _ => return false,
     }
     true
@@ -72,26 +106,24 @@ fn compute_run<const N: usize>(
     vectors: impl Vectors,
     filter: u8,
     run: &mut [[u8; N]],
-    rest: &[[u8; N]],
-    above: &[[u8; N]],
-    before: [[u8; N]; 2],
+    filtered: FilteredRun<'_, N>,
 ) {
-    let mut left = before[0];
+    let mut left = filtered.left;
     match filter {
-        1 => {
-            for (pixel, rest) in run.iter_mut().zip(rest) {
-                left = from_fn(|channel| rest[channel].wrapping_add(left[channel]));
+        SUB => {
+            for (pixel, residual) in run.iter_mut().zip(filtered.residuals) {
+                left = from_fn(|channel| residual[channel].wrapping_add(left[channel]));
                 *pixel = left;
             }
         }
-        3 => {
-            for (pixel, (rest, up)) in run.iter_mut().zip(rest.iter().zip(above)) {
+        AVERAGE => {
+            for (pixel, (residual, up)) in run.iter_mut().zip(filtered.residuals_and_above()) {
                 left = from_fn(|channel| {
-                    rest[channel].wrapping_add(left[channel].midpoint(up[channel]))
+                    residual[channel].wrapping_add(left[channel].midpoint(up[channel]))
                 });
                 *pixel = left;
             }
         }
-        _ => vectors.paeth(run, rest, above, before),
+        _ => vectors.paeth(run, filtered),
     }
 }

@@ -2,14 +2,15 @@
 
 use std::array::from_fn;
 
-use super::weights::PRECISION;
+use crate::weights::PRECISION;
 
 /// What one vector holds: 32 bytes of a row, or one four-byte pixel from each of eight rows.
-pub type Block = [u8; 32];
+pub(crate) type Block = [u8; 32];
 
-/// The weights of two taps. Multipliers take 16 bits and a weight has 23, so each is split at its low byte.
+/// The weights of two taps. Multipliers take 16 bits and a weight has 23, so each is split at
+/// its low byte.
 #[derive(Clone, Copy)]
-pub struct TwoWeights {
+pub(crate) struct TwoWeights {
     pub low: [i16; 2],
     pub high: [i16; 2],
 }
@@ -21,11 +22,34 @@ impl TwoWeights {
             high: weights.map(|weight| (weight >> 8) as i16),
         }
     }
+
+    #[inline(always)]
+    fn whole(self) -> [i32; 2] {
+        [0, 1].map(|tap| (i32::from(self.high[tap]) << 8) + i32::from(self.low[tap]))
+    }
+}
+
+/// All that is needed to undo a PNG filter on a run of pixels of `N` bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct FilteredRun<'a, const N: usize> {
+    pub residuals: &'a [[u8; N]],
+    pub above: &'a [[u8; N]],
+    /// The pixel to the left of the run.
+    pub left: [u8; N],
+    /// The pixel above `left`.
+    pub corner: [u8; N],
+}
+
+impl<'a, const N: usize> FilteredRun<'a, N> {
+    #[inline(always)]
+    pub fn residuals_and_above(self) -> impl Iterator<Item = (&'a [u8; N], &'a [u8; N])> {
+        self.residuals.iter().zip(self.above)
+    }
 }
 
 /// The instructions that this processor has.
 #[derive(Clone, Copy, Debug)]
-pub enum Instructions {
+pub(crate) enum Instructions {
     Plain,
     #[cfg(target_arch = "x86_64")]
     Avx2(pulp::x86::V3),
@@ -57,9 +81,9 @@ macro_rules! with_vectors {
         }
     };
 }
-pub(super) use with_vectors;
+pub(crate) use with_vectors;
 
-pub trait Vectors: Copy {
+pub(crate) trait Vectors: Copy {
     /// The weighted sum of blocks, byte by byte, rounded and clamped.
     fn blend<'a>(self, taps: impl Iterator<Item = (&'a Block, &'a Block, TwoWeights)>) -> Block;
     /// Swaps the rows and columns of eight by eight four-byte pixels.
@@ -68,7 +92,8 @@ pub trait Vectors: Copy {
     fn widen(self, rgb: &Block) -> Block;
     /// The reverse of `widen`.
     fn narrow(self, wide: &Block) -> [u8; 24];
-    /// For each four-byte pixel, the high half of `bias` less its red, blue, green and green again, so weighted.
+    /// For each four-byte pixel, the high half of `bias` less its red, blue, green and green
+    /// again, so weighted.
     fn weigh(self, pixels: &Block, weights: [i16; 4], bias: i32) -> [i32; 8];
     /// The sum of each two neighbours, of sixteen.
     fn add_pairs(self, values: [[i32; 8]; 2]) -> [i32; 8];
@@ -76,25 +101,19 @@ pub trait Vectors: Copy {
     fn mark_nonzero(self, mask: [u32; 8], values: [i32; 8], bits: &[u32; 8]) -> [u32; 8];
     /// Rounds towards zero.
     fn truncate(self, values: [f32; 8]) -> [i32; 8];
-    /// Undoes PNG's Paeth filter on a run of pixels, given those to the left of the run and above that one.
-    fn paeth<const N: usize>(
-        self,
-        run: &mut [[u8; N]],
-        rest: &[[u8; N]],
-        above: &[[u8; N]],
-        before: [[u8; N]; 2],
-    );
+    /// Undoes PNG's Paeth filter on a run of pixels.
+    fn paeth<const N: usize>(self, run: &mut [[u8; N]], filtered: FilteredRun<'_, N>);
 }
 
 #[derive(Clone, Copy)]
-pub struct Plain;
+pub(crate) struct Plain;
 
 impl Vectors for Plain {
     #[inline(always)]
     fn blend<'a>(self, taps: impl Iterator<Item = (&'a Block, &'a Block, TwoWeights)>) -> Block {
         let mut sums = [1 << (PRECISION - 1); 32];
-        for (a, b, TwoWeights { low, high }) in taps {
-            let [of_a, of_b] = [0, 1].map(|tap| (i32::from(high[tap]) << 8) + i32::from(low[tap]));
+        for (a, b, weights) in taps {
+            let [of_a, of_b] = weights.whole();
             for (sum, (&a, &b)) in sums.iter_mut().zip(a.iter().zip(b)) {
                 *sum += i32::from(a) * of_a + i32::from(b) * of_b;
             }
@@ -131,15 +150,17 @@ impl Vectors for Plain {
 
     #[inline(always)]
     fn weigh(self, pixels: &Block, weights: [i16; 4], bias: i32) -> [i32; 8] {
+        const CHANNELS: [usize; 4] = [0, 2, 1, 1];
         let term = |lane: usize, place: usize| {
-            i32::from(pixels[4 * lane + [0, 2, 1, 1][place]]) * i32::from(weights[place])
+            i32::from(pixels[4 * lane + CHANNELS[place]]) * i32::from(weights[place])
         };
         from_fn(|lane| (bias - term(lane, 0) - term(lane, 1) - term(lane, 2) - term(lane, 3)) >> 16)
     }
 
     #[inline(always)]
     fn add_pairs(self, values: [[i32; 8]; 2]) -> [i32; 8] {
-        from_fn(|lane| values.as_flattened()[2 * lane] + values.as_flattened()[2 * lane + 1])
+        let values = values.as_flattened();
+        from_fn(|lane| values[2 * lane] + values[2 * lane + 1])
     }
 
     #[inline(always)]
@@ -148,23 +169,28 @@ impl Vectors for Plain {
     }
 
     #[inline(always)]
-    fn paeth<const N: usize>(
-        self,
-        run: &mut [[u8; N]],
-        rest: &[[u8; N]],
-        above: &[[u8; N]],
-        before: [[u8; N]; 2],
-    ) {
-        let [mut left, mut corner] = before;
-        for (pixel, (rest, &up)) in run.iter_mut().zip(rest.iter().zip(above)) {
+    fn paeth<const N: usize>(self, run: &mut [[u8; N]], filtered: FilteredRun<'_, N>) {
+        let mut left = filtered.left;
+        let mut corner = filtered.corner;
+        for (pixel, (residual, &up)) in run.iter_mut().zip(filtered.residuals_and_above()) {
             *pixel = from_fn(|channel| {
-                let [left, up, corner] =
-                    [left[channel], up[channel], corner[channel]].map(i16::from);
-                let (low, high, pivot) = (left.min(up), left.max(up), 3 * corner - left - up);
-                let middle = if high > pivot { corner } else { low };
-                rest[channel].wrapping_add(if pivot > low { middle } else { high } as u8)
+                let prediction = paeth_prediction(left[channel], up[channel], corner[channel]);
+                residual[channel].wrapping_add(prediction)
             });
-            (left, corner) = (*pixel, up);
+            left = *pixel;
+            corner = up;
         }
     }
+}
+
+/// Whichever of the three is nearest to `left + up - corner`, in a form that needs no branch.
+#[inline(always)]
+fn paeth_prediction(left: u8, up: u8, corner: u8) -> u8 {
+    let [left, up, corner] = [left, up, corner].map(i16::from);
+    let low = left.min(up);
+    let high = left.max(up);
+    let pivot = 3 * corner - left - up;
+    let middle = if high > pivot { corner } else { low };
+    let nearest = if pivot > low { middle } else { high };
+    nearest as u8
 }

@@ -1,16 +1,18 @@
-//! The latest rows of a screenshot, few enough to stay in cache, and where they differ from one another.
+//! The latest rows of a screenshot, few enough to stay in cache, and where they differ.
 
-use super::vectors::{Block, Instructions, with_vectors};
 use optotype_base::geom::Size;
 
+use crate::vectors::{Block, Instructions, with_vectors};
+
 #[derive(Default)]
-pub struct Window {
+pub(crate) struct Window {
     pub instructions: Instructions,
     /// 3, or 4 with an alpha that is ignored.
     pub channels: usize,
     row_bytes: usize,
     /// A ring of distinct rows. A row that equals the one above takes no slot.
     slots: Vec<Vec<Block>>,
+    /// The slot of the last row.
     latest: usize,
     slot_of_row: Vec<usize>,
     /// For each block, the last row in which it differed from the row above.
@@ -20,13 +22,14 @@ pub struct Window {
 impl Window {
     /// Starts an image, of which `depth` rows are needed at a time.
     pub fn start(&mut self, size: Size, channels: usize, depth: usize) {
-        (self.channels, self.row_bytes, self.latest) =
-            (channels, size.width as usize * channels, 0);
+        self.channels = channels;
+        self.row_bytes = size.width as usize * channels;
+        self.latest = 0;
         let blocks = self.row_bytes.div_ceil(size_of::<Block>());
         self.slots.resize_with(depth + 1, Vec::new);
-        self.slots
-            .iter_mut()
-            .for_each(|slot| slot.resize(blocks, [0; _]));
+        for slot in &mut self.slots {
+            slot.resize(blocks, [0; _]);
+        }
         // PNG's filters take the row above the first to be black.
         self.slots[0].fill([0; _]);
         self.slot_of_row.clear();
@@ -44,28 +47,22 @@ impl Window {
 
     /// Adds the row that `write` makes, given the one above it.
     pub fn push_row(&mut self, write: impl FnOnce(&mut [u8], &[u8])) {
-        let (next, number) = (
-            (self.latest + 1) % self.slots.len(),
-            self.rows_seen() as u32,
-        );
+        let next = (self.latest + 1) % self.slots.len();
+        let number = self.rows_seen() as u32;
         let [row, above] = self
             .slots
             .get_disjoint_mut([next, self.latest])
             .expect("there are at least two slots");
-        write(
-            &mut row.as_flattened_mut()[..self.row_bytes],
-            &above.as_flattened()[..self.row_bytes],
-        );
-        row.as_flattened_mut()[self.row_bytes..].fill(0);
-        if with_vectors!(self.instructions, |_vectors| note_changes(
-            row,
-            above,
-            &mut self.changed_at,
-            number
-        )) {
+        let (pixels, padding) = row.as_flattened_mut().split_at_mut(self.row_bytes);
+        write(pixels, &above.as_flattened()[..self.row_bytes]);
+        padding.fill(0);
+        let differs = with_vectors!(self.instructions, |_vectors| {
+            note_changes(row, above, &mut self.changed_at, number)
+        });
+        if differs {
             self.latest = next;
         }
-        self.repeat_row();
+        self.slot_of_row.push(self.latest);
     }
 
     /// Equal for rows that are known to be equal.
@@ -78,6 +75,7 @@ impl Window {
     }
 }
 
+/// Marks with the row's `number` each block that differs from the one above. Says whether any did.
 #[inline(always)]
 fn note_changes(row: &[Block], above: &[Block], changed_at: &mut [u32], number: u32) -> bool {
     let mut any = false;

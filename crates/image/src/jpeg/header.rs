@@ -1,36 +1,25 @@
 //! Quality and chroma subsampling, read from a JPEG's own tables.
 
-/// The example tables of ITU-T T.81 annex K, which libjpeg scales, in the file's zigzag order.
-#[rustfmt::skip]
-const STANDARD_LUMA: [u32; 64] = [
-    16, 11, 12, 14, 12, 10, 16, 14, 13, 14, 18, 17, 16, 19, 24, 40, 26, 24, 22, 22, 24, 49, 35, 37, 29, 40, 58, 51,
-    61, 60, 57, 51, 56, 55, 64, 72, 92, 78, 64, 68, 87, 69, 55, 56, 80, 109, 81, 87, 95, 98, 103, 104, 103, 62, 77,
-    113, 121, 112, 100, 120, 92, 101, 103, 99,
-];
-const STANDARD_CHROMA_START: [u32; 15] =
-    [17, 18, 18, 24, 21, 24, 47, 26, 26, 47, 99, 66, 56, 66, 99];
+use super::markers;
+use super::quantisation::steps;
 
-/// libjpeg's luma table for a quality, and then its chroma table.
-pub fn steps(quality: u32) -> impl Iterator<Item = u32> {
-    let percent = if quality < 50 {
-        5000 / quality
-    } else {
-        200 - 2 * quality
-    };
-    let standard = STANDARD_LUMA
-        .into_iter()
-        .chain(STANDARD_CHROMA_START)
-        .chain(std::iter::repeat(99));
-    standard.map(move |base| ((base * percent + 50) / 100).clamp(1, 255))
-}
-
+/// Luma, Cb or Cr, as the frame's header describes it.
 struct Component {
-    sampling: (u8, u8),
+    samples_across: u8,
+    samples_down: u8,
     table: usize,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Quality {
+    /// The libjpeg quality whose tables are nearest to the file's.
+    pub nearest: u8,
+    /// Whether they are the very same.
+    pub is_exact: bool,
+}
+
 #[derive(Default)]
-pub struct JpegHeader {
+pub(crate) struct JpegHeader {
     tables: [Option<Vec<u32>>; 4],
     components: Vec<Component>,
 }
@@ -41,86 +30,102 @@ impl JpegHeader {
         let mut header = Self::default();
         let mut rest = bytes.get(2..)?;
         loop {
-            // Scan data holds 0xFF only before a stuffed zero or a restart marker.
-            let marker = rest
-                .windows(2)
-                .position(|pair| pair[0] == 0xFF && !matches!(pair[1], 0 | 0xD0..=0xD8 | 0xFF))?;
-            let kind = rest[marker + 1];
-            if kind == 0xD9 {
+            let start = rest.windows(2).position(starts_segment)?;
+            let marker = rest[start + 1];
+            if marker == markers::END_OF_IMAGE {
                 return Some(header);
             }
-            rest = &rest[marker + 2..];
+            rest = &rest[start + 2..];
             let length = usize::from(u16::from_be_bytes(*rest.first_chunk()?));
             let body = rest.get(2..length)?;
-            match kind {
-                0xDB => header.read_tables(body)?,
-                0xC0..=0xC2 => {
-                    header.components = (body.get(6..)?.chunks_exact(3))
-                        .map(|field| Component {
-                            sampling: (field[1] >> 4, field[1] & 15),
-                            table: usize::from(field[2] & 3),
-                        })
-                        .collect();
-                }
+            match marker {
+                markers::QUANTISATION_TABLE => header.read_tables(body)?,
+                markers::BASELINE_FRAME..=markers::PROGRESSIVE_FRAME => header.read_frame(body)?,
                 _ => {}
             }
             rest = &rest[length..];
         }
     }
 
+    fn read_frame(&mut self, body: &[u8]) -> Option<()> {
+        // The components follow the precision, the size and their own count.
+        let (fields, _) = body.get(6..)?.as_chunks::<3>();
+        self.components = fields
+            .iter()
+            .map(|&[_number, sampling, table]| Component {
+                samples_across: sampling >> 4,
+                samples_down: sampling & 15,
+                table: usize::from(table & 3),
+            })
+            .collect();
+        Some(())
+    }
+
     fn read_tables(&mut self, mut body: &[u8]) -> Option<()> {
         while let [id, rest @ ..] = body {
-            let width = if id >> 4 == 0 { 1 } else { 2 };
-            let (table, after) = rest.split_at_checked(64 * width)?;
-            let steps = table
-                .chunks(width)
-                .map(|step| step.iter().fold(0, |sum, &byte| sum << 8 | u32::from(byte)));
-            self.tables[usize::from(id & 3)] = Some(steps.collect());
+            let bytes_per_step = if id >> 4 == 0 { 1 } else { 2 };
+            let (table, after) = rest.split_at_checked(64 * bytes_per_step)?;
+            let steps = table.chunks(bytes_per_step).map(big_endian).collect();
+            self.tables[usize::from(id & 3)] = Some(steps);
             body = after;
         }
         Some(())
     }
 
-    /// The nearest libjpeg quality, and whether the tables are exactly its tables.
-    pub fn quality(&self) -> Option<(u8, bool)> {
-        let tables: Option<Vec<&Vec<u32>>> = self
-            .components
-            .iter()
-            .take(2)
-            .map(|c| self.tables[c.table].as_ref())
-            .collect();
-        let tables = tables.filter(|tables| !tables.is_empty())?;
-        let distance = |quality: u32| -> u32 {
-            tables
-                .iter()
-                .copied()
-                .flatten()
-                .zip(steps(quality))
-                .map(|(&step, own)| step.min(255).abs_diff(own))
-                .sum()
-        };
-        let (gap, quality) = (1..=100)
-            .map(|quality| (distance(quality), quality))
+    /// `None` if the file lacks its frame, or a table that the frame names.
+    pub fn quality(&self) -> Option<Quality> {
+        if self.components.is_empty() {
+            return None;
+        }
+        let mut stored_steps = Vec::new();
+        for component in self.components.iter().take(2) {
+            stored_steps.extend(self.tables[component.table].as_ref()?);
+        }
+        let (distance, nearest) = (1..=100)
+            .map(|quality| (distance_from(quality, &stored_steps), quality))
             .min()?;
-        Some((quality as u8, gap == 0))
+        Some(Quality {
+            nearest,
+            is_exact: distance == 0,
+        })
     }
 
     pub fn chroma(&self) -> String {
         let [luma, chroma, ..] = &self.components[..] else {
             return "grey".into();
         };
-        match (
-            luma.sampling.0 / chroma.sampling.0.max(1),
-            luma.sampling.1 / chroma.sampling.1.max(1),
-        ) {
+        let across = luma.samples_across / chroma.samples_across.max(1);
+        let down = luma.samples_down / chroma.samples_down.max(1);
+        match (across, down) {
             (1, 1) => "4:4:4".into(),
             (2, 1) => "4:2:2".into(),
             (2, 2) => "4:2:0".into(),
             (1, 2) => "4:4:0".into(),
             (4, 1) => "4:1:1".into(),
-            (across, down) => format!("{across}x{down}"),
+            _ => format!("{across}x{down}"),
         }
     }
+}
+
+/// Scan data holds the prefix of a marker only before a stuffed zero or a restart marker.
+fn starts_segment(pair: &[u8]) -> bool {
+    use markers::{FIRST_RESTART, PREFIX, START_OF_IMAGE};
+    pair[0] == PREFIX && !matches!(pair[1], 0 | FIRST_RESTART..=START_OF_IMAGE | PREFIX)
+}
+
+fn big_endian(bytes: &[u8]) -> u32 {
+    bytes
+        .iter()
+        .fold(0, |high, &byte| high << 8 | u32::from(byte))
+}
+
+/// How far these steps are, in all, from libjpeg's at a quality.
+fn distance_from(quality: u8, stored_steps: &[u32]) -> u32 {
+    stored_steps
+        .iter()
+        .zip(steps(quality))
+        .map(|(&stored, standard)| stored.min(255).abs_diff(standard.into()))
+        .sum()
 }
 
 #[cfg(test)]
@@ -138,21 +143,26 @@ mod tests {
                 .write_with_encoder(encoder)
                 .unwrap();
             let header = JpegHeader::parse(&bytes).unwrap();
-            assert_eq!(
-                (header.quality(), header.chroma().as_str()),
-                (Some((quality, true)), "4:4:4")
-            );
+            let exactly = Quality {
+                nearest: quality,
+                is_exact: true,
+            };
+            assert_eq!(header.quality(), Some(exactly));
+            assert_eq!(header.chroma(), "4:4:4");
             assert!(JpegHeader::parse(&bytes[..bytes.len() - 3]).is_none());
         }
     }
 
+    /// Bytes that often make markers, and short segments.
+    const LIKELY_BYTES: &[u8] = &[0xFF, 0xDB, 0xC0, 0xD9, 0, 1, 8, 67];
+
     proptest! {
         #[test]
         fn a_quality_from_any_bytes_is_in_range(
-            bytes in prop::collection::vec(prop::sample::select(vec![0xFFu8, 0xDB, 0xC0, 0xD9, 0, 1, 8, 67]), 0..400),
+            bytes in prop::collection::vec(prop::sample::select(LIKELY_BYTES), 0..400),
         ) {
             let quality = JpegHeader::parse(&bytes).and_then(|header| header.quality());
-            prop_assert!(quality.is_none_or(|(quality, _)| (1..=100).contains(&quality)));
+            prop_assert!(quality.is_none_or(|quality| (1..=100).contains(&quality.nearest)));
         }
     }
 }
