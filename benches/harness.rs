@@ -1,4 +1,5 @@
-//! The harness's own speed, with the real binary against a scripted server: concurrency, and overhead per agent step.
+//! The harness's own speed, with the real binary against a scripted server: concurrency, and
+//! overhead per agent step.
 
 #[allow(dead_code)]
 #[path = "../tests/cli/mock.rs"]
@@ -11,12 +12,18 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use mock::{Answer, Mock};
-use serde_json::json;
+use serde_json::{Value, json};
 use support::{Scratch, number};
 
 const LATENCY: Duration = Duration::from_millis(200);
 
-/// From the first request's arrival to the last reply, over 96 calls.
+/// Each chart is sent at three sizes.
+const CHARTS: usize = 32;
+const CALLS: usize = 3 * CHARTS;
+/// The agent's steps that are timed. One more gives its answer.
+const STEPS: usize = 40;
+
+/// From the first request's arrival to the last reply.
 fn seconds_of_calls(concurrency: usize) -> f64 {
     let arrivals = Arc::new(Mutex::new(Vec::new()));
     let log = Arc::clone(&arrivals);
@@ -25,67 +32,90 @@ fn seconds_of_calls(concurrency: usize) -> f64 {
         std::thread::sleep(LATENCY);
         Answer::Text("?".into())
     });
-    Scratch::new().expect(
-        0,
-        &format!(
-            "calibrate --charts 32 --measure reading --concurrency {concurrency} {}",
-            mock.flags("openai/m")
-        ),
+    let model = mock.flags("openai/m");
+    let command = format!(
+        "calibrate --charts {CHARTS} --measure reading --concurrency {concurrency} {model}"
     );
+    Scratch::new().expect(0, &command);
     let arrivals = arrivals.lock().unwrap();
-    (arrivals[95] - arrivals[0] + LATENCY).as_secs_f64()
+    (arrivals[CALLS - 1] - arrivals[0] + LATENCY).as_secs_f64()
 }
 
-/// Milliseconds of each step beyond the model's reply and the browser's screenshot, in rising order.
-fn step_overheads(max_edge: u32) -> Vec<f64> {
-    let mock = Mock::start(|request| match request.number % 4 {
-        _ if request.number == 40 => Answer::Text("ok".into()),
+/// Taps, types, swipes down and swipes up in turn, and at last answers.
+fn scripted_answer(step: usize) -> Answer {
+    if step == STEPS {
+        return Answer::Text("ok".into());
+    }
+    match step % 4 {
         0 => Answer::Call("tap", json!({"id": 1})),
         1 => Answer::Call("type", json!({"text": "kettle", "id": 2})),
-        turn => Answer::Call(
-            "swipe",
-            json!({"direction": if turn == 2 { "down" } else { "up" }}),
-        ),
-    });
-    let (scratch, rows) = (
-        Scratch::new(),
-        "<p>A row of text with <a href=#>a link</a>.</p>".repeat(60),
-    );
-    scratch.write("task.toml", format!("[[task]]\nid = 't'\ninstruction = 'Go.'\nchecks = [{{ answer_word = 'ok' }}]\nhtml = '<input type=checkbox><input>{rows}'"));
-    scratch.expect(
-        0,
-        &format!(
-            "agent task.toml --max-steps 41 --max-edge {max_edge} --out run {}",
-            mock.flags("openai/m")
-        ),
-    );
-    let steps = scratch.rows("run/trials.jsonl")[0]["steps"]
-        .as_array()
-        .unwrap()
-        .clone();
-    let overhead = |step: &serde_json::Value| {
-        1000.0
-            * (number(&step["seconds"])
-                - number(&step["reply"]["seconds"])
-                - number(&step["capture_seconds"]))
-    };
-    let mut overheads: Vec<f64> = steps[..40].iter().map(overhead).collect();
+        2 => Answer::Call("swipe", json!({"direction": "down"})),
+        _ => Answer::Call("swipe", json!({"direction": "up"})),
+    }
+}
+
+fn task_on_a_long_page() -> String {
+    let rows = "<p>A row of text with <a href=#>a link</a>.</p>".repeat(60);
+    format!(
+        "[[task]]\n\
+         id = 't'\n\
+         instruction = 'Go.'\n\
+         checks = [{{ answer_word = 'ok' }}]\n\
+         html = '<input type=checkbox><input>{rows}'"
+    )
+}
+
+/// The milliseconds of a step beyond the model's reply and the browser's screenshot.
+fn overhead(step: &Value) -> f64 {
+    let whole = number(&step["seconds"]);
+    let reply = number(&step["reply"]["seconds"]);
+    let capture = number(&step["capture_seconds"]);
+    1000.0 * (whole - reply - capture)
+}
+
+/// The overhead of each step, in rising order.
+fn step_overheads(max_edge: u32) -> Vec<f64> {
+    let mock = Mock::start(|request| scripted_answer(request.number));
+    let scratch = Scratch::new();
+    scratch.write("task.toml", task_on_a_long_page());
+    let model = mock.flags("openai/m");
+    let max_steps = STEPS + 1;
+    let command =
+        format!("agent task.toml --max-steps {max_steps} --max-edge {max_edge} --out run {model}");
+    scratch.expect(0, &command);
+
+    let episodes = scratch.rows("run/trials.jsonl");
+    let steps = episodes[0]["steps"].as_array().unwrap();
+    let mut overheads: Vec<f64> = steps[..STEPS].iter().map(overhead).collect();
     overheads.sort_by(f64::total_cmp);
     overheads
 }
 
-fn main() {
-    let (one, sixteen) = (seconds_of_calls(1), seconds_of_calls(16));
+fn report_concurrency() {
+    let one = seconds_of_calls(1);
+    let sixteen = seconds_of_calls(16);
+    let latency = LATENCY.as_millis();
+    let gain = one / sixteen;
     println!(
-        "96 calls of 200 ms: {one:.2} s one at a time, {sixteen:.2} s sixteen at once, {:.1} times as fast",
-        one / sixteen
+        "{CALLS} calls of {latency} ms: {one:.2} s one at a time, \
+         {sixteen:.2} s sixteen at once, {gain:.1} times as fast"
     );
+}
+
+fn report_overhead(max_edge: u32) {
+    let overheads = step_overheads(max_edge);
+    let mean = overheads.iter().sum::<f64>() / STEPS as f64;
+    let median = overheads[STEPS / 2];
+    let slowest = overheads[STEPS - 1];
+    println!(
+        "overhead of {STEPS} steps at max edge {max_edge}: \
+         mean {mean:.0} ms, median {median:.0} ms, slowest {slowest:.0} ms"
+    );
+}
+
+fn main() {
+    report_concurrency();
     for max_edge in [512, 1536] {
-        let overheads = step_overheads(max_edge);
-        let mean = overheads.iter().sum::<f64>() / 40.0;
-        println!(
-            "overhead of 40 steps at max edge {max_edge}: mean {mean:.0} ms, median {:.0} ms, slowest {:.0} ms",
-            overheads[20], overheads[39]
-        );
+        report_overhead(max_edge);
     }
 }

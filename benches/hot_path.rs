@@ -1,13 +1,17 @@
-//! The hot path stage by stage, on the generated frames, beside plain use of the libraries; then charts.
+//! The hot path stage by stage, on the generated frames, beside plain use of the libraries; then
+//! drawing and inspecting charts.
 
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use criterion::{Bencher, BenchmarkId, Criterion, SamplingMode};
+use criterion::measurement::WallTime;
+use criterion::{Bencher, BenchmarkGroup, BenchmarkId, Criterion, SamplingMode};
 use fast_image_resize as fir;
 use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 use optotype::{Chart, Filter, ImagePath, Shrinker, Size, Spec, StageTimes};
 
+const EDGES: [u32; 2] = [512, 1536];
 const FILTERS: [Filter; 5] = [
     Filter::Lanczos,
     Filter::Bicubic,
@@ -18,7 +22,8 @@ const FILTERS: [Filter; 5] = [
 
 fn path(edge: u32, filter: Filter) -> ImagePath {
     let mut path = ImagePath::default();
-    (path.max_edge, path.filter) = (Some(edge), filter);
+    path.max_edge = Some(edge);
+    path.filter = filter;
     path
 }
 
@@ -37,23 +42,19 @@ fn time_stage(
     });
 }
 
+/// The same path as anyone would write it, with a library for each stage.
 fn with_libraries(file: &[u8], path: ImagePath, resizer: &mut fir::Resizer) -> Vec<u8> {
     let pixels = image::load_from_memory(file).unwrap().into_rgb8();
-    let Size { width, height } = path.output_size(Size::new(pixels.width(), pixels.height()));
-    let source = fir::images::ImageRef::new(
-        pixels.width(),
-        pixels.height(),
-        &pixels,
-        fir::PixelType::U8x3,
-    )
-    .unwrap();
-    let mut small = fir::images::Image::new(width, height, fir::PixelType::U8x3);
+    let from = Size::new(pixels.width(), pixels.height());
+    let to = path.output_size(from);
+    let rgb = fir::PixelType::U8x3;
+    let source = fir::images::ImageRef::new(from.width, from.height, &pixels, rgb).unwrap();
+    let mut small = fir::images::Image::new(to.width, to.height, rgb);
     resizer.resize(&source, &mut small, None).unwrap();
-    let (width, height) = (width as usize, height as usize);
     libjpeg_turbo_rs::compress_optimized(
         small.buffer(),
-        width,
-        height,
+        to.width as usize,
+        to.height as usize,
         PixelFormat::Rgb,
         70,
         Subsampling::S420,
@@ -61,56 +62,62 @@ fn with_libraries(file: &[u8], path: ImagePath, resizer: &mut fir::Resizer) -> V
     .unwrap()
 }
 
-fn frame(criterion: &mut Criterion, name: &str, file: &[u8]) {
+fn bench_frame(criterion: &mut Criterion, name: &str, file: &[u8]) {
     let mut group = criterion.benchmark_group(name);
     group.sampling_mode(SamplingMode::Flat);
     group.bench_function("decode", |bencher| {
-        time_stage(bencher, file, path(512, Filter::Lanczos), |times| {
-            times.decode
-        })
+        let usual = path(512, Filter::Lanczos);
+        time_stage(bencher, file, usual, |times| times.decode)
     });
-    for edge in [512, 1536] {
-        for filter in FILTERS {
-            group.bench_function(BenchmarkId::new(filter.to_string(), edge), |bencher| {
-                time_stage(bencher, file, path(edge, filter), |times| times.resize)
-            });
-        }
-        let (usual, mut shrinker, mut resizer) = (
-            path(edge, Filter::Lanczos),
-            Shrinker::new(),
-            fir::Resizer::new(),
-        );
-        group.bench_function(BenchmarkId::new("encode", edge), |bencher| {
-            time_stage(bencher, file, usual, |times| times.encode)
-        });
-        group.bench_function(BenchmarkId::new("whole", edge), |bencher| {
-            bencher.iter(|| shrinker.shrink(&usual, file).unwrap())
-        });
-        group.bench_function(
-            BenchmarkId::new("whole, plain libraries", edge),
-            |bencher| bencher.iter(|| with_libraries(file, usual, &mut resizer)),
-        );
+    for edge in EDGES {
+        bench_frame_at_edge(&mut group, file, edge);
     }
 }
 
-fn charts(criterion: &mut Criterion) {
-    for name in ["digits", "busy"] {
-        let (spec, mut group) = (Spec::load(name).unwrap(), criterion.benchmark_group(name));
-        let render = || {
-            Chart::new(&spec, "iphone-17-pro-max".parse().unwrap(), 1, 11.0)
-                .unwrap()
-                .png()
-        };
-        group
-            .sampling_mode(SamplingMode::Flat)
-            .bench_function("render to PNG", |bencher| bencher.iter(render));
-        for edge in [512, 1536] {
-            let sent = path(edge, Filter::Lanczos).shrink(&render()).unwrap();
-            group.bench_function(BenchmarkId::new("detect", edge), |bencher| {
-                bencher.iter(|| optotype::inspect(sent.bytes(), Some(&spec)).unwrap())
-            });
-        }
+fn bench_frame_at_edge(group: &mut BenchmarkGroup<'_, WallTime>, file: &[u8], edge: u32) {
+    let id = |name: &str| BenchmarkId::new(name, edge);
+    for filter in FILTERS {
+        group.bench_function(id(&filter.to_string()), |bencher| {
+            time_stage(bencher, file, path(edge, filter), |times| times.resize)
+        });
     }
+    let usual = path(edge, Filter::Lanczos);
+    group.bench_function(id("encode"), |bencher| {
+        time_stage(bencher, file, usual, |times| times.encode)
+    });
+    let mut shrinker = Shrinker::new();
+    group.bench_function(id("whole"), |bencher| {
+        bencher.iter(|| shrinker.shrink(&usual, file).unwrap())
+    });
+    let mut resizer = fir::Resizer::new();
+    group.bench_function(id("whole, plain libraries"), |bencher| {
+        bencher.iter(|| with_libraries(file, usual, &mut resizer))
+    });
+}
+
+fn bench_chart(criterion: &mut Criterion, name: &str) {
+    let spec = Spec::load(name).unwrap();
+    let render = || {
+        let screen = "iphone-17-pro-max".parse().unwrap();
+        Chart::new(&spec, screen, 1, 11.0).unwrap().png()
+    };
+    let mut group = criterion.benchmark_group(name);
+    group.sampling_mode(SamplingMode::Flat);
+    group.bench_function("render to PNG", |bencher| bencher.iter(render));
+    for edge in EDGES {
+        let sent = path(edge, Filter::Lanczos).shrink(&render()).unwrap();
+        group.bench_function(BenchmarkId::new("detect", edge), |bencher| {
+            bencher.iter(|| optotype::inspect(sent.bytes(), Some(&spec)).unwrap())
+        });
+    }
+}
+
+fn save_frames(folder: &Path) {
+    Command::new(env!("CARGO_BIN_EXE_optotype"))
+        .args(["bench", "--save-frames"])
+        .arg(folder)
+        .output()
+        .unwrap();
 }
 
 fn main() {
@@ -121,18 +128,13 @@ fn main() {
         .measurement_time(2 * brief)
         .configure_from_args();
     let folder = tempfile::tempdir().unwrap();
-    Command::new(env!("CARGO_BIN_EXE_optotype"))
-        .args(["bench", "--save-frames"])
-        .arg(folder.path())
-        .output()
-        .unwrap();
+    save_frames(folder.path());
     for name in ["phone-ui", "4k-ui", "phone-photo"] {
-        frame(
-            &mut criterion,
-            name,
-            &std::fs::read(folder.path().join(format!("{name}.png"))).unwrap(),
-        );
+        let file = std::fs::read(folder.path().join(format!("{name}.png"))).unwrap();
+        bench_frame(&mut criterion, name, &file);
     }
-    charts(&mut criterion);
+    for name in ["digits", "busy"] {
+        bench_chart(&mut criterion, name);
+    }
     criterion.final_summary();
 }
