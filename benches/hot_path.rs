@@ -12,13 +12,6 @@ use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 use optotype::{Chart, Filter, ImagePath, Shrinker, Size, Spec, StageTimes};
 
 const EDGES: [u32; 2] = [512, 1536];
-const FILTERS: [Filter; 5] = [
-    Filter::Lanczos,
-    Filter::Bicubic,
-    Filter::Bilinear,
-    Filter::Box,
-    Filter::Nearest,
-];
 
 fn path(edge: u32, filter: Filter) -> ImagePath {
     let mut path = ImagePath::default();
@@ -76,7 +69,7 @@ fn bench_frame(criterion: &mut Criterion, name: &str, file: &[u8]) {
 
 fn bench_frame_at_edge(group: &mut BenchmarkGroup<'_, WallTime>, file: &[u8], edge: u32) {
     let id = |name: &str| BenchmarkId::new(name, edge);
-    for filter in FILTERS {
+    for &filter in Filter::ALL {
         group.bench_function(id(&filter.to_string()), |bencher| {
             time_stage(bencher, file, path(edge, filter), |times| times.resize)
         });

@@ -1,4 +1,6 @@
-//! What all of optotype's crates share. Only the `optotype` crate's own exports are a stable interface.
+//! What all of optotype's crates share.
+//!
+//! Only the `optotype` crate's own exports are a stable interface.
 
 pub mod error;
 pub mod files;

@@ -33,7 +33,7 @@ impl<'a> PngRows<'a> {
         if size.area() == 0 {
             return None;
         }
-        // After the size: bit depth, colour type, and the compression, filter and interlace methods.
+        // After the size: bit depth, colour type, compression, filter method and interlacing.
         let channels = match header[8..] {
             [8, COLOUR_RGB, 0, 0, 0] => 3,
             [8, COLOUR_RGBA, 0, 0, 0] => 4,

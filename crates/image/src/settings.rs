@@ -19,6 +19,17 @@ keywords! {
     }
 }
 
+impl Filter {
+    #[doc(hidden)]
+    pub const ALL: &[Self] = &[
+        Self::Lanczos,
+        Self::Bicubic,
+        Self::Bilinear,
+        Self::Box,
+        Self::Nearest,
+    ];
+}
+
 keywords! {
     /// The file format that is sent.
     #[non_exhaustive]

@@ -69,9 +69,7 @@ prop_compose! {
 }
 
 fn any_lossless_path() -> impl Strategy<Value = ImagePath> {
-    use Filter::*;
-    let filters = select(&[Lanczos, Bicubic, Bilinear, Box, Nearest]);
-    (1..170u32, filters).prop_map(|(edge, filter)| lossless(edge, filter))
+    (1..170u32, select(Filter::ALL)).prop_map(|(edge, filter)| lossless(edge, filter))
 }
 
 proptest! {
