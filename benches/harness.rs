@@ -1,12 +1,19 @@
 //! The harness's own speed, with the real binary against a scripted server: concurrency, and
 //! overhead per agent step.
 
+// The command-line tests' support, of which only a part is needed here.
+#[allow(dead_code)]
+#[path = "../tests/cli/environment.rs"]
+mod environment;
 #[allow(dead_code)]
 #[path = "../tests/cli/mock.rs"]
 mod mock;
 #[allow(dead_code)]
 #[path = "../tests/cli/support.rs"]
 mod support;
+#[allow(dead_code)]
+#[path = "../tests/cli/wire.rs"]
+mod wire;
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
