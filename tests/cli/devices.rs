@@ -47,7 +47,7 @@ enum Typing {
     Appends,
 }
 
-/// Uses each action once. A missing element gets a null id, which the transcript then shows.
+/// Uses every kind of action, on the elements of the latest observation.
 fn use_every_action(request: &Seen, typing: Typing) -> Answer {
     let switch = id_of(request, "switch \"Wrap\" unchecked");
     let field = id_of(request, "textbox");

@@ -85,7 +85,8 @@ fn in_any_spaces<A, B, C>() {
     let _: fn(&Transform<A, B>) -> [[f64; 3]; 2] = Transform::matrix;
     let _: fn(&Transform<A, B>, Point<A>) -> Point<B> = Transform::apply;
     let _: fn(&Transform<A, B>) -> Transform<B, A> = Transform::inverse;
-    let _: fn(&Transform<A, B>, &Transform<B, C>) -> Transform<A, C> = Transform::then;
+    type Then<A, B, C> = fn(&Transform<A, B>, &Transform<B, C>) -> Transform<A, C>;
+    let _: Then<A, B, C> = Transform::then;
 
     fields!(Marker<A> { label: String, at: Point<A>, });
 }
