@@ -10,7 +10,6 @@ use optotype_image::ImagePath;
 
 use crate::cli::options::PathFlags;
 use crate::device::DeviceAccess;
-use crate::run::through::Through;
 use crate::schema::command::CommandLine;
 use crate::schema::device::{Capture, DeviceSpec};
 
@@ -115,38 +114,6 @@ pub struct ThroughFlag {
     /// Your own resize command in place of ours, as in 'python shrink.py {in} {out} {edge}'; {quality} too
     #[arg(long, conflicts_with_all = ["mcp", "filter", "chroma"], value_name = "COMMAND")]
     pub through: Option<CommandLine>,
-}
-
-impl ThroughFlag {
-    /// The command, and the settings that it is asked for.
-    pub fn with(
-        &self,
-        flags: &PathFlags,
-        usual_edges: &[u32],
-        reach: &DeviceAccess,
-    ) -> anyhow::Result<Option<(Through, Vec<ImagePath>)>> {
-        let Some(command) = &self.through else {
-            return Ok(None);
-        };
-        let asked = flags.settings(if command.mentions("edge") {
-            usual_edges
-        } else {
-            &[]
-        })?;
-        let as_told = |path: &ImagePath| {
-            (
-                path.max_edge.filter(|_| command.mentions("edge")),
-                command.mentions("quality").then_some(path.quality),
-            )
-        };
-        ensure!(
-            asked.iter().enumerate().all(|(index, path)| asked[..index]
-                .iter()
-                .all(|other| as_told(other) != as_told(path))),
-            "the command would not be told how these settings differ; put {{edge}} or {{quality}} in it, or give one setting"
-        );
-        Ok(Some((Through::new(command.clone(), reach.timeout)?, asked)))
-    }
 }
 
 impl DeviceFlags {

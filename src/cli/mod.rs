@@ -12,19 +12,19 @@ mod inspect;
 mod listen;
 mod loops;
 mod options;
-mod presets;
 mod render;
 mod replay;
 mod shrink;
+mod terminal;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use optotype_base::error::Error;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use self::terminal::{print_json, print_line as print, print_text, print_to_stderr, printable};
 use crate::device::end_all_processes;
 use crate::report;
 use crate::report::{Output, Status};
@@ -99,66 +99,53 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Loops(arguments) => loops::run(arguments),
         Command::Replay(arguments) => replay::run(*arguments),
         Command::Report { dir } => Ok(report::rebuild(&RunFolder::read(&dir)?)?),
-        Command::Presets => presets::run(),
+        Command::Presets => Ok(report::presets::output(&crate::run::presets::presets()?)),
     }
 }
 
 /// Runs the `optotype` command with this process's arguments.
 pub fn run_command_line() -> ExitCode {
-    // Rows are on disk as soon as they are finished, so an interrupt has only other programs to see to.
-    let _ = ctrlc::set_handler(|| {
-        eprintln!(
-            "\nInterrupted. A run keeps its finished trials, and the same command resumes it."
-        );
-        let _no_drafts = optotype_base::files::WRITING.write();
-        end_all_processes(|| std::process::exit(130));
-    });
+    // A host program may have its own handler, which is then left in place.
+    let _ = ctrlc::set_handler(on_interrupt);
+    // Read by hand, since a usage error must be JSON too.
     let json = std::env::args_os()
         .take_while(|argument| argument != "--")
         .any(|argument| argument == "--json");
-    let failed = |message: String, status: Status| {
-        eprintln!("{}", printable(&message));
-        Output::new(&json!({"error": message}), String::new(), status)
-    };
-    let output = match Arguments::try_parse().map(dispatch) {
-        Ok(Ok(output)) => output,
-        Ok(Err(error)) => {
-            let unavailable = matches!(error.downcast_ref(), Some(Error::Unavailable(_)));
-            failed(
-                format!("error: {error}"),
-                if unavailable {
-                    Status::Inconclusive
-                } else {
-                    Status::BadInput
-                },
-            )
-        }
-        Err(usage) if json && usage.use_stderr() => failed(usage.to_string(), Status::BadInput),
+    let output = match Arguments::try_parse() {
+        Ok(arguments) => dispatch(arguments).unwrap_or_else(|error| failed(&error)),
+        Err(usage) if json && usage.use_stderr() => refused(&usage.to_string(), Status::BadInput),
         Err(usage) => usage.exit(),
     };
     if json && !output.json.is_null() {
-        print(&with_format(&output.json));
+        print_json(&output.json);
     } else if !output.text.is_empty() {
-        print(&printable(&output.text));
+        print_text(&output.text);
     }
     ExitCode::from(output.status as u8)
 }
 
+/// Rows are on disk as soon as they are finished, so only other programs have to be seen to.
+fn on_interrupt() {
+    print_to_stderr(
+        "\nInterrupted. A run keeps its finished trials, and the same command resumes it.",
+    );
+    let _no_drafts = optotype_base::files::WRITING.write();
+    end_all_processes(|| std::process::exit(130));
+}
+
+fn failed(error: &anyhow::Error) -> Output {
+    let status = match error.downcast_ref() {
+        Some(Error::Unavailable(_)) => Status::Inconclusive,
+        _ => Status::BadInput,
+    };
+    refused(&format!("error: {error}"), status)
+}
+
+fn refused(message: &str, status: Status) -> Output {
+    print_to_stderr(message);
+    Output::failure(message, status)
+}
+
 fn with_format(json: &Value) -> String {
-    let mut object = serde_json::Map::from_iter([("format".to_owned(), 1.into())]);
-    object.extend(json.as_object().cloned().unwrap_or_default());
-    json!(object).to_string()
-}
-
-/// A closed pipe is the reader's choice, and no reason to panic.
-fn print(text: &str) {
-    let _ = writeln!(std::io::stdout(), "{text}");
-}
-
-/// Keeps a model's or a file's text from steering the terminal.
-fn printable(text: &str) -> String {
-    text.replace(
-        |c: char| c.is_control() && c != '\n' && c != '\t',
-        "\u{fffd}",
-    )
+    Value::Object(optotype_base::json::with_format(1, json)).to_string()
 }

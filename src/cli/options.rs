@@ -5,12 +5,10 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::Args;
-use optotype_chart::screen::Screen;
-use optotype_chart::target::{DEFAULT_NEED_PT, Spec};
 use optotype_image::{Chroma, Filter, Format, ImagePath};
 
-use crate::device::pages::Charts;
 use crate::model::Transport;
+use crate::run::options::ChartChoice;
 use crate::schema::cost::{Limits, Prices};
 use crate::schema::model::{Detail, MediaResolution, ModelName, ModelSpec, Tiling};
 use crate::schema::provider::ProviderRules;
@@ -21,31 +19,25 @@ pub struct ChartFlags {
     /// A preset, or points and scale as in 440x956@3 [default: a server's or a phone's own; else iphone-17-pro-max]
     #[arg(long)]
     pub screen: Option<String>,
-    /// A built-in chart spec, or a TOML file
-    #[arg(long, default_value = "digits")]
-    pub spec: String,
-    /// Chooses the strings and positions
-    #[arg(long, default_value_t = 1)]
-    pub seed: u64,
+    /// A built-in chart spec, or a TOML file [default: digits]
+    #[arg(long)]
+    spec: Option<String>,
+    /// Chooses the strings and positions [default: 1]
+    #[arg(long)]
+    seed: Option<u64>,
     /// The text size that must be readable, in points; when given, calibrate exits 1 unless a setting meets it [default: 11]
     #[arg(long, value_name = "PT")]
     pub need: Option<f64>,
 }
 
 impl ChartFlags {
-    pub fn screen(&self) -> optotype_base::error::Result<Option<Screen>> {
-        self.screen.as_deref().map(str::parse).transpose()
-    }
-
-    pub fn charts(&self) -> optotype_base::error::Result<Charts> {
-        let need_pt = self.need.unwrap_or(DEFAULT_NEED_PT);
-        Ok(Charts {
-            edition: crate::editions::Edition::newest(),
-            specs: vec![Spec::load(&self.spec)?],
+    pub fn choice(&self) -> ChartChoice {
+        ChartChoice {
+            screen: self.screen.clone(),
+            spec: self.spec.clone(),
             seed: self.seed,
-            need_pt,
-            advancing: false,
-        })
+            need_pt: self.need,
+        }
     }
 }
 

@@ -2,15 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{bail, ensure};
 use clap::Args;
-use optotype_base::files::write_whole;
-use optotype_image::encode_png;
-use serde_json::json;
 
-use crate::cli::options::ChartFlags;
-use crate::device::Chromium;
-use crate::report::{Output, Status};
+use super::options::ChartFlags;
+use crate::report::{self, Output};
+use crate::run::charts::{RenderOptions, render};
 use crate::schema::device::Capture;
 
 #[derive(Args)]
@@ -28,42 +24,12 @@ pub struct Arguments {
     chart: ChartFlags,
 }
 
-pub fn run(
-    Arguments {
-        out,
-        capture,
-        chromium,
-        chart: flags,
-    }: Arguments,
-) -> anyhow::Result<Output> {
-    ensure!(
-        out.extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("png")),
-        "charts are PNG files; give --out a name that ends in .png"
-    );
-    let screen = flags.screen()?.unwrap_or_default();
-    let chart = flags.charts()?.chart(0, screen)?;
-    let pixels = match capture {
-        Capture::Render => chart.pixels(),
-        Capture::Chromium => {
-            Chromium::launch(screen, chromium.as_deref())?.photograph(chart.page())?
-        }
-        _ => bail!(
-            "`render` draws with render or chromium; to measure a device, use `check` or `calibrate`"
-        ),
+pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
+    let options = RenderOptions {
+        out: arguments.out,
+        capture: arguments.capture,
+        chromium: arguments.chromium,
+        chart: arguments.chart.choice(),
     };
-    write_whole(&out, &encode_png(&pixels).bytes)?;
-    let (size, markers, lines) = (screen.pixels(), chart.markers(), chart.lines());
-    let text = format!(
-        "{}: {size}, seed {}, {} markers, {} strings. --json lists them.",
-        out.display(),
-        flags.seed,
-        markers.len(),
-        lines.len()
-    );
-    Ok(Output::new(
-        &json!({"size": size, "seed": flags.seed, "markers": markers, "lines": lines}),
-        text,
-        Status::Clean,
-    ))
+    Ok(report::charts::rendered(&render(&options)?))
 }

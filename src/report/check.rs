@@ -2,45 +2,18 @@
 
 use optotype_base::geom::Point;
 
+use super::output::{Output, Status};
+use super::summary::Summary;
+use super::words::{NOT_MEASURED, kilobytes};
 use crate::analysis::check::{Check, Compared, Shot};
 use crate::analysis::clicks::Click;
-use crate::report::summary::Summary;
-use crate::report::{Output, Status};
-
-fn place<S>(point: Option<Point<S>>, otherwise: &str) -> String {
-    point.map_or(otherwise.into(), |point| {
-        format!("({:.0}, {:.0})", point.x, point.y)
-    })
-}
 
 pub fn output(check: &Check) -> Output {
     let mut summary = Summary::default();
-    summary.text(format!(
-        "{}{}",
-        check.device,
-        check
-            .page
-            .map(|page| format!(", with a page of {page}"))
-            .unwrap_or_default()
-    ));
-    let shot = |shot: &Shot| {
-        let Some(image) = &shot.image else {
-            return vec![shot.name.to_string(), "no image".into()];
-        };
-        vec![
-            shot.name.to_string(),
-            image.size.to_string(),
-            image.encoding(),
-            format!("{:.0}", image.bytes as f64 / 1000.0),
-            format!(
-                "{} / {}",
-                shot.seed_shown,
-                shot.seed_seen
-                    .map_or("none".into(), |seed| seed.to_string())
-            ),
-            shot.markers.to_string(),
-        ]
-    };
+    summary.text(match check.page {
+        Some(page) => format!("{}, with a page of {page}", check.device),
+        None => check.device.clone(),
+    });
     summary.table(
         "",
         &[
@@ -51,56 +24,79 @@ pub fn output(check: &Check) -> Output {
             "chart shown / seen",
             "markers",
         ],
-        check.screenshots.iter().map(shot),
+        check.screenshots.iter().map(screenshot_row),
     );
-    let claim = |claim: &Compared| {
-        vec![
-            claim.what.into(),
-            claim.source.clone(),
-            claim.claimed.clone(),
-            claim.measured.clone().unwrap_or("not measured".into()),
-        ]
-    };
     summary.table(
         "",
         &["size of", "source", "claimed", "measured"],
-        check.claims.iter().map(claim),
+        check.claims.iter().map(claim_row),
     );
-    let click = |click: &Click| {
-        let how = if click.converted {
-            ", converted to stay on the page"
-        } else {
-            ""
-        };
-        let target = click
-            .marker
-            .as_ref()
-            .map_or("probe".into(), |label| format!("marker {label}{how}"));
-        vec![
-            target,
-            place(Some(click.sent), ""),
-            place(click.intended, "-"),
-            place(click.landed, "nowhere"),
-        ]
-    };
     summary.table(
         "",
         &["click", "sent", "intended, pt", "landed, pt"],
-        check.clicks.iter().map(click),
+        check.clicks.iter().map(click_row),
     );
-    summary.text(match check.round_trip {
-        Some([x, y]) => {
-            format!("Round trip: {x:.3} across and {y:.3} down (landed / intended, for an unconverted click).")
-        }
+    summary.text(round_trip(check));
+    summary.findings(&check.findings);
+    if Status::of(&check.findings) == Status::Clean {
+        summary.text("No fault was found.");
+    }
+    Output::judged(check, summary.terminal(), &check.findings)
+}
+
+fn screenshot_row(shot: &Shot) -> Vec<String> {
+    let Some(image) = &shot.image else {
+        return vec![shot.name.to_string(), "no image".into()];
+    };
+    let seed_seen = shot
+        .seed_seen
+        .map_or("none".into(), |seed| seed.to_string());
+    vec![
+        shot.name.to_string(),
+        image.size.to_string(),
+        image.encoding(),
+        kilobytes(image.bytes as f64),
+        format!("{} / {seed_seen}", shot.seed_shown),
+        shot.markers.to_string(),
+    ]
+}
+
+fn claim_row(claim: &Compared) -> Vec<String> {
+    vec![
+        claim.what.to_string(),
+        claim.source.clone(),
+        claim.claimed.clone(),
+        claim.measured.clone().unwrap_or(NOT_MEASURED.into()),
+    ]
+}
+
+fn click_row(click: &Click) -> Vec<String> {
+    let target = match &click.marker {
+        Some(label) if click.converted => format!("marker {label}, converted to stay on the page"),
+        Some(label) => format!("marker {label}"),
+        None => "probe".into(),
+    };
+    vec![
+        target,
+        place(click.sent),
+        click.intended.map_or("-".into(), place),
+        click.landed.map_or("nowhere".into(), place),
+    ]
+}
+
+fn place<S>(point: Point<S>) -> String {
+    format!("({:.0}, {:.0})", point.x, point.y)
+}
+
+fn round_trip(check: &Check) -> String {
+    match check.round_trip {
+        Some([x, y]) => format!(
+            "Round trip: {x:.3} across and {y:.3} down \
+             (landed / intended, for an unconverted click)."
+        ),
         None if check.clicks.is_empty() && check.page.is_some() => {
             "There is no coordinate click, so only delivery was checked.".into()
         }
         None => "The round trip was not measured.".into(),
-    });
-    summary.findings(&check.findings);
-    let status = Status::of(&check.findings);
-    if status == Status::Clean {
-        summary.text("No fault was found.");
     }
-    Output::new(check, summary.terminal(), status)
 }

@@ -1,98 +1,132 @@
-//! A result as JUnit XML and as Markdown, for a CI system to show.
+//! A result as a CI system shows it: held to its baseline, as JUnit XML, and as Markdown.
 
-use maud::html;
-use serde_json::Value;
+use maud::{Markup, html};
+use optotype_base::finding::{Finding, Severity};
+use serde_json::json;
 
-use crate::report::{Output, Status};
+use super::output::{Output, Status};
+use super::summary::Summary;
+use crate::run::baseline::GatedCommand;
 
-/// Each finding's code, stage, severity, message and fix.
-fn findings(output: &Output) -> Vec<[String; 5]> {
-    let field = |finding: &Value, name: &str| finding[name].as_str().unwrap_or_default().to_owned();
-    let all = output.json["findings"].as_array().into_iter().flatten();
-    let mut rows: Vec<_> = all
-        .map(|finding| {
-            ["code", "stage", "severity", "message", "fix"].map(|name| field(finding, name))
-        })
-        .collect();
-    rows.extend(
-        output.json["error"]
-            .as_str()
-            .map(|error| ["error", "run", "inconclusive", error, ""].map(str::to_owned)),
-    );
-    rows
+/// A finding, or the error that stopped the command.
+struct Case<'a> {
+    code: &'a str,
+    stage: &'a str,
+    severity: Severity,
+    message: &'a str,
+    fix: &'a str,
 }
 
-/// XML cannot hold control characters, even escaped.
-fn plain(text: &str) -> String {
-    text.replace(
-        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}'),
-        " ",
-    )
+fn cases(output: &Output) -> Vec<Case<'_>> {
+    let findings = output.findings.iter().map(|finding| Case {
+        code: finding.code,
+        stage: finding.stage.word(),
+        severity: finding.severity,
+        message: &finding.message,
+        fix: &finding.fix,
+    });
+    let error = output.json["error"].as_str().map(|message| Case {
+        code: "error",
+        stage: "run",
+        severity: Severity::Inconclusive,
+        message,
+        fix: "",
+    });
+    findings.chain(error).collect()
+}
+
+/// Adds how the result compares with its baseline.
+pub fn add_regressions(output: &mut Output, regressions: Vec<Finding>) {
+    let mut summary = Summary::default();
+    summary.text(&output.text);
+    summary.findings(&regressions);
+    if regressions.is_empty() {
+        summary.text("Nothing is worse than in the baseline.");
+    }
+    output.text = summary.terminal();
+    output.findings.extend(regressions);
+    output.status = Status::of(&output.findings);
+    output.json["findings"] = json!(output.findings);
 }
 
 /// A case for each finding, and one that passes if none of them is a fault.
-pub fn junit(command: &str, output: &Output) -> String {
-    let (rows, suite, clean) = (
-        findings(output),
-        format!("optotype.{command}"),
-        output.status == Status::Clean,
-    );
-    let count = |severity: &str| rows.iter().filter(|row| row[2] == severity).count();
+pub fn junit(command: GatedCommand, output: &Output) -> String {
+    let cases = cases(output);
+    let suite = format!("optotype.{command}");
+    let is_clean = output.status == Status::Clean;
+    let count = |severity| {
+        cases
+            .iter()
+            .filter(|case| case.severity == severity)
+            .count()
+    };
     let xml = html! {
         testsuites {
-            testsuite name=(suite) tests=(rows.len() + usize::from(clean)) failures=(count("fault")) errors=(count("inconclusive")) {
-                @if clean { testcase classname=(suite) name="no fault" {} }
-                @for [code, stage, severity, message, fix] in &rows {
-                    testcase classname={ (suite) "." (stage) } name=(code) {
-                        @match severity.as_str() {
-                            "fault" => failure type=(code) message=(message) { (message) " " (fix) },
-                            "inconclusive" => error type=(code) message=(message) { (message) " " (fix) },
-                            _ => system-out { (message) " " (fix) },
-                        }
-                    }
-                }
+            testsuite
+                name=(suite)
+                tests=(cases.len() + usize::from(is_clean))
+                failures=(count(Severity::Fault))
+                errors=(count(Severity::Inconclusive))
+            {
+                @if is_clean { testcase classname=(suite) name="no fault" {} }
+                @for case in &cases { (junit_case(&suite, case)) }
                 system-out { (output.text) }
             }
         }
     };
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n",
-        plain(&xml.into_string())
-    )
+    let xml = without_controls(&xml.into_string());
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{xml}\n")
 }
 
-pub fn markdown(command: &str, output: &Output) -> String {
+fn junit_case(suite: &str, case: &Case<'_>) -> Markup {
+    let body = format!("{} {}", case.message, case.fix);
+    html! {
+        testcase classname={ (suite) "." (case.stage) } name=(case.code) {
+            @match case.severity {
+                Severity::Fault => failure type=(case.code) message=(case.message) { (body) },
+                Severity::Inconclusive => error type=(case.code) message=(case.message) { (body) },
+                _ => system-out { (body) },
+            }
+        }
+    }
+}
+
+pub fn markdown(command: GatedCommand, output: &Output) -> String {
     let verdict = match output.status {
         Status::Clean => "clean",
         Status::Fault => "a fault was found",
         Status::BadInput | Status::Inconclusive => "inconclusive",
     };
     let mut page = format!("## optotype {command}: {verdict}\n\n");
-    let rows = findings(output);
-    if !rows.is_empty() {
+    let cases = cases(output);
+    if !cases.is_empty() {
         page += "| Finding | Stage | Severity | Cause | Fix |\n|---|---|---|---|---|\n";
     }
-    let escaped = |c: char| {
-        if "\\`*_[]<>|&~!@#$".contains(c) {
-            format!("\\{c}")
-        } else {
-            c.to_string()
-        }
-    };
-    for [code, rest @ ..] in rows {
-        let cells = rest.map(|cell| {
-            plain(&cell)
-                .replace('\n', " ")
-                .chars()
-                .map(escaped)
-                .collect::<String>()
-        });
-        page += &format!("| `{code}` | {} |\n", cells.join(" | "));
+    for case in cases {
+        let cells = [case.stage, case.severity.word(), case.message, case.fix].map(markdown_cell);
+        page += &format!("| `{}` | {} |\n", case.code, cells.join(" | "));
     }
     // Indented, so that nothing in it can end the block.
-    page + &plain(&output.text)
-        .lines()
-        .map(|line| format!("\n    {line}"))
-        .collect::<String>()
-        + "\n"
+    for line in without_controls(&output.text).lines() {
+        page += &format!("\n    {line}");
+    }
+    page + "\n"
+}
+
+fn markdown_cell(text: &str) -> String {
+    let mut cell = String::new();
+    for character in without_controls(text).replace('\n', " ").chars() {
+        if "\\`*_[]<>|&~!@#$".contains(character) {
+            cell.push('\\');
+        }
+        cell.push(character);
+    }
+    cell
+}
+
+/// XML cannot hold control characters, even escaped.
+fn without_controls(text: &str) -> String {
+    let is_forbidden =
+        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace(is_forbidden, " ")
 }

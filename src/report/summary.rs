@@ -9,11 +9,14 @@ pub struct Summary(Vec<Block>);
 
 enum Block {
     Text(String),
-    Table {
-        title: String,
-        rows: Vec<Vec<String>>,
-    },
+    Table(Table),
     Findings(Vec<Finding>),
+}
+
+struct Table {
+    title: String,
+    header: Vec<String>,
+    rows: Vec<Vec<String>>,
 }
 
 impl Summary {
@@ -28,15 +31,13 @@ impl Summary {
         header: &[&str],
         rows: impl IntoIterator<Item = Vec<String>>,
     ) {
-        let rows: Vec<Vec<String>> = [header.iter().map(|&name| name.to_owned()).collect()]
-            .into_iter()
-            .chain(rows)
-            .collect();
-        if rows.len() > 1 {
-            self.0.push(Block::Table {
-                title: title.into(),
-                rows,
-            });
+        let table = Table {
+            title: title.into(),
+            header: header.iter().map(|&name| name.to_owned()).collect(),
+            rows: rows.into_iter().collect(),
+        };
+        if !table.rows.is_empty() {
+            self.0.push(Block::Table(table));
         }
     }
 
@@ -47,51 +48,88 @@ impl Summary {
     }
 
     pub fn terminal(&self) -> String {
-        let block = |block: &Block| match block {
-            Block::Text(text) => text.clone(),
-            Block::Table { title, rows } => {
-                let mut table = comfy_table::Table::new();
-                table.load_style(NOTHING).add_rows(rows);
-                table
-                    .column_iter_mut()
-                    .for_each(|column| _ = column.set_padding((0, 2)));
-                format!("{title}\n{}", table.trim_fmt())
-                    .trim_start()
-                    .to_owned()
-            }
-            Block::Findings(findings) => {
-                let lines = findings.iter().map(|found| {
-                    format!(
-                        "{} [{}] {}\n  Fix: {}",
-                        found.severity, found.code, found.message, found.fix
-                    )
-                });
-                lines.collect::<Vec<_>>().join("\n")
-            }
-        };
-        self.0.iter().map(block).collect::<Vec<_>>().join("\n\n")
+        let blocks: Vec<String> = self.0.iter().map(Block::terminal).collect();
+        blocks.join("\n\n")
     }
 
     pub(super) fn html(&self) -> Markup {
+        html! { @for block in &self.0 { (block.html()) } }
+    }
+}
+
+impl Block {
+    fn terminal(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Table(table) => table.terminal(),
+            Self::Findings(findings) => {
+                let lines: Vec<String> = findings.iter().map(finding_line).collect();
+                lines.join("\n")
+            }
+        }
+    }
+
+    fn html(&self) -> Markup {
         html! {
-            @for block in &self.0 {
-                @match block {
-                    Block::Text(text) => p.lines { (text) },
-                    Block::Table { title, rows } => {
-                        h3 { (title) }
-                        div.scroll { table {
-                            tr { @for name in &rows[0] { th { (name) } } }
-                            @for row in &rows[1..] { tr { @for cell in row { td { (cell) } } } }
-                        } }
-                    }
-                    Block::Findings(findings) => {
-                        h3 { "Findings" }
-                        @for found in findings {
-                            p.finding.(found.severity) { b { (found.severity) } " " code { (found.code) } " " (found.message) br; span.quiet { (found.fix) } }
-                        }
+            @match self {
+                Self::Text(text) => p.lines { (text) },
+                Self::Table(table) => (table.html()),
+                Self::Findings(findings) => {
+                    h3 { "Findings" }
+                    @for finding in findings { (finding_paragraph(finding)) }
+                }
+            }
+        }
+    }
+}
+
+impl Table {
+    fn terminal(&self) -> String {
+        let mut table = comfy_table::Table::new();
+        table
+            .load_style(NOTHING)
+            .add_row(&self.header)
+            .add_rows(&self.rows);
+        for column in table.column_iter_mut() {
+            column.set_padding((0, 2));
+        }
+        format!("{}\n{}", self.title, table.trim_fmt())
+            .trim_start()
+            .to_owned()
+    }
+
+    fn html(&self) -> Markup {
+        html! {
+            h3 { (self.title) }
+            div.scroll {
+                table {
+                    tr { @for name in &self.header { th { (name) } } }
+                    @for row in &self.rows {
+                        tr { @for cell in row { td { (cell) } } }
                     }
                 }
             }
+        }
+    }
+}
+
+fn finding_line(finding: &Finding) -> String {
+    let Finding {
+        severity,
+        code,
+        message,
+        fix,
+        ..
+    } = finding;
+    format!("{severity} [{code}] {message}\n  Fix: {fix}")
+}
+
+fn finding_paragraph(finding: &Finding) -> Markup {
+    html! {
+        p.finding.(finding.severity) {
+            b { (finding.severity) } " " code { (finding.code) } " " (finding.message)
+            br;
+            span.quiet { (finding.fix) }
         }
     }
 }

@@ -4,8 +4,16 @@ use optotype_stats::{Estimate, Rate};
 
 use crate::analysis::reading::Reading;
 
+pub const NOT_MEASURED: &str = "not measured";
+pub const PIXEL_OBSERVER: &str = "Pixel observer (template matching, not a model)";
+
 pub fn count(n: usize, thing: &str) -> String {
-    format!("{n} {thing}{}", if n == 1 { "" } else { "s" })
+    let ending = if n == 1 { "" } else { "s" };
+    format!("{n} {thing}{ending}")
+}
+
+pub fn kilobytes(bytes: f64) -> String {
+    format!("{:.0}", bytes / 1000.0)
 }
 
 pub fn or_unknown(value: Option<f64>, decimals: usize) -> String {
@@ -13,13 +21,11 @@ pub fn or_unknown(value: Option<f64>, decimals: usize) -> String {
 }
 
 pub fn dollars(amount: Option<f64>) -> String {
-    amount.map_or("unknown".into(), |usd| {
-        if usd > 0.0 && usd < 0.1 {
-            format!("${usd:.4}")
-        } else {
-            format!("${usd:.2}")
-        }
-    })
+    match amount {
+        Some(usd) if usd > 0.0 && usd < 0.1 => format!("${usd:.4}"),
+        Some(usd) => format!("${usd:.2}"),
+        None => "unknown".into(),
+    }
 }
 
 pub fn open_interval(ends: [Option<f64>; 2]) -> String {
@@ -27,28 +33,26 @@ pub fn open_interval(ends: [Option<f64>; 2]) -> String {
     format!("[{low}, {high}]")
 }
 
-fn signed(estimate: Estimate, scale: f64) -> String {
-    let [value, low, high] =
-        [estimate.value, estimate.interval[0], estimate.interval[1]].map(|figure| figure * scale);
+pub fn difference(estimate: Option<Estimate>, scale: f64) -> String {
+    let Some(estimate) = estimate else {
+        return "too little data".into();
+    };
+    let value = estimate.value * scale;
+    let [low, high] = estimate.interval.map(|end| end * scale);
     format!("{value:+.1} [{low:+.1}, {high:+.1}]")
 }
 
-pub fn difference(estimate: Option<Estimate>, scale: f64) -> String {
-    estimate.map_or("too little data".into(), |estimate| signed(estimate, scale))
-}
-
 pub fn rate(rate: &Rate) -> String {
-    let [low, high] = rate.interval.map(|end| end * 100.0);
     if rate.n == 0 {
-        "not measured".into()
-    } else {
-        format!("{}/{} [{low:.0}%, {high:.0}%]", rate.k, rate.n)
+        return NOT_MEASURED.into();
     }
+    let [low, high] = rate.interval.map(|end| end * 100.0);
+    format!("{}/{} [{low:.0}%, {high:.0}%]", rate.k, rate.n)
 }
 
 pub fn smallest_text(reading: Option<&Reading>) -> String {
     let Some(reading) = reading else {
-        return "not measured".into();
+        return NOT_MEASURED.into();
     };
     let size = match (reading.min_pt, reading.off_ladder) {
         (None, _) => format!("none up to {} pt", reading.by_size[0].pt),

@@ -1,19 +1,21 @@
 //! Does the work of a run: schedules it, keeps it within budget, records it, and resumes it.
 
+pub mod baseline;
 pub mod bench;
 pub mod calibrate;
 pub mod camera;
+pub mod charts;
 pub mod check;
-pub mod deliver;
 pub mod destination;
 pub mod episodes;
-pub mod estimate;
 pub mod options;
 pub mod plan;
+pub mod presets;
 mod progress;
 pub mod replay;
 pub mod shrink;
 mod spending;
+mod threads;
 pub mod through;
 
 use std::path::{Path, PathBuf};

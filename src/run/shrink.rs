@@ -1,6 +1,7 @@
-//! Pushes a batch of files through one path.
+//! `shrink`: pushes a batch of files through one path.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,39 +9,146 @@ use std::sync::atomic::Ordering::Relaxed;
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{folder_of, read_limited, write_whole_unsynced};
 use optotype_base::geom::{Captured, Delivered, Size, Transform};
-use optotype_image::{ImagePath, MAX_FILE_BYTES, Shrinker};
+use optotype_image::{Format, ImagePath, MAX_FILE_BYTES, Shrinker};
 use serde::Serialize;
 
-pub struct Job {
-    pub input: PathBuf,
-    pub output: PathBuf,
+use crate::editions::Edition;
+use crate::run::options::{PathChoice, only_setting};
+use crate::run::threads::on_threads;
+
+pub struct ShrinkOptions {
+    pub inputs: Vec<PathBuf>,
+    pub output: ShrinkOutput,
+    /// If `None`, one for each core.
+    pub threads: Option<NonZeroUsize>,
+    pub path: PathChoice,
+}
+
+pub enum ShrinkOutput {
+    /// For one input. Its extension sets the format.
+    File(PathBuf),
+    /// Each input keeps its name.
+    Folder(PathBuf),
+}
+
+/// What came of each input, in the order given.
+pub struct Batch {
+    pub path: ImagePath,
+    pub folder: PathBuf,
+    pub written: Vec<WrittenFile>,
+    pub failed: Vec<FailedFile>,
 }
 
 #[derive(Serialize)]
-pub struct Written {
+pub struct WrittenFile {
+    pub input: String,
+    pub output: String,
     pub size: Size,
     pub bytes: usize,
     pub matrix: Transform<Captured, Delivered>,
 }
 
-/// Refuses, before anything is written, a batch that would replace one of its inputs or one of its own outputs.
-pub fn check_outputs(jobs: &[Job]) -> Result<()> {
-    let entry = |path: &Path| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
-    // An input may be a link, and then neither it nor what it points to may go.
-    let inputs: BTreeMap<PathBuf, &Path> = (jobs.iter())
-        .flat_map(|job| {
-            [job.input.canonicalize().ok(), entry(&job.input)]
-                .map(|place| Some((place?, &*job.input)))
-        })
-        .flatten()
-        .collect();
+#[derive(Serialize)]
+pub struct FailedFile {
+    pub input: String,
+    pub error: String,
+}
+
+struct Job {
+    input: PathBuf,
+    output: PathBuf,
+}
+
+pub fn shrink(options: &ShrinkOptions) -> Result<Batch> {
+    let path = options.path()?;
+    let jobs = options.jobs(path.format)?;
+    // Outputs are resolved through their folder, so it has to exist before they are checked.
+    let folder = folder_of(&jobs[0].output).to_owned();
+    std::fs::create_dir_all(&folder).at(&folder)?;
+    refuse_overwriting(&jobs)?;
+
+    let cores = std::thread::available_parallelism().ok();
+    let threads = options.threads.or(cores).map_or(1, NonZeroUsize::get);
+    let mut batch = Batch {
+        path,
+        folder,
+        written: Vec::new(),
+        failed: Vec::new(),
+    };
+    for (job, outcome) in jobs.iter().zip(run_jobs(&jobs, &path, threads)) {
+        match outcome {
+            Ok(file) => batch.written.push(file),
+            Err(error) => batch.failed.push(FailedFile {
+                input: job.input.to_string_lossy().into(),
+                error: error.to_string(),
+            }),
+        }
+    }
+    Ok(batch)
+}
+
+impl ShrinkOptions {
+    fn path(&self) -> Result<ImagePath> {
+        if !self.path.limits_size() {
+            reject!("give a size limit, as in --max-edge 1024");
+        }
+        let mut path = only_setting(&self.path.settings(&[], Edition::newest())?, "shrink")?;
+        if let ShrinkOutput::File(file) = &self.output {
+            let extension = file.extension().unwrap_or_default().to_string_lossy();
+            let Ok(named) = extension.parse::<Format>() else {
+                reject!("--out must end in .jpg, .jpeg, .png or .webp, which sets the format");
+            };
+            if self.path.format.is_some_and(|chosen| chosen != named) {
+                reject!("--format and --out disagree; remove --format");
+            }
+            path.format = named;
+        }
+        Ok(path)
+    }
+
+    fn jobs(&self, format: Format) -> Result<Vec<Job>> {
+        match (&self.output, &self.inputs[..]) {
+            (_, []) => reject!("there is nothing to shrink; name a file"),
+            (ShrinkOutput::File(file), [input]) => Ok(vec![Job {
+                input: input.clone(),
+                output: file.clone(),
+            }]),
+            (ShrinkOutput::File(_), _) => {
+                reject!("--out takes one input; for several, use --out-dir")
+            }
+            (ShrinkOutput::Folder(folder), inputs) => {
+                let job = |input: &PathBuf| {
+                    let name = Path::new(input.file_name().unwrap_or("image".as_ref()));
+                    let output = folder.join(name.with_extension(format.extension()));
+                    Job {
+                        input: input.clone(),
+                        output,
+                    }
+                };
+                Ok(inputs.iter().map(job).collect())
+            }
+        }
+    }
+}
+
+/// Where a path leads, and its own entry in its folder. For a link, neither may be lost.
+fn places(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let folder = folder_of(path).canonicalize().ok();
+    let entry = folder
+        .zip(path.file_name())
+        .map(|(folder, name)| folder.join(name));
+    [path.canonicalize().ok(), entry].into_iter().flatten()
+}
+
+/// Refuses a batch that would replace one of its inputs, or one of its own outputs.
+fn refuse_overwriting(jobs: &[Job]) -> Result<()> {
+    let mut inputs = BTreeMap::new();
+    for job in jobs {
+        inputs.extend(places(&job.input).map(|place| (place, &job.input)));
+    }
     let mut taken = BTreeMap::new();
     for Job { input, output } in jobs {
-        if let Some(lost) = [output.canonicalize().ok(), entry(output)]
-            .iter()
-            .flatten()
-            .find_map(|at| inputs.get(at))
-        {
+        if let Some(lost) = places(output).find_map(|place| inputs.get(&place)) {
             reject!(
                 "{} is an input and would be overwritten; choose another --out or --out-dir",
                 lost.display()
@@ -59,41 +167,30 @@ pub fn check_outputs(jobs: &[Job]) -> Result<()> {
     Ok(())
 }
 
-/// What came of each job, in the order given.
-pub fn run(jobs: &[Job], path: &ImagePath, threads: usize) -> Vec<Result<Written>> {
+fn run_jobs(jobs: &[Job], path: &ImagePath, threads: usize) -> Vec<Result<WrittenFile>> {
     let next = AtomicUsize::new(0);
-    let work = || {
+    let by_thread = on_threads(threads.min(jobs.len()), || {
         let mut shrinker = Shrinker::new();
-        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
-            .take_while(|&number| number < jobs.len());
-        numbers
-            .map(|number| (number, one(&mut shrinker, &jobs[number], path)))
-            .collect::<Vec<_>>()
-    };
-    let mut done = std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..threads.min(jobs.len()))
-            .map(|_| scope.spawn(work))
-            .collect();
-        let mut done = work();
-        for helper in helpers {
-            done.extend(
-                helper
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
+        let mut done = Vec::new();
+        loop {
+            let number = next.fetch_add(1, Relaxed);
+            let Some(job) = jobs.get(number) else {
+                return done;
+            };
+            done.push((number, run_job(&mut shrinker, job, path)));
         }
-        done
     });
-    done.sort_by_key(|&(number, _)| number);
-    done.into_iter().map(|(_, outcome)| outcome).collect()
+    let in_order: BTreeMap<usize, _> = by_thread.into_iter().flatten().collect();
+    in_order.into_values().collect()
 }
 
-fn one(shrinker: &mut Shrinker, Job { input, output }: &Job, path: &ImagePath) -> Result<Written> {
-    let sent = shrinker
-        .shrink(path, &read_limited(input, MAX_FILE_BYTES)?)
-        .at(input)?;
-    write_whole_unsynced(output, sent.bytes())?;
-    Ok(Written {
+fn run_job(shrinker: &mut Shrinker, job: &Job, path: &ImagePath) -> Result<WrittenFile> {
+    let file = read_limited(&job.input, MAX_FILE_BYTES)?;
+    let sent = shrinker.shrink(path, &file).at(&job.input)?;
+    write_whole_unsynced(&job.output, sent.bytes())?;
+    Ok(WrittenFile {
+        input: job.input.to_string_lossy().into(),
+        output: job.output.to_string_lossy().into(),
         size: sent.size(),
         bytes: sent.bytes().len(),
         matrix: sent.transform(),

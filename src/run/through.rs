@@ -1,60 +1,67 @@
 //! A user's own command in place of our path.
 
+use std::path::Path;
 use std::time::Duration;
 
 use optotype_base::error::{AtPath, Error, Result, reject};
 use optotype_base::files::read_limited;
-use optotype_image::{Encoded, ImagePath, MAX_FILE_BYTES};
+use optotype_image::{Encoded, ImagePath, MAX_FILE_BYTES, decode};
 
+use crate::device::run_command;
 use crate::schema::command::CommandLine;
+use crate::schema::delivery::Delivery;
 
-pub struct Through {
-    command: CommandLine,
-    timeout: Duration,
+/// Refuses a command that could not be given a screenshot, or give one back.
+pub fn check_placeholders(delivery: &Delivery) -> Result<()> {
+    if let Delivery::Command(command) = delivery
+        && !(command.mentions("in") && command.mentions("out"))
+    {
+        reject!(
+            "--through needs {{in}} and {{out}}, as in 'python shrink.py {{in}} {{out}} {{edge}}'"
+        );
+    }
+    Ok(())
 }
 
-impl Through {
-    pub fn new(command: CommandLine, timeout: Duration) -> Result<Self> {
-        if !command.mentions("in") || !command.mentions("out") {
-            reject!(
-                "--through needs {{in}} and {{out}}, as in 'python shrink.py {{in}} {{out}} {{edge}}'"
-            );
-        }
-        Ok(Self { command, timeout })
-    }
+/// What the command makes of a screenshot when it is asked for `path`.
+pub fn apply(
+    command: &CommandLine,
+    timeout: Duration,
+    screenshot: &Encoded,
+    path: &ImagePath,
+) -> Result<Encoded> {
+    let folder = tempfile::Builder::new()
+        .prefix("optotype-")
+        .tempdir()
+        .at(&std::env::temp_dir())?;
+    let input_extension = screenshot.media_type.trim_start_matches("image/");
+    let input = folder.path().join("in").with_extension(input_extension);
+    let output = folder
+        .path()
+        .join("out")
+        .with_extension(path.format.extension());
+    std::fs::write(&input, &screenshot.bytes).at(&input)?;
 
-    /// What the command makes of a screenshot when it is asked for `path`.
-    pub fn apply(&self, screenshot: &Encoded, path: &ImagePath) -> Result<Encoded> {
-        let folder = tempfile::Builder::new()
-            .prefix("optotype-")
-            .tempdir()
-            .at(&std::env::temp_dir())?;
-        let input = folder.path().join(format!(
-            "in.{}",
-            screenshot.media_type.trim_start_matches("image/")
-        ));
-        let output = folder
-            .path()
-            .join(format!("out.{}", path.format.extension()));
-        std::fs::write(&input, &screenshot.bytes).at(&input)?;
-        let values = [
-            ("in", Some(input.to_string_lossy().into())),
-            ("out", Some(output.to_string_lossy().into())),
-            ("edge", path.max_edge.map(|edge| edge.to_string())),
-            ("quality", Some(path.quality.to_string())),
-        ];
-        let (_, last_words) =
-            crate::device::run_command(&self.command.filled(&values)?, None, self.timeout)?;
-        let unusable = |problem: String| {
-            Error::Unavailable(format!("`{}` {problem}; {last_words}", self.command))
-        };
-        if !output.exists() {
-            return Err(unusable("ended without writing {out}".into()));
-        }
-        let image = read_limited(&output, MAX_FILE_BYTES)
-            .and_then(|file| optotype_image::decode(&file).map(|_| file));
-        image
-            .and_then(Encoded::sniff)
-            .map_err(|error| unusable(format!("wrote an unusable {{out}} ({error})")))
+    let filled = command.filled(&[
+        ("in", Some(input.to_string_lossy().into())),
+        ("out", Some(output.to_string_lossy().into())),
+        ("edge", path.max_edge.map(|edge| edge.to_string())),
+        ("quality", Some(path.quality.to_string())),
+    ])?;
+    let (_, last_words) = run_command(&filled, None, timeout)?;
+
+    let failure =
+        |problem: &str| Error::Unavailable(format!("`{command}` {problem}; {last_words}"));
+    if !output.exists() {
+        return Err(failure("ended without writing {out}"));
     }
+    read_whole_image(&output)
+        .map_err(|error| failure(&format!("wrote an unusable {{out}} ({error})")))
+}
+
+/// It is decoded, since a file that was cut short still has a good header.
+fn read_whole_image(path: &Path) -> Result<Encoded> {
+    let file = read_limited(path, MAX_FILE_BYTES)?;
+    decode(&file)?;
+    Encoded::sniff(file)
 }

@@ -121,6 +121,9 @@ pub enum Event {
     Spoiled(Spoiled),
 }
 
+/// A chart, a setting and a question, each by its place in the setup.
+pub type TrialKey = (usize, usize, usize);
+
 pub struct Run {
     pub setup: Setup,
     pub terms: Terms,
@@ -133,12 +136,12 @@ pub struct Run {
     /// By chart and setting.
     pub images: BTreeMap<(usize, usize), ImageRow>,
     /// By chart, setting and question, so that the order of completion is forgotten.
-    pub trials: BTreeMap<(usize, usize, usize), TrialRow>,
+    pub trials: BTreeMap<TrialKey, TrialRow>,
 }
 
 impl Run {
     /// The trials that have no reply yet, chart by chart so that every setting advances together.
-    pub fn unanswered(&self) -> Vec<(usize, usize, usize)> {
+    pub fn unanswered(&self) -> Vec<TrialKey> {
         let Setup {
             charts,
             settings,

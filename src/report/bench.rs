@@ -1,0 +1,63 @@
+//! What `bench` prints.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::output::{Output, Status};
+use super::summary::Summary;
+use super::words::{count, kilobytes, smallest_text};
+use crate::run::bench::{Bench, TimedSetting};
+
+const HEADER: [&str; 7] = [
+    "filter",
+    "setting",
+    "sent",
+    "decode + resize + encode",
+    "total ms",
+    "kB",
+    "smallest text in the pixels",
+];
+
+pub fn output(bench: &Bench) -> Output {
+    let mut summary = Summary::default();
+    for frame in &bench.frames {
+        let mut title = format!("{}: {}", frame.name, frame.size);
+        if let Some(screen) = frame.screen {
+            title += &format!(", text sizes at scale {}", screen.scale());
+        }
+        summary.table(title, &HEADER, frame.settings.iter().map(row));
+    }
+    summary.text(format!(
+        "Times are on one thread, in memory: the median of {}, and their range. Text is read by \
+         the pixel observer (template matching, not a model) from {} of the same size; a model \
+         needs larger text. Intervals are 95%.",
+        count(bench.rounds, "round"),
+        count(bench.charts, "chart")
+    ));
+    Output::new(bench, summary.terminal(), Status::Clean)
+}
+
+fn row(timed: &TimedSetting) -> Vec<String> {
+    let [fastest, slowest] = timed.total_range_ms;
+    vec![
+        timed.path.filter.to_string(),
+        timed.path.to_string(),
+        timed.sent.to_string(),
+        format!(
+            "{:.1} + {:.1} + {:.1}",
+            timed.decode_ms, timed.resize_ms, timed.encode_ms
+        ),
+        format!("{:.1} ({fastest:.1} to {slowest:.1})", timed.total_ms),
+        kilobytes(timed.bytes as f64),
+        smallest_text(timed.observer.as_ref()),
+    ]
+}
+
+pub fn saved_frames(files: &[PathBuf]) -> Output {
+    let names: Vec<String> = files
+        .iter()
+        .map(|file| file.display().to_string())
+        .collect();
+    Output::new(&json!({ "saved": names }), names.join("\n"), Status::Clean)
+}

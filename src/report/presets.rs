@@ -1,0 +1,41 @@
+//! What `presets` prints.
+
+use optotype_chart::screen::Screen;
+
+use super::output::{Output, Status};
+use super::summary::Summary;
+use crate::run::presets::Presets;
+
+pub fn output(presets: &Presets) -> Output {
+    let mut summary = Summary::default();
+    let screens = presets.screens.iter().map(|(name, geometry)| {
+        let screen: Screen = geometry.parse().expect("built-in screens parse");
+        vec![name.clone(), geometry.clone(), screen.pixels().to_string()]
+    });
+    summary.table(
+        "Screens (add -landscape or -portrait to turn one)",
+        &["--screen", "points", "pixels"],
+        screens,
+    );
+    let paths = presets
+        .paths
+        .iter()
+        .map(|(name, path)| vec![name.clone(), path.filter.to_string(), path.encoding()]);
+    summary.table("Paths", &["--path", "filter", "encoding"], paths);
+    let rules = presets
+        .provider_rules
+        .iter()
+        .map(|rule| vec![rule.name.clone(), rule.date.clone(), rule.source.clone()]);
+    summary.table(
+        "Provider rules",
+        &["--provider-rule", "date", "source"],
+        rules,
+    );
+    summary.text(format!(
+        "Chart specs (--spec): {}\nTask suites: {}\nMCP servers (--mcp): {}",
+        presets.specs.join(", "),
+        presets.task_suites.join(", "),
+        presets.servers.join(", ")
+    ));
+    Output::new(presets, summary.terminal(), Status::Clean)
+}

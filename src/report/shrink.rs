@@ -1,0 +1,31 @@
+//! What `shrink` prints.
+
+use serde_json::json;
+
+use super::output::{Output, Status};
+use super::words::count;
+use crate::run::shrink::Batch;
+
+pub fn output(batch: &Batch) -> Output {
+    let json = json!({"files": batch.written, "failed": batch.failed});
+    let mut output = Output::new(&json, text(batch), Status::Clean);
+    if let Some(first) = batch.failed.first() {
+        output.json["error"] = first.error.as_str().into();
+        output.status = Status::BadInput;
+    }
+    output
+}
+
+fn text(batch: &Batch) -> String {
+    match (&batch.written[..], &batch.failed[..]) {
+        ([only], []) => format!("{}: {}, {} bytes", only.output, only.size, only.bytes),
+        ([], [_]) => String::new(),
+        (written, failed) => format!(
+            "{} of {} written to {} ({}).",
+            written.len(),
+            count(written.len() + failed.len(), "file"),
+            batch.folder.display(),
+            batch.path
+        ),
+    }
+}

@@ -1,0 +1,57 @@
+//! Baselines: a command's JSON, saved for later runs to be held to.
+
+use std::path::Path;
+
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{MEGABYTE, read_text, write_whole};
+use optotype_base::finding::Finding;
+use optotype_base::format::BASELINE;
+use optotype_base::json::with_format;
+use optotype_base::keywords;
+use serde_json::Value;
+
+use crate::analysis::baseline::regressions;
+
+/// Keys that name files of one run.
+const NOT_SAVED: [&str; 2] = ["run", "report"];
+
+keywords! {
+    /// A command that can gate a CI job.
+    pub enum GatedCommand {
+        Calibrate = "calibrate",
+        Check = "check",
+    }
+}
+
+pub struct Baseline(Value);
+
+impl Baseline {
+    pub fn read(path: &Path, command: GatedCommand) -> Result<Self> {
+        let text = read_text(path, 64 * MEGABYTE)?;
+        let mut saved: Value = serde_json::from_str(&text).unwrap_or_default();
+        let name = path.display();
+        if !saved["format"].is_u64() {
+            reject!("{name} is not a baseline; make one with --save-baseline");
+        }
+        BASELINE.upgrade(&mut saved).at(path)?;
+        let own_key = match command {
+            GatedCommand::Calibrate => "settings",
+            GatedCommand::Check => "screenshots",
+        };
+        if !saved[own_key][0].is_object() {
+            reject!("{name} is not a baseline of `{command}`; make one with --save-baseline");
+        }
+        saved["command"] = command.word().into();
+        Ok(Self(saved))
+    }
+
+    pub fn save(path: &Path, result: &Value) -> Result<()> {
+        let mut saved = with_format(BASELINE.version(), result);
+        saved.retain(|key, _| !NOT_SAVED.contains(&key.as_str()));
+        write_whole(path, format!("{:#}\n", Value::Object(saved)).as_bytes())
+    }
+
+    pub fn regressions(&self, result: &Value) -> Vec<Finding> {
+        regressions(&self.0, result)
+    }
+}

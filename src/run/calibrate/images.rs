@@ -1,0 +1,235 @@
+//! Makes, inspects and stores a run's images, by whichever [`Delivery`] it has.
+
+use std::time::{Duration, Instant};
+
+use optotype_base::error::Result;
+use optotype_base::geom::{Captured, Delivered, OnScreen, Transform};
+use optotype_chart::observer::{Inspection, LineReading, inspect};
+use optotype_chart::screen::Screen;
+use optotype_chart::target::Chart;
+use optotype_image::{Encoded, ImagePath, Shrinker, encode_png_quickly};
+use rayon::prelude::*;
+
+use crate::analysis::delivery::stale;
+use crate::run::camera::{Camera, Interruption, ShownChart};
+use crate::run::progress::Progress;
+use crate::run::through;
+use crate::schema::calibration::{Event, ImageRow, Setup};
+use crate::schema::command::CommandLine;
+use crate::schema::delivery::Delivery;
+use crate::store::{EVENTS, IMAGES, Journal, RunFolder, load_calibration};
+
+/// An image as it was delivered, and where its chart should be.
+struct DeliveredImage {
+    image: Encoded,
+    seen: Inspection,
+    to_image: Transform<Captured, Delivered>,
+    /// As measured, for another program's image.
+    to_screen: Option<Transform<Delivered, OnScreen>>,
+    seconds: f64,
+}
+
+struct ImageMaker<'a> {
+    folder: &'a RunFolder,
+    journal: Journal,
+    setup: &'a Setup,
+    camera: &'a mut Camera,
+    command_timeout: Duration,
+}
+
+/// Adds the images that the run does not have yet.
+///
+/// A fault that leaves nothing to measure is recorded, and ends the run.
+pub fn deliver_images(
+    folder: &RunFolder,
+    setup: &Setup,
+    camera: &mut Camera,
+    command_timeout: Duration,
+) -> Result<()> {
+    let events = folder.journal(EVENTS)?;
+    if let Some(version) = camera.name() {
+        events.append(&Event::Browser { version })?;
+    }
+    let journal = folder.journal(IMAGES)?;
+    let mut maker = ImageMaker {
+        folder,
+        journal,
+        setup,
+        camera,
+        command_timeout,
+    };
+    match maker.make_missing() {
+        Ok(()) => Ok(()),
+        Err(Interruption::Spoiled(spoiled)) => events.append(&Event::Spoiled(spoiled)),
+        Err(Interruption::Failed(error)) => Err(error),
+    }
+}
+
+impl ImageMaker<'_> {
+    fn make_missing(&mut self) -> Result<(), Interruption> {
+        let stored = load_calibration(self.folder)?.images;
+        let settings: Vec<usize> = (0..self.setup.settings.len()).collect();
+        // A server is started for each setting; any other screenshot serves them all.
+        let groups = settings.chunks(match self.setup.delivery() {
+            Delivery::Server => 1,
+            Delivery::OurPath | Delivery::Command(_) => settings.len(),
+        });
+        let progress = Progress::new("Charts", groups.len() * self.setup.charts);
+        for group in groups {
+            for chart in 0..self.setup.charts {
+                let mut missing = group.to_vec();
+                missing.retain(|&setting| !stored.contains_key(&(chart, setting)));
+                if !missing.is_empty() {
+                    self.make(chart, &missing)?;
+                }
+                progress.advance();
+            }
+        }
+        Ok(())
+    }
+
+    fn make(&mut self, number: usize, settings: &[usize]) -> Result<(), Interruption> {
+        let paths: Vec<ImagePath> = settings
+            .iter()
+            .map(|&setting| self.setup.settings[setting])
+            .collect();
+        let (chart, images) = self.deliver(number as u64, &paths)?;
+        for (&setting, image) in settings.iter().zip(images) {
+            if let Some(spoiled) = stale(&image.seen, chart.identity.seed) {
+                return Err(Interruption::Spoiled(spoiled));
+            }
+            let file = self.folder.store(&image.image)?;
+            self.journal
+                .append(&image.into_row(&chart, number, setting, file))?;
+        }
+        Ok(())
+    }
+
+    /// One chart, and its image at each path.
+    fn deliver(
+        &mut self,
+        number: u64,
+        paths: &[ImagePath],
+    ) -> Result<(Chart, Vec<DeliveredImage>), Interruption> {
+        let screen = self.setup.screen;
+        match self.setup.delivery() {
+            Delivery::OurPath => {
+                let shown = self.camera.shoot(number, screen)?;
+                let images = by_our_path(&shown, paths)?;
+                Ok((shown.chart, images))
+            }
+            Delivery::Command(command) => {
+                let shown = self.camera.shoot(number, screen)?;
+                let images = by_command(&command, self.command_timeout, &shown, paths, screen)?;
+                Ok((shown.chart, images))
+            }
+            Delivery::Server => {
+                let (chart, image) = by_server(self.camera, number, &paths[0], screen)?;
+                Ok((chart, vec![image]))
+            }
+        }
+    }
+}
+
+fn by_our_path(shown: &ShownChart, paths: &[ImagePath]) -> Result<Vec<DeliveredImage>> {
+    Shrinker::new()
+        .sweep_pixels(paths, &shown.pixels, Instant::now())?
+        .into_par_iter()
+        .map(|sent| {
+            let times = sent.times();
+            Ok(DeliveredImage {
+                seen: inspect(sent.bytes(), Some(&shown.chart.spec))?,
+                to_image: shown.placement.then(&sent.transform()),
+                to_screen: None,
+                seconds: (times.decode + times.resize + times.encode).as_secs_f64(),
+                image: sent.image,
+            })
+        })
+        .collect()
+}
+
+/// One at a time: a user's script may not expect to run beside itself.
+fn by_command(
+    command: &CommandLine,
+    timeout: Duration,
+    shown: &ShownChart,
+    paths: &[ImagePath],
+    screen: Screen,
+) -> Result<Vec<DeliveredImage>> {
+    let screenshot = encode_png_quickly(&shown.pixels);
+    let screen_to_chart = screen.to_pixels().then(&shown.placement.inverse());
+    let mut images = Vec::new();
+    for path in paths {
+        let started = Instant::now();
+        let image = through::apply(command, timeout, &screenshot, path)?;
+        let seconds = started.elapsed().as_secs_f64();
+        let seen = inspect(&image.bytes, Some(&shown.chart.spec))?;
+        let resizing = Transform::resizing(screenshot.size.sides(), image.size.sides());
+        images.push(DeliveredImage {
+            to_image: seen.matrix.unwrap_or(shown.placement.then(&resizing)),
+            to_screen: seen.matrix.map(|map| screen_to_chart.then(&map).inverse()),
+            image,
+            seen,
+            seconds,
+        });
+    }
+    Ok(images)
+}
+
+fn by_server(
+    camera: &mut Camera,
+    number: u64,
+    asked: &ImagePath,
+    screen: Screen,
+) -> Result<(Chart, DeliveredImage), Interruption> {
+    let served = camera.serve(number, asked.max_edge)?;
+    let page = served
+        .seen
+        .chart
+        .as_ref()
+        .map_or(screen, |code| code.screen);
+    let resizing = Transform::resizing(page.pixels().sides(), served.image.size.sides());
+    // The page does not start at a phone's corner, so it says nothing of where the screen does.
+    let measured = served
+        .seen
+        .matrix
+        .filter(|map| !served.whole_screen || map.is_turned());
+    let image = DeliveredImage {
+        to_image: served.seen.matrix.unwrap_or(resizing),
+        to_screen: measured.map(|map| page.to_pixels().then(&map).inverse()),
+        image: served.image,
+        seen: served.seen,
+        seconds: served.seconds,
+    };
+    Ok((camera.charts.chart(number, page)?, image))
+}
+
+impl DeliveredImage {
+    fn into_row(self, chart: &Chart, number: usize, setting: usize, file: String) -> ImageRow {
+        let Self { seen, to_image, .. } = self;
+        let lines = chart.lines().iter().enumerate().map(|(row, drawn)| {
+            let read = seen.lines.get(row).and_then(|line| line.read.clone());
+            LineReading::new(drawn, read)
+        });
+        ImageRow {
+            chart: number,
+            setting,
+            file,
+            path_seconds: self.seconds,
+            markers: chart
+                .markers()
+                .iter()
+                .map(|marker| marker.mapped(&to_image))
+                .collect(),
+            line_bounds: chart
+                .slots
+                .iter()
+                .map(|slot| to_image.apply_rect(&slot.bounds))
+                .collect(),
+            lines: lines.collect(),
+            info: seen.image,
+            found: seen.markers,
+            to_screen: self.to_screen,
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! What `calibrate` is told, and the setup that this comes to in an edition.
+
+use std::path::PathBuf;
+
+use optotype_base::error::Result;
+use optotype_chart::target::Spec;
+use optotype_chart::target::layout::LABELS;
+
+use crate::device::DeviceAccess;
+use crate::editions::Edition;
+use crate::model::{Caller, Transport};
+use crate::run::options::{
+    ChartChoice, CostOptions, DeviceChoice, ModelChoice, PathChoice, check_transport,
+};
+use crate::run::through;
+use crate::schema::calibration::{Measure, Question, Setup, SpecSummary, Terms};
+use crate::schema::command::CommandLine;
+use crate::schema::delivery::Delivery;
+use crate::schema::model::{ModelName, ModelSpec};
+
+pub struct CalibrateOptions {
+    pub chart: ChartChoice,
+    /// For each setting.
+    pub charts: Option<usize>,
+    /// If empty, those that suit the model.
+    pub measures: Vec<Measure>,
+    pub markers_per_call: Option<usize>,
+    pub device: DeviceChoice,
+    pub path: PathChoice,
+    pub through: Option<CommandLine>,
+    pub model: ModelChoice,
+    pub provider_rule: Option<String>,
+    pub out: Option<PathBuf>,
+    pub concurrency: Option<usize>,
+    pub access: DeviceAccess,
+    pub transport: Transport,
+    pub cost: CostOptions,
+}
+
+impl CalibrateOptions {
+    pub(super) fn setup(&self, edition: Edition) -> Result<Setup> {
+        let defaults = edition.defaults.calibrate;
+        let device = self.device.for_charts(edition)?;
+        let delivery = Delivery::of(&device, self.through.as_ref());
+        let settings = self
+            .path
+            .settings_for(&delivery, &device, defaults.max_edges, edition)?;
+        through::check_placeholders(&delivery)?;
+
+        let charts = self.chart.charts(edition)?;
+        let model = self.model.spec(edition)?;
+        check_transport(&self.transport, &[&model])?;
+        let screen = self.chart.screen()?.unwrap_or(edition.default_screen());
+        // A chart that does not fit is refused before anything is started.
+        charts.chart(0, screen)?;
+
+        let spec = &charts.specs[0];
+        Ok(Setup {
+            edition,
+            screen,
+            spec: summary_of(spec),
+            capture: device.capture(),
+            seed: charts.seed,
+            charts: self.charts.unwrap_or(defaults.charts),
+            need_pt: charts.need_pt,
+            settings,
+            questions: self.questions(spec, &model, edition),
+            model,
+            through: self.through.clone(),
+            server: (delivery == Delivery::Server).then_some(device),
+        })
+    }
+
+    pub(super) fn terms(&self, setup: &Setup) -> Result<Terms> {
+        let rule = match &self.provider_rule {
+            Some(name) => Some(self.cost.providers.named(name)?),
+            None => self.cost.providers.for_model(&setup.model)?,
+        };
+        let prices = Caller::prices_for(&setup.model, self.cost.prices);
+        self.cost.limits.check(prices)?;
+        let default_screen = setup.edition.defaults.screen;
+        Ok(Terms {
+            screen_name: self.chart.screen.clone().unwrap_or(default_screen.into()),
+            need_is_gate: self.chart.need_pt.is_some(),
+            rule,
+            prices,
+        })
+    }
+
+    fn measures(&self, model: &ModelSpec) -> &[Measure] {
+        match &self.measures[..] {
+            _ if model.name == ModelName::None => &[],
+            [] if model.is_hosted() => &[Measure::Reading, Measure::Pointing],
+            [] => &[Measure::Reading],
+            chosen => chosen,
+        }
+    }
+
+    /// What is asked of each image.
+    fn questions(&self, spec: &Spec, model: &ModelSpec, edition: Edition) -> Vec<Question> {
+        let measures = self.measures(model);
+        let mut questions = Vec::new();
+        if measures.contains(&Measure::Reading) {
+            questions.push(reading_question(spec, edition));
+        }
+        if measures.contains(&Measure::Pointing) {
+            let usual = edition.defaults.calibrate.markers_per_call;
+            let labels: Vec<String> = LABELS.chars().map(String::from).collect();
+            for asked in labels.chunks(self.markers_per_call.unwrap_or(usual)) {
+                questions.push(pointing_question(asked, edition));
+            }
+        }
+        questions
+    }
+}
+
+fn summary_of(spec: &Spec) -> SpecSummary {
+    SpecSummary {
+        name: spec.name.clone(),
+        id: format!("{:06x}", spec.id),
+        font: spec.font_name.clone(),
+        characters: spec.characters.iter().collect(),
+    }
+}
+
+fn reading_question(spec: &Spec, edition: Edition) -> Question {
+    let prompt = if spec.characters.iter().all(char::is_ascii_digit) {
+        edition.questions.read_numbers.into()
+    } else {
+        edition
+            .questions
+            .read_strings
+            .fill(&[("length", &spec.length.to_string())])
+    };
+    Question {
+        measure: Measure::Reading,
+        prompt,
+        labels: Vec::new(),
+    }
+}
+
+fn pointing_question(labels: &[String], edition: Edition) -> Question {
+    Question {
+        measure: Measure::Pointing,
+        prompt: edition
+            .questions
+            .point
+            .fill(&[("labels", &labels.join(", "))]),
+        labels: labels.to_vec(),
+    }
+}

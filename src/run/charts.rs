@@ -1,0 +1,68 @@
+//! `render` and `inspect`: one chart to a file, and back.
+
+use std::path::{Path, PathBuf};
+
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{read_limited, write_whole};
+use optotype_base::geom::{Captured, Size};
+use optotype_chart::observer::{Inspection, inspect};
+use optotype_chart::target::{Line, Marker, Spec};
+use optotype_image::{MAX_FILE_BYTES, encode_png};
+use serde::Serialize;
+
+use crate::device::Chromium;
+use crate::editions::Edition;
+use crate::run::options::ChartChoice;
+use crate::schema::device::Capture;
+
+pub struct RenderOptions {
+    pub out: PathBuf,
+    pub capture: Capture,
+    pub chromium: Option<PathBuf>,
+    pub chart: ChartChoice,
+}
+
+#[derive(Serialize)]
+pub struct RenderedChart {
+    #[serde(skip)]
+    pub file: PathBuf,
+    pub size: Size,
+    pub seed: u64,
+    pub markers: Vec<Marker<Captured>>,
+    pub lines: Vec<Line>,
+}
+
+pub fn render(options: &RenderOptions) -> Result<RenderedChart> {
+    let extension = options.out.extension().unwrap_or_default();
+    if !extension.eq_ignore_ascii_case("png") {
+        reject!("charts are PNG files; give --out a name that ends in .png");
+    }
+    // Users keep rendered charts as fixtures, so a seed draws the same pixels in every release.
+    let edition = Edition::FIRST;
+    let screen = options.chart.screen()?.unwrap_or(edition.default_screen());
+    let charts = options.chart.charts(edition)?;
+    let chart = charts.chart(0, screen)?;
+    let pixels = match options.capture {
+        Capture::Render => chart.pixels(),
+        Capture::Chromium => {
+            Chromium::launch(screen, options.chromium.as_deref())?.photograph(chart.page())?
+        }
+        _ => reject!(
+            "`render` draws with render or chromium; to measure a device, use `check` or `calibrate`"
+        ),
+    };
+    write_whole(&options.out, &encode_png(&pixels).bytes)?;
+    Ok(RenderedChart {
+        file: options.out.clone(),
+        size: screen.pixels(),
+        seed: charts.seed,
+        markers: chart.markers().to_vec(),
+        lines: chart.lines().to_vec(),
+    })
+}
+
+/// `spec` is needed only for a chart whose spec is not built in.
+pub fn inspect_file(image: &Path, spec: Option<&str>) -> Result<Inspection> {
+    let spec = spec.map(Spec::load).transpose()?;
+    inspect(&read_limited(image, MAX_FILE_BYTES)?, spec.as_ref()).at(image)
+}

@@ -1,0 +1,132 @@
+//! Takes a check's screenshots, and delivers each as the stack would.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use optotype_base::error::{Error, Result};
+use optotype_chart::screen::Screen;
+use optotype_chart::target::Spec;
+use optotype_image::{Encoded, ImagePath, encode_png_quickly};
+
+use super::clicks::{LANDING, click_markers};
+use crate::analysis::check::{Examination, Look, LookKind, clicked};
+use crate::device::pages::Charts;
+use crate::device::{Abilities, Device, Screenshot, Site};
+use crate::editions::Edition;
+use crate::run::camera::{DRAWING, observe, show};
+use crate::run::through;
+use crate::schema::delivery::Delivery;
+
+pub struct Examiner {
+    pub charts: Arc<Charts>,
+    delivery: Delivery,
+    /// `None` leaves each screenshot as it was captured.
+    setting: Option<ImagePath>,
+    command_timeout: Duration,
+}
+
+/// Plain and busy charts come in turn.
+pub fn chart_number(kind: LookKind) -> u64 {
+    match kind {
+        LookKind::Plain => 0,
+        LookKind::Busy => 1,
+        LookKind::Changed | LookKind::Again => 2,
+    }
+}
+
+impl Examiner {
+    pub fn new(
+        edition: Edition,
+        seed: u64,
+        delivery: Delivery,
+        setting: Option<ImagePath>,
+        command_timeout: Duration,
+    ) -> Result<Self> {
+        let charts = Charts {
+            edition,
+            specs: vec![Spec::load("digits")?, Spec::load("busy")?],
+            seed,
+            need_pt: edition.defaults.calibrate.need_pt,
+            advancing: false,
+        };
+        Ok(Self {
+            charts: Arc::new(charts),
+            delivery,
+            setting,
+            command_timeout,
+        })
+    }
+
+    /// With charts that are drawn and never shown, so there is nothing to click.
+    pub fn examine_drawn(&self, screen: Screen) -> Result<Examination> {
+        let mut looks = Vec::new();
+        for kind in [LookKind::Plain, LookKind::Busy, LookKind::Changed] {
+            let chart = self.charts.chart(chart_number(kind), screen)?;
+            let file = encode_png_quickly(&chart.pixels()).bytes.to_vec();
+            looks.push(self.look(kind, Screenshot::new(file, screen, 0.0))?);
+        }
+        Ok(Examination {
+            device: "drawn charts".into(),
+            abilities: Abilities::default(),
+            looks,
+            clicks: Vec::new(),
+        })
+    }
+
+    pub fn examine(&self, device: &mut dyn Device) -> Result<Examination> {
+        device.reset(Site::Charts(Arc::clone(&self.charts)))?;
+        let mut looks = Vec::new();
+        let mut wait = DRAWING;
+        for kind in [LookKind::Plain, LookKind::Busy, LookKind::Changed] {
+            let drawn = show(device, chart_number(kind), wait)?;
+            if !drawn {
+                // A tool that loads the page only to capture it is not waited for again and again.
+                wait = LANDING;
+            }
+            let look = self.look(kind, device.screenshot()?)?;
+            let shows_no_chart = look.seen.as_ref().is_some_and(|seen| seen.chart.is_none());
+            if kind == LookKind::Plain && !drawn && shows_no_chart {
+                return Err(Error::Unavailable(device.pages().unreached()));
+            }
+            looks.push(look);
+        }
+        looks.push(self.look(LookKind::Again, device.screenshot()?)?);
+
+        let clicks = match clicked(&looks) {
+            Some(look) if device.abilities().clicks => click_markers(device, look)?,
+            _ => Vec::new(),
+        };
+        Ok(Examination {
+            device: device.name(),
+            abilities: device.abilities(),
+            looks,
+            clicks,
+        })
+    }
+
+    pub fn look(&self, kind: LookKind, mut shot: Screenshot) -> Result<Look> {
+        let captured = Encoded::sniff(shot.file.clone()).ok();
+        if let (Some(image), Some(path)) = (&captured, &self.setting) {
+            shot.file = self.deliver(image, path)?.bytes.to_vec();
+        }
+        let number = chart_number(kind);
+        let seen = observe(&mut shot, &self.charts, number);
+        Ok(Look {
+            kind,
+            seed: self.charts.seed_of(number),
+            captured: captured.map(|image| image.size),
+            seen,
+            shot,
+        })
+    }
+
+    fn deliver(&self, captured: &Encoded, path: &ImagePath) -> Result<Encoded> {
+        match &self.delivery {
+            Delivery::OurPath => Ok(path.shrink(&captured.bytes)?.image),
+            Delivery::Command(command) => {
+                through::apply(command, self.command_timeout, captured, path)
+            }
+            Delivery::Server => Ok(captured.clone()),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! `check`: puts a stack through its paces, with four screenshots and then a few clicks.
+
+mod clicks;
+mod examiner;
+#[cfg(test)]
+mod tests;
+
+use optotype_base::error::Result;
+use optotype_chart::screen::Screen;
+
+use self::examiner::Examiner;
+use crate::analysis::check::{Check, Expectations};
+use crate::device::{self, DeviceAccess};
+use crate::editions::Edition;
+use crate::run::options::{DeviceChoice, PathChoice, only_setting};
+use crate::run::through;
+use crate::schema::command::CommandLine;
+use crate::schema::delivery::Delivery;
+use crate::schema::device::Capture;
+use crate::schema::model::{ModelName, ModelSpec};
+use crate::schema::provider::ProviderRules;
+
+/// What a user's command is asked for if it takes an edge and none is given.
+const COMMAND_EDGE: u32 = 1024;
+
+pub struct CheckOptions {
+    pub screen: Option<Screen>,
+    /// That of the first chart.
+    pub seed: u64,
+    /// The agent maps image pixels to click units itself.
+    pub agent_converts: bool,
+    /// Its provider's rule is applied. It is not called.
+    pub model: Option<ModelName>,
+    pub device: DeviceChoice,
+    pub path: PathChoice,
+    pub through: Option<CommandLine>,
+    pub access: DeviceAccess,
+}
+
+pub fn check(options: &CheckOptions) -> Result<Check> {
+    let edition = Edition::newest();
+    let spec = options.device.for_charts(edition)?;
+    let delivery = Delivery::of(&spec, options.through.as_ref());
+    let usual_edges: &[u32] = match delivery {
+        Delivery::Command(_) => &[COMMAND_EDGE],
+        Delivery::OurPath | Delivery::Server => &[],
+    };
+    let settings = options
+        .path
+        .settings_for(&delivery, &spec, usual_edges, edition)?;
+    let asked = only_setting(&settings, "check")?;
+    through::check_placeholders(&delivery)?;
+
+    let rule = match &options.model {
+        Some(name) => ProviderRules::load(None)?.for_model(&ModelSpec::named(name.clone()))?,
+        None => None,
+    };
+    let expected = Expectations {
+        screen: options.screen,
+        size: asked.limits_size().then_some(asked),
+        agent_converts: options.agent_converts,
+        rule,
+    };
+
+    // Our own path is applied only when asked for, so that a bare capture can be checked.
+    let is_bare = delivery == Delivery::OurPath && !options.path.changes_image();
+    let setting = (!is_bare).then_some(asked);
+    let examiner = Examiner::new(
+        edition,
+        options.seed,
+        delivery,
+        setting,
+        options.access.timeout,
+    )?;
+    let examined = if spec.capture() == Capture::Render {
+        examiner.examine_drawn(options.screen.unwrap_or(edition.default_screen()))?
+    } else {
+        let mut device = device::connect(&spec, options.screen, asked.max_edge, &options.access)?;
+        examiner.examine(&mut *device)?
+    };
+    Ok(Check::of(&examined, &expected))
+}
