@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use serde::Deserialize;
-
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::geom::{Captured, OnScreen, Rect, Size, Transform};
 use optotype_base::stored_as_text;
+use serde::Deserialize;
 
 pub const DEFAULT_SCREEN: &str = "iphone-17-pro-max";
 
-/// A screen, parsed from a preset's name (`iphone-17-pro-max`, `ipad-landscape`) or from points and scale (`440x956@3`).
+/// A screen, parsed from a preset's name (`iphone-17-pro-max`, `ipad-landscape`) or from points and
+/// scale (`440x956@3`).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Screen {
     pixels: Size,
@@ -28,7 +28,8 @@ impl Screen {
         }
         if pixels.short_edge() < 200 || pixels.long_edge() > 16_000 || pixels.area() > 100_000_000 {
             reject!(
-                "a screen of {pixels} pixels is out of range; use 200 to 16,000 a side and at most 100 megapixels"
+                "a screen of {pixels} pixels is out of range; \
+                 use 200 to 16,000 a side and at most 100 megapixels"
             );
         }
         Ok(Self {
@@ -80,16 +81,15 @@ impl Screen {
             .screens
     }
 
+    /// `None` if the text is not of the form `440x956@3`.
     fn from_geometry(text: &str) -> Option<Result<Self>> {
         let (size, scale) = text.split_once('@').unwrap_or((text, "1"));
         let (width, height) = size.split_once(['x', '×'])?;
         let number = |text: &str| text.trim().parse::<f64>().ok();
         let milli_scale = (number(scale.trim_end_matches('x'))? * 1000.0).round();
         let pixels = |points: f64| (points * milli_scale / 1000.0).round() as u32;
-        Some(Self::new(
-            Size::new(pixels(number(width)?), pixels(number(height)?)),
-            milli_scale as u32,
-        ))
+        let size = Size::new(pixels(number(width)?), pixels(number(height)?));
+        Some(Self::new(size, milli_scale as u32))
     }
 }
 
@@ -104,31 +104,40 @@ impl FromStr for Screen {
 
     fn from_str(text: &str) -> Result<Self> {
         let lowered = text.trim().to_lowercase();
-        let (name, wide) = match (
-            lowered.strip_suffix("-landscape"),
-            lowered.strip_suffix("-portrait"),
-        ) {
-            (Some(name), _) => (name, Some(true)),
-            (_, Some(name)) => (name, Some(false)),
-            _ => (lowered.as_str(), None),
-        };
+        let (name, orientation) = split_orientation(&lowered);
         let presets = Self::presets();
-        let Some(screen) = Self::from_geometry(presets.get(name).map_or(name, String::as_str))
-        else {
+        let geometry = presets.get(name).map_or(name, String::as_str);
+        let Some(screen) = Self::from_geometry(geometry) else {
             let names = presets.into_keys().collect::<Vec<_>>().join(", ");
             reject!(
-                "unknown screen `{text}`; give points and scale, as in 440x956@3, or one of these presets, \
-                 with -landscape or -portrait to turn it: {names}"
+                "unknown screen `{text}`; give points and scale, as in 440x956@3, \
+                 or one of these presets, with -landscape or -portrait to turn it: {names}"
             );
         };
         let screen = screen?;
-        let (long, short) = (screen.pixels.long_edge(), screen.pixels.short_edge());
-        let pixels = match wide {
-            Some(true) => Size::new(long, short),
-            Some(false) => Size::new(short, long),
+        let long = screen.pixels.long_edge();
+        let short = screen.pixels.short_edge();
+        let pixels = match orientation {
+            Some(Orientation::Landscape) => Size::new(long, short),
+            Some(Orientation::Portrait) => Size::new(short, long),
             None => screen.pixels,
         };
         Ok(Self { pixels, ..screen })
+    }
+}
+
+enum Orientation {
+    Landscape,
+    Portrait,
+}
+
+fn split_orientation(text: &str) -> (&str, Option<Orientation>) {
+    if let Some(name) = text.strip_suffix("-landscape") {
+        (name, Some(Orientation::Landscape))
+    } else if let Some(name) = text.strip_suffix("-portrait") {
+        (name, Some(Orientation::Portrait))
+    } else {
+        (text, None)
     }
 }
 
@@ -175,7 +184,11 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_screen_survives_being_stored(width in 200..9000u32, height in 200..9000u32, scale in 500..=8000u32) {
+        fn a_screen_survives_being_stored(
+            width in 200..9000u32,
+            height in 200..9000u32,
+            scale in 500..=8000u32,
+        ) {
             let screen = Screen::new(Size::new(width, height), scale).unwrap();
             prop_assert_eq!(screen.to_string().parse::<Screen>().unwrap(), screen);
         }

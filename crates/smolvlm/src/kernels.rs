@@ -1,9 +1,10 @@
-//! Softmax and activations. candle's own call a scalar `exp` for each value, which costs more than the matrices do.
+//! Softmax and activations.
+//! candle's own call a scalar `exp` for each value, which costs more than the matrices do.
 
 use candle_core::{CpuStorage, Layout, Result, bail};
 use pulp::{Arch, WithSimd};
 
-use super::panels::ROWS;
+use crate::panels::ROWS;
 
 const LANES: usize = 16;
 /// Few enough that a task's input and output stay in the second-level cache.
@@ -18,11 +19,9 @@ pub fn floats<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]>
 
 /// Shares `rows` out evenly among the threads.
 pub fn rows_per_task(rows: usize) -> usize {
-    rows.div_ceil(
-        rows.div_ceil(MOST_ROWS)
-            .next_multiple_of(rayon::current_num_threads()),
-    )
-    .next_multiple_of(ROWS)
+    let fewest_tasks = rows.div_ceil(MOST_ROWS);
+    let tasks = fewest_tasks.next_multiple_of(rayon::current_num_threads());
+    rows.div_ceil(tasks).next_multiple_of(ROWS)
 }
 
 /// `exp` to within two units in the last place, in a form that the compiler vectorises.
@@ -34,11 +33,15 @@ fn exp(x: f32) -> f32 {
     let x = x.clamp(-50.0, 50.0);
     let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
     let power = shifted - ROUNDER;
-    let r = x - power * (355.0 / 512.0) + power * 2.121_944_4e-4;
+    // ln 2 is taken off in two parts, of which the first multiplies exactly.
+    let remainder = x - power * (355.0 / 512.0) + power * 2.121_944_4e-4;
     let series = [720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0]
         .iter()
-        .fold(1.0 / 5040.0, |sum, factorial| sum * r + 1.0 / factorial);
-    series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
+        .fold(1.0 / 5040.0, |sum, factorial| {
+            sum * remainder + 1.0 / factorial
+        });
+    let two_to_the_power = f32::from_bits(shifted.to_bits().wrapping_add(127) << 23);
+    series * two_to_the_power
 }
 
 #[inline(always)]
@@ -57,15 +60,23 @@ fn reduce(values: &[f32], start: f32, join: impl Fn(f32, f32) -> f32) -> f32 {
 }
 
 /// Compiles a loop for each kind of vector. Only what is inlined into it gains.
-struct Vectorised<'a, F>(&'a mut [f32], F);
+struct Vectorised<'a, F> {
+    values: &'a mut [f32],
+    body: F,
+}
 
 impl<F: Fn(&mut [f32])> WithSimd for Vectorised<'_, F> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
-        self.1(self.0);
+        (self.body)(self.values);
     }
+}
+
+#[inline(always)]
+fn vectorised(values: &mut [f32], body: impl Fn(&mut [f32])) {
+    Arch::new().dispatch(Vectorised { values, body });
 }
 
 #[derive(Clone, Copy)]
@@ -82,7 +93,7 @@ impl Activation {
             Self::Gelu => (1.595_769_2, 0.044_715),
             Self::Silu => (1.0, 0.0),
         };
-        Arch::new().dispatch(Vectorised(
+        vectorised(
             values,
             #[inline(always)]
             move |values: &mut [f32]| {
@@ -90,12 +101,12 @@ impl Activation {
                     *x /= 1.0 + exp(-gain * (*x + cubic * *x * *x * *x));
                 }
             },
-        ));
+        );
     }
 }
 
 pub fn softmax(scores: &mut [f32], scale: f32) {
-    Arch::new().dispatch(Vectorised(
+    vectorised(
         scores,
         #[inline(always)]
         move |scores: &mut [f32]| {
@@ -104,9 +115,11 @@ pub fn softmax(scores: &mut [f32], scale: f32) {
                 *score = exp((*score - peak) * scale);
             }
             let share = reduce(scores, 0.0, |a, b| a + b).recip();
-            scores.iter_mut().for_each(|score| *score *= share);
+            for score in scores {
+                *score *= share;
+            }
         },
-    ));
+    );
 }
 
 #[cfg(test)]
@@ -114,10 +127,8 @@ mod tests {
     #[test]
     fn exp_agrees_with_the_standard_library() {
         for x in (-5000..=5000).map(|step| step as f32 / 100.0) {
-            assert!(
-                (super::exp(x) / x.exp() - 1.0).abs() <= 2.0 * f32::EPSILON,
-                "{x}"
-            );
+            let error = (super::exp(x) / x.exp() - 1.0).abs();
+            assert!(error <= 2.0 * f32::EPSILON, "{x}");
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Remembers what was computed for the latest tiles. Blank tiles recur, and so does every image in an agent's history.
+//! Remembers what was computed for the latest tiles.
+//! Blank tiles recur, and so does every image in an agent's history.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
@@ -20,15 +21,13 @@ impl<T: Clone> Recent<T> {
         pixels: &[u8],
         compute: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
-        let (key, mut entries) = (
-            sha256(pixels),
-            self.0.lock().unwrap_or_else(PoisonError::into_inner),
-        );
-        let known = entries
-            .iter()
-            .position(|(known, _)| *known == key)
-            .and_then(|place| entries.remove(place));
-        let value = known.map_or_else(compute, |(_, value)| Ok(value))?;
+        let key = sha256(pixels);
+        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let place = entries.iter().position(|(known, _)| *known == key);
+        let value = match place.and_then(|place| entries.remove(place)) {
+            Some((_, value)) => value,
+            None => compute()?,
+        };
         entries.push_front((key, value.clone()));
         entries.truncate(CAPACITY);
         Ok(value)
@@ -47,10 +46,12 @@ mod tests {
                 .get_or_compute(&tile.to_le_bytes(), || Ok::<_, ()>(fresh))
                 .unwrap()
         };
-        assert!((0..CAPACITY).all(|tile| get(tile, tile) == tile));
-        assert_eq!(
-            [get(0, 999), get(CAPACITY, 999), get(0, 999), get(1, 999)],
-            [0, 999, 0, 999]
-        );
+        for tile in 0..CAPACITY {
+            assert_eq!(get(tile, tile), tile);
+        }
+        assert_eq!(get(0, 999), 0);
+        assert_eq!(get(CAPACITY, 999), 999);
+        assert_eq!(get(0, 999), 0, "it was used lately, so it is kept");
+        assert_eq!(get(1, 999), 999, "it made room for the new tile");
     }
 }

@@ -2,7 +2,6 @@
 
 use fast_image_resize as fir;
 use image::{RgbImage, imageops};
-
 use optotype_base::geom::Size;
 use optotype_image::smolvlm_sizes;
 
@@ -24,15 +23,8 @@ pub fn cut(image: &RgbImage, enlarge: bool) -> Tiles {
             overview: canvas,
         };
     }
-    let tile = |column: u32, row: u32| {
-        imageops::crop_imm(&canvas, column * TILE, row * TILE, TILE, TILE).to_image()
-    };
     let rows = (0..grid.height / TILE)
-        .map(|row| {
-            (0..grid.width / TILE)
-                .map(|column| tile(column, row))
-                .collect()
-        })
+        .map(|row| row_of_tiles(&canvas, row))
         .collect();
     Tiles {
         rows,
@@ -40,24 +32,27 @@ pub fn cut(image: &RgbImage, enlarge: bool) -> Tiles {
     }
 }
 
-/// Across and then down, as the reference does: the order of the passes moves pixels by many levels.
+fn row_of_tiles(canvas: &RgbImage, row: u32) -> Vec<RgbImage> {
+    (0..canvas.width() / TILE)
+        .map(|column| imageops::crop_imm(canvas, column * TILE, row * TILE, TILE, TILE).to_image())
+        .collect()
+}
+
+/// Across and then down, as the reference does: the order of the passes moves pixels by many
+/// levels.
 fn lanczos(image: &RgbImage, size: Size) -> RgbImage {
     resize(&resize(image, Size::new(size.width, image.height())), size)
 }
 
 fn resize(image: &RgbImage, size: Size) -> RgbImage {
-    let (kind, filter) = (
-        fir::PixelType::U8x3,
-        fir::ResizeAlg::Convolution(fir::FilterType::Lanczos3),
-    );
+    let kind = fir::PixelType::U8x3;
+    let filter = fir::ResizeAlg::Convolution(fir::FilterType::Lanczos3);
+    let options = fir::ResizeOptions::new().resize_alg(filter);
     let source = fir::images::ImageRef::new(image.width(), image.height(), image, kind)
         .expect("RGB buffer is whole");
     let mut target = fir::images::Image::new(size.width, size.height, kind);
-    (fir::Resizer::new().resize(
-        &source,
-        &mut target,
-        &fir::ResizeOptions::new().resize_alg(filter),
-    ))
-    .expect("both images are RGB");
+    fir::Resizer::new()
+        .resize(&source, &mut target, &options)
+        .expect("both images are RGB");
     RgbImage::from_raw(size.width, size.height, target.into_vec()).expect("RGB buffer is whole")
 }

@@ -1,14 +1,18 @@
-//! Reads a safetensors file one tensor at a time, so that the file and the model are never both in memory.
+//! Reads a safetensors file one tensor at a time, so that the file and the model are never both in
+//! memory.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use candle_core::{DType, Device, Result, Tensor, bail};
 use safetensors::tensor::Metadata;
 
-use super::Computed;
-use super::projection::Projection;
+use crate::error::Computed;
+use crate::linear::Linear;
+
+/// A damaged file may claim any length.
+const LONGEST_HEADER: u64 = 100 << 20;
 
 pub struct Weights {
     file: File,
@@ -21,15 +25,16 @@ impl Weights {
         let mut file = File::open(path)?;
         let mut length = [0; 8];
         file.read_exact(&mut length)?;
-        let length = u64::from_le_bytes(length).min(100 << 20);
-        let metadata: Metadata =
-            serde_json::from_reader(std::io::BufReader::new((&file).take(length)))?;
-        if 8 + length + metadata.data_len() as u64 > file.metadata()?.len() {
+        let header_length = u64::from_le_bytes(length).min(LONGEST_HEADER);
+        let header = BufReader::new((&file).take(header_length));
+        let metadata: Metadata = serde_json::from_reader(header)?;
+        let data_start = 8 + header_length;
+        if data_start + metadata.data_len() as u64 > file.metadata()?.len() {
             return Err("the weights are truncated".into());
         }
         Ok(Self {
             file,
-            data_start: 8 + length,
+            data_start,
             metadata,
         })
     }
@@ -47,16 +52,13 @@ impl Weights {
     }
 
     /// A convolution whose stride is its size loads as one too.
-    pub fn linear(&self, name: &str) -> Result<Projection> {
-        let bias = format!("{name}.bias");
-        let bias = self
-            .metadata
-            .info(&bias)
-            .map(|_| self.tensor(&bias))
-            .transpose()?;
-        Projection::new(
-            &self.tensor(&format!("{name}.weight"))?.flatten_from(1)?,
-            bias,
-        )
+    pub fn linear(&self, name: &str) -> Result<Linear> {
+        let bias_name = format!("{name}.bias");
+        let bias = match self.metadata.info(&bias_name) {
+            Some(_) => Some(self.tensor(&bias_name)?),
+            None => None,
+        };
+        let weights = self.tensor(&format!("{name}.weight"))?.flatten_from(1)?;
+        Linear::new(&weights, bias)
     }
 }

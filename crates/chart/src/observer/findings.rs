@@ -1,10 +1,11 @@
 //! Names what a path did to a chart, from the fitted transform.
 
-use super::markers::Found;
-use crate::target::layout::Frame;
 use optotype_base::finding::{Code, Finding, Stage};
 use optotype_base::geom::{Captured, Delivered, Rect, Size, Transform};
 use optotype_image::ImageInfo;
+
+use super::markers::FoundMarkers;
+use crate::target::layout::Frame;
 
 /// Truncating a side moves its edge by up to a pixel, and the fit adds a little.
 const ROUNDING_PX: f64 = 1.5;
@@ -14,7 +15,8 @@ pub fn no_chart() -> Finding {
         Code::NoChart,
         Stage::Capture,
         "No optotype chart was found in this image.",
-        "Show a chart from `optotype render` and capture it whole, with a long edge of at least 384 pixels.",
+        "Show a chart from `optotype render` and capture it whole, \
+         with a long edge of at least 384 pixels.",
     )
 }
 
@@ -27,57 +29,74 @@ pub fn unknown_spec() -> Finding {
     )
 }
 
-pub fn about(image: &ImageInfo, chart: Size, frame: &Frame, found: &Found) -> Vec<Finding> {
+pub fn about(image: &ImageInfo, chart: Size, frame: &Frame, found: &FoundMarkers) -> Vec<Finding> {
     let Some(map) = &found.transform else {
-        return vec![Finding::fault(
-            Code::MarkersLost,
-            Stage::Resize,
-            format!(
-                "Only {} of {} markers were found, too few to fit a transform.",
-                found.markers.len(),
-                frame.markers.len()
-            ),
-            "Capture the whole chart, uncovered, with a long edge of at least 384 pixels.",
-        )];
+        return vec![markers_lost(found.markers.len(), frame.markers.len())];
     };
     let mut findings = geometry(map, chart, image.size);
     // In a very enlarged image, one of the chart's own pixels is the finest that can be measured.
     if found.worst_residual > ROUNDING_PX * map.gains()[0].max(1.0) {
-        findings.push(Finding::fault(
-            Code::Distorted,
-            Stage::Resize,
-            format!("A marker lies {:.1} px from where any scale and offset would put it.", found.worst_residual),
-            "Look for stitching, perspective or a slight rotation; no per-axis correction can undo those.",
-        ));
+        findings.push(distorted(found.worst_residual));
     }
     if image.quality_exact == Some(false) {
-        findings.push(Finding::note(
-            Code::CustomJpegTables,
-            Stage::Encode,
-            "The JPEG's tables are not libjpeg's, so the quality shown is only the nearest match.",
-            "Compare encoders by what can be read, not by their quality numbers.",
-        ));
+        findings.push(custom_jpeg_tables());
     }
     findings
 }
 
+fn markers_lost(found: usize, drawn: usize) -> Finding {
+    Finding::fault(
+        Code::MarkersLost,
+        Stage::Resize,
+        format!("Only {found} of {drawn} markers were found, too few to fit a transform."),
+        "Capture the whole chart, uncovered, with a long edge of at least 384 pixels.",
+    )
+}
+
+fn distorted(residual: f64) -> Finding {
+    Finding::fault(
+        Code::Distorted,
+        Stage::Resize,
+        format!("A marker lies {residual:.1} px from where any scale and offset would put it."),
+        "Look for stitching, perspective or a slight rotation; \
+         no per-axis correction can undo those.",
+    )
+}
+
+fn custom_jpeg_tables() -> Finding {
+    Finding::note(
+        Code::CustomJpegTables,
+        Stage::Encode,
+        "The JPEG's tables are not libjpeg's, so the quality shown is only the nearest match.",
+        "Compare encoders by what can be read, not by their quality numbers.",
+    )
+}
+
 /// Turning, stretching, bars and crops.
 pub fn geometry(map: &Transform<Captured, Delivered>, chart: Size, image: Size) -> Vec<Finding> {
-    [orientation(map), stretch(map, chart)]
-        .into_iter()
-        .flatten()
-        .chain(framing(map, chart, image))
-        .collect()
+    let content = map.apply_rect(&Rect::of(chart));
+    let findings = [
+        orientation(map),
+        stretch(map, chart),
+        bars(&content, image),
+        crop(map, &content, image),
+    ];
+    findings.into_iter().flatten().collect()
 }
 
 fn orientation(map: &Transform<Captured, Delivered>) -> Option<Finding> {
-    let [[a, b, _], [d, e, _]] = map.matrix();
-    let (code, what) = match () {
-        () if a * e - b * d < 0.0 => (Code::Mirrored, "mirrored"),
-        () if a > 0.0 => return None,
-        () if a < 0.0 => (Code::Rotated, "rotated 180 degrees"),
-        () if d > 0.0 => (Code::Rotated, "rotated 90 degrees clockwise"),
-        () => (Code::Rotated, "rotated 90 degrees anticlockwise"),
+    let [[x_from_x, x_from_y, _], [y_from_x, y_from_y, _]] = map.matrix();
+    let determinant = x_from_x * y_from_y - x_from_y * y_from_x;
+    let (code, what) = if determinant < 0.0 {
+        (Code::Mirrored, "mirrored")
+    } else if x_from_x > 0.0 {
+        return None;
+    } else if x_from_x < 0.0 {
+        (Code::Rotated, "rotated 180 degrees")
+    } else if y_from_x > 0.0 {
+        (Code::Rotated, "rotated 90 degrees clockwise")
+    } else {
+        (Code::Rotated, "rotated 90 degrees anticlockwise")
     };
     Some(Finding::fault(
         code,
@@ -89,7 +108,8 @@ fn orientation(map: &Transform<Captured, Delivered>) -> Option<Finding> {
 
 fn stretch(map: &Transform<Captured, Delivered>, chart: Size) -> Option<Finding> {
     let [x, y] = map.gains();
-    ((x - y).abs() * f64::from(chart.short_edge()) > ROUNDING_PX).then(|| {
+    let mismatch_px = (x - y).abs() * f64::from(chart.short_edge());
+    (mismatch_px > ROUNDING_PX).then(|| {
         Finding::fault(
             Code::Stretched,
             Stage::Resize,
@@ -101,51 +121,57 @@ fn stretch(map: &Transform<Captured, Delivered>, chart: Size) -> Option<Finding>
     })
 }
 
-fn framing(map: &Transform<Captured, Delivered>, chart: Size, image: Size) -> Vec<Finding> {
-    let content = map.apply_rect(&Rect::of(chart));
-    let [width, height] = image.sides();
-    let gaps = [
-        ("left", content.left),
-        ("top", content.top),
-        ("right", width - content.right),
-        ("bottom", height - content.bottom),
+fn bars(content: &Rect<Delivered>, image: Size) -> Option<Finding> {
+    let bars = margins(content, &Rect::of(image))?;
+    let width = content.width();
+    let height = content.height();
+    let left = content.left.max(0.0);
+    let top = content.top.max(0.0);
+    Some(Finding::fault(
+        Code::Bars,
+        Stage::Resize,
+        format!("The chart fills {width:.0}x{height:.0} of the image, with bars of {bars}."),
+        format!(
+            "Send it unpadded, or subtract ({left:.0}, {top:.0}) from clicks before scaling them."
+        ),
+    ))
+}
+
+fn crop(
+    map: &Transform<Captured, Delivered>,
+    content: &Rect<Delivered>,
+    image: Size,
+) -> Option<Finding> {
+    let cuts = margins(&Rect::of(image), content)?;
+    let seen = map.inverse().apply_rect(&Rect::of(image));
+    let left = seen.left.max(0.0);
+    let top = seen.top.max(0.0);
+    Some(Finding::fault(
+        Code::Cropped,
+        Stage::Capture,
+        format!("The chart is cropped by {cuts}, in this image's pixels."),
+        format!(
+            "Capture the whole screen, or add ({left:.0}, {top:.0}) chart pixels to clicks \
+             after scaling them."
+        ),
+    ))
+}
+
+/// In words, each side on which `outer` passes `inner` by more than rounding; `None` if none does.
+fn margins(inner: &Rect<Delivered>, outer: &Rect<Delivered>) -> Option<String> {
+    let margins = [
+        ("left", inner.left - outer.left),
+        ("top", inner.top - outer.top),
+        ("right", outer.right - inner.right),
+        ("bottom", outer.bottom - inner.bottom),
     ];
-    let sides = |sign: f64| {
-        let wide = gaps.iter().filter(|(_, gap)| sign * gap > ROUNDING_PX);
-        wide.map(|(side, gap)| format!("{:.0} px at the {side}", gap.abs()))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    let (bars, cuts) = (sides(1.0), sides(-1.0));
-    let mut findings = Vec::new();
-    if !bars.is_empty() {
-        findings.push(Finding::fault(
-            Code::Bars,
-            Stage::Resize,
-            format!(
-                "The chart fills {:.0}x{:.0} of the image, with bars of {bars}.",
-                content.width(),
-                content.height()
-            ),
-            format!(
-                "Send it unpadded, or subtract ({:.0}, {:.0}) from clicks before scaling them.",
-                content.left.max(0.0),
-                content.top.max(0.0)
-            ),
-        ));
+    let wide: Vec<String> = margins
+        .into_iter()
+        .filter(|&(_, margin)| margin > ROUNDING_PX)
+        .map(|(side, margin)| format!("{margin:.0} px at the {side}"))
+        .collect();
+    if wide.is_empty() {
+        return None;
     }
-    if !cuts.is_empty() {
-        let seen = map.inverse().apply_rect(&Rect::of(image));
-        findings.push(Finding::fault(
-            Code::Cropped,
-            Stage::Capture,
-            format!("The chart is cropped by {cuts}, in this image's pixels."),
-            format!(
-                "Capture the whole screen, or add ({:.0}, {:.0}) chart pixels to clicks after scaling them.",
-                seen.left.max(0.0),
-                seen.top.max(0.0)
-            ),
-        ));
-    }
-    findings
+    Some(wide.join(", "))
 }

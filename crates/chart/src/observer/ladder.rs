@@ -1,16 +1,18 @@
-//! Reads the ladder by template matching. It is given the font, the alphabet and each row's place, never a string.
+//! Reads the ladder by template matching.
+//! It is given the font, the alphabet and each row's place, never a string.
 
 use std::f64::consts::PI;
 use std::ops::Range;
 
 use image::GrayImage;
+use optotype_base::geom::{Captured, Delivered, Point, Transform};
 
-use super::Levels;
+use super::levels::{Levels, bounds_of};
 use crate::target::Spec;
 use crate::target::layout::Slot;
-use optotype_base::geom::{Captured, Delivered, Point, Rect, Size, Transform};
 
-/// Glyphs differ in width, so a few readings are carried along until later glyphs decide between them.
+/// Glyphs differ in width, so a few readings are carried along until later glyphs decide between
+/// them.
 const BEAM: usize = 6;
 
 /// The image's pixels along one of the chart's axes, whichever way the chart was turned.
@@ -20,13 +22,23 @@ struct Axis {
     pixels: Range<i32>,
 }
 
+/// How much of one chart pixel lands in one image pixel. Each is counted from the first.
+struct Tap {
+    source: usize,
+    target: usize,
+    weight: f32,
+}
+
 impl Axis {
     fn new(gain: f64, offset: f64, from: f64, to: f64) -> Self {
-        let (a, b) = (gain * from + offset, gain * to + offset);
+        let one_end = gain * from + offset;
+        let other_end = gain * to + offset;
+        let first = one_end.min(other_end).floor() as i32 - 1;
+        let end = one_end.max(other_end).ceil() as i32 + 1;
         Self {
             gain,
             offset,
-            pixels: a.min(b).floor() as i32 - 1..a.max(b).ceil() as i32 + 1,
+            pixels: first..end,
         }
     }
 
@@ -34,18 +46,23 @@ impl Axis {
         self.pixels.len()
     }
 
-    /// For `count` chart pixels from `first` on, the Lanczos weight of each in each image pixel near it.
-    fn taps(&self, first: f64, count: usize) -> impl Iterator<Item = (usize, usize, f32)> {
+    /// For `count` chart pixels from `first` on, the Lanczos weight of each in each image pixel
+    /// near it.
+    fn taps(&self, first: f64, count: usize) -> impl Iterator<Item = Tap> {
         let spread = self.gain.abs().max(1.0);
         (0..count).flat_map(move |source| {
             let centre = self.gain * (first + source as f64 + 0.5) + self.offset - 0.5;
-            let near =
-                (centre - 3.0 * spread).ceil() as i32..=(centre + 3.0 * spread).floor() as i32;
-            near.filter(|pixel| self.pixels.contains(pixel))
+            let lowest = (centre - 3.0 * spread).ceil() as i32;
+            let highest = (centre + 3.0 * spread).floor() as i32;
+            (lowest..=highest)
+                .filter(|pixel| self.pixels.contains(pixel))
                 .map(move |pixel| {
-                    let weight =
-                        lanczos((f64::from(pixel) - centre) / spread) * self.gain.abs() / spread;
-                    (source, (pixel - self.pixels.start) as usize, weight as f32)
+                    let distance = (f64::from(pixel) - centre) / spread;
+                    Tap {
+                        source,
+                        target: (pixel - self.pixels.start) as usize,
+                        weight: (lanczos(distance) * self.gain.abs() / spread) as f32,
+                    }
                 })
         })
     }
@@ -67,138 +84,157 @@ struct Template {
     columns: Vec<Vec<f32>>,
 }
 
-#[derive(Clone)]
+impl Template {
+    fn new(spec: &Spec, slot: &Slot, down: &Axis, character: char) -> Option<Self> {
+        let glyph = spec.font.coverage(character, slot.em, 0.0, slot.origin.y)?;
+        let mut columns = vec![vec![0.0; down.len()]; glyph.width];
+        for tap in down.taps(glyph.top.into(), glyph.height()) {
+            for (column, ink) in columns.iter_mut().zip(glyph.row(tap.source)) {
+                column[tap.target] += tap.weight * ink;
+            }
+        }
+        Some(Self {
+            character,
+            advance: spec.font.advance(character, slot.em),
+            left: glyph.left.into(),
+            columns,
+        })
+    }
+}
+
 struct Reading {
     text: String,
     pen: f64,
     /// The row's ink that the glyphs so far do not explain, column by column.
-    rest: Vec<f32>,
+    unexplained: Vec<f32>,
     /// The squared error left of the pen. Counting ink further on would favour wide glyphs.
     error: f32,
 }
 
-pub fn read(
-    grey: &GrayImage,
-    map: &Transform<Captured, Delivered>,
-    levels: Levels,
-    spec: &Spec,
-    slots: &[Slot],
-) -> Vec<Option<String>> {
-    slots
-        .iter()
-        .map(|slot| read_row(grey, map, levels, spec, slot))
-        .collect()
+impl Reading {
+    fn followed_by(&self, glyph: &Template, across: &Axis) -> Self {
+        let mut unexplained = self.unexplained.clone();
+        let height = unexplained.len() / across.len();
+        for tap in across.taps(self.pen + glyph.left, glyph.columns.len()) {
+            let column = &mut unexplained[tap.target * height..];
+            for (left_over, ink) in column.iter_mut().zip(&glyph.columns[tap.source]) {
+                *left_over -= tap.weight * ink;
+            }
+        }
+        let pen = self.pen + glyph.advance;
+        let pen_column = across.gain * pen + across.offset - f64::from(across.pixels.start);
+        let pen_column = (pen_column.round() as usize).min(across.len());
+        let (before, after) = unexplained.split_at(pen_column * height);
+        let passed = if across.gain > 0.0 { before } else { after };
+        Self {
+            text: format!("{}{}", self.text, glyph.character),
+            pen,
+            error: sum_of_squares(passed),
+            unexplained,
+        }
+    }
 }
 
-fn read_row(
+/// The image's pixels around one row of the ladder.
+struct Window {
+    across: Axis,
+    down: Axis,
+    axes_swapped: bool,
+}
+
+impl Window {
+    fn new(map: &Transform<Captured, Delivered>, slot: &Slot) -> Self {
+        let [
+            [x_from_x, x_from_y, x_offset],
+            [y_from_x, y_from_y, y_offset],
+        ] = map.matrix();
+        let row = slot.bounds;
+        if x_from_x == 0.0 {
+            Self {
+                across: Axis::new(y_from_x, y_offset, row.left, row.right),
+                down: Axis::new(x_from_y, x_offset, row.top, row.bottom),
+                axes_swapped: true,
+            }
+        } else {
+            Self {
+                across: Axis::new(x_from_x, x_offset, row.left, row.right),
+                down: Axis::new(y_from_y, y_offset, row.top, row.bottom),
+                axes_swapped: false,
+            }
+        }
+    }
+
+    /// From 0 for the spec's paper to 1 for its ink, column by column.
+    fn ink(&self, grey: &GrayImage, levels: Levels, spec: &Spec) -> Vec<f32> {
+        let paper = f64::from(spec.paper);
+        let ink = f64::from(spec.ink);
+        let mut inked = Vec::with_capacity(self.across.len() * self.down.len());
+        for column in self.across.pixels.clone() {
+            for row in self.down.pixels.clone() {
+                let pixel = if self.axes_swapped {
+                    grey.get_pixel_checked(row as u32, column as u32)
+                } else {
+                    grey.get_pixel_checked(column as u32, row as u32)
+                };
+                let share = pixel.map_or(0.0, |pixel| {
+                    let as_drawn = 255.0 * (1.0 - levels.darkness(pixel[0].into()));
+                    (as_drawn - paper) / (ink - paper)
+                });
+                inked.push(share as f32);
+            }
+        }
+        inked
+    }
+}
+
+/// `None` if the row is not wholly inside the image.
+pub fn read_row(
     grey: &GrayImage,
     map: &Transform<Captured, Delivered>,
     levels: Levels,
     spec: &Spec,
     slot: &Slot,
 ) -> Option<String> {
-    let image = Rect::<Delivered>::of(Size::new(grey.width(), grey.height()));
+    let image = bounds_of(grey);
     let seen = map.apply_rect(&slot.bounds);
-    if !image.contains(Point::new(seen.left, seen.top))
-        || !image.contains(Point::new(seen.right, seen.bottom))
-    {
+    let top_left = Point::new(seen.left, seen.top);
+    let bottom_right = Point::new(seen.right, seen.bottom);
+    if !image.contains(top_left) || !image.contains(bottom_right) {
         return None;
     }
-    let [[a, b, c], [d, e, f]] = map.matrix();
-    let turned = a == 0.0;
-    let ((x_gain, x_offset), (y_gain, y_offset)) = if turned {
-        ((d, f), (b, c))
-    } else {
-        ((a, c), (e, f))
-    };
-    let across = Axis::new(x_gain, x_offset, slot.bounds.left, slot.bounds.right);
-    let down = Axis::new(y_gain, y_offset, slot.bounds.top, slot.bounds.bottom);
-
-    let (paper, ink) = (f64::from(spec.paper), f64::from(spec.ink));
-    let inked = |x: i32, y: i32| {
-        let (x, y) = if turned { (y, x) } else { (x, y) };
-        let pixel = grey.get_pixel_checked(x as u32, y as u32);
-        pixel.map_or(0.0, |pixel| {
-            (255.0 * (1.0 - levels.darkness(pixel[0].into())) - paper) / (ink - paper)
-        }) as f32
-    };
-    let rest = across
-        .pixels
-        .clone()
-        .flat_map(|x| down.pixels.clone().map(move |y| inked(x, y)))
-        .collect();
-
+    let window = Window::new(map, slot);
     let templates: Vec<Template> = spec
         .characters
         .iter()
-        .filter_map(|&character| template(spec, slot, &down, character))
+        .filter_map(|&character| Template::new(spec, slot, &window.down, character))
         .collect();
     let mut beam = vec![Reading {
         text: String::new(),
         pen: slot.origin.x,
-        rest,
+        unexplained: window.ink(grey, levels, spec),
         error: 0.0,
     }];
     for _ in 0..spec.length {
-        beam = beam
-            .iter()
-            .flat_map(|reading| {
-                templates
-                    .iter()
-                    .map(|glyph| extend(reading, glyph, &across))
-            })
-            .collect();
-        beam.sort_by(|a, b| a.error.total_cmp(&b.error));
-        beam.truncate(BEAM);
+        beam = best_continuations(&beam, &templates, &window.across);
     }
+    let whole_error = |reading: &Reading| sum_of_squares(&reading.unexplained);
     beam.into_iter()
-        .min_by(|a, b| squared(&a.rest).total_cmp(&squared(&b.rest)))
+        .min_by(|a, b| whole_error(a).total_cmp(&whole_error(b)))
         .map(|reading| reading.text)
 }
 
-fn template(spec: &Spec, slot: &Slot, down: &Axis, character: char) -> Option<Template> {
-    let glyph = spec.font.coverage(character, slot.em, 0.0, slot.origin.y)?;
-    let mut columns = vec![vec![0.0; down.len()]; glyph.width];
-    for (source, row, weight) in down.taps(glyph.top.into(), glyph.values.len() / glyph.width) {
-        for (column, ink) in columns
-            .iter_mut()
-            .zip(&glyph.values[source * glyph.width..])
-        {
-            column[row] += weight * ink;
+fn best_continuations(beam: &[Reading], templates: &[Template], across: &Axis) -> Vec<Reading> {
+    let mut longer = Vec::new();
+    for reading in beam {
+        for glyph in templates {
+            longer.push(reading.followed_by(glyph, across));
         }
     }
-    Some(Template {
-        character,
-        advance: spec.font.advance(character, slot.em),
-        left: glyph.left.into(),
-        columns,
-    })
+    longer.sort_by(|a, b| a.error.total_cmp(&b.error));
+    longer.truncate(BEAM);
+    longer
 }
 
-fn extend(reading: &Reading, glyph: &Template, across: &Axis) -> Reading {
-    let mut rest = reading.rest.clone();
-    let height = rest.len() / across.len();
-    for (source, column, weight) in across.taps(reading.pen + glyph.left, glyph.columns.len()) {
-        for (left_over, ink) in rest[column * height..]
-            .iter_mut()
-            .zip(&glyph.columns[source])
-        {
-            *left_over -= weight * ink;
-        }
-    }
-    let pen = reading.pen + glyph.advance;
-    let column =
-        (across.gain * pen + across.offset - f64::from(across.pixels.start)).round() as usize;
-    let (before, after) = rest.split_at(column.min(across.len()) * height);
-    let error = squared(if across.gain > 0.0 { before } else { after });
-    Reading {
-        text: format!("{}{}", reading.text, glyph.character),
-        pen,
-        error,
-        rest,
-    }
-}
-
-fn squared(ink: &[f32]) -> f32 {
+fn sum_of_squares(ink: &[f32]) -> f32 {
     ink.iter().map(|ink| ink * ink).sum()
 }

@@ -1,7 +1,6 @@
 //! The busy background: blocks of colour under grain, which no encoder can make small.
 
 use image::RgbImage;
-
 use optotype_base::geom::Size;
 use optotype_base::seeded::Draws;
 
@@ -11,12 +10,12 @@ pub fn busy(size: Size, seed: u64) -> RgbImage {
     let columns = size.width.div_ceil(block);
     let blocks = columns * size.height.div_ceil(block);
     let colours: Vec<[u8; 3]> = (0..blocks)
-        .map(|_| [(); 3].map(|()| 40 + draws.below(150) as u8))
+        .map(|_| std::array::from_fn(|_| 40 + draws.below(150) as u8))
         .collect();
     RgbImage::from_fn(size.width, size.height, |x, y| {
         let grain = draws.below(64) as u8;
-        colours[(y / block * columns + x / block) as usize]
-            .map(|channel| channel + grain)
-            .into()
+        let index = y / block * columns + x / block;
+        let colour = colours[index as usize];
+        colour.map(|channel| channel + grain).into()
     })
 }

@@ -1,42 +1,23 @@
 //! One chart: its layout, its answers, and the marks that draw it.
 
 use image::RgbImage;
+use optotype_base::error::Result;
+use optotype_base::geom::{Captured, Point, Rect};
+use optotype_base::seeded::Draws;
+use optotype_image::encode_png;
 use serde::{Deserialize, Serialize};
 
 use super::code::{COLUMNS, Identity, Layout};
-use super::font::{Font, Weight};
+use super::font::{Font, HALF_CAP_HEIGHT, Weight};
 use super::layout::{Frame, HALO, QUIET_CELLS, Slot, ladder};
+use super::marker::Marker;
 use super::raster::{Mark, paint};
 use super::spec::{Spec, checked_size};
 use super::{backdrop, page};
 use crate::screen::Screen;
-use optotype_base::error::Result;
-use optotype_base::geom::{Captured, Point, Rect, Transform};
-use optotype_base::seeded::Draws;
-use optotype_image::encode_png;
 
-/// The centre of a lettered disc, in the space `S`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(bound = "")]
-#[non_exhaustive]
-pub struct Marker<S> {
-    /// The letter in the disc.
-    pub label: String,
-    /// Its centre.
-    #[serde(flatten)]
-    pub at: Point<S>,
-}
-
-impl<S: Copy> Marker<S> {
-    /// The same marker, where `map` puts it.
-    #[doc(hidden)]
-    pub fn mapped<T>(&self, map: &Transform<S, T>) -> Marker<T> {
-        Marker {
-            label: self.label.clone(),
-            at: map.apply(self.at),
-        }
-    }
-}
+const BLACK: [u8; 3] = [0; 3];
+const WHITE: [u8; 3] = [255; 3];
 
 /// One string of the ladder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,18 +66,7 @@ impl Chart {
             need_pt: checked_size(need_pt, "--need")?,
         };
         let slots = ladder(spec, &identity)?;
-        let mut draws = Draws::new(seed, "strings");
-        let mut lines: Vec<Line> = Vec::new();
-        while let Some(slot) = slots.get(lines.len()) {
-            let text = draws.string(&spec.characters, spec.length);
-            // With two strings one slip apart, a misreading of one could pass for the other.
-            if lines
-                .iter()
-                .all(|line| strsim::levenshtein(&line.text, &text) >= 2)
-            {
-                lines.push(Line { text, pt: slot.pt });
-            }
-        }
+        let lines = random_lines(spec, &slots, seed);
         Ok(Self {
             frame: Frame::new(&identity),
             spec: spec.clone(),
@@ -135,90 +105,113 @@ impl Chart {
     #[doc(hidden)]
     pub fn page(&self) -> String {
         let backdrop = self.backdrop().map(|pixels| encode_png(&pixels));
+        let label_font = Font::inter(Weight::Bold);
+        let marks = self.marks(&label_font);
         page::html(
             self.identity.screen,
             self.spec.paper,
             backdrop.as_ref(),
-            &self.marks(&Font::inter(Weight::Bold)),
+            &marks,
         )
     }
 
     fn backdrop(&self) -> Option<RgbImage> {
+        let Identity { screen, seed, .. } = self.identity;
         self.spec
             .busy
-            .then(|| backdrop::busy(self.identity.screen.pixels(), self.identity.seed))
+            .then(|| backdrop::busy(screen.pixels(), seed))
     }
 
+    /// Everything that is drawn, from the back to the front.
     fn marks<'a>(&'a self, label_font: &'a Font) -> Vec<Mark<'a>> {
-        const BLACK: [u8; 3] = [0; 3];
-        const WHITE: [u8; 3] = [255; 3];
+        let mut marks = self.ladder_marks();
+        marks.extend(self.code_marks());
+        for marker in self.markers() {
+            marks.extend(marker_marks(marker, self.frame.radius, label_font));
+        }
+        marks
+    }
+
+    fn ladder_marks(&self) -> Vec<Mark<'_>> {
         let mut marks = Vec::new();
         if self.spec.busy {
             // The text keeps its stated contrast on a card of its own.
-            let cards = self
-                .slots
-                .iter()
-                .map(|slot| slot.bounds.grown(0.5 * slot.em));
-            marks.extend(cards.map(|rect| Mark::Box {
-                rect,
-                colour: [self.spec.paper; 3],
-            }));
+            for slot in &self.slots {
+                marks.push(Mark::Box {
+                    rect: slot.bounds.grown(0.5 * slot.em),
+                    colour: [self.spec.paper; 3],
+                });
+            }
         }
         for (slot, line) in self.slots.iter().zip(&self.lines) {
-            let colour = [self.spec.ink; 3];
             marks.push(Mark::Text {
                 text: &line.text,
                 font: &self.spec.font,
                 em: slot.em,
                 origin: slot.origin,
-                colour,
-            });
-        }
-        marks.push(Mark::Box {
-            rect: self.frame.code_bounds(QUIET_CELLS),
-            colour: WHITE,
-        });
-        for (index, _) in self
-            .identity
-            .cells()
-            .into_iter()
-            .enumerate()
-            .filter(|&(_, dark)| dark)
-        {
-            let (x, y) = ((index % COLUMNS) as f64, (index / COLUMNS) as f64);
-            marks.push(Mark::Box {
-                rect: self
-                    .frame
-                    .code
-                    .apply_rect(&Rect::new(x, y, x + 1.0, y + 1.0)),
-                colour: BLACK,
-            });
-        }
-        let radius = self.frame.radius;
-        for Marker { label, at } in self.markers() {
-            let em = 1.1 * radius;
-            let origin = Point::new(
-                at.x - label_font.width(label, em) / 2.0,
-                (at.y + 0.364 * em).round(),
-            );
-            marks.push(Mark::Disc {
-                centre: *at,
-                radius: HALO * radius,
-                colour: WHITE,
-            });
-            marks.push(Mark::Disc {
-                centre: *at,
-                radius,
-                colour: BLACK,
-            });
-            marks.push(Mark::Text {
-                text: label,
-                font: label_font,
-                em,
-                origin,
-                colour: WHITE,
+                colour: [self.spec.ink; 3],
             });
         }
         marks
     }
+
+    fn code_marks(&self) -> Vec<Mark<'_>> {
+        let mut marks = vec![Mark::Box {
+            rect: self.frame.code_bounds(QUIET_CELLS),
+            colour: WHITE,
+        }];
+        for (index, dark) in self.identity.cells().into_iter().enumerate() {
+            if dark {
+                let column = (index % COLUMNS) as f64;
+                let row = (index / COLUMNS) as f64;
+                let cell = Rect::new(column, row, column + 1.0, row + 1.0);
+                marks.push(Mark::Box {
+                    rect: self.frame.code.apply_rect(&cell),
+                    colour: BLACK,
+                });
+            }
+        }
+        marks
+    }
+}
+
+fn random_lines(spec: &Spec, slots: &[Slot], seed: u64) -> Vec<Line> {
+    let mut draws = Draws::new(seed, "strings");
+    let mut lines: Vec<Line> = Vec::new();
+    while let Some(slot) = slots.get(lines.len()) {
+        let text = draws.string(&spec.characters, spec.length);
+        // With two strings one slip apart, a misreading of one could pass for the other.
+        let distinct = lines
+            .iter()
+            .all(|line| strsim::levenshtein(&line.text, &text) >= 2);
+        if distinct {
+            lines.push(Line { text, pt: slot.pt });
+        }
+    }
+    lines
+}
+
+fn marker_marks<'a>(marker: &'a Marker<Captured>, radius: f64, font: &'a Font) -> [Mark<'a>; 3] {
+    let centre = marker.at;
+    let em = 1.1 * radius;
+    let left = centre.x - font.width(&marker.label, em) / 2.0;
+    let baseline = (centre.y + HALF_CAP_HEIGHT * em).round();
+    let halo = Mark::Disc {
+        centre,
+        radius: HALO * radius,
+        colour: WHITE,
+    };
+    let disc = Mark::Disc {
+        centre,
+        radius,
+        colour: BLACK,
+    };
+    let letter = Mark::Text {
+        text: &marker.label,
+        font,
+        em,
+        origin: Point::new(left, baseline),
+        colour: WHITE,
+    };
+    [halo, disc, letter]
 }

@@ -1,12 +1,13 @@
 //! The block of cells by which a chart names itself. A stored format: see docs/charts.md.
 //!
-//! The grid, the version field and the checksum keep their places in every version, so that any release can
-//! at least say that a chart is newer than it is.
+//! The grid, the version field and the checksum keep their places in every version, so that any
+//! release can at least say that a chart is newer than it is.
 
-use crate::screen::Screen;
 use optotype_base::error::{Result, reject};
 use optotype_base::geom::Size;
 use optotype_base::seeded::Draws;
+
+use crate::screen::Screen;
 
 const DATA_COLUMNS: usize = 30;
 const DATA_ROWS: usize = 6;
@@ -18,7 +19,8 @@ pub const ROWS: usize = DATA_ROWS + 2;
 const FIELD_BITS: [usize; 8] = [4, 24, 64, 14, 14, 13, 10, 5];
 const CHECKSUM_BITS: usize = 32;
 
-/// Where a chart's parts are put. A released layout never changes, and its number is the version in the chart's code.
+/// Where a chart's parts are put.
+/// A released layout never changes, and its number is the version in the chart's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
     /// A ladder from the largest size down, among 18 markers.
@@ -34,15 +36,16 @@ impl Layout {
 
     fn of_version(version: u64) -> Result<Self> {
         let newest = Self::ALL.len();
-        match Self::ALL
+        let known = Self::ALL
             .into_iter()
-            .find(|layout| layout.version() == version)
-        {
-            Some(layout) => Ok(layout),
-            None => reject!(
-                "this chart has format {version}, and this release reads up to format {newest}; upgrade optotype"
-            ),
-        }
+            .find(|layout| layout.version() == version);
+        let Some(layout) = known else {
+            reject!(
+                "this chart has format {version}, and this release reads up to format {newest}; \
+                 upgrade optotype"
+            );
+        };
+        Ok(layout)
     }
 }
 
@@ -59,19 +62,7 @@ pub struct Identity {
 impl Identity {
     /// Whether each cell is dark, row by row, frame included.
     pub fn cells(&self) -> Vec<bool> {
-        let size = self.screen.pixels();
-        let need = (self.need_pt * 10.0).round() as u64;
-        let scale = self.screen.milli_scale().into();
-        let bits = seal([
-            self.layout.version(),
-            self.spec_id.into(),
-            self.seed,
-            size.width.into(),
-            size.height.into(),
-            scale,
-            need,
-            0,
-        ]);
+        let bits = seal(self.fields());
         let mut cells = vec![true; COLUMNS * ROWS];
         for (index, bit) in bits.into_iter().enumerate() {
             let (column, row) = cell_of(index);
@@ -88,15 +79,33 @@ impl Identity {
             return None;
         }
         let mut start = 0;
-        Some(Self::from_fields(FIELD_BITS.map(|width| {
+        let fields = FIELD_BITS.map(|width| {
+            let field = &payload[start..start + width];
             start += width;
-            number(&payload[start - width..start])
-        })))
+            number(field)
+        });
+        Some(Self::from_fields(fields))
     }
 
-    fn from_fields(
-        [version, spec_id, seed, width, height, scale, need, _]: [u64; 8],
-    ) -> Result<Self> {
+    /// In the order of [`FIELD_BITS`].
+    fn fields(&self) -> [u64; 8] {
+        let size = self.screen.pixels();
+        let need_tenths = (self.need_pt * 10.0).round() as u64;
+        let spare = 0;
+        [
+            self.layout.version(),
+            self.spec_id.into(),
+            self.seed,
+            size.width.into(),
+            size.height.into(),
+            self.screen.milli_scale().into(),
+            need_tenths,
+            spare,
+        ]
+    }
+
+    fn from_fields(fields: [u64; 8]) -> Result<Self> {
+        let [version, spec_id, seed, width, height, scale, need_tenths, _] = fields;
         let layout = Layout::of_version(version)?;
         let screen = Screen::new(Size::new(width as u32, height as u32), scale as u32)?;
         Ok(Self {
@@ -104,7 +113,7 @@ impl Identity {
             spec_id: spec_id as u32,
             seed,
             screen,
-            need_pt: need as f64 / 10.0,
+            need_pt: need_tenths as f64 / 10.0,
         })
     }
 }
@@ -114,16 +123,19 @@ pub fn cell_of(bit: usize) -> (usize, usize) {
     (1 + bit % DATA_COLUMNS, 1 + bit / DATA_COLUMNS)
 }
 
+/// The fields and their checksum, scrambled.
 fn seal(fields: [u64; 8]) -> Vec<bool> {
-    let spell =
-        |value: u64, width: usize| (0..width).rev().map(move |place| value >> place & 1 == 1);
-    let mut bits: Vec<bool> = fields
-        .into_iter()
-        .zip(FIELD_BITS)
-        .flat_map(|(value, width)| spell(value, width))
-        .collect();
-    bits.extend(spell(checksum(&bits), CHECKSUM_BITS));
+    let mut bits = Vec::new();
+    for (value, width) in fields.into_iter().zip(FIELD_BITS) {
+        bits.extend(bits_of(value, width));
+    }
+    bits.extend(bits_of(checksum(&bits), CHECKSUM_BITS));
     scramble(&bits)
+}
+
+/// The most significant first.
+fn bits_of(value: u64, width: usize) -> impl Iterator<Item = bool> {
+    (0..width).rev().map(move |place| value >> place & 1 == 1)
 }
 
 fn number(bits: &[bool]) -> u64 {
@@ -132,7 +144,8 @@ fn number(bits: &[bool]) -> u64 {
 }
 
 fn checksum(bits: &[bool]) -> u64 {
-    crc32fast::hash(&bits.iter().map(|&bit| u8::from(bit)).collect::<Vec<_>>()).into()
+    let bytes: Vec<u8> = bits.iter().copied().map(u8::from).collect();
+    crc32fast::hash(&bytes).into()
 }
 
 /// Its own inverse. It keeps dark and light cells in balance, even for seed 0.
@@ -160,13 +173,21 @@ mod tests {
     proptest! {
         #[test]
         fn an_identity_reads_back_and_a_flipped_cell_is_noticed(
-            seed: u64, spec_id in 0..1u32 << 24, width in 200..16_000u32, scale in 500..=8000u32, need in 20..=1000u32,
+            seed: u64,
+            spec_id in 0..1u32 << 24,
+            width in 200..16_000u32,
+            scale in 500..=8000u32,
+            need_tenths in 20..=1000u32,
             flipped in 0..BITS,
         ) {
             let screen = Screen::new(Size::new(width, 2868), scale).unwrap();
-            let identity = Identity { layout: Layout::First, spec_id, seed, screen, need_pt: f64::from(need) / 10.0 };
+            let need_pt = f64::from(need_tenths) / 10.0;
+            let identity = Identity { layout: Layout::First, spec_id, seed, screen, need_pt };
             let cells = identity.cells();
-            let mut bits: Vec<bool> = (0..BITS).map(cell_of).map(|(column, row)| cells[row * COLUMNS + column]).collect();
+            let mut bits: Vec<bool> = (0..BITS)
+                .map(cell_of)
+                .map(|(column, row)| cells[row * COLUMNS + column])
+                .collect();
             prop_assert_eq!(Identity::from_bits(&bits).unwrap().unwrap(), identity);
             bits[flipped] ^= true;
             prop_assert!(Identity::from_bits(&bits).is_none());

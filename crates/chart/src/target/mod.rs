@@ -6,13 +6,15 @@ pub mod code;
 pub mod font;
 pub mod frames;
 pub mod layout;
+mod marker;
 pub mod page;
 pub mod panel;
 pub mod raster;
 mod spec;
 
-pub use chart::{Chart, Line, Marker};
+pub use chart::{Chart, Line};
 pub use code::Layout;
+pub use marker::Marker;
 pub use spec::Spec;
 
 pub const DEFAULT_NEED_PT: f64 = 11.0;

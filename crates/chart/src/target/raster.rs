@@ -1,9 +1,9 @@
 //! Draws marks into pixels, without a browser.
 
 use image::RgbImage;
-
-use super::font::Font;
 use optotype_base::geom::{Captured, Point, Rect};
+
+use super::font::{Coverage, Font};
 
 pub enum Mark<'a> {
     /// Its edges are rounded to whole pixels.
@@ -34,14 +34,7 @@ pub fn paint(canvas: &mut RgbImage, marks: &[Mark<'_>]) {
                 centre,
                 radius,
                 colour,
-            } => {
-                let bounds = Rect::new(centre.x, centre.y, centre.x, centre.y).grown(radius + 2.0);
-                fill(canvas, bounds, colour, |x, y| {
-                    let (across, down) =
-                        (f64::from(x) + 0.5 - centre.x, f64::from(y) + 0.5 - centre.y);
-                    (radius + 0.5 - (across * across + down * down).sqrt()).clamp(0.0, 1.0) as f32
-                });
-            }
+            } => paint_disc(canvas, centre, radius, colour),
             Mark::Text {
                 text,
                 font,
@@ -52,15 +45,29 @@ pub fn paint(canvas: &mut RgbImage, marks: &[Mark<'_>]) {
                 let mut pen = origin.x;
                 for character in text.chars() {
                     if let Some(glyph) = font.coverage(character, em, pen, origin.y) {
-                        for (index, &ink) in glyph.values.iter().enumerate() {
-                            let (x, y) =
-                                ((index % glyph.width) as i32, (index / glyph.width) as i32);
-                            blend(canvas, glyph.left + x, glyph.top + y, colour, ink);
-                        }
+                        paint_glyph(canvas, &glyph, colour);
                     }
                     pen += font.advance(character, em);
                 }
             }
+        }
+    }
+}
+
+fn paint_disc(canvas: &mut RgbImage, centre: Point<Captured>, radius: f64, colour: [u8; 3]) {
+    let bounds = Rect::new(centre.x, centre.y, centre.x, centre.y).grown(radius + 2.0);
+    fill(canvas, bounds, colour, |x, y| {
+        let across = f64::from(x) + 0.5 - centre.x;
+        let down = f64::from(y) + 0.5 - centre.y;
+        let distance = (across * across + down * down).sqrt();
+        (radius + 0.5 - distance).clamp(0.0, 1.0) as f32
+    });
+}
+
+fn paint_glyph(canvas: &mut RgbImage, glyph: &Coverage, colour: [u8; 3]) {
+    for (y, row) in (glyph.top..).zip(glyph.values.chunks(glyph.width)) {
+        for (x, &ink) in (glyph.left..).zip(row) {
+            blend(canvas, x, y, colour, ink);
         }
     }
 }
@@ -82,8 +89,8 @@ fn blend(canvas: &mut RgbImage, x: i32, y: i32, colour: [u8; 3], ink: f32) {
     // A negative coordinate wraps to one far outside the canvas.
     if let Some(pixel) = canvas.get_pixel_mut_checked(x as u32, y as u32) {
         for (channel, target) in pixel.0.iter_mut().zip(colour) {
-            *channel =
-                (f32::from(*channel) + ink * (f32::from(target) - f32::from(*channel)) + 0.5) as u8;
+            let level = f32::from(*channel);
+            *channel = (level + ink * (f32::from(target) - level) + 0.5) as u8;
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
-
-use super::font::{Font, Weight};
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{folder_of, sha256};
 use optotype_base::format::SPEC;
 use optotype_base::keywords;
+use serde::Deserialize;
+
+use super::font::{Font, Weight};
 
 keywords! {
     pub enum Alphabet {
@@ -84,6 +84,81 @@ impl Default for SpecFile {
     }
 }
 
+impl SpecFile {
+    /// Sorted, and each once.
+    fn checked_characters(&self) -> Result<Vec<char>> {
+        let listed = self.characters.as_deref();
+        let mut characters: Vec<char> = listed
+            .unwrap_or(self.alphabet.characters())
+            .chars()
+            .collect();
+        characters.sort_unstable();
+        characters.dedup();
+        let all_plain = characters.iter().copied().all(char::is_alphanumeric);
+        if characters.len() > 200 || !all_plain {
+            reject!(
+                "`characters` must be at most 200 letters and digits, with no spaces or punctuation"
+            );
+        }
+        let possible_strings = (characters.len() as f64).powi(self.length as i32);
+        if !(3..=12).contains(&self.length) || possible_strings < 4096.0 {
+            reject!(
+                "`length` must be from 3 to 12, and give at least 4,096 possible strings \
+                 so that none can be guessed"
+            );
+        }
+        Ok(characters)
+    }
+
+    /// Largest first.
+    fn checked_sizes(&self) -> Result<Vec<f64>> {
+        let mut sizes = self
+            .sizes
+            .iter()
+            .map(|&size| checked_size(size, "sizes"))
+            .collect::<Result<Vec<_>>>()?;
+        sizes.sort_by(|a, b| b.total_cmp(a));
+        if !(3..=24).contains(&sizes.len()) || sizes.first() == sizes.last() {
+            reject!("`sizes` must list 3 to 24 sizes in points, not all the same");
+        }
+        Ok(sizes)
+    }
+
+    fn checked_font(&self, folder: &Path, characters: &[char]) -> Result<Font> {
+        let name = self.font_name();
+        let font = Font::load(name, self.weight, folder)?;
+        let missing: String = characters
+            .iter()
+            .filter(|&&character| !font.can_draw(character))
+            .collect();
+        if !missing.is_empty() {
+            reject!(
+                "the font `{name}` has no glyphs for {missing}; \
+                 choose a font that has them, or another alphabet"
+            );
+        }
+        Ok(font)
+    }
+
+    fn font_name(&self) -> &str {
+        match &self.font {
+            Some(name) => name,
+            None if self.alphabet == Alphabet::Cjk => "noto-sans-cjk",
+            None => "inter",
+        }
+    }
+
+    /// The font without its folder, and its weight.
+    fn font_label(&self) -> String {
+        let name = self.font_name();
+        let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
+        match self.weight {
+            Weight::Bold => format!("{file_name} bold"),
+            Weight::Regular => file_name.to_owned(),
+        }
+    }
+}
+
 /// A chart's design, checked and with its font loaded.
 #[derive(Clone, Debug)]
 pub struct Spec {
@@ -117,9 +192,8 @@ impl Spec {
     /// A built-in spec by name, such as `digits`, or a TOML file.
     pub fn load(name_or_path: &str) -> Result<Self> {
         let path = Path::new(name_or_path);
-        if let Some(file) =
-            built_in_files().find(|file| file.name.eq_ignore_ascii_case(name_or_path))
-        {
+        let built_in = built_in_files().find(|file| file.name.eq_ignore_ascii_case(name_or_path));
+        if let Some(file) = built_in {
             return Self::check(file, path);
         }
         if !path.exists() {
@@ -144,94 +218,54 @@ impl Spec {
     }
 
     fn check(file: SpecFile, folder: &Path) -> Result<Self> {
-        let mut characters: Vec<char> = file
-            .characters
-            .as_deref()
-            .unwrap_or(file.alphabet.characters())
-            .chars()
-            .collect();
-        characters.sort_unstable();
-        characters.dedup();
-        if characters.len() > 200
-            || !characters
-                .iter()
-                .all(|character| character.is_alphanumeric())
-        {
-            reject!(
-                "`characters` must be at most 200 letters and digits, with no spaces or punctuation"
-            );
-        }
-        if !(3..=12).contains(&file.length)
-            || (characters.len() as f64).powi(file.length as i32) < 4096.0
-        {
-            reject!(
-                "`length` must be from 3 to 12, and give at least 4,096 possible strings so that none can be guessed"
-            );
-        }
-        let mut sizes = file
-            .sizes
-            .iter()
-            .map(|&size| checked_size(size, "sizes"))
-            .collect::<Result<Vec<_>>>()?;
-        sizes.sort_by(|a, b| b.total_cmp(a));
-        if !(3..=24).contains(&sizes.len()) || sizes[0] == sizes[sizes.len() - 1] {
-            reject!("`sizes` must list 3 to 24 sizes in points, not all the same");
-        }
+        let characters = file.checked_characters()?;
+        let sizes = file.checked_sizes()?;
         if !(2..=8).contains(&file.need_strings) {
             reject!("`need_strings` must be from 2 to 8");
         }
         if !(1.1..=21.0).contains(&file.contrast) {
             reject!("`contrast` is a WCAG ratio; use 1.1 to 21");
         }
-        let usual_font = if file.alphabet == Alphabet::Cjk {
-            "noto-sans-cjk"
-        } else {
-            "inter"
+        let paper = match file.theme {
+            Theme::Light => 255,
+            Theme::Dark => 0,
         };
-        let font_name = file.font.as_deref().unwrap_or(usual_font);
-        let font = Font::load(font_name, file.weight, folder)?;
-        let missing: String = characters
-            .iter()
-            .filter(|&&character| !font.can_draw(character))
-            .collect();
-        if !missing.is_empty() {
-            reject!(
-                "the font `{font_name}` has no glyphs for {missing}; choose a font that has them, or another alphabet"
-            );
-        }
-        let paper = if file.theme == Theme::Light { 255 } else { 0 };
-        let ink = ink_for(paper, file.contrast);
-        let busy = file.background == Background::Busy;
-        let tenths: Vec<String> = sizes
-            .iter()
-            .map(|size| format!("{:.0}", size * 10.0))
-            .collect();
-        let identity = sha256(format!(
-            "{}|{}|{}|{}|{ink}|{paper}|{busy}|{}",
-            String::from_iter(&characters),
-            file.length,
-            tenths.join(","),
-            file.need_strings,
-            sha256(font.bytes())
-        ));
-        let file_name = font_name.rsplit(['/', '\\']).next().unwrap_or(font_name);
-        Ok(Self {
-            font_name: if file.weight == Weight::Bold {
-                format!("{file_name} bold")
-            } else {
-                file_name.to_owned()
-            },
-            id: u32::from_str_radix(&identity[..6], 16).expect("a hash is hexadecimal"),
+        let mut spec = Self {
+            font: file.checked_font(folder, &characters)?,
+            font_name: file.font_label(),
             name: file.name,
             length: file.length,
             need_strings: file.need_strings,
             characters,
             sizes,
-            font,
-            ink,
+            ink: ink_for(paper, file.contrast),
             paper,
-            busy,
-        })
+            busy: file.background == Background::Busy,
+            id: 0,
+        };
+        spec.id = spec.hash_of_design();
+        Ok(spec)
+    }
+
+    /// Stored charts name their spec by this, so what is hashed never changes.
+    fn hash_of_design(&self) -> u32 {
+        let tenths: Vec<String> = self
+            .sizes
+            .iter()
+            .map(|size| format!("{:.0}", size * 10.0))
+            .collect();
+        let design = [
+            String::from_iter(&self.characters),
+            self.length.to_string(),
+            tenths.join(","),
+            self.need_strings.to_string(),
+            self.ink.to_string(),
+            self.paper.to_string(),
+            self.busy.to_string(),
+            sha256(self.font.bytes()),
+        ];
+        let hash = sha256(design.join("|"));
+        u32::from_str_radix(&hash[..6], 16).expect("a hash is hexadecimal")
     }
 }
 
@@ -252,18 +286,26 @@ pub(super) fn checked_size(pt: f64, what: &str) -> Result<f64> {
 
 /// The grey whose WCAG contrast with `paper` is nearest to `ratio`.
 fn ink_for(paper: u8, ratio: f64) -> u8 {
-    let brightness = |level: u8| {
-        let value = f64::from(level) / 255.0;
-        0.05 + if value <= 0.04045 {
-            value / 12.92
-        } else {
-            ((value + 0.055) / 1.055).powf(2.4)
-        }
-    };
-    let miss = |ink: u8| (brightness(ink.max(paper)) / brightness(ink.min(paper)) - ratio).abs();
+    let miss = |ink: u8| (contrast(ink, paper) - ratio).abs();
     (0..=255)
         .min_by(|&a, &b| miss(a).total_cmp(&miss(b)))
         .unwrap_or(0)
+}
+
+fn contrast(one: u8, other: u8) -> f64 {
+    let lighter = luminance(one.max(other));
+    let darker = luminance(one.min(other));
+    (0.05 + lighter) / (0.05 + darker)
+}
+
+/// The light that an sRGB grey gives, from 0 to 1.
+fn luminance(level: u8) -> f64 {
+    let value = f64::from(level) / 255.0;
+    if value <= 0.04045 {
+        value / 12.92
+    } else {
+        ((value + 0.055) / 1.055).powf(2.4)
+    }
 }
 
 #[cfg(test)]
@@ -280,17 +322,11 @@ mod tests {
 
     #[test]
     fn an_empty_spec_is_the_default_and_every_built_in_has_its_own_id() {
-        assert_eq!(
-            Spec::check(SpecFile::default(), Path::new("")).unwrap().id,
-            Spec::load("digits").unwrap().id
-        );
+        let empty = Spec::check(SpecFile::default(), Path::new("")).unwrap();
+        assert_eq!(empty.id, Spec::load("digits").unwrap().id);
         for name in Spec::built_in_names() {
-            assert_eq!(
-                Spec::built_in_with_id(Spec::load(&name).unwrap().id)
-                    .unwrap()
-                    .name,
-                name
-            );
+            let id = Spec::load(&name).unwrap().id;
+            assert_eq!(Spec::built_in_with_id(id).unwrap().name, name);
         }
     }
 }

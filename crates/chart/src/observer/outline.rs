@@ -1,0 +1,146 @@
+//! Finds the dark frames in an image that could be a chart's code.
+
+use std::collections::BTreeMap;
+
+use image::{GrayImage, Luma};
+use imageproc::contrast::{ThresholdType, threshold};
+use imageproc::region_labelling::{Connectivity, connected_components};
+use optotype_base::geom::{Delivered, Rect};
+
+use super::levels::{Levels, sample};
+use crate::target::code::{COLUMNS, ROWS};
+
+const MAX_CANDIDATES: usize = 200;
+const SAMPLES_PER_SIDE: usize = 24;
+
+/// Dark pixels that touch.
+struct Shape {
+    bounds: Rect<Delivered>,
+    area: f64,
+}
+
+impl Shape {
+    /// It has a pixel for each cell, and is not solid.
+    fn could_hold_cells(&self) -> bool {
+        let width = self.bounds.width();
+        let height = self.bounds.height();
+        let large_enough = width.min(height) >= ROWS as f64 && width.max(height) >= COLUMNS as f64;
+        large_enough && self.area < 0.95 * width * height
+    }
+}
+
+/// The bounds of dark shapes that have a dark edge all round and light cells inside, largest first.
+pub fn framed_boxes(grey: &GrayImage, cut: u8) -> Vec<Rect<Delivered>> {
+    // imageproc's labelling needs more than one pixel, and no code fits in so few anyway.
+    if grey.width().min(grey.height()) < ROWS as u32 {
+        return Vec::new();
+    }
+    let mut boxes: Vec<Rect<Delivered>> = dark_shapes(grey, cut)
+        .filter(Shape::could_hold_cells)
+        .map(|shape| shape.bounds)
+        .filter(|bounds| is_framed(grey, bounds, cut))
+        .collect();
+    let area = |bounds: &Rect<Delivered>| bounds.width() * bounds.height();
+    boxes.sort_by(|a, b| area(b).total_cmp(&area(a)));
+    boxes.truncate(MAX_CANDIDATES);
+    boxes
+}
+
+fn dark_shapes(grey: &GrayImage, cut: u8) -> impl Iterator<Item = Shape> {
+    const BACKGROUND: u32 = 0;
+    let dark = threshold(grey, cut, ThresholdType::BinaryInverted);
+    let labels = connected_components(&dark, Connectivity::Eight, Luma([0]));
+    let mut shapes: BTreeMap<u32, Shape> = BTreeMap::new();
+    for (y, row) in labels.chunks(grey.width() as usize).enumerate() {
+        let y = y as f64;
+        let mut x = 0.0;
+        for run in row.chunk_by(u32::eq) {
+            let label = run[0];
+            let end = x + run.len() as f64;
+            if label != BACKGROUND {
+                let bounds = Rect::new(x, y, end, y + 1.0);
+                let shape = shapes.entry(label).or_insert(Shape { bounds, area: 0.0 });
+                shape.bounds = shape.bounds.union(&bounds);
+                shape.area += end - x;
+            }
+            x = end;
+        }
+    }
+    shapes.into_values()
+}
+
+/// Whether three quarters of the points just inside the bounds are dark.
+fn is_framed(grey: &GrayImage, bounds: &Rect<Delivered>, cut: u8) -> bool {
+    let inner = bounds.grown(-bounds.width().min(bounds.height()) / 40.0 - 0.7);
+    let lightest = f64::from(cut) + 20.0;
+    let mut dark = 0;
+    for step in 0..SAMPLES_PER_SIDE {
+        let share = step as f64 / SAMPLES_PER_SIDE as f64;
+        let x = inner.left + share * inner.width();
+        let y = inner.top + share * inner.height();
+        for (x, y) in [
+            (x, inner.top),
+            (x, inner.bottom),
+            (inner.left, y),
+            (inner.right, y),
+        ] {
+            if sample(grey, x, y).is_some_and(|level| level <= lightest) {
+                dark += 1;
+            }
+        }
+    }
+    dark >= 3 * SAMPLES_PER_SIDE
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Left,
+    Top,
+    Right,
+    Bottom,
+}
+
+/// Moves each edge to a fraction of a pixel, from how dark the pixels on either side of it are.
+pub fn sharpen(grey: &GrayImage, outline: Rect<Delivered>) -> Rect<Delivered> {
+    let edge = |side| sharp_edge(grey, &outline, side);
+    Rect::new(
+        edge(Side::Left),
+        edge(Side::Top),
+        edge(Side::Right),
+        edge(Side::Bottom),
+    )
+}
+
+fn sharp_edge(grey: &GrayImage, outline: &Rect<Delivered>, side: Side) -> f64 {
+    let (edge, outward) = match side {
+        Side::Left => (outline.left, -1.0),
+        Side::Top => (outline.top, -1.0),
+        Side::Right => (outline.right, 1.0),
+        Side::Bottom => (outline.bottom, 1.0),
+    };
+    let level_beyond = |pixels: f64| mean_along(grey, outline, side, edge + outward * pixels);
+    let deep = level_beyond(-1.5);
+    let inside = level_beyond(-0.5);
+    let outside = level_beyond(0.5);
+    let clear = level_beyond(1.5);
+    let levels = Levels {
+        black: deep.min(inside),
+        white: clear.max(outside).max(inside + 1.0),
+    };
+    let shift = levels.darkness(inside) + levels.darkness(outside) - 1.0;
+    edge + outward * shift.clamp(-1.0, 1.0)
+}
+
+/// The mean level on a line through `at`, beside the middle three quarters of a side.
+fn mean_along(grey: &GrayImage, outline: &Rect<Delivered>, side: Side, at: f64) -> f64 {
+    let levels = (4..29).map(|step| {
+        let share = f64::from(step) / 32.0;
+        let level = match side {
+            Side::Left | Side::Right => sample(grey, at, outline.top + share * outline.height()),
+            Side::Top | Side::Bottom => sample(grey, outline.left + share * outline.width(), at),
+        };
+        level.unwrap_or(255.0)
+    });
+    let count = levels.len() as f64;
+    levels.sum::<f64>() / count
+}
