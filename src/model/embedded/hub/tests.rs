@@ -1,0 +1,207 @@
+//! The cache and the downloads, against a hub on loopback.
+
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::Duration;
+
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use optotype_base::files::sha256;
+
+use super::*;
+
+const COMMIT: &str = "c0ffee";
+/// Each file holds its own name.
+static HASHES: LazyLock<[String; 3]> = LazyLock::new(|| FILES.map(sha256));
+
+fn pin() -> Pin<'static> {
+    Pin {
+        repository: "maker/model",
+        commit: COMMIT,
+        config_sha256: &HASHES[0],
+        tokenizer_sha256: &HASHES[1],
+        weights_sha256: &HASHES[2],
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Serves {
+    PinnedFiles,
+    /// Other content for this file, under that content's own hash.
+    Changed(&'static str),
+    /// Other content for this file, under the pinned content's hash.
+    Damaged(&'static str),
+}
+
+fn reply(serves: Serves, uri: &Uri, headers: &HeaderMap) -> Response {
+    let folder = format!("/maker/model/resolve/{COMMIT}/");
+    let Some(file) = uri.path().strip_prefix(&folder) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    let (listed, sent) = match serves {
+        Serves::Changed(name) if name == file => ("other", "other"),
+        Serves::Damaged(name) if name == file => (file, "other"),
+        _ => (file, file),
+    };
+    let digits = if file == WEIGHTS { 64 } else { 40 };
+    let etag = [("etag", format!("\"{}\"", &sha256(listed)[..digits]))];
+    let Some(range) = headers.get("range") else {
+        return (etag, sent.to_owned()).into_response();
+    };
+    let start = range.to_str().unwrap().trim_start_matches("bytes=");
+    let start: usize = start.trim_end_matches('-').parse().unwrap();
+    (StatusCode::PARTIAL_CONTENT, etag, sent[start..].to_owned()).into_response()
+}
+
+/// A hub, and an empty cache that is set to use it.
+struct MockHub {
+    settings: Settings,
+    statuses_of_gets: Arc<Mutex<Vec<u16>>>,
+    server: Option<tokio::runtime::Runtime>,
+    _cache: tempfile::TempDir,
+}
+
+impl MockHub {
+    fn start(serves: Serves) -> Self {
+        let statuses_of_gets = Arc::new(Mutex::new(Vec::new()));
+        let log = statuses_of_gets.clone();
+        let router = axum::Router::new().fallback(
+            move |method: Method, uri: Uri, headers: HeaderMap| async move {
+                let response = reply(serves, &uri, &headers);
+                if method == Method::GET {
+                    log.lock().unwrap().push(response.status().as_u16());
+                }
+                response
+            },
+        );
+        let server = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .unwrap();
+        let listener = server
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
+        let endpoint = format!("http://{}", listener.local_addr().unwrap());
+        server.spawn(axum::serve(listener, router).into_future());
+        let cache = tempfile::tempdir().unwrap();
+        let settings = Settings {
+            cache: cache.path().to_owned(),
+            endpoint,
+            token: None,
+            timeout: Duration::from_secs(60),
+            offline: false,
+            show_progress: false,
+        };
+        Self {
+            settings,
+            statuses_of_gets,
+            server: Some(server),
+            _cache: cache,
+        }
+    }
+
+    fn stop(&mut self) {
+        self.server = None;
+    }
+
+    fn cached(&self, path: &str) -> PathBuf {
+        self.settings.cache.join("models--maker--model").join(path)
+    }
+
+    fn put_in_cache(&self, path: &str, content: &str) {
+        let path = self.cached(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    fn put_snapshot(&self, commit: &str) {
+        for file in FILES {
+            self.put_in_cache(&format!("snapshots/{commit}/{file}"), file);
+        }
+    }
+
+    fn source(&self) -> Source {
+        Source::pinned(&pin(), &self.settings).unwrap()
+    }
+
+    fn refusal(&self) -> String {
+        let error = Source::pinned(&pin(), &self.settings).err().unwrap();
+        error.to_string()
+    }
+}
+
+#[test]
+fn the_pinned_commit_is_downloaded_once_and_the_users_main_is_left_alone() {
+    let mut hub = MockHub::start(Serves::PinnedFiles);
+    hub.put_snapshot("newer");
+    hub.put_in_cache("snapshots/newer/model.safetensors", "retrained");
+    hub.put_in_cache("refs/main", "newer");
+
+    let source = hub.source();
+    assert_eq!(source.folder, hub.cached("snapshots/c0ffee"));
+    assert_eq!(source.revision, sha256(WEIGHTS));
+    for file in FILES {
+        assert_eq!(fs::read_to_string(source.folder.join(file)).unwrap(), file);
+    }
+    assert_eq!(
+        fs::read_to_string(hub.cached("refs/main")).unwrap(),
+        "newer"
+    );
+
+    hub.stop();
+    assert_eq!(hub.source().folder, source.folder);
+}
+
+#[test]
+fn another_commits_snapshot_of_the_same_files_serves_offline() {
+    let mut hub = MockHub::start(Serves::PinnedFiles);
+    hub.settings.offline = true;
+    assert!(hub.refusal().contains("HF_HUB_OFFLINE"));
+    hub.put_snapshot("older");
+    assert_eq!(hub.source().folder, hub.cached("snapshots/older"));
+}
+
+#[test]
+fn a_download_that_is_not_the_pinned_file_is_refused_and_not_kept() {
+    for (index, file) in FILES.into_iter().enumerate() {
+        for serves in [Serves::Changed(file), Serves::Damaged(file)] {
+            let hub = MockHub::start(serves);
+            let refusal = hub.refusal();
+            assert!(
+                refusal.contains(&format!("{file} was refused")),
+                "{refusal}"
+            );
+            assert!(refusal.contains(&sha256("other")), "{refusal}");
+            assert!(refusal.contains(&sha256(file)), "{refusal}");
+            let kept = fs::read_dir(hub.cached("blobs")).unwrap().count();
+            assert_eq!(kept, index, "only the files before {file} are kept");
+        }
+    }
+}
+
+#[test]
+fn a_cached_file_that_was_edited_is_refused() {
+    let hub = MockHub::start(Serves::PinnedFiles);
+    hub.put_snapshot(COMMIT);
+    hub.put_in_cache("snapshots/c0ffee/config.json", "edited");
+    assert!(hub.refusal().contains("config.json is not the pinned one"));
+}
+
+#[test]
+fn an_interrupted_download_is_continued() {
+    let hub = MockHub::start(Serves::PinnedFiles);
+    let partial = format!("blobs/{}.incomplete", sha256(WEIGHTS));
+    hub.put_in_cache(&partial, &WEIGHTS[..5]);
+    let weights = hub.source().folder.join(WEIGHTS);
+    assert_eq!(fs::read_to_string(weights).unwrap(), WEIGHTS);
+    assert_eq!(*hub.statuses_of_gets.lock().unwrap(), [200, 200, 206]);
+}
+
+#[test]
+fn the_pinned_weights_are_those_of_the_published_registration() {
+    let path =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("calibration/512-vs-1536.registration.json");
+    let pin = Pin::of("HuggingFaceTB/SmolVLM2-500M-Video-Instruct").unwrap();
+    let recorded = format!("\"weights\": \"{}\"", pin.weights_sha256);
+    assert!(fs::read_to_string(path).unwrap().contains(&recorded));
+}
