@@ -156,11 +156,10 @@ impl ShrunkChart<'_> {
     }
 }
 
-/// At each of these long edges, with its JPEG quality.
-fn survives_every_kind_of_damage(chart: &Chart, settings: &[(u32, u8)]) {
+fn survives_every_kind_of_damage(chart: &Chart) {
     let full = chart.pixels();
     let stretched = imageops::resize(&full, 700, 420, imageops::Triangle);
-    for &(edge, quality) in settings {
+    for (edge, quality) in [(384, 70), (1024, 30)] {
         let small = ShrunkChart {
             chart,
             pixels: shrunk(&full, edge),
@@ -176,6 +175,12 @@ fn survives_every_kind_of_damage(chart: &Chart, settings: &[(u32, u8)]) {
 
 #[test]
 fn code_and_markers_survive_every_promised_kind_of_damage() {
+    survives_every_kind_of_damage(&chart("busy", "iphone-se", u64::MAX));
+}
+
+#[test]
+#[ignore = "a large simulation, run by .ci/acceptance"]
+fn acceptance_code_and_markers_survive_that_damage_on_many_specs_and_screens() {
     let cases = [
         ("digits", "iphone-17-pro-max"),
         ("busy", "desktop-1080p"),
@@ -186,25 +191,21 @@ fn code_and_markers_survive_every_promised_kind_of_damage() {
     ];
     for (index, (spec, screen)) in (0..).zip(cases) {
         let chart = chart(spec, screen, u64::MAX / 5 * index);
-        survives_every_kind_of_damage(&chart, &[(384, 70), (1024, 30)]);
+        survives_every_kind_of_damage(&chart);
     }
 }
 
-fn markers_are_found_at_the_smallest_promised_size(seeds: impl Iterator<Item = usize>) {
+#[test]
+fn markers_are_found_within_half_a_pixel_at_the_smallest_promised_size_for_many_seeds() {
     let path = ImagePath::default().with_max_edge(Some(384));
     let screens: Vec<String> = Screen::presets().into_keys().collect();
-    for seed in seeds {
+    for seed in 0..63 {
         let spec = ["digits", "dark", "busy"][seed / 21];
         let chart = chart(spec, &screens[seed % screens.len()], seed as u64);
         let small = path.deliver(&chart.pixels()).unwrap();
         let [w, h] = small.size().sides();
         survives(&chart, small.bytes(), SOUND, |x, y| (x * w, y * h));
     }
-}
-
-#[test]
-fn markers_are_found_within_half_a_pixel_at_the_smallest_promised_size_for_many_seeds() {
-    markers_are_found_at_the_smallest_promised_size(0..63);
 }
 
 #[test]
@@ -299,6 +300,12 @@ fn the_matrix_is_right_inside_a_desktop(screens: &[&str]) {
 
 #[test]
 fn the_matrix_is_right_to_a_pixel_at_the_corners_when_enlarged_or_inside_another_screenshot() {
+    the_matrix_is_right_inside_a_desktop(&["iphone-se"]);
+}
+
+#[test]
+#[ignore = "a large simulation, run by .ci/acceptance"]
+fn acceptance_the_matrix_is_right_inside_another_screenshot_for_several_screens() {
     the_matrix_is_right_inside_a_desktop(&["iphone-se", "wxga", "pixel-8"]);
 }
 
