@@ -11,10 +11,13 @@ use crate::analysis::arms::{ArmResult, Pairs};
 use crate::analysis::contrast::Contrast;
 use crate::analysis::rules::{Judged, judge};
 use crate::analysis::treatment::violation;
+use crate::editions::Edition;
 use crate::schema::condition::{Claim, Comparison};
-use crate::schema::episodes::{Episodes, ExperimentSetup};
+use crate::schema::episodes::{DamagedLedger, Episodes, ExperimentSetup};
 use crate::schema::plan::Plan;
-use crate::schema::registration::{PlanAttempt, Stamp};
+use crate::schema::registration::{Frozen, PlanAttempt, Stamp};
+
+const MOST_LINES_NAMED: usize = 20;
 
 keywords! {
     pub enum Standing {
@@ -52,124 +55,71 @@ pub struct Verdict {
     pub predictions: Vec<Judged>,
     pub attempts: Vec<PlanAttempt>,
     pub findings: Vec<Finding>,
+    pub edition: Edition,
 }
 
 impl Verdict {
     pub fn of(setup: &ExperimentSetup, episodes: &Episodes) -> Self {
-        let (frozen, plan) = (&setup.frozen, &setup.frozen.plan);
+        let frozen = &setup.frozen;
+        let plan = &frozen.plan;
         let pairs = Pairs::of(frozen, episodes);
-        let mut tests: Vec<Contrast> = plan
-            .tests()
-            .iter()
-            .map(|test| pairs.contrast(test))
-            .collect();
-        let adjusted = holm(&tests.iter().map(|test| test.p).collect::<Vec<_>>());
-        tests
-            .iter_mut()
-            .zip(adjusted)
-            .for_each(|(test, p)| test.p_holm = Some(p));
-        let judge = |claims: &[Claim]| {
-            claims
-                .iter()
-                .map(|claim| judge(claim, plan, &pairs, &tests))
-                .collect::<Vec<_>>()
-        };
-        let (gates, decisions) = (judge(&plan.gate), judge(&plan.decision));
-
-        let same_arms = frozen
-            .identical_arms()
-            .map(|[a, b]| format!("arms {a} and {b} deliver the same image"));
-        let violations: Vec<String> = same_arms
-            .into_iter()
-            .chain(
-                episodes
-                    .rows
-                    .iter()
-                    .filter_map(|row| violation(frozen, episodes, row)),
-            )
-            .collect();
+        let tests = registered_tests(plan, &pairs);
+        let gates = judge_all(&plan.gate, plan, &pairs, &tests);
+        let mut decisions = judge_all(&plan.decision, plan, &pairs, &tests);
         let deciding = decisions
             .iter()
             .find(|decision| decision.holds != Some(false));
-        let obstacle = obstacle(&violations, &pairs, episodes, plan, &gates, deciding);
-        let status = obstacle
-            .as_ref()
-            .map_or(Standing::Decided, |(status, _)| *status);
-        let decided = status == Standing::Decided;
-        let is_judged = decided
-            || obstacle
-                .as_ref()
-                .is_some_and(|(_, finding)| finding.kind == Code::IntervalCannotDecide);
 
-        let strata: BTreeSet<&str> = frozen
-            .tasks
-            .iter()
-            .map(|task| task.stratum.as_str())
-            .collect();
-        let others = strata.iter().flat_map(|&stratum| {
-            frozen.endpoints().iter().map(move |&endpoint| Comparison {
-                arms: plan.primary.arms.clone(),
-                stratum: stratum.into(),
-                endpoint,
-            })
-        });
-        let split = format!(
-            "{} pairs were interrupted between their arms, which therefore did not run back to back.",
-            pairs.split
-        );
-        let split = (pairs.split > 0).then(|| {
-            Finding::note(
-                Code::SplitPairs,
-                Stage::Analysis,
-                split,
-                "This matters only if the model or the site drifts.",
-            )
-        });
+        let obstacle = failed_treatment(frozen, episodes)
+            .or_else(|| missing_pairs(plan, &pairs, episodes))
+            .or_else(|| failed_gate(&gates))
+            .or_else(|| open_claim(&gates, deciding, &pairs));
+        let mut status = Standing::Decided;
+        let mut verdict = None;
+        let mut findings = Vec::new();
+        let is_judged = obstacle.as_ref().is_none_or(Obstacle::is_only_imprecision);
+        match obstacle {
+            Some(obstacle) => {
+                status = obstacle.status;
+                findings.push(obstacle.finding);
+            }
+            None => {
+                let name = deciding.map_or(&plan.otherwise, |decision| &decision.name);
+                verdict = Some(name.clone());
+            }
+        }
+        findings.extend(split_pairs(&pairs));
+        findings.extend(episodes.damaged_ledger.as_ref().map(unreadable_attempts));
+
+        let mut predictions = Vec::new();
+        if is_judged {
+            predictions = judge_all(&plan.prediction, plan, &pairs, &tests);
+        } else {
+            // With no verdict, a decision that happens to hold would only be mistaken for one.
+            decisions.clear();
+        }
         Self {
             status,
-            verdict: decided.then(|| {
-                deciding
-                    .map_or(&plan.otherwise, |decision| &decision.name)
-                    .clone()
-            }),
-            exploratory: setup.registration.is_none(),
+            verdict,
+            exploratory: setup.is_exploratory(),
             one_step: plan.rules.max_steps == 1 && !plan.rules.agent_opens_page,
             plan: setup.plan.clone(),
             hypothesis: plan.hypothesis.clone(),
             registration: setup.registration.clone(),
-            answered_by: episodes
-                .rows
-                .iter()
-                .flat_map(|row| row.trial.replies())
-                .filter_map(|reply| reply.model.clone())
-                .collect(),
+            answered_by: models_that_answered(episodes),
             browser: episodes.browser.clone(),
             pairs: pairs.planned - pairs.not_run - pairs.excluded,
             excluded: pairs.excluded,
             exclusions_by_arm: pairs.errors_by_arm.clone(),
-            arms: strata
-                .iter()
-                .flat_map(|stratum| plan.arm.iter().map(|arm| pairs.result(&arm.name, stratum)))
-                .collect(),
-            descriptive: others
-                .filter(|other| !tests.iter().any(|test| test.comparison.is_same_test(other)))
-                .map(|other| pairs.contrast(&other))
-                .collect(),
-            // With no verdict, a decision that happens to hold would only be mistaken for one.
-            predictions: if is_judged {
-                judge(&plan.prediction)
-            } else {
-                Vec::new()
-            },
-            decisions: if is_judged { decisions } else { Vec::new() },
-            attempts: episodes.attempts.clone(),
-            findings: obstacle
-                .map(|(_, finding)| finding)
-                .into_iter()
-                .chain(split)
-                .collect(),
-            gates,
+            arms: arm_results(frozen, &pairs),
+            descriptive: untested_contrasts(frozen, &pairs, &tests),
             tests,
+            gates,
+            decisions,
+            predictions,
+            attempts: episodes.attempts.clone(),
+            findings,
+            edition: frozen.edition,
         }
     }
 
@@ -181,102 +131,193 @@ impl Verdict {
     }
 }
 
-/// The first reason that there can be no verdict.
-fn obstacle(
-    violations: &[String],
-    pairs: &Pairs<'_>,
-    episodes: &Episodes,
-    plan: &Plan,
-    gates: &[Judged],
-    deciding: Option<&Judged>,
-) -> Option<(Standing, Finding)> {
-    let too_many_lost = |what: String| {
-        let message = format!(
-            "{} of {} pairs were excluded for transport or device errors, {what}.",
-            pairs.excluded, pairs.planned
-        );
-        (
-            Standing::Inconclusive,
-            Finding::inconclusive(
-                Code::TooManyExclusions,
-                Stage::Analysis,
-                message,
-                "Put the errors right and run the plan into a new folder.",
-            ),
-        )
+fn registered_tests(plan: &Plan, pairs: &Pairs<'_>) -> Vec<Contrast> {
+    let planned = plan.tests();
+    let mut tests: Vec<Contrast> = planned.iter().map(|test| pairs.contrast(test)).collect();
+    let p_values: Vec<f64> = tests.iter().map(|test| test.p).collect();
+    for (test, adjusted) in tests.iter_mut().zip(holm(&p_values)) {
+        test.p_holm = Some(adjusted);
+    }
+    tests
+}
+
+fn judge_all(claims: &[Claim], plan: &Plan, pairs: &Pairs<'_>, tests: &[Contrast]) -> Vec<Judged> {
+    let judged = claims.iter().map(|claim| judge(claim, plan, pairs, tests));
+    judged.collect()
+}
+
+fn arm_results(frozen: &Frozen, pairs: &Pairs<'_>) -> Vec<ArmResult> {
+    let mut results = Vec::new();
+    for stratum in frozen.strata() {
+        for arm in &frozen.plan.arm {
+            results.push(pairs.result(&arm.name, stratum));
+        }
+    }
+    results
+}
+
+fn untested_contrasts(frozen: &Frozen, pairs: &Pairs<'_>, tests: &[Contrast]) -> Vec<Contrast> {
+    let mut contrasts = Vec::new();
+    for stratum in frozen.strata() {
+        for &endpoint in frozen.endpoints() {
+            let comparison = Comparison {
+                arms: frozen.plan.primary.arms.clone(),
+                stratum: stratum.into(),
+                endpoint,
+            };
+            let is_tested = tests
+                .iter()
+                .any(|test| test.comparison.is_same_test(&comparison));
+            if !is_tested {
+                contrasts.push(pairs.contrast(&comparison));
+            }
+        }
+    }
+    contrasts
+}
+
+fn models_that_answered(episodes: &Episodes) -> BTreeSet<String> {
+    let replies = episodes.rows.iter().flat_map(|row| row.trial.replies());
+    replies.filter_map(|reply| reply.model.clone()).collect()
+}
+
+fn split_pairs(pairs: &Pairs<'_>) -> Option<Finding> {
+    if pairs.split == 0 {
+        return None;
+    }
+    let message = format!(
+        "{} pairs were interrupted between their arms, which therefore did not run back to back.",
+        pairs.split
+    );
+    let fix = "This matters only if the model or the site drifts.";
+    Some(Finding::note(
+        Code::SplitPairs,
+        Stage::Analysis,
+        message,
+        fix,
+    ))
+}
+
+fn unreadable_attempts(ledger: &DamagedLedger) -> Finding {
+    let named = ledger.lines.iter().take(MOST_LINES_NAMED);
+    let mut numbers: Vec<String> = named.map(usize::to_string).collect();
+    if ledger.lines.len() > MOST_LINES_NAMED {
+        numbers.push("...".into());
+    }
+    let message = format!(
+        "{}, beside the plan, cannot be read at {} {}, so the list of attempts may lack some.",
+        ledger.file_name,
+        if numbers.len() == 1 { "line" } else { "lines" },
+        numbers.join(", ")
+    );
+    let fix = "If a merge left conflict markers, delete them and keep the rows of both sides. \
+               Otherwise restore the file from version control, or upgrade optotype.";
+    Finding::note(Code::AttemptsUnreadable, Stage::Analysis, message, fix)
+}
+
+/// A reason that there can be no verdict.
+struct Obstacle {
+    status: Standing,
+    finding: Finding,
+}
+
+impl Obstacle {
+    fn fault(status: Standing, code: Code, message: String, fix: &str) -> Self {
+        let finding = Finding::fault(code, Stage::Analysis, message, fix);
+        Self { status, finding }
+    }
+
+    fn doubt(status: Standing, code: Code, message: String, fix: &str) -> Self {
+        let finding = Finding::inconclusive(code, Stage::Analysis, message, fix);
+        Self { status, finding }
+    }
+
+    /// The run is sound, and only too small.
+    fn is_only_imprecision(&self) -> bool {
+        self.finding.kind == Code::IntervalCannotDecide
+    }
+}
+
+fn failed_treatment(frozen: &Frozen, episodes: &Episodes) -> Option<Obstacle> {
+    let mut rows = episodes.rows.iter();
+    let problem = match frozen.identical_arms() {
+        Some([a, b]) => format!("arms {a} and {b} deliver the same image"),
+        None => rows.find_map(|row| violation(frozen, episodes, row))?,
     };
-    if let Some(first) = violations.first() {
-        let message = format!("A treatment check failed, so there is no verdict: {first}.");
-        return Some((
-            Standing::TreatmentFailed,
-            Finding::fault(
-                Code::TreatmentFailed,
-                Stage::Analysis,
-                message,
-                "Correct the task or the path, and register again.",
-            ),
-        ));
-    }
+    Some(Obstacle::fault(
+        Standing::TreatmentFailed,
+        Code::TreatmentFailed,
+        format!("A treatment check failed, so there is no verdict: {problem}."),
+        "Correct the task or the path, and register again.",
+    ))
+}
+
+fn missing_pairs(plan: &Plan, pairs: &Pairs<'_>, episodes: &Episodes) -> Option<Obstacle> {
     if pairs.not_run > 0 {
-        let cause = episodes
-            .halt
-            .as_deref()
-            .unwrap_or("the run was interrupted");
+        let halt = episodes.halt.as_deref();
         let message = format!(
-            "{} of {} pairs have not been run: {cause}",
-            pairs.not_run, pairs.planned
+            "{} of {} pairs have not been run: {}",
+            pairs.not_run,
+            pairs.planned,
+            halt.unwrap_or("the run was interrupted")
         );
-        return Some((
+        return Some(Obstacle::doubt(
             Standing::Unfinished,
-            Finding::inconclusive(
-                Code::Incomplete,
-                Stage::Analysis,
-                message,
-                "Run the same command again to resume.",
-            ),
+            Code::Incomplete,
+            message,
+            "Run the same command again to resume.",
         ));
     }
-    if pairs.excluded == pairs.planned
-        || pairs.excluded as f64 > plan.max_excluded * pairs.planned as f64
-    {
-        return Some(too_many_lost("more than the plan allows".into()));
+    let most_excluded = plan.max_excluded * pairs.planned as f64;
+    if pairs.excluded == pairs.planned || pairs.excluded as f64 > most_excluded {
+        return Some(too_many_excluded(pairs, "more than the plan allows"));
     }
-    if let Some(gate) = gates.iter().find(|gate| gate.holds == Some(false)) {
-        let message = format!(
-            "The gate \"{}\" failed ({}), so this run says nothing about the hypothesis.",
-            gate.name, gate.evidence
-        );
-        return Some((
-            Standing::InstrumentInvalid,
-            Finding::fault(
-                Code::GateFailed,
-                Stage::Analysis,
-                message,
-                "Read the failed trials in the report.",
-            ),
-        ));
+    None
+}
+
+fn failed_gate(gates: &[Judged]) -> Option<Obstacle> {
+    let gate = gates.iter().find(|gate| gate.holds == Some(false))?;
+    let message = format!(
+        "The gate \"{}\" failed ({}), so this run says nothing about the hypothesis.",
+        gate.name, gate.evidence
+    );
+    Some(Obstacle::fault(
+        Standing::InstrumentInvalid,
+        Code::GateFailed,
+        message,
+        "Read the failed trials in the report.",
+    ))
+}
+
+/// A gate, or the deciding rule, that neither holds nor fails.
+fn open_claim(gates: &[Judged], deciding: Option<&Judged>, pairs: &Pairs<'_>) -> Option<Obstacle> {
+    let mut claims = gates.iter().chain(deciding);
+    let open = claims.find(|claim| claim.holds.is_none())?;
+    if !open.open_by_interval {
+        let why = format!("and they could tip \"{}\" either way", open.name);
+        return Some(too_many_excluded(pairs, &why));
     }
-    let open = gates
-        .iter()
-        .chain(deciding)
-        .find(|claim| claim.holds.is_none())?;
-    if open.open_by_interval {
-        let message = format!(
-            "The data cannot decide \"{}\" either way ({}).",
-            open.name, open.evidence
-        );
-        return Some((
-            Standing::Inconclusive,
-            Finding::inconclusive(
-                Code::IntervalCannotDecide,
-                Stage::Analysis,
-                message,
-                "Register a plan with more tasks.",
-            ),
-        ));
-    }
-    Some(too_many_lost(format!(
-        "and they could tip \"{}\" either way",
-        open.name
-    )))
+    let message = format!(
+        "The data cannot decide \"{}\" either way ({}).",
+        open.name, open.evidence
+    );
+    Some(Obstacle::doubt(
+        Standing::Inconclusive,
+        Code::IntervalCannotDecide,
+        message,
+        "Register a plan with more tasks.",
+    ))
+}
+
+fn too_many_excluded(pairs: &Pairs<'_>, why: &str) -> Obstacle {
+    let message = format!(
+        "{} of {} pairs were excluded for transport or device errors, {why}.",
+        pairs.excluded, pairs.planned
+    );
+    Obstacle::doubt(
+        Standing::Inconclusive,
+        Code::TooManyExclusions,
+        message,
+        "Put the errors right and run the plan into a new folder.",
+    )
 }

@@ -1,104 +1,144 @@
 //! The result of an `agent` run.
 
 use maud::html;
-use optotype_base::error::{Error, Result};
+use optotype_base::error::Result;
+use serde::Serialize;
 use serde_json::json;
 
-use crate::analysis::endpoints::failed_at;
-use crate::report::filmstrip::{Projector, asides};
-use crate::report::summary::Summary;
-use crate::report::words::{count, dollars};
-use crate::report::{Output, Status, page};
-use crate::schema::episodes::AgentSetup;
-use crate::schema::trial::Outcome;
-use crate::store::{RunFolder, load_episodes};
+use super::filmstrip::{Aside, Filmstrips, asides_before, asides_on_action};
+use super::output::{Output, Status};
+use super::page;
+use super::summary::Summary;
+use super::words::{count, dollars};
+use crate::analysis::endpoints::FailedAt;
+use crate::editions::Edition;
+use crate::run::agent::AgentResult;
+use crate::schema::noise::NoiseKind;
+use crate::schema::task::Checked;
+use crate::schema::trial::{Intervention, Outcome, Trial};
 
-pub fn build(folder: &RunFolder) -> Result<Output> {
-    let (setup, episodes): (AgentSetup, _) = (folder.setup()?, load_episodes(folder)?);
-    let trial = &episodes
-        .rows
-        .last()
-        .ok_or(Error::Unavailable(
-            "this run was interrupted before its trial ended; run it again".into(),
-        ))?
-        .trial;
+#[derive(Serialize)]
+struct AgentJson<'a> {
+    outcome: Outcome,
+    steps: usize,
+    answer: Option<&'a str>,
+    error: Option<&'a str>,
+    checks: &'a [Checked],
+    usd: Option<f64>,
+    tokens: Option<f64>,
+    failed_at: Option<FailedAt>,
+    interventions: &'a [Intervention],
+    noise: Vec<InjectedNoise>,
+    edition: Edition,
+}
+
+#[derive(Serialize)]
+struct InjectedNoise {
+    step: usize,
+    kind: NoiseKind,
+}
+
+/// Writes the run's report.html too.
+pub fn output(result: &AgentResult) -> Result<Output> {
+    let AgentResult { folder, trial, .. } = result;
     let headline = format!(
         "{}: {} in {}",
-        setup.task.id,
+        result.setup.task.id,
         trial.outcome,
         count(trial.steps.len(), "step")
     );
-    let image = setup
-        .arm
-        .path
-        .map_or("no image".into(), |path| path.to_string());
-    let about = format!(
-        "{}\n{} on {} at {}, {image}. Cost: {}.",
-        setup.task.instruction,
-        setup.arm.model.name,
-        episodes.browser,
-        setup.screen,
-        dollars(trial.usd())
-    );
+    let about = about(result);
 
     let mut summary = Summary::default();
     summary.text(&about);
-    let rows = (1..=trial.steps.len() + 1).flat_map(|number| {
-        let step = trial
-            .steps
-            .get(number - 1)
-            .map(|step| (step.described(), step.effect.clone().unwrap_or_default()));
-        asides(trial, number, false)
-            .chain(step)
-            .chain(asides(trial, number, true))
-            .map(move |(what, detail)| vec![number.to_string(), what, detail])
-    });
-    summary.table("", &["step", "action", "effect"], rows);
-    let stage = failed_at(trial, !setup.task.pixels_only.is_empty());
-    let failed = trial
-        .checks
-        .iter()
-        .filter(|checked| !checked.passed)
-        .map(|checked| {
-            format!(
-                "Failed check: {} {}",
-                json!(checked.check),
-                checked.error.as_deref().unwrap_or_default()
-            )
-        });
-    let notes = trial
-        .answer
-        .iter()
-        .map(|answer| format!("Answer: {answer}"))
-        .chain(trial.error.clone())
-        .chain(failed)
-        .chain(stage.map(|stage| format!("Failed at: {stage}")));
-    summary.text(
-        [headline.clone()]
-            .into_iter()
-            .chain(notes)
-            .collect::<Vec<_>>()
-            .join("\n"),
-    );
+    summary.table("", &["step", "action", "effect"], step_rows(trial));
+    summary.text(ending(&headline, result));
 
-    let mut projector = Projector::new(folder);
-    let strip = projector.strip(trial)?;
-    let page = page::html(
-        "agent",
-        &headline,
-        folder.created(),
-        html! { p.lines { (about) } (strip) (projector.reel()) },
-    );
-    let status = match trial.outcome {
-        Outcome::Passed | Outcome::Done => Status::Clean,
-        outcome if outcome.is_error() => Status::Inconclusive,
-        _ => Status::Fault,
+    let mut filmstrips = Filmstrips::new(folder);
+    let strip = filmstrips.of_trial(trial)?;
+    let body = html! { p.lines { (about) } (strip) (filmstrips.images()) };
+    let page = page::html("agent", &headline, folder.created(), body);
+    Output::new(&as_json(result), summary.terminal(), status(trial.outcome))
+        .with_report(folder, &page)
+}
+
+fn about(result: &AgentResult) -> String {
+    let setup = &result.setup;
+    let image = match setup.arm.path {
+        Some(path) => path.to_string(),
+        None => "no image".into(),
     };
-    let noise = Vec::from_iter(
-        (1..)
-            .zip(&trial.steps)
-            .filter_map(|(number, step)| Some(json!({"step": number, "kind": step.noise?}))),
-    );
-    let json = json!({"outcome": trial.outcome, "steps": trial.steps.len(), "answer": trial.answer, "error": trial.error, "checks": trial.checks, "usd": trial.usd(), "tokens": trial.tokens(), "failed_at": stage, "interventions": trial.interventions, "noise": noise});
-    Output::new(&json, summary.terminal(), status).with_report(folder, &page)
+    format!(
+        "{}\n{} on {} at {}, {image}. Cost: {}.",
+        setup.task.instruction,
+        setup.arm.model.name,
+        result.device_name,
+        setup.screen,
+        dollars(result.trial.usd())
+    )
+}
+
+fn step_rows(trial: &Trial) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    // A policy may act before a step that then never comes.
+    for number in 1..=trial.steps.len() + 1 {
+        let aside_row = |aside: Aside| vec![number.to_string(), aside.label, aside.detail];
+        rows.extend(asides_before(trial, number).into_iter().map(aside_row));
+        if let Some(step) = trial.steps.get(number - 1) {
+            let effect = step.effect.clone().unwrap_or_default();
+            rows.push(vec![number.to_string(), step.described(), effect]);
+        }
+        rows.extend(asides_on_action(trial, number).into_iter().map(aside_row));
+    }
+    rows
+}
+
+fn ending(headline: &str, result: &AgentResult) -> String {
+    let trial = &result.trial;
+    let mut lines = vec![headline.to_owned()];
+    if let Some(answer) = &trial.answer {
+        lines.push(format!("Answer: {answer}"));
+    }
+    if let Some(error) = &trial.error {
+        lines.push(error.clone());
+    }
+    for failed in trial.checks.iter().filter(|checked| !checked.passed) {
+        let error = failed.error.as_deref().unwrap_or_default();
+        lines.push(format!("Failed check: {} {error}", json!(failed.check)));
+    }
+    if let Some(stage) = result.failed_at {
+        lines.push(format!("Failed at: {stage}"));
+    }
+    lines.join("\n")
+}
+
+fn status(outcome: Outcome) -> Status {
+    match outcome {
+        Outcome::Passed | Outcome::Done => Status::Clean,
+        _ if outcome.is_error() => Status::Inconclusive,
+        _ => Status::Fault,
+    }
+}
+
+fn as_json(result: &AgentResult) -> AgentJson<'_> {
+    let trial = &result.trial;
+    let mut noise = Vec::new();
+    for (number, step) in (1..).zip(&trial.steps) {
+        if let Some(kind) = step.noise {
+            noise.push(InjectedNoise { step: number, kind });
+        }
+    }
+    AgentJson {
+        outcome: trial.outcome,
+        steps: trial.steps.len(),
+        answer: trial.answer.as_deref(),
+        error: trial.error.as_deref(),
+        checks: &trial.checks,
+        usd: trial.usd(),
+        tokens: trial.tokens(),
+        failed_at: result.failed_at,
+        interventions: &trial.interventions,
+        noise,
+        edition: result.setup.edition,
+    }
 }

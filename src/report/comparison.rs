@@ -2,42 +2,53 @@
 
 use std::path::Path;
 
-use optotype_stats::written_p;
+use optotype_stats::{Rate, written_p};
 
+use super::output::{Output, Status};
+use super::summary::Summary;
+use super::words::{count, difference, rate};
 use crate::analysis::comparison::{Comparison, Group};
-use crate::analysis::flips::Flip;
-use crate::report::summary::Summary;
-use crate::report::words::{count, difference, rate};
-use crate::report::{Output, Status};
+use crate::run::compare::CompareResult;
 
-pub fn output(comparison: &Comparison, [a, b]: [&Path; 2]) -> Output {
-    let (all, mut summary) = (&comparison.all, Summary::default());
-    let files = [
-        ("A", a, &all.passed_a, all.only_a),
-        ("B", b, &all.passed_b, all.only_b),
-    ];
+pub fn output(result: &CompareResult) -> Output {
+    let comparison = &result.comparison;
+    let mut summary = Summary::default();
+    add_sides(&mut summary, result);
+    add_strata(&mut summary, comparison);
+    add_amounts(&mut summary, comparison);
+    add_left_out(&mut summary, comparison);
+    add_flips(&mut summary, comparison);
+    for (name, problem) in &comparison.unreadable {
+        summary.text(format!(
+            "`{name}` is not compared: {problem}. Write plain numbers, such as 1234 or 1.5."
+        ));
+    }
+    summary.text(conclusion(comparison));
+    Output::new(comparison, summary.terminal(), Status::Clean)
+}
+
+fn add_sides(summary: &mut Summary, result: &CompareResult) {
+    let all = &result.comparison.all;
     summary.table(
         format!("{}. Intervals are 95%.", count(all.pairs, "pair")),
         &["", "file", "passed", "passed only here"],
-        files.map(|(name, path, passed, only)| {
-            vec![
-                name.into(),
-                path.display().to_string(),
-                rate(passed),
-                only.to_string(),
-            ]
-        }),
+        [
+            side_row("A", &result.path_a, &all.passed_a, all.only_a),
+            side_row("B", &result.path_b, &all.passed_b, all.only_b),
+        ],
     );
-    let stratum = |(name, group): (&String, &Group)| {
-        vec![
-            name.clone(),
-            rate(&group.passed_a),
-            rate(&group.passed_b),
-            difference(group.difference, 100.0),
-            written_p(group.p_holm.unwrap_or(group.p)),
-            group.conclusion.into(),
-        ]
-    };
+}
+
+fn side_row(side: &str, path: &Path, passed: &Rate, only_here: usize) -> Vec<String> {
+    vec![
+        side.into(),
+        path.display().to_string(),
+        rate(passed),
+        only_here.to_string(),
+    ]
+}
+
+fn add_strata(summary: &mut Summary, comparison: &Comparison) {
     let header = [
         "stratum",
         "A passed",
@@ -46,82 +57,84 @@ pub fn output(comparison: &Comparison, [a, b]: [&Path; 2]) -> Output {
         "p, Holm",
         "difference at 0.05",
     ];
-    summary.table(
-        "Strata apart",
-        &header,
-        comparison.strata.iter().map(stratum),
-    );
-
-    let groups = [("all", all)].into_iter().chain(
-        comparison
-            .strata
-            .iter()
-            .map(|(name, group)| (name.as_str(), group)),
-    );
-    let gaps = groups.flat_map(|(name, group)| {
-        group.amounts.iter().map(move |gap| {
-            vec![
-                name.into(),
-                gap.name.into(),
-                gap.pairs.to_string(),
-                difference(gap.difference, 1.0),
-            ]
-        })
+    let rows = comparison.strata.iter().map(|(name, group)| {
+        vec![
+            name.clone(),
+            rate(&group.passed_a),
+            rate(&group.passed_b),
+            difference(group.difference, 100.0),
+            written_p(group.p_holm.unwrap_or(group.p)),
+            group.conclusion.to_string(),
+        ]
     });
-    summary.table(
-        "Described, not tested",
-        &["tasks", "per task", "pairs", "B less A"],
-        gaps,
-    );
+    summary.table("Strata apart", &header, rows);
+}
 
-    let tasks = [
+fn add_amounts(summary: &mut Summary, comparison: &Comparison) {
+    let mut rows = amount_rows("all", &comparison.all);
+    for (name, group) in &comparison.strata {
+        rows.extend(amount_rows(name, group));
+    }
+    let header = ["tasks", "per task", "pairs", "B less A"];
+    summary.table("Described, not tested", &header, rows);
+}
+
+fn amount_rows(group_name: &str, group: &Group) -> Vec<Vec<String>> {
+    let rows = group.amounts.iter().map(|gap| {
+        vec![
+            group_name.into(),
+            gap.name.to_string(),
+            gap.pairs.to_string(),
+            difference(gap.difference, 1.0),
+        ]
+    });
+    rows.collect()
+}
+
+fn add_left_out(summary: &mut Summary, comparison: &Comparison) {
+    let left_out = [
         ("only in A", &comparison.unmatched_a),
         ("only in B", &comparison.unmatched_b),
         ("skipped in A", &comparison.skipped_a),
         ("skipped in B", &comparison.skipped_b),
     ];
-    let tasks = tasks
-        .iter()
+    let rows = left_out
+        .into_iter()
         .filter(|(_, tasks)| !tasks.is_empty())
-        .map(|(why, tasks)| vec![(*why).into(), tasks.join(", ")]);
-    summary.table(
-        "Left out, and not counted as failures",
-        &["why", "tasks"],
-        tasks,
-    );
-    let flip = |flip: &Flip| {
+        .map(|(why, tasks)| vec![why.into(), tasks.join(", ")]);
+    let title = "Left out, and not counted as failures";
+    summary.table(title, &["why", "tasks"], rows);
+}
+
+fn add_flips(summary: &mut Summary, comparison: &Comparison) {
+    let rows = comparison.flips.iter().map(|flip| {
         vec![
             flip.task.clone(),
-            flip.passed_in.into(),
+            flip.passed_in.to_string(),
             flip.step.map_or("-".into(), |step| step.to_string()),
             flip.cause.clone(),
         ]
+    });
+    let header = ["task", "passed in", "diverged at step", "cause"];
+    summary.table("Flips", &header, rows);
+}
+
+fn conclusion(comparison: &Comparison) -> String {
+    let all = &comparison.all;
+    let pooled = if comparison.strata.is_empty() {
+        ""
+    } else {
+        ", strata pooled"
     };
-    summary.table(
-        "Flips",
-        &["task", "passed in", "diverged at step", "cause"],
-        comparison.flips.iter().map(flip),
-    );
-    for (name, problem) in &comparison.unreadable {
-        summary.text(format!(
-            "`{name}` is not compared: {problem}. Write plain numbers, such as 1234 or 1.5."
-        ));
-    }
-    summary.text(format!(
-        "B less A{}: {} points. Exact {} p = {}. Difference at 0.05: {}.",
-        if comparison.strata.is_empty() {
-            ""
-        } else {
-            ", strata pooled"
-        },
+    let test = if all.pairs == all.tasks {
+        "McNemar"
+    } else {
+        "sign flip by task,"
+    };
+    format!(
+        "B less A{pooled}: {} points. Exact {test} p = {}. Difference at 0.05: {}.",
         difference(all.difference, 100.0),
-        if all.pairs == all.tasks {
-            "McNemar"
-        } else {
-            "sign flip by task,"
-        },
         written_p(all.p),
         all.conclusion
-    ));
-    Output::new(comparison, summary.terminal(), Status::Clean)
+    )
 }

@@ -1,119 +1,136 @@
 //! An experiment's verdict, with the evidence for it.
 
-use maud::html;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use maud::{Markup, html};
 use optotype_base::error::Result;
 use optotype_stats::written_p;
 
+use super::filmstrip::Filmstrips;
+use super::output::{Output, Status};
+use super::page;
+use super::summary::Summary;
+use super::words::{difference, level, or_unknown, rate};
 use crate::analysis::arms::ArmResult;
 use crate::analysis::contrast::Contrast;
-use crate::analysis::rules::Judged;
 use crate::analysis::verdict::Verdict;
-use crate::report::filmstrip::Projector;
-use crate::report::summary::Summary;
-use crate::report::words::{difference, or_unknown, rate};
-use crate::report::{Output, Status, page};
-use crate::schema::condition::Comparison;
-use crate::schema::episodes::ExperimentSetup;
-use crate::store::{RunFolder, load_episodes};
+use crate::run::experiment::ExperimentResult;
+use crate::schema::episodes::TrialRow;
+use crate::schema::plan::Plan;
+use crate::schema::registration::Stamp;
 
-/// The verdict alone. It needs only the run's rows, and writes nothing.
-pub fn verdict(folder: &RunFolder) -> Result<Output> {
-    let setup = folder.setup()?;
-    Ok(output(
-        &Verdict::of(&setup, &load_episodes(folder)?),
-        &setup,
-    ))
-}
+const CONTRAST_HEADER: [&str; 5] = ["stratum", "endpoint", "arms", "pairs", "difference"];
 
-pub fn build(folder: &RunFolder) -> Result<Output> {
-    let (setup, episodes) = (folder.setup()?, load_episodes(folder)?);
-    let verdict = Verdict::of(&setup, &episodes);
-    let mut projector = Projector::new(folder);
-    let strips = episodes
-        .rows
-        .iter()
-        .map(|row| projector.strip(&row.trial))
-        .collect::<Result<Vec<_>>>()?;
-    let body = html! {
-        (summary(&verdict, &setup).html())
-        h2 { "Trials, in the order run" }
-        @for (row, strip) in episodes.rows.iter().zip(strips) {
-            details {
-                summary {
-                    (row.task) @if setup.frozen.plan.repeats > 1 { ", repeat " (row.repeat + 1) } ", arm " (row.arm) ": "
-                    b.(if row.trial.passed() { "good" } else { "bad" }) { (row.trial.outcome) } " " code { (row.trial.answer.as_deref().unwrap_or_default().chars().take(80).collect::<String>()) }
-                }
-                (strip)
-            }
-        }
-        (projector.reel())
-    };
-    output(&verdict, &setup).with_report(
-        folder,
-        &page::html("experiment", &headline(&verdict), folder.created(), body),
-    )
-}
-
-fn output(verdict: &Verdict, setup: &ExperimentSetup) -> Output {
-    let mut summary = summary(verdict, setup);
+/// The verdict alone. It needs none of the run's images, and writes nothing.
+pub fn verdict(result: &ExperimentResult) -> Output {
+    let verdict = &result.verdict;
+    let mut summary = summary(result);
     summary.text(headline(verdict));
     Output::new(verdict, summary.terminal(), Status::of(&verdict.findings))
 }
 
-fn headline(verdict: &Verdict) -> String {
-    let label = match (verdict.exploratory, verdict.verdict.is_some()) {
-        (true, _) => "Exploratory result",
-        (false, true) => "Verdict",
-        (false, false) => "Outcome",
+/// Writes the run's report.html too.
+pub fn output(result: &ExperimentResult) -> Result<Output> {
+    let folder = &result.folder;
+    let plan = &result.setup.frozen.plan;
+    let mut filmstrips = Filmstrips::new(folder);
+    let body = html! {
+        (summary(result).html())
+        h2 { "Trials, in the order run" }
+        @for row in &result.trials {
+            details { (trial_heading(row, plan)) (filmstrips.of_trial(&row.trial)?) }
+        }
+        (filmstrips.images())
     };
-    format!(
-        "{label}{}: {}",
-        if verdict.one_step { " (one-step)" } else { "" },
-        verdict.outcome()
-    )
+    let headline = headline(&result.verdict);
+    let page = page::html("experiment", &headline, folder.created(), body);
+    verdict(result).with_report(folder, &page)
 }
 
-fn summary(verdict: &Verdict, setup: &ExperimentSetup) -> Summary {
-    let short = |hash: &str| hash.chars().take(12).collect::<String>();
-    let standing = verdict.registration.as_ref().map_or(
-        "EXPLORATORY: no registration covers this run".into(),
-        |stamp| {
-            let replicates = stamp
-                .replicates
-                .as_deref()
-                .map(|hash| format!(", replicating {}", short(hash)))
-                .unwrap_or_default();
-            let amends: String = stamp
-                .supersedes
-                .iter()
-                .map(|hash| format!(", amending {}", short(hash)))
-                .collect();
-            format!(
-                "registered {} as {}{replicates}{amends}",
-                stamp.registered,
-                short(&stamp.hash)
-            )
-        },
-    );
+fn trial_heading(row: &TrialRow, plan: &Plan) -> Markup {
+    let trial = &row.trial;
+    let answer = trial.answer.as_deref().unwrap_or_default();
+    html! {
+        summary {
+            (row.task)
+            @if plan.repeats > 1 { ", repeat " (row.repeat + 1) }
+            ", arm " (row.arm) ": "
+            b.(if trial.passed() { "good" } else { "bad" }) { (trial.outcome) }
+            " " code { (format!("{answer:.80}")) }
+        }
+    }
+}
+
+fn headline(verdict: &Verdict) -> String {
+    let label = if verdict.exploratory {
+        "Exploratory result"
+    } else if verdict.verdict.is_some() {
+        "Verdict"
+    } else {
+        "Outcome"
+    };
+    let caveat = if verdict.one_step { " (one-step)" } else { "" };
+    format!("{label}{caveat}: {}", verdict.outcome())
+}
+
+fn summary(result: &ExperimentResult) -> Summary {
+    let verdict = &result.verdict;
+    let mut summary = Summary::default();
+    summary.text(about(verdict, &result.setup.frozen.plan));
+    add_arms(&mut summary, &verdict.arms);
+    add_loop_levels(&mut summary, &verdict.arms);
+    add_what_happened(&mut summary, &verdict.arms);
+    add_tests(&mut summary, verdict);
+    let described = verdict.descriptive.iter().map(contrast_row);
+    summary.table("Described, not tested", &CONTRAST_HEADER, described);
+    add_claims(&mut summary, verdict);
+    add_attempts(&mut summary, verdict);
+    summary.findings(&verdict.findings);
+    summary
+}
+
+fn about(verdict: &Verdict, plan: &Plan) -> String {
+    let mut models: Vec<String> = verdict.answered_by.iter().cloned().collect();
+    if models.is_empty() {
+        models.push(plan.model.name.to_string());
+    }
     let errors: Vec<String> = verdict
         .exclusions_by_arm
         .iter()
         .map(|(arm, count)| format!("{arm}: {count}"))
         .collect();
-    let models: Vec<&str> = verdict.answered_by.iter().map(String::as_str).collect();
-    let mut summary = Summary::default();
-    summary.text(format!(
-        "{}, {standing}.\nHypothesis: {}\n{} on {} at {}. {} pairs, {} excluded (errors by arm: {}). Intervals are 95%.",
+    format!(
+        "{}, {}.\nHypothesis: {}\n\
+         {} on {} at {}. {} pairs, {} excluded (errors by arm: {}). Intervals are 95%.",
         verdict.plan,
+        registration(verdict.registration.as_ref()),
         verdict.hypothesis,
-        if models.is_empty() { setup.frozen.plan.model.name.to_string() } else { models.join(", ") },
+        models.join(", "),
         verdict.browser,
-        setup.frozen.plan.screen,
+        plan.screen,
         verdict.pairs,
         verdict.excluded,
         errors.join(", "),
-    ));
-    let arms = verdict.arms.iter().map(|arm| {
+    )
+}
+
+fn registration(stamp: Option<&Stamp>) -> String {
+    let Some(stamp) = stamp else {
+        return "EXPLORATORY: no registration covers this run".into();
+    };
+    let mut text = format!("registered {} as {:.12}", stamp.registered, stamp.hash);
+    if let Some(original) = &stamp.replicates {
+        text += &format!(", replicating {original:.12}");
+    }
+    for amended in &stamp.supersedes {
+        text += &format!(", amending {amended:.12}");
+    }
+    text
+}
+
+fn add_arms(summary: &mut Summary, arms: &[ArmResult]) {
+    let rows = arms.iter().map(|arm| {
         vec![
             arm.stratum.clone(),
             arm.arm.clone(),
@@ -123,96 +140,136 @@ fn summary(verdict: &Verdict, setup: &ExperimentSetup) -> Summary {
             or_unknown(arm.mean_seconds, 1),
         ]
     });
-    summary.table(
-        "Arms (means are per trial)",
-        &["stratum", "arm", "passed", "steps", "tokens", "seconds"],
-        arms,
-    );
+    let header = ["stratum", "arm", "passed", "steps", "tokens", "seconds"];
+    summary.table("Arms (means are per trial)", &header, rows);
+}
 
-    about_the_loop(&mut summary, &verdict.arms);
-    let contrast = |contrast: &Contrast| {
-        let Comparison {
-            arms: [a, b],
-            stratum,
-            endpoint,
-        } = &contrast.comparison;
-        let unit = if endpoint.is_share() && contrast.difference.is_some() {
-            " points"
+fn add_loop_levels(summary: &mut Summary, arms: &[ArmResult]) {
+    let mut measured = Vec::new();
+    for arm in arms {
+        for (&endpoint, level) in &arm.endpoints {
+            if level.out_of > 0.0 {
+                measured.push((arm, endpoint));
+            }
+        }
+    }
+    measured.sort_by_key(|&(arm, endpoint)| (&arm.stratum, endpoint));
+    let rows = measured.into_iter().map(|(arm, endpoint)| {
+        let measure = &arm.endpoints[&endpoint];
+        let estimate = if endpoint.is_share() {
+            level(measure.estimate, 100.0, "%")
         } else {
-            ""
+            level(measure.estimate, 1.0, "")
         };
-        let gap = difference(
-            contrast.difference,
-            if endpoint.is_share() { 100.0 } else { 1.0 },
-        ) + unit;
         vec![
-            stratum.clone(),
+            arm.stratum.clone(),
             endpoint.to_string(),
-            format!("{b} less {a}"),
-            contrast.pairs.to_string(),
-            gap,
+            arm.arm.clone(),
+            format!("{}/{}", measure.amount, measure.out_of),
+            estimate,
         ]
-    };
-    let header = [
-        "stratum",
-        "endpoint",
-        "arms",
-        "pairs",
-        "difference",
-        "better / worse",
-        "test",
-        "p",
-        "p, Holm",
-    ];
-    let tests = verdict.tests.iter().map(|test| {
-        [
-            contrast(test),
-            vec![
-                format!("{} / {}", test.only_b, test.only_a),
-                test.test.into(),
-                written_p(test.p),
-                written_p(test.p_holm.unwrap_or(test.p)),
-            ],
-        ]
-        .concat()
     });
-    summary.table(
-        if verdict.exploratory {
-            "Planned tests, exploratory"
-        } else {
-            "Registered tests, primary first"
-        },
-        &header,
-        tests,
-    );
-    summary.table(
-        "Described, not tested",
-        &header[..5],
-        verdict.descriptive.iter().map(contrast),
-    );
+    let header = ["stratum", "endpoint", "arm", "count", "level"];
+    summary.table("The loop", &header, rows);
+}
 
-    let claim = |kind: &'static str| {
-        move |claim: &Judged| {
-            vec![
+fn add_what_happened(summary: &mut Summary, arms: &[ArmResult]) {
+    let mut rows = Vec::new();
+    for arm in arms {
+        let in_inputs = format!(" in {} inputs", arm.inputs);
+        let tallies = [
+            ("failures", tally(&arm.failed_at, "")),
+            ("interventions", tally(&arm.interventions, "")),
+            ("noise", tally(&arm.injected, &in_inputs)),
+        ];
+        for (what, counts) in tallies {
+            if !counts.is_empty() {
+                rows.push(vec![
+                    arm.stratum.clone(),
+                    arm.arm.clone(),
+                    what.into(),
+                    counts,
+                ]);
+            }
+        }
+    }
+    summary.table("What happened", &["stratum", "arm", "", "counts"], rows);
+}
+
+fn tally(counts: &BTreeMap<impl Display, usize>, suffix: &str) -> String {
+    let counts: Vec<String> = counts
+        .iter()
+        .map(|(kind, count)| format!("{count} {kind}{suffix}"))
+        .collect();
+    counts.join(", ")
+}
+
+fn add_tests(summary: &mut Summary, verdict: &Verdict) {
+    let title = if verdict.exploratory {
+        "Planned tests, exploratory"
+    } else {
+        "Registered tests, primary first"
+    };
+    let mut header = CONTRAST_HEADER.to_vec();
+    header.extend(["better / worse", "test", "p", "p, Holm"]);
+    let rows = verdict.tests.iter().map(|test| {
+        let mut row = contrast_row(test);
+        row.extend([
+            format!("{} / {}", test.only_b, test.only_a),
+            test.test.to_string(),
+            written_p(test.p),
+            written_p(test.p_holm.unwrap_or(test.p)),
+        ]);
+        row
+    });
+    summary.table(title, &header, rows);
+}
+
+fn contrast_row(contrast: &Contrast) -> Vec<String> {
+    let comparison = &contrast.comparison;
+    let [a, b] = &comparison.arms;
+    let gap = if comparison.endpoint.is_share() && contrast.difference.is_some() {
+        difference(contrast.difference, 100.0) + " points"
+    } else {
+        difference(contrast.difference, 1.0)
+    };
+    vec![
+        comparison.stratum.clone(),
+        comparison.endpoint.to_string(),
+        format!("{b} less {a}"),
+        contrast.pairs.to_string(),
+        gap,
+    ]
+}
+
+fn add_claims(summary: &mut Summary, verdict: &Verdict) {
+    let kinds = [
+        ("gate", &verdict.gates),
+        ("decision", &verdict.decisions),
+        ("prediction", &verdict.predictions),
+    ];
+    let mut rows = Vec::new();
+    for (kind, claims) in kinds {
+        for claim in claims {
+            let holds = match claim.holds {
+                Some(true) => "yes",
+                Some(false) => "no",
+                None => "open",
+            };
+            rows.push(vec![
                 kind.into(),
                 claim.name.clone(),
-                claim
-                    .holds
-                    .map_or("open", |holds| if holds { "yes" } else { "no" })
-                    .into(),
+                holds.into(),
                 claim.evidence.clone(),
-            ]
+            ]);
         }
-    };
-    let claims = (verdict.gates.iter().map(claim("gate")))
-        .chain(verdict.decisions.iter().map(claim("decision")))
-        .chain(verdict.predictions.iter().map(claim("prediction")));
-    summary.table(
-        "The plan's rules",
-        &["kind", "name", "holds", "evidence"],
-        claims,
-    );
-    let attempts = verdict.attempts.iter().map(|attempt| {
+    }
+    let header = ["kind", "name", "holds", "evidence"];
+    summary.table("The plan's rules", &header, rows);
+}
+
+fn add_attempts(summary: &mut Summary, verdict: &Verdict) {
+    let rows = verdict.attempts.iter().map(|attempt| {
         let kind = if attempt.exploratory {
             "exploratory"
         } else {
@@ -221,89 +278,12 @@ fn summary(verdict: &Verdict, setup: &ExperimentSetup) -> Summary {
         vec![
             attempt.started.clone(),
             attempt.run.clone(),
-            short(&attempt.plan_hash),
+            format!("{:.12}", attempt.plan_hash),
             attempt.model.to_string(),
             kind.into(),
             attempt.outcome.clone().unwrap_or("did not end".into()),
         ]
     });
-    summary.table(
-        "Every known attempt at this plan",
-        &["started", "run", "plan", "model", "kind", "outcome"],
-        attempts,
-    );
-    summary.findings(&verdict.findings);
-    summary
-}
-
-fn about_the_loop(summary: &mut Summary, arms: &[ArmResult]) {
-    let levels = arms.iter().flat_map(|arm| {
-        arm.endpoints
-            .iter()
-            .map(move |(endpoint, level)| (arm, endpoint, level))
-    });
-    let mut levels: Vec<_> = levels.filter(|(_, _, level)| level.out_of > 0.0).collect();
-    levels.sort_by_key(|(arm, endpoint, _)| (&arm.stratum, **endpoint));
-    let rows = levels.into_iter().map(|(arm, endpoint, level)| {
-        let (scale, unit) = if endpoint.is_share() {
-            (100.0, "%")
-        } else {
-            (1.0, "")
-        };
-        let estimate = level.estimate.map_or("too little data".into(), |estimate| {
-            format!(
-                "{:.1}{unit} [{:.1}, {:.1}]",
-                scale * estimate.value,
-                scale * estimate.interval[0],
-                scale * estimate.interval[1]
-            )
-        });
-        vec![
-            arm.stratum.clone(),
-            endpoint.to_string(),
-            arm.arm.clone(),
-            format!("{}/{}", level.amount, level.out_of),
-            estimate,
-        ]
-    });
-    summary.table(
-        "The loop",
-        &["stratum", "endpoint", "arm", "count", "level"],
-        rows,
-    );
-    let rows = arms.iter().flat_map(|arm| {
-        let lists: [(_, Vec<String>); 3] = [
-            (
-                "failures",
-                arm.failed_at
-                    .iter()
-                    .map(|(stage, count)| format!("{count} {stage}"))
-                    .collect(),
-            ),
-            (
-                "interventions",
-                arm.interventions
-                    .iter()
-                    .map(|(kind, count)| format!("{count} {kind}"))
-                    .collect(),
-            ),
-            (
-                "noise",
-                arm.injected
-                    .iter()
-                    .map(|(kind, count)| format!("{count} {kind} in {} inputs", arm.inputs))
-                    .collect(),
-            ),
-        ];
-        let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
-        lists.map(|(what, list)| {
-            vec![
-                arm.stratum.clone(),
-                arm.arm.clone(),
-                what.into(),
-                list.join(", "),
-            ]
-        })
-    });
-    summary.table("What happened", &["stratum", "arm", "", "counts"], rows);
+    let header = ["started", "run", "plan", "model", "kind", "outcome"];
+    summary.table("Every known attempt at this plan", &header, rows);
 }

@@ -4,110 +4,171 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 use optotype_base::error::Result;
+use serde_json::json;
 
-use crate::schema::trial::{StepRow, Trial};
+use crate::schema::task::Checked;
+use crate::schema::trial::{Intervention, SentImage, StepRow, Trial};
 use crate::store::RunFolder;
 
 /// Keeps the page to a size that opens. Later images are named instead.
 const MOST_EMBEDDED_BYTES: usize = 60 << 20;
 
-/// What the policies and the noise did before a step's request, or on its action.
-pub fn asides(
-    trial: &Trial,
-    number: usize,
-    on_action: bool,
-) -> impl Iterator<Item = (String, String)> {
-    let made = trial
-        .interventions
-        .iter()
-        .filter(move |made| (made.step, made.on_action) == (number, on_action));
-    let noise = trial
-        .steps
-        .get(number - 1)
-        .and_then(|step| step.noise)
-        .filter(|_| on_action)
-        .map(|kind| (format!("[noise: {kind}]"), String::new()));
-    made.map(|made| {
-        (
-            format!("[{}: {}]", made.policy, made.kind),
-            made.detail.clone(),
-        )
-    })
-    .chain(noise)
+const TAP_COLOUR: &str = "#d6336c";
+
+/// Something that a policy or the noise did.
+pub struct Aside {
+    pub label: String,
+    pub detail: String,
 }
 
-/// Embeds each image once, however many frames show it.
-pub struct Projector<'a> {
+impl Aside {
+    fn of(intervention: &Intervention) -> Self {
+        Self {
+            label: format!("[{}: {}]", intervention.policy, intervention.kind),
+            detail: intervention.detail.clone(),
+        }
+    }
+
+    fn html(&self) -> Markup {
+        html! { b { (self.label) } " " (self.detail) }
+    }
+}
+
+/// What the policies did before the request of a step, counted from 1.
+pub fn asides_before(trial: &Trial, number: usize) -> Vec<Aside> {
+    let made = trial.interventions.iter();
+    made.filter(|made| made.step == number && !made.on_action)
+        .map(Aside::of)
+        .collect()
+}
+
+/// What the policies and the noise did on the action of a step, counted from 1.
+pub fn asides_on_action(trial: &Trial, number: usize) -> Vec<Aside> {
+    let made = trial.interventions.iter();
+    let mut asides: Vec<Aside> = made
+        .filter(|made| made.step == number && made.on_action)
+        .map(Aside::of)
+        .collect();
+    if let Some(kind) = trial.steps.get(number - 1).and_then(|step| step.noise) {
+        asides.push(Aside {
+            label: format!("[noise: {kind}]"),
+            detail: String::new(),
+        });
+    }
+    asides
+}
+
+/// The strips of one page, which embeds each image once however many frames show it.
+pub struct Filmstrips<'a> {
     folder: &'a RunFolder,
+    /// Data URLs by file name.
     embedded: BTreeMap<String, String>,
-    bytes: usize,
+    embedded_bytes: usize,
 }
 
-impl<'a> Projector<'a> {
+impl<'a> Filmstrips<'a> {
     pub fn new(folder: &'a RunFolder) -> Self {
         Self {
             folder,
             embedded: BTreeMap::new(),
-            bytes: 0,
+            embedded_bytes: 0,
         }
     }
 
-    pub fn strip(&mut self, trial: &Trial) -> Result<Markup> {
-        let frames = (1..)
-            .zip(&trial.steps)
-            .map(|(number, step)| self.frame(trial, number, step))
-            .collect::<Result<Vec<_>>>()?;
+    pub fn of_trial(&mut self, trial: &Trial) -> Result<Markup> {
+        for image in trial.steps.iter().filter_map(|step| step.image.as_ref()) {
+            self.embed(image)?;
+        }
         Ok(html! {
-            div.film { @for frame in frames { (frame) } }
-            @for (what, detail) in asides(trial, trial.steps.len() + 1, false) { p { b { (what) } " " (detail) } }
+            div.film {
+                @for (number, step) in (1..).zip(&trial.steps) {
+                    (self.frame(trial, number, step))
+                }
+            }
+            @for aside in asides_before(trial, trial.steps.len() + 1) { p { (aside.html()) } }
             @if let Some(error) = &trial.error { p.bad { (error) } }
-            @for checked in &trial.checks {
-                div.(if checked.passed { "good" } else { "bad" }) {
-                    (if checked.passed { "✓ " } else { "✗ " }) code { (serde_json::json!(checked.check)) } " " (checked.error.as_deref().unwrap_or_default())
-                }
-            }
-        })
-    }
-
-    fn frame(&mut self, trial: &Trial, number: usize, step: &StepRow) -> Result<Markup> {
-        if let Some(image) = step.image.as_ref().filter(|image| {
-            self.bytes < MOST_EMBEDDED_BYTES && !self.embedded.contains_key(&image.file)
-        }) {
-            let url = self.folder.image(&image.file)?.data_url();
-            self.bytes += url.len();
-            self.embedded.insert(image.file.clone(), url);
-        }
-        Ok(html! {
-            figure {
-                figcaption { "Step " (number) ": " code { (step.described()) } }
-                @match &step.image {
-                    Some(image) if self.embedded.contains_key(&image.file) => svg viewBox={ "0 0 " (image.size.width) " " (image.size.height) } {
-                        use href={ "#" (image.file) } {}
-                        @if let Some(at) = step.tapped {
-                            circle cx=(at.x) cy=(at.y) r=(image.size.width / 25) fill="#d6336c" fill-opacity="0.35" stroke="#d6336c" {}
-                        }
-                    },
-                    Some(image) => p.quiet { "images/" (image.file) },
-                    None => p.quiet { "No image was sent." },
-                }
-                @for (what, detail) in asides(trial, number, false) { div { "Before it: " b { (what) } " " (detail) } }
-                div { (step.effect.as_deref().unwrap_or_default()) }
-                @for (what, detail) in asides(trial, number, true) { div { b { (what) } " " (detail) } }
-                div.quiet {
-                    @if let Some(image) = &step.image { (image.size) ", " }
-                    (format!("{:.1} s", step.seconds)) ", screen " (step.signature.chars().take(8).collect::<String>())
-                }
-                details { summary { "Sent and replied" } pre.quiet { (step.sent_text) } pre { (step.reply.text) @for call in &step.reply.calls { "\n" (call.name) " " (call.arguments) } }
-                    @for consult in trial.consults.iter().filter(|consult| consult.step == number) {
-                        pre.quiet { (consult.policy) ": " (consult.sent_text) }
-                        pre { (consult.reply.text) }
-                    } }
-            }
+            @for checked in &trial.checks { (check_line(checked)) }
         })
     }
 
     /// The images that the strips refer to.
-    pub fn reel(self) -> Markup {
-        html! { svg width="0" height="0" { defs { @for (file, url) in &self.embedded { image id=(file) href=(url) {} } } } }
+    pub fn images(self) -> Markup {
+        html! {
+            svg width="0" height="0" {
+                defs { @for (file, url) in &self.embedded { image id=(file) href=(url) {} } }
+            }
+        }
+    }
+
+    fn embed(&mut self, image: &SentImage) -> Result<()> {
+        if self.embedded_bytes < MOST_EMBEDDED_BYTES && !self.embedded.contains_key(&image.file) {
+            let url = self.folder.image(&image.file)?.data_url();
+            self.embedded_bytes += url.len();
+            self.embedded.insert(image.file.clone(), url);
+        }
+        Ok(())
+    }
+
+    fn frame(&self, trial: &Trial, number: usize, step: &StepRow) -> Markup {
+        html! {
+            figure {
+                figcaption { "Step " (number) ": " code { (step.described()) } }
+                (self.picture(step))
+                @for aside in asides_before(trial, number) { div { "Before it: " (aside.html()) } }
+                div { (step.effect.as_deref().unwrap_or_default()) }
+                @for aside in asides_on_action(trial, number) { div { (aside.html()) } }
+                div.quiet {
+                    @if let Some(image) = &step.image { (image.size) ", " }
+                    (format!("{:.1} s, screen {:.8}", step.seconds, step.signature))
+                }
+                (exchange(trial, number, step))
+            }
+        }
+    }
+
+    fn picture(&self, step: &StepRow) -> Markup {
+        let Some(image) = &step.image else {
+            return html! { p.quiet { "No image was sent." } };
+        };
+        if !self.embedded.contains_key(&image.file) {
+            return html! { p.quiet { "images/" (image.file) } };
+        }
+        html! {
+            svg viewBox={ "0 0 " (image.size.width) " " (image.size.height) } {
+                use href={ "#" (image.file) } {}
+                @if let Some(at) = step.tapped {
+                    circle cx=(at.x) cy=(at.y) r=(image.size.width / 25)
+                        fill=(TAP_COLOUR) fill-opacity="0.35" stroke=(TAP_COLOUR) {}
+                }
+            }
+        }
+    }
+}
+
+fn exchange(trial: &Trial, number: usize, step: &StepRow) -> Markup {
+    let consults = trial.consults.iter();
+    html! {
+        details {
+            summary { "Sent and replied" }
+            pre.quiet { (step.sent_text) }
+            pre {
+                (step.reply.text)
+                @for call in &step.reply.calls { "\n" (call.name) " " (call.arguments) }
+            }
+            @for consult in consults.filter(|consult| consult.step == number) {
+                pre.quiet { (consult.policy) ": " (consult.sent_text) }
+                pre { (consult.reply.text) }
+            }
+        }
+    }
+}
+
+fn check_line(checked: &Checked) -> Markup {
+    html! {
+        div.(if checked.passed { "good" } else { "bad" }) {
+            (if checked.passed { "✓ " } else { "✗ " })
+            code { (json!(checked.check)) }
+            " " (checked.error.as_deref().unwrap_or_default())
+        }
     }
 }

@@ -3,20 +3,23 @@
 use std::collections::BTreeMap;
 
 use optotype_base::error::{Error, Result};
-use optotype_base::seeded::Draws;
 use optotype_chart::screen::Screen;
 
+use super::connector::Connector;
+use super::progress::Progress;
+use super::schedule::ScheduledTrial;
+use super::spending::remaining_budget;
 use crate::agent::Episode;
-use crate::device::{Device, DeviceAccess};
-use crate::model::{Caller, Model, Transport};
-use crate::run::{Progress, remaining_budget};
+use crate::device::Device;
+use crate::editions::Edition;
+use crate::model::{Caller, Model};
 use crate::schema::arm::{Arm, LoopRules};
 use crate::schema::cost::{Limits, Prices};
+use crate::schema::delivery::Delivery;
 use crate::schema::device::DeviceSpec;
 use crate::schema::episodes::{Episodes, Event, TrialRow};
 use crate::schema::model::ModelSpec;
-use crate::schema::provider;
-use crate::schema::provider::Rule;
+use crate::schema::provider::{ProviderRules, Rule};
 use crate::schema::reply::Attempt;
 use crate::schema::time::now;
 use crate::schema::trial::Outcome;
@@ -26,143 +29,91 @@ use crate::task::Task;
 /// After this many device errors in a row, the browser or the task's site is taken to be broken.
 const DEVICE_ERRORS_BEFORE_GIVING_UP: usize = 4;
 
-/// One trial to run, by its place in the lists of tasks and arms.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Slot {
-    pub task: usize,
-    pub repeat: usize,
-    pub arm: usize,
+/// An arm, with the prices that the user gave for its model.
+pub struct PricedArm {
+    pub arm: Arm,
+    pub prices: Option<Prices>,
 }
 
-/// Each pair's arms back to back, forwards and backwards in turn, so that each arm precedes each other equally often.
-pub fn schedule(strata: &[&str], repeats: usize, arms: usize, seed: u64) -> Vec<Slot> {
-    let mut draws = Draws::new(seed, "schedule");
-    let pairs = (0..repeats).flat_map(|repeat| {
-        let mut tasks: Vec<usize> = (0..strata.len()).collect();
-        draws.shuffle(&mut tasks);
-        // A stratum's tasks run together, so that the alternation is even within each.
-        tasks.sort_by_key(|&task| strata[task]);
-        tasks.into_iter().map(move |task| (task, repeat))
-    });
-    let in_turn = |(index, (task, repeat))| {
-        (0..arms).map(move |arm| Slot {
-            task,
-            repeat,
-            arm: if index % 2 == 0usize {
-                arm
-            } else {
-                arms - 1 - arm
-            },
-        })
-    };
-    pairs.enumerate().flat_map(in_turn).collect()
+/// What holds for the model calls of every arm.
+pub struct CallRules<'a> {
+    pub providers: &'a ProviderRules,
+    pub limits: Limits,
+    /// Requests for one call before giving up on it.
+    pub attempts: u32,
 }
 
-struct ReadyArm {
-    arm: Arm,
-    model: usize,
-    rule: Option<Rule>,
-    prices: Option<Prices>,
-}
-
-/// What an arm's device is started with: a server may be told the max edge.
-type Start = (DeviceSpec, Option<u32>);
-
-/// One device runs at a time, since arms may share a phone or a settings file.
-struct Devices {
-    screen: Option<Screen>,
-    reach: DeviceAccess,
-    live: Option<(Start, Box<dyn Device>)>,
-}
-
-impl Devices {
-    fn for_arm(&mut self, arm: &Arm) -> Result<&mut dyn Device> {
-        let edge = arm
-            .path
-            .and_then(|path| path.max_edge)
-            .filter(|_| arm.device.mcp.is_some() || arm.device.setup.is_some());
-        let start = (arm.device.clone(), edge);
-        if self.live.as_ref().is_none_or(|(live, _)| *live != start) {
-            self.live = None;
-            self.live = Some((
-                start,
-                crate::device::connect(&arm.device, self.screen, edge, &self.reach)?,
-            ));
-        }
-        Ok(&mut *self.live.as_mut().expect("it was just started").1)
-    }
+/// The trials of a run, and when to stop short of them.
+pub struct Agenda<'a> {
+    pub edition: Edition,
+    pub tasks: &'a [Task],
+    pub rules: &'a LoopRules,
+    pub trials: Vec<ScheduledTrial>,
+    pub noise_seed: u64,
+    /// How often a trial that ends in an error is run again.
+    pub retries: usize,
+    /// A reason not to go on after a trial, given the run so far.
+    pub reason_to_stop: &'a dyn Fn(&Episodes, &TrialRow) -> Option<String>,
 }
 
 /// The models and a device, ready before a run folder is made.
-pub struct Rig {
-    arms: Vec<ReadyArm>,
-    models: Vec<(ModelSpec, Box<dyn Model>)>,
-    devices: Devices,
-    /// Those of the first arm's device.
-    name: String,
+pub struct TrialRunner<'a> {
+    arms: Vec<ConnectedArm>,
+    models: Vec<ConnectedModel>,
+    devices: Devices<'a>,
+    /// Of the first arm's device, as is the screen.
+    device_name: String,
     screen: Screen,
-    attempts: u32,
     limits: Limits,
+    attempts: u32,
 }
 
-pub struct Work<'a> {
-    pub edition: crate::editions::Edition,
-    pub tasks: &'a [Task],
-    pub rules: &'a LoopRules,
-    pub slots: Vec<Slot>,
-    /// Of the noise.
-    pub seed: u64,
-    /// How often a trial that ends in an error is run again.
-    pub retries: usize,
-    /// A reason not to go on, given the run so far.
-    pub objection: &'a dyn Fn(&Episodes, &TrialRow) -> Option<String>,
+struct ConnectedArm {
+    arm: Arm,
+    /// Its model's place in the runner's list.
+    model: usize,
+    provider_rule: Option<Rule>,
+    prices: Option<Prices>,
 }
 
-impl Rig {
-    pub fn new(
-        arms: Vec<(Arm, Option<Prices>)>,
+struct ConnectedModel {
+    spec: ModelSpec,
+    model: Box<dyn Model>,
+}
+
+impl<'a> TrialRunner<'a> {
+    pub fn connect(
+        connector: &'a dyn Connector,
+        arms: Vec<PricedArm>,
         screen: Option<Screen>,
-        reach: DeviceAccess,
-        transport: &Transport,
-        providers: &provider::ProviderRules,
-        limits: Limits,
+        calls: &CallRules<'_>,
     ) -> Result<Self> {
-        let (mut ready, mut models) = (Vec::new(), Vec::<(ModelSpec, Box<dyn Model>)>::new());
-        for (arm, prices) in arms {
+        let mut connected = Vec::new();
+        let mut models = Vec::new();
+        for PricedArm { arm, prices } in arms {
             let prices = Caller::prices_for(&arm.model, prices);
-            limits.check(prices)?;
-            let model = models
-                .iter()
-                .position(|(spec, _)| *spec == arm.model)
-                .unwrap_or(models.len());
-            if model == models.len() {
-                models.push((
-                    arm.model.clone(),
-                    crate::model::connect(&arm.model, transport)?,
-                ));
-            }
-            ready.push(ReadyArm {
-                rule: providers.for_model(&arm.model)?,
+            calls.limits.check(prices)?;
+            connected.push(ConnectedArm {
+                model: connect_once(connector, &arm.model, &mut models)?,
+                provider_rule: calls.providers.for_model(&arm.model)?,
                 arm,
-                model,
                 prices,
             });
         }
         let mut devices = Devices {
+            connector,
             screen,
-            reach,
-            live: None,
+            running: None,
         };
-        let first = devices.for_arm(&ready[0].arm)?;
-        let (name, screen) = (first.name(), first.screen());
+        let first = devices.for_arm(&connected[0].arm)?;
         Ok(Self {
-            arms: ready,
+            device_name: first.name(),
+            screen: first.screen(),
+            arms: connected,
             models,
             devices,
-            name,
-            screen,
-            attempts: transport.attempts,
-            limits,
+            limits: calls.limits,
+            attempts: calls.attempts,
         })
     }
 
@@ -170,138 +121,190 @@ impl Rig {
         self.screen
     }
 
-    /// Runs the slots that are not settled yet. A reason for stopping early is recorded, not returned.
-    pub fn run(mut self, folder: &RunFolder, work: &Work<'_>) -> Result<()> {
-        let (events, trials, attempts) = (
-            folder.journal(EVENTS)?,
-            folder.journal(TRIALS)?,
-            folder.journal(ATTEMPTS)?,
-        );
-        let rules: BTreeMap<String, Rule> = self
-            .arms
-            .iter()
-            .filter_map(|ready| Some((ready.arm.name.clone(), ready.rule.clone()?)))
-            .collect();
+    /// Runs the trials that are not settled. A reason for stopping early is recorded, not returned.
+    pub fn run(mut self, folder: &RunFolder, agenda: &Agenda<'_>) -> Result<()> {
+        let events = folder.journal(EVENTS)?;
         events.append(&Event::Start {
             at: now(),
-            browser: self.name.clone(),
-            rules,
+            browser: self.device_name.clone(),
+            rules: self.provider_rules(),
         })?;
-        let (budget, log) = (
-            remaining_budget(folder, self.limits)?,
-            |attempt: &Attempt| attempts.append(attempt),
-        );
-        let callers: Vec<Caller<'_>> = (self.arms.iter())
-            .map(|ready| {
-                Caller::new(
-                    &*self.models[ready.model].1,
-                    ready.rule.clone(),
-                    ready.prices,
-                    self.attempts,
-                    &budget,
-                    &log,
-                )
-            })
-            .collect();
-        let halt = |reason: String| events.append(&Event::Halt { reason });
+        match self.run_until_stopped(folder, agenda)? {
+            Some(reason) => events.append(&Event::Halt { reason }),
+            None => Ok(()),
+        }
+    }
+
+    fn provider_rules(&self) -> BTreeMap<String, Rule> {
+        let mut rules = BTreeMap::new();
+        for connected in &self.arms {
+            if let Some(rule) = &connected.provider_rule {
+                rules.insert(connected.arm.name.clone(), rule.clone());
+            }
+        }
+        rules
+    }
+
+    /// Returns why it stopped early, if it did.
+    fn run_until_stopped(
+        &mut self,
+        folder: &RunFolder,
+        agenda: &Agenda<'_>,
+    ) -> Result<Option<String>> {
+        let trials = folder.journal(TRIALS)?;
+        let attempts = folder.journal(ATTEMPTS)?;
+        let budget = remaining_budget(folder, self.limits)?;
+        let log = |attempt: &Attempt| attempts.append(attempt);
+        let mut callers = Vec::new();
+        for arm in &self.arms {
+            callers.push(Caller::new(
+                &*self.models[arm.model].model,
+                arm.provider_rule.clone(),
+                arm.prices,
+                self.attempts,
+                &budget,
+                &log,
+            ));
+        }
 
         let mut episodes = load_episodes(folder)?;
-        if let Some(reason) = episodes
-            .rows
-            .iter()
-            .find_map(|row| (work.objection)(&episodes, row))
-        {
-            return halt(reason);
+        for row in &episodes.rows {
+            if let Some(reason) = (agenda.reason_to_stop)(&episodes, row) {
+                return Ok(Some(reason));
+            }
         }
-        let (progress, mut device_errors) = (Progress::new("Trials", work.slots.len()), 0);
-        for slot in &work.slots {
-            let (task, arm, caller) = (
-                &work.tasks[slot.task],
-                &self.arms[slot.arm].arm,
-                &callers[slot.arm],
-            );
-            while episodes
-                .settled(&task.definition.id, slot.repeat, &arm.name, work.retries)
-                .is_none()
-            {
-                let device = match self.devices.for_arm(arm) {
-                    Err(Error::Unavailable(reason)) => return halt(reason),
+
+        let progress = Progress::new("Trials", agenda.trials.len());
+        let mut device_errors = DeviceErrors::default();
+        for scheduled in &agenda.trials {
+            let episode = Episode {
+                edition: agenda.edition,
+                task: &agenda.tasks[scheduled.task],
+                repeat: scheduled.repeat,
+                seed: agenda.noise_seed,
+                arm: &self.arms[scheduled.arm].arm,
+                rules: agenda.rules,
+                caller: &callers[scheduled.arm],
+                folder,
+            };
+            while !is_settled(&episode, &episodes, agenda.retries) {
+                let device = match self.devices.for_arm(episode.arm) {
+                    Err(Error::Unavailable(reason)) => return Ok(Some(reason)),
                     device => device?,
                 };
-                let trial = Episode {
-                    edition: work.edition,
-                    task,
-                    repeat: slot.repeat,
-                    seed: work.seed,
-                    arm,
-                    rules: work.rules,
-                    caller,
-                    folder,
-                }
-                .run(device)?;
                 let row = TrialRow {
-                    task: task.definition.id.clone(),
-                    repeat: slot.repeat,
-                    arm: arm.name.clone(),
+                    task: episode.task.definition.id.clone(),
+                    repeat: episode.repeat,
+                    arm: episode.arm.name.clone(),
                     start: episodes.starts,
-                    trial,
+                    trial: episode.run(device)?,
                 };
                 trials.append(&row)?;
-                device_errors = if row.trial.outcome == Outcome::DeviceError {
-                    device_errors + 1
-                } else {
-                    0
-                };
-                let broken = row
-                    .trial
-                    .error
-                    .clone()
-                    .filter(|_| device_errors >= DEVICE_ERRORS_BEFORE_GIVING_UP);
-                if let Some(reason) = caller
-                    .halted()
-                    .map(str::to_owned)
-                    .or(broken)
-                    .or_else(|| (work.objection)(&episodes, &row))
-                {
-                    return halt(reason);
+                device_errors.count(&row);
+
+                let halted = episode.caller.halted().map(str::to_owned);
+                let reason = halted
+                    .or_else(|| device_errors.reason_to_give_up(&row))
+                    .or_else(|| (agenda.reason_to_stop)(&episodes, &row));
+                if reason.is_some() {
+                    return Ok(reason);
                 }
                 episodes.rows.push(row);
-                if device_errors > 0 || arm.device.fresh_server == Some(true) {
-                    self.devices.live = None;
+                if device_errors.in_a_row > 0 || episode.arm.device.fresh_server == Some(true) {
+                    self.devices.stop();
                 }
             }
             progress.advance();
         }
-        Ok(())
+        Ok(None)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The model's place in `models`, to which it is added unless another arm has it too.
+fn connect_once(
+    connector: &dyn Connector,
+    spec: &ModelSpec,
+    models: &mut Vec<ConnectedModel>,
+) -> Result<usize> {
+    if let Some(index) = models.iter().position(|known| known.spec == *spec) {
+        return Ok(index);
+    }
+    models.push(ConnectedModel {
+        spec: spec.clone(),
+        model: connector.model(spec)?,
+    });
+    Ok(models.len() - 1)
+}
 
-    #[test]
-    fn a_pairs_arms_run_back_to_back_and_the_order_alternates_within_each_stratum() {
-        let strata = ["a", "b", "a", "b", "a", "a"];
-        let slots = schedule(&strata, 2, 3, 7);
-        assert_eq!(slots.len(), 36);
-        for (index, pair) in slots.chunks(3).enumerate() {
-            assert!(
-                pair.iter()
-                    .all(|slot| (slot.task, slot.repeat) == (pair[0].task, pair[0].repeat))
-            );
-            assert_eq!(
-                pair.iter().map(|slot| slot.arm).collect::<Vec<_>>(),
-                if index % 2 == 0 { [0, 1, 2] } else { [2, 1, 0] }
-            );
+fn is_settled(episode: &Episode<'_>, episodes: &Episodes, retries: usize) -> bool {
+    let task = &episode.task.definition.id;
+    let row = episodes.settled(task, episode.repeat, &episode.arm.name, retries);
+    row.is_some()
+}
+
+#[derive(Default)]
+struct DeviceErrors {
+    in_a_row: usize,
+}
+
+impl DeviceErrors {
+    fn count(&mut self, row: &TrialRow) {
+        if row.trial.outcome == Outcome::DeviceError {
+            self.in_a_row += 1;
+        } else {
+            self.in_a_row = 0;
         }
-        assert_eq!(
-            slots
-                .chunks(3)
-                .filter(|pair| strata[pair[0].task] == "b" && pair[0].arm == 0)
-                .count(),
-            2
-        );
-        assert_ne!(slots, schedule(&strata, 2, 3, 8));
+    }
+
+    fn reason_to_give_up(&self, latest: &TrialRow) -> Option<String> {
+        if self.in_a_row < DEVICE_ERRORS_BEFORE_GIVING_UP {
+            return None;
+        }
+        latest.trial.error.clone()
+    }
+}
+
+/// One device runs at a time, since arms may share a phone or a settings file.
+struct Devices<'a> {
+    connector: &'a dyn Connector,
+    screen: Option<Screen>,
+    running: Option<RunningDevice>,
+}
+
+struct RunningDevice {
+    spec: DeviceSpec,
+    max_edge: Option<u32>,
+    device: Box<dyn Device>,
+}
+
+impl Devices<'_> {
+    fn for_arm(&mut self, arm: &Arm) -> Result<&mut dyn Device> {
+        let max_edge = edge_told_to_device(arm);
+        let running = match self.running.take() {
+            Some(running) if running.spec == arm.device && running.max_edge == max_edge => running,
+            other => {
+                // It must have ended before the next one starts.
+                drop(other);
+                RunningDevice {
+                    spec: arm.device.clone(),
+                    max_edge,
+                    device: self.connector.device(&arm.device, self.screen, max_edge)?,
+                }
+            }
+        };
+        Ok(&mut *self.running.insert(running).device)
+    }
+
+    fn stop(&mut self) {
+        self.running = None;
+    }
+}
+
+/// Only a server or a setup command can be told one. Other devices serve every edge alike.
+fn edge_told_to_device(arm: &Arm) -> Option<u32> {
+    if arm.delivery() == Delivery::Server || arm.device.setup.is_some() {
+        arm.path?.max_edge
+    } else {
+        None
     }
 }

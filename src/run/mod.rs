@@ -1,18 +1,24 @@
 //! Does the work of a run: schedules it, keeps it within budget, records it, and resumes it.
 
+pub mod agent;
 pub mod baseline;
 pub mod bench;
 pub mod calibrate;
 pub mod camera;
 pub mod charts;
 pub mod check;
+pub mod compare;
+pub mod connector;
 pub mod destination;
 pub mod episodes;
+pub mod experiment;
+pub mod loops;
 pub mod options;
 pub mod plan;
 pub mod presets;
 mod progress;
 pub mod replay;
+mod schedule;
 pub mod shrink;
 mod spending;
 mod threads;

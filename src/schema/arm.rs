@@ -5,13 +5,13 @@ use optotype_base::keywords;
 use optotype_image::ImagePath;
 use serde::{Deserialize, Serialize};
 
-use super::pointing::ClickCorrection;
 use crate::editions::Edition;
 use crate::schema::action::ToolName;
 use crate::schema::delivery::Delivery;
 use crate::schema::device::{Capture, DeviceSpec};
-use crate::schema::model::ModelSpec;
+use crate::schema::model::{ModelName, ModelSpec};
 use crate::schema::noise::Noise;
+use crate::schema::pointing::ClickCorrection;
 use crate::schema::policy::{PolicyName, PolicySpec};
 
 keywords! {
@@ -47,22 +47,21 @@ impl Arm {
     }
 
     pub fn protocol(&self) -> Protocol {
-        self.protocol.unwrap_or(if self.model.is_hosted() {
-            Protocol::Tools
-        } else {
-            Protocol::Text
-        })
+        match self.protocol {
+            Some(chosen) => chosen,
+            None if self.model.is_hosted() => Protocol::Tools,
+            None => Protocol::Text,
+        }
     }
 
-    /// Without an image there are no coordinates to click.
     pub fn tools(&self, rules: &LoopRules) -> Vec<ToolName> {
-        let own = rules
-            .tools
-            .iter()
-            .copied()
-            .filter(|&tool| tool != ToolName::Click || self.path.is_some());
-        own.chain(self.policy.iter().filter_map(PolicySpec::tool))
-            .collect()
+        let mut tools = rules.tools.clone();
+        if self.path.is_none() {
+            // Without an image there are no coordinates to click.
+            tools.retain(|&tool| tool != ToolName::Click);
+        }
+        tools.extend(self.policy.iter().filter_map(PolicySpec::tool));
+        tools
     }
 
     pub fn has(&self, policy: PolicyName) -> bool {
@@ -74,52 +73,76 @@ impl Arm {
     }
 
     pub fn validate(&self) -> Result<()> {
-        if self.model.name == crate::schema::model::ModelName::None {
+        self.check_model()?;
+        self.check_policies()?;
+        self.check_device()?;
+        self.check_image()
+    }
+
+    fn check_model(&self) -> Result<()> {
+        if self.model.name == ModelName::None {
             reject!("an agent needs a model; choose one other than `none`");
         }
         if self.protocol() == Protocol::Tools && !self.model.is_hosted() {
             reject!("the embedded model has no native tool calls; use the `text` protocol");
         }
-        if self.path.is_none() && (self.boxes || self.calibration.is_some()) {
+        Ok(())
+    }
+
+    fn check_policies(&self) -> Result<()> {
+        for (index, policy) in self.policy.iter().enumerate() {
+            let later = &self.policy[index + 1..];
+            if later.iter().any(|other| other.name == policy.name) {
+                reject!("the policy {} is given twice; keep one", policy.name);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_device(&self) -> Result<()> {
+        let capture = self.device.capture();
+        if self.has(PolicyName::Rollback) && capture != Capture::Chromium {
             reject!(
-                "`{}` sends no image, so it can have no boxes or calibration; remove them",
+                "this device ({capture}) cannot restore a checkpoint, which rollback needs; \
+                 use Chromium"
+            );
+        }
+        let max_edge = self.path.and_then(|path| path.max_edge);
+        if self.device.mentions_edge() && max_edge.is_none() {
+            reject!(
+                "the device's commands use {{edge}}, and `{}` has no max edge; \
+                 give it one, or commands of its own",
                 self.name
             );
         }
-        if let Some(twice) = self.policy.iter().find(|spec| {
-            self.policy
-                .iter()
-                .filter(|other| other.name == spec.name)
-                .count()
-                > 1
-        }) {
-            reject!("the policy {} is given twice; keep one", twice.name);
-        }
-        if self.has(PolicyName::Rollback) && self.device.capture() != Capture::Chromium {
+        if capture == Capture::Render {
             reject!(
-                "this device ({}) cannot restore a checkpoint, which rollback needs; use Chromium",
-                self.device.capture()
+                "`render` draws charts and cannot show a page; \
+                 an agent needs chromium, wda:URL, adb or an MCP server"
             );
         }
-        if self.device.mentions_edge() && self.path.and_then(|path| path.max_edge).is_none() {
+        Ok(())
+    }
+
+    fn check_image(&self) -> Result<()> {
+        let Some(path) = self.path else {
+            if self.boxes || self.calibration.is_some() {
+                reject!(
+                    "`{}` sends no image, so it can have no boxes or calibration; remove them",
+                    self.name
+                );
+            }
+            return Ok(());
+        };
+        let sets_encoding = path.without_size_limits() != ImagePath::default();
+        if self.delivery() == Delivery::Server && (self.boxes || sets_encoding) {
             reject!(
-                "the device's commands use {{edge}}, and `{}` has no max edge; give it one, or commands of its own",
+                "a server's screenshots are sent untouched, \
+                 so `{}` can have only a size limit, and no boxes",
                 self.name
             );
         }
-        if self.device.capture() == Capture::Render {
-            reject!(
-                "`render` draws charts and cannot show a page; an agent needs chromium, wda:URL, adb or an MCP server"
-            );
-        }
-        let size_alone = |path: ImagePath| path.without_size_limits() == ImagePath::default();
-        if self.device.mcp.is_some() && (self.boxes || !self.path.is_none_or(size_alone)) {
-            reject!(
-                "a server's screenshots are sent untouched, so `{}` can have only a size limit, and no boxes",
-                self.name
-            );
-        }
-        self.path.as_ref().map_or(Ok(()), ImagePath::validate)
+        path.validate()
     }
 }
 
@@ -163,15 +186,16 @@ impl LoopRules {
             || self.keep_images == 0
         {
             reject!(
-                "max steps must be from 1 to 1000, max seconds above 0, and the images kept at least 1"
+                "max steps must be from 1 to 1000, max seconds above 0, \
+                 and the images kept at least 1"
             );
         }
         if let Some(tool) = self.tools.iter().find(|tool| !ToolName::ALL.contains(tool)) {
             reject!("the tool `{tool}` comes with its policy; remove it from `tools`");
         }
-        if !self.tools.contains(&ToolName::Done)
-            || (self.agent_opens_page && !self.tools.contains(&ToolName::OpenUrl))
-        {
+        let cannot_start = self.agent_opens_page && !self.tools.contains(&ToolName::OpenUrl);
+        let cannot_finish = !self.tools.contains(&ToolName::Done);
+        if cannot_start || cannot_finish {
             reject!("`tools` must include done, and open_url if the agent opens the page");
         }
         Ok(())

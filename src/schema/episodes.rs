@@ -1,4 +1,4 @@
-//! The rows of `agent` and `experiment` runs, format 1.
+//! The rows of `agent` and `experiment` runs.
 
 use std::collections::BTreeMap;
 
@@ -31,6 +31,19 @@ pub struct ExperimentSetup {
     /// `None` for an exploratory run.
     pub registration: Option<Stamp>,
     pub frozen: Frozen,
+}
+
+impl ExperimentSetup {
+    pub fn is_exploratory(&self) -> bool {
+        self.registration.is_none()
+    }
+
+    pub fn plan_hash(&self) -> String {
+        match &self.registration {
+            Some(stamp) => stamp.hash.clone(),
+            None => self.frozen.hash(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -80,12 +93,21 @@ pub struct Episodes {
     pub halt: Option<String>,
     /// Every attempt at the plan that this run or the plan's ledger knows of.
     pub attempts: Vec<PlanAttempt>,
+    pub damaged_ledger: Option<DamagedLedger>,
     /// In the order run.
     pub rows: Vec<TrialRow>,
 }
 
+/// A plan's ledger with lines that are not attempts, such as a merge's conflict markers.
+pub struct DamagedLedger {
+    pub file_name: String,
+    /// Counted from 1.
+    pub lines: Vec<usize>,
+}
+
 impl Episodes {
-    /// The trial that counts for a task, repeat and arm: its first result, or its last error once `retries` are used up.
+    /// The trial that counts for a task, repeat and arm: its first result, or its last error once
+    /// `retries` are used up.
     pub fn settled(
         &self,
         task: &str,
@@ -93,15 +115,14 @@ impl Episodes {
         arm: &str,
         retries: usize,
     ) -> Option<&TrialRow> {
-        let tries = self.rows.iter().filter(|row| {
-            row.repeat == repeat
-                && row.task == task
-                && row.arm == arm
-                && row.trial.outcome != Outcome::Halted
-        });
-        tries
-            .enumerate()
-            .find(|(earlier, row)| !row.trial.outcome.is_error() || *earlier >= retries)
-            .map(|(_, row)| row)
+        let mut tries = self
+            .rows
+            .iter()
+            .filter(|row| row.repeat == repeat && row.task == task && row.arm == arm)
+            .filter(|row| row.trial.outcome != Outcome::Halted)
+            .enumerate();
+        let (_, row) =
+            tries.find(|(earlier, row)| !row.trial.outcome.is_error() || *earlier >= retries)?;
+        Some(row)
     }
 }

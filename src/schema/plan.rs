@@ -1,4 +1,4 @@
-//! An experiment's plan, format 1: what is run, and how it will be judged.
+//! An experiment's plan: what is run, and how it will be judged.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -9,18 +9,19 @@ use optotype_chart::screen::Screen;
 use optotype_image::ImagePath;
 use serde::{Deserialize, Serialize};
 
-use super::condition::{Claim, Comparison, Endpoint, Form};
-use super::pointing::ClickCorrection;
-use super::task::Definition;
 use crate::editions::Edition;
 use crate::schema::arm::{Arm, LoopRules, Protocol};
+use crate::schema::condition::{Claim, Comparison, Endpoint, Form};
 use crate::schema::cost::{Limits, Prices};
 use crate::schema::device::DeviceSpec;
 use crate::schema::model::ModelSpec;
 use crate::schema::noise::Noise;
+use crate::schema::pointing::ClickCorrection;
 use crate::schema::policy::PolicySpec;
+use crate::schema::task::Definition;
 
 pub const MOST_PAIRS: usize = 5000;
+const MOST_ARMS: usize = 8;
 
 keywords! {
     /// What becomes of a pair when one of its trials ends in a transport or device error.
@@ -98,100 +99,121 @@ pub struct Primary {
     pub stratum: Option<String>,
     /// The pass rates that the plan's power is stated for.
     pub expected_rates: Option<[f64; 2]>,
-    /// The share of pairs that are expected to disagree by chance, for the power of an equivalence rule.
+    /// The share of pairs expected to disagree by chance, for the power of an equivalence rule.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected_flips: Option<f64>,
 }
 
 impl Plan {
-    /// Refuses a plan that could not be run or judged, and names the primary stratum if only one is possible.
+    /// Refuses a plan that could not be run or judged, and names the primary stratum if only one
+    /// is possible.
     pub fn check(&mut self, tasks: &[Definition]) -> Result<()> {
         self.rules.validate()?;
-        if let Some(twice) = repeated(tasks.iter().map(|task| &task.id))
-            .or(repeated(self.arm.iter().map(|arm| &arm.name)))
-        {
+        let task_ids = tasks.iter().map(|task| &task.id);
+        if let Some(twice) = repeated(task_ids).or(repeated(self.arm_names())) {
             reject!("`{twice}` names two tasks or two arms; rename one");
         }
-        if !(2..=8).contains(&self.arm.len())
-            || !(1..=MOST_PAIRS).contains(&tasks.len().saturating_mul(self.repeats))
-            || self.decision.is_empty()
-        {
-            reject!(
-                "a plan needs 2 to 8 arms, 1 to {MOST_PAIRS} pairs (tasks x repeats), and a [[decision]]"
-            );
-        }
-        let mut shares = self
-            .primary
-            .expected_rates
-            .into_iter()
-            .flatten()
-            .chain([self.max_excluded])
-            .chain(self.primary.expected_flips);
-        if !(1e-9..=0.5).contains(&self.alpha) || shares.any(|share| !(0.0..=1.0).contains(&share))
-        {
-            reject!(
-                "`alpha` must be above 0 and at most 0.5; `max_excluded` and what is `expected` are shares from 0 to 1"
-            );
-        }
+        self.check_size(tasks.len())?;
+        self.check_shares()?;
+
         let strata: BTreeSet<&String> = tasks.iter().map(|task| &task.stratum).collect();
         if self.primary.stratum.is_none() && strata.len() == 1 {
             self.primary.stratum = strata.first().map(|&only| only.clone());
         }
         let primary = self.primary_comparison();
-        let mut named = vec![(primary.arms.to_vec(), primary.stratum.clone())];
+        let mut subjects = vec![(primary.arms.to_vec(), primary.stratum.clone())];
         for claim in self.claims() {
-            named.extend(claim.subjects(&primary)?);
+            subjects.extend(claim.subjects(&primary)?);
         }
-        let list = |names: Vec<&String>| names.into_iter().cloned().collect::<Vec<_>>().join(", ");
-        for (arms, stratum) in named {
+        for (arms, stratum) in subjects {
             if !strata.contains(&stratum) {
                 reject!(
                     "`{stratum}` is not a stratum of the tasks; set `stratum` to one of: {}",
-                    list(strata.into_iter().collect())
+                    listed(strata.into_iter())
                 );
             }
-            if let Some(wrong) = arms
-                .iter()
-                .find(|&name| self.arm.iter().all(|arm| arm.name != *name))
-                .or(repeated(arms.iter()))
-            {
-                reject!(
-                    "`{wrong}` is not an arm, or is compared with itself; the arms are: {}",
-                    list(self.arm.iter().map(|arm| &arm.name).collect())
-                );
-            }
+            self.check_compared_arms(&arms)?;
         }
         Ok(())
     }
 
+    fn check_size(&self, tasks: usize) -> Result<()> {
+        let pairs = tasks.saturating_mul(self.repeats);
+        if !(2..=MOST_ARMS).contains(&self.arm.len())
+            || !(1..=MOST_PAIRS).contains(&pairs)
+            || self.decision.is_empty()
+        {
+            reject!(
+                "a plan needs 2 to {MOST_ARMS} arms, 1 to {MOST_PAIRS} pairs (tasks x repeats), \
+                 and a [[decision]]"
+            );
+        }
+        Ok(())
+    }
+
+    fn check_shares(&self) -> Result<()> {
+        let mut shares = vec![self.max_excluded];
+        shares.extend(self.primary.expected_rates.iter().flatten());
+        shares.extend(self.primary.expected_flips);
+        let are_shares = shares.iter().all(|share| (0.0..=1.0).contains(share));
+        if !(1e-9..=0.5).contains(&self.alpha) || !are_shares {
+            reject!(
+                "`alpha` must be above 0 and at most 0.5; \
+                 `max_excluded` and what is `expected` are shares from 0 to 1"
+            );
+        }
+        Ok(())
+    }
+
+    fn check_compared_arms(&self, compared: &[String]) -> Result<()> {
+        let unknown = compared
+            .iter()
+            .find(|&name| self.arm_names().all(|known| known != name));
+        if let Some(wrong) = unknown.or(repeated(compared.iter())) {
+            reject!(
+                "`{wrong}` is not an arm, or is compared with itself; the arms are: {}",
+                listed(self.arm_names())
+            );
+        }
+        Ok(())
+    }
+
+    fn arm_names(&self) -> impl Iterator<Item = &String> {
+        self.arm.iter().map(|arm| &arm.name)
+    }
+
+    /// Each arm, with the plan's own model and device wherever it names none.
     pub fn arms(&self, edition: Edition) -> Result<Vec<Arm>> {
-        let resolve = |written: &ArmPlan| {
-            if written.path.is_some() == (written.image == Some(false)) {
-                reject!(
-                    "arm `{}` needs either a path, as in path = {{ max_edge = 512 }}, or image = false",
-                    written.name
-                );
-            }
-            let mut device = written.device.over(&self.device);
-            device.folder = (!device.is_default()).then(|| self.folder.clone());
-            let arm = Arm {
-                device: device.resolved(edition)?,
-                name: written.name.clone(),
-                path: written.path,
-                boxes: written.boxes,
-                model: written
-                    .model
-                    .clone()
-                    .unwrap_or_else(|| self.model.clone())
-                    .checked(edition)?,
-                protocol: written.protocol,
-                policy: written.policy.clone(),
-                noise: written.noise.clone(),
-                calibration: written.calibration,
-            };
-            arm.validate().map(|()| arm)
+        let arms = self.arm.iter().map(|arm| self.resolve(arm, edition));
+        arms.collect()
+    }
+
+    fn resolve(&self, planned: &ArmPlan, edition: Edition) -> Result<Arm> {
+        let sends_image = planned.image.unwrap_or(true);
+        if planned.path.is_some() != sends_image {
+            reject!(
+                "arm `{}` needs either a path, as in path = {{ max_edge = 512 }}, or image = false",
+                planned.name
+            );
+        }
+        let mut device = planned.device.over(&self.device);
+        if !device.is_default() {
+            device.folder = Some(self.folder.clone());
+        }
+        let model = planned.model.as_ref().unwrap_or(&self.model);
+        let arm = Arm {
+            device: device.resolved(edition)?,
+            name: planned.name.clone(),
+            path: planned.path,
+            boxes: planned.boxes,
+            model: model.clone().checked(edition)?,
+            protocol: planned.protocol,
+            policy: planned.policy.clone(),
+            noise: planned.noise.clone(),
+            calibration: planned.calibration,
         };
-        self.arm.iter().map(resolve).collect()
+        arm.validate()?;
+        Ok(arm)
     }
 
     fn claims(&self) -> impl Iterator<Item = &Claim> {
@@ -219,15 +241,19 @@ impl Plan {
     pub fn tests(&self) -> Vec<Comparison> {
         let mut tests = vec![self.primary_comparison()];
         for form in self.forms() {
-            match form {
-                Form::Better(test) if !tests.iter().any(|known| known.is_same_test(&test)) => {
-                    tests.push(test)
-                }
-                _ => {}
+            if let Form::Better(test) = form
+                && !tests.iter().any(|known| known.is_same_test(&test))
+            {
+                tests.push(test);
             }
         }
         tests
     }
+}
+
+fn listed<'a>(names: impl Iterator<Item = &'a String>) -> String {
+    let names: Vec<&str> = names.map(String::as_str).collect();
+    names.join(", ")
 }
 
 fn repeated<'a>(mut names: impl Iterator<Item = &'a String>) -> Option<&'a String> {

@@ -1,9 +1,9 @@
-//! Registrations, format 1: a plan frozen with all that it refers to, and the ledger of attempts at it.
+//! Registrations: a plan frozen with all that it refers to, and the attempts at it.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
 
-use optotype_base::error::{AtPath, Result, reject};
-use optotype_base::files::{MEGABYTE, read_text, sha256, write_whole};
+use optotype_base::error::{Result, reject};
+use optotype_base::files::sha256;
 use optotype_base::format::REGISTRATION;
 use optotype_base::geom::Size;
 use serde::{Deserialize, Serialize};
@@ -43,15 +43,16 @@ pub struct FrozenArm {
 impl Frozen {
     /// Those that a verdict describes.
     pub fn endpoints(&self) -> &'static [Endpoint] {
-        let alters_loop = self
-            .arms
-            .iter()
-            .any(|arm| !arm.settings.policy.is_empty() || arm.settings.noise.is_some());
-        if alters_loop {
+        let mut arms = self.arms.iter().map(|arm| &arm.settings);
+        if arms.any(|arm| !arm.policy.is_empty() || arm.noise.is_some()) {
             &Endpoint::ALL
         } else {
             &Endpoint::ALL[..Endpoint::OF_ANY_PLAN]
         }
+    }
+
+    pub fn strata(&self) -> BTreeSet<&str> {
+        self.tasks.iter().map(|task| &*task.stratum).collect()
     }
 
     pub fn hash(&self) -> String {
@@ -60,25 +61,61 @@ impl Frozen {
 
     /// Arms whose size limits differ and yet deliver the same thing.
     pub fn identical_arms(&self) -> Option<[&str; 2]> {
-        let effective = |arm: &FrozenArm| {
-            let path = arm.settings.path.map(|path| path.without_size_limits());
-            (
-                arm.delivers,
-                Arm {
-                    name: String::new(),
-                    path,
-                    ..arm.settings.clone()
-                },
-            )
-        };
-        let mut pairs = self
-            .arms
-            .iter()
-            .enumerate()
-            .flat_map(|(index, one)| self.arms[..index].iter().map(move |other| [other, one]));
-        let same = pairs
-            .find(|[a, b]| a.settings.path != b.settings.path && effective(a) == effective(b))?;
-        Some(same.map(|arm| arm.settings.name.as_str()))
+        for (index, arm) in self.arms.iter().enumerate() {
+            for earlier in &self.arms[..index] {
+                if earlier.differs_only_by_idle_limits(arm) {
+                    return Some([&earlier.settings.name, &arm.settings.name]);
+                }
+            }
+        }
+        None
+    }
+
+    pub fn check_arms_differ(&self) -> Result<()> {
+        if let Some([a, b]) = self.identical_arms() {
+            reject!(
+                "arms {a} and {b} would deliver the same image on this screen; change a size limit"
+            );
+        }
+        Ok(())
+    }
+
+    /// This, with `other`'s model and all that follows from it.
+    fn with_model_of(mut self, other: &Self) -> Self {
+        self.plan.model = other.plan.model.clone();
+        let arms = self.arms.iter_mut().zip(&other.arms);
+        for ((arm, other), planned) in arms.zip(&self.plan.arm) {
+            // An arm that names its own model keeps it in a replication.
+            if planned.model.is_none() {
+                arm.take_model_of(other);
+            }
+        }
+        self
+    }
+}
+
+impl FrozenArm {
+    fn differs_only_by_idle_limits(&self, other: &Self) -> bool {
+        self.settings.path != other.settings.path
+            && self.delivers == other.delivers
+            && self.without_name_or_limits() == other.without_name_or_limits()
+    }
+
+    fn without_name_or_limits(&self) -> Arm {
+        Arm {
+            name: String::new(),
+            path: self.settings.path.map(|path| path.without_size_limits()),
+            ..self.settings.clone()
+        }
+    }
+
+    fn take_model_of(&mut self, other: &Self) {
+        // The model reaches the prompts only through its usual protocol.
+        if self.settings.protocol() != other.settings.protocol() {
+            self.prompts = other.prompts.clone();
+        }
+        self.settings.model = other.settings.model.clone();
+        self.weights = other.weights.clone();
     }
 }
 
@@ -114,24 +151,12 @@ pub struct Stamp {
 }
 
 impl Registration {
-    /// Beside the plan; `replica` is the model of a replication.
-    pub fn path(plan: &Path, replica: Option<&ModelName>) -> PathBuf {
-        let slug = |model: &ModelName| {
-            model
-                .to_string()
-                .replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-")
-                + "."
-        };
-        plan.with_extension(format!(
-            "{}registration.json",
-            replica.map(slug).unwrap_or_default()
-        ))
-    }
-
     pub fn new(frozen: &Frozen, replicates: Option<String>, amends: Option<Self>) -> Self {
-        let supersedes = amends
-            .map(|old| [old.stamp.supersedes, vec![old.stamp.hash]].concat())
-            .unwrap_or_default();
+        let mut supersedes = Vec::new();
+        if let Some(amended) = amends {
+            supersedes = amended.stamp.supersedes;
+            supersedes.push(amended.stamp.hash);
+        }
         Self {
             format: REGISTRATION.version(),
             stamp: Stamp {
@@ -144,26 +169,9 @@ impl Registration {
         }
     }
 
-    pub fn read(path: &Path) -> Result<Option<Self>> {
-        if !path.exists() {
-            return Ok(None);
-        }
-        let mut json: Value =
-            serde_json::from_str(&read_text(path, 64 * MEGABYTE)?).unwrap_or_default();
-        REGISTRATION.upgrade(&mut json).at(path)?;
-        match serde_json::from_value::<Self>(json) {
-            Ok(registration) if hash_of(&registration.frozen) == registration.stamp.hash => {
-                Ok(Some(registration))
-            }
-            _ => reject!(
-                "{} is damaged, or was edited after it was made; restore it from version control",
-                path.display()
-            ),
-        }
-    }
-
-    pub fn write(&self, path: &Path) -> Result<()> {
-        write_whole(path, format!("{:#}\n", json!(self)).as_bytes())
+    /// Whether it holds what was hashed when it was made.
+    pub fn is_intact(&self) -> bool {
+        hash_of(&self.frozen) == self.stamp.hash
     }
 
     /// What was frozen, in today's types, so that a field added since then counts as its default.
@@ -178,12 +186,13 @@ impl Registration {
 
     /// Changes other than the model, for a replication of this registration.
     pub fn changes_but_for_the_model(&self, now: &Frozen) -> Result<Vec<String>> {
-        let design = |frozen: &Frozen| json!({"plan": Plan { model: Default::default(), ..frozen.plan.clone() }, "tasks": frozen.tasks});
-        Ok(differences(&design(&self.frozen()?), &design(now)))
+        self.changes(&now.clone().with_model_of(&self.frozen()?))
     }
 }
 
-/// One line of the ledger beside a plan. A run writes one when it starts and one when it ends; the later counts.
+/// One line of the ledger beside a plan.
+///
+/// A run writes one when it starts and one when it ends, and the later counts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PlanAttempt {
     pub format: u32,
@@ -196,10 +205,4 @@ pub struct PlanAttempt {
     pub exploratory: bool,
     /// `None` for a run that was interrupted or is still going.
     pub outcome: Option<String>,
-}
-
-impl PlanAttempt {
-    pub fn ledger(plan: &Path) -> PathBuf {
-        plan.with_extension("attempts.jsonl")
-    }
 }

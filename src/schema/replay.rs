@@ -1,4 +1,4 @@
-//! The rows of a `replay` run, format 1.
+//! The rows of a `replay` run.
 
 use serde::{Deserialize, Serialize};
 
@@ -49,8 +49,9 @@ pub enum Event {
 }
 
 impl Setup {
+    /// No policy, and then each in turn.
     pub fn variants(&self) -> impl Iterator<Item = Option<&PolicySpec>> {
-        [None].into_iter().chain(self.policies.iter().map(Some))
+        std::iter::once(None).chain(self.policies.iter().map(Some))
     }
 
     pub fn calls(&self) -> usize {

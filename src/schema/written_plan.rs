@@ -83,10 +83,16 @@ pub struct WrittenRules {
     pub tools: Option<Vec<ToolName>>,
 }
 
-/// The plan in a file, with `edition`'s defaults wherever the file is silent. It has yet to be checked.
+/// The plan in a file, with `edition`'s defaults wherever the file is silent. It is not checked.
 pub fn read_plan(path: &Path, edition: Edition) -> Result<Plan> {
     let written: WrittenPlan = PLAN.read_toml(path)?;
     written.completed(folder_of(path), edition).at(path)
+}
+
+/// Policies as a plan or the flags give them, with `edition`'s defaults for their other settings.
+pub fn parse_policies(written: &[String], edition: Edition) -> Result<Vec<PolicySpec>> {
+    let policies = written.iter().map(|text| PolicySpec::parse(text, edition));
+    policies.collect()
 }
 
 impl WrittenPlan {
@@ -120,10 +126,6 @@ impl WrittenPlan {
 
 impl WrittenArm {
     fn completed(self, edition: Edition) -> Result<ArmPlan> {
-        let policies = self
-            .policy
-            .iter()
-            .map(|text| PolicySpec::parse(text, edition));
         let noise = self.noise.map(|text| Noise::parse(&text, edition));
         Ok(ArmPlan {
             name: self.name,
@@ -132,7 +134,7 @@ impl WrittenArm {
             boxes: self.boxes,
             model: self.model,
             protocol: self.protocol,
-            policy: policies.collect::<Result<_>>()?,
+            policy: parse_policies(&self.policy, edition)?,
             noise: noise.transpose()?,
             calibration: self.calibration,
             prices: self.prices,

@@ -6,6 +6,7 @@ mod folder;
 pub mod foreign;
 mod journal;
 pub mod log;
+pub mod registration;
 
 pub use calibration::{IMAGES, load_calibration};
 pub use episodes::{load_design, load_episodes};

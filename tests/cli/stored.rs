@@ -13,7 +13,7 @@ const REGISTERED_PLANS: [&str; 3] = [
     "r3-vs-notice-small",
 ];
 
-fn format_1() -> Scratch {
+pub fn format_1() -> Scratch {
     let scratch = Scratch::new();
     scratch.copy("tests/fixtures/format-1");
     scratch

@@ -95,6 +95,7 @@ keywords! {
         BaselineDiffers = "baseline_differs",
         Underpowered = "underpowered",
         SplitPairs = "split_pairs",
+        AttemptsUnreadable = "attempts_unreadable",
         TooManyExclusions = "too_many_exclusions",
         TreatmentFailed = "treatment_failed",
         GateFailed = "gate_failed",

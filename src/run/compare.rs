@@ -1,0 +1,140 @@
+//! The `compare` workflow: two sets of paired results, our own or another harness's.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use optotype_base::error::{Result, reject};
+use optotype_base::files::folder_of;
+
+use crate::analysis::comparison::Comparison;
+use crate::analysis::flips;
+use crate::schema::episodes::{Design, TrialRow};
+use crate::schema::foreign::Results;
+use crate::store::{RunFolder, TRIALS, foreign, load_design, load_episodes};
+
+pub struct CompareOptions {
+    pub a: SideChoice,
+    pub b: SideChoice,
+}
+
+pub struct SideChoice {
+    /// A run folder, or JSON Lines or CSV.
+    pub path: PathBuf,
+    /// Whose rows to take from another harness's file.
+    pub model: Option<String>,
+    /// Which to take from a run of our own.
+    pub arm: Option<String>,
+}
+
+pub struct CompareResult {
+    pub path_a: PathBuf,
+    pub path_b: PathBuf,
+    pub comparison: Comparison,
+}
+
+pub fn run(options: &CompareOptions) -> Result<CompareResult> {
+    let a = Side::read(&options.a)?;
+    let b = Side::read(&options.b)?;
+    let arm_by_arm = a.arms().len() > 1 || b.arms().len() > 1;
+    if arm_by_arm {
+        check_arms_pair_up(&a, &b)?;
+    }
+    let mut comparison = Comparison::of(&a.results(arm_by_arm)?, &b.results(arm_by_arm)?)?;
+    if let Some(run_a) = &a.own_run
+        && let Some(run_b) = &b.own_run
+    {
+        comparison.flips = flips::between(&run_a.trials(arm_by_arm), &run_b.trials(arm_by_arm));
+    }
+    Ok(CompareResult {
+        path_a: options.a.path.clone(),
+        path_b: options.b.path.clone(),
+        comparison,
+    })
+}
+
+/// Each arm is compared with its namesake, which must be in another run.
+fn check_arms_pair_up(a: &Side<'_>, b: &Side<'_>) -> Result<()> {
+    let is_one_run = a.choice.path.canonicalize().ok() == b.choice.path.canonicalize().ok();
+    if a.arms() != b.arms() || is_one_run {
+        let most = std::cmp::max_by_key(a.arms(), b.arms(), |arms| arms.len());
+        reject!(
+            "choose the arms to compare with --arm-a and --arm-b, from: {}",
+            most.join(", ")
+        );
+    }
+    Ok(())
+}
+
+struct Side<'a> {
+    choice: &'a SideChoice,
+    /// `None` for another harness's file.
+    own_run: Option<OwnRun>,
+}
+
+impl<'a> Side<'a> {
+    fn read(choice: &'a SideChoice) -> Result<Self> {
+        let own_run = OwnRun::read(choice)?;
+        if own_run.is_none() && choice.arm.is_some() {
+            reject!(
+                "{} is not a run folder, so it has no arms; remove --arm-a or --arm-b",
+                choice.path.display()
+            );
+        }
+        Ok(Self { choice, own_run })
+    }
+
+    fn arms(&self) -> &[String] {
+        self.own_run.as_ref().map_or(&[], |run| &run.arms)
+    }
+
+    fn results(&self, arm_by_arm: bool) -> Result<Results> {
+        match &self.own_run {
+            Some(run) => Ok(flips::results(&run.trials(arm_by_arm), &run.design)),
+            None => foreign::read(&self.choice.path, self.choice.model.as_deref()),
+        }
+    }
+}
+
+struct OwnRun {
+    design: Design,
+    rows: Vec<TrialRow>,
+    /// All its arms, unless one was chosen.
+    arms: Vec<String>,
+}
+
+impl OwnRun {
+    fn read(choice: &SideChoice) -> Result<Option<Self>> {
+        let path = choice.path.as_path();
+        let folder = if path.ends_with(TRIALS) {
+            folder_of(path)
+        } else {
+            path
+        };
+        if !path.is_dir() && !RunFolder::holds_a_run(folder) {
+            return Ok(None);
+        }
+        let folder = RunFolder::read(folder)?;
+        let design = load_design(&folder)?;
+        let all: Vec<String> = design.arms.iter().map(|arm| arm.name.clone()).collect();
+        let arms = match &choice.arm {
+            None => all,
+            Some(arm) if all.contains(arm) => vec![arm.clone()],
+            Some(_) => reject!(
+                "{} has no such arm; its arms are: {}",
+                path.display(),
+                all.join(", ")
+            ),
+        };
+        let rows = load_episodes(&folder)?.rows;
+        Ok(Some(Self { design, rows, arms }))
+    }
+
+    fn trials(&self, arm_by_arm: bool) -> BTreeMap<String, &TrialRow> {
+        let only_arm = if arm_by_arm {
+            None
+        } else {
+            self.arms.first().map(String::as_str)
+        };
+        flips::named(&self.rows, only_arm, arm_by_arm)
+    }
+}

@@ -1,0 +1,15 @@
+//! The `experiment` workflows: size a plan, register it, run it, and judge it.
+
+mod ledger;
+mod power;
+mod register;
+mod run;
+mod verdict;
+
+pub use power::{PowerOptions, power};
+pub use register::{RegisterOptions, RegisterResult, register};
+#[cfg(test)]
+#[allow(unused_imports, reason = "for tests with a connector of their own")]
+pub use run::run_with;
+pub use run::{ExperimentOptions, run};
+pub use verdict::{ExperimentResult, rescore, verdict};

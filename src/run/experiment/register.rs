@@ -1,0 +1,102 @@
+//! Freezes a plan before it is run.
+
+use std::path::PathBuf;
+
+use optotype_base::error::{Result, reject};
+
+use crate::analysis::power::PlanPower;
+use crate::editions::Edition;
+use crate::run::plan::{PlanChoice, RegistrationPlace};
+use crate::run::progress::note;
+use crate::schema::model::ModelName;
+use crate::schema::registration::{Frozen, Registration, Stamp};
+use crate::store::registration::{read_registration, write_registration};
+
+pub struct RegisterOptions {
+    pub plan: PlanChoice,
+    /// Replaces the registration of a plan that has changed.
+    pub amend: bool,
+}
+
+pub struct RegisterResult {
+    pub plan_file: PathBuf,
+    pub registration_file: PathBuf,
+    pub stamp: Stamp,
+    pub edition: Edition,
+    pub model: ModelName,
+    pub power: PlanPower,
+}
+
+pub fn register(options: &RegisterOptions) -> Result<RegisterResult> {
+    let place = options.plan.registration_place()?;
+    let existing = read_registration(&place.path)?;
+    let edition = match &existing {
+        Some(existing) if !options.amend => existing.frozen()?.edition,
+        _ => edition_of_new_registration(&place),
+    };
+    let frozen = options.plan.load(edition)?.frozen;
+    frozen.check_arms_differ()?;
+
+    let registration = match existing {
+        Some(existing) if existing.changes(&frozen)?.is_empty() => existing,
+        outdated => write_new(options, &place, &frozen, outdated)?,
+    };
+    Ok(RegisterResult {
+        plan_file: options.plan.file.clone(),
+        registration_file: place.path,
+        stamp: registration.stamp,
+        edition,
+        power: PlanPower::of(&frozen),
+        model: frozen.plan.model.name,
+    })
+}
+
+/// A replication differs from its original in the model alone.
+fn edition_of_new_registration(place: &RegistrationPlace) -> Edition {
+    match place.original_edition {
+        Some(edition) if place.is_replication => edition,
+        _ => Edition::newest(),
+    }
+}
+
+fn write_new(
+    options: &RegisterOptions,
+    place: &RegistrationPlace,
+    frozen: &Frozen,
+    outdated: Option<Registration>,
+) -> Result<Registration> {
+    let replicates = if place.is_replication {
+        original_hash(&options.plan, frozen)?
+    } else {
+        None
+    };
+    if let Some(outdated) = &outdated
+        && !options.amend
+    {
+        reject!(
+            "{} registers this plan as it was ({}); undo the change, or pass --amend",
+            place.path.display(),
+            outdated.changes(frozen)?.join("; ")
+        );
+    }
+    let registration = Registration::new(frozen, replicates, outdated);
+    write_registration(&place.path, &registration)?;
+    Ok(registration)
+}
+
+/// The hash of the registration that a replication repeats, if the plan has one.
+fn original_hash(plan: &PlanChoice, replication: &Frozen) -> Result<Option<String>> {
+    let Some(original) = read_registration(&plan.original_path())? else {
+        note("The plan has no registration of its own, so this one replicates nothing.");
+        return Ok(None);
+    };
+    let changes = original.changes_but_for_the_model(replication)?;
+    if !changes.is_empty() {
+        reject!(
+            "the plan has changed since it was registered ({}), \
+             so this is no replication; undo the change",
+            changes.join("; ")
+        );
+    }
+    Ok(Some(original.stamp.hash))
+}

@@ -1,0 +1,191 @@
+//! Runs a plan, or resumes it.
+
+use std::path::PathBuf;
+
+use optotype_base::error::{Result, reject};
+
+use super::ledger::log_attempt;
+use super::verdict::{ExperimentResult, rescore};
+use crate::analysis::treatment::violation;
+use crate::analysis::verdict::{Standing, Verdict};
+use crate::device::DeviceAccess;
+use crate::editions::Edition;
+use crate::model::Caller;
+use crate::run::connector::{Connector, RealConnector};
+use crate::run::destination::{Destination, RunSetup};
+use crate::run::episodes::{Agenda, CallRules, PricedArm, TrialRunner};
+use crate::run::options::CostOptions;
+use crate::run::plan::{PlanChoice, RunnablePlan};
+use crate::run::progress::note;
+use crate::run::schedule::schedule;
+use crate::schema::cost::Limits;
+use crate::schema::episodes::ExperimentSetup;
+use crate::schema::registration::{Frozen, Registration, Stamp};
+use crate::store::registration::read_registration;
+use crate::store::{Kind, RunFolder, load_episodes};
+
+pub struct ExperimentOptions {
+    pub plan: PlanChoice,
+    /// Runs without the registration, if there is one.
+    pub exploratory: bool,
+    pub out: Option<PathBuf>,
+    pub access: DeviceAccess,
+    pub cost: CostOptions,
+}
+
+pub fn run(options: &ExperimentOptions) -> Result<ExperimentResult> {
+    let connector = RealConnector {
+        transport: &options.plan.transport,
+        access: &options.access,
+    };
+    run_with(options, &connector)
+}
+
+pub fn run_with(
+    options: &ExperimentOptions,
+    connector: &dyn Connector,
+) -> Result<ExperimentResult> {
+    let registration = options.registration()?;
+    let name = options.folder_name(registration.is_some());
+    let destination = Destination {
+        out: options.out.as_deref(),
+        name: &name,
+    };
+    let RunnablePlan { frozen, tasks } = match &registration {
+        Some(registration) => options.registered_plan(registration)?,
+        None => options.exploratory_plan(&destination)?,
+    };
+    frozen.check_arms_differ()?;
+    let setup = options.setup(frozen, registration.map(|registration| registration.stamp));
+    if setup.is_exploratory() {
+        note("No registration covers this run, so it is exploratory.");
+    }
+
+    let frozen = &setup.frozen;
+    let plan = &frozen.plan;
+    let runner = options.connect(connector, frozen)?;
+    let folder = destination.claim(&setup)?;
+    log_attempt(&options.plan.file, &folder, &setup, None)?;
+
+    let strata: Vec<&str> = frozen.tasks.iter().map(|task| &*task.stratum).collect();
+    let agenda = Agenda {
+        edition: frozen.edition,
+        tasks: &tasks,
+        rules: &plan.rules,
+        trials: schedule(&strata, plan.repeats, frozen.arms.len(), plan.seed),
+        noise_seed: plan.seed,
+        retries: plan.incomplete_pairs.retries(),
+        // After one failed treatment check there can be no verdict, so nothing more is spent.
+        reason_to_stop: &|episodes, row| violation(frozen, episodes, row),
+    };
+    runner.run(&folder, &agenda)?;
+
+    let outcome = Verdict::of(&setup, &load_episodes(&folder)?).outcome();
+    log_attempt(&options.plan.file, &folder, &setup, Some(outcome))?;
+    rescore(folder)
+}
+
+impl RunSetup for ExperimentSetup {
+    const KIND: Kind = Kind::Experiment;
+
+    fn edition(&self) -> Edition {
+        self.frozen.edition
+    }
+
+    fn is_finished(&self, folder: &RunFolder) -> Result<bool> {
+        let verdict = Verdict::of(self, &load_episodes(folder)?);
+        Ok(verdict.status != Standing::Unfinished)
+    }
+}
+
+impl ExperimentOptions {
+    /// The one that covers this run.
+    fn registration(&self) -> Result<Option<Registration>> {
+        if self.exploratory {
+            return Ok(None);
+        }
+        read_registration(&self.plan.registration_place()?.path)
+    }
+
+    fn folder_name(&self, is_registered: bool) -> String {
+        let stem = self.plan.file.file_stem().unwrap_or_default().display();
+        if is_registered {
+            stem.to_string()
+        } else {
+            format!("{stem}-exploratory")
+        }
+    }
+
+    fn registered_plan(&self, registration: &Registration) -> Result<RunnablePlan> {
+        let registered = registration.frozen()?;
+        let today = self.plan.load(registered.edition)?;
+        refuse_changes(&registration.changes(&today.frozen)?)?;
+        Ok(today.into_registered(registered))
+    }
+
+    fn exploratory_plan(&self, destination: &Destination<'_>) -> Result<RunnablePlan> {
+        // A registered plan that is tried with another model must otherwise be as registered.
+        if !self.exploratory
+            && let Ok(Some(original)) = read_registration(&self.plan.original_path())
+        {
+            let today = self.plan.load(original.frozen()?.edition)?;
+            refuse_changes(&original.changes_but_for_the_model(&today.frozen)?)?;
+            return Ok(today);
+        }
+        let edition = destination.edition(|stored: &ExperimentSetup| {
+            let today = self.plan.load(stored.frozen.edition)?;
+            Ok(self.setup(today.frozen, None))
+        });
+        self.plan.load(edition)
+    }
+
+    fn setup(&self, frozen: Frozen, registration: Option<Stamp>) -> ExperimentSetup {
+        let file_name = self.plan.file.file_name().unwrap_or_default();
+        ExperimentSetup {
+            plan: file_name.to_string_lossy().into_owned(),
+            registration,
+            frozen,
+        }
+    }
+
+    fn connect<'a>(
+        &self,
+        connector: &'a dyn Connector,
+        frozen: &Frozen,
+    ) -> Result<TrialRunner<'a>> {
+        let plan = &frozen.plan;
+        let limits_of_a_trial = Limits {
+            max_calls: None,
+            max_usd: plan.rules.max_usd,
+        };
+        let mut arms = Vec::new();
+        for (arm, planned) in frozen.arms.iter().zip(&plan.arm) {
+            let prices = planned.prices.or(self.cost.prices);
+            limits_of_a_trial.check(Caller::prices_for(&arm.settings.model, prices))?;
+            arms.push(PricedArm {
+                arm: arm.settings.clone(),
+                prices,
+            });
+        }
+        let calls = CallRules {
+            providers: &self.cost.providers,
+            limits: Limits {
+                max_calls: self.cost.limits.max_calls.or(plan.budget.max_calls),
+                max_usd: self.cost.limits.max_usd.or(plan.budget.max_usd),
+            },
+            attempts: self.plan.transport.attempts,
+        };
+        TrialRunner::connect(connector, arms, Some(plan.screen), &calls)
+    }
+}
+
+fn refuse_changes(changes: &[String]) -> Result<()> {
+    if !changes.is_empty() {
+        reject!(
+            "the plan has changed since it was registered:\n  {}\n\
+             Undo the change, register again with --amend, or pass --exploratory.",
+            changes.join("\n  ")
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! Judges a stored run by its plan, from its rows alone.
+
+use std::path::Path;
+
+use optotype_base::error::{Result, reject};
+
+use crate::analysis::verdict::Verdict;
+use crate::schema::episodes::{ExperimentSetup, TrialRow};
+use crate::store::{Kind, RunFolder, load_episodes};
+
+pub struct ExperimentResult {
+    pub folder: RunFolder,
+    pub setup: ExperimentSetup,
+    /// In the order run.
+    pub trials: Vec<TrialRow>,
+    pub verdict: Verdict,
+}
+
+pub fn verdict(run: &Path) -> Result<ExperimentResult> {
+    let folder = RunFolder::read(run)?;
+    if folder.kind() != Kind::Experiment {
+        reject!(
+            "{} is from `{}` and has no verdict; use `optotype report`",
+            run.display(),
+            folder.kind()
+        );
+    }
+    rescore(folder)
+}
+
+pub fn rescore(folder: RunFolder) -> Result<ExperimentResult> {
+    let setup = folder.setup()?;
+    let episodes = load_episodes(&folder)?;
+    Ok(ExperimentResult {
+        verdict: Verdict::of(&setup, &episodes),
+        trials: episodes.rows,
+        folder,
+        setup,
+    })
+}

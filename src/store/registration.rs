@@ -1,0 +1,81 @@
+//! The files beside a plan: its registrations, and the ledger of attempts at it.
+
+use std::path::{Path, PathBuf};
+
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{MEGABYTE, read_text, write_whole};
+use optotype_base::format::{ATTEMPTS_FILE, REGISTRATION};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::journal::{Journal, read_rows_leniently};
+use crate::schema::model::ModelName;
+use crate::schema::registration::{PlanAttempt, Registration};
+
+/// A replication's is named for its model.
+pub fn registration_path(plan: &Path, replicated_with: Option<&ModelName>) -> PathBuf {
+    let Some(model) = replicated_with else {
+        return plan.with_extension("registration.json");
+    };
+    let is_unsafe = |c: char| !c.is_ascii_alphanumeric() && c != '.';
+    let slug = model.to_string().replace(is_unsafe, "-");
+    plan.with_extension(format!("{slug}.registration.json"))
+}
+
+/// `None` if there is no such file.
+pub fn read_registration(path: &Path) -> Result<Option<Registration>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let text = read_text(path, 64 * MEGABYTE)?;
+    let mut contents: Value = serde_json::from_str(&text).unwrap_or_default();
+    REGISTRATION.upgrade(&mut contents).at(path)?;
+    match serde_json::from_value::<Registration>(contents) {
+        Ok(registration) if registration.is_intact() => Ok(Some(registration)),
+        _ => reject!(
+            "{} is damaged, or was edited after it was made; restore it from version control",
+            path.display()
+        ),
+    }
+}
+
+pub fn write_registration(path: &Path, registration: &Registration) -> Result<()> {
+    write_whole(path, format!("{:#}\n", json!(registration)).as_bytes())
+}
+
+pub fn ledger_path(plan: &Path) -> PathBuf {
+    plan.with_extension("attempts.jsonl")
+}
+
+pub struct Ledger {
+    pub attempts: Vec<PlanAttempt>,
+    /// Counted from 1.
+    pub unreadable_lines: Vec<usize>,
+}
+
+/// People merge this file, so a line that is not an attempt must not cost them their runs.
+pub fn read_ledger(path: &Path) -> Result<Ledger> {
+    let (rows, unreadable_lines) = read_rows_leniently::<UpgradedAttempt>(path)?;
+    Ok(Ledger {
+        attempts: rows.into_iter().map(|row| row.0).collect(),
+        unreadable_lines,
+    })
+}
+
+pub fn append_to_ledger(path: &Path, attempt: &PlanAttempt) -> Result<()> {
+    Journal::open(path.to_owned())?.append(attempt)
+}
+
+/// Each line states its own format, since several releases may write to one ledger.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct UpgradedAttempt(PlanAttempt);
+
+impl TryFrom<Value> for UpgradedAttempt {
+    type Error = Box<dyn std::error::Error>;
+
+    fn try_from(mut row: Value) -> Result<Self, Self::Error> {
+        ATTEMPTS_FILE.upgrade(&mut row)?;
+        Ok(Self(serde_json::from_value(row)?))
+    }
+}
