@@ -8,9 +8,11 @@ use optotype_base::pattern;
 use optotype_chart::screen::Screen;
 use optotype_image::{Encoded, PNG_SIGNATURE};
 
-use crate::device::element::{MOST_ELEMENTS, Node};
-use crate::device::remote::{Driver, drag};
-use crate::device::{Abilities, Attempted, Claim, Element, Screenshot, View};
+use super::command::run_command;
+use super::driver::{Drag, Driver, UNKNOWN_URL, characters_in};
+use super::element::{Element, MOST_ELEMENTS, Node};
+use super::screenshot::{Claim, Screenshot};
+use super::seam::{Abilities, Attempted, View};
 use crate::schema::command::CommandLine;
 
 const DUMP: &str = "/data/local/tmp/optotype.xml";
@@ -56,41 +58,34 @@ impl Adb {
 
     /// Its stdout, and the end of its stderr.
     fn run(&self, arguments: &[&str]) -> Result<(Vec<u8>, String)> {
-        let device = self.serial.iter().flat_map(|serial| ["-s", serial]);
-        let words = ["adb"]
-            .into_iter()
-            .chain(device)
-            .chain(arguments.iter().copied())
-            .map(str::to_owned);
-        super::run_command(&CommandLine::new(words.collect())?, None, self.timeout)
+        let mut words = vec!["adb"];
+        if let Some(serial) = &self.serial {
+            words.extend(["-s", serial]);
+        }
+        words.extend(arguments);
+        let line = CommandLine::new(words.into_iter().map(str::to_owned).collect())?;
+        run_command(&line, None, self.timeout)
     }
 
     fn shell(&self, line: &str) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.run(&["shell", line])?.0).into())
+        let (stdout, _) = self.run(&["shell", line])?;
+        Ok(String::from_utf8_lossy(&stdout).into())
     }
 
     /// Android's commands print their errors, and then exit as if all were well.
     fn command(&self, line: &str) -> Attempted {
         let (stdout, stderr) = self.run(&["shell", line])?;
         let said = format!("{}\n{stderr}", String::from_utf8_lossy(&stdout));
-        Ok(pattern!(r"\b(?:Error|ERROR):.*")
-            .find(&said)
-            .map_or(Ok(()), |error| {
-                Err(format!("{:.200}", error.as_str().trim()))
-            }))
+        match pattern!(r"\b(?:Error|ERROR):.*").find(&said) {
+            Some(error) => Ok(Err(format!("{:.200}", error.as_str().trim()))),
+            None => Ok(Ok(())),
+        }
     }
 
     fn measure(&mut self) -> Result<()> {
-        let (size, density) = (self.shell("wm size")?, self.shell("wm density")?);
-        // An override is printed last, and is what taps and screenshots use.
-        let stated = pattern!(r"size: (\d+)x(\d+)").captures_iter(&size).last();
-        let stated = stated
-            .and_then(|found| Some(Size::new(found[1].parse().ok()?, found[2].parse().ok()?)));
-        let dots = pattern!(r"density: (\d{2,4})")
-            .captures_iter(&density)
-            .last()
-            .and_then(|found| found[1].parse::<u32>().ok());
-        let (Some(stated), Some(dots)) = (stated, dots) else {
+        let size = self.shell("wm size")?;
+        let density = self.shell("wm density")?;
+        let Some((stated, dots)) = size_in(&size).zip(density_in(&density)) else {
             return Err(Error::Unavailable(format!(
                 "adb gave no screen size or density: {:.200}",
                 size + &density
@@ -119,51 +114,73 @@ impl Adb {
         format!("{:.0} {:.0}", at.x, at.y)
     }
 
-    fn element(&self, node: roxmltree::Node<'_, '_>) -> Option<Element> {
-        let corners = pattern!(r"\[(-?\d+),(-?\d+)\]\[(-?\d+),(-?\d+)\]")
-            .captures(node.attribute("bounds")?)?;
-        let [left, top, right, bottom] = corners
-            .extract()
-            .1
-            .map(|number| number.parse().unwrap_or(0.0));
-        let (field, kind) = (
-            |name: &str| node.attribute(name).unwrap_or_default(),
-            node.attribute("class")?,
-        );
-        let label = ["content-desc", "hint"]
-            .map(field)
-            .into_iter()
-            .find(|label| !label.is_empty())
-            .unwrap_or_default();
-        let is_field = kind.ends_with("EditText");
-        let flags = [
-            ("checked", "true", "checked"),
-            ("enabled", "false", "disabled"),
-            ("focused", "true", "focused"),
-        ];
-        Node {
-            kind,
-            name: if is_field || field("text").is_empty() {
-                label
-            } else {
-                field("text")
-            },
-            value: (is_field && field("password") != "true").then(|| field("text")),
-            flags: flags
-                .iter()
-                .filter(|(name, value, _)| field(name) == *value)
-                .map(|flag| flag.2)
-                .collect(),
-            bounds: Some(
-                self.screen
-                    .to_pixels()
-                    .inverse()
-                    .apply_rect(&Rect::<Captured>::new(left, top, right, bottom)),
-            ),
-            handle: None,
+    /// Writes the screen's tree to [`DUMP`], which can fail while the screen moves.
+    fn dump_tree(&self) -> Result<()> {
+        // A dump that fails leaves the last one in place.
+        self.shell(&format!("rm -f {DUMP}"))?;
+        let dump = format!("uiautomator dump {DUMP}");
+        if self.command(&dump)?.is_ok() {
+            return Ok(());
         }
-        .listed(Some(self.screen.bounds()))
+        self.command(&dump)?.map_err(|error| {
+            Error::Unavailable(format!(
+                "uiautomator failed twice ({error}); turn animations off"
+            ))
+        })
     }
+}
+
+/// An override is printed last, and is what taps and screenshots use.
+fn size_in(said: &str) -> Option<Size> {
+    let found = pattern!(r"size: (\d+)x(\d+)").captures_iter(said).last()?;
+    Some(Size::new(found[1].parse().ok()?, found[2].parse().ok()?))
+}
+
+fn density_in(said: &str) -> Option<u32> {
+    let found = pattern!(r"density: (\d{2,4})").captures_iter(said).last()?;
+    found[1].parse().ok()
+}
+
+fn bounds_in(text: &str) -> Option<Rect<Captured>> {
+    let found = pattern!(r"\[(-?\d+),(-?\d+)\]\[(-?\d+),(-?\d+)\]").captures(text)?;
+    let (_, corners) = found.extract();
+    let [left, top, right, bottom] = corners.map(|number| number.parse().unwrap_or(0.0));
+    Some(Rect::new(left, top, right, bottom))
+}
+
+fn element(node: roxmltree::Node<'_, '_>, screen: Screen) -> Option<Element> {
+    let in_pixels = bounds_in(node.attribute("bounds")?)?;
+    let kind = node.attribute("class")?;
+    let attribute = |name: &str| node.attribute(name).unwrap_or_default();
+    let text = attribute("text");
+    let is_field = kind.ends_with("EditText");
+    let name = if !is_field && !text.is_empty() {
+        text
+    } else if !attribute("content-desc").is_empty() {
+        attribute("content-desc")
+    } else {
+        attribute("hint")
+    };
+    let mut flags = Vec::new();
+    if attribute("checked") == "true" {
+        flags.push("checked");
+    }
+    if attribute("enabled") == "false" {
+        flags.push("disabled");
+    }
+    if attribute("focused") == "true" {
+        flags.push("focused");
+    }
+    let shows_value = is_field && attribute("password") != "true";
+    let node = Node {
+        kind,
+        name,
+        value: shows_value.then_some(text),
+        flags,
+        bounds: Some(screen.to_pixels().inverse().apply_rect(&in_pixels)),
+        handle: None,
+    };
+    node.listed(Some(screen.bounds()))
 }
 
 impl Driver for Adb {
@@ -172,12 +189,10 @@ impl Driver for Adb {
     }
 
     fn abilities(&self) -> Abilities {
-        let (click_space, units_per_point) =
-            (Some(self.screen.pixels().sides()), self.screen.scale());
         Abilities {
             whole_screen: true,
-            click_space,
-            units_per_point,
+            click_space: Some(self.screen.pixels().sides()),
+            units_per_point: self.screen.scale(),
             ..Abilities::default()
         }
     }
@@ -209,21 +224,16 @@ impl Driver for Adb {
         if !text.chars().all(|character| matches!(character, ' '..='~')) {
             return Ok(Err("adb can type only printable ASCII".into()));
         }
-        let length = field
-            .value
-            .as_ref()
-            .map_or(32, |value| value.chars().count());
-        let erase = (length > 0).then(|| {
-            format!(
-                "input keyevent KEYCODE_MOVE_END{}",
-                " KEYCODE_DEL".repeat(length)
-            )
-        });
+        let mut lines = Vec::new();
+        let deletions = " KEYCODE_DEL".repeat(characters_in(field));
+        if !deletions.is_empty() {
+            lines.push(format!("input keyevent KEYCODE_MOVE_END{deletions}"));
+        }
         // `input text` reads %s as a space and has no escape, so a percent sign ends a piece.
-        let pieces = text
-            .split_inclusive('%')
-            .map(|piece| format!("input text {}", quoted(&piece.replace(' ', "%s"))));
-        for line in erase.into_iter().chain(pieces) {
+        for piece in text.split_inclusive('%') {
+            lines.push(format!("input text {}", quoted(&piece.replace(' ', "%s"))));
+        }
+        for line in lines {
             if let Err(refusal) = self.command(&line)? {
                 return Ok(Err(refusal));
             }
@@ -236,21 +246,21 @@ impl Driver for Adb {
     }
 
     fn scroll(&mut self, by: [f64; 2]) -> Attempted {
-        let [from, to] = drag(self.screen, by).map(|[x, y]| self.in_pixels(Point::new(x, y)));
+        let drag = Drag::scrolling(self.screen, by);
+        let from = self.in_pixels(drag.from);
+        let to = self.in_pixels(drag.to);
         // Slowly, so that the page is not flung past what the swipe was to reveal.
         self.command(&format!("input swipe {from} {to} 800"))
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {
         let started = Instant::now();
-        let mut file = self.run(&["exec-out", "screencap", "-p"])?.0;
+        let (mut file, _) = self.run(&["exec-out", "screencap", "-p"])?;
         // A phone with several displays prints a warning first.
-        file.drain(
-            ..file
-                .windows(PNG_SIGNATURE.len())
-                .position(|bytes| bytes == PNG_SIGNATURE)
-                .unwrap_or(0),
-        );
+        let mut stretches = file.windows(PNG_SIGNATURE.len());
+        if let Some(start) = stretches.position(|bytes| bytes == PNG_SIGNATURE) {
+            file.drain(..start);
+        }
         Ok(Screenshot {
             claims: self.claims.clone(),
             ..Screenshot::new(file, self.screen, started.elapsed().as_secs_f64())
@@ -258,31 +268,18 @@ impl Driver for Adb {
     }
 
     fn view(&mut self) -> Result<View> {
-        // A dump that fails leaves the last one in place.
-        self.shell(&format!("rm -f {DUMP}"))?;
-        let dump = || self.command(&format!("uiautomator dump {DUMP}"));
-        if let Err(error) = dump().and_then(|outcome| {
-            if outcome.is_err() {
-                dump()
-            } else {
-                Ok(outcome)
-            }
-        })? {
-            return Err(Error::Unavailable(format!(
-                "uiautomator failed twice ({error}); turn animations off"
-            )));
-        }
+        self.dump_tree()?;
         let text = self.shell(&format!("cat {DUMP}"))?;
         let tree = roxmltree::Document::parse(text.trim()).map_err(|cause| {
             Error::Unavailable(format!("uiautomator's dump cannot be read: {cause}"))
         })?;
         let elements = tree
             .descendants()
-            .filter_map(|node| self.element(node))
+            .filter_map(|node| element(node, self.screen))
             .take(MOST_ELEMENTS)
             .collect();
         Ok(View {
-            url: "not shown".into(),
+            url: UNKNOWN_URL.into(),
             elements,
         })
     }

@@ -26,8 +26,9 @@ pub fn run_command(
     folder: Option<&Path>,
     timeout: Duration,
 ) -> Result<(Vec<u8>, String)> {
-    let (process, _, output) = Process::start(command_for(line, folder), None)?;
-    let output = Tail::of(output, MOST_OUTPUT);
+    let (process, pipes) = Process::start(command_for(line, folder), None)?;
+    drop(pipes.input);
+    let output = Tail::of(pipes.output, MOST_OUTPUT);
     let problem = match process.wait(timeout) {
         Some(status) if status.success() => {
             let said = (output.bytes(), process.last_words());

@@ -7,13 +7,14 @@ use std::time::Duration;
 use optotype_base::error::{Result, reject};
 use optotype_chart::screen::Screen;
 
+use super::adb::Adb;
+use super::chromium::Chromium;
 use super::command::run_command;
-use crate::device::adb::Adb;
-use crate::device::mcp::Mcp;
-use crate::device::pages::{LOOPBACK, Server};
-use crate::device::remote::{Driver, Remote};
-use crate::device::wda::Wda;
-use crate::device::{Chromium, Device};
+use super::mcp::Mcp;
+use super::pages::{LOOPBACK, Server};
+use super::remote::Remote;
+use super::seam::Device;
+use super::wda::Wda;
 use crate::schema::command::CommandLine;
 use crate::schema::device::{Capture, DeviceSpec};
 
@@ -26,63 +27,59 @@ pub struct DeviceAccess {
     pub timeout: Duration,
 }
 
+impl DeviceAccess {
+    fn serve_pages(&self) -> Result<Server> {
+        Server::start(self.serve_on.unwrap_or(LOOPBACK), true)
+    }
+}
+
 /// A phone has its own screen, and so has a server that is given none.
 pub fn connect(
     spec: &DeviceSpec,
     screen: Option<Screen>,
     edge: Option<u32>,
-    reach: &DeviceAccess,
+    access: &DeviceAccess,
 ) -> Result<Box<dyn Device>> {
     let folder = spec.folder.as_deref();
-    let ready = |command: &CommandLine| {
-        let filled = command.filled(&[("edge", edge.map(|edge| edge.to_string()))])?;
-        if folder.is_some() {
-            filled.with_environment()
-        } else {
-            Ok(filled)
-        }
-    };
+    let timeout = access.timeout;
     if let Some(setup) = &spec.setup {
-        run_command(&ready(setup)?, folder, reach.timeout)?;
+        run_command(&ready_to_run(setup, spec, edge)?, folder, timeout)?;
     }
-    let pages = || Server::start(reach.serve_on.unwrap_or(LOOPBACK), true);
-    let (driver, pages): (Box<dyn Driver>, _) = match (
-        spec.capture(),
-        spec.mapping.clone().zip(spec.server.as_ref()),
-    ) {
-        (_, Some((mapping, server))) => (
-            Box::new(Mcp::start(
-                mapping,
-                &ready(server)?,
-                folder,
-                screen,
-                edge,
-                reach.timeout,
-            )?),
-            pages()?,
-        ),
-        (Capture::Wda(url), _) => (Box::new(Wda::connect(url, reach.timeout)?), pages()?),
-        (Capture::Adb(serial), _) => {
-            let pages = pages()?;
-            let forwarded = pages
-                .address
-                .ip()
-                .is_loopback()
-                .then_some(pages.address.port());
-            (
-                Box::new(Adb::connect(serial, forwarded, reach.timeout)?),
-                pages,
-            )
+    if let Some(mapping) = &spec.mapping
+        && let Some(server) = &spec.server
+    {
+        let server = ready_to_run(server, spec, edge)?;
+        let mcp = Mcp::start(mapping.clone(), &server, folder, screen, edge, timeout)?;
+        return Ok(Box::new(Remote::new(mcp, access.serve_pages()?)));
+    }
+    match spec.capture() {
+        Capture::Chromium => {
+            let browser = Chromium::launch(screen.unwrap_or_default(), access.chromium.as_deref())?;
+            Ok(Box::new(browser))
         }
-        (Capture::Chromium, _) => {
-            return Ok(Box::new(Chromium::launch(
-                screen.unwrap_or_default(),
-                reach.chromium.as_deref(),
-            )?));
+        Capture::Wda(url) => {
+            let wda = Wda::connect(url, timeout)?;
+            Ok(Box::new(Remote::new(wda, access.serve_pages()?)))
         }
-        _ => reject!(
+        Capture::Adb(serial) => {
+            let pages = access.serve_pages()?;
+            let needs_forwarding = pages.address.ip().is_loopback();
+            let port = needs_forwarding.then_some(pages.address.port());
+            let adb = Adb::connect(serial, port, timeout)?;
+            Ok(Box::new(Remote::new(adb, pages)))
+        }
+        Capture::Render | Capture::Mcp => reject!(
             "`render` draws charts and cannot show a page; capture with chromium, wda:URL or adb"
         ),
-    };
-    Ok(Box::new(Remote::new(driver, pages)))
+    }
+}
+
+/// Only a plan's commands take variables from the environment: a shell has filled in the flags'.
+fn ready_to_run(line: &CommandLine, spec: &DeviceSpec, edge: Option<u32>) -> Result<CommandLine> {
+    let filled = line.filled(&[("edge", edge.map(|edge| edge.to_string()))])?;
+    if spec.folder.is_some() {
+        filled.with_environment()
+    } else {
+        Ok(filled)
+    }
 }

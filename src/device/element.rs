@@ -20,13 +20,10 @@ pub struct Element {
     pub handle: Option<String>,
 }
 
+/// On one line, and no longer than a row of the table.
 pub fn tidied(text: &str) -> String {
-    text.split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .chars()
-        .take(MOST_CHARACTERS)
-        .collect()
+    let words: Vec<&str> = text.split_whitespace().collect();
+    words.join(" ").chars().take(MOST_CHARACTERS).collect()
 }
 
 /// What a phone's or a server's tree says of one node.
@@ -44,13 +41,46 @@ pub struct Node<'a> {
 impl Node<'_> {
     /// `None` for a mere container, or a node outside `screen`.
     pub fn listed(self, screen: Option<Rect<OnScreen>>) -> Option<Element> {
-        let kind = self
-            .kind
-            .rsplit('.')
-            .next()?
-            .trim_start_matches("XCUIElementType")
-            .to_lowercase();
-        let role = match kind.as_str() {
+        let kind = self.plain_kind();
+        let role = self.role(&kind)?;
+        let editable = matches!(role, "textbox" | "searchbox");
+        let holds_input = editable || toggles(role);
+        let mut name = tidied(self.name);
+        let mut shown = tidied(self.value.unwrap_or_default());
+        if name.is_empty() && !holds_input {
+            name = std::mem::take(&mut shown);
+            if name.is_empty() && !matches!(role, "button" | "link") {
+                return None;
+            }
+        }
+        let bounds = match (self.bounds, screen) {
+            (Some(bounds), Some(screen)) => bounds.intersection(&screen)?,
+            (bounds, _) => bounds.unwrap_or_default(),
+        };
+        let value = if editable && kind != "securetextfield" {
+            self.value.map(str::to_owned)
+        } else {
+            None
+        };
+        Some(Element {
+            role: role.into(),
+            state: self.state(role, &name, &shown),
+            name,
+            editable,
+            bounds,
+            value,
+            handle: self.handle.map(str::to_owned),
+        })
+    }
+
+    /// In lower case, and without Android's package or iOS's prefix.
+    fn plain_kind(&self) -> String {
+        let class = self.kind.rsplit('.').next().unwrap_or_default();
+        class.trim_start_matches("XCUIElementType").to_lowercase()
+    }
+
+    fn role<'k>(&self, plain_kind: &'k str) -> Option<&'k str> {
+        Some(match plain_kind {
             // A text view is a label on Android, and a field on iOS.
             "textview" if self.kind.contains('.') => "text",
             "textfield" | "securetextfield" | "searchfield" | "textview" | "edittext" => "textbox",
@@ -58,43 +88,26 @@ impl Node<'_> {
             "radiobutton" => "radio",
             "application" | "window" | "rootwebarea" | "webview" => return None,
             other => other,
-        };
-        let editable = matches!(role, "textbox" | "searchbox");
-        let toggles = matches!(role, "switch" | "checkbox" | "radio");
-        let shown = self.value.map(tidied).filter(|value| !value.is_empty());
-        let (name, shown) = match tidied(self.name) {
-            name if name.is_empty() && !editable && !toggles => (shown.unwrap_or_default(), None),
-            name => (name, shown),
-        };
-        if name.is_empty() && !editable && !toggles && !matches!(role, "button" | "link") {
-            return None;
-        }
-        let on = self.flags.contains(&"checked") || shown.as_deref() == Some("1");
-        let value = shown
-            .filter(|value| !toggles && *value != name)
-            .map(|value| format!("value={value:?}"));
-        let toggle = toggles.then_some(if on { "checked" } else { "unchecked" });
-        let flags = toggle
-            .into_iter()
-            .chain(self.flags.iter().copied().filter(|&flag| flag != "checked"));
-        Some(Element {
-            state: value
-                .into_iter()
-                .chain(flags.map(str::to_owned))
-                .collect::<Vec<_>>()
-                .join(" "),
-            bounds: match (self.bounds, screen) {
-                (Some(bounds), Some(screen)) => bounds.intersection(&screen)?,
-                (bounds, _) => bounds.unwrap_or_default(),
-            },
-            value: self
-                .value
-                .filter(|_| editable && kind != "securetextfield")
-                .map(str::to_owned),
-            handle: self.handle.map(str::to_owned),
-            role: role.into(),
-            name,
-            editable,
         })
     }
+
+    fn state(&self, role: &str, name: &str, shown: &str) -> String {
+        let mut words = Vec::new();
+        if toggles(role) {
+            let is_on = self.flags.contains(&"checked") || shown == "1";
+            words.push(if is_on { "checked" } else { "unchecked" }.to_owned());
+        } else if !shown.is_empty() && shown != name {
+            words.push(format!("value={shown:?}"));
+        }
+        for &flag in &self.flags {
+            if flag != "checked" {
+                words.push(flag.to_owned());
+            }
+        }
+        words.join(" ")
+    }
+}
+
+fn toggles(role: &str) -> bool {
+    matches!(role, "switch" | "checkbox" | "radio")
 }

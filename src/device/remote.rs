@@ -1,4 +1,5 @@
-//! A device whose browser is not ours: it is shown our pages at their real address, and only they can run scripts.
+//! A device whose browser is not ours. It is shown our pages at their real address, and only they
+//! can run scripts.
 
 use std::time::Duration;
 
@@ -7,38 +8,16 @@ use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
 use serde_json::Value;
 
-use crate::device::pages::{SITE, Server, Site};
-use crate::device::{Abilities, Attempted, Device, Element, NO_FOCUS, Screenshot, View};
+use super::driver::Driver;
+use super::element::Element;
+use super::pages::{SITE, SITE_HOST, Server, Site};
+use super::screenshot::Screenshot;
+use super::seam::{Abilities, Attempted, Device, NO_FOCUS, View};
 
 const PAGE_LOAD: Duration = Duration::from_secs(10);
 /// A phone answers at once, and then animates or loads.
 const AFTER_ACTION: Duration = Duration::from_millis(400);
 const AFTER_OPENING_ELSEWHERE: Duration = Duration::from_secs(2);
-
-/// What WebDriverAgent, adb and MCP servers each do in their own way.
-pub trait Driver {
-    fn name(&self) -> String;
-    fn abilities(&self) -> Abilities;
-    fn screen(&self) -> Screen;
-    /// Leaves the last page, so that the next trial cannot see it.
-    fn blank(&mut self) -> Result<()>;
-    fn open(&mut self, url: &str) -> Attempted;
-    fn back(&mut self) -> Attempted;
-    fn click(&mut self, at: Point<OnScreen>) -> Attempted;
-    fn tap(&mut self, element: &Element) -> Attempted {
-        self.click(element.bounds.centre())
-    }
-    fn replace_text(&mut self, field: &Element, text: &str) -> Attempted;
-    fn press_enter(&mut self) -> Attempted;
-    fn scroll(&mut self, by: [f64; 2]) -> Attempted;
-    fn screenshot(&mut self) -> Result<Screenshot>;
-    fn view(&mut self) -> Result<View>;
-}
-
-/// Where a finger goes down and comes up, in points, to scroll `by` about the middle of the screen.
-pub fn drag(screen: Screen, by: [f64; 2]) -> [[f64; 2]; 2] {
-    [0.5, -0.5].map(|side| [0, 1].map(|axis| screen.points()[axis] / 2.0 + side * by[axis]))
-}
 
 pub struct Remote {
     driver: Box<dyn Driver>,
@@ -48,49 +27,55 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub fn new(driver: Box<dyn Driver>, pages: Server) -> Self {
+    pub fn new(driver: impl Driver + 'static, pages: Server) -> Self {
         Self {
-            driver,
+            driver: Box::new(driver),
             pages,
             tapped_field: None,
         }
     }
 
-    fn origin(&self) -> String {
-        format!("http://{}", self.pages.address)
-    }
-
     fn act(&mut self, action: impl FnOnce(&mut dyn Driver) -> Attempted) -> Attempted {
         let outcome = action(&mut *self.driver)?;
+        self.give_a_phone(AFTER_ACTION);
+        Ok(outcome)
+    }
+
+    fn give_a_phone(&self, time: Duration) {
         if self.abilities().whole_screen {
-            std::thread::sleep(AFTER_ACTION);
+            std::thread::sleep(time);
+        }
+    }
+
+    fn blank(&mut self) -> Result<()> {
+        self.driver.blank()?;
+        self.give_a_phone(AFTER_ACTION);
+        Ok(())
+    }
+
+    fn open_our_page(&mut self, path: &str) -> Attempted {
+        let address = format!("http://{}{path}", self.pages.address);
+        let before = self.pages.latest_page();
+        let outcome = self.act(|driver| driver.open(&address))?;
+        if outcome.is_ok() && !self.pages.wait_for_page_after(before, PAGE_LOAD) {
+            return Ok(Err(self.pages.unreached()));
         }
         Ok(outcome)
     }
 
     fn focused_field(&mut self) -> Result<Option<Element>> {
-        let fields: Vec<Element> = self
-            .view()?
-            .elements
-            .into_iter()
-            .filter(|element| element.editable)
-            .collect();
-        let was_tapped = |field: &&Element| {
-            self.tapped_field
-                .as_ref()
-                .is_some_and(|tapped| (&tapped.name, tapped.bounds) == (&field.name, field.bounds))
+        let mut fields = self.view()?.elements;
+        fields.retain(|element| element.editable);
+        if let Some(focused) = fields.iter().find(|field| field.state.ends_with("focused")) {
+            return Ok(Some(focused.clone()));
+        }
+        let Some(tapped) = &self.tapped_field else {
+            return Ok(None);
         };
-        let focused = fields.iter().find(|field| field.state.ends_with("focused"));
+        fields.retain(|field| field.name == tapped.name);
+        let in_place = fields.iter().find(|field| field.bounds == tapped.bounds);
         // A keyboard may have pushed the field up the screen.
-        let by_name = |field: &&Element| {
-            self.tapped_field
-                .as_ref()
-                .is_some_and(|tapped| tapped.name == field.name)
-        };
-        Ok(focused
-            .or(fields.iter().find(was_tapped))
-            .or(fields.iter().find(by_name))
-            .cloned())
+        Ok(in_place.or(fields.first()).cloned())
     }
 }
 
@@ -113,8 +98,7 @@ impl Device for Remote {
 
     fn reset(&mut self, site: Site) -> Result<()> {
         self.tapped_field = None;
-        self.act(|driver| driver.blank().map(Ok))?
-            .unwrap_or_default();
+        self.blank()?;
         self.pages.serve(site);
         Ok(())
     }
@@ -122,26 +106,16 @@ impl Device for Remote {
     fn open(&mut self, url: &str) -> Attempted {
         self.tapped_field = None;
         if url == "about:blank" {
-            return self.act(|driver| driver.blank().map(Ok));
+            return self.blank().map(Ok);
         }
-        let Some(path) = url
-            .strip_prefix(SITE)
-            .filter(|path| path.is_empty() || path.starts_with('/'))
-        else {
-            let outcome = self.driver.open(url)?;
-            if self.abilities().whole_screen {
-                std::thread::sleep(AFTER_OPENING_ELSEWHERE);
-            }
-            return Ok(outcome);
-        };
-        let (address, before) = (format!("{}{path}", self.origin()), self.pages.latest_page());
-        let outcome = self.act(|driver| driver.open(&address))?;
-        let silent = outcome.is_ok() && !self.pages.wait_for_page_after(before, PAGE_LOAD);
-        Ok(if silent {
-            Err(self.pages.unreached())
-        } else {
-            outcome
-        })
+        if let Some(path) = url.strip_prefix(SITE)
+            && (path.is_empty() || path.starts_with('/'))
+        {
+            return self.open_our_page(path);
+        }
+        let outcome = self.driver.open(url)?;
+        self.give_a_phone(AFTER_OPENING_ELSEWHERE);
+        Ok(outcome)
     }
 
     fn back(&mut self) -> Attempted {
@@ -192,14 +166,13 @@ impl Device for Remote {
     }
 
     fn view(&mut self) -> Result<View> {
+        let mut view = self.driver.view()?;
         // The port differs from run to run, and prompts must not.
-        let (mut view, address) = (self.driver.view()?, self.pages.address.to_string());
-        let names = view
-            .elements
-            .iter_mut()
-            .flat_map(|element| [&mut element.name, &mut element.state]);
-        for text in names.chain([&mut view.url]) {
-            *text = text.replace(&address, SITE.trim_start_matches("http://"));
+        let address = self.pages.address.to_string();
+        view.url = view.url.replace(&address, SITE_HOST);
+        for element in &mut view.elements {
+            element.name = element.name.replace(&address, SITE_HOST);
+            element.state = element.state.replace(&address, SITE_HOST);
         }
         Ok(view)
     }

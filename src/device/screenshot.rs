@@ -70,17 +70,22 @@ impl Screenshot {
         if info.size == wanted {
             return Ok(pixels);
         }
-        // A viewport is a whole number of points, so at a fractional scale it overhangs the screen a little.
-        let overhangs = |got: u32, wanted: u32| {
-            (0.0..=self.screen.scale().ceil()).contains(&(f64::from(got) - f64::from(wanted)))
-        };
-        if !overhangs(info.size.width, wanted.width) || !overhangs(info.size.height, wanted.height)
-        {
+        if !self.only_overhangs(info.size) {
             return Err(Error::Unavailable(format!(
                 "the device captured {} for a screen of {wanted}; `optotype check` says why",
                 info.size
             )));
         }
         Ok(image::imageops::crop_imm(&pixels, 0, 0, wanted.width, wanted.height).to_image())
+    }
+
+    /// A viewport is a whole number of points, so at a fractional scale it overhangs the screen a
+    /// little.
+    fn only_overhangs(&self, captured: Size) -> bool {
+        let wanted = self.screen.pixels();
+        let allowed = 0..=self.screen.scale().ceil() as i64;
+        let across = i64::from(captured.width) - i64::from(wanted.width);
+        let down = i64::from(captured.height) - i64::from(wanted.height);
+        allowed.contains(&across) && allowed.contains(&down)
     }
 }

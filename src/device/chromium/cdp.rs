@@ -1,13 +1,17 @@
-//! The DevTools protocol over a pair of pipes: calls, and the few events that say whether a page is at rest.
+//! The DevTools protocol over a pair of pipes: calls, and the few events that say whether a page
+//! is at rest.
 
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, ChildStdout};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Error, Result};
+use optotype_base::pattern;
 use serde_json::{Value, json};
+
+use crate::device::process::{Pipes, wait_if_interrupted};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(45);
 const NAVIGATION_START: Duration = Duration::from_millis(500);
@@ -34,29 +38,16 @@ pub struct Connection {
 }
 
 fn lost(what: &str) -> Error {
-    crate::device::process::wait_if_interrupted();
+    wait_if_interrupted();
     Error::Unavailable(format!("the browser {what}"))
 }
 
 impl Connection {
-    pub fn new(to_browser: ChildStdin, output: ChildStdout) -> Self {
+    pub fn new(pipes: Pipes) -> Self {
         let (sender, from_browser) = channel();
-        std::thread::spawn(move || {
-            let messages = BufReader::with_capacity(1 << 16, output)
-                .split(0)
-                .map_while(Result::ok);
-            // A page can hold half a surrogate pair, which the browser escapes and no Rust string can hold.
-            let parse = |bytes: Vec<u8>| {
-                serde_json::from_slice(&bytes)
-                    .or_else(|_| serde_json::from_str(&without_surrogates(&bytes)))
-                    .ok()
-            };
-            messages
-                .filter_map(parse)
-                .try_for_each(|message| sender.send(message))
-        });
+        std::thread::spawn(move || pass_on_messages(pipes.output, &sender));
         Self {
-            to_browser,
+            to_browser: pipes.input,
             from_browser,
             last_id: 0,
             tab: Tab::default(),
@@ -66,12 +57,8 @@ impl Connection {
     fn send(&mut self, method: &str, params: Value) -> Result<u64> {
         self.last_id += 1;
         let mut message = json!({"id": self.last_id, "method": method, "params": params});
-        if let Some(session) = self
-            .tab
-            .session
-            .as_deref()
-            .filter(|_| !method.starts_with("Target.") && !method.starts_with("Browser."))
-        {
+        let is_for_browser = method.starts_with("Target.") || method.starts_with("Browser.");
+        if !is_for_browser && let Some(session) = self.tab.session.as_deref() {
             message["sessionId"] = session.into();
         }
         self.to_browser
@@ -82,7 +69,8 @@ impl Connection {
 
     /// The inner error is the browser's refusal; the outer one means that the browser is gone.
     pub fn try_call(&mut self, method: &str, params: Value) -> Result<Result<Value, String>> {
-        let (id, deadline) = (self.send(method, params)?, Instant::now() + CALL_TIMEOUT);
+        let id = self.send(method, params)?;
+        let deadline = Instant::now() + CALL_TIMEOUT;
         loop {
             let mut message = self
                 .receive(deadline)?
@@ -103,26 +91,23 @@ impl Connection {
 
     /// The next message, after noting what it says of the tab; `None` at the deadline.
     pub fn receive(&mut self, deadline: Instant) -> Result<Option<Value>> {
-        let message = match self
-            .from_browser
-            .recv_timeout(deadline.saturating_duration_since(Instant::now()))
-        {
+        let left = deadline.saturating_duration_since(Instant::now());
+        let message = match self.from_browser.recv_timeout(left) {
             Ok(message) => message,
             Err(RecvTimeoutError::Timeout) => return Ok(None),
             Err(RecvTimeoutError::Disconnected) => return Err(lost("has exited")),
         };
         if message["sessionId"].as_str() == self.tab.session.as_deref() {
-            self.note(
-                message["method"].as_str().unwrap_or_default(),
-                &message["params"],
-            )?;
+            let event = message["method"].as_str().unwrap_or_default();
+            self.note(event, &message["params"])?;
         }
         Ok(Some(message))
     }
 
     fn note(&mut self, event: &str, params: &Value) -> Result<()> {
         let text = |field: &str| params[field].as_str().unwrap_or_default().to_owned();
-        let (tab, now) = (&mut self.tab, Instant::now());
+        let tab = &mut self.tab;
+        let now = Instant::now();
         let in_main_frame = params["frameId"] == tab.frame;
         match event {
             "Inspector.targetCrashed" => return Err(lost("tab has crashed")),
@@ -133,17 +118,16 @@ impl Connection {
             "Page.frameStoppedLoading" if in_main_frame => tab.loading_until = None,
             "Page.windowOpen" => tab.popup = Some(text("url")),
             "Network.requestWillBeSent" if params["type"] == "XHR" || params["type"] == "Fetch" => {
-                _ = tab.requests.insert(text("requestId"))
+                tab.requests.insert(text("requestId"));
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
-                _ = tab.requests.remove(&text("requestId"))
+                tab.requests.remove(&text("requestId"));
             }
             "Page.javascriptDialogOpening" => {
+                let said = text("message");
+                tab.notices
+                    .push(format!("A dialog said {said:?} and was accepted."));
                 // An open dialog blocks every other call.
-                tab.notices.push(format!(
-                    "A dialog said {:?} and was accepted.",
-                    text("message")
-                ));
                 self.send("Page.handleJavaScriptDialog", json!({"accept": true}))?;
             }
             _ => {}
@@ -152,10 +136,24 @@ impl Connection {
     }
 }
 
-fn without_surrogates(json: &[u8]) -> String {
-    let escapes =
-        regex::Regex::new(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}").expect("the pattern is valid");
-    escapes
-        .replace_all(&String::from_utf8_lossy(json), r"\ufffd")
-        .into_owned()
+/// Until the browser or the connection has gone.
+fn pass_on_messages(output: ChildStdout, sender: &Sender<Value>) {
+    let reader = BufReader::with_capacity(1 << 16, output);
+    for bytes in reader.split(0).map_while(Result::ok) {
+        if let Some(message) = parse_message(&bytes)
+            && sender.send(message).is_err()
+        {
+            return;
+        }
+    }
+}
+
+fn parse_message(bytes: &[u8]) -> Option<Value> {
+    if let Ok(message) = serde_json::from_slice(bytes) {
+        return Some(message);
+    }
+    // A page can hold half a surrogate pair, which the browser escapes and no Rust string can hold.
+    let surrogate = pattern!(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}");
+    let text = String::from_utf8_lossy(bytes);
+    serde_json::from_str(&surrogate.replace_all(&text, r"\ufffd")).ok()
 }

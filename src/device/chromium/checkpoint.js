@@ -10,12 +10,15 @@
       session: Object.entries(sessionStorage),
       fields: this.fields().map((field) => [field.value, field.checked ?? null]),
       focus: this.all().indexOf(document.activeElement),
-      scrolls: this.all().map((node, place) => [place, node.scrollLeft, node.scrollTop]).filter(([, x, y]) => x || y),
+      scrolls: this.all()
+        .map((node, place) => [place, node.scrollLeft, node.scrollTop])
+        .filter(([, x, y]) => x || y),
     };
   },
 
   restoreStorage(saved) {
-    for (const [storage, entries] of [[localStorage, saved.local], [sessionStorage, saved.session]]) {
+    const stores = [[localStorage, saved.local], [sessionStorage, saved.session]];
+    for (const [storage, entries] of stores) {
       storage.clear();
       for (const [key, value] of entries) storage.setItem(key, value);
     }
@@ -26,11 +29,15 @@
       const field = this.fields()[place];
       if (!field || (field.value === value && (field.checked ?? null) === checked)) return;
       Object.assign(field, checked === null ? { value } : { value, checked });
-      for (const kind of ["input", "change"]) field.dispatchEvent(new Event(kind, { bubbles: true }));
+      for (const kind of ["input", "change"]) {
+        field.dispatchEvent(new Event(kind, { bubbles: true }));
+      }
     });
     document.activeElement?.blur();
     this.all()[saved.focus]?.focus({ preventScroll: true });
     scrollTo({ left: 0, top: 0, behavior: "instant" });
-    for (const [place, left, top] of saved.scrolls) this.all()[place]?.scrollTo({ left, top, behavior: "instant" });
+    for (const [place, left, top] of saved.scrolls) {
+      this.all()[place]?.scrollTo({ left, top, behavior: "instant" });
+    }
   },
 }

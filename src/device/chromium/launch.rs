@@ -1,13 +1,14 @@
 //! Finds and starts Chromium.
 //!
-//! It is driven over pipes, so it opens no port, and it exits by itself if this process is killed outright.
+//! It is driven over pipes, so it opens no port, and it exits by itself if this process is killed
+//! outright.
 
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdin, ChildStdout, Command};
+use std::process::Command;
 
 use optotype_base::error::{AtPath, Result, reject};
 
-use crate::device::process::Process;
+use crate::device::process::{Pipes, Process};
 
 const NAMES: [&str; 7] = [
     "chromium",
@@ -50,16 +51,14 @@ fn find(setting: Option<&Path>) -> Result<PathBuf> {
         None => match NAMES.iter().find_map(|name| which::which(name).ok()) {
             Some(path) => Ok(path),
             None => reject!(
-                "no Chromium or Chrome is on PATH; install one, or name it with --chromium or OPTOTYPE_CHROMIUM"
+                "no Chromium or Chrome is on PATH; install one, \
+                 or name it with --chromium or OPTOTYPE_CHROMIUM"
             ),
         },
     }
 }
 
-pub fn start(
-    executable: Option<&Path>,
-    extra_flag: &str,
-) -> Result<(Process, ChildStdin, ChildStdout)> {
+pub fn start(executable: Option<&Path>, extra_flag: &str) -> Result<(Process, Pipes)> {
     if cfg!(not(unix)) {
         reject!("driving Chromium needs Linux or macOS; on Windows, run optotype under WSL");
     }
@@ -76,8 +75,9 @@ pub fn start(
         .args(FLAGS)
         .arg(extra_flag)
         .arg(format!("--user-data-dir={}", profile.path().display()));
+    // Chromium refuses to start its sandbox for root.
     #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::uid(&profile.path().metadata().at(profile.path())?) == 0 {
+    if rustix::process::geteuid().is_root() {
         command.arg("--no-sandbox");
     }
     Process::start(command, Some(profile))

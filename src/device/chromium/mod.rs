@@ -3,43 +3,36 @@
 mod cdp;
 mod checkpoint;
 mod launch;
+mod page;
 mod tree;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::RgbImage;
-use optotype_base::error::{Error, Result};
+use optotype_base::error::{Error, Result, reject};
 use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
 use serde_json::{Value, json};
 
-use crate::device::chromium::cdp::{Connection, Tab};
-use crate::device::pages::{LOOPBACK, SITE, Server, Site};
-use crate::device::process::Process;
-use crate::device::{Abilities, Attempted, Claim, Device, Screenshot, View};
+use self::cdp::{Connection, Tab};
+use self::page::{DELETE, ENTER, Page};
+use super::pages::{LOOPBACK, SITE, SITE_HOST, Server, Site};
+use super::process::Process;
+use super::screenshot::{Claim, Screenshot};
+use super::seam::{Abilities, Attempted, Device, NO_FOCUS, View};
 
 const WIDEST_PHONE_PT: f64 = 500.0;
-const REQUEST_WAIT: Duration = Duration::from_secs(2);
-/// Resolves once fonts are in, short animations have ended and a frame has been drawn, or after a second.
-const AT_REST: &str = "Promise.race([new Promise(done => setTimeout(done, 1000)), (async () => {
-    await new Promise(requestAnimationFrame);
-    await document.fonts.ready;
-    const brief = document.getAnimations().filter(a => a.playState == 'running' && a.effect.getComputedTiming().endTime <= 1000);
-    await Promise.allSettled(brief.map(a => a.finished));
-    await new Promise(done => setTimeout(done));
-})()])";
-/// Finds the focused field, through shadow roots and same-origin frames, as `field`.
-const FOCUSED_FIELD: &str = "let field = document.activeElement;
-    for (let inner; inner = (field?.shadowRoot ?? field?.contentDocument)?.activeElement;) field = inner;
-    if (!field?.matches(':read-write')) return null;";
+const FONTS_LOADED: &str =
+    "document.fonts.ready.then(fonts => [...fonts].every(font => font.status == 'loaded'))";
 
 pub struct Chromium {
-    connection: Connection,
+    page: Page,
     server: Server,
     screen: Screen,
     version: String,
+    /// The id of the browser context that holds the tab and all that its site stored.
     context: Option<Value>,
     _process: Process,
 }
@@ -47,25 +40,22 @@ pub struct Chromium {
 impl Chromium {
     pub fn launch(screen: Screen, executable: Option<&Path>) -> Result<Self> {
         let server = Server::start(LOOPBACK, false)?;
-        let mapping = format!(
-            "--host-resolver-rules=MAP {} 127.0.0.1:{}",
-            SITE.trim_start_matches("http://"),
-            server.address.port()
-        );
-        let (process, input, output) = launch::start(executable, &mapping)?;
-        let mut connection = Connection::new(input, output);
-        let about = (connection.call("Browser.getVersion", json!({}))).map_err(|error| {
+        let port = server.address.port();
+        let resolve_site = format!("--host-resolver-rules=MAP {SITE_HOST} 127.0.0.1:{port}");
+        let (process, pipes) = launch::start(executable, &resolve_site)?;
+        let mut connection = Connection::new(pipes);
+        let about = connection.call("Browser.getVersion", json!({}));
+        let about = about.map_err(|error| {
             Error::Unavailable(format!(
                 "{error} on starting ({}); check that it runs headless",
                 process.last_words()
             ))
         })?;
-        let version = about["product"].as_str().unwrap_or_default().to_owned();
         Ok(Self {
-            connection,
+            page: Page { connection },
             server,
             screen,
-            version,
+            version: about["product"].as_str().unwrap_or_default().to_owned(),
             context: None,
             _process: process,
         })
@@ -81,76 +71,69 @@ impl Chromium {
             Error::Unavailable(format!("the browser did not load the chart: {cause}"))
         })?;
         // A font that the browser rejects would be replaced without a word.
-        if self.evaluate(
-            "document.fonts.ready.then(fonts => [...fonts].every(font => font.status == 'loaded'))",
-        )? != Ok(true.into())
-        {
-            return Err(Error::Input(
+        if self.evaluate(FONTS_LOADED)? != Ok(true.into()) {
+            reject!(
                 "the browser rejects this chart's font; use another font file, or --capture render"
-                    .into(),
-            ));
+            );
         }
         self.screenshot()?.pixels()
     }
 
-    /// Waits for what an action set off: a navigation, data requests, animations.
-    fn settle(&mut self) -> Result<()> {
-        let requests_until = Instant::now() + REQUEST_WAIT;
-        for _ in 0..4 {
-            // This fails, harmlessly, if the page navigates away meanwhile.
-            let mut waited = self.evaluate(AT_REST)?.is_err();
-            while let Some(deadline) =
-                self.connection
-                    .tab
-                    .loading_until
-                    .or((!self.connection.tab.requests.is_empty()).then_some(requests_until))
-            {
-                waited = true;
-                if Instant::now() >= deadline || self.connection.receive(deadline)?.is_none() {
-                    self.connection.tab.loading_until = None;
-                    self.connection.tab.requests.clear();
-                }
-            }
-            if !waited {
-                break;
-            }
+    /// Closes the tab with all that it stored, and returns the id of an empty context.
+    fn replace_context(&mut self) -> Result<Value> {
+        self.page.connection.tab = Tab::default();
+        if let Some(context) = self.context.take() {
+            let old = json!({"browserContextId": context});
+            self.page.call("Target.disposeBrowserContext", old)?;
         }
-        if let Some(url) = self
-            .connection
-            .tab
-            .popup
-            .take()
-            .filter(|url| url.starts_with("http"))
-        {
-            self.connection
-                .tab
-                .notices
-                .push("The page asked for a new tab; it was opened in this one.".into());
-            self.connection.call("Page.bringToFront", json!({}))?;
-            let _ = self.open(&url)?;
+        let mut created = self.page.call("Target.createBrowserContext", json!({}))?;
+        let context = created["browserContextId"].take();
+        self.context = Some(context.clone());
+        let no_downloads = json!({"behavior": "deny", "browserContextId": context});
+        self.page
+            .call("Browser.setDownloadBehavior", no_downloads)?;
+        Ok(context)
+    }
+
+    fn open_tab(&mut self, context: &Value) -> Result<()> {
+        let browser = &mut self.page.connection;
+        let blank = json!({"url": "about:blank", "browserContextId": context});
+        let target = browser.call("Target.createTarget", blank)?["targetId"].take();
+        let attaching = json!({"targetId": target, "flatten": true});
+        let attached = browser.call("Target.attachToTarget", attaching)?;
+        browser.tab.session = attached["sessionId"].as_str().map(str::to_owned);
+        browser.tab.frame = target.as_str().unwrap_or_default().to_owned();
+        for domain in ["Page", "Network", "Inspector", "Accessibility"] {
+            browser.call(&format!("{domain}.enable"), json!({}))?;
         }
         Ok(())
     }
 
-    fn with_field(&mut self, script: &str) -> Result<Option<String>> {
-        let result = self.evaluate(&format!("(() => {{ {FOCUSED_FIELD} {script} }})()"))?;
-        Ok(result
-            .ok()
-            .and_then(|value| value.as_str().map(str::to_owned)))
-    }
-
-    fn press(&mut self, key: &str, code: u32, text: &str) -> Result<()> {
-        for (kind, text) in [("keyDown", text), ("keyUp", "")] {
-            let event = json!({"type": kind, "key": key, "code": key, "windowsVirtualKeyCode": code, "text": text});
-            self.connection.call("Input.dispatchKeyEvent", event)?;
-        }
+    fn emulate_screen(&mut self) -> Result<()> {
+        let [width, height] = self.viewport();
+        let metrics = json!({
+            "width": width,
+            "height": height,
+            "deviceScaleFactor": self.screen.scale(),
+            "mobile": false,
+        });
+        self.page
+            .call("Emulation.setDeviceMetricsOverride", metrics)?;
+        let focused = json!({"enabled": true});
+        self.page
+            .call("Emulation.setFocusEmulationEnabled", focused)?;
         Ok(())
     }
-}
 
-/// Chromium takes whole points, so at a fractional scale this overhangs the screen.
-fn viewport(screen: Screen) -> [u32; 2] {
-    screen.points().map(|side| (side - 1e-6).ceil() as u32)
+    /// Chromium takes whole points, so at a fractional scale this overhangs the screen.
+    fn viewport(&self) -> [u32; 2] {
+        self.screen.points().map(|side| (side - 1e-6).ceil() as u32)
+    }
+
+    fn is_phone(&self) -> bool {
+        let [width, height] = self.screen.points();
+        width.min(height) < WIDEST_PHONE_PT
+    }
 }
 
 impl Device for Chromium {
@@ -175,185 +158,113 @@ impl Device for Chromium {
 
     fn reset(&mut self, site: Site) -> Result<()> {
         self.server.serve(site);
-        let browser = &mut self.connection;
-        browser.tab = Tab::default();
-        if let Some(context) = self.context.take() {
-            browser.call(
-                "Target.disposeBrowserContext",
-                json!({"browserContextId": context}),
-            )?;
-        }
-        let context = self.context.insert(
-            browser.call("Target.createBrowserContext", json!({}))?["browserContextId"].take(),
-        );
-        browser.call(
-            "Browser.setDownloadBehavior",
-            json!({"behavior": "deny", "browserContextId": context}),
-        )?;
-        let target = browser.call(
-            "Target.createTarget",
-            json!({"url": "about:blank", "browserContextId": context}),
-        )?["targetId"]
-            .take();
-        let attached = browser.call(
-            "Target.attachToTarget",
-            json!({"targetId": target, "flatten": true}),
-        )?;
-        browser.tab.session = attached["sessionId"].as_str().map(str::to_owned);
-        browser.tab.frame = target.as_str().unwrap_or_default().to_owned();
-        for domain in ["Page", "Network", "Inspector", "Accessibility"] {
-            browser.call(&format!("{domain}.enable"), json!({}))?;
-        }
-        let [width, height] = viewport(self.screen);
-        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": self.screen.scale(), "mobile": false});
-        browser.call("Emulation.setDeviceMetricsOverride", metrics)?;
-        browser.call(
-            "Emulation.setFocusEmulationEnabled",
-            json!({"enabled": true}),
-        )?;
-        Ok(())
+        let context = self.replace_context()?;
+        self.open_tab(&context)?;
+        self.emulate_screen()
     }
 
     fn open(&mut self, url: &str) -> Attempted {
-        let outcome = self
-            .connection
-            .try_call("Page.navigate", json!({"url": url}))?;
-        self.settle()?;
-        Ok(outcome.and_then(|result| {
-            result["errorText"]
-                .as_str()
-                .filter(|text| !text.is_empty())
-                .map_or(Ok(()), |text| Err(text.to_owned()))
-        }))
+        self.page.open(url)
     }
 
     fn back(&mut self) -> Attempted {
-        let history = self
-            .connection
-            .call("Page.getNavigationHistory", json!({}))?;
-        let Some(earlier) = history["currentIndex"]
-            .as_u64()
-            .and_then(|index| index.checked_sub(1))
-        else {
+        let history = self.page.call("Page.getNavigationHistory", json!({}))?;
+        let current = history["currentIndex"].as_u64().unwrap_or(0) as usize;
+        if current == 0 {
             return Ok(Err("there is no earlier page".into()));
-        };
-        self.connection.call(
-            "Page.navigateToHistoryEntry",
-            json!({"entryId": history["entries"][earlier as usize]["id"]}),
-        )?;
-        self.settle().map(Ok)
+        }
+        let earlier = json!({"entryId": history["entries"][current - 1]["id"]});
+        self.page.call("Page.navigateToHistoryEntry", earlier)?;
+        self.page.settle().map(Ok)
     }
 
     fn click(&mut self, at: Point<OnScreen>) -> Attempted {
         for kind in ["mousePressed", "mouseReleased"] {
-            self.connection.call(
-                "Input.dispatchMouseEvent",
-                json!({"type": kind, "x": at.x, "y": at.y, "button": "left", "clickCount": 1}),
-            )?;
+            self.page.send_mouse(json!({
+                "type": kind,
+                "x": at.x,
+                "y": at.y,
+                "button": "left",
+                "clickCount": 1,
+            }))?;
         }
         // A finger leaves nothing hovered, and a hover's colour would pass for a change.
-        if self
-            .screen
-            .points()
-            .iter()
-            .any(|&side| side < WIDEST_PHONE_PT)
-        {
-            self.connection.call(
-                "Input.dispatchMouseEvent",
-                json!({"type": "mouseMoved", "x": -1, "y": -1}),
-            )?;
+        if self.is_phone() {
+            let away = json!({"type": "mouseMoved", "x": -1, "y": -1});
+            self.page.send_mouse(away)?;
         }
-        self.settle().map(Ok)
+        self.page.settle().map(Ok)
     }
 
     fn fill(&mut self, text: &str) -> Attempted<Option<String>> {
-        if self
-            .with_field("field.ownerDocument.execCommand('selectAll'); return '';")?
-            .is_none()
-        {
-            return Ok(Err(super::NO_FOCUS.into()));
+        let select_all = "field.ownerDocument.execCommand('selectAll'); return '';";
+        if self.page.with_field(select_all)?.is_none() {
+            return Ok(Err(NO_FOCUS.into()));
         }
         if text.is_empty() {
-            self.press("Delete", 46, "")?;
+            self.page.press(DELETE)?;
         } else {
-            self.connection
-                .call("Input.insertText", json!({"text": text}))?;
+            self.page.call("Input.insertText", json!({"text": text}))?;
         }
-        self.settle()?;
+        self.page.settle()?;
+        let held = self
+            .page
+            .with_field("return field.value ?? field.innerText;")?;
         // A page may have taken the focus away, and then nothing can be read back.
-        Ok(Ok(Some(
-            self.with_field("return field.value ?? field.innerText;")?
-                .unwrap_or_default(),
-        )))
+        Ok(Ok(Some(held.unwrap_or_default())))
     }
 
     fn press_enter(&mut self) -> Attempted {
-        self.press("Enter", 13, "\r")?;
-        self.settle().map(Ok)
+        self.page.press(ENTER)?;
+        self.page.settle().map(Ok)
     }
 
     fn scroll(&mut self, [across, down]: [f64; 2]) -> Attempted {
-        let [x, y] = self.screen.points().map(|side| side / 2.0);
-        self.connection.call(
-            "Input.dispatchMouseEvent",
-            json!({"type": "mouseWheel", "x": x, "y": y, "deltaX": across, "deltaY": down}),
-        )?;
+        let [width, height] = self.screen.points();
+        self.page.send_mouse(json!({
+            "type": "mouseWheel",
+            "x": width / 2.0,
+            "y": height / 2.0,
+            "deltaX": across,
+            "deltaY": down,
+        }))?;
         // The compositor scrolls first, and the page learns of it a frame later.
-        self.settle()?;
-        self.settle().map(Ok)
+        self.page.settle()?;
+        self.page.settle().map(Ok)
     }
 
     fn evaluate(&mut self, script: &str) -> Attempted<Value> {
-        let outcome = self.connection.try_call(
-            "Runtime.evaluate",
-            json!({"expression": script, "awaitPromise": true, "returnByValue": true}),
-        )?;
-        Ok(
-            outcome.and_then(|mut outcome| match outcome.get("exceptionDetails") {
-                Some(thrown) => Err(thrown["exception"]["description"]
-                    .as_str()
-                    .and_then(|text| text.lines().next())
-                    .unwrap_or("it threw")
-                    .to_owned()),
-                None => Ok(outcome["result"]["value"].take()),
-            }),
-        )
+        self.page.evaluate(script)
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {
         // A blinking caret would make an unchanged screen look changed.
-        let _ = self.with_field("field.style.caretColor = 'transparent';")?;
+        self.page
+            .with_field("field.style.caretColor = 'transparent';")?;
         let started = Instant::now();
-        let shot = self.connection.call(
-            "Page.captureScreenshot",
-            json!({"format": "png", "optimizeForSpeed": true}),
-        )?;
+        let quick_png = json!({"format": "png", "optimizeForSpeed": true});
+        let shot = self.page.call("Page.captureScreenshot", quick_png)?;
         let seconds = started.elapsed().as_secs_f64();
-        let file = BASE64_STANDARD
-            .decode(shot["data"].as_str().unwrap_or_default())
-            .unwrap_or_default();
-        let pixels = viewport(self.screen)
-            .map(|side| (f64::from(side) * self.screen.scale()).round() as u32);
+        let encoded = shot["data"].as_str().unwrap_or_default();
+        let file = BASE64_STANDARD.decode(encoded).unwrap_or_default();
+        let scale = self.screen.scale();
+        let pixels = self
+            .viewport()
+            .map(|side| (f64::from(side) * scale).round() as u32);
+        let claim = Claim::of_screenshot("the viewport's size and scale", pixels.into());
         Ok(Screenshot {
-            claims: vec![Claim::of_screenshot(
-                "the viewport's size and scale",
-                pixels.into(),
-            )],
+            claims: vec![claim],
             ..Screenshot::new(file, self.screen, seconds)
         })
     }
 
     fn view(&mut self) -> Result<View> {
-        let tree = self
-            .connection
-            .call("Accessibility.getFullAXTree", json!({}))?;
-        let snapshot = self
-            .connection
-            .call("DOMSnapshot.captureSnapshot", json!({"computedStyles": []}))?;
+        let tree = self.page.call("Accessibility.getFullAXTree", json!({}))?;
+        let no_styles = json!({"computedStyles": []});
+        let snapshot = self.page.call("DOMSnapshot.captureSnapshot", no_styles)?;
         let url = snapshot["documents"][0]["documentURL"]
             .as_u64()
             .and_then(|index| snapshot["strings"][index as usize].as_str());
-
         Ok(View {
             url: url.unwrap_or_default().to_owned(),
             elements: tree::on_screen(&tree, &snapshot, self.screen.bounds()),
@@ -361,14 +272,14 @@ impl Device for Chromium {
     }
 
     fn checkpoint(&mut self) -> Result<Value> {
-        checkpoint::take(self)
+        checkpoint::take(&mut self.page)
     }
 
     fn restore(&mut self, checkpoint: &Value) -> Result<bool> {
-        checkpoint::restore(self, checkpoint)
+        checkpoint::restore(&mut self.page, checkpoint)
     }
 
     fn take_notices(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.connection.tab.notices)
+        std::mem::take(&mut self.page.connection.tab.notices)
     }
 }

@@ -1,15 +1,17 @@
-//! The Model Context Protocol over a child's stdin and stdout: as much of it as calling tools takes.
+//! The Model Context Protocol over a child's stdin and stdout: as much of it as calling tools
+//! takes.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{ChildStdin, Command};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::process::{ChildStdin, ChildStdout, Command};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use optotype_base::error::{Error, Result};
+use optotype_base::json::items;
 use serde_json::{Value, json};
 
+use super::reply::Reply;
 use crate::device::process::{Process, wait_if_interrupted};
 use crate::schema::secrets::without_secrets;
 
@@ -17,6 +19,9 @@ const MOST_LINE_BYTES: u64 = 128 << 20;
 const MOST_PAGES_OF_TOOLS: usize = 50;
 /// For a server to close its browser once its stdin has ended.
 const GRACE: Duration = Duration::from_secs(2);
+/// A helper that outlives the server keeps its stdout open, so the server itself is watched too.
+const WATCH_EVERY: Duration = Duration::from_millis(500);
+const METHOD_NOT_FOUND: i32 = -32601;
 
 pub struct Client {
     pub name: String,
@@ -29,100 +34,61 @@ pub struct Client {
     last_id: u64,
 }
 
-#[derive(Clone, Default)]
-pub struct Reply {
-    pub text: String,
-    /// The declared type and the bytes of its first image.
-    pub image: Option<(String, Vec<u8>)>,
-    pub failed: bool,
-}
-
 impl Client {
     pub fn start(command: Command, timeout: Duration) -> Result<Self> {
-        let (process, input, output) = Process::start(command, None)?;
+        let (process, pipes) = Process::start(command, None)?;
         let (sender, lines) = sync_channel(4);
-        std::thread::spawn(move || {
-            let (mut output, mut line) = (BufReader::new(output), Vec::new());
-            while matches!(
-                output
-                    .by_ref()
-                    .take(MOST_LINE_BYTES)
-                    .read_until(b'\n', &mut line),
-                Ok(1..)
-            ) && sender.send(std::mem::take(&mut line)).is_ok()
-            {}
-        });
+        std::thread::spawn(move || pass_on_lines(pipes.output, &sender));
         let mut client = Self {
             name: String::new(),
             tools: BTreeMap::new(),
-            input: Some(input),
+            input: Some(pipes.input),
             lines,
             process,
             timeout,
             last_id: 0,
         };
-        let us = json!({"name": "optotype", "version": env!("CARGO_PKG_VERSION")});
-        let hello = client.demand(
-            "initialize",
-            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": us}),
-        )?;
-        let [name, version] = ["name", "version"]
-            .map(|field| hello["serverInfo"][field].as_str().unwrap_or("unnamed"));
-        client.name = format!("MCP server {name:.60} {version:.60}");
-        client.send(json!({"method": "notifications/initialized"}));
-        let mut asking = json!({});
-        for _ in 0..MOST_PAGES_OF_TOOLS {
-            let page = client.demand("tools/list", asking)?;
-            let tools = page["tools"].as_array().into_iter().flatten();
-            client.tools.extend(tools.filter_map(|tool| {
-                Some((tool["name"].as_str()?.into(), tool["inputSchema"].clone()))
-            }));
-            let Some(cursor) = page["nextCursor"].as_str() else {
-                break;
-            };
-            asking = json!({"cursor": cursor});
-        }
+        client.greet()?;
+        client.list_tools()?;
         Ok(client)
     }
 
-    pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Reply> {
-        let result = match self.request(
-            "tools/call",
-            json!({"name": tool, "arguments": arguments}),
-            tool,
-        )? {
-            Ok(result) => result,
-            Err(text) => {
-                return Ok(Reply {
-                    text,
-                    image: None,
-                    failed: true,
-                });
-            }
-        };
-        let blocks = || result["content"].as_array().into_iter().flatten();
-        let image = blocks().find_map(|block| {
-            let (holder, data) = if block["type"] == "image" {
-                (block, "data")
-            } else {
-                (&block["resource"], "blob")
-            };
-            let bytes = BASE64_STANDARD
-                .decode(holder[data].as_str()?.replace(['\r', '\n'], ""))
-                .ok()?;
-            Some((
-                holder["mimeType"].as_str().unwrap_or_default().to_owned(),
-                bytes,
-            ))
+    fn greet(&mut self) -> Result<()> {
+        let greeting = json!({
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "optotype", "version": env!("CARGO_PKG_VERSION")},
         });
-        let text = blocks()
-            .filter_map(|block| block["text"].as_str())
-            .collect::<Vec<_>>()
-            .join("\n");
-        Ok(Reply {
-            text,
-            image,
-            failed: result["isError"] == true,
+        let hello = self.demand("initialize", greeting)?;
+        let name = hello["serverInfo"]["name"].as_str().unwrap_or("unnamed");
+        let version = hello["serverInfo"]["version"].as_str().unwrap_or("unnamed");
+        self.name = format!("MCP server {name:.60} {version:.60}");
+        self.send(json!({"method": "notifications/initialized"}));
+        Ok(())
+    }
+
+    fn list_tools(&mut self) -> Result<()> {
+        let mut params = json!({});
+        for _ in 0..MOST_PAGES_OF_TOOLS {
+            let page = self.demand("tools/list", params)?;
+            for tool in items(&page["tools"]) {
+                if let Some(name) = tool["name"].as_str() {
+                    self.tools.insert(name.into(), tool["inputSchema"].clone());
+                }
+            }
+            let Some(cursor) = page["nextCursor"].as_str() else {
+                break;
+            };
+            params = json!({"cursor": cursor});
+        }
+        Ok(())
+    }
+
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Reply> {
+        let params = json!({"name": tool, "arguments": arguments});
+        Ok(match self.request("tools/call", params, tool)? {
+            Ok(result) => Reply::from_result(&result),
+            Err(refusal) => Reply::refusal(refusal),
         })
     }
 
@@ -139,7 +105,7 @@ impl Client {
         }
     }
 
-    /// The inner error is the server's refusal.
+    /// The inner error is the server's refusal. `what` names the request in an error.
     fn request(
         &mut self,
         method: &str,
@@ -150,65 +116,46 @@ impl Client {
         self.send(json!({"id": self.last_id, "method": method, "params": params}));
         let deadline = Instant::now() + self.timeout;
         loop {
-            let mut message = self.receive(deadline, what)?;
-            match (message["method"].as_str(), message.get("id")) {
-                (Some("ping"), Some(id)) => self.send(json!({"id": id, "result": {}})),
-                (Some(_), Some(id)) => self
-                    .send(json!({"id": id, "error": {"code": -32601, "message": "not offered"}})),
-                (None, Some(id)) if *id == self.last_id && message["error"].is_null() => {
-                    return Ok(Ok(message["result"].take()));
+            let received = self.receive(deadline, what);
+            let message = received.map_err(|problem| self.failure(problem))?;
+            let Some(id) = message.get("id") else {
+                continue;
+            };
+            match message["method"].as_str() {
+                Some("ping") => self.send(json!({"id": id, "result": {}})),
+                Some(_) => {
+                    let error = json!({"code": METHOD_NOT_FOUND, "message": "not offered"});
+                    self.send(json!({"id": id, "error": error}));
                 }
-                (None, Some(id)) if *id == self.last_id => {
-                    return Ok(Err(message["error"]["message"]
-                        .as_str()
-                        .unwrap_or("no reason was given")
-                        .into()));
-                }
-                _ => {}
+                None if *id == self.last_id => return Ok(outcome_of(message)),
+                None => {}
             }
         }
     }
 
-    fn receive(&mut self, deadline: Instant, what: &str) -> Result<Value> {
-        let problem = loop {
+    /// The error says what the server did instead.
+    fn receive(&self, deadline: Instant, what: &str) -> Result<Value, String> {
+        loop {
             let left = deadline.saturating_duration_since(Instant::now());
-            // A helper that outlives the server keeps its stdout open, so the server itself is watched too.
-            match self
-                .lines
-                .recv_timeout(left.min(Duration::from_millis(500)))
-            {
-                _ if left.is_zero() => {
-                    break format!(
-                        "hung: it did not answer {what} in {} s (--tool-timeout)",
-                        self.timeout.as_secs_f64()
-                    );
-                }
+            if left.is_zero() {
+                let seconds = self.timeout.as_secs_f64();
+                return Err(format!(
+                    "hung: it did not answer {what} in {seconds} s (--tool-timeout)"
+                ));
+            }
+            match self.lines.recv_timeout(left.min(WATCH_EVERY)) {
                 Ok(line) if line.trim_ascii().is_empty() => {}
-                Ok(line) => match serde_json::from_slice::<Value>(&line) {
-                    Ok(message) if message["jsonrpc"] == "2.0" => return Ok(message),
-                    _ if line.len() as u64 == MOST_LINE_BYTES => {
-                        break "sent a message over the limit of 128 MB".into();
-                    }
-                    _ => {
-                        let junk = without_secrets(
-                            String::from_utf8_lossy(&line[..line.len().min(2000)]).trim(),
-                        );
-                        break format!(
-                            "printed `{junk:.200}` on stdout, which is not JSON-RPC; have it log to stderr"
-                        );
-                    }
-                },
+                Ok(line) => return parse_message(&line),
                 Err(RecvTimeoutError::Timeout) if self.process.wait(Duration::ZERO).is_none() => {}
                 Err(_) => {
-                    let status = self
-                        .process
-                        .wait(GRACE)
-                        .map_or("it closed its stdout".into(), |status| status.to_string());
-                    break format!("exited before it answered {what} ({status})");
+                    let how = match self.process.wait(GRACE) {
+                        Some(status) => status.to_string(),
+                        None => "it closed its stdout".into(),
+                    };
+                    return Err(format!("exited before it answered {what} ({how})"));
                 }
             }
-        };
-        Err(self.failure(problem))
+        }
     }
 
     fn failure(&mut self, problem: String) -> Error {
@@ -227,4 +174,41 @@ impl Drop for Client {
             self.process.wait(GRACE);
         }
     }
+}
+
+/// Until the server or the client has gone.
+fn pass_on_lines(output: ChildStdout, sender: &SyncSender<Vec<u8>>) {
+    let mut output = BufReader::new(output);
+    loop {
+        let mut line = Vec::new();
+        let mut limited = output.by_ref().take(MOST_LINE_BYTES);
+        let length = limited.read_until(b'\n', &mut line).unwrap_or(0);
+        if length == 0 || sender.send(line).is_err() {
+            return;
+        }
+    }
+}
+
+fn parse_message(line: &[u8]) -> Result<Value, String> {
+    if let Ok(message) = serde_json::from_slice::<Value>(line)
+        && message["jsonrpc"] == "2.0"
+    {
+        return Ok(message);
+    }
+    if line.len() as u64 == MOST_LINE_BYTES {
+        return Err("sent a message over the limit of 128 MB".into());
+    }
+    let start = String::from_utf8_lossy(&line[..line.len().min(2000)]);
+    let junk = without_secrets(start.trim());
+    Err(format!(
+        "printed `{junk:.200}` on stdout, which is not JSON-RPC; have it log to stderr"
+    ))
+}
+
+fn outcome_of(mut response: Value) -> Result<Value, String> {
+    if response["error"].is_null() {
+        return Ok(response["result"].take());
+    }
+    let reason = response["error"]["message"].as_str();
+    Err(reason.unwrap_or("no reason was given").into())
 }

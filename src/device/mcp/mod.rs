@@ -1,100 +1,42 @@
 //! A user's MCP server, unmodified, as a device.
 
+mod calls;
 mod client;
+mod reply;
 mod table;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use optotype_base::error::{Error, Result, reject};
+use optotype_base::error::{Result, reject};
 use optotype_base::geom::{OnScreen, Point, Size};
-use optotype_base::pattern;
 use optotype_chart::screen::Screen;
-use regex::Captures;
-use serde_json::{Map, Value, json};
+use serde_json::{Number, Value, json};
 
-use crate::device::mcp::client::{Client, Reply};
-use crate::device::remote::Driver;
-use crate::device::{Abilities, Attempted, Claim, Element, Screenshot, View};
+use self::calls::Caller;
+use self::client::Client;
+use self::reply::Reply;
+use super::command::command_for;
+use super::driver::{Driver, UNKNOWN_URL};
+use super::element::Element;
+use super::screenshot::{Claim, Screenshot};
+use super::seam::{Abilities, Attempted, View};
 use crate::schema::command::CommandLine;
-use crate::schema::mapping::{Call, Mapping, Pattern, placeholders};
-use crate::schema::secrets::without_secrets;
+use crate::schema::mapping::{Call, Mapping, Tools};
 use crate::schema::spoiled::{Mishap, Spoiled};
 
+const NO_TOOL: &str = "this server has no tool for that";
+
 pub struct Mcp {
-    client: Client,
-    mapping: Mapping,
-    variables: BTreeMap<String, Value>,
+    caller: Caller,
     screen: Option<Screen>,
     edge: Option<u32>,
     click_size: Option<Size>,
-    /// The last reply that showed the screen, and whether it has yet to be taken as a screenshot.
-    latest: (Reply, bool),
+    /// The last reply that showed the screen.
+    latest: Reply,
+    /// `latest` came with an action, and has yet to be taken as a screenshot.
+    latest_is_unused: bool,
     resets: usize,
-}
-
-fn size_in(text: &str, pattern: Option<&Pattern>) -> Option<Size> {
-    let found = pattern?.0.captures(text)?;
-    Some(Size::new(
-        found.get(1)?.as_str().parse().ok()?,
-        found.get(2)?.as_str().parse().ok()?,
-    ))
-}
-
-fn brief(reply: &Reply) -> String {
-    format!(
-        "{:.300}",
-        without_secrets(
-            &reply
-                .text
-                .split_whitespace()
-                .take(200)
-                .collect::<Vec<_>>()
-                .join(" ")
-        )
-    )
-}
-
-/// A string that is one placeholder takes the value's own type. `None` if a value is missing.
-fn filled(argument: &Value, values: &BTreeMap<String, Value>) -> Option<Value> {
-    placeholders(argument)
-        .iter()
-        .all(|name| values.contains_key(name))
-        .then_some(())?;
-    Some(match argument {
-        Value::String(text) => match text
-            .strip_prefix('{')
-            .and_then(|rest| values.get(rest.strip_suffix('}')?))
-        {
-            Some(value) => value.clone(),
-            None => {
-                let written = |found: &Captures<'_>| {
-                    values[&found[1]]
-                        .as_str()
-                        .map_or(values[&found[1]].to_string(), str::to_owned)
-                };
-                pattern!(r"\{(\w+)\}").replace_all(text, written).into()
-            }
-        },
-        Value::Array(items) => items
-            .iter()
-            .filter_map(|item| filled(item, values))
-            .collect(),
-        Value::Object(fields) => fields
-            .iter()
-            .filter_map(|(name, field)| Some((name, filled(field, values)?)))
-            .collect(),
-        other => other.clone(),
-    })
-}
-
-fn naming(element: &Element) -> Value {
-    let number = element
-        .handle
-        .as_ref()
-        .and_then(|handle| handle.parse::<u64>().ok());
-    json!({"handle": element.handle, "number": number})
 }
 
 impl Mcp {
@@ -106,183 +48,185 @@ impl Mcp {
         edge: Option<u32>,
         timeout: Duration,
     ) -> Result<Self> {
-        let mut command = crate::device::command::command_for(server, folder);
-        command.args(mapping.flags_for(edge, server)).envs(
-            mapping
-                .environment
-                .iter()
-                .filter_map(|pair| pair.split_once('=')),
-        );
+        let mut command = command_for(server, folder);
+        command.args(mapping.flags_for(edge, server));
+        let settings = mapping.environment.iter();
+        command.envs(settings.filter_map(|setting| setting.split_once('=')));
         let client = Client::start(command, timeout)?;
-        if let Some(missing) = [&mapping.tools.open, &mapping.tools.screenshot]
-            .iter()
-            .find(|call| !client.tools.contains_key(&call.tool))
-        {
-            let offered: Vec<&str> = client.tools.keys().map(String::as_str).collect();
-            reject!(
-                "{} has no tool `{}`; choose another --mcp preset, or map its tools: {}",
-                client.name,
-                missing.tool,
-                offered.join(", ")
-            );
-        }
+        require_tool(&client, &mapping.tools.open)?;
+        require_tool(&client, &mapping.tools.screenshot)?;
         let mut mcp = Self {
-            client,
-            mapping,
-            variables: BTreeMap::new(),
+            caller: Caller::new(client, mapping),
             screen,
             edge,
             click_size: None,
-            latest: Default::default(),
+            latest: Reply::default(),
+            latest_is_unused: false,
             resets: 0,
         };
-        if let (Some(screen), Some(resize)) = (screen, mcp.offered(&mcp.mapping.tools.resize)) {
-            let [width, height] = screen.points().map(|side| side.round() as u32);
-            let scale = screen
-                .scale()
-                .to_string()
-                .parse::<serde_json::Number>()
-                .ok();
-            mcp.demand(
-                &resize,
-                json!({"width": width, "height": height, "scale": scale}),
-            )?;
-        }
-        if let Some(size) = mcp.offered(&mcp.mapping.tools.size) {
-            mcp.click_size = size_in(
-                &mcp.demand(&size, json!({}))?.text,
-                mcp.mapping.text.click_size.as_ref(),
-            );
-        }
+        mcp.resize()?;
+        mcp.ask_click_size()?;
         Ok(mcp)
     }
 
-    fn offered(&self, call: &Option<Call>) -> Option<Call> {
-        call.clone()
-            .filter(|call| self.client.tools.contains_key(&call.tool))
+    fn mapping(&self) -> &Mapping {
+        self.caller.mapping()
     }
 
-    fn call(&mut self, call: &Call, given: Value) -> Result<Reply> {
-        let schema = &self.client.tools[&call.tool];
-        let is_taken = |name: &String| {
-            !self.mapping.optional.contains(name) || schema["properties"].get(name).is_some()
-        };
-        let arguments: Map<_, _> = call
-            .arguments
-            .clone()
-            .into_iter()
-            .filter(|(name, _)| is_taken(name))
-            .collect();
-        for name in arguments.values().flat_map(placeholders) {
-            self.look_up(&name)?;
-        }
-        let mut values = self.variables.clone();
-        values.extend(
-            given
-                .as_object()
-                .cloned()
-                .into_iter()
-                .flatten()
-                .filter(|(_, value)| !value.is_null()),
-        );
-        let arguments = arguments
-            .iter()
-            .filter_map(|(name, argument)| Some((name, filled(argument, &values)?)));
-        let mut reply = self.client.call(&call.tool, arguments.collect())?;
-        reply.failed |= self
-            .mapping
-            .text
-            .refusal
-            .as_ref()
-            .is_some_and(|refusal| refusal.0.is_match(&reply.text));
-        Ok(reply)
+    fn tools(&self) -> &Tools {
+        &self.mapping().tools
     }
 
-    fn look_up(&mut self, name: &str) -> Result<()> {
-        if let Some(variable) = self
-            .mapping
-            .variables
-            .get(name)
-            .filter(|_| !self.variables.contains_key(name))
+    fn resize(&mut self) -> Result<()> {
+        if let Some(screen) = self.screen
+            && let Some(resize) = self.caller.offered(self.tools().resize.as_ref())
         {
-            let reply = self.client.call(&variable.tool, json!({}))?;
-            let text = variable.pattern.first_group(&reply.text).ok_or_else(|| {
-                Error::Unavailable(format!(
-                    "the MCP server's `{}` names no {name}: {}",
-                    variable.tool,
-                    brief(&reply)
-                ))
-            })?;
-            let number = text.parse::<u64>().ok().filter(|_| variable.number);
-            self.variables
-                .insert(name.into(), number.map_or(text.into(), Value::from));
+            let [width, height] = screen.points().map(|side| side.round() as u32);
+            // By way of its text, a whole scale is sent as 3 and not as 3.0.
+            let scale = screen.scale().to_string().parse::<Number>().ok();
+            let given = json!({"width": width, "height": height, "scale": scale});
+            self.caller.demand(&resize, given)?;
         }
         Ok(())
     }
 
-    fn demand(&mut self, call: &Call, given: Value) -> Result<Reply> {
-        match self.call(call, given)? {
-            reply if reply.failed => Err(Error::Unavailable(format!(
-                "the MCP server's `{}` failed: {}",
-                call.tool,
-                brief(&reply)
-            ))),
-            reply => Ok(reply),
+    fn ask_click_size(&mut self) -> Result<()> {
+        if let Some(size) = self.caller.offered(self.tools().size.as_ref()) {
+            let reply = self.caller.demand(&size, json!({}))?;
+            self.click_size = reply.size(self.mapping().text.click_size.as_ref());
         }
+        Ok(())
     }
 
     fn act(&mut self, call: Option<Call>, given: Value) -> Attempted {
-        let Some(call) = self.offered(&call) else {
-            return Ok(Err("this server has no tool for that".into()));
+        let Some(call) = self.caller.offered(call.as_ref()) else {
+            return Ok(Err(NO_TOOL.into()));
         };
-        let reply = self.call(&call, given)?;
+        let reply = self.caller.call(&call, given)?;
         if reply.failed {
-            return Ok(Err(format!("`{}` said: {}", call.tool, brief(&reply))));
+            return Ok(Err(format!("`{}` said: {}", call.tool, reply.brief())));
         }
-        let shows_screen = reply.image.is_some()
-            || !self.elements_in(&reply).is_empty()
-            || !self.spoilers_in(&reply).is_empty();
-        if self.mapping.actions_return_screen && shows_screen {
-            self.latest = (reply, true);
+        if self.mapping().actions_return_screen && self.shows_screen(&reply) {
+            self.latest = reply;
+            self.latest_is_unused = true;
         }
         Ok(Ok(()))
     }
 
-    fn elements_in(&self, reply: &Reply) -> Vec<Element> {
+    fn shows_screen(&self, reply: &Reply) -> bool {
+        reply.image.is_some()
+            || !self.spoilers_in(reply).is_empty()
+            || self.elements_in(reply).next().is_some()
+    }
+
+    fn elements_in(&self, reply: &Reply) -> impl Iterator<Item = Element> {
         // A phone's server lists only what is on the screen, in units of its own.
-        let screen = self
-            .screen
-            .filter(|_| !self.mapping.whole_screen)
-            .map(|screen| screen.bounds());
-        table::elements(&reply.text, &self.mapping.text.element, screen)
+        let screen = if self.mapping().whole_screen {
+            None
+        } else {
+            self.screen.map(|screen| screen.bounds())
+        };
+        table::elements(&reply.text, &self.mapping().text.element, screen)
     }
 
     fn spoilers_in(&self, reply: &Reply) -> Vec<Spoiled> {
-        let found = self
-            .mapping
-            .spoiler
-            .iter()
-            .filter(|spoiler| spoiler.pattern.0.is_match(&reply.text));
-        found
-            .map(|found| Spoiled {
-                code: found.code,
-                message: found.message.clone(),
-                fix: found.fix.clone(),
-            })
-            .collect()
+        let mut spoiled = Vec::new();
+        for spoiler in &self.mapping().spoiler {
+            if spoiler.pattern.0.is_match(&reply.text) {
+                spoiled.push(Spoiled {
+                    code: spoiler.code,
+                    message: spoiler.message.clone(),
+                    fix: spoiler.fix.clone(),
+                });
+            }
+        }
+        spoiled
     }
+
+    fn claims_in(&self, reply: &Reply) -> Vec<Claim> {
+        const SOURCE: &str = "the server's reply";
+        let text = &self.mapping().text;
+        let mut claims = Vec::new();
+        if let Some(size) = reply.size(text.screenshot_size.as_ref()) {
+            claims.push(Claim::of_screenshot(SOURCE, size));
+        }
+        if let Some(size) = reply.size(text.click_size.as_ref()).or(self.click_size) {
+            claims.push(Claim::of_clicks(SOURCE, size));
+        }
+        claims
+    }
+
+    fn screenshot_in(&self, reply: &Reply, seconds: f64) -> Screenshot {
+        let mut shot = Screenshot::new(Vec::new(), self.screen(), seconds);
+        shot.claims = self.claims_in(reply);
+        shot.spoiled = self.spoilers_in(reply);
+        let mishaps: Vec<Mishap> = shot.spoiled.iter().map(|spoiled| spoiled.code).collect();
+        shot.shown_before = self.resets <= 1 && mishaps.contains(&Mishap::PicturedOnce);
+        if let Some(image) = &reply.image {
+            shot.file = image.bytes.clone();
+            shot.declared_type = Some(image.declared_type.clone());
+        } else if mishaps.iter().all(|&mishap| mishap == Mishap::AnswerLeak) {
+            // Any other mishap says why there is no image.
+            shot.spoiled
+                .push(image_lost(&self.tools().screenshot, reply));
+        }
+        shot
+    }
+
+    fn view_in(&self, reply: &Reply) -> View {
+        let pattern = self.mapping().text.url.as_ref();
+        let url = pattern.and_then(|pattern| pattern.first_group(&reply.text));
+        View {
+            url: url.unwrap_or(UNKNOWN_URL).into(),
+            elements: self.elements_in(reply).collect(),
+        }
+    }
+}
+
+fn require_tool(client: &Client, call: &Call) -> Result<()> {
+    if !client.tools.contains_key(&call.tool) {
+        let offered: Vec<&str> = client.tools.keys().map(String::as_str).collect();
+        reject!(
+            "{} has no tool `{}`; choose another --mcp preset, or map its tools: {}",
+            client.name,
+            call.tool,
+            offered.join(", ")
+        );
+    }
+    Ok(())
+}
+
+fn image_lost(call: &Call, reply: &Reply) -> Spoiled {
+    Spoiled {
+        code: Mishap::ImageLost,
+        message: format!(
+            "`{}` returned no image and no error, so a model would see nothing. It said: {}",
+            call.tool,
+            reply.brief()
+        ),
+        fix: "Have the server send images inline; \
+              if it drops large ones, ask it for JPEG or a smaller size."
+            .into(),
+    }
+}
+
+/// The placeholders by which a call names an element.
+fn names_of(element: &Element) -> Value {
+    let handle = element.handle.as_deref();
+    let number = handle.and_then(|handle| handle.parse::<u64>().ok());
+    json!({"handle": handle, "number": number})
 }
 
 impl Driver for Mcp {
     fn name(&self) -> String {
-        self.client.name.clone()
+        self.caller.server_name().into()
     }
 
     fn abilities(&self) -> Abilities {
         Abilities {
-            whole_screen: self.mapping.whole_screen,
+            whole_screen: self.mapping().whole_screen,
             own_path: true,
-            clicks: self.offered(&self.mapping.tools.click).is_some(),
+            clicks: self.caller.offered(self.tools().click.as_ref()).is_some(),
             click_space: self.click_size.map(Size::sides),
             units_per_point: 1.0,
         }
@@ -294,127 +238,79 @@ impl Driver for Mcp {
 
     fn blank(&mut self) -> Result<()> {
         self.resets += 1;
-        self.latest = Default::default();
-        match self.mapping.tools.blank.clone() {
-            // The page that is opened next shows whether the server works.
-            Some(blank) => self.act(Some(blank), json!({})).map(drop),
-            None => self.open("about:blank").map(drop),
-        }
+        self.latest = Reply::default();
+        self.latest_is_unused = false;
+        // A refusal is let pass, since the page that is opened next shows whether the server works.
+        let _ = match self.tools().blank.clone() {
+            Some(blank) => self.act(Some(blank), json!({}))?,
+            None => self.open("about:blank")?,
+        };
+        Ok(())
     }
 
     fn open(&mut self, url: &str) -> Attempted {
-        self.act(Some(self.mapping.tools.open.clone()), json!({"url": url}))
+        self.act(Some(self.tools().open.clone()), json!({"url": url}))
     }
 
     fn back(&mut self) -> Attempted {
-        self.act(self.mapping.tools.back.clone(), json!({}))
+        self.act(self.tools().back.clone(), json!({}))
     }
 
     fn click(&mut self, at: Point<OnScreen>) -> Attempted {
-        self.act(
-            self.mapping.tools.click.clone(),
-            json!({"x": at.x.round() as i64, "y": at.y.round() as i64}),
-        )
+        let given = json!({"x": at.x.round() as i64, "y": at.y.round() as i64});
+        self.act(self.tools().click.clone(), given)
     }
 
     fn tap(&mut self, element: &Element) -> Attempted {
-        match self
-            .mapping
-            .tools
-            .tap
-            .clone()
-            .filter(|_| element.handle.is_some())
-        {
-            None if element.bounds.width() > 0.0 => self.click(element.bounds.centre()),
-            call => self.act(call, naming(element)),
+        if element.handle.is_some() && self.tools().tap.is_some() {
+            self.act(self.tools().tap.clone(), names_of(element))
+        } else if element.bounds.width() > 0.0 {
+            self.click(element.bounds.centre())
+        } else {
+            Ok(Err(NO_TOOL.into()))
         }
     }
 
     fn replace_text(&mut self, field: &Element, text: &str) -> Attempted {
-        let mut given = naming(field);
+        let mut given = names_of(field);
         given["text"] = text.into();
-        self.act(self.mapping.tools.type_text.clone(), given)
+        self.act(self.tools().type_text.clone(), given)
     }
 
     fn press_enter(&mut self) -> Attempted {
-        self.act(self.mapping.tools.enter.clone(), json!({}))
+        self.act(self.tools().enter.clone(), json!({}))
     }
 
     fn scroll(&mut self, [dx, dy]: [f64; 2]) -> Attempted {
-        let (direction, finger, key) = match () {
-            () if dy > 0.0 => ("down", "up", "PageDown"),
-            () if dy < 0.0 => ("up", "down", "PageUp"),
-            () if dx > 0.0 => ("right", "left", "ArrowRight"),
-            () => ("left", "right", "ArrowLeft"),
+        let mut given = if dy > 0.0 {
+            json!({"direction": "down", "finger": "up", "key": "PageDown"})
+        } else if dy < 0.0 {
+            json!({"direction": "up", "finger": "down", "key": "PageUp"})
+        } else if dx > 0.0 {
+            json!({"direction": "right", "finger": "left", "key": "ArrowRight"})
+        } else {
+            json!({"direction": "left", "finger": "right", "key": "ArrowLeft"})
         };
-        let given = json!({"direction": direction, "finger": finger, "key": key, "dx": dx as i64, "dy": dy as i64});
-        self.act(self.mapping.tools.swipe.clone(), given)
+        given["dx"] = json!(dx as i64);
+        given["dy"] = json!(dy as i64);
+        self.act(self.tools().swipe.clone(), given)
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {
-        let (started, call) = (Instant::now(), self.mapping.tools.screenshot.clone());
-        if !std::mem::take(&mut self.latest.1) {
-            self.latest.0 = self.demand(&call, json!({"edge": self.edge}))?;
+        let started = Instant::now();
+        if !self.latest_is_unused {
+            let call = self.tools().screenshot.clone();
+            self.latest = self.caller.demand(&call, json!({"edge": self.edge}))?;
         }
-        let (reply, text) = (&self.latest.0, &self.mapping.text);
-        let (declared_type, file) = reply.image.clone().unzip();
-        let mut spoiled = self.spoilers_in(reply);
-        if file.is_none()
-            && spoiled
-                .iter()
-                .all(|spoiled| spoiled.code == Mishap::AnswerLeak)
-        {
-            spoiled.push(Spoiled {
-                code: Mishap::ImageLost,
-                message: format!(
-                    "`{}` returned no image and no error, so a model would see nothing. It said: {}",
-                    call.tool,
-                    brief(reply)
-                ),
-                fix: "Have the server send images inline; if it drops large ones, ask it for JPEG or a smaller size."
-                    .into(),
-            });
-        }
-        let claims = [
-            size_in(&reply.text, text.screenshot_size.as_ref())
-                .map(|size| Claim::of_screenshot("the server's reply", size)),
-            size_in(&reply.text, text.click_size.as_ref())
-                .or(self.click_size)
-                .map(|size| Claim::of_clicks("the server's reply", size)),
-        ];
-        Ok(Screenshot {
-            shown_before: self.resets <= 1
-                && spoiled
-                    .iter()
-                    .any(|spoiled| spoiled.code == Mishap::PicturedOnce),
-            claims: claims.into_iter().flatten().collect(),
-            declared_type,
-            spoiled,
-            ..Screenshot::new(
-                file.unwrap_or_default(),
-                self.screen(),
-                started.elapsed().as_secs_f64(),
-            )
-        })
+        self.latest_is_unused = false;
+        Ok(self.screenshot_in(&self.latest, started.elapsed().as_secs_f64()))
     }
 
     fn view(&mut self) -> Result<View> {
-        let reply = match self.offered(&self.mapping.tools.tree) {
-            Some(tree) => self.demand(&tree, json!({}))?,
-            None => Reply {
-                text: self.latest.0.text.clone(),
-                ..Reply::default()
-            },
+        let Some(tree) = self.caller.offered(self.tools().tree.as_ref()) else {
+            return Ok(self.view_in(&self.latest));
         };
-        let url = self
-            .mapping
-            .text
-            .url
-            .as_ref()
-            .and_then(|url| url.first_group(&reply.text));
-        Ok(View {
-            url: url.unwrap_or("not shown").into(),
-            elements: self.elements_in(&reply),
-        })
+        let reply = self.caller.demand(&tree, json!({}))?;
+        Ok(self.view_in(&reply))
     }
 }

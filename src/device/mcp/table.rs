@@ -8,96 +8,134 @@ use crate::device::element::{Element, MOST_ELEMENTS, Node};
 use crate::schema::mapping::Pattern;
 
 /// Each line is one element, by the first pattern that fits it.
-pub fn elements(text: &str, patterns: &[Pattern], screen: Option<Rect<OnScreen>>) -> Vec<Element> {
-    let row = |line: &str| {
-        let (found, pattern) = patterns
-            .iter()
-            .find_map(|pattern| Some((pattern.0.captures(line)?, &pattern.0)))?;
-        element(
-            &found,
-            pattern.capture_names().any(|name| name == Some("value")),
-            screen,
-        )
-    };
-    text.lines().filter_map(row).take(MOST_ELEMENTS).collect()
+pub fn elements(
+    text: &str,
+    patterns: &[Pattern],
+    screen: Option<Rect<OnScreen>>,
+) -> impl Iterator<Item = Element> {
+    text.lines()
+        .filter_map(move |line| Row::read(line, patterns)?.element(screen))
+        .take(MOST_ELEMENTS)
 }
 
-fn element(
-    found: &Captures<'_>,
+/// A line of text, in the parts that a pattern's groups name.
+struct Row<'a> {
+    parts: Captures<'a>,
+    /// The pattern has a place for a value, so a field without one is empty.
     shows_values: bool,
-    screen: Option<Rect<OnScreen>>,
-) -> Option<Element> {
-    let part = |name: &str| found.name(name).map(|part| part.as_str());
-    let number = |name: &str| part(name)?.parse::<f64>().ok();
-    let unquoted =
-        |text: &str| serde_json::from_str(text).unwrap_or_else(|_| text.replace("\\\"", "\""));
-    let span = |start: &str, centre: &str, length: &str| {
-        let start = number(start).or_else(|| Some(number(centre)? - number(length)? / 2.0))?;
-        Some((start, start + number(length)?))
-    };
-    let bounds = span("x", "cx", "width").zip(span("y", "cy", "height"));
-    let said = [part("flags"), part("more")]
-        .map(Option::unwrap_or_default)
-        .join(" ")
-        .to_lowercase();
-    let has = |words: &[&str]| {
-        pattern!(r"[\w=]+")
-            .find_iter(&said)
-            .any(|word| words.contains(&word.as_str()))
-    };
-    let flags = [
-        ("checked", &["checked", "on"][..]),
-        ("disabled", &["disabled"]),
-        ("focused", &["focused", "active"]),
-    ];
-    let (name, value) = (
-        unquoted(part("name").unwrap_or_default()),
-        unquoted(part("value").unwrap_or_default()),
-    );
-    Node {
-        kind: part("role").unwrap_or("text"),
-        name: &name,
-        value: shows_values.then_some(&value),
-        flags: flags
-            .iter()
-            .filter(|(_, words)| has(words))
-            .map(|(flag, _)| *flag)
-            .collect(),
-        bounds: bounds.map(|((left, right), (top, bottom))| Rect::new(left, top, right, bottom)),
-        handle: part("handle"),
+}
+
+impl<'a> Row<'a> {
+    fn read(line: &'a str, patterns: &[Pattern]) -> Option<Self> {
+        patterns.iter().find_map(|Pattern(pattern)| {
+            Some(Self {
+                parts: pattern.captures(line)?,
+                shows_values: pattern.capture_names().any(|name| name == Some("value")),
+            })
+        })
     }
-    .listed(screen)
+
+    fn part(&self, name: &str) -> Option<&'a str> {
+        Some(self.parts.name(name)?.as_str())
+    }
+
+    fn number(&self, name: &str) -> Option<f64> {
+        self.part(name)?.parse().ok()
+    }
+
+    fn unquoted(&self, name: &str) -> String {
+        let text = self.part(name).unwrap_or_default();
+        serde_json::from_str(text).unwrap_or_else(|_| text.replace("\\\"", "\""))
+    }
+
+    /// A server gives either the top left corner or the centre.
+    fn bounds(&self) -> Option<Rect<OnScreen>> {
+        let width = self.number("width")?;
+        let height = self.number("height")?;
+        let left = self
+            .number("x")
+            .or_else(|| Some(self.number("cx")? - width / 2.0))?;
+        let top = self
+            .number("y")
+            .or_else(|| Some(self.number("cy")? - height / 2.0))?;
+        Some(Rect::new(left, top, left + width, top + height))
+    }
+
+    fn flags(&self) -> Vec<&'static str> {
+        let flags = self.part("flags").unwrap_or_default();
+        let more = self.part("more").unwrap_or_default();
+        let said = format!("{flags} {more}").to_lowercase();
+        let words = pattern!(r"[\w=]+").find_iter(&said);
+        let words: Vec<&str> = words.map(|word| word.as_str()).collect();
+        let mut flags = Vec::new();
+        if words.contains(&"checked") || words.contains(&"on") {
+            flags.push("checked");
+        }
+        if words.contains(&"disabled") {
+            flags.push("disabled");
+        }
+        if words.contains(&"focused") || words.contains(&"active") {
+            flags.push("focused");
+        }
+        flags
+    }
+
+    fn element(&self, screen: Option<Rect<OnScreen>>) -> Option<Element> {
+        let name = self.unquoted("name");
+        let value = self.unquoted("value");
+        let node = Node {
+            kind: self.part("role").unwrap_or("text"),
+            name: &name,
+            value: self.shows_values.then_some(&value),
+            flags: self.flags(),
+            bounds: self.bounds(),
+            handle: self.part("handle"),
+        };
+        node.listed(screen)
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+    use crate::editions::Edition;
     use crate::schema::mapping::Mapping;
 
+    #[track_caller]
+    fn assert_reads_switch_and_field(preset: &str, lines: &[&str], field_state: &str) {
+        let mapping = Mapping::load(preset, "".as_ref(), Edition::FIRST).unwrap();
+        let rows: Vec<_> = elements(&lines.join("\n"), &mapping.text.element, None).collect();
+        let words: Vec<_> = rows
+            .iter()
+            .map(|row| (&*row.role, &*row.name, &*row.state))
+            .collect();
+        assert_eq!(
+            words,
+            [
+                ("switch", "Wi-Fi", "checked"),
+                ("textbox", "City", field_state)
+            ]
+        );
+        assert_eq!(rows[0].bounds.left, 10.0);
+        assert_eq!(rows[0].bounds.bottom, 60.0);
+    }
+
     #[test]
-    fn the_phone_presets_read_their_servers_rows() {
-        let mobile = "@e5 android.widget.Switch text=\"Wi-Fi\" at=10,20 size=100x40 checked\n@e6 TextField label=\"City\" value=\"Oslo\" at=0,0 size=9x9 focused";
-        let phoneshell = "id\ttype\ttext\tcentre\tsize\tflags\n5\tSwitch\tWi-Fi\t60,40\t100x40\ton\n6\tTextField\tCity\t4,4\t9x9\tFOCUSED";
-        for (preset, text, field) in [
-            ("mobile", mobile, "value=\"Oslo\" focused"),
-            ("phoneshell", phoneshell, "focused"),
-        ] {
-            let rows = super::elements(
-                text,
-                &Mapping::load(preset, "".as_ref(), crate::editions::Edition::FIRST)
-                    .unwrap()
-                    .text
-                    .element,
-                None,
-            );
-            let words: Vec<_> = rows
-                .iter()
-                .map(|row| (&*row.role, &*row.name, &*row.state))
-                .collect();
-            assert_eq!(
-                words,
-                [("switch", "Wi-Fi", "checked"), ("textbox", "City", field)]
-            );
-            assert_eq!((rows[0].bounds.left, rows[0].bounds.bottom), (10.0, 60.0));
-        }
+    fn the_mobile_preset_reads_its_servers_rows() {
+        let lines = [
+            r#"@e5 android.widget.Switch text="Wi-Fi" at=10,20 size=100x40 checked"#,
+            r#"@e6 TextField label="City" value="Oslo" at=0,0 size=9x9 focused"#,
+        ];
+        assert_reads_switch_and_field("mobile", &lines, r#"value="Oslo" focused"#);
+    }
+
+    #[test]
+    fn the_phoneshell_preset_reads_its_servers_rows() {
+        let lines = [
+            "id\ttype\ttext\tcentre\tsize\tflags",
+            "5\tSwitch\tWi-Fi\t60,40\t100x40\ton",
+            "6\tTextField\tCity\t4,4\t9x9\tFOCUSED",
+        ];
+        assert_reads_switch_and_field("phoneshell", &lines, "focused");
     }
 }

@@ -1,8 +1,11 @@
-//! A script that is added to a task's pages, so that a browser which is not ours can be reset, set up and graded.
+//! A script that is added to a task's pages, so that a browser which is not ours can be reset,
+//! set up and graded.
 
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
+
+use super::content::Content;
 
 /// Anything before the doctype would put the page in quirks mode.
 static PREAMBLE: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
@@ -16,6 +19,7 @@ pub struct Beacon {
     fresh: bool,
     /// Only this page is given scripts: a phone keeps its earlier tabs.
     pub latest_page: u64,
+    /// How many scripts have been asked, which tells a late answer from the awaited one.
     asked: u64,
     script: Option<String>,
     pub answer: Option<Result<Value, String>>,
@@ -32,40 +36,42 @@ impl Beacon {
     }
 
     pub fn ask(&mut self, script: &str) {
-        (self.asked, self.script, self.answer) = (self.asked + 1, Some(script.into()), None);
+        self.asked += 1;
+        self.script = Some(script.into());
+        self.answer = None;
     }
 
-    pub fn added_to(&mut self, page: &[u8]) -> Vec<u8> {
-        let (before, after) = page.split_at(PREAMBLE.find(page).map_or(0, |found| found.end()));
-        let tag = format!(
-            "<script src=/.optotype/beacon.js{}></script>",
-            if self.fresh { " data-fresh" } else { "" }
-        );
+    pub fn added_to(&self, page: &[u8]) -> Vec<u8> {
+        let preamble_end = PREAMBLE.find(page).map_or(0, |found| found.end());
+        let (before, after) = page.split_at(preamble_end);
+        let fresh = if self.fresh { " data-fresh" } else { "" };
+        let tag = format!("<script src=/.optotype/beacon.js{fresh}></script>");
         [before, tag.as_bytes(), after].concat()
     }
 
-    pub fn respond(&mut self, message: &str, body: &[u8]) -> Option<(&'static str, Vec<u8>)> {
+    pub fn respond(&mut self, message: &str, body: &[u8]) -> Content {
         let said: Value = serde_json::from_slice(body).unwrap_or_default();
         let reply = match message {
-            "beacon.js" => return Some(("text/javascript", include_bytes!("beacon.js").into())),
+            "beacon.js" => return Content::new("text/javascript", include_str!("beacon.js")),
             "hello" => {
-                (self.fresh, self.latest_page) =
-                    (self.fresh && said["cleared"] != true, self.latest_page + 1);
+                if said["cleared"] == true {
+                    self.fresh = false;
+                }
+                self.latest_page += 1;
                 json!(self.latest_page)
             }
             "poll" if said["page"] == self.latest_page => {
                 json!({"asked": self.asked, "script": self.script.take()})
             }
             "answer" if said["asked"] == self.asked => {
-                self.answer = Some(
-                    said["error"]
-                        .as_str()
-                        .map_or(Ok(said["value"].clone()), |error| Err(error.into())),
-                );
+                self.answer = Some(match said["error"].as_str() {
+                    Some(error) => Err(error.into()),
+                    None => Ok(said["value"].clone()),
+                });
                 Value::Null
             }
             _ => Value::Null,
         };
-        Some(("application/json", reply.to_string().into()))
+        Content::new("application/json", reply.to_string())
     }
 }

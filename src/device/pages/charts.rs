@@ -1,4 +1,5 @@
-//! Charts for a browser of unknown size: the page asks for a picture that fills it, and reports each click.
+//! Charts for a browser of unknown size: the page asks for a picture that fills it, and
+//! reports each click.
 
 use optotype_base::error::Result;
 use optotype_base::geom::{OnScreen, Point};
@@ -7,7 +8,8 @@ use optotype_chart::target::{Chart, Spec};
 use optotype_image::encode_png_quickly;
 use serde::Deserialize;
 
-use crate::device::pages::{HTML, SITE};
+use super::address::SITE;
+use super::content::Content;
 use crate::editions::Edition;
 
 #[derive(Debug)]
@@ -56,25 +58,21 @@ impl Charts {
         )
     }
 
-    pub(super) fn file(&self, path: &str) -> Option<(&'static str, Vec<u8>)> {
-        match path.split('/').collect::<Vec<_>>()[..] {
+    pub(super) fn file(&self, path: &str) -> Option<Content> {
+        let parts: Vec<&str> = path.split('/').collect();
+        match parts[..] {
             ["", "picture", number, screen] => {
-                let chart = self
-                    .chart(number.parse().ok()?, screen.parse().ok()?)
-                    .ok()?;
-                Some((
-                    "image/png",
-                    encode_png_quickly(&chart.pixels()).bytes.to_vec(),
-                ))
+                let number = number.parse().ok()?;
+                let screen = screen.parse().ok()?;
+                let chart = self.chart(number, screen).ok()?;
+                let picture = encode_png_quickly(&chart.pixels());
+                Some(Content::new("image/png", picture.bytes.to_vec()))
             }
-            ["", ""] | ["", "chart", _] => Some((
-                HTML,
-                self.edition
-                    .pages
-                    .chart
-                    .replace("ADVANCING", &self.advancing.to_string())
-                    .into(),
-            )),
+            ["", ""] | ["", "chart", _] => {
+                let advancing = self.advancing.to_string();
+                let page = self.edition.pages.chart.replace("ADVANCING", &advancing);
+                Some(Content::html(&page))
+            }
             _ => None,
         }
     }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use optotype_base::files::{MEGABYTE, read_limited};
 use percent_encoding::percent_decode_str;
 
-use crate::device::pages::Charts;
+use super::charts::Charts;
+use super::content::Content;
 
 #[derive(Clone, Debug, Default)]
 pub enum Site {
@@ -19,40 +20,46 @@ pub enum Site {
 }
 
 impl Site {
-    /// Whether a file or folder of this name is served. Tasks are TOML, and one that lies among its pages holds answers.
+    /// Whether a file or folder of this name is served. Tasks are TOML, and one that lies
+    /// among its pages holds answers.
     pub fn serves(name: &str) -> bool {
         !name.starts_with('.') && !name.to_lowercase().ends_with(".toml")
     }
 
-    /// The media type and the bytes at a path.
-    pub(super) fn file(&self, path: &str) -> Option<(&'static str, Vec<u8>)> {
+    pub(super) fn file(&self, path: &str) -> Option<Content> {
         match self {
             Self::Empty => None,
-            Self::Page(html) => Some((super::HTML, html.as_bytes().into())),
+            Self::Page(html) => Some(Content::html(html)),
             Self::Charts(charts) => charts.file(path),
-            Self::Folder(folder) => {
-                let relative = percent_decode_str(path.trim_start_matches('/'))
-                    .decode_utf8()
-                    .ok()?;
-                let plain = |part: Component<'_>| matches!(part, Component::Normal(name) if Self::serves(&name.to_string_lossy()));
-                Path::new(&*relative)
-                    .components()
-                    .all(plain)
-                    .then_some(())?;
-                let path = folder.join(&*relative);
-                let path = if path.is_dir() {
-                    path.join("index.html")
-                } else {
-                    path
-                };
-                let kind = mime_guess::from_path(&path)
-                    .first_raw()
-                    .unwrap_or("application/octet-stream");
-                Some((kind, read_limited(&path, 64 * MEGABYTE).ok()?))
-            }
+            Self::Folder(folder) => file_in(folder, path),
         }
     }
 }
+
+fn file_in(folder: &Path, url_path: &str) -> Option<Content> {
+    let decoded = percent_decode_str(url_path.trim_start_matches('/'));
+    let relative = PathBuf::from(&*decoded.decode_utf8().ok()?);
+    if !relative.components().all(is_served) {
+        return None;
+    }
+    let mut path = folder.join(relative);
+    if path.is_dir() {
+        path.push("index.html");
+    }
+    let media_type = mime_guess::from_path(&path)
+        .first_raw()
+        .unwrap_or("application/octet-stream");
+    let bytes = read_limited(&path, 64 * MEGABYTE).ok()?;
+    Some(Content::new(media_type, bytes))
+}
+
+fn is_served(part: Component<'_>) -> bool {
+    match part {
+        Component::Normal(name) => Site::serves(&name.to_string_lossy()),
+        _ => false,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -70,17 +77,17 @@ mod tests {
         ] {
             std::fs::write(root.path().join(file), "x").unwrap();
         }
-        let served = |path: &str| Site::Folder(root.path().join("site")).file(path).is_some();
-        assert!(served("/") && served("/a%20b.css"));
-        assert!(
-            ![
-                "/task.toml",
-                "/.env",
-                "/../beside.txt",
-                "/%2e%2e/beside.txt"
-            ]
-            .into_iter()
-            .any(served)
-        );
+        let site = Site::Folder(root.path().join("site"));
+        for path in ["/", "/a%20b.css"] {
+            assert!(site.file(path).is_some(), "{path}");
+        }
+        for path in [
+            "/task.toml",
+            "/.env",
+            "/../beside.txt",
+            "/%2e%2e/beside.txt",
+        ] {
+            assert!(site.file(path).is_none(), "{path}");
+        }
     }
 }

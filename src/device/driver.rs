@@ -1,0 +1,59 @@
+//! What a phone or a server must do to serve as a device.
+
+use optotype_base::error::Result;
+use optotype_base::geom::{OnScreen, Point};
+use optotype_chart::screen::Screen;
+
+use super::element::Element;
+use super::screenshot::Screenshot;
+use super::seam::{Abilities, Attempted, View};
+
+/// Stands for the address of a page, where the device does not give it.
+pub const UNKNOWN_URL: &str = "not shown";
+/// How many characters are deleted from a field that hides what it holds.
+const ERASED_UNSEEN: usize = 32;
+
+/// What WebDriverAgent, adb and MCP servers each do in their own way.
+pub trait Driver {
+    fn name(&self) -> String;
+    fn abilities(&self) -> Abilities;
+    fn screen(&self) -> Screen;
+    /// Leaves the last page, so that the next trial cannot see it.
+    fn blank(&mut self) -> Result<()>;
+    fn open(&mut self, url: &str) -> Attempted;
+    fn back(&mut self) -> Attempted;
+    fn click(&mut self, at: Point<OnScreen>) -> Attempted;
+    fn tap(&mut self, element: &Element) -> Attempted {
+        self.click(element.bounds.centre())
+    }
+    fn replace_text(&mut self, field: &Element, text: &str) -> Attempted;
+    fn press_enter(&mut self) -> Attempted;
+    fn scroll(&mut self, by: [f64; 2]) -> Attempted;
+    fn screenshot(&mut self) -> Result<Screenshot>;
+    fn view(&mut self) -> Result<View>;
+}
+
+/// Where a finger goes down and comes up.
+pub struct Drag {
+    pub from: Point<OnScreen>,
+    pub to: Point<OnScreen>,
+}
+
+impl Drag {
+    /// One that scrolls by this many points, about the middle of the screen.
+    pub fn scrolling(screen: Screen, [across, down]: [f64; 2]) -> Self {
+        let [width, height] = screen.points();
+        Self {
+            from: Point::new((width + across) / 2.0, (height + down) / 2.0),
+            to: Point::new((width - across) / 2.0, (height - down) / 2.0),
+        }
+    }
+}
+
+/// How many deletions empty a field.
+pub fn characters_in(field: &Element) -> usize {
+    match &field.value {
+        Some(value) => value.chars().count(),
+        None => ERASED_UNSEEN,
+    }
+}

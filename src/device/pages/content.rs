@@ -1,0 +1,23 @@
+//! What the server sends in answer to one request.
+
+pub struct Content {
+    pub media_type: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+impl Content {
+    pub fn new(media_type: &'static str, bytes: impl Into<Vec<u8>>) -> Self {
+        Self {
+            media_type,
+            bytes: bytes.into(),
+        }
+    }
+
+    pub fn html(page: &str) -> Self {
+        Self::new("text/html; charset=utf-8", page)
+    }
+
+    pub fn is_html(&self) -> bool {
+        self.media_type.starts_with("text/html")
+    }
+}

@@ -1,0 +1,194 @@
+//! The HTTP server that holds a site, and what its pages have said.
+
+use std::net::SocketAddr;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use optotype_base::error::{Result, reject};
+use serde_json::Value;
+
+use super::beacon::Beacon;
+use super::charts::Report;
+use super::content::Content;
+use super::site::Site;
+
+/// Pages send their messages to paths that begin with this.
+const MESSAGES: &str = "/.optotype/";
+const MOST_REPORTS: usize = 1000;
+
+#[derive(Default)]
+struct State {
+    site: Site,
+    /// `None` for our own browser, which runs scripts without help.
+    beacon: Option<Beacon>,
+    reports: Vec<Report>,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+pub struct Server {
+    pub address: SocketAddr,
+    shared: Arc<Shared>,
+    _runtime: tokio::runtime::Runtime,
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn respond(&self, path: &str, body: &[u8]) -> Option<Content> {
+        match path.strip_prefix(MESSAGES) {
+            Some(message) => self.hear(message, body),
+            None => self.file(path),
+        }
+    }
+
+    fn hear(&self, message: &str, body: &[u8]) -> Option<Content> {
+        let mut state = self.lock();
+        self.changed.notify_all();
+        if message != "report" {
+            return Some(state.beacon.as_mut()?.respond(message, body));
+        }
+        if state.reports.len() >= MOST_REPORTS {
+            return None;
+        }
+        state.reports.push(serde_json::from_slice(body).ok()?);
+        Some(Content::new("text/plain", ""))
+    }
+
+    fn file(&self, path: &str) -> Option<Content> {
+        // Drawing a chart takes a while, so the lock is not held for it.
+        let site = self.lock().site.clone();
+        let mut content = site.file(path)?;
+        if content.is_html()
+            && !matches!(site, Site::Charts(_))
+            && let Some(beacon) = &self.lock().beacon
+        {
+            content.bytes = beacon.added_to(&content.bytes);
+        }
+        Some(content)
+    }
+}
+
+impl Server {
+    pub fn start(address: SocketAddr, with_beacon: bool) -> Result<Self> {
+        Self::beside(Router::new(), address, with_beacon)
+    }
+
+    /// Pages are served at whatever paths `routes` leaves.
+    pub fn beside(routes: Router, address: SocketAddr, with_beacon: bool) -> Result<Self> {
+        let shared = Arc::new(Shared::default());
+        shared.lock().beacon = with_beacon.then(Beacon::default);
+        Self::listen(routes, address, shared).or_else(|cause| {
+            reject!(
+                "nothing can be served on {address} ({cause}); \
+                 give a free port, on an address of this machine"
+            )
+        })
+    }
+
+    fn listen(routes: Router, address: SocketAddr, shared: Arc<Shared>) -> std::io::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()?;
+        let listener = runtime.block_on(tokio::net::TcpListener::bind(address))?;
+        let address = listener.local_addr()?;
+        let for_pages = Arc::clone(&shared);
+        let routes = routes.fallback(move |uri, body| answer(Arc::clone(&for_pages), uri, body));
+        runtime.spawn(axum::serve(listener, routes).into_future());
+        Ok(Self {
+            address,
+            shared,
+            _runtime: runtime,
+        })
+    }
+
+    pub fn serve(&self, site: Site) {
+        let mut state = self.shared.lock();
+        state.site = site;
+        state.reports.clear();
+        if let Some(beacon) = &mut state.beacon {
+            beacon.start_afresh();
+        }
+    }
+
+    /// Tries `find` each time that a page says something, until it finds or the time is up.
+    fn wait_for<T>(
+        &self,
+        timeout: Duration,
+        mut find: impl FnMut(&mut State) -> Option<T>,
+    ) -> Option<T> {
+        let mut found = None;
+        let waiting = |state: &mut State| {
+            found = find(state);
+            found.is_none()
+        };
+        let state = self.shared.lock();
+        drop(
+            self.shared
+                .changed
+                .wait_timeout_while(state, timeout, waiting),
+        );
+        found
+    }
+
+    /// The oldest report from a chart page that has not been taken.
+    pub fn next_report(&self, timeout: Duration) -> Option<Report> {
+        self.wait_for(timeout, |state| {
+            (!state.reports.is_empty()).then(|| state.reports.remove(0))
+        })
+    }
+
+    pub fn latest_page(&self) -> u64 {
+        let state = self.shared.lock();
+        state.beacon.as_ref().map_or(0, |beacon| beacon.latest_page)
+    }
+
+    /// Whether a later page has loaded. Charts have their own way to say so.
+    pub fn wait_for_page_after(&self, page: u64, timeout: Duration) -> bool {
+        if matches!(self.shared.lock().site, Site::Charts(_)) {
+            return true;
+        }
+        let later_page = self.wait_for(timeout, |state| {
+            let latest = state.beacon.as_ref()?.latest_page;
+            (latest > page).then_some(latest)
+        });
+        later_page.is_some()
+    }
+
+    /// Runs a script in the page that loaded last; `None` if it does not answer.
+    pub fn evaluate(&self, script: &str, timeout: Duration) -> Option<Result<Value, String>> {
+        self.shared.lock().beacon.as_mut()?.ask(script);
+        self.wait_for(timeout, |state| state.beacon.as_mut()?.answer.take())
+    }
+
+    pub fn unreached(&self) -> String {
+        format!(
+            "the device did not load http://{}; if it is a phone or runs elsewhere, \
+             give --serve-on an address of this machine that it can reach",
+            self.address
+        )
+    }
+}
+
+async fn answer(shared: Arc<Shared>, uri: Uri, body: Bytes) -> Response {
+    let responding = tokio::task::spawn_blocking(move || shared.respond(uri.path(), &body));
+    let Ok(Some(content)) = responding.await else {
+        return (StatusCode::NOT_FOUND, "Not found").into_response();
+    };
+    let headers = [
+        (header::CONTENT_TYPE, content.media_type),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    (headers, content.bytes).into_response()
+}

@@ -1,0 +1,142 @@
+//! Starts other programs, and makes sure that they end, with all that they started.
+
+#[cfg(unix)]
+mod family;
+mod tail;
+
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use optotype_base::error::{Result, reject};
+use tempfile::TempDir;
+
+pub use self::tail::Tail;
+use crate::schema::secrets::without_secrets;
+
+const STDERR_KEPT: usize = 2000;
+
+struct Running {
+    child: Child,
+    #[cfg(unix)]
+    family: family::Family,
+    scratch: Option<TempDir>,
+}
+
+impl Running {
+    fn end(mut self) {
+        #[cfg(unix)]
+        self.family.kill(&self.child);
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        // A helper may still be writing for a moment. Dropping the folder tries again.
+        if let Some(scratch) = &self.scratch
+            && std::fs::remove_dir_all(scratch.path()).is_err()
+        {
+            std::thread::sleep(Duration::from_millis(200));
+        }
+    }
+}
+
+static RUNNING: Mutex<Vec<Running>> = Mutex::new(Vec::new());
+
+fn running() -> MutexGuard<'static, Vec<Running>> {
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends every program, then runs `last` before any other can start.
+pub fn end_all_processes(last: impl FnOnce()) {
+    let mut programs = running();
+    programs.drain(..).for_each(Running::end);
+    last();
+}
+
+/// Never returns while an interrupt is ending the programs, so that it is not recorded as a crash.
+pub fn wait_if_interrupted() {
+    drop(running());
+}
+
+pub struct Pipes {
+    pub input: ChildStdin,
+    pub output: ChildStdout,
+}
+
+/// Dropping it ends the program.
+pub struct Process {
+    id: u32,
+    stderr: Tail,
+}
+
+impl Process {
+    /// `scratch` is removed once the program has ended.
+    pub fn start(mut command: Command, scratch: Option<TempDir>) -> Result<(Self, Pipes)> {
+        #[cfg(unix)]
+        let family = family::Family::headed_by(&mut command);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut programs = running();
+        let mut child = command.spawn().or_else(|cause| {
+            reject!(
+                "`{}` cannot be started ({cause}); install it, or correct its name",
+                command.get_program().display()
+            )
+        })?;
+        let process = Self {
+            id: child.id(),
+            stderr: Tail::of(child.stderr.take().expect("piped"), 4 * STDERR_KEPT),
+        };
+        let pipes = Pipes {
+            input: child.stdin.take().expect("piped"),
+            output: child.stdout.take().expect("piped"),
+        };
+        programs.push(Running {
+            child,
+            #[cfg(unix)]
+            family,
+            scratch,
+        });
+        Ok((process, pipes))
+    }
+
+    /// `None` if it is still running.
+    pub fn wait(&self, timeout: Duration) -> Option<ExitStatus> {
+        let deadline = Instant::now() + timeout;
+        loop {
+            let mut programs = running();
+            let program = programs
+                .iter_mut()
+                .find(|program| program.child.id() == self.id)?;
+            let status = program.child.try_wait().ok()?;
+            drop(programs);
+            if status.is_some() || Instant::now() >= deadline {
+                return status;
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+
+    /// For a program that has ended well: a daemon that it started, as adb does, may stay.
+    pub fn release(self) {
+        running().retain(|program| program.child.id() != self.id);
+    }
+
+    /// The end of its stderr, which usually says what went wrong.
+    pub fn last_words(&self) -> String {
+        let text = without_secrets(String::from_utf8_lossy(&self.stderr.bytes()).trim());
+        let start = text.ceil_char_boundary(text.len().saturating_sub(STDERR_KEPT));
+        match &text[start..] {
+            "" => "its stderr is empty".into(),
+            end => format!("its stderr ends: {end}"),
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        running()
+            .extract_if(.., |program| program.child.id() == self.id)
+            .for_each(Running::end);
+    }
+}

@@ -1,0 +1,84 @@
+//! What every device can do, whatever drives it.
+
+use optotype_base::error::{Result, reject};
+use optotype_base::geom::{OnScreen, Point};
+use optotype_chart::screen::Screen;
+use serde_json::Value;
+
+use super::element::Element;
+use super::pages::{Server, Site};
+use super::screenshot::Screenshot;
+
+pub const NO_FOCUS: &str = "no text field has the focus";
+
+/// The inner error says why the device, which still works, did not do it.
+pub type Attempted<T = ()> = Result<Result<T, String>>;
+
+pub trait Device {
+    /// What it is, with its version.
+    fn name(&self) -> String;
+    fn abilities(&self) -> Abilities;
+    fn screen(&self) -> Screen;
+    fn pages(&self) -> &Server;
+    /// Forgets what the site stored, shows a blank page or the home screen, and serves `site`
+    /// at [`SITE`](super::SITE).
+    fn reset(&mut self, site: Site) -> Result<()>;
+    fn open(&mut self, url: &str) -> Attempted;
+    fn back(&mut self) -> Attempted;
+    fn click(&mut self, at: Point<OnScreen>) -> Attempted;
+    fn tap(&mut self, element: &Element) -> Attempted {
+        self.click(element.bounds.centre())
+    }
+    /// Replaces the focused field's text, and returns what the field then holds if the device
+    /// shows that.
+    fn fill(&mut self, text: &str) -> Attempted<Option<String>>;
+    fn press_enter(&mut self) -> Attempted;
+    fn scroll(&mut self, by: [f64; 2]) -> Attempted;
+    /// The inner error is the script's own exception.
+    fn evaluate(&mut self, script: &str) -> Attempted<Value>;
+    fn screenshot(&mut self) -> Result<Screenshot>;
+    fn view(&mut self) -> Result<View>;
+    /// Dialogs and new tabs since the last call.
+    fn take_notices(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+    fn checkpoint(&mut self) -> Result<Value> {
+        reject!("{} cannot take a checkpoint; use Chromium", self.name())
+    }
+    /// Whether all that it knows to have changed could be put back.
+    fn restore(&mut self, _checkpoint: &Value) -> Result<bool> {
+        reject!("{} cannot restore a checkpoint; use Chromium", self.name())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Abilities {
+    /// Screenshots show the browser's own bars around the page.
+    pub whole_screen: bool,
+    /// It is a tool under test: its screenshots go to the model untouched, and clicks go to it
+    /// unconverted.
+    pub own_path: bool,
+    pub clicks: bool,
+    /// The screen's size in the units that its own click command takes, if it says.
+    pub click_space: Option<[f64; 2]>,
+    /// How many of those units make a point.
+    pub units_per_point: f64,
+}
+
+impl Default for Abilities {
+    fn default() -> Self {
+        Self {
+            whole_screen: false,
+            own_path: false,
+            clicks: true,
+            click_space: None,
+            units_per_point: 1.0,
+        }
+    }
+}
+
+pub struct View {
+    pub url: String,
+    /// What is on the screen, in document order.
+    pub elements: Vec<Element>,
+}
