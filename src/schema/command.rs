@@ -5,10 +5,12 @@ use std::str::FromStr;
 
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::pattern;
-use regex::Captures;
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
-use super::secrets::{SECRET, without_secrets};
+use super::secrets::word_without_secrets;
+
+const SHELL_OPERATORS: [&str; 7] = ["|", "<", ">", ">>", "&&", "||", ";"];
 
 /// Stored and shown without anything that looks like a key.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -40,13 +42,13 @@ impl FromStr for CommandLine {
         let Some(words) = shlex::split(line) else {
             reject!("the command has an unclosed quote; close it")
         };
-        if let Some(operator) = words
-            .iter()
-            .find(|word| ["|", "<", ">", ">>", "&&", "||", ";"].contains(&word.as_str()))
-        {
-            reject!(
-                "the command is run without a shell, so `{operator}` cannot work; put it in a script"
-            );
+        for word in &words {
+            if SHELL_OPERATORS.contains(&word.as_str()) {
+                reject!(
+                    "the command is run without a shell, so `{word}` cannot work; \
+                     put it in a script"
+                );
+            }
         }
         Self::new(words)
     }
@@ -60,7 +62,7 @@ impl Serialize for CommandLine {
 
 impl fmt::Display for CommandLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.masked().collect::<Vec<_>>().join(" "))
+        f.write_str(&self.masked().join(" "))
     }
 }
 
@@ -77,67 +79,53 @@ impl CommandLine {
     }
 
     pub fn mentions(&self, placeholder: &str) -> bool {
-        self.0
-            .iter()
-            .any(|word| word.contains(&format!("{{{placeholder}}}")))
+        let braced = format!("{{{placeholder}}}");
+        self.0.iter().any(|word| word.contains(&braced))
     }
 
-    /// With each `{name}` replaced. One that is listed with no value is an error; others are the command's own.
+    /// With each `{name}` replaced. One that is listed with no value is an error, and one that is
+    /// not listed is the command's own.
     pub fn filled(&self, values: &[(&str, Option<String>)]) -> Result<Self> {
-        if let Some((name, _)) = values
-            .iter()
-            .find(|(name, value)| value.is_none() && self.mentions(name))
-        {
-            reject!("`{self}` uses {{{name}}}, which has no value here; set one, or remove it");
+        for (name, value) in values {
+            if value.is_none() && self.mentions(name) {
+                reject!("`{self}` uses {{{name}}}, which has no value here; set one, or remove it");
+            }
         }
-        let value = |found: &Captures<'_>| {
-            values
-                .iter()
-                .find(|(name, _)| *name == &found[1])
-                .and_then(|(_, value)| value.clone())
-                .unwrap_or(found[0].into())
-        };
-        Ok(Self(
-            self.0
-                .iter()
-                .map(|word| pattern!(r"\{(\w+)\}").replace_all(word, value).into())
-                .collect(),
-        ))
+        Ok(self.replacing(pattern!(r"\{(\w+)\}"), |wanted| {
+            let (_, value) = values.iter().find(|(name, _)| *name == wanted)?;
+            value.clone()
+        }))
     }
 
-    /// With each `${NAME}` taken from the environment, so that a plan need hold no key and no machine's path.
+    /// With each `${NAME}` taken from the environment, so that a plan need hold no key and no
+    /// machine's path.
     pub fn with_environment(&self) -> Result<Self> {
         let variable = pattern!(r"\$\{([A-Z][A-Z0-9_]*)\}");
-        if let Some(unset) = self
-            .0
-            .iter()
-            .flat_map(|word| variable.captures_iter(word))
-            .find(|found| std::env::var(&found[1]).is_err())
-        {
-            reject!(
-                "`{self}` needs the environment variable {}; set it",
-                &unset[1]
-            );
+        for found in self.0.iter().flat_map(|word| variable.captures_iter(word)) {
+            let name = &found[1];
+            if std::env::var(name).is_err() {
+                reject!("`{self}` needs the environment variable {name}; set it");
+            }
         }
-        let value = |found: &Captures<'_>| std::env::var(&found[1]).unwrap_or_default();
-        Ok(Self(
-            self.0
-                .iter()
-                .map(|word| variable.replace_all(word, value).into())
-                .collect(),
-        ))
+        Ok(self.replacing(variable, |name| std::env::var(name).ok()))
     }
 
-    fn masked(&self) -> impl Iterator<Item = String> {
-        let before = [""].into_iter().chain(self.0.iter().map(String::as_str));
-        before.zip(&self.0).map(|(before, word)| {
-            let is_secret = pattern!(format!(r"(?i)^-[\w-]*{SECRET}$")).is_match(before);
-            if is_secret {
-                "***".into()
-            } else {
-                without_secrets(word)
-            }
-        })
+    /// `value_of` is given the first group of each match. A match with no value stays as it is.
+    fn replacing(&self, placeholder: &Regex, value_of: impl Fn(&str) -> Option<String>) -> Self {
+        let replacement = |found: &Captures<'_>| value_of(&found[1]).unwrap_or(found[0].into());
+        let words = self.0.iter();
+        let words = words.map(|word| placeholder.replace_all(word, replacement).into());
+        Self(words.collect())
+    }
+
+    fn masked(&self) -> Vec<String> {
+        let mut masked = Vec::new();
+        let mut before = "";
+        for word in &self.0 {
+            masked.push(word_without_secrets(before, word));
+            before = word;
+        }
+        masked
     }
 }
 
@@ -169,6 +157,12 @@ mod tests {
             line.to_string(),
             "s --api-key *** --token=*** wss://***@host/?apiKey=*** --size 5"
         );
-        assert_eq!(without_secrets("  passcode: '123456'"), "  passcode: '***'");
+    }
+
+    #[test]
+    fn settings_that_are_named_like_keys_are_stored() {
+        let written = "s --sort-key name --hotkey=F5 --max-token 5 sort_key=name";
+        let line: CommandLine = written.parse().unwrap();
+        assert_eq!(line.to_string(), written);
     }
 }

@@ -8,11 +8,15 @@ use optotype_base::error::{Error, Result, reject};
 use optotype_base::stored_as_text;
 use optotype_image::ImagePath;
 use reqwest::Url;
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::command::CommandLine;
 use super::mapping::Mapping;
 use crate::editions::Edition;
+
+const MAPPING_IS_NO_SETTING: &str = "a plan's device cannot have a `mapping` key; \
+     put the mapping in a file of its own, and name it with mcp = 'FILE'";
 
 /// What turns a page into pixels.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,19 +33,16 @@ impl FromStr for Capture {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (kind, rest) = text
-            .trim()
-            .split_once(':')
-            .map_or((text.trim(), None), |(kind, rest)| (kind, Some(rest)));
+        let (kind, rest) = match text.trim().split_once(':') {
+            Some((kind, rest)) => (kind, Some(rest)),
+            None => (text.trim(), None),
+        };
         Ok(match (kind.to_lowercase().as_str(), rest) {
             ("render", None) => Self::Render,
             ("chromium", None) => Self::Chromium,
             ("mcp", None) => Self::Mcp,
-            ("adb", serial) => Self::Adb(
-                serial
-                    .filter(|serial| !serial.is_empty())
-                    .map(str::to_owned),
-            ),
+            ("adb", None | Some("")) => Self::Adb(None),
+            ("adb", Some(serial)) => Self::Adb(Some(serial.into())),
             ("wda", address) => match address.and_then(|address| Url::parse(address).ok()) {
                 Some(url) if matches!(url.scheme(), "http" | "https") => Self::Wda(url),
                 _ => reject!("give WebDriverAgent's address, as in wda:http://127.0.0.1:8100"),
@@ -75,7 +76,11 @@ pub struct DeviceSpec {
     /// A preset, or a mapping file.
     pub mcp: Option<String>,
     /// What `mcp` named when the run was set up. Format 1 did not store it.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "store_mapping",
+        deserialize_with = "read_stored_mapping"
+    )]
     pub mapping: Option<Mapping>,
     pub server: Option<CommandLine>,
     /// Run before the device is started.
@@ -86,25 +91,39 @@ pub struct DeviceSpec {
     pub folder: Option<PathBuf>,
 }
 
+fn store_mapping<S: Serializer>(mapping: &Option<Mapping>, to: S) -> Result<S::Ok, S::Error> {
+    mapping.as_ref().map(Mapping::masked).serialize(to)
+}
+
+/// What is not a whole mapping was most likely written in a plan, in mistake for `mcp`.
+fn read_stored_mapping<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Mapping>, D::Error> {
+    Option::deserialize(from).map_err(|cause| {
+        let cause = cause.to_string();
+        D::Error::custom(format!("{MAPPING_IS_NO_SETTING} ({})", cause.trim_end()))
+    })
+}
+
 impl DeviceSpec {
     pub fn is_default(&self) -> bool {
         *self == Self::default()
     }
 
-    /// This, with `base` filling in what it leaves out. Naming another kind of device starts afresh.
+    /// This, with `base` filling in what it leaves out. Naming another kind of device starts
+    /// afresh.
     pub fn over(&self, base: &Self) -> Self {
-        let base = if self.capture.is_some() {
-            Self::default()
-        } else {
-            base.clone()
-        };
+        // Wherever a plan wrote one, it is kept for `resolved` to refuse.
+        let mapping = self.mapping.clone().or(base.mapping.clone());
+        let mut base = base.clone();
+        if self.capture.is_some() {
+            base = Self::default();
+        }
+        if self.mcp.is_some() {
+            base.capture = None;
+        }
         Self {
-            capture: self
-                .capture
-                .clone()
-                .or(base.capture.filter(|_| self.mcp.is_none())),
+            capture: self.capture.clone().or(base.capture),
             mcp: self.mcp.clone().or(base.mcp),
-            mapping: None,
+            mapping,
             server: self.server.clone().or(base.server),
             setup: self.setup.clone().or(base.setup),
             fresh_server: self.fresh_server.or(base.fresh_server),
@@ -120,22 +139,24 @@ impl DeviceSpec {
         }
     }
 
-    /// Checks it, and loads the mapping that it names.
+    /// Checks what a plan or the flags gave, and loads the mapping that it names.
     pub fn resolved(mut self, edition: Edition) -> Result<Self> {
+        if self.mapping.is_some() {
+            reject!("{MAPPING_IS_NO_SETTING}");
+        }
         if self.mcp.is_some() != self.server.is_some() || self.capture == Some(Capture::Mcp) {
             reject!(
-                "an MCP server needs both a mapping and its command, as in --mcp playwright -- npx @playwright/mcp"
+                "an MCP server needs both a mapping and its command, \
+                 as in --mcp playwright -- npx @playwright/mcp"
             );
         }
         if self.mcp.is_some() && self.capture.is_some() {
             reject!("a device is either a `capture` or an `mcp` server; keep one");
         }
-        let folder = self.folder.as_deref().unwrap_or(Path::new(""));
-        self.mapping = self
-            .mcp
-            .as_deref()
-            .map(|name| Mapping::load(name, folder, edition))
-            .transpose()?;
+        if let Some(name) = &self.mcp {
+            let folder = self.folder.as_deref().unwrap_or(Path::new(""));
+            self.mapping = Some(Mapping::load(name, folder, edition)?);
+        }
         Ok(self)
     }
 
@@ -155,5 +176,77 @@ impl DeviceSpec {
     pub fn takes_edge(&self) -> bool {
         let mapping_takes_edge = self.mapping.as_ref().is_some_and(Mapping::takes_edge);
         self.mentions_edge() || (self.asked().is_none() && mapping_takes_edge)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use optotype_base::format::MAPPING;
+    use serde_json::json;
+
+    use super::*;
+
+    const WITH_KEYS: &str = r#"
+        environment = ["API_KEY=hidden1", "DB=pg://me:hidden2@host", "KEYBOARD_LAYOUT=dvorak"]
+        text = { url = 'token: (.+)' }
+
+        [tools]
+        enter = { tool = "press", arguments = { key = "Enter", sortKey = "name" } }
+        swipe = { tool = "press", arguments = { key = "{key}", token = "{dx}" } }
+        screenshot = { tool = "look", arguments = { flags = ["--token", "hidden3"] } }
+
+        [tools.open]
+        tool = "go"
+
+        [tools.open.arguments]
+        url = "{url}?api_key=hidden4"
+        apiKey = "hidden5"
+        key = "hidden6a7b8c9d0"
+        passcode = 424242
+        headers = { Authorization = "Bearer hidden7" }
+        credentials = [{ value = "hidden8" }]
+    "#;
+
+    fn with_mapping(mapping: Mapping) -> DeviceSpec {
+        DeviceSpec {
+            mapping: Some(mapping),
+            ..DeviceSpec::default()
+        }
+    }
+
+    #[test]
+    fn a_mapping_is_stored_with_its_settings_and_without_its_keys() {
+        let stored = json!(with_mapping(MAPPING.parse_toml(WITH_KEYS).unwrap()));
+        assert!(!stored.to_string().contains("hidden"), "{stored:#}");
+        let mapping = &stored["mapping"];
+        assert_eq!(
+            mapping["environment"],
+            json!(["API_KEY=***", "DB=pg://***@host", "KEYBOARD_LAYOUT=dvorak"])
+        );
+        assert_eq!(mapping["text"]["url"], "token: (.+)");
+        let arguments = |tool: &str| mapping["tools"][tool]["arguments"].clone();
+        assert_eq!(arguments("open")["passcode"], "***");
+        assert_eq!(
+            arguments("enter"),
+            json!({"key": "Enter", "sortKey": "name"})
+        );
+        assert_eq!(arguments("swipe"), json!({"key": "{key}", "token": "{dx}"}));
+    }
+
+    #[test]
+    fn a_masked_mapping_is_read_and_stored_again_unchanged() {
+        let mut stored = json!(with_mapping(MAPPING.parse_toml(WITH_KEYS).unwrap()));
+        stored["mapping"]["tools"]["open"]["arguments"]["password"] = json!(null);
+        assert_eq!(json!(DeviceSpec::deserialize(&stored).unwrap()), stored);
+        let absent = DeviceSpec::deserialize(json!({"mapping": null})).unwrap();
+        assert!(absent.is_default());
+    }
+
+    #[test]
+    fn every_preset_is_stored_whole() {
+        for (name, _) in Edition::FIRST.presets.servers {
+            let spec = with_mapping(Mapping::load(name, Path::new(""), Edition::FIRST).unwrap());
+            assert_eq!(DeviceSpec::deserialize(json!(spec)).unwrap(), spec);
+        }
     }
 }

@@ -10,11 +10,14 @@ use optotype_base::pattern;
 use optotype_image::ImagePath;
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use super::command::CommandLine;
+use super::secrets::{
+    MASK, is_secret_argument, is_secret_variable, without_secrets, word_without_secrets,
+};
+use super::spoiled::Mishap;
 use crate::editions::{Edition, names};
-use crate::schema::command::CommandLine;
-use crate::schema::spoiled::Mishap;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -140,121 +143,185 @@ pub fn placeholders(argument: &Value) -> Vec<String> {
         .collect()
 }
 
+impl Tools {
+    /// Each call that is mapped, with the placeholders that it can be given.
+    fn calls(&mut self) -> impl Iterator<Item = (&mut Call, &'static [&'static str])> {
+        let calls: [(Option<&mut Call>, &[&str]); 12] = [
+            (Some(&mut self.open), &["url"]),
+            (Some(&mut self.screenshot), &["edge"]),
+            (self.click.as_mut(), &["x", "y"]),
+            (self.resize.as_mut(), &["width", "height", "scale"]),
+            (self.size.as_mut(), &[]),
+            (self.blank.as_mut(), &[]),
+            (self.tree.as_mut(), &[]),
+            (self.tap.as_mut(), &["handle", "number"]),
+            (self.type_text.as_mut(), &["handle", "number", "text"]),
+            (self.enter.as_mut(), &[]),
+            (
+                self.swipe.as_mut(),
+                &["direction", "finger", "key", "dx", "dy"],
+            ),
+            (self.back.as_mut(), &[]),
+        ];
+        calls
+            .into_iter()
+            .filter_map(|(call, known)| Some((call?, known)))
+    }
+}
+
+impl Call {
+    fn placeholders(&self) -> impl Iterator<Item = String> {
+        self.arguments.values().flat_map(placeholders)
+    }
+}
+
+/// What a server's own flags allow a screenshot.
+#[derive(Default, PartialEq)]
+struct SizeLimits {
+    width: Option<u32>,
+    height: Option<u32>,
+}
+
 impl Mapping {
     /// A preset, or a file relative to `folder`.
     pub fn load(name: &str, folder: &Path, edition: Edition) -> Result<Self> {
         let path = folder.join(name);
-        let mapping: Self = match edition
-            .presets
-            .servers
+        let presets = edition.presets.servers;
+        let preset = presets
             .iter()
-            .find(|(preset, _)| preset.eq_ignore_ascii_case(name))
-        {
+            .find(|(preset, _)| preset.eq_ignore_ascii_case(name));
+        let mapping: Self = match preset {
             Some((_, text)) => MAPPING.parse_toml(text)?,
             None if path.exists() => MAPPING.read_toml(&path)?,
             None => reject!(
                 "`{name}` is neither a mapping file nor one of: {}",
-                names(edition.presets.servers).join(", ")
+                names(presets).join(", ")
             ),
         };
-        mapping.check().at(&path).map(|()| mapping)
+        mapping.checked().at(&path)
     }
 
-    fn check(&self) -> Result<()> {
-        let tools = &self.tools;
-        let calls: [(Option<&Call>, &[&str]); 12] = [
-            (Some(&tools.open), &["url"]),
-            (Some(&tools.screenshot), &["edge"]),
-            (tools.click.as_ref(), &["x", "y"]),
-            (tools.resize.as_ref(), &["width", "height", "scale"]),
-            (tools.size.as_ref(), &[]),
-            (tools.blank.as_ref(), &[]),
-            (tools.tree.as_ref(), &[]),
-            (tools.tap.as_ref(), &["handle", "number"]),
-            (tools.type_text.as_ref(), &["handle", "number", "text"]),
-            (tools.enter.as_ref(), &[]),
-            (
-                tools.swipe.as_ref(),
-                &["direction", "finger", "key", "dx", "dy"],
-            ),
-            (tools.back.as_ref(), &[]),
-        ];
-        for (call, known) in calls
-            .into_iter()
-            .filter_map(|(call, known)| Some((call?, known)))
-        {
-            let mut used = call.arguments.values().flat_map(placeholders);
-            if let Some(name) = used
-                .find(|name| !known.contains(&name.as_str()) && !self.variables.contains_key(name))
-            {
-                reject!(
-                    "`{}` cannot be given {{{name}}}; use a [variables] entry or one of: {}",
-                    call.tool,
-                    known.join(", ")
-                );
+    fn checked(mut self) -> Result<Self> {
+        for (call, known) in self.tools.calls() {
+            for name in call.placeholders() {
+                if !known.contains(&name.as_str()) && !self.variables.contains_key(&name) {
+                    reject!(
+                        "`{}` cannot be given {{{name}}}; use a [variables] entry or one of: {}",
+                        call.tool,
+                        known.join(", ")
+                    );
+                }
             }
         }
-        if let Some(setting) = self
-            .environment
-            .iter()
-            .find(|setting| !setting.contains('='))
-        {
-            reject!("`environment` holds `{setting}`; write NAME=value");
+        for setting in &self.environment {
+            if !setting.contains('=') {
+                reject!("`environment` holds `{setting}`; write NAME=value");
+            }
         }
-        Ok(())
+        Ok(self)
     }
 
+    /// Of the mapping as it was written, keys and all. Registrations hold it, so it never changes.
     pub fn hash(&self) -> String {
-        sha256(serde_json::json!(self).to_string())
+        sha256(json!(self).to_string())
+    }
+
+    /// As it is stored, with no key in its environment or its tools' arguments.
+    pub fn masked(&self) -> Self {
+        let mut masked = self.clone();
+        for setting in &mut masked.environment {
+            *setting = masked_setting(setting);
+        }
+        for (call, _) in masked.tools.calls() {
+            for (name, argument) in &mut call.arguments {
+                mask_argument(&[name], argument);
+            }
+        }
+        masked
     }
 
     pub fn takes_edge(&self) -> bool {
-        self.size_flags.is_some()
-            || self
-                .tools
-                .screenshot
-                .arguments
-                .values()
-                .flat_map(placeholders)
-                .any(|name| name == "edge")
+        let mut placeholders = self.tools.screenshot.placeholders();
+        self.size_flags.is_some() || placeholders.any(|name| name == "edge")
     }
 
     /// The flags that ask for `edge`, unless the command has its own.
     pub fn flags_for(&self, edge: Option<u32>, server: &CommandLine) -> Vec<String> {
-        let wanted = self
-            .size_flags
-            .as_ref()
-            .zip(edge)
-            .filter(|_| self.limits_in(server) == [None; 2]);
-        wanted
-            .into_iter()
-            .flat_map(|(flags, edge)| flags.clone().map(|flag| format!("{flag}={edge}")))
-            .collect()
+        if let Some(flags) = &self.size_flags
+            && let Some(edge) = edge
+            && self.limits_in(server) == SizeLimits::default()
+        {
+            return flags.iter().map(|flag| format!("{flag}={edge}")).collect();
+        }
+        Vec::new()
     }
 
-    fn limits_in(&self, server: &CommandLine) -> [Option<u32>; 2] {
-        let plain = |flag: &str| flag.replace('-', "").to_lowercase();
-        let words: Vec<&str> = server
-            .words()
-            .iter()
-            .flat_map(|word| word.splitn(2, '='))
-            .collect();
-        let value = |flag: &String| {
-            words.windows(2).rfind(|two| plain(two[0]) == plain(flag))?[1]
-                .parse()
-                .ok()
+    fn limits_in(&self, server: &CommandLine) -> SizeLimits {
+        let Some([width_flag, height_flag]) = &self.size_flags else {
+            return SizeLimits::default();
         };
-        self.size_flags
-            .as_ref()
-            .map_or([None; 2], |flags| flags.each_ref().map(value))
+        SizeLimits {
+            width: number_after(width_flag, server),
+            height: number_after(height_flag, server),
+        }
     }
 
     /// The limit that a command's own flags set.
     pub fn asked_by(&self, server: &CommandLine) -> Option<ImagePath> {
-        let [width, height] = self.limits_in(server);
-        let max_edge = width.zip(height).map(|(width, height)| width.max(height));
+        let limits = self.limits_in(server);
+        let width = limits.width?;
+        let max_edge = limits.height.map(|height| height.max(width));
         let mut path = ImagePath::default().with_max_edge(max_edge);
-        path.max_width = Some(width?).filter(|&width| Some(width) != max_edge);
+        if max_edge != Some(width) {
+            path.max_width = Some(width);
+        }
         Some(path)
+    }
+}
+
+/// The last value given to a flag, whether that is spelled `--max-width` or `--maxWidth`.
+fn number_after(flag: &str, server: &CommandLine) -> Option<u32> {
+    let plain = |flag: &str| flag.replace('-', "").to_lowercase();
+    let words = server.words().iter();
+    let words: Vec<&str> = words.flat_map(|word| word.splitn(2, '=')).collect();
+    let pair = words
+        .windows(2)
+        .rfind(|pair| plain(pair[0]) == plain(flag))?;
+    pair[1].parse().ok()
+}
+
+fn masked_setting(setting: &str) -> String {
+    match setting.split_once('=') {
+        Some((name, value)) if is_secret_variable(name, value) => format!("{name}={MASK}"),
+        Some((name, value)) => format!("{name}={}", without_secrets(value)),
+        None => without_secrets(setting),
+    }
+}
+
+/// `names` are those of the argument and of all the tables that hold it.
+fn mask_argument(names: &[&str], argument: &mut Value) {
+    let is_secret = |value: &str| names.iter().any(|name| is_secret_argument(name, value));
+    match argument {
+        Value::String(text) if is_secret(text) => *argument = MASK.into(),
+        Value::String(text) => *text = without_secrets(text),
+        Value::Number(number) if is_secret(&number.to_string()) => *argument = MASK.into(),
+        Value::Array(items) => {
+            // A list may be a command's words.
+            let mut before = String::new();
+            for item in items {
+                let word = item.as_str().unwrap_or_default().to_owned();
+                if item.is_string() {
+                    *item = word_without_secrets(&before, &word).into();
+                }
+                mask_argument(names, item);
+                before = word;
+            }
+        }
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                mask_argument(&[names, &[name]].concat(), field);
+            }
+        }
+        _ => {}
     }
 }

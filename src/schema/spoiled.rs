@@ -41,15 +41,16 @@ impl Spoiled {
         Self {
             code: Mishap::StaleFrame,
             message: format!("The frame is stale: expected chart {expected}, got {got}."),
-            fix: "Wait for the page to be drawn before capturing, and do not reuse an earlier frame or file.".into(),
+            fix: "Wait for the page to be drawn before capturing, \
+                  and do not reuse an earlier frame or file."
+                .into(),
         }
     }
 
     pub fn finding(&self) -> Finding {
-        let stage = if matches!(self.code, Mishap::StaleFrame | Mishap::NoChart) {
-            Stage::Capture
-        } else {
-            Stage::Request
+        let stage = match self.code {
+            Mishap::StaleFrame | Mishap::NoChart => Stage::Capture,
+            _ => Stage::Request,
         };
         Finding::fault(self.code.into(), stage, &self.message, &self.fix)
     }

@@ -26,6 +26,7 @@ mod phoneshell;
 mod policies;
 mod registration;
 mod released_api;
+mod secrets;
 mod shrink;
 mod stored;
 mod transport;
