@@ -34,7 +34,8 @@ impl Budget {
         }
     }
 
-    /// Sets aside the most that a call could cost, waiting for calls in flight if they might leave room.
+    /// Sets aside the most that a call could cost, waiting for calls in flight if they might
+    /// leave room. The error says which limit was reached.
     pub(super) fn hold(&self, worst_usd: f64) -> Result<(), String> {
         let ceiling = self.limits.max_usd.unwrap_or(f64::INFINITY);
         let ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
@@ -42,10 +43,8 @@ impl Budget {
             ledger.in_flight > 0 && ledger.spent + ledger.held + worst_usd > ceiling
         });
         let mut ledger = waited.unwrap_or_else(PoisonError::into_inner);
-        if self
-            .limits
-            .max_calls
-            .is_some_and(|most| ledger.calls >= most)
+        if let Some(most) = self.limits.max_calls
+            && ledger.calls >= most
         {
             return Err(format!(
                 "the call budget ran out after {} calls (--max-calls)",
@@ -54,8 +53,8 @@ impl Budget {
         }
         if ledger.spent + worst_usd > ceiling {
             return Err(format!(
-                "the budget of ${ceiling} (--max-usd) ran out: ${:.4} is spent, and the next call could cost ${worst_usd:.4} \
-                 if it used all of --max-tokens",
+                "the budget of ${ceiling} (--max-usd) ran out: ${:.4} is spent, \
+                 and the next call could cost ${worst_usd:.4} if it used all of --max-tokens",
                 ledger.spent
             ));
         }

@@ -6,9 +6,12 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::time::{Duration, Instant};
 
 use optotype_base::error::Result;
+use optotype_base::geom::Size;
 use optotype_base::seeded::Draws;
 
-use crate::model::{Budget, Model, Next, Request};
+use crate::model::budget::Budget;
+use crate::model::request::Request;
+use crate::model::seam::{Failure, Model, Next};
 use crate::schema::cost::Prices;
 use crate::schema::model::ModelSpec;
 use crate::schema::provider::{Rule, rough_tokens};
@@ -20,6 +23,10 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(120);
 /// After this many calls in a row use up their attempts, the endpoint is taken to be down.
 const CALLS_BEFORE_GIVING_UP: u32 = 4;
+/// Gemini's highest flat charge for an image. With no rule, less is never assumed.
+const HIGHEST_FLAT_IMAGE_TOKENS: u64 = 2240;
+/// An allowance for what an API wraps around the messages.
+const FRAMING_TOKENS: u64 = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CallError {
@@ -50,7 +57,6 @@ impl<'a> Caller<'a> {
         budget: &'a Budget,
         log: &'a (dyn Fn(&Attempt) -> Result<()> + Sync),
     ) -> Self {
-        let (halted, failed_in_a_row, most_input_tokens) = Default::default();
         Self {
             model,
             rule,
@@ -58,9 +64,9 @@ impl<'a> Caller<'a> {
             attempts,
             budget,
             log,
-            halted,
-            failed_in_a_row,
-            most_input_tokens,
+            halted: OnceLock::new(),
+            failed_in_a_row: AtomicU32::new(0),
+            most_input_tokens: AtomicU64::new(0),
         }
     }
 
@@ -79,109 +85,119 @@ impl<'a> Caller<'a> {
 
     /// The most that `request` could cost; 0 when prices are unknown.
     pub fn worst_usd(&self, request: &Request) -> f64 {
-        // With no rule, never assume less than Gemini's highest flat charge.
-        let tokens = |size| {
-            self.rule.as_ref().map_or_else(
-                || rough_tokens(size).max(2240),
-                |rule| rule.predict(size).tokens,
-            )
+        let Some(prices) = self.prices else {
+            return 0.0;
         };
-        let images: u64 = request.images().map(|image| tokens(image.size)).sum();
-        let input =
-            (images + request.text_bytes() as u64 + 64).max(self.most_input_tokens.load(Relaxed));
-        self.prices.map_or(0.0, |prices| {
-            prices.of_tokens(input, request.max_tokens.into())
-        })
+        let sizes = request.images().map(|image| image.size);
+        let images: u64 = sizes.map(|size| self.worst_image_tokens(size)).sum();
+        let predicted = images + request.text_bytes() as u64 + FRAMING_TOKENS;
+        let input = predicted.max(self.most_input_tokens.load(Relaxed));
+        prices.of_tokens(input, request.max_tokens.into())
+    }
+
+    fn worst_image_tokens(&self, size: Size) -> u64 {
+        match &self.rule {
+            Some(rule) => rule.predict(size).tokens,
+            None => rough_tokens(size).max(HIGHEST_FLAT_IMAGE_TOKENS),
+        }
     }
 
     pub fn call(&self, trial: &str, request: &Request) -> Result<Reply, CallError> {
         let mut attempt = 1;
         loop {
-            let failure = match self
-                .attempt(trial, attempt, request)
-                .map_err(|reason| self.halt(reason))?
-            {
+            let failure = match self.attempt(trial, attempt, request) {
                 Ok(reply) => {
                     self.failed_in_a_row.store(0, Relaxed);
                     return Ok(reply);
                 }
                 Err(failure) => failure,
             };
-            match failure.next {
-                Next::Halt => return Err(self.halt(failure.message)),
-                Next::Skip => return Err(CallError::Transport(failure.message)),
+            let Failure { message, next, .. } = failure;
+            match next {
+                Next::Halt => return Err(self.halt(message)),
+                Next::Skip => return Err(CallError::Transport(message)),
                 Next::Retry(Some(wait)) if wait > LONGEST_ASKED_WAIT => {
-                    return Err(self.halt(format!(
-                        "the server asks for a wait of {} s: {}",
-                        wait.as_secs(),
-                        failure.message
-                    )));
+                    let seconds = wait.as_secs();
+                    let reason = format!("the server asks for a wait of {seconds} s: {message}");
+                    return Err(self.halt(reason));
                 }
-                Next::Retry(_) if attempt >= self.attempts => {
-                    if self.failed_in_a_row.fetch_add(1, Relaxed) + 1 >= CALLS_BEFORE_GIVING_UP {
-                        self.halt(format!(
-                            "{CALLS_BEFORE_GIVING_UP} calls in a row got no answer: {}",
-                            failure.message
-                        ));
-                    }
-                    return Err(CallError::Transport(failure.message));
-                }
-                Next::Retry(wait) => {
-                    std::thread::sleep(wait.unwrap_or_else(|| backoff(trial, attempt)))
-                }
+                Next::Retry(_) if attempt >= self.attempts => return Err(self.give_up(message)),
+                Next::Retry(Some(wait)) => std::thread::sleep(wait),
+                Next::Retry(None) => std::thread::sleep(backoff(trial, attempt)),
             }
             attempt += 1;
         }
     }
 
+    /// The first reason given is the one that every later call gets.
     fn halt(&self, reason: String) -> CallError {
         CallError::Halted(self.halted.get_or_init(|| reason).clone())
     }
 
-    /// The outer error is a reason to halt.
-    fn attempt(
-        &self,
-        trial: &str,
-        attempt: u32,
-        request: &Request,
-    ) -> Result<Result<Reply, super::Failure>, String> {
-        if let Some(reason) = self.halted() {
-            return Err(reason.to_owned());
+    /// Ends a call that has used up its attempts, and halts later ones if too many have.
+    fn give_up(&self, message: String) -> CallError {
+        let failed_in_a_row = self.failed_in_a_row.fetch_add(1, Relaxed) + 1;
+        if failed_in_a_row >= CALLS_BEFORE_GIVING_UP {
+            self.halt(format!(
+                "{CALLS_BEFORE_GIVING_UP} calls in a row got no answer: {message}"
+            ));
         }
-        let worst = self.worst_usd(request);
-        self.budget.hold(worst)?;
-        let (at, started) = (jiff::Timestamp::now().to_string(), Instant::now());
-        let mut outcome = self.model.ask(request);
+        CallError::Transport(message)
+    }
+
+    fn attempt(&self, trial: &str, attempt: u32, request: &Request) -> Result<Reply, Failure> {
+        if let Some(reason) = self.halted() {
+            return Err(halting(reason.to_owned()));
+        }
+        let worst_usd = self.worst_usd(request);
+        self.budget.hold(worst_usd).map_err(halting)?;
+
+        let at = jiff::Timestamp::now().to_string();
+        let started = Instant::now();
+        let outcome = self.model.ask(request);
         let seconds = started.elapsed().as_secs_f64();
-        let charged_usd = match &mut outcome {
-            Ok(reply) => {
-                reply.seconds = seconds;
-                reply.usage.usd = reply
-                    .usage
-                    .usd
-                    .or_else(|| self.prices?.of_usage(&reply.usage));
-                self.most_input_tokens
-                    .fetch_max(reply.usage.input_tokens.unwrap_or(0), Relaxed);
-                reply.usage.usd.unwrap_or(worst)
-            }
-            Err(failure) if failure.maybe_billed => worst,
+        let outcome = outcome.map(|reply| self.accounted(reply, seconds));
+
+        let charged_usd = match &outcome {
+            Ok(reply) => reply.usage.usd.unwrap_or(worst_usd),
+            Err(failure) if failure.maybe_billed => worst_usd,
             Err(_) => 0.0,
         };
-        self.budget.settle(worst, charged_usd);
-        let error = outcome
-            .as_ref()
-            .err()
-            .map(|failure| failure.message.clone());
-        (self.log)(&Attempt {
+        self.budget.settle(worst_usd, charged_usd);
+
+        let failure = outcome.as_ref().err();
+        let row = Attempt {
             trial: trial.to_owned(),
             attempt,
             at,
             seconds,
-            error,
+            error: failure.map(|failure| failure.message.clone()),
             charged_usd,
-        })
-        .map_err(|error| error.to_string())?;
-        Ok(outcome)
+        };
+        (self.log)(&row).map_err(|error| halting(error.to_string()))?;
+        outcome
+    }
+
+    /// Writes a reply's time and cost into it, and learns from its count of tokens.
+    fn accounted(&self, mut reply: Reply, seconds: f64) -> Reply {
+        reply.seconds = seconds;
+        if reply.usage.usd.is_none()
+            && let Some(prices) = self.prices
+        {
+            reply.usage.usd = prices.of_usage(&reply.usage);
+        }
+        let input_tokens = reply.usage.input_tokens.unwrap_or(0);
+        self.most_input_tokens.fetch_max(input_tokens, Relaxed);
+        reply
+    }
+}
+
+/// A reason of our own to stop: a budget, or a log that cannot be written.
+fn halting(message: String) -> Failure {
+    Failure {
+        message,
+        next: Next::Halt,
+        maybe_billed: false,
     }
 }
 

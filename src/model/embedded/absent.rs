@@ -4,12 +4,13 @@ use std::path::Path;
 
 use optotype_base::error::{Error, Result};
 
-use crate::model::embedded::{Model, Tiling};
+use crate::model::seam::Model;
+use crate::schema::model::Tiling;
 
 fn absent() -> Error {
-    Error::Unavailable(
-        "this build has no embedded model; build with the `smolvlm` feature, or choose a hosted --model".into(),
-    )
+    let message = "this build has no embedded model; \
+                   build with the `smolvlm` feature, or choose a hosted --model";
+    Error::Unavailable(message.into())
 }
 
 pub fn open(_: &str, _: Option<&Path>, _: Tiling) -> Result<Box<dyn Model>> {

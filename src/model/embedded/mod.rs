@@ -7,7 +7,8 @@ use std::path::Path;
 use optotype_base::error::{Error, Result};
 use optotype_smolvlm::{self as smolvlm, Message, Prompt, Role, SmolVlm};
 
-use crate::model::{Failure, Model, Next, Request, Turn};
+use crate::model::request::{Request, Turn};
+use crate::model::seam::{Failure, Model, Next};
 use crate::schema::model::Tiling;
 use crate::schema::reply::{Reply, Stop, Usage};
 
@@ -31,7 +32,8 @@ impl Embedded {
         let [config, tokenizer, tensors] = hub::FILES.map(|file| source.folder.join(file));
         let model = SmolVlm::load(&config, &tokenizer, &tensors).map_err(|cause| {
             Error::Unavailable(format!(
-                "the files of {} are not a usable SmolVLM 256M or 500M ({cause}); download them again",
+                "the files of {} are not a usable SmolVLM 256M or 500M ({cause}); \
+                 download them again",
                 source.name
             ))
         })?;
@@ -114,19 +116,13 @@ mod tests {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/reference");
         let read = |name: &str| std::fs::read(folder.join(name)).unwrap();
         let reference: Value = serde_json::from_slice(&read("tokens.json")).unwrap();
-        let embedded = Embedded::open(
-            reference["model"].as_str().unwrap(),
-            None,
-            Tiling::Delivered,
-        )
-        .unwrap();
+        let repository = reference["model"].as_str().unwrap();
+        let embedded = Embedded::open(repository, None, Tiling::Delivered).unwrap();
         let cases = reference["cases"].as_array().unwrap();
         assert!(cases.len() >= 5);
-        assert!(
-            [1, 3, 7]
-                .iter()
-                .all(|tiles| cases.iter().any(|case| case["tiles"] == *tiles))
-        );
+        for tiles in [1, 3, 7] {
+            assert!(cases.iter().any(|case| case["tiles"] == tiles), "{tiles}");
+        }
         for case in cases {
             let name = case["image"].as_str().unwrap();
             let image = Encoded::sniff(read(name)).unwrap();

@@ -2,137 +2,188 @@
 
 use std::time::{Duration, SystemTime};
 
-use reqwest::header::HeaderMap;
+use optotype_base::json::items;
 use serde_json::Value;
 
-use crate::model::hosted::items;
-use crate::model::{Failure, Next};
+use crate::model::hosted::http::Response;
+use crate::model::seam::{Failure, Next};
 
-pub fn excerpt(text: &str) -> String {
-    text.split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .chars()
-        .filter(|c| !c.is_control())
-        .take(400)
-        .collect()
+const LONGEST_EXCERPT: usize = 400;
+
+const SIGNS_OF_AN_UNKNOWN_PARAMETER: [&str; 8] = [
+    "unsupported",
+    "not supported",
+    "unrecognized",
+    "unknown",
+    "unexpected",
+    "not permitted",
+    "instead",
+    "deprecated",
+];
+const SIGNS_OF_A_SPENT_QUOTA: [&str; 3] = [
+    "insufficient_quota",
+    "enforced_spend_limit_reached",
+    "credit balance",
+];
+const SIGNS_OF_A_BAD_KEY: [&str; 2] = ["API_KEY_INVALID", "API key not valid"];
+
+/// `None` if the server reports no error.
+pub fn diagnose(response: &Response, key_variable: &str) -> Option<Failure> {
+    let error = ServerError::of(response)?;
+    let reason_to_halt = error.reason_to_halt(key_variable);
+    let next = if reason_to_halt.is_some() {
+        Next::Halt
+    } else if error.may_pass() {
+        Next::Retry(error.asked_wait())
+    } else {
+        Next::Skip
+    };
+    let advice = reason_to_halt.unwrap_or_default();
+    Some(Failure {
+        message: format!("{advice}HTTP {}: {}", response.status, error.message()),
+        next,
+        maybe_billed: succeeded(response),
+    })
 }
 
-/// Whether an error says that the server does not know this parameter, as opposed to disliking its value.
+/// For a response that holds neither an error nor a reply, such as a proxy's page.
+pub fn not_a_reply(response: &Response) -> Failure {
+    Failure {
+        message: format!(
+            "HTTP {} with a body that is not this API's reply: {}",
+            response.status,
+            excerpt(&response.text)
+        ),
+        next: Next::Retry(None),
+        maybe_billed: true,
+    }
+}
+
+/// Whether an error says that the server does not know this parameter, as opposed to disliking its
+/// value.
 pub fn refuses_parameter(body: &str, parameter: &str) -> bool {
     let body = body.to_lowercase();
-    let phrases = [
-        "unsupported",
-        "not supported",
-        "unrecognized",
-        "unknown",
-        "unexpected",
-        "not permitted",
-        "instead",
-        "deprecated",
-    ];
-    body.contains(parameter) && phrases.iter().any(|phrase| body.contains(phrase))
+    body.contains(parameter) && shows_any(&body, &SIGNS_OF_AN_UNKNOWN_PARAMETER)
 }
 
-pub fn diagnose(
-    status: u16,
-    headers: &HeaderMap,
-    json: &Value,
-    text: &str,
-    key_variable: &str,
-) -> Option<Failure> {
-    // Gemini's OpenAI-style endpoint wraps its errors in an array.
-    let body = json.get(0).unwrap_or(json);
-    let choice = &body["choices"][0];
-    let error = [&body["error"], &choice["error"]]
-        .into_iter()
-        .find(|error| !error.is_null())
-        .unwrap_or(&Value::Null);
-    let succeeded = (200..300).contains(&status);
-    if succeeded && error.is_null() && choice["finish_reason"] != "error" {
-        return None;
-    }
-    // An error inside a 200 carries its own status, or is taken for a passing fault upstream.
-    let code = if succeeded {
-        error["code"]
-            .as_u64()
-            .filter(|code| (400..600).contains(code))
-            .unwrap_or(502)
-    } else {
-        status.into()
-    };
-    let said = excerpt(error["message"].as_str().or(error.as_str()).unwrap_or(text));
-    let header = |name: &str| {
-        headers
-            .get(name)
-            .and_then(|value| value.to_str().ok())
-            .map(str::trim)
-    };
-    let details = items(&error["details"]);
-    let daily = details
-        .iter()
-        .flat_map(|detail| items(&detail["violations"]))
-        .any(|quota| quota["quotaId"].to_string().contains("PerDay"));
-    let exhausted = daily
-        || code == 402
-        || [
-            "insufficient_quota",
-            "enforced_spend_limit_reached",
-            "credit balance",
-        ]
-        .iter()
-        .any(|sign| text.contains(sign));
-    // OpenRouter's moderation is a 403 too, but about one request.
-    let moderated = error["metadata"]["reasons"].is_array();
-    let bad_key = matches!(code, 401 | 403) && !moderated
-        || text.contains("API_KEY_INVALID")
-        || text.contains("API key not valid");
+struct ServerError<'a> {
+    response: &'a Response,
+    /// The body's `error`, or null.
+    stated: &'a Value,
+    /// The HTTP status that it has, or amounts to.
+    code: u64,
+}
 
-    let (next, advice) = match header("x-should-retry") {
-        _ if bad_key => (
-            Next::Halt,
-            format!("the key was rejected; check {key_variable}. "),
-        ),
-        _ if exhausted => (
-            Next::Halt,
-            "the account's quota or credit is used up. ".into(),
-        ),
-        _ if matches!(code, 300..400 | 404 | 405) => {
-            (Next::Halt, "check the model's name and --base-url. ".into())
+impl<'a> ServerError<'a> {
+    fn of(response: &'a Response) -> Option<Self> {
+        // Gemini's OpenAI-style endpoint wraps its errors in an array.
+        let body = response.json.get(0).unwrap_or(&response.json);
+        let choice = &body["choices"][0];
+        let stated = if body["error"].is_null() {
+            &choice["error"]
+        } else {
+            &body["error"]
+        };
+        let code = if succeeded(response) {
+            if stated.is_null() && choice["finish_reason"] != "error" {
+                return None;
+            }
+            // An error inside a 200 has its own status, or is taken for a passing fault upstream.
+            match stated["code"].as_u64() {
+                Some(code @ 400..600) => code,
+                _ => 502,
+            }
+        } else {
+            response.status.into()
+        };
+        Some(Self {
+            response,
+            stated,
+            code,
+        })
+    }
+
+    fn message(&self) -> String {
+        let stated = self.stated["message"].as_str().or(self.stated.as_str());
+        excerpt(stated.unwrap_or(&self.response.text))
+    }
+
+    /// What the user must mend before any request can work.
+    fn reason_to_halt(&self, key_variable: &str) -> Option<String> {
+        if self.is_bad_key() {
+            Some(format!("the key was rejected; check {key_variable}. "))
+        } else if self.is_spent_quota() {
+            Some("the account's quota or credit is used up. ".into())
+        } else if matches!(self.code, 300..400 | 404 | 405) {
+            Some("check the model's name and --base-url. ".into())
+        } else {
+            None
         }
-        Some("false") => (Next::Skip, String::new()),
-        told if told == Some("true") || matches!(code, 408 | 409 | 429 | 500..) => {
-            let seconds = |text: &str| text.parse::<f64>().ok();
-            let until = |date: &str| {
-                Some(
-                    httpdate::parse_http_date(date)
-                        .ok()?
-                        .duration_since(SystemTime::now())
-                        .unwrap_or_default()
-                        .as_secs_f64(),
-                )
-            };
-            let asked = (header("retry-after-ms")
-                .and_then(seconds)
-                .map(|milliseconds| milliseconds / 1000.0))
-            .or_else(|| {
-                header("retry-after").and_then(|value| seconds(value).or_else(|| until(value)))
-            })
-            .or_else(|| {
-                details.iter().find_map(|detail| {
-                    seconds(detail["retryDelay"].as_str()?.trim_end_matches('s'))
-                })
-            });
-            (
-                Next::Retry(asked.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())),
-                String::new(),
-            )
+    }
+
+    fn is_bad_key(&self) -> bool {
+        // OpenRouter's moderation is a 403 too, but about one request.
+        let is_moderated = self.stated["metadata"]["reasons"].is_array();
+        let is_denied = matches!(self.code, 401 | 403) && !is_moderated;
+        is_denied || shows_any(&self.response.text, &SIGNS_OF_A_BAD_KEY)
+    }
+
+    fn is_spent_quota(&self) -> bool {
+        let is_daily = items(&self.stated["details"])
+            .iter()
+            .flat_map(|detail| items(&detail["violations"]))
+            .any(|quota| quota["quotaId"].to_string().contains("PerDay"));
+        is_daily || self.code == 402 || shows_any(&self.response.text, &SIGNS_OF_A_SPENT_QUOTA)
+    }
+
+    fn may_pass(&self) -> bool {
+        match self.response.header("x-should-retry") {
+            Some("true") => true,
+            Some("false") => false,
+            _ => matches!(self.code, 408 | 409 | 429 | 500..),
         }
-        _ => (Next::Skip, String::new()),
-    };
-    Some(Failure {
-        message: format!("{advice}HTTP {status}: {said}"),
-        next,
-        maybe_billed: succeeded,
-    })
+    }
+
+    fn asked_wait(&self) -> Option<Duration> {
+        let seconds = seconds_in_headers(self.response).or_else(|| self.seconds_in_details())?;
+        Duration::try_from_secs_f64(seconds).ok()
+    }
+
+    /// Gemini names its delay in the body.
+    fn seconds_in_details(&self) -> Option<f64> {
+        items(&self.stated["details"])
+            .iter()
+            .filter_map(|detail| detail["retryDelay"].as_str())
+            .find_map(|delay| delay.trim_end_matches('s').parse().ok())
+    }
+}
+
+fn seconds_in_headers(response: &Response) -> Option<f64> {
+    if let Some(value) = response.header("retry-after-ms")
+        && let Ok(milliseconds) = value.parse::<f64>()
+    {
+        return Some(milliseconds / 1000.0);
+    }
+    let value = response.header("retry-after")?;
+    if let Ok(seconds) = value.parse() {
+        return Some(seconds);
+    }
+    let date = httpdate::parse_http_date(value).ok()?;
+    let wait = date.duration_since(SystemTime::now()).unwrap_or_default();
+    Some(wait.as_secs_f64())
+}
+
+fn succeeded(response: &Response) -> bool {
+    (200..300).contains(&response.status)
+}
+
+fn shows_any(text: &str, signs: &[&str]) -> bool {
+    signs.iter().any(|sign| text.contains(sign))
+}
+
+/// The start of a server's text, on one line.
+fn excerpt(text: &str) -> String {
+    let one_line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let printable = one_line.chars().filter(|c| !c.is_control());
+    printable.take(LONGEST_EXCERPT).collect()
 }

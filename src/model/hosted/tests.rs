@@ -1,16 +1,31 @@
+use std::time::Duration;
+
 use optotype_image::encode_png;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::*;
-use crate::schema::model::MediaResolution;
-use crate::schema::reply::Stop;
+use super::http::Response;
+use super::{anthropic, failure, gemini, openai};
+use crate::model::request::Request;
+use crate::model::seam::Next;
+use crate::schema::model::{MediaResolution, ModelSpec};
+use crate::schema::reply::{Reply, Stop};
 
+const BACK_OFF: Option<Next> = Some(Next::Retry(None));
+const SKIP: Option<Next> = Some(Next::Skip);
+
+/// What follows a response, or `None` if it is no failure.
 fn next(status: u16, headers: &[(&'static str, &str)], body: Value) -> Option<Next> {
     let headers = headers
         .iter()
         .map(|&(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
         .collect();
-    failure::diagnose(status, &headers, &body, &body.to_string(), "KEY").map(|failure| failure.next)
+    let response = Response {
+        status,
+        headers,
+        text: body.to_string(),
+        json: body,
+    };
+    failure::diagnose(&response, "KEY").map(|failure| failure.next)
 }
 
 fn after(seconds: f64) -> Option<Next> {
@@ -19,193 +34,132 @@ fn after(seconds: f64) -> Option<Next> {
 
 #[test]
 fn each_vendors_retry_delay_is_honoured() {
-    assert_eq!(
-        next(
-            429,
-            &[("retry-after-ms", "250"), ("retry-after", "9")],
-            json!({})
-        ),
-        after(0.25)
-    );
+    let both = [("retry-after-ms", "250"), ("retry-after", "9")];
+    assert_eq!(next(429, &both, json!({})), after(0.25));
     assert_eq!(next(529, &[("retry-after", "9")], json!({})), after(9.0));
-    assert_eq!(
-        next(
-            503,
-            &[("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")],
-            json!({})
-        ),
-        after(0.0)
-    );
-    assert_eq!(
-        next(
-            429,
-            &[],
-            json!([{"error": {"details": [{}, {"retryDelay": "34.5s"}]}}])
-        ),
-        after(34.5)
-    );
-    assert_eq!(
-        next(429, &[("retry-after", "-1")], json!({})),
-        Some(Next::Retry(None))
-    );
-    assert_eq!(
-        next(500, &[("x-should-retry", "false")], json!({})),
-        Some(Next::Skip)
-    );
-    assert_eq!(
-        next(400, &[("x-should-retry", "true")], json!({})),
-        Some(Next::Retry(None))
-    );
+    assert_eq!(next(429, &[("retry-after", "-1")], json!({})), BACK_OFF);
+
+    let past_date = [("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")];
+    assert_eq!(next(503, &past_date, json!({})), after(0.0));
+
+    let in_body = json!([{"error": {"details": [{}, {"retryDelay": "34.5s"}]}}]);
+    assert_eq!(next(429, &[], in_body), after(34.5));
+}
+
+#[test]
+fn a_server_that_says_whether_to_retry_is_obeyed() {
+    let told = |word| [("x-should-retry", word)];
+    assert_eq!(next(500, &told("false"), json!({})), SKIP);
+    assert_eq!(next(400, &told("true"), json!({})), BACK_OFF);
 }
 
 #[test]
 fn spent_quotas_and_bad_keys_halt_the_run() {
+    let spend_limit = json!({"error_code": "enforced_spend_limit_reached"});
+    let daily_quota = json!({"violations": [{"quotaId": "GenerateRequestsPerDayPerProject"}]});
     for (status, error) in [
         (429, json!({"code": "insufficient_quota"})),
-        (
-            429,
-            json!({"details": {"error_code": "enforced_spend_limit_reached"}}),
-        ),
-        (
-            429,
-            json!({"details": [{"violations": [{"quotaId": "GenerateRequestsPerDayPerProject"}]}, {"retryDelay": "3s"}]}),
-        ),
+        (429, json!({"details": spend_limit})),
+        (429, json!({"details": [daily_quota, {"retryDelay": "3s"}]})),
         (400, json!({"details": [{"reason": "API_KEY_INVALID"}]})),
         (200, json!({"code": 402})),
         (404, json!("model not found")),
     ] {
-        assert_eq!(
-            next(status, &[], json!({"error": error})),
-            Some(Next::Halt),
-            "{error}"
-        );
+        let body = json!({"error": error});
+        assert_eq!(next(status, &[], body), Some(Next::Halt), "{error}");
     }
-    assert_eq!(
-        next(
-            403,
-            &[],
-            json!({"error": {"metadata": {"reasons": ["flagged"]}}})
-        ),
-        Some(Next::Skip)
-    );
+}
+
+#[test]
+fn a_moderated_request_is_not_taken_for_a_bad_key() {
+    let flagged = json!({"error": {"metadata": {"reasons": ["flagged"]}}});
+    assert_eq!(next(403, &[], flagged), SKIP);
 }
 
 #[test]
 fn an_error_inside_a_200_is_no_answer_even_with_partial_text() {
-    assert_eq!(
-        next(
-            200,
-            &[],
-            json!({"choices": [{"message": {"content": "234"}, "finish_reason": "error"}]})
-        ),
-        Some(Next::Retry(None))
-    );
-    assert_eq!(
-        next(200, &[], json!({"error": "out of memory"})),
-        Some(Next::Retry(None))
-    );
-    assert_eq!(
-        next(
-            200,
-            &[],
-            json!({"error": null, "choices": [{"message": {"content": "insufficient_quota"}}]})
-        ),
-        None
-    );
+    let partial = json!({"choices": [{"message": {"content": "234"}, "finish_reason": "error"}]});
+    assert_eq!(next(200, &[], partial), BACK_OFF);
+    assert_eq!(next(200, &[], json!({"error": "out of memory"})), BACK_OFF);
+
+    let answer = json!({"message": {"content": "insufficient_quota"}});
+    let only_quotes_one = json!({"error": null, "choices": [answer]});
+    assert_eq!(next(200, &[], only_quotes_one), None);
+}
+
+#[track_caller]
+fn assert_result(reply: Option<Reply>, stop: Stop, text: &str) {
+    let reply = reply.expect("it is a reply");
+    assert_eq!(reply.stop, stop);
+    assert_eq!(reply.text, text);
 }
 
 #[test]
 fn refusals_and_empty_or_cut_replies_are_results() {
-    let stop = |reply: Option<Reply>| reply.map(|reply| (reply.stop, reply.text.is_empty()));
     let chat = |message: Value, finish: &str| {
-        stop(openai::parse(
-            &json!({"choices": [{"message": message, "finish_reason": finish}]}),
-        ))
+        openai::parse(&json!({"choices": [{"message": message, "finish_reason": finish}]}))
     };
-    assert_eq!(
-        chat(json!({"content": null, "refusal": "No."}), "stop"),
-        Some((Stop::Refused, false))
-    );
-    assert_eq!(
-        chat(json!({"content": null}), "content_filter"),
-        Some((Stop::Refused, true))
-    );
-    assert_eq!(
-        chat(json!({"content": null, "reasoning": "hm"}), "length"),
-        Some((Stop::Truncated, true))
-    );
-    assert_eq!(
-        chat(json!({"content": [{"type": "text", "text": "2"}]}), "stop"),
-        Some((Stop::Complete, false))
-    );
+    let refusal = json!({"content": null, "refusal": "No."});
+    assert_result(chat(refusal, "stop"), Stop::Refused, "No.");
+    let nothing = json!({"content": null});
+    assert_result(chat(nothing, "content_filter"), Stop::Refused, "");
+    let only_thought = json!({"content": null, "reasoning": "hm"});
+    assert_result(chat(only_thought, "length"), Stop::Truncated, "");
+    let in_parts = json!({"content": [{"type": "text", "text": "2"}]});
+    assert_result(chat(in_parts, "stop"), Stop::Complete, "2");
+
     for (reason, expected) in [
         ("refusal", Stop::Refused),
         ("end_turn", Stop::Complete),
         ("max_tokens", Stop::Truncated),
     ] {
-        assert_eq!(
-            stop(anthropic::parse(
-                &json!({"content": [], "stop_reason": reason})
-            )),
-            Some((expected, true))
-        );
+        let body = json!({"content": [], "stop_reason": reason});
+        assert_result(anthropic::parse(&body), expected, "");
     }
+
     for (reason, expected) in [
         ("IMAGE_SAFETY", Stop::Refused),
         ("STOP", Stop::Complete),
         ("MAX_TOKENS", Stop::Truncated),
     ] {
-        assert_eq!(
-            stop(gemini::parse(
-                &json!({"candidates": [{"finishReason": reason}]})
-            )),
-            Some((expected, true))
-        );
+        let body = json!({"candidates": [{"finishReason": reason}]});
+        assert_result(gemini::parse(&body), expected, "");
     }
-    assert_eq!(
-        stop(gemini::parse(
-            &json!({"promptFeedback": {"blockReason": "SAFETY"}})
-        )),
-        Some((Stop::Refused, true))
-    );
-    assert!(
-        [openai::parse, anthropic::parse, gemini::parse]
-            .iter()
-            .all(|parse| parse(&json!({"ok": true})).is_none())
-    );
+    let blocked = json!({"promptFeedback": {"blockReason": "SAFETY"}});
+    assert_result(gemini::parse(&blocked), Stop::Refused, "");
+}
+
+#[test]
+fn json_of_another_shape_is_no_reply() {
+    for parse in [openai::parse, anthropic::parse, gemini::parse] {
+        assert_eq!(parse(&json!({"ok": true})), None);
+    }
 }
 
 #[test]
 fn cached_and_thinking_tokens_are_counted() {
-    let usage = json!({"input_tokens": 1, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 300});
-    assert_eq!(
-        anthropic::parse(&json!({"content": [], "usage": usage}))
-            .unwrap()
-            .usage
-            .input_tokens,
-        Some(321)
-    );
+    let usage = json!({
+        "input_tokens": 1,
+        "cache_creation_input_tokens": 20,
+        "cache_read_input_tokens": 300,
+    });
+    let reply = anthropic::parse(&json!({"content": [], "usage": usage})).unwrap();
+    assert_eq!(reply.usage.input_tokens, Some(321));
+
     let usage = json!({"promptTokenCount": 9, "candidatesTokenCount": 1, "thoughtsTokenCount": 20});
-    assert_eq!(
-        gemini::parse(&json!({"candidates": [{}], "usageMetadata": usage}))
-            .unwrap()
-            .usage
-            .output_tokens,
-        Some(21)
-    );
+    let reply = gemini::parse(&json!({"candidates": [{}], "usageMetadata": usage})).unwrap();
+    assert_eq!(reply.usage.output_tokens, Some(21));
 }
 
 #[test]
 fn geminis_highest_resolution_goes_on_the_part_and_the_others_on_the_request() {
     let request = Request::about(encode_png(&image::RgbImage::new(2, 2)), "?".into(), 9);
     let body = |level| {
-        gemini::build(
-            &ModelSpec {
-                media_resolution: Some(level),
-                ..ModelSpec::default()
-            },
-            &request,
-        )
+        let spec = ModelSpec {
+            media_resolution: Some(level),
+            ..ModelSpec::default()
+        };
+        gemini::build(&spec, &request)
     };
     assert_eq!(
         body(MediaResolution::Low)["generationConfig"],

@@ -1,0 +1,110 @@
+//! Posts JSON to one endpoint, and keeps its secrets out of whatever comes back.
+
+use std::io::Read;
+use std::time::Duration;
+
+use optotype_base::error::{Error, Result};
+use optotype_base::files::MEGABYTE;
+use reqwest::blocking::Client;
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use crate::model::hosted::endpoint::Endpoint;
+use crate::model::seam::{Failure, Next};
+
+const MOST_REPLY_BYTES: u64 = 16 * MEGABYTE;
+const LONGEST_CONNECT: Duration = Duration::from_secs(20);
+
+pub struct Response {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub text: String,
+    /// Null if the text is not JSON.
+    pub json: Value,
+}
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        Some(self.headers.get(name)?.to_str().ok()?.trim())
+    }
+}
+
+pub struct Connection {
+    pub endpoint: Endpoint,
+    client: Client,
+    timeout: Duration,
+}
+
+impl Connection {
+    pub fn new(endpoint: Endpoint, timeout: Duration) -> Result<Self> {
+        let mut builder = Client::builder()
+            .default_headers(endpoint.headers.clone())
+            .user_agent(concat!("optotype/", env!("CARGO_PKG_VERSION")))
+            .connect_timeout(timeout.min(LONGEST_CONNECT))
+            // A redirect would carry the key to another host, and a hidden retry would go unlogged.
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never());
+        if let Some("localhost" | "127.0.0.1" | "[::1]") = endpoint.url.host_str() {
+            builder = builder.no_proxy();
+        }
+        let client = builder.build().map_err(|cause| {
+            Error::Unavailable(format!("no HTTP client could be made: {}", causes(&cause)))
+        })?;
+        Ok(Self {
+            endpoint,
+            client,
+            timeout,
+        })
+    }
+
+    pub fn post(&self, body: &Value) -> Result<Response, Failure> {
+        // Set on the request, the time-out also bounds a body that trickles in.
+        let response = self
+            .client
+            .post(self.endpoint.url.clone())
+            .timeout(self.timeout)
+            .body(body.to_string())
+            .send()
+            .map_err(reqwest::Error::without_url)
+            .map_err(|cause| self.no_reply(&cause, !cause.is_connect()))?;
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
+        let mut bytes = Vec::new();
+        response
+            .take(MOST_REPLY_BYTES)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| self.no_reply(&cause, true))?;
+        let text = self.redact(String::from_utf8_lossy(&bytes).into_owned());
+        let json = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+        Ok(Response {
+            status,
+            headers,
+            text,
+            json,
+        })
+    }
+
+    fn no_reply(&self, cause: &dyn std::error::Error, maybe_billed: bool) -> Failure {
+        let origin = self.endpoint.url.origin().ascii_serialization();
+        Failure {
+            message: self.redact(format!("no reply from {origin}: {}", causes(cause))),
+            next: Next::Retry(None),
+            maybe_billed,
+        }
+    }
+
+    /// Servers quote keys back in errors, so nothing that they send is kept without this.
+    fn redact(&self, mut text: String) -> String {
+        for secret in &self.endpoint.secrets {
+            text = text.replace(secret, "[redacted]");
+        }
+        text
+    }
+}
+
+fn causes(error: &dyn std::error::Error) -> String {
+    std::iter::successors(Some(error), |error| error.source())
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(": ")
+}

@@ -1,0 +1,13 @@
+//! How a model is reached.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// None of this is stored, and all of it may change when a run resumes.
+#[derive(Clone, Debug)]
+pub struct Transport {
+    pub base_url: Option<String>,
+    pub weights: Option<PathBuf>,
+    pub timeout: Duration,
+    pub attempts: u32,
+}
