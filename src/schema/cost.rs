@@ -3,7 +3,7 @@
 use optotype_base::error::{Result, reject};
 use serde::{Deserialize, Serialize};
 
-use super::reply::Usage;
+use crate::schema::reply::Usage;
 
 /// Dollars per million tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,18 +38,19 @@ pub struct Limits {
 
 impl Limits {
     pub fn check(&self, prices: Option<Prices>) -> Result<()> {
-        let mut amounts = self.max_usd.into_iter().chain(
-            prices
-                .into_iter()
-                .flat_map(|prices| [prices.input, prices.output]),
-        );
-        if amounts.any(|amount| !amount.is_finite() || amount < 0.0) {
+        let amounts = [
+            self.max_usd,
+            prices.map(|prices| prices.input),
+            prices.map(|prices| prices.output),
+        ];
+        let mut given = amounts.into_iter().flatten();
+        if given.any(|amount| !amount.is_finite() || amount < 0.0) {
             reject!("prices and dollar limits must be numbers from 0 up");
         }
         if self.max_usd.is_some() && prices.is_none() {
             reject!(
-                "the price of this model is unknown, so a dollar limit (--max-usd) cannot be enforced; \
-                 give --price-in and --price-out, in dollars per million tokens"
+                "the price of this model is unknown, so a dollar limit (--max-usd) cannot be \
+                 enforced; give --price-in and --price-out, in dollars per million tokens"
             );
         }
         Ok(())

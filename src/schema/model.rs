@@ -18,6 +18,12 @@ keywords! {
     }
 }
 
+impl Vendor {
+    pub fn speaks_chat_completions(self) -> bool {
+        matches!(self, Self::OpenAi | Self::OpenRouter)
+    }
+}
+
 keywords! {
     /// The long edge at which the embedded model cuts an image into tiles.
     pub enum Tiling {
@@ -59,19 +65,22 @@ impl FromStr for ModelName {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let hosted = text
-            .trim()
-            .split_once('/')
-            .and_then(|(vendor, name)| Some((vendor.parse().ok()?, name)));
-        Ok(match (text.trim().to_lowercase().as_str(), hosted) {
-            ("none", _) => Self::None,
-            ("smolvlm" | "smolvlm-500m", _) => Self::Smol500,
-            ("smolvlm-256m", _) => Self::Smol256,
-            (_, Some((vendor, name))) if !name.is_empty() => Self::Hosted(vendor, name.to_owned()),
+        let trimmed = text.trim();
+        if let Some((vendor, name)) = trimmed.split_once('/')
+            && let Ok(vendor) = vendor.parse()
+            && !name.is_empty()
+        {
+            return Ok(Self::Hosted(vendor, name.to_owned()));
+        }
+        match trimmed.to_lowercase().as_str() {
+            "none" => Ok(Self::None),
+            "smolvlm" | "smolvlm-500m" => Ok(Self::Smol500),
+            "smolvlm-256m" => Ok(Self::Smol256),
             _ => reject!(
-                "unknown model `{text}`; use smolvlm, smolvlm-256m, none, openai/NAME, anthropic/NAME, gemini/NAME or openrouter/NAME"
+                "unknown model `{text}`; use smolvlm, smolvlm-256m, none, openai/NAME, \
+                 anthropic/NAME, gemini/NAME or openrouter/NAME"
             ),
-        })
+        }
     }
 }
 
@@ -89,6 +98,13 @@ impl fmt::Display for ModelName {
 stored_as_text!(ModelName);
 
 impl ModelName {
+    fn vendor(&self) -> Option<Vendor> {
+        match self {
+            Self::Hosted(vendor, _) => Some(*vendor),
+            Self::None | Self::Smol500 | Self::Smol256 => None,
+        }
+    }
+
     /// Where an embedded model's weights are on Hugging Face.
     pub fn repository(&self) -> Option<&'static str> {
         match self {
@@ -124,7 +140,8 @@ impl ModelSpec {
         matches!(self.name, ModelName::Hosted(..))
     }
 
-    /// [`Self::checked`] writes the cap out, so the default here is only for a model that is never asked.
+    /// [`Self::checked`] writes the cap out, so the default here is only for a model that is
+    /// never asked.
     pub fn max_tokens(&self) -> u32 {
         self.max_tokens_in(Edition::FIRST)
     }
@@ -139,65 +156,76 @@ impl ModelSpec {
         self.max_tokens.unwrap_or(usual)
     }
 
-    /// Refuses a setting that this model would ignore, and writes out the defaults that a record must state.
+    /// Refuses a setting that this model would ignore, and writes out the defaults that a record
+    /// must state.
     pub fn checked(mut self, edition: Edition) -> Result<Self> {
-        let vendor = if let ModelName::Hosted(vendor, _) = self.name {
-            Some(vendor)
-        } else {
-            None
-        };
-        let (embedded, chat) = (
-            self.name.repository().is_some(),
-            matches!(vendor, Some(Vendor::OpenAi | Vendor::OpenRouter)),
-        );
-        for (setting, given, applies, owner) in [
-            (
-                "tiling",
-                self.tiling.is_some(),
-                embedded,
-                "the embedded model",
-            ),
-            (
-                "detail",
-                self.detail.is_some(),
-                chat,
-                "openai/ and openrouter/ models",
-            ),
-            (
-                "reasoning-effort",
-                self.reasoning_effort.is_some(),
-                chat,
-                "openai/ and openrouter/ models",
-            ),
-            (
-                "media-resolution",
-                self.media_resolution.is_some(),
-                vendor == Some(Vendor::Gemini),
-                "gemini/ models",
-            ),
-            (
-                "temperature",
-                self.temperature.is_some(),
-                vendor.is_some(),
-                "hosted models",
-            ),
-        ] {
-            if given && !applies {
+        for (setting, owner) in self.settings_given() {
+            if !owner.includes(&self.name) {
                 reject!(
-                    "`{setting}` is a setting of {owner}, not of {}; remove it",
+                    "`{setting}` is a setting of {}, not of {}; remove it",
+                    owner.in_words(),
                     self.name
                 );
             }
         }
-        if self.max_tokens == Some(0)
-            || self
-                .temperature
-                .is_some_and(|value| !(0.0..=2.0).contains(&value))
-        {
+        let is_out_of_range = |temperature: f64| !(0.0..=2.0).contains(&temperature);
+        if self.max_tokens == Some(0) || self.temperature.is_some_and(is_out_of_range) {
             reject!("`max-tokens` must be at least 1, and `temperature` from 0 to 2");
         }
-        self.tiling = self.tiling.or(embedded.then_some(Tiling::Delivered));
+        if Family::Embedded.includes(&self.name) {
+            self.tiling.get_or_insert(Tiling::Delivered);
+        }
         self.max_tokens = (self.name != ModelName::None).then(|| self.max_tokens_in(edition));
         Ok(self)
+    }
+
+    /// Each setting that is given and that only some models take, with those models.
+    fn settings_given(&self) -> Vec<(&'static str, Family)> {
+        let mut given = Vec::new();
+        if self.tiling.is_some() {
+            given.push(("tiling", Family::Embedded));
+        }
+        if self.detail.is_some() {
+            given.push(("detail", Family::ChatCompletions));
+        }
+        if self.reasoning_effort.is_some() {
+            given.push(("reasoning-effort", Family::ChatCompletions));
+        }
+        if self.media_resolution.is_some() {
+            given.push(("media-resolution", Family::Gemini));
+        }
+        if self.temperature.is_some() {
+            given.push(("temperature", Family::Hosted));
+        }
+        given
+    }
+}
+
+/// The models that share a setting.
+#[derive(Clone, Copy)]
+enum Family {
+    Embedded,
+    ChatCompletions,
+    Gemini,
+    Hosted,
+}
+
+impl Family {
+    fn includes(self, model: &ModelName) -> bool {
+        match self {
+            Self::Embedded => model.repository().is_some(),
+            Self::ChatCompletions => model.vendor().is_some_and(Vendor::speaks_chat_completions),
+            Self::Gemini => model.vendor() == Some(Vendor::Gemini),
+            Self::Hosted => model.vendor().is_some(),
+        }
+    }
+
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::Embedded => "the embedded model",
+            Self::ChatCompletions => "openai/ and openrouter/ models",
+            Self::Gemini => "gemini/ models",
+            Self::Hosted => "hosted models",
+        }
     }
 }

@@ -1,0 +1,94 @@
+//! The arithmetic by which providers resize an image, each with its own rounding.
+
+use optotype_base::geom::Size;
+
+pub const CLAUDE_PATCH: u32 = 28;
+pub const OPENAI_PATCH: u32 = 32;
+
+/// A product that should be whole must not gain or lose one to floating point.
+pub const ROUNDING_NOISE: f64 = 1e-9;
+
+/// How many squares of `side` cover an image.
+pub fn patches(size: Size, side: u32) -> u64 {
+    u64::from(size.width.div_ceil(side)) * u64::from(size.height.div_ceil(side))
+}
+
+/// An image's tokens where no rule is known: Claude's, which is the densest common encoding.
+pub fn rough_tokens(size: Size) -> u64 {
+    patches(size, CLAUDE_PATCH)
+}
+
+fn scaled(size: Size, ratio: f64, round: fn(f64) -> f64) -> Size {
+    size.sides()
+        .map(|side| round(side * ratio).max(1.0) as u32)
+        .into()
+}
+
+fn floor(value: f64) -> f64 {
+    (value + ROUNDING_NOISE).floor()
+}
+
+pub fn within_edge(size: Size, edge: u16) -> Size {
+    let ratio = f64::from(edge) / f64::from(size.long_edge());
+    scaled(size, ratio.min(1.0), f64::round)
+}
+
+/// The largest size of the same shape that is within both limits.
+pub fn claude(size: Size, max_edge: u32, max_tokens: u64) -> Size {
+    let aspect = f64::from(size.long_edge()) / f64::from(size.short_edge());
+    for long in (1..=size.long_edge().min(max_edge)).rev() {
+        let short = (f64::from(long) / aspect).round_ties_even() as u32;
+        let candidate = size.oriented_like(long, short.max(1));
+        if patches(candidate, CLAUDE_PATCH) <= max_tokens {
+            return candidate;
+        }
+    }
+    size
+}
+
+/// OpenAI's: shrinks to the budget's area, and then on to a whole number of patches on one side.
+pub fn within_patches(size: Size, budget: u16) -> Size {
+    if patches(size, OPENAI_PATCH) <= budget.into() {
+        return size;
+    }
+    let patch = f64::from(OPENAI_PATCH);
+    let ratio = (patch * patch * f64::from(budget) / size.area() as f64).sqrt();
+    let [across, down] = size
+        .sides()
+        .map(|side| side * ratio / patch)
+        .map(|count| floor(count).max(1.0) / count);
+    scaled(size, ratio * across.min(down), floor)
+}
+
+/// OpenAI's, before it cuts tiles: a long edge within 2048, and then a short one within 768.
+pub fn before_tiling(size: Size) -> Size {
+    let size = within_edge(size, 2048);
+    let ratio = 768.0 / f64::from(size.short_edge());
+    scaled(size, ratio.min(1.0), floor)
+}
+
+/// Gemini's: a small image is one tile, and otherwise a tile is two thirds of the short edge.
+pub fn gemini_tiles(size: Size) -> u64 {
+    if size.long_edge() <= 384 {
+        return 1;
+    }
+    patches(size, (size.short_edge() * 2 / 3).max(1))
+}
+
+/// Qwen's: each side becomes a multiple of `factor`, and the area stays within bounds.
+pub fn smart_resize(size: Size, factor: f64, min_pixels: f64, max_pixels: f64) -> Size {
+    let snap = |ratio: f64, round: fn(f64) -> f64| {
+        let steps = size.sides().map(|side| round(side * ratio / factor));
+        Size::from(steps.map(|steps| (steps.max(1.0) * factor) as u32))
+    };
+    let area = size.area() as f64;
+    let nearest = snap(1.0, f64::round_ties_even);
+    let nearest_area = nearest.area() as f64;
+    if nearest_area > max_pixels {
+        snap((max_pixels / area).sqrt(), floor)
+    } else if nearest_area < min_pixels {
+        snap((min_pixels / area).sqrt(), f64::ceil)
+    } else {
+        nearest
+    }
+}
