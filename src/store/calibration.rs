@@ -2,9 +2,9 @@
 
 use optotype_base::error::{Result, reject};
 
-use super::{EVENTS, RunFolder, TRIALS};
 use crate::schema::calibration::{Event, ImageRow, Run, Terms, TrialRow};
 use crate::schema::delivery::Delivery;
+use crate::store::folder::{EVENTS, RunFolder, TRIALS};
 
 pub const IMAGES: &str = "images.jsonl";
 
@@ -29,31 +29,47 @@ pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
         images,
         trials,
     };
-    let is_foreign = run.setup.delivery() != Delivery::OurPath;
     for event in folder.rows(EVENTS)? {
-        match event {
-            Event::Start { terms, .. } => (run.terms, run.halt, run.spoiled) = (*terms, None, None),
-            Event::Spoiled(spoiled) => run.spoiled = Some(spoiled),
-            Event::Browser { version } => run.browser = Some(version),
-            Event::Weights { revision } => run.weights = Some(revision),
-            Event::Halt { reason } => run.halt = Some(reason),
-        }
+        apply(&mut run, event);
     }
-    for image in run.images.values().filter(|_| is_foreign) {
-        run.setup
-            .settings
-            .get_mut(image.setting)
-            .into_iter()
-            .for_each(|path| *path = path.encoded_as(&image.info));
+    if run.setup.delivery() != Delivery::OurPath {
+        adopt_measured_encodings(&mut run);
     }
-    let known = |&(chart, setting, question): &(usize, usize, usize)| {
-        run.images.contains_key(&(chart, setting)) && question < run.setup.questions.len()
-    };
-    if !run.trials.keys().all(known) {
+    if !has_every_trials_image_and_question(&run) {
         reject!(
             "{} has trials without their images; restore {IMAGES} from a copy",
             folder.path.display()
         );
     }
     Ok(run)
+}
+
+fn apply(run: &mut Run, event: Event) {
+    match event {
+        // A fresh start has its own terms, and clears whatever stopped the one before.
+        Event::Start { terms, .. } => {
+            run.terms = *terms;
+            run.halt = None;
+            run.spoiled = None;
+        }
+        Event::Spoiled(spoiled) => run.spoiled = Some(spoiled),
+        Event::Browser { version } => run.browser = Some(version),
+        Event::Weights { revision } => run.weights = Some(revision),
+        Event::Halt { reason } => run.halt = Some(reason),
+    }
+}
+
+/// Where another program made the images, only they say how each setting encodes.
+fn adopt_measured_encodings(run: &mut Run) {
+    for image in run.images.values() {
+        if let Some(path) = run.setup.settings.get_mut(image.setting) {
+            *path = path.encoded_as(&image.info);
+        }
+    }
+}
+
+fn has_every_trials_image_and_question(run: &Run) -> bool {
+    run.trials.keys().all(|&(chart, setting, question)| {
+        run.images.contains_key(&(chart, setting)) && question < run.setup.questions.len()
+    })
 }

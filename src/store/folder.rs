@@ -1,23 +1,29 @@
 //! A run folder: its manifest, its journals, and the exact bytes that were sent.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::error::{AtPath, Error, Result, reject};
 use optotype_base::files::{MEGABYTE, read_limited, read_text, write_whole};
 use optotype_base::format::RUN_FOLDER;
 use optotype_base::keywords;
 use optotype_image::{Encoded, MAX_FILE_BYTES};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::schema::changes::differences;
 use crate::schema::time::now;
-use crate::store::{Journal, read_rows};
+use crate::store::journal::{Journal, read_rows};
+
+pub const TRIALS: &str = "trials.jsonl";
+pub const ATTEMPTS: &str = "attempts.jsonl";
+pub const EVENTS: &str = "events.jsonl";
 
 const MANIFEST: &str = "run.json";
 const LOCK: &str = ".lock";
+const IMAGE_FOLDER: &str = "images";
+const MOST_MANIFEST_BYTES: u64 = 64 * MEGABYTE;
 
 keywords! {
     /// The command that made a run.
@@ -60,13 +66,13 @@ impl RunFolder {
         }
         let file = path.join(MANIFEST);
         let damaged = |cause: serde_json::Error| {
-            crate::Error::Input(format!(
+            Error::Input(format!(
                 "{} is damaged ({cause}); restore it from a copy",
                 file.display()
             ))
         };
-        let mut json: Value =
-            serde_json::from_str(&read_text(&file, 64 * MEGABYTE)?).map_err(damaged)?;
+        let text = read_text(&file, MOST_MANIFEST_BYTES)?;
+        let mut json: Value = serde_json::from_str(&text).map_err(damaged)?;
         RUN_FOLDER.upgrade(&mut json).at(path)?;
         Ok(Self {
             path: path.to_owned(),
@@ -82,56 +88,44 @@ impl RunFolder {
         setup: &T,
     ) -> Result<Self> {
         std::fs::create_dir_all(path).at(path)?;
-        let visible = std::fs::read_dir(path)
-            .at(path)?
-            .flatten()
-            .any(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-        if visible && !Self::holds_a_run(path) {
+        if has_visible_files(path)? && !Self::holds_a_run(path) {
             reject!(
                 "{} holds files that are not a run; give --out a new or empty folder",
                 path.display()
             );
         }
-        let lock = File::create(path.join(LOCK)).at(path)?;
-        if let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
-            reject!(
-                "another optotype is running in {}; wait for it, or give --out another folder",
-                path.display()
-            );
-        }
-        let as_json =
-            |setup: &T| serde_json::to_value(setup).expect("setups have only string keys");
+        let lock = lock(path)?;
         if !Self::holds_a_run(path) {
-            let manifest = Manifest {
-                format: RUN_FOLDER.version(),
-                kind,
-                optotype: env!("CARGO_PKG_VERSION").into(),
-                created: now(),
-                setup: as_json(setup),
-            };
-            write_whole(
-                &path.join(MANIFEST),
-                format!("{:#}\n", serde_json::json!(manifest)).as_bytes(),
-            )?;
+            write_manifest(path, kind, as_json(setup))?;
         }
         let folder = Self {
             _lock: Some(lock),
             ..Self::read(path)?
         };
-        // Read into today's type first, so that a field added since then counts as its default.
-        let changes = if folder.kind() == kind {
-            differences(&as_json(&folder.setup()?), &as_json(setup))
-        } else {
-            vec![format!("it is from `{}`", folder.kind())]
-        };
+        let changes = folder.changes_to(kind, setup)?;
         if !changes.is_empty() {
             reject!(
-                "{} holds a different run, which is never overwritten ({}); give --out another folder",
+                "{} holds a different run, which is never overwritten ({}); \
+                 give --out another folder",
                 path.display(),
                 changes.join("; ")
             );
         }
         Ok(folder)
+    }
+
+    /// How the run that is asked for differs from the one that is stored.
+    fn changes_to<T: Serialize + DeserializeOwned>(
+        &self,
+        kind: Kind,
+        setup: &T,
+    ) -> Result<Vec<String>> {
+        if self.kind() != kind {
+            return Ok(vec![format!("it is from `{}`", self.kind())]);
+        }
+        // Read into today's type first, so that a field added since then counts as its default.
+        let stored: T = self.setup()?;
+        Ok(differences(&as_json(&stored), &as_json(setup)))
     }
 
     pub fn kind(&self) -> Kind {
@@ -144,7 +138,11 @@ impl RunFolder {
 
     pub fn setup<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(&self.manifest.setup).or_else(|cause| {
-            reject!("{} is damaged or from a later release ({cause}); restore it from a copy, or upgrade optotype", self.path.join(MANIFEST).display())
+            reject!(
+                "{} is damaged or from a later release ({cause}); \
+                 restore it from a copy, or upgrade optotype",
+                self.path.join(MANIFEST).display()
+            )
         })
     }
 
@@ -159,7 +157,7 @@ impl RunFolder {
     /// Stores an image once, under its hash, and returns its name.
     pub fn store(&self, image: &Encoded) -> Result<String> {
         let name = image.file_name();
-        let path = self.path.join("images").join(&name);
+        let path = self.path.join(IMAGE_FOLDER).join(&name);
         if !path.exists() {
             write_whole(&path, &image.bytes)?;
         }
@@ -167,10 +165,9 @@ impl RunFolder {
     }
 
     pub fn image(&self, name: &str) -> Result<Encoded> {
-        let path = self
-            .path
-            .join("images")
-            .join(Path::new(name).file_name().unwrap_or_default());
+        // A stored name must not lead out of the folder.
+        let file_name = Path::new(name).file_name().unwrap_or_default();
+        let path = self.path.join(IMAGE_FOLDER).join(file_name);
         let image = Encoded::sniff(read_limited(&path, MAX_FILE_BYTES)?).at(&path)?;
         if image.file_name() != name {
             reject!(
@@ -183,6 +180,40 @@ impl RunFolder {
 
     pub fn write_report(&self, html: &str) -> Result<PathBuf> {
         let path = self.path.join("report.html");
-        write_whole(&path, html.as_bytes()).map(|()| path)
+        write_whole(&path, html.as_bytes())?;
+        Ok(path)
     }
+}
+
+fn has_visible_files(folder: &Path) -> Result<bool> {
+    let mut entries = std::fs::read_dir(folder).at(folder)?.flatten();
+    Ok(entries.any(|entry| !entry.file_name().to_string_lossy().starts_with('.')))
+}
+
+/// The folder is ours until the file is dropped. A file system that has no locks is no obstacle.
+fn lock(folder: &Path) -> Result<File> {
+    let file = File::create(folder.join(LOCK)).at(folder)?;
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        reject!(
+            "another optotype is running in {}; wait for it, or give --out another folder",
+            folder.display()
+        );
+    }
+    Ok(file)
+}
+
+fn write_manifest(folder: &Path, kind: Kind, setup: Value) -> Result<()> {
+    let manifest = Manifest {
+        format: RUN_FOLDER.version(),
+        kind,
+        optotype: env!("CARGO_PKG_VERSION").into(),
+        created: now(),
+        setup,
+    };
+    let text = format!("{:#}\n", json!(manifest));
+    write_whole(&folder.join(MANIFEST), text.as_bytes())
+}
+
+fn as_json(setup: &impl Serialize) -> Value {
+    serde_json::to_value(setup).expect("setups have only string keys")
 }

@@ -10,9 +10,5 @@ pub mod registration;
 
 pub use calibration::{IMAGES, load_calibration};
 pub use episodes::{load_design, load_episodes};
-pub use folder::{Kind, RunFolder};
+pub use folder::{ATTEMPTS, EVENTS, Kind, RunFolder, TRIALS};
 pub use journal::{Journal, read_rows, read_rows_leniently};
-
-pub const TRIALS: &str = "trials.jsonl";
-pub const ATTEMPTS: &str = "attempts.jsonl";
-pub const EVENTS: &str = "events.jsonl";

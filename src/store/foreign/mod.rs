@@ -1,0 +1,8 @@
+//! Pass and fail results from other harnesses, as JSON Lines, a JSON array or CSV.
+
+mod results;
+mod rows;
+
+pub use results::read;
+
+pub use crate::schema::foreign::{AMOUNTS, Amount, Finished, Results};

@@ -1,0 +1,198 @@
+//! What another harness's rows say about each task.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{MEGABYTE, composed, read_text};
+use optotype_base::pattern;
+
+use crate::schema::foreign::{AMOUNTS, Amount, Finished, Results};
+use crate::store::foreign::rows::{self, Row};
+
+const MOST_BYTES: u64 = 256 * MEGABYTE;
+
+/// `model` picks one model's rows from a file that holds several.
+pub fn read(path: &Path, model: Option<&str>) -> Result<Results> {
+    parse(&read_text(path, MOST_BYTES)?, model).at(path)
+}
+
+fn parse(text: &str, wanted_model: Option<&str>) -> Result<Results> {
+    let rows = rows::parse(text)?;
+    let mut results = Results::new();
+    let mut model_of_task = BTreeMap::new();
+    for row in &rows {
+        let place = &row.place;
+        let task = composed(row.field("taskid"));
+        if task.is_empty() {
+            reject!("{place} has no `task_id`; give it one, or remove it");
+        }
+        let model = row.field("model");
+        if wanted_model.is_some_and(|wanted| wanted != model) {
+            continue;
+        }
+        if let Some(other) = model_of_task.insert(task.clone(), model)
+            && other != model
+        {
+            reject!(
+                "{place}: `{task}` was run by both `{other}` and `{model}`; \
+                 choose one with --model-a or --model-b"
+            );
+        }
+        let finished = finished(row, &task)?;
+        results.insert(task, finished);
+    }
+    if results.is_empty() {
+        let for_model = wanted_model.map_or(String::new(), |model| format!(" for `{model}`"));
+        reject!("it has no results{for_model}; it needs rows with `task_id` and `passed`");
+    }
+    Ok(results)
+}
+
+/// `None` if the task was skipped.
+fn finished(row: &Row, task: &str) -> Result<Option<Finished>> {
+    if is_skipped(row)? {
+        return Ok(None);
+    }
+    let stratum = composed(&row.field("stratum").to_lowercase());
+    Ok(Some(Finished {
+        passed: flag(row, "passed")?,
+        cluster: None,
+        stratum: (!stratum.is_empty()).then_some(stratum),
+        amounts: amounts(row, task),
+    }))
+}
+
+fn is_skipped(row: &Row) -> Result<bool> {
+    if row.field("passed").to_lowercase().starts_with("skip") {
+        return Ok(true);
+    }
+    Ok(!row.field("skipped").is_empty() && flag(row, "skipped")?)
+}
+
+fn flag(row: &Row, name: &str) -> Result<bool> {
+    match row.field(name).to_lowercase().as_str() {
+        "true" | "1" | "1.0" | "1,0" | "1.00" | "yes" | "y" | "pass" | "passed" | "wahr"
+        | "vrai" | "verdadero" => Ok(true),
+        "false" | "0" | "0.0" | "0,0" | "0.00" | "no" | "n" | "fail" | "failed" | "falsch"
+        | "faux" | "falso" => Ok(false),
+        other => reject!(
+            "{}: `{name}` is `{other}`; write true or false, or set `skipped` to true",
+            row.place
+        ),
+    }
+}
+
+fn amounts(row: &Row, task: &str) -> BTreeMap<&'static str, Amount> {
+    let mut amounts = BTreeMap::new();
+    for (name, columns) in AMOUNTS {
+        let mut cells = columns.iter().map(|column| row.field(column));
+        let Some(text) = cells.find(|text| !text.is_empty()) else {
+            continue;
+        };
+        let amount = match amount(name, text) {
+            Some(value) => Amount::Known(value),
+            None => Amount::Unreadable(format!("`{task}` has `{text}`")),
+        };
+        amounts.insert(name, amount);
+    }
+    amounts
+}
+
+/// A number with a decimal point or comma, unless that mark may just as well separate thousands.
+fn amount(name: &str, text: &str) -> Option<f64> {
+    let looks_grouped = pattern!(r"^[1-9]\d{0,2}[.,]\d{3}$").is_match(text);
+    let is_to_the_millisecond = name == "seconds" && !text.contains(',');
+    if looks_grouped && !is_to_the_millisecond {
+        return None;
+    }
+    let value: f64 = text.replace(',', ".").parse().ok()?;
+    (0.0..1e15).contains(&value).then_some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn passes(text: &str, model: Option<&str>) -> BTreeMap<String, Option<bool>> {
+        parse(text, model)
+            .unwrap()
+            .into_iter()
+            .map(|(task, row)| (task, row.map(|row| row.passed)))
+            .collect()
+    }
+
+    #[test]
+    fn a_mark_that_may_separate_thousands_is_never_guessed() {
+        let seconds = ["1,5", "1.234", "0,250", "1,234", "1.234,5", "-1", "NaN"]
+            .map(|text| amount("seconds", text));
+        assert_eq!(
+            seconds,
+            [Some(1.5), Some(1.234), Some(0.25), None, None, None, None]
+        );
+        assert_eq!(
+            ["1234.0", "1.234"].map(|text| amount("tokens", text)),
+            [Some(1234.0), None]
+        );
+    }
+
+    #[test]
+    fn the_last_row_counts_and_a_skipped_one_is_no_failure() {
+        let rows = r#"{"task_id":"a","passed":false,"cost_usd":NaN}
+            {"task_id":"b","passed":true}
+            {"task_id":"a","passed":true,"skipped":false}
+            {"task_id":"b","passed":false,"skipped":true}"#;
+        assert_eq!(
+            passes(rows, None),
+            [("a".into(), Some(true)), ("b".into(), None)].into()
+        );
+    }
+
+    #[test]
+    fn a_task_is_the_same_however_its_accents_are_stored() {
+        assert_eq!(
+            passes("task_id,passed\ncafe\u{301},1", None),
+            [("caf\u{e9}".into(), Some(true))].into()
+        );
+    }
+
+    #[test]
+    fn doubtful_rows_are_refused_by_line() {
+        let error = |text, model| parse(text, model).unwrap_err().to_string();
+        assert!(
+            error("task_id,passed\na,true\nb,0.5", None).starts_with("line 3: `passed` is `0.5`")
+        );
+        assert!(error("task_id,passed\na,", None).starts_with("line 2"));
+        assert!(error("task_id,passed\na,1,0", None).contains("more cells"));
+        let two_models = "task_id,model,passed\na,x,1\na,y,0";
+        assert!(error(two_models, None).contains("--model-a"));
+        assert_eq!(passes(two_models, Some("x"))["a"], Some(true));
+    }
+
+    /// How a spreadsheet may write a failure and a pass.
+    const SPELLINGS: [[&str; 2]; 3] = [["FALSE", "TRUE"], ["0", "1"], ["fail", " Pass "]];
+
+    proptest! {
+        #[test]
+        fn a_spreadsheets_habits_change_nothing(
+            results in prop::collection::btree_map("[a-z0-9][a-z.,;]{0,6}", any::<bool>(), 1..8),
+            delimiter in "[,;\t]",
+            title in "(Results, run 2\n\n|sep=;\n)?",
+            header in "(task_id|Task ID|TASK_ID)",
+            gap in "(\n|;;\n)?",
+            spelling in 0..SPELLINGS.len(),
+        ) {
+            let gap = gap.replace(';', &delimiter);
+            let mut text = format!("{title}{header}{delimiter}Passed\n");
+            let mut expected = BTreeMap::new();
+            for (task, passed) in results {
+                let word = SPELLINGS[spelling][usize::from(passed)];
+                text += &format!("\"{task}\"{delimiter}{word}\n{gap}");
+                expected.insert(task, Some(passed));
+            }
+            prop_assert_eq!(passes(&text, None), expected);
+        }
+    }
+}
