@@ -1,104 +1,168 @@
 //! Matches the strings in a reply to the rows of a ladder.
 
+use std::collections::HashSet;
+
 use optotype_base::pattern;
 
-use crate::reply::without_thinking;
+use crate::reply::thinking::without_thinking;
 
-/// What the reply gave for each of `truths`, or `None` if it holds neither a string nor an admission.
+/// What the reply gave for each of `truths`, or `None` if it holds neither a string nor an
+/// admission.
 pub fn match_rows(reply: &str, truths: &[&str], alphabet: &str) -> Option<Vec<Option<String>>> {
     let reply = without_thinking(reply);
-    let length = truths.first()?.chars().count();
-    let mut offered = offered_strings(reply, truths, alphabet, length);
+    let ladder = Ladder {
+        truths,
+        length: truths.first()?.chars().count(),
+        kinds: CharacterKinds::of(alphabet),
+    };
+    let mut offered = ladder.strings_offered_in(reply);
     if offered.is_empty() {
-        let admits = pattern!(
-            r"(?i)\?|can(no|['’])t|unable|illegible|unreadable|not (legible|readable)|too (small|blurr)|\bno (text|numbers|strings)"
-        );
-        return admits.is_match(reply).then(|| vec![None; truths.len()]);
+        return admits_defeat(reply).then(|| vec![None; truths.len()]);
     }
     // A model that loops repeats itself, and only the first few strings can be its real attempt.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     offered.retain(|string| seen.insert(string.clone()));
     offered.truncate(4 * truths.len());
-
-    // The closest pairs go first, so exact matches are found in any order; ties go to the nearer place in the list.
-    let mut pairs: Vec<(usize, usize, usize, usize)> = Vec::new();
-    for (row, truth) in truths.iter().enumerate() {
-        pairs.extend(offered.iter().enumerate().map(|(place, string)| {
-            (
-                strsim::levenshtein(truth, string),
-                row.abs_diff(place),
-                row,
-                place,
-            )
-        }));
-    }
-    pairs.sort_unstable();
-    let (mut rows, mut used) = (vec![None; truths.len()], vec![false; offered.len()]);
-    for (_, _, row, place) in pairs {
-        if rows[row].is_none() && !used[place] {
-            (rows[row], used[place]) = (Some(offered[place].clone()), true);
-        }
-    }
-    Some(rows)
+    Some(pair_off(truths, offered))
 }
 
-fn offered_strings(reply: &str, truths: &[&str], alphabet: &str, length: usize) -> Vec<String> {
-    let has = |test: fn(char) -> bool| alphabet.chars().any(test);
-    let (digits, upper, lower) = (
-        has(char::is_numeric),
-        has(char::is_uppercase),
-        has(char::is_lowercase),
-    );
-    let is_script = |c: char| c.is_alphabetic() && !c.is_uppercase() && !c.is_lowercase();
-    let same_kind = |c: char| {
-        (digits && c.is_numeric())
-            || (upper && c.is_uppercase())
-            || (lower && c.is_lowercase())
-            || (has(is_script) && is_script(c))
-    };
-    // Case is no error where the alphabet has only one.
-    let in_alphabet_case = |word: &str| {
-        if upper && !lower {
+fn admits_defeat(reply: &str) -> bool {
+    let admission = pattern!(concat!(
+        r"(?i)\?|can(no|['’])t|unable|illegible|unreadable|not (legible|readable)",
+        r"|too (small|blurr)|\bno (text|numbers|strings)"
+    ));
+    admission.is_match(reply)
+}
+
+/// A string that may be meant for a row. The fields are in the order that ranks these.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Pairing {
+    edits: usize,
+    places_apart: usize,
+    row: usize,
+    place: usize,
+}
+
+/// The closest pairs go first, so exact matches are found in any order.
+fn pair_off(truths: &[&str], offered: Vec<String>) -> Vec<Option<String>> {
+    let mut pairings = Vec::new();
+    for (row, truth) in truths.iter().enumerate() {
+        for (place, string) in offered.iter().enumerate() {
+            pairings.push(Pairing {
+                edits: strsim::levenshtein(truth, string),
+                places_apart: row.abs_diff(place),
+                row,
+                place,
+            });
+        }
+    }
+    pairings.sort_unstable();
+    let mut unused: Vec<Option<String>> = offered.into_iter().map(Some).collect();
+    let mut rows = vec![None; truths.len()];
+    for Pairing { row, place, .. } in pairings {
+        if rows[row].is_none() {
+            rows[row] = unused[place].take();
+        }
+    }
+    rows
+}
+
+/// The strings that were shown, which say what an attempt at one looks like.
+struct Ladder<'a> {
+    truths: &'a [&'a str],
+    /// Of each, in characters.
+    length: usize,
+    kinds: CharacterKinds,
+}
+
+impl Ladder<'_> {
+    fn strings_offered_in(&self, reply: &str) -> Vec<String> {
+        let mut offered = Vec::new();
+        for line in reply.replace("\\n", "\n").lines() {
+            let words = self.words_of(line);
+            let is_alone = words.len() == 1;
+            for word in words {
+                if self.is_attempt(&word, is_alone) {
+                    offered.push(self.kinds.in_own_case(&word));
+                }
+            }
+        }
+        offered
+    }
+
+    fn words_of(&self, line: &str) -> Vec<String> {
+        let unnumbered = pattern!(r"^\s*\d{1,2}[.):]\s+").replace(line, "");
+        let words: Vec<String> = unnumbered
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect();
+        // As in "23,456" or "2 3 4 5 6".
+        let joined = words.concat();
+        if joined.chars().count() == self.length && self.kinds.cover(&joined) {
+            return vec![joined];
+        }
+        words
+    }
+
+    fn is_attempt(&self, word: &str, is_alone_on_its_line: bool) -> bool {
+        let shortest = self.length.div_ceil(2).max(3);
+        let longest = 2 * self.length;
+        if !(shortest..=longest).contains(&word.chars().count()) {
+            return false;
+        }
+        let is_prose = !is_alone_on_its_line && word.chars().skip(1).all(char::is_lowercase);
+        self.is_near_a_truth(word) || (self.kinds.cover(word) && !is_prose)
+    }
+
+    fn is_near_a_truth(&self, word: &str) -> bool {
+        let word = self.kinds.in_own_case(word);
+        let mut truths = self.truths.iter();
+        truths.any(|truth| 2 * strsim::levenshtein(truth, &word) < self.length)
+    }
+}
+
+/// The kinds of character that an alphabet has.
+struct CharacterKinds {
+    digits: bool,
+    upper: bool,
+    lower: bool,
+    caseless: bool,
+}
+
+impl CharacterKinds {
+    fn of(alphabet: &str) -> Self {
+        Self {
+            digits: alphabet.contains(char::is_numeric),
+            upper: alphabet.contains(char::is_uppercase),
+            lower: alphabet.contains(char::is_lowercase),
+            caseless: alphabet.contains(is_caseless_letter),
+        }
+    }
+
+    fn cover(&self, word: &str) -> bool {
+        word.chars().all(|c| {
+            (self.digits && c.is_numeric())
+                || (self.upper && c.is_uppercase())
+                || (self.lower && c.is_lowercase())
+                || (self.caseless && is_caseless_letter(c))
+        })
+    }
+
+    /// Case is no error where the alphabet has only one.
+    fn in_own_case(&self, word: &str) -> String {
+        if self.upper && !self.lower {
             word.to_uppercase()
-        } else if lower && !upper {
+        } else if self.lower && !self.upper {
             word.to_lowercase()
         } else {
             word.to_owned()
         }
-    };
-    let near_a_truth = |word: &str| {
-        truths
-            .iter()
-            .any(|truth| 2 * strsim::levenshtein(truth, word) < length)
-    };
-
-    let mut offered = Vec::new();
-    for line in reply.replace("\\n", "\n").lines() {
-        let line = pattern!(r"^\s*\d{1,2}[.):]\s+").replace(line, "");
-        let words: Vec<&str> = line
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .collect();
-        // As in "23,456" or "2 3 4 5 6".
-        let joined = words.concat();
-        let words = if joined.chars().count() == length && joined.chars().all(same_kind) {
-            vec![joined.as_str()]
-        } else {
-            words
-        };
-        let alone = words.len() == 1;
-        for word in words {
-            let (count, folded) = (word.chars().count(), in_alphabet_case(word));
-            if !(length.div_ceil(2).max(3)..=2 * length).contains(&count) {
-                continue;
-            }
-            let prose = !alone && word.chars().skip(1).all(char::is_lowercase);
-            if near_a_truth(&folded) || (word.chars().all(same_kind) && !prose) {
-                offered.push(folded);
-            }
-        }
     }
-    offered
+}
+
+fn is_caseless_letter(c: char) -> bool {
+    c.is_alphabetic() && !c.is_uppercase() && !c.is_lowercase()
 }
 
 #[cfg(test)]
@@ -110,12 +174,12 @@ mod tests {
     const TRUTHS: [&str; 3] = ["23456", "98765", "44829"];
 
     fn rows(reply: &str) -> Option<String> {
-        match_rows(reply, &TRUTHS, "23456789").map(|rows| {
-            rows.iter()
-                .map(|row| row.as_deref().unwrap_or("-"))
-                .collect::<Vec<_>>()
-                .join(" ")
-        })
+        let rows = match_rows(reply, &TRUTHS, "23456789")?;
+        let shown: Vec<&str> = rows
+            .iter()
+            .map(|row| row.as_deref().unwrap_or("-"))
+            .collect();
+        Some(shown.join(" "))
     }
 
     #[test]
@@ -163,10 +227,13 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_row_is_correct_exactly_when_its_string_was_given(words in prop::collection::vec("23456|98765|44829|[2-9]{5}|[a-z]{1,9}", 0..10)) {
+        fn a_row_is_correct_exactly_when_its_string_was_given(
+            words in prop::collection::vec("23456|98765|44829|[2-9]{5}|[a-z]{1,9}", 0..10),
+        ) {
             let rows = match_rows(&words.join("\n"), &TRUTHS, "23456789").unwrap_or(vec![None; 3]);
             for (row, truth) in rows.iter().zip(TRUTHS) {
-                prop_assert_eq!(row.as_deref() == Some(truth), words.iter().any(|word| word == truth));
+                let was_given = words.iter().any(|word| word == truth);
+                prop_assert_eq!(row.as_deref() == Some(truth), was_given);
             }
         }
     }

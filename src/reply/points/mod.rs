@@ -1,0 +1,34 @@
+//! Finds labelled points in a reply. Their scale and axis order are left to the fit, since syntax
+//! reveals neither.
+
+mod labels;
+mod pairs;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use optotype_base::pattern;
+
+use crate::reply::thinking::without_thinking;
+
+/// The pair given for each of the `asked` labels that got one.
+pub fn labelled(reply: &str, asked: &[String]) -> BTreeMap<String, [f64; 2]> {
+    let reply = pattern!(r"(?s)Thought:.*?Action:").replace_all(without_thinking(reply), "");
+    let points_in = |text: &str| labels::assign(text, &pairs::find(text), asked);
+    // Working in the prose may use other numbers than the answer does.
+    let fenced = points_in(&fenced_blocks(&reply));
+    if fenced.is_empty() {
+        points_in(&reply)
+    } else {
+        fenced
+    }
+}
+
+fn fenced_blocks(text: &str) -> String {
+    let blocks: Vec<String> = pattern!(r"(?s)```[a-zA-Z]*(.*?)(?:```|$)")
+        .captures_iter(text)
+        .map(|block| block[1].to_owned())
+        .collect();
+    blocks.join("\n")
+}
