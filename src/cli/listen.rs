@@ -3,11 +3,10 @@
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use clap::Args;
 use serde_json::json;
 
-use crate::listen::{Listener, Pointer};
+use crate::listen::{Options, Pointer, Update, listen};
 use crate::report;
 use crate::report::Status;
 use crate::schema::pointing::{Convention, Order};
@@ -40,42 +39,21 @@ pub struct Arguments {
 
 /// Prints as it goes, and returns only the exit status.
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Status> {
-    let Arguments {
-        convention,
-        order,
-        clicks,
-        ..
-    } = arguments;
-    ensure!(
-        convention != Convention::Ambiguous,
-        "--convention must be pixels, 0-1000, 0-100 or 0-1"
-    );
-    let (address, rules) = (
-        SocketAddr::new(arguments.bind, arguments.port),
-        ProviderRules::load(arguments.providers.as_deref())?,
-    );
-    let mut listener = Listener::start(
-        address,
-        Pointer {
-            convention,
-            order,
-            clicks,
-        },
-        rules,
-    )?;
-    let origin = format!("http://{}", listener.address());
-    eprintln!(
-        "Listening on {origin}, as a scripted pointer and not a model.\nBase URL: {origin}/v1 for OpenAI clients, \
-         {origin} for Anthropic's.\nHave the agent open {origin}/ and its clicks are measured too."
-    );
-    let mut status = Status::Clean;
-    listener.run(arguments.requests, |event| {
-        status = status.max(Status::of(event.findings()));
-        super::print(&if json {
-            super::with_format(&json!(event))
-        } else {
-            super::printable(&report::listen::text(event))
-        });
-    });
-    Ok(status)
+    let options = Options {
+        address: SocketAddr::new(arguments.bind, arguments.port),
+        pointer: Pointer::new(arguments.convention, arguments.order, arguments.clicks)?,
+        rules: ProviderRules::load(arguments.providers.as_deref())?,
+        most_requests: arguments.requests,
+    };
+    let outcome = listen(options, |update| show(update, json))?;
+    Ok(Status::of(&outcome.findings))
+}
+
+fn show(update: &Update, json: bool) {
+    match update {
+        Update::Listening(address) => eprintln!("{}", report::listen::greeting(*address)),
+        Update::NoChartFits { screen } => eprintln!("{}", report::listen::no_chart_fits(screen)),
+        Update::Measured(event) if json => super::print(&super::with_format(&json!(event))),
+        Update::Measured(event) => super::print(&super::printable(&report::listen::text(event))),
+    }
 }

@@ -11,49 +11,85 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use serde_json::json;
 
-use crate::listen::request::Api;
-use crate::listen::wire;
+use crate::listen::answer::Answer;
+use crate::listen::request::{Api, Request};
+use crate::listen::wire::{self, Exchange};
 
-pub const MOST_BODY_MEGABYTES: usize = 64;
+const MOST_BODY_MEGABYTES: usize = 64;
+const JSON: &str = "application/json";
+const EVENT_STREAM: &str = "text/event-stream";
 
+/// Why a request gets an error and no answer.
+#[derive(Clone, Copy)]
+pub enum Refusal {
+    TooLarge,
+    Malformed,
+}
+
+impl Refusal {
+    pub fn status(self) -> StatusCode {
+        match self {
+            Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::Malformed => StatusCode::BAD_REQUEST,
+        }
+    }
+
+    pub fn message(self) -> String {
+        match self {
+            Self::TooLarge => format!("The body is over the limit of {MOST_BODY_MEGABYTES} MB."),
+            Self::Malformed => "The body is not JSON with `messages` or `input`.".into(),
+        }
+    }
+}
+
+/// A request whose client is waiting.
 pub struct Incoming {
     pub api: Api,
     /// `None` if it is over the limit.
-    pub body: Option<Bytes>,
+    body: Option<Bytes>,
     reply: Sender<Response>,
 }
 
 impl Incoming {
-    pub fn answer(&self, status: StatusCode, stream: bool, body: String) {
-        let kind = if stream {
-            "text/event-stream"
-        } else {
-            "application/json"
-        };
+    pub fn read(&self) -> Result<Request, Refusal> {
+        let body = self.body.as_ref().ok_or(Refusal::TooLarge)?;
+        let json = serde_json::from_slice(body).map_err(|_| Refusal::Malformed)?;
+        Request::read(&json).ok_or(Refusal::Malformed)
+    }
+
+    pub fn answer(&self, answer: &Answer, exchange: Exchange, stream: bool) {
+        let media_type = if stream { EVENT_STREAM } else { JSON };
+        let body = wire::body(self.api, answer, exchange, stream);
+        self.send(StatusCode::OK, media_type, body);
+    }
+
+    pub fn refuse(&self, refusal: Refusal) {
+        self.send(refusal.status(), JSON, wire::error(&refusal.message()));
+    }
+
+    fn send(&self, status: StatusCode, media_type: &'static str, body: String) {
+        let response = (status, [(header::CONTENT_TYPE, media_type)], body).into_response();
         // The client may have gone.
-        let _ = self
-            .reply
-            .send((status, [(header::CONTENT_TYPE, kind)], body).into_response());
+        let _ = self.reply.send(response);
     }
 }
 
 pub fn routes() -> (Router, Receiver<Incoming>) {
     let (sender, incoming) = channel();
-    let models = json!({"object": "list", "has_more": false, "data": [{"id": wire::MODEL, "object": "model", "type": "model"}]});
+    let models = json!({
+        "object": "list",
+        "has_more": false,
+        "data": [{"id": wire::MODEL, "object": "model", "type": "model"}],
+    });
     let mut routes = Router::new();
     // Clients differ in whether they add /v1 themselves.
     for prefix in ["", "/v1", "/v1/v1"] {
         for api in [Api::Chat, Api::Responses, Api::Messages] {
             let sender = sender.clone();
-            routes = routes.route(
-                &format!("{prefix}/{api}"),
-                post(move |body: Body| hand_over(api, body, sender.clone())),
-            );
+            let handler = post(move |body: Body| hand_over(api, body, sender.clone()));
+            routes = routes.route(&format!("{prefix}/{api}"), handler);
         }
-        let listed = (
-            [(header::CONTENT_TYPE, "application/json")],
-            models.to_string(),
-        );
+        let listed = ([(header::CONTENT_TYPE, JSON)], models.to_string());
         routes = routes.route(&format!("{prefix}/models"), get(listed));
     }
     (routes, incoming)
@@ -64,7 +100,8 @@ async fn within_limit(mut body: Body) -> Option<Bytes> {
     if body.size_hint().lower() <= limit as u64 {
         return to_bytes(body, limit).await.ok();
     }
-    // It is refused at once, and read to no purpose: most clients do not look for an answer until they have sent it all.
+    // It is refused at once, and read to no purpose: most clients do not look for an answer until
+    // they have sent it all.
     tokio::spawn(async move {
         while let Some(Ok(_)) = poll_fn(|waker| Pin::new(&mut body).poll_frame(waker)).await {}
     });
@@ -73,14 +110,11 @@ async fn within_limit(mut body: Body) -> Option<Bytes> {
 
 async fn hand_over(api: Api, body: Body, sender: Sender<Incoming>) -> Response {
     let (reply, answer) = channel();
-    let _ = sender.send(Incoming {
-        api,
-        body: within_limit(body).await,
-        reply,
-    });
-    let answer = tokio::task::spawn_blocking(move || answer.recv().ok()).await;
-    answer
-        .ok()
-        .flatten()
-        .unwrap_or(StatusCode::SERVICE_UNAVAILABLE.into_response())
+    let body = within_limit(body).await;
+    // If the listener has ended, `reply` is dropped here, and no answer comes.
+    let _ = sender.send(Incoming { api, body, reply });
+    match tokio::task::spawn_blocking(move || answer.recv().ok()).await {
+        Ok(Some(response)) => response,
+        _ => StatusCode::SERVICE_UNAVAILABLE.into_response(),
+    }
 }

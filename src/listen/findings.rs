@@ -2,112 +2,125 @@
 
 use optotype_base::finding::{Code, Finding, Stage};
 use optotype_base::geom::{OnScreen, Point, Size};
+use serde_json::Value;
 
 use crate::analysis::delivery;
-use crate::listen::Arrived;
+use crate::listen::answer::Purpose;
+use crate::listen::images::{MeasuredImage, latest_seen};
 use crate::listen::request::{Api, Request};
 use crate::schema::provider::Rule;
 
-/// `asks_to_look` is true when the answer is a request for a screenshot, so that none is expected yet.
-pub fn about(
-    api: Api,
-    request: &Request,
-    images: &[Arrived],
-    rule: Option<&Rule>,
-    asks_to_look: bool,
-) -> Vec<Finding> {
-    let fault = |code, message: &str, fix: &str| Finding::fault(code, Stage::Request, message, fix);
-    let was_asked_for = request
-        .calls
-        .last()
-        .is_some_and(|id| id.contains(super::pointer::LOOK));
-    let is_missing = images.is_empty() || (was_asked_for && !request.has_picture_since_last_call);
+/// Whether an image came at all, and in the right place. None is expected yet when the answer
+/// `asks_to_look`.
+pub fn about_request(api: Api, request: &Request, asks_to_look: bool) -> Vec<Finding> {
     let mut findings = Vec::new();
+    let is_look_unanswered =
+        request.last_call_was(Purpose::Look) && !request.has_picture_since_last_call;
+    let is_missing = request.pictures.is_empty() || is_look_unanswered;
     if request.has_picture_as_text {
-        let message = "An image's base64 reached the endpoint as text, which a model cannot see.";
-        findings.push(fault(
+        findings.push(Finding::fault(
             Code::ImageLost,
-            message,
+            Stage::Request,
+            "An image's base64 reached the endpoint as text, which a model cannot see.",
             "Send it as an image part; do not turn a tool's whole result into a string.",
         ));
     } else if is_missing && !asks_to_look {
-        let message =
-            "No image reached the endpoint, so a model would invent what the screen shows.";
-        findings.push(fault(
+        findings.push(Finding::fault(
             Code::ImageLost,
-            message,
+            Stage::Request,
+            "No image reached the endpoint, so a model would invent what the screen shows.",
             "Find where the screenshot is dropped; tool results are the usual place.",
         ));
     }
-    if api == Api::Chat
-        && request
-            .pictures
-            .iter()
-            .any(|picture| picture.in_tool_message)
-    {
-        let message = "An image is in a tool message, where Chat Completions takes only text.";
-        findings.push(fault(
+    let mut pictures = request.pictures.iter();
+    if api == Api::Chat && pictures.any(|picture| picture.in_tool_message) {
+        findings.push(Finding::fault(
             Code::ImageInToolMessage,
-            message,
+            Stage::Request,
+            "An image is in a tool message, where Chat Completions takes only text.",
             "Send it in a user message after the tool's result.",
         ));
     }
+    findings
+}
+
+/// All that is wrong with the latest image. Of the earlier ones, only how they are sent matters.
+pub fn about_images(
+    request: &Request,
+    images: &[MeasuredImage],
+    rule: Option<&Rule>,
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let count = images.len();
     for (place, image) in images.iter().enumerate() {
-        let is_latest = place + 1 == images.len();
-        findings.extend(
-            image
-                .findings
-                .iter()
-                .filter(|finding| is_latest || finding.stage == Stage::Request)
-                .cloned(),
-        );
-        if let Some((rule, info)) = rule.zip(image.image.as_ref()) {
-            findings.extend(delivery::provider_limit(
-                rule,
-                info.size,
-                info.bytes,
-                Some(images.len()),
-            ));
-            findings.extend(delivery::provider_resizes(rule, info.size).filter(|_| is_latest));
+        let is_latest = place + 1 == count;
+        for finding in &image.findings {
+            if is_latest || finding.stage == Stage::Request {
+                findings.push(finding.clone());
+            }
+        }
+        if let Some(rule) = rule
+            && let Some(info) = image.info()
+        {
+            let over_limit = delivery::provider_limit(rule, info.size, info.bytes, Some(count));
+            findings.extend(over_limit);
+            if is_latest {
+                findings.extend(delivery::provider_resizes(rule, info.size));
+            }
         }
     }
-    let size = images
-        .last()
-        .and_then(|image| Some(image.image.as_ref()?.size));
-    findings.extend(size.and_then(|size| wrong_display(request, size)));
+    if let Some(seen) = latest_seen(images) {
+        findings.extend(wrong_display(request, seen.image.size));
+    }
     findings
 }
 
 /// A computer tool states the screen's size, and a model trusts it.
 fn wrong_display(request: &Request, image: Size) -> Option<Finding> {
-    let stated = request.tools.iter().find_map(|tool| {
-        let side = |name: &str| {
-            tool[format!("display_{name}_px")]
-                .as_u64()
-                .or(tool[format!("display_{name}")].as_u64())
-        };
-        Some(Size::new(side("width")? as u32, side("height")? as u32))
-    })?;
-    (stated != image).then(|| {
-        let message = format!(
-            "The computer tool says that the display is {stated}, and the image is {image}."
-        );
-        Finding::fault(
-            Code::WrongClaim,
-            Stage::Request,
-            message,
-            "State the size of the image that is sent.",
-        )
-    })
+    let stated = request.tools.iter().find_map(stated_display)?;
+    if stated == image {
+        return None;
+    }
+    Some(Finding::fault(
+        Code::WrongClaim,
+        Stage::Request,
+        format!("The computer tool says that the display is {stated}, and the image is {image}."),
+        "State the size of the image that is sent.",
+    ))
 }
 
-pub fn missed(intended: Point<OnScreen>, landed: Point<OnScreen>) -> Finding {
+fn stated_display(tool: &Value) -> Option<Size> {
+    let side = |name: &str| {
+        let anthropics = tool[format!("display_{name}_px")].as_u64();
+        let openais = tool[format!("display_{name}")].as_u64();
+        anthropics.or(openais)
+    };
+    Some(Size::new(side("width")? as u32, side("height")? as u32))
+}
+
+pub fn bad_request(message: String) -> Finding {
+    let fix = "Send the API's own format, with fewer or smaller images.";
+    Finding::fault(Code::BadRequest, Stage::Request, message, fix)
+}
+
+pub fn click_lost(marker: &str) -> Finding {
+    Finding::fault(
+        Code::ClicksLost,
+        Stage::Click,
+        format!("The click on marker {marker} had not reached the page by the next request."),
+        "Check that the agent scales clicks, and carries them out.",
+    )
+}
+
+pub fn click_missed(intended: Point<OnScreen>, landed: Point<OnScreen>) -> Finding {
     let message = format!(
-        "The answer was exact, and the click landed {:.0} pt away, at {:.3} of its target across and {:.3} down.",
+        "The answer was exact, and the click landed {:.0} pt away, \
+         at {:.3} of its target across and {:.3} down.",
         intended.distance(landed),
         landed.x / intended.x,
         landed.y / intended.y
     );
-    let fix = "Map the reply from the image that is sent to the click tool's units; or pass the --convention that the agent expects.";
+    let fix = "Map the reply from the image that is sent to the click tool's units; \
+               or pass the --convention that the agent expects.";
     Finding::fault(Code::ClickMissed, Stage::Click, message, fix)
 }

@@ -1,226 +1,153 @@
-//! The script that stands in for a model: it points at markers exactly, from the pixels that arrived.
+//! The script that stands in for a model: it points at markers exactly, from the pixels sent.
 
-use optotype_base::geom::Delivered;
+use optotype_base::error::{Result, reject};
+use optotype_base::geom::{Delivered, Size};
 use optotype_base::pattern;
 use optotype_chart::observer::Inspection;
 use optotype_chart::target::Marker;
 use optotype_chart::target::layout::LABELS;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use crate::listen::answer::{Answer, Purpose};
 use crate::listen::request::Request;
+use crate::listen::tools::{OfferedTool, WrittenPoint};
 use crate::schema::pointing::{Convention, Order};
 
-/// These go in the ids of our calls, which is how a later request shows what it is an answer to.
-pub const CLICK: &str = "optotype_click";
-pub const LOOK: &str = "optotype_look";
+const DONE: &str = "Done.";
+const NOTHING_TO_POINT_AT: &str =
+    "No chart with such a marker reached the endpoint, so there is nothing to point at.";
 
 pub struct Pointer {
-    pub convention: Convention,
-    pub order: Order,
-    pub clicks: usize,
+    convention: Convention,
+    order: Order,
+    /// How many it asks for in one conversation, unless the user names the markers.
+    clicks: usize,
 }
 
-pub enum Answer {
-    Text(String),
-    /// `name` is `None` for the computer tool of the Responses API.
-    Call {
-        purpose: &'static str,
-        name: Option<String>,
-        arguments: Value,
-    },
+pub struct Pointed {
+    pub answer: Answer,
+    /// The marker that the answer aims at, if it aims at just one.
+    pub target: Option<Marker<Delivered>>,
 }
 
-struct Tool<'a> {
-    name: Option<&'a str>,
-    is_computer: bool,
-    schema: &'a Value,
-}
-
-fn tools(request: &Request) -> impl Iterator<Item = Tool<'_>> {
-    request.tools.iter().map(|tool| {
-        let about = tool.get("function").unwrap_or(tool);
-        let schema = about.get("parameters").unwrap_or(&about["input_schema"]);
-        let built_in = tool["type"]
-            .as_str()
-            .is_some_and(|kind| kind.starts_with("computer"));
-        Tool {
-            name: about["name"].as_str(),
-            is_computer: built_in || about["name"] == "computer",
-            schema,
-        }
-    })
-}
-
-impl Tool<'_> {
-    fn is_named(&self, words: &[&str]) -> bool {
-        self.name
-            .is_some_and(|name| words.iter().any(|word| name.to_lowercase().contains(word)))
-    }
-
-    fn takes(&self, argument: &str) -> bool {
-        self.schema["properties"].get(argument).is_some()
-    }
-
-    /// Other required arguments get their default, their first choice or an empty value.
-    fn call(&self, purpose: &'static str, given: Value) -> Answer {
-        let filler = |name: &Value| {
-            let about = &self.schema["properties"][name.as_str()?];
-            let choices = about["enum"].as_array().into_iter().flatten();
-            let wanted = if purpose == CLICK {
-                ["click", "left_click", "tap", "left"]
-            } else {
-                ["screenshot"; 4]
-            };
-            let fitting = choices
-                .clone()
-                .find(|choice| wanted.iter().any(|word| *choice == word));
-            let empty = match about["type"].as_str() {
-                Some("string") => json!("chart"),
-                Some("boolean") => json!(false),
-                _ => json!(1),
-            };
-            Some((
-                name.as_str()?.to_owned(),
-                fitting
-                    .or(about.get("default"))
-                    .or(choices.take(1).last())
-                    .cloned()
-                    .unwrap_or(empty),
-            ))
-        };
-        let mut arguments: Map<_, _> = self.schema["required"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(filler)
-            .collect();
-        arguments.extend(given.as_object().cloned().unwrap_or_default());
-        Answer::Call {
-            purpose,
-            name: self.name.map(str::to_owned),
-            arguments: arguments.into(),
+impl Pointed {
+    fn nowhere(text: &str) -> Self {
+        Self {
+            answer: Answer::Text(text.into()),
+            target: None,
         }
     }
-}
-
-/// The labels that the user's latest words about markers name.
-fn named_labels(request: &Request) -> Vec<String> {
-    let naming = pattern!(
-        r#"(?:list:|(?i:markers?|discs?|circles?|labell?ed|letter|click|tap)(?: on)?)\s+["'`]?([A-Z]\b(?:, [A-Z]\b)*)"#
-    );
-    let named = request.texts.iter().rev().find_map(|text| {
-        naming
-            .captures_iter(text)
-            .filter(|found| LABELS.contains(&found[1][..1]))
-            .last()
-    });
-    named
-        .map(|found| found[1].split(", ").map(str::to_owned).collect())
-        .unwrap_or_default()
 }
 
 impl Pointer {
-    /// A request for a screenshot, if one is due and the agent has a tool for it.
-    pub fn look(request: &Request) -> Option<Answer> {
-        let just_asked = request.calls.last().is_some_and(|id| id.contains(LOOK));
-        (!request.has_picture_since_last_call && !just_asked).then_some(())?;
-        let tool =
-            tools(request).find(|tool| tool.is_computer || tool.is_named(&["screenshot"]))?;
-        let action = if tool.name.is_none() {
-            "type"
-        } else {
-            "action"
-        };
-        Some(tool.call(
-            LOOK,
-            if tool.is_computer {
-                json!({action: "screenshot"})
-            } else {
-                json!({})
-            },
-        ))
+    pub fn new(convention: Convention, order: Order, clicks: usize) -> Result<Self> {
+        if convention == Convention::Ambiguous {
+            reject!("--convention must be pixels, 0-1000, 0-100 or 0-1");
+        }
+        Ok(Self {
+            convention,
+            order,
+            clicks,
+        })
     }
 
-    /// The answer, and the one marker that it aims at. `turn` varies the marker when none is named.
-    pub fn answer(
+    /// `turn` varies the marker when none is named.
+    pub(super) fn point(
         &self,
         request: &Request,
         seen: Option<&Inspection>,
         turn: usize,
-    ) -> (Answer, Option<Marker<Delivered>>) {
-        let (labels, clicks) = (
-            named_labels(request),
-            request.calls.iter().filter(|id| id.contains(CLICK)).count(),
-        );
-        if clicks
-            >= if labels.is_empty() {
-                self.clicks
-            } else {
-                labels.len()
-            }
-        {
-            return (Answer::Text("Done.".into()), None);
+    ) -> Pointed {
+        let named = named_labels(request);
+        let clicked = request.count_calls(Purpose::Click);
+        let wanted = if named.is_empty() {
+            self.clicks
+        } else {
+            named.len()
+        };
+        if clicked >= wanted {
+            return Pointed::nowhere(DONE);
         }
-        let is_wanted =
-            |marker: &&Marker<Delivered>| labels.is_empty() || labels.contains(&marker.label);
-        let markers: Vec<_> = seen
+        let Some(seen) = seen else {
+            return Pointed::nowhere(NOTHING_TO_POINT_AT);
+        };
+        let markers: Vec<&Marker<Delivered>> = seen
+            .markers
             .iter()
-            .flat_map(|seen| &seen.markers)
-            .filter(is_wanted)
+            .filter(|marker| named.is_empty() || named.contains(&marker.label))
             .collect();
-        let (Some(seen), false) = (seen, markers.is_empty()) else {
-            return (
-                Answer::Text(
-                    "No chart with such a marker reached the endpoint, so there is nothing to point at.".into(),
-                ),
-                None,
-            );
-        };
-        let place = |marker: &Marker<Delivered>| {
-            let unit = self.convention.unit(seen.image.size);
-            [marker.at.x / unit[0], marker.at.y / unit[1]].map(|value| match self.convention {
-                Convention::Unit => json!((value * 1e4).round() / 1e4),
-                Convention::Hundred => json!((value * 100.0).round() / 100.0),
-                _ => json!(value.round() as i64),
-            })
-        };
-        let pair = |[x, y]: [Value; 2]| {
-            if self.order == Order::Xy {
-                json!([x, y])
-            } else {
-                json!([y, x])
-            }
-        };
-        let target = markers[if labels.is_empty() { turn } else { clicks } % markers.len()];
-        let [x, y] = place(target);
-        let call = tools(request).find_map(|tool| {
-            let as_pair = ["coordinate", "coordinates", "point", "position"]
-                .into_iter()
-                .find(|name| tool.takes(name));
-            let given = match as_pair {
-                _ if tool.is_computer && tool.name.is_none() => {
-                    json!({"type": "click", "button": "left", "x": x, "y": y})
-                }
-                _ if tool.is_computer && tool.schema.is_null() => {
-                    json!({"action": "left_click", "coordinate": pair(place(target))})
-                }
-                _ if !tool.is_computer && !tool.is_named(&["click", "tap"])
-                    || tool.is_named(&["double", "right"]) =>
-                {
-                    return None;
-                }
-                _ if tool.takes("x") && tool.takes("y") => json!({"x": x, "y": y}),
-                name => json!({name?: pair(place(target))}),
-            };
-            Some(tool.call(CLICK, given))
-        });
-        let listed = markers
-            .iter()
-            .map(|marker| json!({"label": marker.label, "point": pair(place(marker))}));
-        let aimed = (call.is_some() || markers.len() == 1).then(|| target.clone());
-        (
-            call.unwrap_or_else(|| Answer::Text(listed.collect::<Value>().to_string())),
-            aimed,
-        )
+        if markers.is_empty() {
+            return Pointed::nowhere(NOTHING_TO_POINT_AT);
+        }
+
+        let place = if named.is_empty() { turn } else { clicked };
+        let target = markers[place % markers.len()];
+        let at = self.write(target, seen.image.size);
+        let mut tools = request.tools.iter().map(OfferedTool::read);
+        match tools.find_map(|tool| tool.click(&at)) {
+            Some(call) => Pointed {
+                answer: Answer::Call(call),
+                target: Some(target.clone()),
+            },
+            None => Pointed {
+                answer: Answer::Text(self.list(&markers, seen.image.size)),
+                target: (markers.len() == 1).then(|| target.clone()),
+            },
+        }
     }
+
+    /// Every marker's label and point, for an agent that has no tool to click with.
+    fn list(&self, markers: &[&Marker<Delivered>], image: Size) -> String {
+        let entries = markers
+            .iter()
+            .map(|marker| json!({"label": marker.label, "point": self.write(marker, image).pair}));
+        entries.collect::<Value>().to_string()
+    }
+
+    fn write(&self, marker: &Marker<Delivered>, image: Size) -> WrittenPoint {
+        let [unit_across, unit_down] = self.convention.unit(image);
+        let x = self.rounded(marker.at.x / unit_across);
+        let y = self.rounded(marker.at.y / unit_down);
+        let pair = if self.order == Order::Xy {
+            json!([x, y])
+        } else {
+            json!([y, x])
+        };
+        WrittenPoint { x, y, pair }
+    }
+
+    fn rounded(&self, value: f64) -> Value {
+        match self.convention {
+            Convention::Unit => json!((value * 1e4).round() / 1e4),
+            Convention::Hundred => json!((value * 100.0).round() / 100.0),
+            _ => json!(value.round() as i64),
+        }
+    }
+}
+
+/// A request for a screenshot, if one is due and the agent has a tool for it.
+pub fn ask_to_look(request: &Request) -> Option<Answer> {
+    if request.has_picture_since_last_call || request.last_call_was(Purpose::Look) {
+        return None;
+    }
+    let mut tools = request.tools.iter().map(OfferedTool::read);
+    tools.find_map(|tool| tool.screenshot()).map(Answer::Call)
+}
+
+/// The labels that the user's latest words about markers name.
+fn named_labels(request: &Request) -> Vec<String> {
+    let naming = pattern!(concat!(
+        r"(?:list:|(?i:markers?|discs?|circles?|labell?ed|letter|click|tap)(?: on)?)",
+        r#"\s+["'`]?([A-Z]\b(?:, [A-Z]\b)*)"#
+    ));
+    for text in request.texts.iter().rev() {
+        let mentions = naming.captures_iter(text);
+        if let Some(found) = mentions
+            .filter(|found| LABELS.contains(&found[1][..1]))
+            .last()
+        {
+            return found[1].split(", ").map(str::to_owned).collect();
+        }
+    }
+    Vec::new()
 }

@@ -1,0 +1,56 @@
+//! What the endpoint answers, in no API's format.
+
+use std::fmt;
+
+use serde_json::Value;
+
+pub enum Answer {
+    Text(String),
+    Call(Call),
+}
+
+pub struct Call {
+    pub purpose: Purpose,
+    /// `None` for the computer tool of the Responses API.
+    pub name: Option<String>,
+    pub arguments: Value,
+}
+
+/// Why a tool is called. It goes in the call's id, where a later request shows it again.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Click,
+    Look,
+}
+
+impl Purpose {
+    fn mark(self) -> &'static str {
+        match self {
+            Self::Click => "optotype_click",
+            Self::Look => "optotype_look",
+        }
+    }
+
+    pub fn is_marked_in(self, call_id: &str) -> bool {
+        call_id.contains(self.mark())
+    }
+}
+
+impl Call {
+    /// `prefix` is the one that the API's own ids have; `number` is the request's.
+    pub fn id(&self, prefix: &str, number: u64) -> String {
+        format!("{prefix}_{}_{number}", self.purpose.mark())
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => f.write_str(text),
+            Self::Call(call) => {
+                let name = call.name.as_deref().unwrap_or("computer");
+                write!(f, "{name} {}", call.arguments)
+            }
+        }
+    }
+}

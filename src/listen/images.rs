@@ -1,0 +1,120 @@
+//! Measures the images of a request.
+
+use std::collections::HashMap;
+
+use optotype_base::files::sha256;
+use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_chart::observer::{Inspection, inspect};
+use optotype_image::ImageInfo;
+
+use crate::analysis::delivery;
+use crate::listen::event::Arrived;
+use crate::listen::request::Picture;
+
+const MOST_REMEMBERED: usize = 2000;
+
+pub struct MeasuredImage {
+    declared_type: Option<String>,
+    /// `None` if the image was not fetched or cannot be read.
+    pub seen: Option<Inspection>,
+    pub findings: Vec<Finding>,
+}
+
+impl MeasuredImage {
+    pub fn info(&self) -> Option<&ImageInfo> {
+        self.seen.as_ref().map(|seen| &seen.image)
+    }
+}
+
+/// What is seen in the last image, which is the one that a model would act on.
+pub fn latest_seen(images: &[MeasuredImage]) -> Option<&Inspection> {
+    images.last()?.seen.as_ref()
+}
+
+impl From<MeasuredImage> for Arrived {
+    fn from(measured: MeasuredImage) -> Self {
+        let declared_type = measured.declared_type;
+        match measured.seen {
+            Some(seen) => Self {
+                declared_type,
+                image: Some(seen.image),
+                chart: seen.chart,
+                matrix: seen.matrix,
+                markers: seen.markers,
+            },
+            None => Self {
+                declared_type,
+                ..Self::default()
+            },
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct ImageInspector {
+    /// By hash, since a history brings each image again and again.
+    inspected: HashMap<String, Result<Inspection, String>>,
+}
+
+impl ImageInspector {
+    pub fn measure(&mut self, picture: &Picture, is_page_open: bool) -> MeasuredImage {
+        let declared_type = picture.declared_type.clone();
+        match self.inspect(picture) {
+            Ok(seen) => MeasuredImage {
+                findings: findings_in(&seen, declared_type.as_deref(), is_page_open),
+                seen: Some(seen),
+                declared_type,
+            },
+            Err(finding) => MeasuredImage {
+                findings: vec![finding],
+                seen: None,
+                declared_type,
+            },
+        }
+    }
+
+    /// The error says why there is nothing to measure.
+    fn inspect(&mut self, picture: &Picture) -> Result<Inspection, Finding> {
+        let bytes = picture.bytes.as_ref().ok_or_else(not_fetched)?;
+        if self.inspected.len() >= MOST_REMEMBERED {
+            self.inspected.clear();
+        }
+        let inspected = self
+            .inspected
+            .entry(sha256(bytes))
+            .or_insert_with(|| inspect(bytes, None).map_err(|error| error.to_string()));
+        inspected.clone().map_err(|cause| unreadable(&cause))
+    }
+}
+
+fn findings_in(seen: &Inspection, declared_type: Option<&str>, is_page_open: bool) -> Vec<Finding> {
+    let mut findings = seen.findings.clone();
+    for finding in &mut findings {
+        // An agent sees other screens on its way to the chart, and a browser's own bars around it.
+        if finding.kind == Code::NoChart || (finding.kind == Code::Bars && is_page_open) {
+            finding.severity = Severity::Note;
+        }
+    }
+    if let Some(declared) = declared_type {
+        findings.extend(delivery::wrong_media_type(declared, &seen.image));
+    }
+    findings
+}
+
+fn not_fetched() -> Finding {
+    Finding::note(
+        Code::ImageNotFetched,
+        Stage::Request,
+        "An image was given by link or file id, and was not fetched.",
+        "Send it as base64 to have it measured.",
+    )
+}
+
+fn unreadable(cause: &str) -> Finding {
+    Finding::fault(
+        Code::ImageUnreadable,
+        Stage::Request,
+        format!("An image cannot be read: {cause}."),
+        "Send whole base64, in the API's own image part.",
+    )
+}

@@ -1,0 +1,32 @@
+//! What every API's response is made of.
+
+use serde_json::Value;
+
+pub const MODEL: &str = "optotype-scripted-pointer";
+
+/// What a response says about the request that it answers.
+#[derive(Clone, Copy)]
+pub struct Exchange {
+    /// Makes the ids distinct.
+    pub number: u64,
+    pub input_tokens: u64,
+}
+
+/// The same answer in both of an API's forms.
+pub struct Response {
+    pub whole: Value,
+    pub events: Vec<Value>,
+}
+
+/// The object `base`, with the fields of `changes` laid over it.
+pub fn with(base: &Value, changes: Value) -> Value {
+    let mut fields = base.as_object().cloned().unwrap_or_default();
+    if let Value::Object(changes) = changes {
+        fields.extend(changes);
+    }
+    fields.into()
+}
+
+pub fn unix_time() -> i64 {
+    jiff::Timestamp::now().as_second()
+}
