@@ -28,7 +28,8 @@ use self::terminal::{print_json, print_line as print, print_text, print_to_stder
 use crate::device::end_all_processes;
 use crate::report;
 use crate::report::{Output, Status};
-use crate::store::RunFolder;
+use crate::run::presets::presets;
+use crate::run::rescore::rescore;
 
 /// An eye exam for screenshot-driven agents.
 #[derive(Parser)]
@@ -98,8 +99,8 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Compare(arguments) => compare::run(arguments),
         Command::Loops(arguments) => loops::run(arguments),
         Command::Replay(arguments) => replay::run(*arguments),
-        Command::Report { dir } => Ok(report::rebuild(&RunFolder::read(&dir)?)?),
-        Command::Presets => Ok(report::presets::output(&crate::run::presets::presets()?)),
+        Command::Report { dir } => Ok(report::rescored::output(&rescore(&dir)?)?),
+        Command::Presets => Ok(report::presets::output(&presets()?)),
     }
 }
 

@@ -29,7 +29,8 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn open(path: &Path) -> Computed<Self> {
-        let mut tokenizer = Tokenizer::from_file(path)?;
+        // `from_file` is generic, and would have this crate compile and optimise the whole parser.
+        let mut tokenizer: Tokenizer = std::fs::read_to_string(path)?.parse()?;
         // A page that spells out a special token must not become one.
         tokenizer.set_encode_special_tokens(true);
         let end_of_turn = tokenizer
