@@ -5,20 +5,45 @@ use std::collections::BTreeMap;
 use optotype_stats::{Rate, mean};
 use serde::Serialize;
 
-use crate::analysis::contrast::{Contrast, Level};
-use crate::analysis::endpoints::{FailedAt, failed_at, measure};
+use crate::analysis::contrast::{BothArms, Contrast, Level, PairedAmounts};
+use crate::analysis::endpoints::{FailedAt, Measured, failed_at, measure};
+use crate::schema::action::Action;
 use crate::schema::condition::{Comparison, Endpoint};
 use crate::schema::episodes::{Episodes, TrialRow};
 use crate::schema::noise::NoiseKind;
 use crate::schema::registration::Frozen;
-use crate::schema::trial::Trial;
+use crate::schema::trial::{StepRow, Trial};
 
 /// One task and repeat, with the trial of each arm that has one.
 struct Pair<'a> {
     task: &'a str,
     stratum: &'a str,
     needs_pixels: bool,
-    trials: BTreeMap<&'a str, &'a TrialRow>,
+    rows: BTreeMap<&'a str, &'a TrialRow>,
+}
+
+impl Pair<'_> {
+    fn trial(&self, arm: &str) -> &Trial {
+        &self.rows[arm].trial
+    }
+
+    fn measure(&self, arm: &str, endpoint: Endpoint) -> Option<Measured> {
+        measure(self.trial(arm), endpoint)
+    }
+
+    fn measure_both(&self, comparison: &Comparison) -> Option<BothArms> {
+        let [a, b] = &comparison.arms;
+        Some(BothArms {
+            a: self.measure(a, comparison.endpoint)?,
+            b: self.measure(b, comparison.endpoint)?,
+        })
+    }
+
+    /// Its arms ran in different starts of the command.
+    fn is_split(&self) -> bool {
+        let starts = self.rows.values().map(|row| row.start);
+        starts.clone().min() != starts.max()
+    }
 }
 
 /// The pairs that count, and the tally of those that do not.
@@ -57,164 +82,164 @@ pub struct ArmResult {
 
 impl<'a> Pairs<'a> {
     pub fn of(frozen: &'a Frozen, episodes: &'a Episodes) -> Self {
-        let (plan, names) = (&frozen.plan, || {
-            frozen.arms.iter().map(|arm| arm.settings.name.as_str())
-        });
-        let errors_by_arm = names().map(|name| (name.to_owned(), 0)).collect();
+        let repeats = frozen.plan.repeats;
         let mut pairs = Self {
             frozen,
             included: Vec::new(),
-            planned: frozen.tasks.len() * plan.repeats,
+            planned: frozen.tasks.len() * repeats,
             not_run: 0,
             excluded: 0,
-            errors_by_arm,
+            errors_by_arm: arm_names(frozen).map(|arm| (arm.to_owned(), 0)).collect(),
             split: 0,
         };
-        for (task, repeat) in frozen
-            .tasks
-            .iter()
-            .flat_map(|task| (0..plan.repeats).map(move |repeat| (task, repeat)))
-        {
-            let trials: BTreeMap<&str, &TrialRow> = names()
-                .filter_map(|arm| {
-                    Some((
-                        arm,
-                        episodes.settled(&task.id, repeat, arm, plan.incomplete_pairs.retries())?,
-                    ))
-                })
-                .collect();
-            let errors: Vec<&TrialRow> = trials
-                .values()
-                .copied()
-                .filter(|row| row.trial.outcome.is_error())
-                .collect();
-            errors
-                .iter()
-                .for_each(|row| *pairs.errors_by_arm.entry(row.arm.clone()).or_default() += 1);
-            if trials.len() < frozen.arms.len() {
-                pairs.not_run += 1;
-            } else if errors.is_empty() {
-                pairs.split += usize::from(
-                    trials.values().map(|row| row.start).min()
-                        != trials.values().map(|row| row.start).max(),
-                );
-                pairs.included.push(Pair {
+        for task in &frozen.tasks {
+            for repeat in 0..repeats {
+                pairs.add(Pair {
                     task: &task.id,
                     stratum: &task.stratum,
                     needs_pixels: !task.pixels_only.is_empty(),
-                    trials,
+                    rows: settled_rows(frozen, episodes, &task.id, repeat),
                 });
-            } else {
-                pairs.excluded += 1;
             }
         }
         pairs
     }
 
+    fn add(&mut self, pair: Pair<'a>) {
+        let mut has_error = false;
+        for row in pair.rows.values() {
+            if row.trial.outcome.is_error() {
+                *self.errors_by_arm.entry(row.arm.clone()).or_default() += 1;
+                has_error = true;
+            }
+        }
+        if pair.rows.len() < self.frozen.arms.len() {
+            self.not_run += 1;
+        } else if has_error {
+            self.excluded += 1;
+        } else {
+            self.split += usize::from(pair.is_split());
+            self.included.push(pair);
+        }
+    }
+
     /// The included pairs of a stratum, task by task.
-    fn by_task(&self, stratum: &'a str) -> impl Iterator<Item = &[Pair<'a>]> {
+    fn by_task(&self, stratum: &str) -> impl Iterator<Item = &[Pair<'a>]> {
         self.included
             .chunk_by(|a, b| a.task == b.task)
             .filter(move |repeats| repeats[0].stratum == stratum)
     }
 
+    pub fn passed(&self, arm: &str, stratum: &str) -> Rate {
+        Rate::clustered(self.by_task(stratum).map(|pairs| {
+            let passes = pairs.iter().filter(|pair| pair.trial(arm).passed());
+            (passes.count(), pairs.len())
+        }))
+    }
+
+    /// Pairs of the stratum that are excluded or not yet run.
+    pub fn missing(&self, stratum: &str) -> usize {
+        let tasks = self
+            .frozen
+            .tasks
+            .iter()
+            .filter(|task| task.stratum == stratum);
+        let planned = tasks.count() * self.frozen.plan.repeats;
+        planned - self.by_task(stratum).flatten().count()
+    }
+
     pub fn result(&self, arm: &str, stratum: &str) -> ArmResult {
-        let by_task: Vec<Vec<&Trial>> = self
-            .by_task(stratum)
-            .map(|pairs| pairs.iter().map(|pair| &pair.trials[arm].trial).collect())
-            .collect();
-        let trials = || by_task.iter().flatten();
-        let mean_of = |endpoint| {
-            mean(
-                trials()
-                    .map(|trial| Some(measure(trial, endpoint)?[0]))
-                    .collect::<Option<Vec<_>>>()?,
-            )
-        };
-        let steps = || trials().flat_map(|trial| &trial.steps);
+        let pairs: Vec<&Pair<'_>> = self.by_task(stratum).flatten().collect();
+        let trials: Vec<&Trial> = pairs.iter().map(|pair| pair.trial(arm)).collect();
+        let steps = trials.iter().flat_map(|trial| &trial.steps);
+        let failures = pairs
+            .iter()
+            .filter_map(|pair| failed_at(pair.trial(arm), pair.needs_pixels));
+        let interventions = trials
+            .iter()
+            .flat_map(|trial| &trial.interventions)
+            .map(|made| format!("{}: {}", made.policy, made.kind));
+        let loop_levels = self.frozen.endpoints()[Endpoint::OF_ANY_PLAN..]
+            .iter()
+            .map(|&endpoint| (endpoint, self.level(arm, stratum, endpoint)));
         ArmResult {
             arm: arm.into(),
             stratum: stratum.into(),
-            passed: Rate::clustered(by_task.iter().map(|trials| {
-                (
-                    trials.iter().filter(|trial| trial.passed()).count(),
-                    trials.len(),
-                )
-            })),
-            missing: self
-                .frozen
-                .tasks
-                .iter()
-                .filter(|task| task.stratum == stratum)
-                .count()
-                * self.frozen.plan.repeats
-                - trials().count(),
-            outcomes: tally(trials().map(|trial| trial.outcome.to_string())),
-            failed_at: tally(
-                self.by_task(stratum)
-                    .flatten()
-                    .filter_map(|pair| failed_at(&pair.trials[arm].trial, pair.needs_pixels)),
-            ),
-            endpoints: self.frozen.endpoints()[Endpoint::OF_ANY_PLAN..]
-                .iter()
-                .map(|&endpoint| (endpoint, self.level(arm, stratum, endpoint)))
-                .collect(),
-            interventions: tally(
-                trials()
-                    .flat_map(|trial| &trial.interventions)
-                    .map(|made| format!("{}: {}", made.policy, made.kind)),
-            ),
-            injected: tally(steps().filter_map(|step| step.noise)),
-            inputs: steps()
-                .filter(|step| {
-                    !step.refused && step.action.as_ref().is_some_and(|action| action.is_input())
-                })
-                .count(),
-            mean_steps: mean_of(Endpoint::Steps),
-            mean_tokens: mean_of(Endpoint::Tokens),
-            mean_seconds: mean_of(Endpoint::Seconds),
+            passed: self.passed(arm, stratum),
+            missing: self.missing(stratum),
+            outcomes: tally(trials.iter().map(|trial| trial.outcome.to_string())),
+            mean_steps: mean_amount(&trials, Endpoint::Steps),
+            mean_tokens: mean_amount(&trials, Endpoint::Tokens),
+            mean_seconds: mean_amount(&trials, Endpoint::Seconds),
+            failed_at: tally(failures),
+            endpoints: loop_levels.collect(),
+            interventions: tally(interventions),
+            injected: tally(steps.clone().filter_map(|step| step.noise)),
+            inputs: steps.filter(|step| could_meet_noise(step)).count(),
         }
     }
 
     pub fn level(&self, arm: &str, stratum: &str, endpoint: Endpoint) -> Level {
-        let amounts = |pairs: &[Pair<'_>]| {
-            pairs
+        let mut by_task = Vec::new();
+        for pairs in self.by_task(stratum) {
+            let amounts = pairs.iter().filter_map(|pair| pair.measure(arm, endpoint));
+            by_task.push(amounts.collect());
+        }
+        Level::of(endpoint, &by_task, self.frozen.plan.seed)
+    }
+
+    /// Of the pairs that record the endpoint in both arms.
+    pub fn amounts(&self, comparison: &Comparison) -> PairedAmounts {
+        let mut by_task: Vec<Vec<BothArms>> = Vec::new();
+        for pairs in self.by_task(&comparison.stratum) {
+            let amounts = pairs
                 .iter()
-                .filter_map(|pair| measure(&pair.trials[arm].trial, endpoint))
-                .collect()
-        };
-        Level::of(
-            endpoint,
-            &Vec::from_iter(self.by_task(stratum).map(amounts)),
-            self.frozen.plan.seed,
-        )
+                .filter_map(|pair| pair.measure_both(comparison));
+            by_task.push(amounts.collect());
+        }
+        by_task.retain(|amounts| !amounts.is_empty());
+        PairedAmounts::new(comparison.endpoint, by_task, self.frozen.plan.seed)
     }
 
     pub fn contrast(&self, comparison: &Comparison) -> Contrast {
-        let amount = |pair: &Pair<'_>, arm: usize| {
-            measure(
-                &pair.trials[&*comparison.arms[arm]].trial,
-                comparison.endpoint,
-            )
-        };
-        let amounts = |pairs: &[Pair<'_>]| {
-            Vec::from_iter(
-                pairs
-                    .iter()
-                    .filter_map(|pair| Some([amount(pair, 0)?, amount(pair, 1)?])),
-            )
-        };
-        let by_task: Vec<_> = self
-            .by_task(&comparison.stratum)
-            .map(amounts)
-            .filter(|pairs| !pairs.is_empty())
-            .collect();
-        Contrast::of(comparison, &by_task, self.frozen.plan.seed)
+        Contrast::of(comparison, &self.amounts(comparison))
     }
+}
+
+fn arm_names(frozen: &Frozen) -> impl Iterator<Item = &str> {
+    frozen.arms.iter().map(|arm| arm.settings.name.as_str())
+}
+
+/// By arm, the trials that will not be run again.
+fn settled_rows<'a>(
+    frozen: &'a Frozen,
+    episodes: &'a Episodes,
+    task: &str,
+    repeat: usize,
+) -> BTreeMap<&'a str, &'a TrialRow> {
+    let retries = frozen.plan.incomplete_pairs.retries();
+    arm_names(frozen)
+        .filter_map(|arm| Some((arm, episodes.settled(task, repeat, arm, retries)?)))
+        .collect()
+}
+
+/// `None` unless every trial records it.
+fn mean_amount(trials: &[&Trial], endpoint: Endpoint) -> Option<f64> {
+    let mut amounts = Vec::new();
+    for trial in trials {
+        amounts.push(measure(trial, endpoint)?.amount);
+    }
+    mean(amounts)
+}
+
+fn could_meet_noise(step: &StepRow) -> bool {
+    !step.refused && step.action.as_ref().is_some_and(Action::is_input)
 }
 
 fn tally<T: Ord>(things: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
     let mut counts = BTreeMap::new();
-    things.for_each(|thing| *counts.entry(thing).or_default() += 1);
+    for thing in things {
+        *counts.entry(thing).or_default() += 1;
+    }
     counts
 }

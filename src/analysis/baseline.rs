@@ -1,193 +1,214 @@
 //! A result against a saved one. Both are the JSON that the command prints.
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Code, Finding, Severity, Stage};
 use optotype_base::json::items;
 use serde_json::Value;
 
-/// The pixel observer is deterministic, but a string at its limit can turn on an encoder's rounding.
+/// The pixel observer is deterministic, but a string at its limit can turn on an encoder's
+/// rounding.
 const OBSERVER_SLACK: u64 = 1;
 const ROUND_TRIP_SLACK: f64 = 0.005;
-
-fn regression(stage: Stage, message: String) -> Finding {
-    Finding::fault(
-        Code::Regression,
-        stage,
-        message,
-        "Undo the change, or accept it with --save-baseline.",
-    )
-}
-
-fn incomparable(message: String) -> Finding {
-    Finding::inconclusive(
-        Code::BaselineDiffers,
-        Stage::Analysis,
-        message,
-        "Run with the baseline's flags, or save a new one.",
-    )
-}
+/// Ranks a lossless image above every JPEG.
+const LOSSLESS_QUALITY: u64 = 101;
 
 pub fn regressions(before: &Value, now: &Value) -> Vec<Finding> {
-    let mut found = if before["command"] == "check" {
+    let mut findings = if before["command"] == "check" {
         of_check(before, now)
     } else {
         of_calibration(before, now)
     };
-    let faults = |result: &Value| -> Vec<String> {
-        let faults = items(&result["findings"])
-            .iter()
-            .filter(|finding| finding["severity"] == "fault");
-        faults
-            .filter_map(|finding| finding["code"].as_str().map(str::to_owned))
-            .collect()
-    };
-    let new: Vec<String> = faults(now)
-        .into_iter()
-        .filter(|code| !faults(before).contains(code))
-        .collect();
-    found.extend((!new.is_empty()).then(|| {
-        regression(
-            Stage::Analysis,
-            format!("The baseline did not have: {}.", new.join(", ")),
-        )
-    }));
-    found
+    findings.extend(new_faults(before, now));
+    findings
+}
+
+fn regression(stage: Stage, message: String) -> Finding {
+    let fix = "Undo the change, or accept it with --save-baseline.";
+    Finding::fault(Code::Regression, stage, message, fix)
+}
+
+fn incomparable(message: String) -> Finding {
+    let fix = "Run with the baseline's flags, or save a new one.";
+    Finding::inconclusive(Code::BaselineDiffers, Stage::Analysis, message, fix)
+}
+
+fn agree_on(keys: &[&str], one: &Value, other: &Value) -> bool {
+    keys.iter().all(|&key| one[key] == other[key])
+}
+
+/// The codes stay text, since a baseline may hold one that this release does not know.
+fn fault_codes(result: &Value) -> Vec<&str> {
+    items(&result["findings"])
+        .iter()
+        .filter(|finding| finding["severity"] == Severity::Fault.word())
+        .filter_map(|finding| finding["code"].as_str())
+        .collect()
+}
+
+fn new_faults(before: &Value, now: &Value) -> Option<Finding> {
+    let known = fault_codes(before);
+    let mut new = fault_codes(now);
+    new.retain(|code| !known.contains(code));
+    if new.is_empty() {
+        return None;
+    }
+    let message = format!("The baseline did not have: {}.", new.join(", "));
+    Some(regression(Stage::Analysis, message))
 }
 
 /// Smaller loses detail and larger costs tokens, so either way counts.
 fn resized(what: &str, before: &Value, now: &Value) -> Option<Finding> {
     let side = |size: &Value, axis: usize| size[axis].as_u64().unwrap_or(0);
-    let written = |size: &Value| {
-        if size.is_null() {
-            "missing".into()
-        } else {
-            format!("{}x{}", size[0], size[1])
-        }
-    };
-    (!before.is_null()
-        && [0, 1]
-            .iter()
-            .any(|&axis| side(before, axis).abs_diff(side(now, axis)) > 1))
-    .then(|| {
-        regression(
-            Stage::Resize,
-            format!(
-                "{what} was {} and is now {}.",
-                written(before),
-                written(now)
-            ),
-        )
-    })
+    let differs = (0..2).any(|axis| side(before, axis).abs_diff(side(now, axis)) > 1);
+    if before.is_null() || !differs {
+        return None;
+    }
+    let was = written_size(before);
+    let is = written_size(now);
+    Some(regression(
+        Stage::Resize,
+        format!("{what} was {was} and is now {is}."),
+    ))
+}
+
+fn written_size(size: &Value) -> String {
+    if size.is_null() {
+        "missing".into()
+    } else {
+        format!("{}x{}", size[0], size[1])
+    }
 }
 
 fn of_check(before: &Value, now: &Value) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    findings.extend(resized(
+        "The screenshot",
+        &before["delivered"],
+        &now["delivered"],
+    ));
+    findings.extend(coarser(before, now));
+    findings.extend(round_trip_moved(&before["round_trip"], &now["round_trip"]));
+    findings
+}
+
+fn coarser(before: &Value, now: &Value) -> Option<Finding> {
     let quality = |result: &Value| result["screenshots"][0]["image"]["quality"].as_u64();
-    let written = |quality: Option<u64>| {
-        quality.map_or("lossless".into(), |quality| format!("JPEG {quality}"))
-    };
-    let coarser = (quality(now).unwrap_or(101) < quality(before).unwrap_or(101)).then(|| {
-        regression(
-            Stage::Encode,
-            format!(
-                "The screenshot was {} and is now {}.",
-                written(quality(before)),
-                written(quality(now))
-            ),
-        )
-    });
-    let (was, is) = (&before["round_trip"], &now["round_trip"]);
-    // An agent that converts has the old factor built in, so any move but one to 1 breaks it.
-    let moved = |axis: usize| match (was[axis].as_f64(), is[axis].as_f64()) {
+    let was = quality(before);
+    let is = quality(now);
+    if is.unwrap_or(LOSSLESS_QUALITY) >= was.unwrap_or(LOSSLESS_QUALITY) {
+        return None;
+    }
+    let message = format!(
+        "The screenshot was {} and is now {}.",
+        written_quality(was),
+        written_quality(is)
+    );
+    Some(regression(Stage::Encode, message))
+}
+
+fn written_quality(quality: Option<u64>) -> String {
+    match quality {
+        Some(quality) => format!("JPEG {quality}"),
+        None => "lossless".into(),
+    }
+}
+
+fn round_trip_moved(was: &Value, is: &Value) -> Option<Finding> {
+    let moved = (0..2).any(|axis| gain_moved(was[axis].as_f64(), is[axis].as_f64()));
+    if !moved {
+        return None;
+    }
+    let message = format!("The round trip was {was} and is now {is}.");
+    Some(regression(Stage::Click, message))
+}
+
+/// An agent that converts has the old factor built in, so any move but one to 1 breaks it.
+fn gain_moved(was: Option<f64>, is: Option<f64>) -> bool {
+    match (was, is) {
         (Some(was), Some(is)) => (is / was - 1.0).abs().min((is - 1.0).abs()) > ROUND_TRIP_SLACK,
-        (was, _) => was.is_some(),
-    };
-    let clicks = (moved(0) || moved(1)).then(|| {
-        regression(
-            Stage::Click,
-            format!("The round trip was {was} and is now {is}."),
-        )
-    });
-    [
-        resized("The screenshot", &before["delivered"], &now["delivered"]),
-        coarser,
-        clicks,
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+        (Some(_), None) => true,
+        (None, _) => false,
+    }
 }
 
 fn of_calibration(before: &Value, now: &Value) -> Vec<Finding> {
-    if let Some(key) = ["screen", "spec", "need_pt"]
-        .into_iter()
-        .find(|&key| before[key] != now[key])
-    {
-        return vec![incomparable(format!(
-            "The baseline's {key} is {}, and this run's is {}.",
-            before[key], now[key]
-        ))];
+    for key in ["screen", "spec", "need_pt"] {
+        let was = &before[key];
+        let is = &now[key];
+        if was != is {
+            let message = format!("The baseline's {key} is {was}, and this run's is {is}.");
+            return vec![incomparable(message)];
+        }
     }
-    let same_charts = ["seed", "charts", "capture"]
-        .iter()
-        .all(|&key| before[key] == now[key]);
-    let mut found = Vec::new();
+    let same_charts = agree_on(&["seed", "charts", "capture"], before, now);
+    let mut findings = Vec::new();
     for was in items(&before["settings"]) {
-        let same = |keys: &[&str], other: &Value| keys.iter().all(|&key| was[key] == other[key]);
-        let sized = || {
-            items(&now["settings"])
-                .iter()
-                .filter(|is| same(&["max_edge", "max_width", "max_area"], is))
-        };
         let place = format!("At {}x{}", was["sent"][0], was["sent"][1]);
-        let Some(is) = sized()
-            .find(|is| same(&["quality", "filter"], is))
-            .or(sized().next())
-        else {
-            found.push(incomparable(format!(
-                "{place} the baseline has a setting that this run lacks."
-            )));
+        let Some(is) = counterpart(was, items(&now["settings"])) else {
+            let message = format!("{place} the baseline has a setting that this run lacks.");
+            findings.push(incomparable(message));
             continue;
         };
-        found.extend(resized("An image", &was["sent"], &is["sent"]));
-        let [seen_before, seen] = [was, is].map(|setting| &setting["observer"]["reading"]);
-        let correct = |reading: &Value| reading["correct"].as_u64().unwrap_or(0);
-        if if same_charts {
-            correct(seen) + OBSERVER_SLACK < correct(seen_before)
-        } else {
-            reads_worse(seen_before, seen)
-        } {
-            let counts = format!(
-                "{} of {} strings, and now {} of {}",
-                correct(seen_before),
-                seen_before["strings"],
-                correct(seen),
-                seen["strings"]
-            );
-            found.push(regression(
-                Stage::Encode,
-                format!("{place} the pixel observer read {counts}."),
-            ));
-        }
-        if !was["reading"].is_null() && is["reading"].is_null() {
-            found.push(incomparable(format!(
-                "{place} a model read the baseline's charts, and none read these."
-            )));
-        } else if reads_worse(&was["reading"], &is["reading"]) {
-            let (then, least) = (&was["reading"]["min_pt"], &is["reading"]["interval"][0]);
-            found.push(regression(
-                Stage::Model,
-                format!(
-                    "{place} the model read {then} pt text, and now needs at least {least} pt."
-                ),
-            ));
-        }
+        findings.extend(resized("An image", &was["sent"], &is["sent"]));
+        findings.extend(observer_reads_less(&place, was, is, same_charts));
+        findings.extend(model_reads_less(&place, was, is));
     }
-    found
+    findings
 }
 
-/// Only if the whole of the new interval is above the old estimate, so that a model's noise alone seldom fails a build.
-fn reads_worse(was: &Value, is: &Value) -> bool {
-    was["min_pt"]
-        .as_f64()
-        .zip(is["interval"][0].as_f64())
-        .is_some_and(|(then, least)| least > then)
+/// The setting with the same size rule, and if there is one, the same encoding too.
+fn counterpart<'a>(setting: &Value, others: &'a [Value]) -> Option<&'a Value> {
+    let mut same_size = others
+        .iter()
+        .filter(|other| agree_on(&["max_edge", "max_width", "max_area"], setting, other));
+    let same_encoding = same_size
+        .clone()
+        .find(|other| agree_on(&["quality", "filter"], setting, other));
+    same_encoding.or_else(|| same_size.next())
+}
+
+fn observer_reads_less(place: &str, was: &Value, is: &Value, same_charts: bool) -> Option<Finding> {
+    let before = &was["observer"]["reading"];
+    let now = &is["observer"]["reading"];
+    let correct_before = before["correct"].as_u64().unwrap_or(0);
+    let correct_now = now["correct"].as_u64().unwrap_or(0);
+    let is_worse = if same_charts {
+        correct_now + OBSERVER_SLACK < correct_before
+    } else {
+        reads_worse(before, now)
+    };
+    if !is_worse {
+        return None;
+    }
+    let message = format!(
+        "{place} the pixel observer read {correct_before} of {} strings, \
+         and now {correct_now} of {}.",
+        before["strings"], now["strings"]
+    );
+    Some(regression(Stage::Encode, message))
+}
+
+fn model_reads_less(place: &str, was: &Value, is: &Value) -> Option<Finding> {
+    let before = &was["reading"];
+    let now = &is["reading"];
+    if !before.is_null() && now.is_null() {
+        let message = format!("{place} a model read the baseline's charts, and none read these.");
+        return Some(incomparable(message));
+    }
+    if !reads_worse(before, now) {
+        return None;
+    }
+    let message = format!(
+        "{place} the model read {} pt text, and now needs at least {} pt.",
+        before["min_pt"], now["interval"][0]
+    );
+    Some(regression(Stage::Model, message))
+}
+
+/// Only if the whole of the new interval is above the old estimate, so that a model's noise alone
+/// seldom fails a build.
+fn reads_worse(before: &Value, now: &Value) -> bool {
+    match (before["min_pt"].as_f64(), now["interval"][0].as_f64()) {
+        (Some(read_before), Some(least_now)) => least_now > read_before,
+        _ => false,
+    }
 }

@@ -1,19 +1,21 @@
 //! Two sets of results paired by task.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use optotype_base::error::{Result, reject};
+use optotype_base::keywords;
 use optotype_stats::{
     Estimate, PairCounts, Rate, bootstrap_mean, clustered_difference, holm, sign_flip_p,
 };
 use serde::Serialize;
 
 use crate::analysis::flips::Flip;
-use crate::store::foreign::{AMOUNTS, Amount, Finished, Results};
+use crate::schema::foreign::{AMOUNTS, Amount, Finished, Results};
 
 const ALPHA: f64 = 0.05;
 
-type Pair<'a> = (&'a Finished, &'a Finished);
+/// Amounts by name, each with the first value that could not be read.
+type Unreadable = BTreeMap<&'static str, String>;
 
 #[derive(Serialize)]
 pub struct Comparison {
@@ -25,10 +27,139 @@ pub struct Comparison {
     pub unmatched_b: Vec<String>,
     pub skipped_a: Vec<String>,
     pub skipped_b: Vec<String>,
-    /// Amounts that are left out, each with the first value that could not be read.
-    pub unreadable: BTreeMap<&'static str, String>,
+    /// These amounts are left out.
+    pub unreadable: Unreadable,
     /// Only for two of our own runs.
     pub flips: Vec<Flip>,
+}
+
+impl Comparison {
+    pub fn of(a: &Results, b: &Results) -> Result<Self> {
+        let pairs = paired(a, b)?;
+        let unreadable = unreadable_amounts(&pairs);
+        Ok(Self {
+            all: Group::of(&pairs, &unreadable),
+            strata: strata(&pairs, &unreadable),
+            unmatched_a: unmatched(a, b),
+            unmatched_b: unmatched(b, a),
+            skipped_a: skipped(a),
+            skipped_b: skipped(b),
+            unreadable,
+            flips: Vec::new(),
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    a: &'a Finished,
+    b: &'a Finished,
+    stratum: &'a str,
+}
+
+impl Pair<'_> {
+    /// B's amount less A's, if both are known.
+    fn gap(&self, name: &str) -> Option<f64> {
+        match (self.a.amounts.get(name)?, self.b.amounts.get(name)?) {
+            (Amount::Known(a), Amount::Known(b)) => Some(b - a),
+            _ => None,
+        }
+    }
+}
+
+fn paired<'a>(in_a: &'a Results, in_b: &'a Results) -> Result<Vec<Pair<'a>>> {
+    let mut pairs = Vec::new();
+    for (task, row) in in_a {
+        if let Some(a) = row
+            && let Some(Some(b)) = in_b.get(task)
+        {
+            let stratum = agreed_stratum(task, a, b)?;
+            pairs.push(Pair { a, b, stratum });
+        }
+    }
+    if pairs.is_empty() {
+        reject!("no task has a result in both files; check that they use the same task ids");
+    }
+    Ok(pairs)
+}
+
+fn agreed_stratum<'a>(task: &str, a: &'a Finished, b: &'a Finished) -> Result<&'a str> {
+    match (&a.stratum, &b.stratum) {
+        (Some(in_a), Some(in_b)) if in_a != in_b => reject!(
+            "the two files put `{task}` in different strata; give it the same `stratum` in both"
+        ),
+        (Some(named), _) | (None, Some(named)) => Ok(named),
+        (None, None) => Ok("main"),
+    }
+}
+
+fn unreadable_amounts(pairs: &[Pair<'_>]) -> Unreadable {
+    let mut unreadable = Unreadable::new();
+    for pair in pairs {
+        for (name, amount) in pair.a.amounts.iter().chain(&pair.b.amounts) {
+            if let Amount::Unreadable(problem) = amount {
+                unreadable.entry(name).or_insert_with(|| problem.clone());
+            }
+        }
+    }
+    unreadable
+}
+
+fn strata(pairs: &[Pair<'_>], unreadable: &Unreadable) -> BTreeMap<String, Group> {
+    let mut by_stratum = BTreeMap::<&str, Vec<Pair<'_>>>::new();
+    for pair in pairs {
+        by_stratum.entry(pair.stratum).or_default().push(*pair);
+    }
+    if by_stratum.len() == 1 {
+        return BTreeMap::new();
+    }
+    let mut strata: BTreeMap<String, Group> = by_stratum
+        .into_iter()
+        .map(|(name, pairs)| (name.to_owned(), Group::of(&pairs, unreadable)))
+        .collect();
+    let p_values: Vec<f64> = strata.values().map(|group| group.p).collect();
+    for (group, p_holm) in strata.values_mut().zip(holm(&p_values)) {
+        group.p_holm = Some(p_holm);
+        group.conclusion = Conclusion::of(group.only_a, group.only_b, p_holm);
+    }
+    strata
+}
+
+/// Tasks that ran, and that the other side does not mention.
+fn unmatched(results: &Results, other: &Results) -> Vec<String> {
+    results
+        .iter()
+        .filter(|(task, row)| row.is_some() && !other.contains_key(*task))
+        .map(|(task, _)| task.clone())
+        .collect()
+}
+
+fn skipped(results: &Results) -> Vec<String> {
+    results
+        .iter()
+        .filter(|(_, row)| row.is_none())
+        .map(|(task, _)| task.clone())
+        .collect()
+}
+
+keywords! {
+    pub enum Conclusion {
+        NotDetected = "not detected",
+        APassesMore = "A passes more",
+        BPassesMore = "B passes more",
+    }
+}
+
+impl Conclusion {
+    fn of(only_a: usize, only_b: usize, p: f64) -> Self {
+        if p > ALPHA {
+            Self::NotDetected
+        } else if only_b > only_a {
+            Self::BPassesMore
+        } else {
+            Self::APassesMore
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -40,12 +171,66 @@ pub struct Group {
     pub p: f64,
     /// Only for a stratum.
     pub p_holm: Option<f64>,
-    pub conclusion: &'static str,
+    pub conclusion: Conclusion,
     /// B less A.
     pub difference: Option<Estimate>,
     pub passed_a: Rate,
     pub passed_b: Rate,
     pub amounts: Vec<Gap>,
+}
+
+impl Group {
+    fn of(pairs: &[Pair<'_>], unreadable: &Unreadable) -> Self {
+        let tasks = by_task(pairs);
+        let all = counts(pairs);
+        let by_task: Vec<PairCounts> = tasks.iter().map(|pairs| counts(pairs)).collect();
+        let has_repeats = tasks.len() < pairs.len();
+        let p = if has_repeats {
+            sign_flip_p(&by_task)
+        } else {
+            all.mcnemar()
+        };
+        let passes_a = by_task
+            .iter()
+            .map(|task| (task.both + task.only_a, task.pairs()));
+        let passes_b = by_task
+            .iter()
+            .map(|task| (task.both + task.only_b, task.pairs()));
+        let amounts = AMOUNTS
+            .iter()
+            .filter(|(name, _)| !unreadable.contains_key(name))
+            .filter_map(|(name, _)| Gap::of(name, &tasks));
+        Self {
+            pairs: pairs.len(),
+            tasks: tasks.len(),
+            only_a: all.only_a,
+            only_b: all.only_b,
+            p,
+            p_holm: None,
+            conclusion: Conclusion::of(all.only_a, all.only_b, p),
+            difference: clustered_difference(&by_task),
+            passed_a: Rate::clustered(passes_a),
+            passed_b: Rate::clustered(passes_b),
+            amounts: amounts.collect(),
+        }
+    }
+}
+
+/// Pairs that share a cluster are one task, and each of the rest is a task of its own.
+fn by_task<'a>(pairs: &[Pair<'a>]) -> Vec<Vec<Pair<'a>>> {
+    let mut clusters = BTreeMap::<&str, Vec<Pair<'a>>>::new();
+    let mut singles = Vec::new();
+    for &pair in pairs {
+        match &pair.a.cluster {
+            Some(cluster) => clusters.entry(cluster).or_default().push(pair),
+            None => singles.push(vec![pair]),
+        }
+    }
+    clusters.into_values().chain(singles).collect()
+}
+
+fn counts(pairs: &[Pair<'_>]) -> PairCounts {
+    PairCounts::of(pairs.iter().map(|pair| (pair.a.passed, pair.b.passed)))
 }
 
 #[derive(Serialize)]
@@ -56,143 +241,21 @@ pub struct Gap {
     pub difference: Option<Estimate>,
 }
 
-impl Comparison {
-    pub fn of(a: &Results, b: &Results) -> Result<Self> {
-        let (mut pairs, mut by_stratum) = (Vec::new(), BTreeMap::<&str, Vec<Pair<'_>>>::new());
-        for (task, in_a) in a {
-            let (Some(in_a), Some(Some(in_b))) = (in_a, b.get(task)) else {
-                continue;
-            };
-            let mut named = BTreeSet::from_iter(
-                [in_a, in_b]
-                    .into_iter()
-                    .filter_map(|row| row.stratum.as_deref()),
-            );
-            if named.len() > 1 {
-                reject!(
-                    "the two files put `{task}` in different strata; give it the same `stratum` in both"
-                );
-            }
-            by_stratum
-                .entry(named.pop_first().unwrap_or("main"))
-                .or_default()
-                .push((in_a, in_b));
-            pairs.push((in_a, in_b));
-        }
-        if pairs.is_empty() {
-            reject!("no task has a result in both files; check that they use the same task ids");
-        }
-        if by_stratum.len() == 1 {
-            by_stratum.clear();
-        }
-        let mut unreadable = BTreeMap::new();
-        for (name, amount) in pairs
+impl Gap {
+    /// `None` if no pair gives the amount on both sides.
+    fn of(name: &'static str, tasks: &[Vec<Pair<'_>>]) -> Option<Self> {
+        let mut gaps: Vec<Vec<f64>> = tasks
             .iter()
-            .flat_map(|(a, b)| a.amounts.iter().chain(&b.amounts))
-        {
-            if let Amount::Unreadable(problem) = amount {
-                unreadable.entry(*name).or_insert_with(|| problem.clone());
-            }
+            .map(|pairs| pairs.iter().filter_map(|pair| pair.gap(name)).collect())
+            .collect();
+        gaps.retain(|gaps| !gaps.is_empty());
+        if gaps.is_empty() {
+            return None;
         }
-        let adjusted = holm(
-            &by_stratum
-                .values()
-                .map(|pairs| p_of(&by_task(pairs)))
-                .collect::<Vec<_>>(),
-        );
-        let strata = by_stratum.iter().zip(adjusted);
-        let tasks = |of: &Results, keep: &dyn Fn(&String, bool) -> bool| {
-            of.iter()
-                .filter(|(task, row)| keep(task, row.is_some()))
-                .map(|(task, _)| task.clone())
-                .collect()
-        };
-        Ok(Self {
-            all: Group::of(&pairs, None, &unreadable),
-            strata: strata
-                .map(|((&name, pairs), p)| (name.into(), Group::of(pairs, Some(p), &unreadable)))
-                .collect(),
-            unmatched_a: tasks(a, &|task, ran| ran && !b.contains_key(task)),
-            unmatched_b: tasks(b, &|task, ran| ran && !a.contains_key(task)),
-            skipped_a: tasks(a, &|_, ran| !ran),
-            skipped_b: tasks(b, &|_, ran| !ran),
-            unreadable,
-            flips: Vec::new(),
+        Some(Self {
+            name,
+            pairs: gaps.iter().map(Vec::len).sum(),
+            difference: bootstrap_mean(&gaps, 0),
         })
-    }
-}
-
-fn by_task<'a>(pairs: &'a [Pair<'a>]) -> Vec<Vec<Pair<'a>>> {
-    let mut tasks = BTreeMap::<_, Vec<Pair<'_>>>::new();
-    for (place, pair) in pairs.iter().enumerate() {
-        tasks
-            .entry(pair.0.cluster.as_ref().ok_or(place))
-            .or_default()
-            .push(*pair);
-    }
-    tasks.into_values().collect()
-}
-
-fn counts(pairs: &[Pair<'_>]) -> PairCounts {
-    PairCounts::of(pairs.iter().map(|(a, b)| (a.passed, b.passed)))
-}
-
-fn p_of(tasks: &[Vec<Pair<'_>>]) -> f64 {
-    match tasks.iter().all(|pairs| pairs.len() == 1) {
-        true => counts(&tasks.concat()).mcnemar(),
-        false => sign_flip_p(&Vec::from_iter(tasks.iter().map(|pairs| counts(pairs)))),
-    }
-}
-
-impl Group {
-    fn of(
-        pairs: &[Pair<'_>],
-        p_holm: Option<f64>,
-        unreadable: &BTreeMap<&'static str, String>,
-    ) -> Self {
-        let (all, tasks) = (counts(pairs), by_task(pairs));
-        let gap = |name: &'static str| {
-            let gap = |(a, b): &Pair<'_>| match (a.amounts.get(name)?, b.amounts.get(name)?) {
-                (Amount::Known(a), Amount::Known(b)) => Some(b - a),
-                _ => None,
-            };
-            let gaps = tasks
-                .iter()
-                .map(|pairs| Vec::from_iter(pairs.iter().filter_map(gap)));
-            let gaps: Vec<Vec<f64>> = gaps.filter(|gaps| !gaps.is_empty()).collect();
-            let is_known = !gaps.is_empty() && !unreadable.contains_key(name);
-            is_known.then(|| Gap {
-                name,
-                pairs: gaps.iter().map(Vec::len).sum(),
-                difference: bootstrap_mean(&gaps, 0),
-            })
-        };
-        let passed = |side: fn(&Pair<'_>) -> bool| {
-            Rate::clustered(
-                tasks
-                    .iter()
-                    .map(|pairs| (pairs.iter().filter(|pair| side(pair)).count(), pairs.len())),
-            )
-        };
-        let p = p_of(&tasks);
-        Self {
-            pairs: pairs.len(),
-            tasks: tasks.len(),
-            only_a: all.only_a,
-            only_b: all.only_b,
-            p,
-            p_holm,
-            conclusion: match all.only_b > all.only_a {
-                _ if p_holm.unwrap_or(p) > ALPHA => "not detected",
-                true => "B passes more",
-                false => "A passes more",
-            },
-            difference: clustered_difference(&Vec::from_iter(
-                tasks.iter().map(|pairs| counts(pairs)),
-            )),
-            passed_a: passed(|pair| pair.0.passed),
-            passed_b: passed(|pair| pair.1.passed),
-            amounts: AMOUNTS.iter().filter_map(|(name, _)| gap(name)).collect(),
-        }
     }
 }

@@ -1,90 +1,10 @@
 //! Reading accuracy by size, and the smallest size that is read.
 
 use optotype_base::keywords;
-use optotype_chart::observer::LineReading;
-use optotype_stats::{Rate, Tally, Threshold, ThresholdFit};
+use optotype_stats::{Rate, Tally, ThresholdFit};
 use serde::Serialize;
 
-use crate::reply::strings::match_rows;
-use crate::schema::calibration::Answer;
-use crate::schema::reply::Stop;
-
-keywords! {
-    pub enum Outcome {
-        Correct = "correct",
-        Wrong = "wrong",
-        Omitted = "omitted",
-        Refused = "refused",
-        Unparsed = "unparsed",
-        CutOff = "cut off",
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Scored {
-    pub pt: f64,
-    pub truth: String,
-    pub given: Option<String>,
-    pub outcome: Outcome,
-}
-
-fn score(
-    lines: &[LineReading],
-    given: impl IntoIterator<Item = Option<String>>,
-    when_absent: Outcome,
-) -> Vec<Scored> {
-    let rows = lines.iter().zip(given).map(|(line, given)| {
-        let outcome = given.as_ref().map_or(when_absent, |given| {
-            if *given == line.text {
-                Outcome::Correct
-            } else {
-                Outcome::Wrong
-            }
-        });
-        Scored {
-            pt: line.pt,
-            truth: line.text.clone(),
-            given,
-            outcome,
-        }
-    });
-    rows.collect()
-}
-
-pub fn score_lines(lines: &[LineReading]) -> Vec<Scored> {
-    score(
-        lines,
-        lines.iter().map(|line| line.read.clone()),
-        Outcome::Omitted,
-    )
-}
-
-pub fn score_reply(Answer { image, reply, .. }: Answer<'_>, alphabet: &str) -> Vec<Scored> {
-    let truths: Vec<&str> = image.lines.iter().map(|line| line.text.as_str()).collect();
-    // A cap may fall in the middle of a string, which is then unfinished and not wrong.
-    let unfinished = reply.text.trim_end_matches(char::is_alphanumeric);
-    let cut_short = matches!(reply.stop, Stop::Truncated | Stop::Looped)
-        && truths
-            .iter()
-            .all(|truth| **truth != reply.text[unfinished.len()..]);
-    let rows = match_rows(
-        if cut_short { unfinished } else { &reply.text },
-        &truths,
-        alphabet,
-    )
-    .filter(|_| reply.stop != Stop::Refused);
-    let when_absent = match (reply.stop, &rows) {
-        (Stop::Refused, _) => Outcome::Refused,
-        (Stop::Truncated, _) => Outcome::CutOff,
-        (_, None) => Outcome::Unparsed,
-        (_, Some(_)) => Outcome::Omitted,
-    };
-    score(
-        &image.lines,
-        rows.unwrap_or_else(|| vec![None; truths.len()]),
-        when_absent,
-    )
-}
+pub use crate::analysis::scoring::{Outcome, Scored, score_lines, score_reply};
 
 /// Strings, by what became of them.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -103,14 +23,14 @@ impl Counts {
         let mut counts = Self::default();
         for row in rows {
             counts.strings += 1;
-            *match row.outcome {
-                Outcome::Correct => &mut counts.correct,
-                Outcome::Wrong => &mut counts.wrong,
-                Outcome::Omitted => &mut counts.omitted,
-                Outcome::Refused => &mut counts.refused,
-                Outcome::Unparsed => &mut counts.unparsed,
-                Outcome::CutOff => &mut counts.cut_off,
-            } += 1;
+            match row.outcome {
+                Outcome::Correct => counts.correct += 1,
+                Outcome::Wrong => counts.wrong += 1,
+                Outcome::Omitted => counts.omitted += 1,
+                Outcome::Refused => counts.refused += 1,
+                Outcome::Unparsed => counts.unparsed += 1,
+                Outcome::CutOff => counts.cut_off += 1,
+            }
         }
         counts
     }
@@ -132,11 +52,35 @@ pub struct AtSize {
     pub character_error: Rate,
 }
 
+impl AtSize {
+    fn of(charts: &[Vec<Scored>], pt: f64, px_per_pt: f64) -> Self {
+        let by_chart = || charts.iter().map(|chart| rows_at(chart, pt));
+        let correct_of_strings = by_chart()
+            .map(Counts::of)
+            .map(|counts| (counts.correct, counts.strings));
+        Self {
+            pt,
+            px: pt * px_per_pt,
+            counts: Counts::of(by_chart().flatten()),
+            accuracy: Rate::clustered(correct_of_strings),
+            character_error: Rate::clustered(by_chart().map(edits_of_characters)),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Curve {
     pub midpoint_pt: f64,
     pub width: f64,
     pub lapse: f64,
+}
+
+keywords! {
+    /// Where a threshold lies when the chart's sizes do not span it.
+    pub enum OffLadder {
+        Below = "below",
+        Above = "above",
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -145,8 +89,7 @@ pub struct Reading {
     pub interval: [Option<f64>; 2],
     pub min_px: Option<f64>,
     pub interval_px: [Option<f64>; 2],
-    /// `below` or `above`, when the threshold lies off the ladder.
-    pub off_ladder: Option<&'static str>,
+    pub off_ladder: Option<OffLadder>,
     pub charts: usize,
     #[serde(flatten)]
     pub counts: Counts,
@@ -160,50 +103,37 @@ pub struct Reading {
 impl Reading {
     /// `None` with no charts.
     pub fn of(charts: &[Vec<Scored>], px_per_pt: f64, need_pt: f64) -> Option<Self> {
-        let mut sizes: Vec<f64> = charts.iter().flatten().map(|row| row.pt).collect();
-        sizes.sort_by(|a, b| b.total_cmp(a));
-        sizes.dedup();
-        let tally = |chart: &Vec<Scored>, pt: f64| {
-            let counts = Counts::of(chart.iter().filter(|row| row.pt == pt));
-            Tally {
-                read: counts.correct as u32,
-                missed: (counts.strings - counts.correct) as u32,
-            }
-        };
+        let sizes = sizes_largest_first(charts);
         let tallies: Vec<Vec<Tally>> = charts
             .iter()
-            .map(|chart| sizes.iter().map(|&pt| tally(chart, pt)).collect())
+            .map(|chart| tally_by_size(chart, &sizes))
             .collect();
         let fit = ThresholdFit::new(&sizes, &tallies)?;
-        let Threshold {
-            size,
-            interval,
-            lapse,
-            midpoint,
-            width,
-        } = fit.threshold();
-        // Verdicts are taken from these rounded figures, so they always agree with what is shown.
-        let tenths = |value: Option<f64>, scale: f64| {
-            value.map(|value| (value * scale * 10.0).round() / 10.0)
+        let threshold = fit.threshold();
+        let off_ladder = match threshold.size {
+            None => Some(OffLadder::Above),
+            Some(size) if sizes.last() == Some(&size) => Some(OffLadder::Below),
+            Some(_) => None,
         };
+        // Verdicts are taken from these rounded figures, so they always agree with what is shown.
+        let in_pt = |pt: Option<f64>| pt.map(to_tenths);
+        let in_px = |pt: Option<f64>| pt.map(|pt| to_tenths(pt * px_per_pt));
         Some(Self {
-            min_pt: tenths(size, 1.0),
-            interval: interval.map(|end| tenths(end, 1.0)),
-            min_px: tenths(size, px_per_pt),
-            interval_px: interval.map(|end| tenths(end, px_per_pt)),
-            off_ladder: size.map_or(Some("above"), |size| {
-                (Some(&size) == sizes.last()).then_some("below")
-            }),
+            min_pt: in_pt(threshold.size),
+            interval: threshold.interval.map(in_pt),
+            min_px: in_px(threshold.size),
+            interval_px: threshold.interval.map(in_px),
+            off_ladder,
             charts: charts.len(),
             counts: Counts::of(charts.iter().flatten()),
             curve: Curve {
-                midpoint_pt: midpoint,
-                width,
-                lapse,
+                midpoint_pt: threshold.midpoint,
+                width: threshold.width,
+                lapse: threshold.lapse,
             },
             by_size: sizes
                 .iter()
-                .map(|&pt| at_size(charts, pt, px_per_pt))
+                .map(|&pt| AtSize::of(charts, pt, px_per_pt))
                 .collect(),
             charts_to_settle: fit.charts_to_settle(need_pt),
         })
@@ -222,30 +152,42 @@ impl Reading {
     }
 }
 
-fn at_size(charts: &[Vec<Scored>], pt: f64, px_per_pt: f64) -> AtSize {
-    let by_chart = || {
-        charts
-            .iter()
-            .map(|chart| chart.iter().filter(move |row| row.pt == pt))
-    };
-    let edits = |row: &Scored| {
-        let length = row.truth.chars().count();
-        row.given.as_ref().map_or((0, 0), |given| {
-            (strsim::levenshtein(&row.truth, given).min(length), length)
+fn to_tenths(value: f64) -> f64 {
+    (value * 10.0).round() / 10.0
+}
+
+fn sizes_largest_first(charts: &[Vec<Scored>]) -> Vec<f64> {
+    let mut sizes: Vec<f64> = charts.iter().flatten().map(|row| row.pt).collect();
+    sizes.sort_by(|a, b| b.total_cmp(a));
+    sizes.dedup();
+    sizes
+}
+
+fn rows_at(chart: &[Scored], pt: f64) -> impl Iterator<Item = &Scored> {
+    chart.iter().filter(move |row| row.pt == pt)
+}
+
+fn tally_by_size(chart: &[Scored], sizes: &[f64]) -> Vec<Tally> {
+    sizes
+        .iter()
+        .map(|&pt| Counts::of(rows_at(chart, pt)))
+        .map(|counts| Tally {
+            read: counts.correct as u32,
+            missed: (counts.strings - counts.correct) as u32,
         })
-    };
-    AtSize {
-        pt,
-        px: pt * px_per_pt,
-        counts: Counts::of(by_chart().flatten()),
-        accuracy: Rate::clustered(
-            by_chart()
-                .map(Counts::of)
-                .map(|counts| (counts.correct, counts.strings)),
-        ),
-        character_error: Rate::clustered(by_chart().map(|rows| {
-            rows.map(edits)
-                .fold((0, 0), |sum, row| (sum.0 + row.0, sum.1 + row.1))
-        })),
+        .collect()
+}
+
+/// The edits in the strings that were attempted, and the characters in those strings.
+fn edits_of_characters<'a>(rows: impl Iterator<Item = &'a Scored>) -> (usize, usize) {
+    let mut edits = 0;
+    let mut characters = 0;
+    for row in rows {
+        if let Some(given) = &row.given {
+            let length = row.truth.chars().count();
+            edits += strsim::levenshtein(&row.truth, given).min(length);
+            characters += length;
+        }
     }
+    (edits, characters)
 }

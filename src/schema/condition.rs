@@ -28,22 +28,19 @@ keywords! {
 }
 
 impl Endpoint {
-    pub const ALL: [Self; 11] = {
-        use Endpoint::*;
-        [
-            Passed,
-            Steps,
-            Tokens,
-            Seconds,
-            Repeats,
-            FalseClaims,
-            Converted,
-            Rollbacks,
-            RollbackDepth,
-            EarlyStops,
-            StepLimit,
-        ]
-    };
+    pub const ALL: [Self; 11] = [
+        Self::Passed,
+        Self::Steps,
+        Self::Tokens,
+        Self::Seconds,
+        Self::Repeats,
+        Self::FalseClaims,
+        Self::Converted,
+        Self::Rollbacks,
+        Self::RollbackDepth,
+        Self::EarlyStops,
+        Self::StepLimit,
+    ];
     /// The rest of `ALL` are about the loop.
     pub const OF_ANY_PLAN: usize = 4;
 
@@ -120,8 +117,8 @@ pub struct Comparison {
 impl Comparison {
     /// Tests are two-sided, so the order of the arms does not make another.
     pub fn is_same_test(&self, other: &Self) -> bool {
-        (&self.stratum, self.endpoint) == (&other.stratum, other.endpoint)
-            && self.arms.iter().all(|arm| other.arms.contains(arm))
+        let has_same_arms = self.arms.iter().all(|arm| other.arms.contains(arm));
+        has_same_arms && self.stratum == other.stratum && self.endpoint == other.endpoint
     }
 }
 
@@ -133,92 +130,113 @@ impl Condition {
     /// `None` unless its keys are exactly those of one form, and its numbers are in range.
     pub fn form(&self, primary: &Comparison) -> Option<Form<'_>> {
         let endpoint = self.endpoint.unwrap_or(primary.endpoint);
-        let of = |arms: [&String; 2]| Comparison {
-            arms: arms.map(String::clone),
+        if !self.is_in_range(endpoint) {
+            return None;
+        }
+        let between = |a: &str, b: &str| Comparison {
+            arms: [a.into(), b.into()],
             stratum: self.stratum(primary).into(),
             endpoint,
         };
-        let (rates, levels) = (
-            [self.rate_at_least, self.rate_at_most],
-            [self.above, self.below],
-        );
-        let up_to = |most: f64, values: &[Option<f64>]| {
-            values
-                .iter()
-                .flatten()
-                .all(|value| (0.0..=most).contains(value))
-        };
-        let most = if endpoint.is_share() { 1.0 } else { f64::MAX };
+        match (self.key_family()?, &self.arm) {
+            (KeyFamily::Count, Some(arm)) if self.endpoint.is_none() => Some(Form::Count(arm)),
+            (KeyFamily::Level, Some(arm)) => {
+                let least = self.above.unwrap_or(f64::MIN);
+                let most = self.below.unwrap_or(f64::MAX);
+                Some(Form::Level(arm, endpoint, [least, most]))
+            }
+            (KeyFamily::Better, None) => {
+                let comparison = between(self.than.as_ref()?, self.better.as_ref()?);
+                Some(match self.by_at_least {
+                    Some(share) => Form::BetterBy(comparison, share),
+                    None => Form::Better(comparison),
+                })
+            }
+            (KeyFamily::Same, None) => {
+                let [a, b] = self.same.as_ref()?;
+                Some(Form::Same(between(a, b), self.within?))
+            }
+            _ => None,
+        }
+    }
+
+    /// `None` if it has keys of several families, or of none.
+    fn key_family(&self) -> Option<KeyFamily> {
+        let bounds_count = self.at_least.is_some() || self.at_most.is_some();
+        let bounds_rate = self.rate_at_least.is_some() || self.rate_at_most.is_some();
+        let mut families = Vec::new();
+        if bounds_count || bounds_rate {
+            families.push(KeyFamily::Count);
+        }
+        if self.above.is_some() || self.below.is_some() {
+            families.push(KeyFamily::Level);
+        }
+        if self.better.is_some() || self.than.is_some() || self.by_at_least.is_some() {
+            families.push(KeyFamily::Better);
+        }
+        if self.same.is_some() || self.within.is_some() {
+            families.push(KeyFamily::Same);
+        }
+        match families[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    fn is_in_range(&self, endpoint: Endpoint) -> bool {
+        let most_level = if endpoint.is_share() { 1.0 } else { f64::MAX };
+        // Nothing can fall by more than all of it.
         let most_change = if endpoint.more_is_better() {
             f64::MAX
         } else {
             1.0
         };
-        (up_to(1.0, &rates)
-            && up_to(most, &levels)
-            && up_to(most, &[self.within])
-            && up_to(most_change, &[self.by_at_least]))
-        .then_some(())?;
-        let (counts, bounds) = (
-            self.at_least.or(self.at_most).is_some() || rates != [None; 2],
-            levels != [None; 2],
-        );
-        Some(
-            match (
-                &self.arm,
-                counts,
-                bounds,
-                [&self.than, &self.better],
-                self.by_at_least,
-                &self.same,
-                self.within,
-            ) {
-                (Some(arm), true, false, [None, None], None, None, None)
-                    if self.endpoint.is_none() =>
-                {
-                    Form::Count(arm)
-                }
-                (Some(arm), false, true, [None, None], None, None, None) => Form::Level(
-                    arm,
-                    endpoint,
-                    [
-                        self.above.unwrap_or(f64::MIN),
-                        self.below.unwrap_or(f64::MAX),
-                    ],
-                ),
-                (None, false, false, [Some(a), Some(b)], None, None, None) => {
-                    Form::Better(of([a, b]))
-                }
-                (None, false, false, [Some(a), Some(b)], Some(share), None, None) => {
-                    Form::BetterBy(of([a, b]), share)
-                }
-                (None, false, false, [None, None], None, Some(arms), Some(margin)) => {
-                    Form::Same(of(arms.each_ref()), margin)
-                }
-                _ => return None,
-            },
-        )
+        let limits = [
+            (self.rate_at_least, 1.0),
+            (self.rate_at_most, 1.0),
+            (self.above, most_level),
+            (self.below, most_level),
+            (self.within, most_level),
+            (self.by_at_least, most_change),
+        ];
+        limits
+            .into_iter()
+            .all(|(value, most)| value.is_none_or(|value| (0.0..=most).contains(&value)))
     }
+
+    /// The arms and the stratum that it names. `None` if it has no form.
+    fn subject(&self, primary: &Comparison) -> Option<(Vec<String>, String)> {
+        let arms = match self.form(primary)? {
+            Form::Count(arm) | Form::Level(arm, ..) => vec![arm.to_owned()],
+            Form::Better(test) | Form::BetterBy(test, _) | Form::Same(test, _) => test.arms.into(),
+        };
+        Some((arms, self.stratum(primary).to_owned()))
+    }
+}
+
+/// Keys that go together, and never with those of another family.
+#[derive(Clone, Copy)]
+enum KeyFamily {
+    Count,
+    Level,
+    Better,
+    Same,
 }
 
 impl Claim {
     /// The arms and the stratum that each condition names, once its form is checked.
     pub(super) fn subjects(&self, primary: &Comparison) -> Result<Vec<(Vec<String>, String)>> {
-        let subject = |condition: &Condition| {
-            let arms = match condition.form(primary)? {
-                Form::Count(arm) | Form::Level(arm, ..) => vec![arm.to_owned()],
-                Form::Better(test) | Form::BetterBy(test, _) | Form::Same(test, _) => {
-                    test.arms.into()
-                }
-            };
-            Some((arms, condition.stratum(primary).to_owned()))
-        };
-        match self.when.iter().map(subject).collect::<Option<Vec<_>>>() {
+        let subjects: Option<Vec<_>> = self
+            .when
+            .iter()
+            .map(|condition| condition.subject(primary))
+            .collect();
+        match subjects {
             Some(subjects) if !subjects.is_empty() => Ok(subjects),
             _ => reject!(
                 "`when` of `{}` must list conditions such as {{ arm = \"512\", at_least = 8 }}, \
-                 {{ better = \"1536\", than = \"512\" }} or {{ same = [\"a\", \"b\"], within = 0.03 }}; \
-                 shares are from 0 to 1",
+                 {{ better = \"1536\", than = \"512\" }} or \
+                 {{ same = [\"a\", \"b\"], within = 0.03 }}; shares are from 0 to 1",
                 self.name
             ),
         }

@@ -26,8 +26,10 @@ impl Convention {
 
     /// Sent pixels per unit of the reply, on each axis.
     pub fn unit(self, sent: Size) -> [f64; 2] {
-        self.range()
-            .map_or([1.0; 2], |range| sent.sides().map(|side| side / range))
+        match self.range() {
+            Some(range) => sent.sides().map(|side| side / range),
+            None => [1.0; 2],
+        }
     }
 }
 
@@ -40,10 +42,9 @@ keywords! {
 
 impl Order {
     pub fn to_xy(self, [first, second]: [f64; 2]) -> [f64; 2] {
-        if self == Self::Xy {
-            [first, second]
-        } else {
-            [second, first]
+        match self {
+            Self::Xy => [first, second],
+            Self::Yx => [second, first],
         }
     }
 }
@@ -59,11 +60,10 @@ pub struct ClickCorrection {
 
 impl ClickCorrection {
     pub fn apply(&self, said: [f64; 2], sent: Size) -> Point<Delivered> {
-        let ([x, y], unit) = (self.order.to_xy(said), self.convention.unit(sent));
-        Transform::<(), Delivered>::per_axis(
-            [0, 1].map(|axis| unit[axis] * self.correction[axis]),
-            self.offset,
-        )
-        .apply(Point::new(x, y))
+        let [x, y] = self.order.to_xy(said);
+        let unit = self.convention.unit(sent);
+        let gain = [0, 1].map(|axis| unit[axis] * self.correction[axis]);
+        let to_image = Transform::<(), Delivered>::per_axis(gain, self.offset);
+        to_image.apply(Point::new(x, y))
     }
 }

@@ -1,0 +1,79 @@
+//! What `check` gathers from a stack, and what the user expects of it.
+
+use optotype_base::geom::{Delivered, OnScreen, Size, Transform};
+use optotype_base::keywords;
+use optotype_chart::observer::Inspection;
+use optotype_chart::screen::Screen;
+use optotype_image::ImagePath;
+
+use crate::analysis::clicks::Click;
+use crate::device::{Abilities, Screenshot};
+use crate::schema::provider::Rule;
+
+keywords! {
+    /// What a screenshot is taken to find out.
+    pub enum LookKind {
+        Plain = "plain",
+        Busy = "busy",
+        /// Another plain chart, which shows whether frames are fresh.
+        Changed = "changed",
+        /// The same chart once more, which shows what a tool does with a screen that it has already
+        /// pictured.
+        Again = "again",
+    }
+}
+
+/// One screenshot of one chart.
+pub struct Look {
+    pub kind: LookKind,
+    pub seed: u64,
+    pub shot: Screenshot,
+    /// The screenshot's size, before any path of ours.
+    pub captured: Option<Size>,
+    /// `None` if no image came.
+    pub seen: Option<Inspection>,
+}
+
+impl Look {
+    /// The page's own size, and the map from it to the image.
+    pub fn geometry(&self) -> Option<(Screen, Transform<OnScreen, Delivered>)> {
+        let seen = self.seen.as_ref()?;
+        let page = seen.chart.as_ref()?.screen;
+        let to_image = page.to_pixels().then(&seen.matrix?);
+        Some((page, to_image))
+    }
+
+    pub(super) fn size(&self) -> Option<Size> {
+        Some(self.seen.as_ref()?.image.size)
+    }
+}
+
+/// The last chart that was found, which is the one that is clicked.
+pub fn clicked(looks: &[Look]) -> Option<&Look> {
+    looks.iter().rfind(|look| look.geometry().is_some())
+}
+
+pub struct Examination {
+    pub device: String,
+    pub abilities: Abilities,
+    /// A plain chart, a busy one, another plain one, and that one again.
+    pub looks: Vec<Look>,
+    pub clicks: Vec<Click>,
+}
+
+impl Examination {
+    pub(super) fn look(&self, kind: LookKind) -> Option<&Look> {
+        self.looks.iter().find(|look| look.kind == kind)
+    }
+
+    pub(super) fn first_with_image(&self) -> Option<&Look> {
+        self.looks.iter().find(|look| look.seen.is_some())
+    }
+}
+
+pub struct Expectations {
+    pub screen: Option<Screen>,
+    pub size: Option<ImagePath>,
+    pub agent_converts: bool,
+    pub rule: Option<Rule>,
+}

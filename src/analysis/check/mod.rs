@@ -1,0 +1,10 @@
+//! What `check` saw of a stack, and the stage at which each thing went wrong.
+
+mod claims;
+mod diagnosis;
+mod examination;
+mod screenshots;
+
+pub use claims::Compared;
+pub use diagnosis::{Check, Shot};
+pub use examination::{Examination, Expectations, Look, LookKind, clicked};

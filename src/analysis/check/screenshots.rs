@@ -1,0 +1,118 @@
+//! What is wrong with the screenshots that `check` took.
+
+use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_chart::observer::Inspection;
+use optotype_chart::screen::Screen;
+
+use super::examination::{Examination, Expectations, Look, LookKind};
+use crate::analysis::delivery;
+use crate::schema::spoiled::{Mishap, Spoiled};
+
+pub fn findings(examined: &Examination, expected: &Expectations) -> Vec<Finding> {
+    let whole_screen = examined.abilities.whole_screen;
+    let mut findings = Vec::new();
+    for look in &examined.looks {
+        for spoiled in &look.shot.spoiled {
+            findings.push(mishap(spoiled, look.kind));
+        }
+        if let Some(seen) = &look.seen {
+            findings.extend(framing(seen, whole_screen));
+            findings.extend(mislabelled(look, seen));
+            findings.extend(wrong_size(seen, expected));
+            if !whole_screen
+                && let Some(asked) = expected.screen
+                && let Some(chart) = &seen.chart
+            {
+                findings.extend(other_screen(asked, chart.screen));
+            }
+        }
+    }
+    findings.extend(size_depends_on_content(examined));
+    findings
+}
+
+fn mishap(spoiled: &Spoiled, kind: LookKind) -> Finding {
+    let finding = spoiled.finding();
+    if spoiled.code == Mishap::PicturedOnce && kind == LookKind::Again {
+        // It matters only across trials, and no setting of the tool changes it.
+        return finding.with_severity(Severity::Note);
+    }
+    finding
+}
+
+fn framing(seen: &Inspection, whole_screen: bool) -> Vec<Finding> {
+    let mut findings = seen.findings.clone();
+    if whole_screen {
+        // A phone's screenshot holds its browser's bars, and only a click can show whether they
+        // matter.
+        findings.retain(|finding| finding.kind != Code::Bars);
+    }
+    findings
+}
+
+/// The image is not of the chart, or not of the type, that it is passed off as.
+fn mislabelled(look: &Look, seen: &Inspection) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if let Some(stale) = delivery::stale(seen, look.seed) {
+        findings.push(stale.finding());
+    }
+    if let Some(declared) = &look.shot.declared_type {
+        findings.extend(delivery::wrong_media_type(declared, &seen.image));
+    }
+    findings
+}
+
+fn wrong_size(seen: &Inspection, expected: &Expectations) -> Vec<Finding> {
+    let image = &seen.image;
+    let mut findings = Vec::new();
+    if let Some(asked) = &expected.size {
+        let chart = seen.chart.as_ref();
+        let scale = chart.map_or(1.0, |chart| chart.screen.scale());
+        findings.extend(delivery::over_asked(asked, image.size, scale));
+    }
+    if let Some(rule) = &expected.rule {
+        findings.extend(delivery::provider_limit(
+            rule,
+            image.size,
+            image.bytes,
+            None,
+        ));
+        findings.extend(delivery::provider_resizes(rule, image.size));
+    }
+    findings
+}
+
+fn other_screen(asked: Screen, page: Screen) -> Option<Finding> {
+    let size_differs = (0..2).any(|axis| (asked.points()[axis] - page.points()[axis]).abs() > 1.0);
+    if !size_differs && asked.scale() == page.scale() {
+        return None;
+    }
+    let message = format!(
+        "The page was {page}, not the {asked} that --screen gave. \
+         All else is measured against the page."
+    );
+    let fix = "Set the viewport and scale in the server's own flags.";
+    Some(Finding::note(
+        Code::ScreenNotApplied,
+        Stage::Capture,
+        message,
+        fix,
+    ))
+}
+
+fn size_depends_on_content(examined: &Examination) -> Option<Finding> {
+    let plain_size = examined.look(LookKind::Plain)?.size()?;
+    let busy = examined.look(LookKind::Busy)?;
+    // A picture that a tool holds back on purpose says nothing about the page's contents.
+    let mishaps = &busy.shot.spoiled;
+    if mishaps
+        .iter()
+        .any(|spoiled| spoiled.code != Mishap::ImageLost)
+    {
+        return None;
+    }
+    delivery::sizes_differ([
+        ("a plain page", Some(plain_size)),
+        ("a busy one", busy.size()),
+    ])
+}

@@ -1,0 +1,66 @@
+//! How the calls to the model went at one setting, and what they cost.
+
+use optotype_stats::mean;
+use serde::Serialize;
+
+use crate::schema::calibration::Run;
+use crate::schema::reply::{Reply, Stop};
+
+/// Means are for one call: a reading call, unless only pointing was asked.
+#[derive(Serialize)]
+pub struct Calls {
+    pub answered: usize,
+    pub refused: usize,
+    pub truncated: usize,
+    pub empty: usize,
+    pub transport_errors: usize,
+    pub input_tokens: Option<f64>,
+    pub output_tokens: Option<f64>,
+    pub seconds: Option<f64>,
+    pub usd_per_1000_steps: Option<f64>,
+}
+
+impl Calls {
+    pub(super) fn of(run: &Run, setting: usize) -> Self {
+        let replies: Vec<&Reply> = run.answers(setting).map(|answer| answer.reply).collect();
+        let stopped_by = |stop: Stop| replies.iter().filter(|reply| reply.stop == stop).count();
+        let failed = run
+            .trials
+            .values()
+            .filter(|row| row.setting == setting && row.reply.is_none());
+
+        let typical = replies_to_first_measure(run, setting);
+        let input_tokens = typical.iter().filter_map(|reply| reply.usage.input_tokens);
+        let output_tokens = typical.iter().filter_map(|reply| reply.usage.output_tokens);
+        let mean_usd = mean(typical.iter().filter_map(|reply| usd(run, reply)));
+        Self {
+            answered: replies.len(),
+            refused: stopped_by(Stop::Refused),
+            truncated: stopped_by(Stop::Truncated),
+            empty: replies.iter().filter(|reply| is_empty(reply)).count(),
+            transport_errors: failed.count(),
+            input_tokens: mean(input_tokens.map(|tokens| tokens as f64)),
+            output_tokens: mean(output_tokens.map(|tokens| tokens as f64)),
+            seconds: mean(typical.iter().map(|reply| reply.seconds)),
+            usd_per_1000_steps: mean_usd.map(|usd| usd * 1000.0),
+        }
+    }
+}
+
+fn replies_to_first_measure(run: &Run, setting: usize) -> Vec<&Reply> {
+    let first_measure = run.setup.questions.first().map(|question| question.measure);
+    run.answers(setting)
+        .filter(|answer| Some(answer.question.measure) == first_measure)
+        .map(|answer| answer.reply)
+        .collect()
+}
+
+fn is_empty(reply: &Reply) -> bool {
+    reply.stop == Stop::Complete && reply.text.trim().is_empty() && reply.calls.is_empty()
+}
+
+/// What the server billed, or else what the run's prices make of the usage.
+fn usd(run: &Run, reply: &Reply) -> Option<f64> {
+    let usage = &reply.usage;
+    usage.usd.or_else(|| run.terms.prices?.of_usage(usage))
+}
