@@ -1,7 +1,7 @@
 //! The action that a model's reply stands for.
 
-use super::prompts;
-use crate::reply::action::call_in_text;
+use crate::editions::Edition;
+use crate::reply::action::{action_of_call, call_in_text};
 use crate::reply::without_thinking;
 use crate::schema::action::Action;
 use crate::schema::arm::{Arm, LoopRules, Protocol};
@@ -9,15 +9,19 @@ use crate::schema::reply::{Reply, Stop};
 
 /// The error is a problem to tell the model about.
 pub fn action_in(
-    _edition: crate::editions::Edition,
+    edition: Edition,
     arm: &Arm,
     reply: &Reply,
     rules: &LoopRules,
 ) -> Result<Action, String> {
-    let written = || call_in_text(&reply.text).filter(|_| arm.protocol() == Protocol::Text);
-    match reply.calls.first().cloned().or_else(written) {
-        Some(call) => Action::from_call(&call, &arm.tools(rules)),
-        None if reply.stop == Stop::Truncated => Err(prompts::CUT_OFF.into()),
+    let words = &edition.wording.tools;
+    let mut call = reply.calls.first().cloned();
+    if call.is_none() && arm.protocol() == Protocol::Text {
+        call = call_in_text(&reply.text);
+    }
+    match call {
+        Some(call) => action_of_call(&call, &arm.tools(rules), words),
+        None if reply.stop == Stop::Truncated => Err(words.cut_off.into()),
         None => Ok(Action::Done {
             answer: without_thinking(&reply.text).trim().to_owned(),
         }),

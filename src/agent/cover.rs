@@ -3,14 +3,44 @@
 use optotype_base::error::{Error, Result};
 
 use crate::device::Device;
+use crate::editions::Edition;
+use crate::schema::noise::NoiseKind;
 
-/// Calls a function of cover.js in the page: `isUp`, `endDelay`, `delay` or `popup`.
-pub fn cover(device: &mut dyn Device, function: &str) -> Result<bool> {
-    let outcome = device.evaluate(&format!(
-        "({}).{function}()",
-        crate::editions::Edition::newest().pages.cover_script
-    ))?;
-    outcome
-        .map(|value| value == true)
-        .map_err(|cause| Error::Unavailable(format!("noise cannot be put in this page: {cause}")))
+/// A function of the edition's cover script.
+#[derive(Clone, Copy)]
+pub enum CoverCall {
+    IsUp,
+    EndDelay,
+    ShowDelay,
+    ShowPopup,
+}
+
+impl CoverCall {
+    pub fn showing(noise: NoiseKind) -> Option<Self> {
+        match noise {
+            NoiseKind::Delay => Some(Self::ShowDelay),
+            NoiseKind::Popup => Some(Self::ShowPopup),
+            NoiseKind::Repeat | NoiseKind::Unexecuted => None,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::IsUp => "isUp",
+            Self::EndDelay => "endDelay",
+            Self::ShowDelay => "delay",
+            Self::ShowPopup => "popup",
+        }
+    }
+}
+
+/// Whether the function returned `true`.
+pub fn call(device: &mut dyn Device, function: CoverCall, edition: Edition) -> Result<bool> {
+    let script = format!("({}).{}()", edition.pages.cover_script, function.name());
+    match device.evaluate(&script)? {
+        Ok(value) => Ok(value == true),
+        Err(cause) => Err(Error::Unavailable(format!(
+            "noise cannot be put in this page: {cause}"
+        ))),
+    }
 }

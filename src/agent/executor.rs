@@ -4,224 +4,261 @@ use optotype_base::error::Result;
 use optotype_base::geom::{OnScreen, Point, Rect};
 use reqwest::Url;
 
-use crate::agent::observation::Observation;
+use super::episode::Episode;
+use super::observation::Observation;
 use crate::device::{Attempted, Device, Element};
+use crate::editions::{EffectWording, RefusalWording, Template};
 use crate::schema::action::{Action, Direction};
-use crate::schema::arm::{Arm, LoopRules};
+use crate::schema::delivery::Delivery;
 use crate::schema::task::Definition;
 
-/// The share of the screen that one swipe moves.
-const SWIPE: f64 = 0.6;
-
+/// What came of an action.
 pub struct Effect {
-    pub report: String,
-    pub tapped: Option<Point<OnScreen>>,
+    /// What was done, or the problem if it was refused.
+    text: String,
     pub refused: bool,
+    pub tapped: Option<Point<OnScreen>>,
 }
 
 impl Effect {
-    pub fn said(report: impl Into<String>) -> Self {
+    pub fn done(report: impl Into<String>) -> Self {
         Self {
-            report: report.into(),
-            tapped: None,
+            text: report.into(),
             refused: false,
+            tapped: None,
         }
     }
 
-    pub fn refused(problem: &str) -> Self {
+    pub fn refused(problem: impl Into<String>) -> Self {
         Self {
+            text: problem.into(),
             refused: true,
-            ..Self::said(format!("Not done: {}.", problem.trim_end_matches('.')))
+            tapped: None,
         }
+    }
+
+    pub fn report(&self, words: &RefusalWording) -> String {
+        if !self.refused {
+            return self.text.clone();
+        }
+        let problem = self.text.trim_end_matches('.');
+        words.not_done.fill(&[("problem", problem)])
+    }
+
+    fn at(self, tapped: Option<Point<OnScreen>>) -> Self {
+        Self { tapped, ..self }
     }
 
     fn unless_refused(self, outcome: Result<(), String>) -> Self {
-        outcome.map_or_else(|problem| Self::refused(&problem), |()| self)
+        match outcome {
+            Ok(()) => self,
+            Err(problem) => Self::refused(problem),
+        }
     }
 }
 
 pub struct Executor<'a> {
-    pub task: &'a Definition,
-    pub arm: &'a Arm,
-    pub rules: &'a LoopRules,
+    pub episode: &'a Episode<'a>,
+    pub device: &'a mut dyn Device,
+    pub seen: &'a Observation,
     /// How often the input reaches the device: once, but for noise.
-    pub times: usize,
+    pub arrivals: usize,
 }
 
 impl Executor<'_> {
-    pub fn execute(
-        &self,
-        device: &mut dyn Device,
-        action: &Action,
-        seen: &Observation,
-    ) -> Result<Effect> {
-        Ok(match action {
-            Action::Tap { id } => self.tap(device, *id, &seen.elements)?,
-            Action::Click { x, y } => self.click(device, [*x, *y], seen)?,
-            Action::Type { text, id, submit } => {
-                self.type_text(device, text, *id, *submit, &seen.elements)?
+    pub fn execute(&mut self, action: &Action) -> Result<Effect> {
+        match action {
+            Action::Tap { id } => self.tap(*id),
+            Action::Click { x, y } => self.click(*x, *y),
+            Action::Type { text, id, submit } => self.type_text(text, *id, *submit),
+            Action::Swipe { direction } => self.swipe(*direction),
+            Action::OpenUrl { url } => self.open(url),
+            Action::Back => self.back(),
+            // Of these only `observe` gets here: the loop and the policies answer the others.
+            Action::Observe
+            | Action::Done { .. }
+            | Action::Rollback { .. }
+            | Action::Advance { .. } => Ok(Effect::done(self.effects().looked)),
+        }
+    }
+
+    fn effects(&self) -> &'static EffectWording {
+        &self.episode.wording().effects
+    }
+
+    fn refusals(&self) -> &'static RefusalWording {
+        &self.episode.wording().refusals
+    }
+
+    fn is_served(&self) -> bool {
+        self.episode.arm.delivery() == Delivery::Server
+    }
+
+    /// Returns what the device said of the input's first arrival.
+    fn send(&mut self, input: impl Fn(&mut dyn Device) -> Attempted) -> Attempted {
+        let mut first = None;
+        for _ in 0..self.arrivals {
+            let outcome = input(self.device)?;
+            first.get_or_insert(outcome);
+        }
+        Ok(first.unwrap_or(Ok(())))
+    }
+
+    fn tap(&mut self, id: usize) -> Result<Effect> {
+        let Some(element) = self.seen.element(id) else {
+            return Ok(Effect::refused(self.refusals().no_such_element));
+        };
+        let mut effect = Effect::done(naming(self.effects().tapped, id, element));
+        if !self.is_served() {
+            effect.tapped = Some(element.bounds.centre());
+        }
+        Ok(effect.unless_refused(self.send(|device| device.tap(element))?))
+    }
+
+    fn click(&mut self, x: f64, y: f64) -> Result<Effect> {
+        let Some(image) = &self.seen.sight.image else {
+            return Ok(Effect::refused(self.refusals().no_screenshot));
+        };
+        let correction = self.episode.arm.calibration;
+        let in_image = match correction {
+            Some(correction) => correction.apply([x, y], image.size),
+            None => Point::new(x, y),
+        };
+        // A server takes the point as it is, and a correction may rightly carry it past the image.
+        let may_lie_outside = self.is_served() && correction.is_some();
+        if !may_lie_outside && !Rect::of(image.size).contains(in_image) {
+            return Ok(Effect::refused(self.refusals().outside_screenshot));
+        }
+        let at = self.seen.to_screen.apply(in_image);
+        let effect = Effect::done(self.report_click(at)).at(Some(at));
+        Ok(effect.unless_refused(self.send(|device| device.click(at))?))
+    }
+
+    fn report_click(&self, at: Point<OnScreen>) -> String {
+        let words = self.effects();
+        if self.is_served() {
+            return words.clicked_on_server.into();
+        }
+        let elements = &self.seen.elements;
+        let innermost = elements
+            .iter()
+            .rposition(|element| element.bounds.contains(at));
+        match innermost {
+            Some(index) => naming(words.clicked_element, index + 1, &elements[index]),
+            None => words.clicked_no_element.into(),
+        }
+    }
+
+    fn type_text(&mut self, text: &str, id: Option<usize>, submit: bool) -> Result<Effect> {
+        let mut tapped = None;
+        if let Some(id) = id {
+            let focusing = self.focus(id)?;
+            if focusing.refused {
+                return Ok(focusing);
             }
-            Action::Swipe { direction } => {
-                let [across, down] = device.screen().points().map(|side| side * SWIPE);
-                let by = match direction {
-                    Direction::Up => [0.0, -down],
-                    Direction::Down => [0.0, down],
-                    Direction::Left => [-across, 0.0],
-                    Direction::Right => [across, 0.0],
-                };
-                Effect::said(format!("Swiped {direction}."))
-                    .unless_refused(self.send(|| device.scroll(by))?)
-            }
-            Action::OpenUrl { url } => self.open(device, url)?,
-            Action::Back => Effect::said("Went back.").unless_refused(self.send(|| device.back())?),
-            _ => Effect::said("Looked again."),
-        })
-    }
-
-    /// What the device said of the first time.
-    fn send(&self, mut input: impl FnMut() -> Attempted) -> Attempted {
-        let outcomes = (0..self.times)
-            .map(|_| input())
-            .collect::<Result<Vec<_>>>()?;
-        Ok(outcomes.into_iter().next().unwrap_or(Ok(())))
-    }
-
-    fn click(&self, device: &mut dyn Device, said: [f64; 2], seen: &Observation) -> Result<Effect> {
-        let Some(size) = seen.sight.image.as_ref().map(|image| image.size) else {
-            return Ok(Effect::refused("there is no screenshot to click on"));
-        };
-        let in_image = self
-            .arm
-            .calibration
-            .map_or(Point::new(said[0], said[1]), |calibration| {
-                calibration.apply(said, size)
-            });
-        // A server takes the point as it is, and a correction may rightly carry that past the image.
-        let as_served = device.abilities().own_path;
-        let is_corrected_for_server = as_served && self.arm.calibration.is_some();
-        if !is_corrected_for_server && !Rect::of(size).contains(in_image) {
-            return Ok(Effect::refused("that point is outside the screenshot"));
+            tapped = focusing.tapped;
         }
-        let at = seen.to_screen.apply(in_image);
-        let under = (1..)
-            .zip(&seen.elements)
-            .filter(|(_, element)| element.bounds.contains(at))
-            .last();
-        let place = match under {
-            _ if as_served => "there".into(),
-            Some((id, element)) => format!("within [{id}] {}", element.role),
-            None => "where no element is listed".into(),
-        };
-        Ok(Effect {
-            tapped: Some(at),
-            ..Effect::said(format!("Clicked {place}."))
-        }
-        .unless_refused(self.send(|| device.click(at))?))
+        Ok(self.fill_focused_field(text, submit)?.at(tapped))
     }
 
-    fn open(&self, device: &mut dyn Device, written: &str) -> Result<Effect> {
-        let parse = |text: &str| {
-            Url::parse(text.trim())
-                .ok()
-                .filter(|url| matches!(url.scheme(), "http" | "https"))
-        };
-        // Other schemes would read local files or run scripts.
-        let Some(url) = parse(written) else {
-            return Ok(Effect::refused(
-                "only a full http or https address can be opened",
-            ));
-        };
-        let in_instruction = self
-            .task
-            .instruction
-            .split_whitespace()
-            .map(|word| word.trim_matches(|c: char| "()<>\"'.,;".contains(c)));
-        let given = self
-            .task
-            .url
-            .as_deref()
-            .into_iter()
-            .chain(in_instruction)
-            .filter_map(parse)
-            .any(|given| given == url);
-        if !given && !self.rules.url_shortcuts {
-            return Ok(Effect::refused(
-                "only an address given in the task may be opened; use the page's own links",
-            ));
-        }
-        let outcome = self.send(|| device.open(url.as_str()))?;
-        Ok(Effect::said(outcome.map_or_else(
-            |cause| format!("The page did not load: {cause}."),
-            |()| "Opened it.".into(),
-        )))
-    }
-
-    fn tap(&self, device: &mut dyn Device, id: usize, elements: &[Element]) -> Result<Effect> {
-        let Some(element) = id.checked_sub(1).and_then(|index| elements.get(index)) else {
-            return Ok(Effect::refused("no element has that id"));
-        };
-        let tapped = (!device.abilities().own_path).then(|| element.bounds.centre());
-        let effect = Effect {
-            tapped,
-            ..Effect::said(format!("Tapped at [{id}] {}.", element.role))
-        };
-        Ok(effect.unless_refused(self.send(|| device.tap(element))?))
-    }
-
-    /// Reports never quote the typed text back, so that a model's own words are not mistaken for a leak by the harness.
-    fn type_text(
-        &self,
-        device: &mut dyn Device,
-        text: &str,
-        id: Option<usize>,
-        submit: bool,
-        elements: &[Element],
-    ) -> Result<Effect> {
+    fn focus(&mut self, id: usize) -> Result<Effect> {
         // Tapping a button or a link to focus it would press it.
-        if let Some((id, element)) = id
-            .and_then(|id| Some((id, elements.get(id.wrapping_sub(1))?)))
-            .filter(|(_, field)| !field.editable)
+        if let Some(element) = self.seen.element(id)
+            && !element.editable
         {
-            return Ok(Effect::refused(&format!(
-                "[{id}] is a {}, not a text field",
-                element.role
-            )));
+            let problem = naming(self.refusals().not_a_field, id, element);
+            return Ok(Effect::refused(problem));
         }
-        let tapped = match id.map(|id| self.tap(device, id, elements)).transpose()? {
-            Some(effect) if effect.refused => return Ok(effect),
-            effect => effect.and_then(|effect| effect.tapped),
-        };
+        self.tap(id)
+    }
+
+    /// A report never quotes the typed text back, so that a model's own words are not mistaken for
+    /// a leak by the harness.
+    fn fill_focused_field(&mut self, text: &str, submit: bool) -> Result<Effect> {
+        let words = self.effects();
         // Typing replaces the text, so typing it twice is typing it once.
-        let report = match if self.times == 0 {
+        let filled = if self.arrivals == 0 {
             Ok(None)
         } else {
-            device.fill(text)?
-        } {
-            Err(problem) => {
-                return Ok(Effect {
-                    tapped,
-                    ..Effect::refused(&problem)
-                });
-            }
-            Ok(Some(held)) if held.trim_end() != text.trim_end() => {
-                format!(
-                    "The field holds {held:?}, not what was typed{}.",
-                    if submit {
-                        ", so Enter was not pressed"
-                    } else {
-                        ""
-                    }
-                )
-            }
-            Ok(_) if submit => match self.send(|| device.press_enter())? {
-                Ok(()) => "Typed it and pressed Enter.".into(),
-                Err(problem) => format!("Typed it, but Enter was not pressed: {problem}."),
-            },
-            Ok(_) => "Typed it.".into(),
+            self.device.fill(text)?
         };
-        Ok(Effect {
-            tapped,
-            ..Effect::said(report)
+        Ok(match filled {
+            Err(problem) => Effect::refused(problem),
+            Ok(Some(held)) if held.trim_end() != text.trim_end() => {
+                let form = if submit {
+                    words.field_differs_so_not_submitted
+                } else {
+                    words.field_differs
+                };
+                Effect::done(form.fill(&[("held", &format!("{held:?}"))]))
+            }
+            Ok(_) if submit => self.submit()?,
+            Ok(_) => Effect::done(words.typed),
         })
     }
+
+    fn submit(&mut self) -> Result<Effect> {
+        let words = self.effects();
+        let report = match self.send(|device| device.press_enter())? {
+            Ok(()) => words.typed_and_submitted.into(),
+            Err(problem) => words.typed_but_not_submitted.fill(&[("problem", &problem)]),
+        };
+        Ok(Effect::done(report))
+    }
+
+    fn swipe(&mut self, direction: Direction) -> Result<Effect> {
+        let share = self.episode.edition.defaults.agent.swipe_share;
+        let [across, down] = self.device.screen().points().map(|side| side * share);
+        let by = match direction {
+            Direction::Up => [0.0, -down],
+            Direction::Down => [0.0, down],
+            Direction::Left => [-across, 0.0],
+            Direction::Right => [across, 0.0],
+        };
+        let report = self
+            .effects()
+            .swiped
+            .fill(&[("direction", direction.word())]);
+        Ok(Effect::done(report).unless_refused(self.send(|device| device.scroll(by))?))
+    }
+
+    fn open(&mut self, written: &str) -> Result<Effect> {
+        let Some(url) = web_address(written) else {
+            return Ok(Effect::refused(self.refusals().not_a_web_address));
+        };
+        let Episode { task, rules, .. } = self.episode;
+        if !rules.url_shortcuts && !is_given(&url, &task.definition) {
+            return Ok(Effect::refused(self.refusals().address_not_given));
+        }
+        let report = match self.send(|device| device.open(url.as_str()))? {
+            Ok(()) => self.effects().opened.into(),
+            Err(cause) => self.effects().not_loaded.fill(&[("cause", &cause)]),
+        };
+        Ok(Effect::done(report))
+    }
+
+    fn back(&mut self) -> Result<Effect> {
+        let outcome = self.send(|device| device.back())?;
+        Ok(Effect::done(self.effects().went_back).unless_refused(outcome))
+    }
+}
+
+fn naming(form: Template, id: usize, element: &Element) -> String {
+    form.fill(&[("id", &id.to_string()), ("role", &element.role)])
+}
+
+/// Other schemes would read local files or run scripts.
+fn web_address(text: &str) -> Option<Url> {
+    let url = Url::parse(text.trim()).ok();
+    url.filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+/// Whether the task starts at this address, or its instruction names it.
+fn is_given(url: &Url, task: &Definition) -> bool {
+    let words = task.instruction.split_whitespace();
+    let bare_words = words.map(|word| word.trim_matches(|c: char| "()<>\"'.,;".contains(c)));
+    bare_words
+        .chain(task.url.as_deref())
+        .filter_map(web_address)
+        .any(|given| given == *url)
 }

@@ -1,13 +1,18 @@
 //! The conversation so far, and the next request made from it.
 //!
-//! A step leaves the history whole, with its call and that call's result, so every API's pairing stays valid.
+//! A step leaves the history whole, with its call and that call's result, so every API's pairing
+//! stays valid.
 
 use optotype_image::Encoded;
 
-use crate::agent::prompts;
+use super::policy::Question;
+use super::prompts;
+use crate::editions::{ConversationWording, Wording};
 use crate::model::{Request, ToolResult, Turn};
-use crate::reply::action::grammar;
+use crate::reply::action::{grammar, schema};
 use crate::schema::arm::{Arm, LoopRules, Protocol};
+use crate::schema::reply::Reply;
+use crate::schema::task::Definition;
 use crate::schema::trial::StepRow;
 
 /// What the model is shown of one screen.
@@ -17,140 +22,171 @@ pub struct Sight {
     pub image: Option<Encoded>,
 }
 
+pub struct Prompt {
+    pub request: Request,
+    /// All the text in it that no earlier request held.
+    pub new_text: String,
+}
+
 pub struct History {
-    empty: Request,
+    words: &'static ConversationWording,
+    /// All of a request but its turns.
+    blank_request: Request,
     keep_images: usize,
-    task: String,
+    pub task_prompt: String,
     /// The screen that each step began on.
     pub sights: Vec<Sight>,
 }
 
 impl History {
-    pub fn new(arm: &Arm, rules: &LoopRules, task: String) -> Self {
-        let (tools, native) = (arm.tools(rules), arm.protocol() == Protocol::Tools);
-        let empty = Request {
-            system: Some(prompts::system(arm, rules)),
-            turns: Vec::new(),
-            tools: tools
-                .iter()
-                .filter(|_| native)
-                .map(|tool| tool.schema())
-                .collect(),
-            grammar: (!native).then(|| grammar(&tools)),
+    pub fn new(arm: &Arm, rules: &LoopRules, task: &Definition, wording: &'static Wording) -> Self {
+        let mut blank_request = Request {
+            system: Some(prompts::system(arm, rules, wording)),
             max_tokens: arm.model.max_tokens(),
+            ..Request::default()
         };
+        let tools = arm.tools(rules);
+        match arm.protocol() {
+            Protocol::Tools => {
+                let schemas = tools.iter().map(|&tool| schema(tool, &wording.tools));
+                blank_request.tools = schemas.collect();
+            }
+            Protocol::Text => blank_request.grammar = Some(grammar(&tools)),
+        }
         Self {
-            empty,
+            words: &wording.conversation,
+            blank_request,
             keep_images: rules.keep_images,
-            task,
+            task_prompt: prompts::task(task, rules, wording),
             sights: Vec::new(),
         }
     }
 
-    /// The request that follows `steps`, less those in `hidden`, and all the text that is new in it.
-    pub fn request(
+    /// The request that follows `steps`, less those in `hidden`.
+    pub fn prompt(
         &self,
         steps: &[StepRow],
         hidden: &[usize],
         notes: &[String],
         now: &Sight,
-    ) -> (Request, String) {
-        let (mut turns, mut before) = (Vec::new(), None);
-        for (_, (step, sight)) in steps
-            .iter()
-            .zip(&self.sights)
-            .enumerate()
-            .filter(|(index, _)| !hidden.contains(index))
-        {
-            // APIs refuse an empty turn, which a reply cut off in its thinking would be.
-            let (reply, is_empty) = (
-                &step.reply,
-                step.reply.calls.is_empty() && step.reply.text.trim().is_empty(),
-            );
-            let text = if is_empty {
-                "...".into()
-            } else {
-                reply.text.clone()
-            };
-            turns.extend([
-                self.user_turn(before, &[], sight).0,
-                Turn::Assistant {
-                    text,
-                    raw: reply.raw.clone().filter(|_| !is_empty),
-                },
-            ]);
-            before = Some(step);
+    ) -> Prompt {
+        let mut turns = Vec::new();
+        let mut previous = None;
+        for (index, (step, sight)) in steps.iter().zip(&self.sights).enumerate() {
+            if hidden.contains(&index) {
+                continue;
+            }
+            turns.push(self.user_turn(previous, &[], sight));
+            turns.push(self.assistant_turn(&step.reply));
+            previous = Some(step);
         }
-        let (last, sent) = self.user_turn(before, notes, now);
-        turns.push(last);
-        let pictured = turns
-            .iter_mut()
-            .rev()
-            .filter(|turn| matches!(turn, Turn::User { image: Some(_), .. }));
+        let newest = self.user_turn(previous, notes, now);
+        let new_text = self.text_of(&newest);
+        turns.push(newest);
+        self.drop_old_images(&mut turns);
+        let request = Request {
+            turns,
+            ..self.blank_request.clone()
+        };
+        Prompt { request, new_text }
+    }
+
+    /// A policy's question, in a conversation of its own.
+    pub fn side_prompt(&self, question: Question, notes: &[String], now: &Sight) -> Prompt {
+        let showing = |text: &str, sight: &Sight| Turn::User {
+            results: Vec::new(),
+            text: text.into(),
+            image: sight.image.clone(),
+        };
+        let mut turns = Vec::new();
+        if question.with_first_screen
+            && let Some(first) = self.sights.first()
+        {
+            turns.push(showing(&first.text, first));
+            // Some APIs want the two sides to take turns.
+            turns.push(Turn::Assistant {
+                text: self.words.acknowledgement.into(),
+                raw: None,
+            });
+        }
+        let new_text = self.turn_text(Some(&question.text), notes, now);
+        turns.push(showing(&new_text, now));
+        let request = Request {
+            system: Some(question.system.into()),
+            turns,
+            tools: Vec::new(),
+            grammar: Some(question.grammar),
+            max_tokens: self.blank_request.max_tokens,
+        };
+        Prompt { request, new_text }
+    }
+
+    fn user_turn(&self, previous: Option<&StepRow>, notes: &[String], sight: &Sight) -> Turn {
+        let calls = previous.map_or(&[][..], |step| &step.reply.calls);
+        let mut effect = previous.and_then(|step| step.effect.as_deref());
+        // Every call must be answered, even those that were not carried out.
+        let mut results = Vec::new();
+        for call in calls {
+            let text = if results.is_empty() {
+                effect.take().unwrap_or_default()
+            } else {
+                self.words.one_at_a_time
+            };
+            results.push(ToolResult {
+                call: call.clone(),
+                text: text.into(),
+            });
+        }
+        Turn::User {
+            results,
+            text: self.turn_text(effect, notes, sight),
+            image: sight.image.clone(),
+        }
+    }
+
+    /// The task is said last, every time: a small model follows only what it read most recently.
+    fn turn_text(&self, opening: Option<&str>, notes: &[String], sight: &Sight) -> String {
+        let mut parts = Vec::from_iter(opening);
+        parts.extend(notes.iter().map(String::as_str));
+        parts.push(&sight.text);
+        parts.push(&self.task_prompt);
+        parts.join(self.words.separator)
+    }
+
+    fn assistant_turn(&self, reply: &Reply) -> Turn {
+        // APIs refuse an empty turn, which a reply cut off in its thinking would be.
+        if reply.calls.is_empty() && reply.text.trim().is_empty() {
+            return Turn::Assistant {
+                text: self.words.empty_reply.into(),
+                raw: None,
+            };
+        }
+        Turn::Assistant {
+            text: reply.text.clone(),
+            raw: reply.raw.clone(),
+        }
+    }
+
+    fn text_of(&self, turn: &Turn) -> String {
+        match turn {
+            Turn::User { results, text, .. } => {
+                let mut parts: Vec<&str> = results.iter().map(|result| &*result.text).collect();
+                parts.push(text);
+                parts.join(self.words.separator)
+            }
+            Turn::Assistant { text, .. } => text.clone(),
+        }
+    }
+
+    fn drop_old_images(&self, turns: &mut [Turn]) {
+        let newest_first = turns.iter_mut().rev();
+        let pictured =
+            newest_first.filter(|turn| matches!(turn, Turn::User { image: Some(_), .. }));
         for turn in pictured.skip(self.keep_images) {
             if let Turn::User { text, image, .. } = turn {
-                (*text, *image) = (format!("{}\n{text}", prompts::IMAGE_DROPPED), None);
+                *text = format!("{}\n{text}", self.words.image_dropped);
+                *image = None;
             }
         }
-        (
-            Request {
-                turns,
-                ..self.empty.clone()
-            },
-            sent,
-        )
-    }
-
-    fn user_turn(
-        &self,
-        before: Option<&StepRow>,
-        notes: &[String],
-        sight: &Sight,
-    ) -> (Turn, String) {
-        let (calls, effect) = (
-            before.map_or(&[][..], |step| &step.reply.calls),
-            before.and_then(|step| step.effect.clone()),
-        );
-        // Every call must be answered, even those that were not carried out.
-        let answers = [effect.clone().unwrap_or_default()]
-            .into_iter()
-            .chain(std::iter::repeat(prompts::ONE_AT_A_TIME.into()));
-        let results: Vec<_> = calls
-            .iter()
-            .cloned()
-            .zip(answers)
-            .map(|(call, text)| ToolResult { call, text })
-            .collect();
-        // The task is said last, every time: a small model follows only what it read most recently.
-        let parts = effect
-            .iter()
-            .filter(|_| calls.is_empty())
-            .chain(notes)
-            .chain([&sight.text, &self.task]);
-        let text = parts.map(String::as_str).collect::<Vec<_>>().join("\n\n");
-        let sent = results
-            .iter()
-            .map(|result| result.text.as_str())
-            .chain([text.as_str()])
-            .collect::<Vec<_>>()
-            .join("\n\n");
-        (
-            Turn::User {
-                results,
-                text,
-                image: sight.image.clone(),
-            },
-            sent,
-        )
-    }
-
-    /// The screen's part of a step's recorded text.
-    pub fn screen_text<'a>(&self, step: &'a StepRow) -> &'a str {
-        let text = step
-            .sent_text
-            .strip_suffix(&self.task)
-            .unwrap_or(&step.sent_text)
-            .trim_end();
-        &text[text.rfind("\n\nURL: ").map_or(0, |at| at + 2)..]
     }
 }

@@ -1,28 +1,26 @@
-//! One look at the screen: the element table, the image through the path under test, and a signature.
+//! One look at the screen: the element table, the image as it is delivered, and a signature.
+
+use std::panic::resume_unwind;
 
 use image::RgbImage;
-use imageproc::drawing::draw_hollow_rect_mut;
 use optotype_base::error::{Error, Result};
 use optotype_base::files::sha256;
-use optotype_base::geom::{Delivered, OnScreen, Point, Rect, Transform};
-use optotype_chart::screen::Screen;
-use optotype_chart::target::font::{Font, Weight};
-use optotype_chart::target::raster::{Mark, paint};
+use optotype_base::geom::{Delivered, OnScreen, Transform};
 use optotype_image::Encoded;
 
-use crate::agent::{Sight, prompts};
+use super::boxes::draw_boxes;
+use super::history::Sight;
+use super::prompts;
 use crate::device::{Device, Element, Screenshot, View};
+use crate::editions::{Edition, StepWording};
 use crate::schema::action::Action;
 use crate::schema::arm::Arm;
+use crate::schema::delivery::Delivery;
 use crate::schema::spoiled::{Mishap, Spoiled};
-
-const BOX_COLOUR: [u8; 3] = [0xd6, 0x33, 0x6c];
-const LABEL_PT: f64 = 13.0;
 
 pub struct Observation {
     pub sight: Sight,
     pub elements: Vec<Element>,
-
     pub to_screen: Transform<Delivered, OnScreen>,
     /// Changes with the URL, any element's state, or any pixel of the full screenshot.
     pub signature: String,
@@ -31,145 +29,132 @@ pub struct Observation {
 }
 
 impl Observation {
-    pub fn take(device: &mut dyn Device, arm: &Arm) -> Result<Self> {
-        let (shot, screen) = (device.screenshot()?, device.screen());
-        if device.abilities().own_path {
-            return Self::as_served(device, shot, arm);
+    pub fn take(device: &mut dyn Device, arm: &Arm, edition: Edition) -> Result<Self> {
+        let shot = device.screenshot()?;
+        if arm.delivery() == Delivery::Server {
+            Self::as_served(device, shot, arm, edition)
+        } else {
+            Self::through_our_path(device, &shot, arm, edition)
         }
-        let deliver = |pixels: &RgbImage| arm.path.map(|path| path.deliver(pixels)).transpose();
-        // The image is prepared while the device reads its tree, unless boxes have to wait for that tree.
-        let prepare = || -> Result<_> {
-            let pixels = shot.pixels()?;
-            Ok((if arm.boxes { None } else { deliver(&pixels)? }, pixels))
+    }
+
+    /// Ids count from 1.
+    pub fn element(&self, id: usize) -> Option<&Element> {
+        self.elements.get(id.checked_sub(1)?)
+    }
+
+    /// The element that an action names.
+    pub fn target_of(&self, action: &Action, words: &StepWording) -> Option<String> {
+        let (Action::Tap { id } | Action::Type { id: Some(id), .. }) = action else {
+            return None;
         };
+        let Element { role, name, .. } = self.element(*id)?;
+        let name = format!("{name:?}");
+        Some(words.target.fill(&[("role", role), ("name", &name)]))
+    }
+
+    fn through_our_path(
+        device: &mut dyn Device,
+        shot: &Screenshot,
+        arm: &Arm,
+        edition: Edition,
+    ) -> Result<Self> {
+        let screen = device.screen();
+        // The image is made ready while the device reads its tree, unless boxes need that tree.
         let (view, prepared) = std::thread::scope(|scope| {
-            let preparing = scope.spawn(prepare);
-            (
-                device.view(),
-                preparing
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            )
+            let preparing = scope.spawn(|| -> Result<_> {
+                let pixels = shot.pixels()?;
+                let image = if arm.boxes {
+                    None
+                } else {
+                    deliver(&pixels, arm)?
+                };
+                Ok((pixels, image))
+            });
+            (device.view(), preparing.join())
         });
-        let (view, (mut sent, mut pixels)) = (view?, prepared?);
-        let text = prompts::observation(&view.url, &view.elements);
+        let prepared = prepared.unwrap_or_else(|panic| resume_unwind(panic));
+        let view = view?;
+        let (mut pixels, mut image) = prepared?;
         let signature = signature(&view, &pixels);
         if arm.boxes {
-            draw_boxes(&mut pixels, &view.elements, screen);
-            sent = deliver(&pixels)?;
+            draw_boxes(&mut pixels, &view.elements, screen, edition.boxes);
+            image = deliver(&pixels, arm)?;
         }
-        let size = sent.as_ref().map_or(screen.pixels(), |sent| sent.size());
+        let size = image.as_ref().map_or(screen.pixels(), |image| image.size);
+        let text = prompts::observation(&view.url, &view.elements, &edition.wording);
         Ok(Self {
-            to_screen: Transform::resizing(size.sides(), screen.points()),
-            sight: Sight {
-                text,
-                image: sent.map(|sent| sent.image),
-            },
+            sight: Sight { text, image },
             elements: view.elements,
-            capture_seconds: shot.seconds,
+            to_screen: Transform::resizing(size.sides(), screen.points()),
             signature,
+            capture_seconds: shot.seconds,
             spoiled: None,
         })
     }
 
-    pub fn target_of(&self, action: &Action) -> Option<String> {
-        let (Action::Tap { id } | Action::Type { id: Some(id), .. }) = action else {
-            return None;
-        };
-        self.elements
-            .get(id.checked_sub(1)?)
-            .map(|element| format!("{} {:?}", element.role, element.name))
-    }
-
     /// A server's image is sent as it came, and points in it go back to the server as they are.
-    fn as_served(device: &mut dyn Device, shot: Screenshot, arm: &Arm) -> Result<Self> {
+    fn as_served(
+        device: &mut dyn Device,
+        shot: Screenshot,
+        arm: &Arm,
+        edition: Edition,
+    ) -> Result<Self> {
         let view = device.view()?;
-        let text = prompts::observation(&view.url, &view.elements);
-        let matters = |spoiled: &Spoiled| {
-            spoiled.code == Mishap::AnswerLeak || (arm.path.is_some() && !shot.shown_before)
-        };
-        let unusable =
-            |error| Error::Unavailable(format!("the server's screenshot is unusable: {error}"));
-        let image = (!shot.file.is_empty())
-            .then(|| Encoded::sniff(shot.file))
-            .transpose()
-            .map_err(unusable)?;
-        Ok(Self {
+        let mut image = served_image(shot.file)?;
+        let signature = match &image {
             // A tool that pictures each screen once would make the same screen look changed.
-            signature: signature(
-                &view,
-                image
-                    .as_ref()
-                    .filter(|_| !device.abilities().whole_screen)
-                    .map_or(&[], |image| &image.bytes),
-            ),
-            spoiled: shot.spoiled.into_iter().find(matters),
-            sight: Sight {
-                text,
-                image: image.filter(|_| arm.path.is_some()),
-            },
-            to_screen: Transform::per_axis([1.0; 2], [0.0; 2]),
+            Some(image) if !device.abilities().whole_screen => signature(&view, &image.bytes),
+            _ => signature(&view, &[]),
+        };
+        let sends_images = arm.path.is_some();
+        if !sends_images {
+            image = None;
+        }
+        let needs_image = sends_images && !shot.shown_before;
+        let mut mishaps = shot.spoiled.into_iter();
+        let text = prompts::observation(&view.url, &view.elements, &edition.wording);
+        Ok(Self {
+            sight: Sight { text, image },
             elements: view.elements,
+            to_screen: Transform::per_axis([1.0; 2], [0.0; 2]),
+            signature,
             capture_seconds: shot.seconds,
+            spoiled: mishaps.find(|spoiled| needs_image || spoiled.code == Mishap::AnswerLeak),
         })
     }
 }
 
-/// A dead button takes the focus like any other, so only a field's focus counts.
-fn signature(view: &View, pixels: &[u8]) -> String {
-    let unfocused = |element: &Element| {
-        let state = element
-            .state
-            .split(' ')
-            .filter(|&word| element.editable || word != "focused")
-            .collect::<Vec<_>>()
-            .join(" ");
-        Element {
-            state,
-            ..element.clone()
-        }
-    };
-    let text = prompts::observation(
-        &view.url,
-        &Vec::from_iter(view.elements.iter().map(unfocused)),
-    );
-    sha256(format!("{text}{}", crc32fast::hash(pixels)))[..16].to_owned()
+/// `None` if the arm sends no image.
+fn deliver(pixels: &RgbImage, arm: &Arm) -> Result<Option<Encoded>> {
+    match arm.path {
+        Some(path) => Ok(Some(path.deliver(pixels)?.image)),
+        None => Ok(None),
+    }
 }
 
-fn draw_boxes(pixels: &mut RgbImage, elements: &[Element], screen: Screen) {
-    let (font, em) = (Font::inter(Weight::Bold), LABEL_PT * screen.scale());
-    for (id, element) in (1..).zip(elements) {
-        let bounds = screen.to_pixels().apply_rect(&element.bounds);
-        for ring in 0..screen.scale().ceil() as u32 {
-            let edge = bounds.grown(f64::from(ring + 1));
-            let outline = imageproc::rect::Rect::at(edge.left as i32, edge.top as i32)
-                .of_size(edge.width() as u32, edge.height() as u32);
-            draw_hollow_rect_mut(pixels, outline, BOX_COLOUR.into());
-        }
-        // The label sits above its box, so that it hides none of the element's own text.
-        let (label, top) = (format!("{id}"), (bounds.top - em).max(0.0));
-        let tab = Rect::new(
-            bounds.left,
-            top,
-            bounds.left + font.width(&label, em) + 0.3 * em,
-            top + em,
-        );
-        let origin = Point::new(tab.left + 0.15 * em, top + 0.86 * em);
-        paint(
-            pixels,
-            &[
-                Mark::Box {
-                    rect: tab,
-                    colour: BOX_COLOUR,
-                },
-                Mark::Text {
-                    text: &label,
-                    font: &font,
-                    em,
-                    origin,
-                    colour: [255; 3],
-                },
-            ],
-        );
+fn served_image(file: Vec<u8>) -> Result<Option<Encoded>> {
+    if file.is_empty() {
+        return Ok(None);
     }
+    Encoded::sniff(file).map(Some).map_err(|error| {
+        Error::Unavailable(format!("the server's screenshot is unusable: {error}"))
+    })
+}
+
+fn signature(view: &View, pixels: &[u8]) -> String {
+    let elements: Vec<Element> = view.elements.iter().map(without_idle_focus).collect();
+    // No model sees this table, and what counts as a change must not follow a change of wording.
+    let table = prompts::observation(&view.url, &elements, &Edition::FIRST.wording);
+    sha256(format!("{table}{}", crc32fast::hash(pixels)))[..16].to_owned()
+}
+
+/// A dead button takes the focus like any other, so only a field's focus counts.
+fn without_idle_focus(element: &Element) -> Element {
+    let mut element = element.clone();
+    if !element.editable {
+        let states = element.state.split(' ').filter(|&word| word != "focused");
+        element.state = states.collect::<Vec<_>>().join(" ");
+    }
+    element
 }

@@ -2,215 +2,156 @@
 
 use std::collections::VecDeque;
 
-use crate::agent::executor::Effect;
-use crate::agent::observation::Observation;
-use crate::agent::policy::{Heard, Order, Past, Policy, Question};
-use crate::agent::{End, Loop, prompts};
-use crate::model::{Request, Turn};
+use super::executor::Effect;
+use super::live_trial::{Ending, LiveTrial};
+use super::policy::{Heard, Order, Past, Question};
 use crate::reply::without_thinking;
 use crate::schema::action::Action;
-use crate::schema::policy::{PolicyName, PolicySpec};
 use crate::schema::task::Checked;
-use crate::schema::trial::{Consult, Intervention, Outcome};
+use crate::schema::trial::{Consult, Intervention, InterventionKind, Outcome};
 
-pub struct InForce {
-    name: PolicyName,
-    policy: Box<dyn Policy>,
-    pub hidden: Vec<usize>,
-}
-
-impl InForce {
-    pub fn all(specs: &[PolicySpec]) -> Vec<Self> {
-        let mut all: Vec<Self> = specs
-            .iter()
-            .map(|spec| Self {
-                name: spec.name,
-                policy: super::policy::build(spec),
-                hidden: Vec::new(),
-            })
-            .collect();
-        all.sort_by_key(|one| one.name);
-        all
-    }
-}
-
-/// One policy's turn at one step.
+/// Which policy is giving orders, and at what point of the trial.
 #[derive(Clone, Copy)]
-struct Turning<'a> {
-    policy: usize,
+struct PolicyTurn<'a> {
+    policy_index: usize,
+    /// Counting from 1.
     step: usize,
+    /// It answers the step's action. Otherwise it comes before the step's request.
+    on_action: bool,
     /// Those of a `done` that is being decided on.
-    checks: Option<&'a [Checked]>,
+    checks: &'a [Checked],
 }
 
-impl Loop<'_> {
-    pub(super) fn before_request(&mut self) -> Result<(), End> {
-        for policy in 0..self.policies.len() {
+impl LiveTrial<'_> {
+    pub fn ask_policies_before_request(&mut self) -> Result<(), Ending> {
+        for policy_index in 0..self.policies.len() {
             let past = Past {
                 steps: &self.trial.steps,
                 signature: &self.seen.signature,
             };
-            let orders = self.policies[policy].policy.before_request(&past);
-            self.obey(
-                Turning {
-                    policy,
-                    step: self.trial.steps.len() + 1,
-                    checks: None,
-                },
-                orders,
-            )?;
+            let orders = self.policies[policy_index].policy.before_request(&past);
+            let turn = PolicyTurn {
+                policy_index,
+                step: self.trial.steps.len() + 1,
+                on_action: false,
+                checks: &[],
+            };
+            self.obey(turn, orders)?;
         }
         Ok(())
     }
 
     /// What the model is told in place of the action being carried out, if a policy steps in.
-    pub(super) fn before_action(
+    pub fn ask_policies_before_action(
         &mut self,
         action: &Action,
         checks: &[Checked],
-    ) -> Result<Option<Effect>, End> {
+    ) -> Result<Option<Effect>, Ending> {
         let step = self.trial.steps.len();
-        for policy in 0..self.policies.len() {
+        for policy_index in 0..self.policies.len() {
             let past = Past {
                 steps: &self.trial.steps[..step - 1],
                 signature: &self.seen.signature,
             };
-            let orders = self.policies[policy].policy.before_action(&past, action);
-            if let Some(effect) = self.obey(
-                Turning {
-                    policy,
-                    step,
-                    checks: Some(checks),
-                },
-                orders,
-            )? {
+            let policy = &mut self.policies[policy_index].policy;
+            let orders = policy.before_action(&past, action);
+            let turn = PolicyTurn {
+                policy_index,
+                step,
+                on_action: true,
+                checks,
+            };
+            if let Some(effect) = self.obey(turn, orders)? {
                 return Ok(Some(effect));
             }
         }
         Ok(None)
     }
 
-    fn obey(&mut self, turn: Turning<'_>, orders: Vec<Order>) -> Result<Option<Effect>, End> {
-        let (mut orders, mut effect) = (VecDeque::from(orders), None);
+    fn obey(&mut self, turn: PolicyTurn<'_>, orders: Vec<Order>) -> Result<Option<Effect>, Ending> {
+        let mut orders = VecDeque::from(orders);
+        let mut effect = None;
         while let Some(order) = orders.pop_front() {
             match order {
-                Order::Log(kind, detail) => self.log(turn, kind, detail, None),
+                Order::Log(kind, detail) => self.log(turn, kind, &detail, None),
                 Order::Note(note) => self.notes.push(note),
-                Order::Hide(steps) => self.policies[turn.policy].hidden = steps,
-                Order::Refuse(reason) => effect = Some(Effect::refused(&reason)),
-                Order::Answer(result) => effect = Some(Effect::said(result)),
-                Order::End => return Err(End::Outcome(Outcome::EndedEarly)),
+                Order::Hide(steps) => self.policies[turn.policy_index].hidden_steps = steps,
+                Order::Refuse(reason) => effect = Some(Effect::refused(reason)),
+                Order::Answer(result) => effect = Some(Effect::done(result)),
+                Order::GiveUp => return Err(Outcome::EndedEarly.into()),
                 Order::Restore { step, depth } => self.restore(turn, step, depth)?,
                 // An agent that finishes on its last call has finished.
-                Order::Ask(_) if turn.checks.is_some() && self.has_no_call_left() => {
-                    self.log(turn, "unchecked", "no call is left".into(), None);
+                Order::Ask(_) if turn.on_action && !self.has_call_left() => {
+                    self.log(turn, InterventionKind::Unchecked, "no call is left", None);
                 }
                 Order::Ask(question) => {
                     let reply = self.consult(turn, question)?;
-                    orders.extend(
-                        self.policies[turn.policy]
-                            .policy
-                            .hear(Heard::Reply(without_thinking(&reply))),
-                    );
+                    orders.extend(self.tell(turn, Heard::Reply(without_thinking(&reply))));
                 }
                 Order::ReadDevice => {
-                    let mut of_device = turn
-                        .checks
-                        .into_iter()
-                        .flatten()
-                        .filter(|checked| checked.check.reads_device());
-                    orders.extend(self.policies[turn.policy].policy.hear(Heard::DeviceIsReady(
-                        of_device.all(|checked| checked.passed),
-                    )));
+                    let is_ready = device_checks_hold(turn.checks);
+                    orders.extend(self.tell(turn, Heard::DeviceIsReady(is_ready)));
                 }
             }
         }
         Ok(effect)
     }
 
-    fn log(&mut self, turn: Turning<'_>, kind: &str, detail: String, depth: Option<usize>) {
-        let policy = self.policies[turn.policy].name;
+    fn tell(&mut self, turn: PolicyTurn<'_>, heard: Heard<'_>) -> Vec<Order> {
+        self.policies[turn.policy_index].policy.hear(heard)
+    }
+
+    fn log(
+        &mut self,
+        turn: PolicyTurn<'_>,
+        kind: InterventionKind,
+        detail: &str,
+        depth: Option<usize>,
+    ) {
         self.trial.interventions.push(Intervention {
             step: turn.step,
-            on_action: turn.checks.is_some(),
-            policy,
-            kind: kind.into(),
-            detail,
+            on_action: turn.on_action,
+            policy: self.policies[turn.policy_index].name,
+            kind,
+            detail: detail.into(),
             depth,
         });
     }
 
-    fn restore(&mut self, turn: Turning<'_>, step: usize, depth: usize) -> Result<(), End> {
+    fn restore(&mut self, turn: PolicyTurn<'_>, step: usize, depth: usize) -> Result<(), Ending> {
         let is_whole = self.device.restore(&self.checkpoints[step])?;
-        self.seen = Observation::take(self.device, self.episode.arm)?;
+        self.look()?;
         self.device.take_notices();
-        self.log(
-            turn,
-            "rollback",
-            format!("to the start of step {}", step + 1),
-            Some(depth),
-        );
+        let detail = format!("to the start of step {}", step + 1);
+        self.log(turn, InterventionKind::Rollback, &detail, Some(depth));
         if !is_whole || self.seen.signature != self.trial.steps[step].signature {
-            self.log(
-                turn,
-                "restore_differs",
-                "the screen or its storage is not as it was".into(),
-                None,
-            );
-            self.notes.push(prompts::NOT_AS_IT_WAS.into());
+            let detail = "the screen or its storage is not as it was";
+            self.log(turn, InterventionKind::RestoreDiffers, detail, None);
+            let note = self.episode.wording().rollback.not_as_it_was;
+            self.notes.push(note.into());
         }
         Ok(())
     }
 
-    fn consult(&mut self, turn: Turning<'_>, question: Question) -> Result<String, End> {
-        let (episode, now) = (self.episode, &self.seen.sight);
-        let user = |text: String, image| Turn::User {
-            results: Vec::new(),
-            text,
-            image,
-        };
-        let first = self
-            .history
-            .sights
-            .first()
-            .filter(|_| question.with_first_screen);
-        // Some APIs want the two sides to take turns.
-        let opening = first.map(|first| {
-            [
-                user(first.text.clone(), first.image.clone()),
-                Turn::Assistant {
-                    text: "...".into(),
-                    raw: None,
-                },
-            ]
-        });
-        let parts = [question.text]
-            .into_iter()
-            .chain(self.notes.clone())
-            .chain([
-                now.text.clone(),
-                prompts::task(&episode.task.definition, episode.rules),
-            ]);
-        let sent_text = parts.collect::<Vec<_>>().join("\n\n");
-        let request = Request {
-            system: Some(question.system.into()),
-            turns: opening
-                .into_iter()
-                .flatten()
-                .chain([user(sent_text.clone(), now.image.clone())])
-                .collect(),
-            tools: Vec::new(),
-            grammar: Some(question.grammar),
-            max_tokens: episode.arm.model.max_tokens(),
-        };
-        let (reply, policy) = (self.call(&request)?, self.policies[turn.policy].name);
+    /// The text of the model's reply to a policy's question.
+    fn consult(&mut self, turn: PolicyTurn<'_>, question: Question) -> Result<String, Ending> {
+        let now = &self.seen.sight;
+        let prompt = self.history.side_prompt(question, &self.notes, now);
+        let reply = self.call(&prompt.request)?;
         let text = reply.text.clone();
         self.trial.consults.push(Consult {
             step: turn.step,
-            policy,
-            sent_text,
+            policy: self.policies[turn.policy_index].name,
+            sent_text: prompt.new_text,
             reply,
         });
         Ok(text)
     }
+}
+
+fn device_checks_hold(checks: &[Checked]) -> bool {
+    checks
+        .iter()
+        .filter(|checked| checked.check.reads_device())
+        .all(|checked| checked.passed)
 }

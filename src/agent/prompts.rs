@@ -1,97 +1,108 @@
-//! The words that the harness says to a model. A registration freezes them.
+//! An edition's words, filled in for one arm, task or screen. A registration freezes them.
 
 use serde_json::{Value, json};
 
+use super::policy;
 use crate::device::Element;
+use crate::editions::{Edition, Wording};
+use crate::reply::action::usage;
 use crate::schema::arm::{Arm, LoopRules, Protocol};
 use crate::schema::task::Definition;
 
-pub const CUT_OFF: &str = "the reply was cut off before any action";
-pub const REPEATED: &str =
-    "You have made the same call {times} times in a row, and the screen has not changed.";
-pub const ONE_AT_A_TIME: &str = "Not done: only the first call of a reply is carried out.";
-pub const NOT_AS_IT_WAS: &str = "The screen could not be put back exactly as it was.";
-pub const IMAGE_DROPPED: &str = "(An earlier screenshot was here.)";
-
-pub fn system(arm: &Arm, rules: &LoopRules) -> String {
-    let how = match arm.protocol() {
-        Protocol::Tools => {
-            "Call one tool at a time, and call done with your answer when you have finished.".into()
-        }
+pub fn system(arm: &Arm, rules: &LoopRules, wording: &Wording) -> String {
+    match arm.protocol() {
+        Protocol::Tools => wording.prompts.system_with_tools.into(),
         Protocol::Text => {
-            let calls: Vec<String> = arm.tools(rules).iter().map(|tool| tool.usage()).collect();
-            format!(
-                "Reply with exactly one of these calls:\n{}",
-                calls.join("\n")
-            )
+            let calls = usages(arm, rules, wording).join("\n");
+            wording.prompts.system_in_text.fill(&[("calls", &calls)])
         }
-    };
-    format!("You operate a web browser to do a task. {how}")
+    }
 }
 
-pub fn task(task: &Definition, rules: &LoopRules) -> String {
-    match task.url.as_ref().filter(|_| rules.agent_opens_page) {
-        Some(url) => format!("Task: Open {url}. {}", task.instruction),
-        None => format!("Task: {}", task.instruction),
+fn usages(arm: &Arm, rules: &LoopRules, wording: &Wording) -> Vec<String> {
+    let tools = arm.tools(rules).into_iter();
+    tools.map(|tool| usage(tool, &wording.tools)).collect()
+}
+
+pub fn task(task: &Definition, rules: &LoopRules, wording: &Wording) -> String {
+    let words = &wording.prompts;
+    let instruction = ("instruction", task.instruction.as_str());
+    match &task.url {
+        Some(url) if rules.agent_opens_page => {
+            words.task_with_url.fill(&[("url", url), instruction])
+        }
+        _ => words.task.fill(&[instruction]),
     }
 }
 
 /// It gives no coordinates, so it is the same in every arm.
-pub fn observation(url: &str, elements: &[Element]) -> String {
-    let row = |(id, element): (usize, &Element)| {
-        let name = if element.name.is_empty() {
-            String::new()
+pub fn observation(url: &str, elements: &[Element], wording: &Wording) -> String {
+    let words = &wording.observation;
+    let mut rows = String::new();
+    for (id, element) in (1usize..).zip(elements) {
+        let form = if element.name.is_empty() {
+            words.unnamed_row
         } else {
-            format!(" {:?}", element.name)
+            words.row
         };
-        format!("\n[{id}] {}{name} {}", element.role, element.state)
-            .trim_end()
-            .to_owned()
-    };
-    let rows: String = (1..).zip(elements).map(row).collect();
-    format!(
-        "URL: {}\nElements:{}",
-        url.chars().take(300).collect::<String>(),
-        if rows.is_empty() { " none" } else { &rows }
-    )
+        let row = form.fill(&[
+            ("id", &id.to_string()),
+            ("role", &element.role),
+            ("name", &format!("{:?}", element.name)),
+            ("state", &element.state),
+        ]);
+        rows.push_str(row.trim_end());
+    }
+    if rows.is_empty() {
+        rows.push_str(words.no_rows);
+    }
+    let url: String = url.chars().take(words.most_url_characters).collect();
+    words.table.fill(&[("url", &url), ("rows", &rows)])
 }
 
-pub fn effect(report: &str, notices: &[String], changed: bool) -> String {
-    let screen = if changed {
-        "The screen changed."
+pub fn effect(report: &str, notices: &[String], changed: bool, wording: &Wording) -> String {
+    let mut sentences = vec![report];
+    sentences.extend(notices.iter().map(String::as_str));
+    sentences.push(if changed {
+        wording.effects.changed
     } else {
-        "The screen did not change."
-    };
-    [report]
-        .into_iter()
-        .chain(notices.iter().map(String::as_str))
-        .chain([screen])
-        .collect::<Vec<_>>()
-        .join(" ")
+        wording.effects.unchanged
+    });
+    sentences.join(" ")
 }
 
-/// Each prompt as it would be sent, with a sample standing in for the page.
-pub fn frozen(arm: &Arm, rules: &LoopRules, _edition: crate::editions::Edition) -> Value {
-    let sample = Element {
+/// The main prompts as they would be sent, with a sample standing in for the page.
+///
+/// Registrations hold this, so its keys and their order are part of their format.
+pub fn frozen(arm: &Arm, rules: &LoopRules, edition: Edition) -> Value {
+    let wording = &edition.wording;
+    let sample_element = Element {
         role: "role".into(),
         name: "name".into(),
         state: "state".into(),
         ..Element::default()
     };
-    let definition = Definition {
+    let sample_task = Definition {
         instruction: "instruction".into(),
         url: Some("url".into()),
         ..Definition::default()
     };
     let mut frozen = json!({
-        "system": system(arm, rules),
-        "tools": arm.tools(rules).iter().map(|tool| tool.usage()).collect::<Vec<_>>(),
-        "task": task(&definition, rules),
-        "observation": observation("url", &[sample]),
-        "notes": [effect("report", &[], true), effect("report", &[], false), CUT_OFF, REPEATED, ONE_AT_A_TIME, IMAGE_DROPPED],
+        "system": system(arm, rules, wording),
+        "tools": usages(arm, rules, wording),
+        "task": task(&sample_task, rules, wording),
+        "observation": observation("url", &[sample_element], wording),
+        "notes": [
+            effect("report", &[], true, wording),
+            effect("report", &[], false, wording),
+            wording.tools.cut_off,
+            wording.notice.repeated,
+            wording.conversation.one_at_a_time,
+            wording.conversation.image_dropped,
+        ],
     });
-    for policy in &arm.policy {
-        frozen[policy.name.word()] = json!(super::policy::words(policy));
+    for spec in &arm.policy {
+        frozen[spec.name.word()] = json!(policy::registered_words(spec.name, wording));
     }
     frozen
 }

@@ -3,8 +3,7 @@
 use optotype_image::Encoded;
 
 use super::history::{History, Sight};
-use super::policy::{self, Detector, Order, Past};
-use super::prompts;
+use super::policy::{self, Order, Past, StuckDetector};
 use crate::editions::Edition;
 use crate::model::Request;
 use crate::schema::arm::{Arm, LoopRules};
@@ -13,10 +12,14 @@ use crate::schema::task::Definition;
 use crate::schema::trial::StepRow;
 
 /// Only an unchanged repeat has one action to propose again.
-const REPEATED: Detector = Detector {
+const REPEATED: StuckDetector = StuckDetector {
     after: 2,
     cycles: usize::MAX / 2,
 };
+
+/// How a screen begins within the sent text of a row that has no screen text of its own. All such
+/// rows are of edition 1, so this never follows a later edition's wording.
+const START_OF_SCREEN: &str = "\n\nURL: ";
 
 /// The index of the first step that began with the agent stuck, repeating the step before it.
 pub fn first_stuck_step(steps: &[StepRow]) -> Option<usize> {
@@ -32,7 +35,7 @@ pub fn first_stuck_step(steps: &[StepRow]) -> Option<usize> {
 /// What `policy` would have had sent at the last of the `recorded` steps, given all before it.
 /// `images` holds each step's screenshot.
 pub fn request_at(
-    _edition: Edition,
+    edition: Edition,
     arm: &Arm,
     rules: &LoopRules,
     task: &Definition,
@@ -40,9 +43,10 @@ pub fn request_at(
     images: Vec<Option<Encoded>>,
     policy: Option<&PolicySpec>,
 ) -> Request {
-    let mut history = History::new(arm, rules, prompts::task(task, rules));
+    let wording = &edition.contents().wording;
+    let mut history = History::new(arm, rules, task, wording);
     for (step, image) in recorded.iter().zip(images) {
-        let text = history.screen_text(step).into();
+        let text = screen_text(step, &history.task_prompt).into();
         history.sights.push(Sight { text, image });
     }
     let (now, steps) = recorded.split_last().expect("a step was recorded");
@@ -53,7 +57,7 @@ pub fn request_at(
     let mut hidden = Vec::new();
     let mut notes = Vec::new();
     if let Some(spec) = policy {
-        for order in policy::build(spec).before_request(&past) {
+        for order in policy::build(spec, wording).before_request(&past) {
             match order {
                 Order::Hide(steps) => hidden = steps,
                 Order::Note(note) => notes.push(note),
@@ -62,5 +66,17 @@ pub fn request_at(
         }
     }
     let screen = &history.sights[steps.len()];
-    history.request(steps, &hidden, &notes, screen).0
+    history.prompt(steps, &hidden, &notes, screen).request
+}
+
+pub(super) fn screen_text<'a>(step: &'a StepRow, task_prompt: &str) -> &'a str {
+    if let Some(text) = &step.screen_text {
+        return text;
+    }
+    let sent = step.sent_text.as_str();
+    let before_task = sent.strip_suffix(task_prompt).unwrap_or(sent).trim_end();
+    match before_task.rfind(START_OF_SCREEN) {
+        Some(start) => before_task[start..].trim_start(),
+        None => before_task,
+    }
 }

@@ -18,6 +18,7 @@ pub struct Contents {
     pub questions: Questions,
     pub wording: Wording,
     pub pages: Pages,
+    pub boxes: BoxStyle,
     pub presets: Presets,
     pub defaults: Defaults,
     /// Pinned by the pixels that it draws.
@@ -54,6 +55,14 @@ pub struct AppPage {
     pub scripts: &'static [&'static str],
     /// Its lists and kinds of task, as TOML.
     pub tasks: &'static str,
+}
+
+/// How an arm with boxes marks each element on its screenshots.
+#[derive(Clone, Copy, Serialize)]
+pub struct BoxStyle {
+    pub colour: [u8; 3],
+    pub label_colour: [u8; 3],
+    pub label_pt: f64,
 }
 
 /// TOML files.

@@ -1,7 +1,7 @@
 //! Editions: all that is built in and can change a model's answer, numbered and frozen.
 //!
-//! A new run or registration takes the newest edition and records its number. A stored one keeps its own, so that it
-//! sends the same bytes after an upgrade. CONTRIBUTING.md says how to add one.
+//! A new run or registration takes the newest edition and records its number. A stored one keeps
+//! its own, so that it sends the same bytes after an upgrade. CONTRIBUTING.md says how to add one.
 
 mod contents;
 mod first;
@@ -17,7 +17,7 @@ use optotype_chart::screen::Screen;
 use optotype_image::ImagePath;
 use serde::{Deserialize, Serialize};
 
-pub use self::contents::{Contents, names};
+pub use self::contents::{BoxStyle, Contents, names};
 pub use self::template::Template;
 pub use self::wording::*;
 
@@ -52,7 +52,15 @@ impl Edition {
         Self::all().last().unwrap_or(Self::FIRST)
     }
 
-    pub fn contents(self) -> &'static Contents {
+    /// Reads text that some edition wrote out in full, as the oldest edition that understands it.
+    pub fn parse_stored<T>(parse: impl Fn(Self) -> Result<T>) -> Result<T> {
+        match Self::all().find_map(|edition| parse(edition).ok()) {
+            Some(parsed) => Ok(parsed),
+            None => parse(Self::FIRST),
+        }
+    }
+
+    pub const fn contents(self) -> &'static Contents {
         self.contents
     }
 

@@ -8,7 +8,8 @@ use serde::Serialize;
 pub struct Template(pub &'static str);
 
 impl Template {
-    /// In one pass, so that braces in a value stay text. Braces around any other name are the template's own.
+    /// In one pass, so that braces in a value stay text. Braces around any other name are the
+    /// template's own.
     pub fn fill(self, values: &[(&str, &str)]) -> String {
         let value = |found: &Captures<'_>| {
             let named = values.iter().find(|(name, _)| *name == &found[1]);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use optotype_base::keywords;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 keywords! {
     pub enum ToolName {
@@ -105,15 +105,21 @@ impl Action {
     }
 }
 
+/// As the plain-text protocol writes a call.
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fields = json!(self);
-        let values = fields.as_object().into_iter().flat_map(Map::values).skip(1);
-        write!(
-            f,
-            "{}({})",
-            fields["tool"].as_str().unwrap_or_default(),
-            values.map(Value::to_string).collect::<Vec<_>>().join(", ")
-        )
+        let arguments = match self {
+            Self::Observe | Self::Back => Vec::new(),
+            Self::Tap { id } => vec![json!(id)],
+            Self::Click { x, y } => vec![json!(x), json!(y)],
+            Self::Type { text, id, submit } => vec![json!(text), json!(id), json!(submit)],
+            Self::Swipe { direction } => vec![json!(direction)],
+            Self::OpenUrl { url: text }
+            | Self::Done { answer: text }
+            | Self::Rollback { reason: text }
+            | Self::Advance { evidence: text } => vec![json!(text)],
+        };
+        let arguments: Vec<String> = arguments.iter().map(Value::to_string).collect();
+        write!(f, "{}({})", self.tool(), arguments.join(", "))
     }
 }

@@ -43,62 +43,37 @@ impl FromStr for Noise {
 }
 
 impl Noise {
+    /// Reads `kind` or `kind=rate`, with commas between. `mixed` stands for all the kinds.
     pub fn parse(text: &str, edition: Edition) -> Result<Self> {
-        let parts: Vec<&str> = text.split(',').collect();
-        let without_rate = parts.iter().filter(|part| !part.contains('=')).count() as f64;
+        let without_rate = text.split(',').filter(|part| !part.contains('=')).count();
+        let default_rate = edition.defaults.agent.noise_rate / without_rate as f64;
         let mut rates = Vec::new();
-        for part in parts {
-            let (name, rate) = part.split_once('=').map_or(
-                (part, Ok(edition.defaults.agent.noise_rate / without_rate)),
-                |(name, rate)| (name, rate.trim().parse()),
-            );
-            let Ok(rate @ 0.0..=1.0) = rate else {
-                reject!("`{part}` needs a rate from 0 to 1, as in popup=0.2")
-            };
-            let kinds = if name.trim().eq_ignore_ascii_case("mixed") {
-                KINDS.into()
-            } else {
-                vec![name.parse()?]
-            };
-            rates.extend(kinds.iter().map(|&kind| (kind, rate / kinds.len() as f64)));
+        for part in text.split(',') {
+            rates.extend(rates_in(part, default_rate)?);
         }
         // The schedule must not depend on the order in which they were written.
         rates.sort_by_key(|&(kind, _)| kind);
-        if rates.windows(2).any(|two| two[0].0 == two[1].0)
-            || rates.iter().map(|(_, rate)| rate).sum::<f64>() > 1.0 + 1e-9
-        {
+        let has_twins = rates.windows(2).any(|two| two[0].0 == two[1].0);
+        let total: f64 = rates.iter().map(|(_, rate)| rate).sum();
+        if has_twins || total > 1.0 + 1e-9 {
             reject!(
-                "`{text}` names a kind of noise twice, or its rates add up to more than 1; correct it"
+                "`{text}` names a kind of noise twice, or its rates add up to more than 1; \
+                 correct it"
             );
         }
         Ok(Self(rates))
     }
-}
 
-impl fmt::Display for Noise {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            &self
-                .0
-                .iter()
-                .map(|(kind, rate)| format!("{kind}={rate}"))
-                .collect::<Vec<_>>()
-                .join(","),
-        )
-    }
-}
-
-stored_as_text!(Noise);
-
-impl Noise {
     /// It depends on nothing that an arm does, so both arms of a pair meet the same schedule.
     pub fn at(&self, seed: u64, pair: &str, step: usize) -> Option<NoiseKind> {
         let mut draw = Draws::new(seed, &format!("noise {pair} {step}")).between(0.0, 1.0);
-        let falls_in = |&&(_, rate): &&(NoiseKind, f64)| {
+        for &(kind, rate) in &self.0 {
             draw -= rate;
-            draw < 0.0
-        };
-        self.0.iter().find(falls_in).map(|&(kind, _)| kind)
+            if draw < 0.0 {
+                return Some(kind);
+            }
+        }
+        None
     }
 
     pub fn covers_pages(&self) -> bool {
@@ -108,44 +83,71 @@ impl Noise {
     }
 }
 
+fn rates_in(part: &str, default_rate: f64) -> Result<Vec<(NoiseKind, f64)>> {
+    let (name, rate) = match part.split_once('=') {
+        Some((name, rate)) => (name, rate.trim().parse()),
+        None => (part, Ok(default_rate)),
+    };
+    let Ok(rate @ 0.0..=1.0) = rate else {
+        reject!("`{part}` needs a rate from 0 to 1, as in popup=0.2")
+    };
+    if name.trim().eq_ignore_ascii_case("mixed") {
+        let share = rate / KINDS.len() as f64;
+        return Ok(KINDS.map(|kind| (kind, share)).into());
+    }
+    Ok(vec![(name.parse()?, rate)])
+}
+
+impl fmt::Display for Noise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = self.0.iter().map(|(kind, rate)| format!("{kind}={rate}"));
+        f.write_str(&parts.collect::<Vec<_>>().join(","))
+    }
+}
+
+stored_as_text!(Noise);
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn kinds_without_a_rate_share_a_fifth_of_the_steps() {
-        let written = |text: &str| text.parse::<Noise>().map(|noise| noise.to_string()).ok();
-        assert_eq!(written("Pop-up").unwrap(), "popup=0.2");
-        assert_eq!(written("delay, repeat").unwrap(), "repeat=0.1,delay=0.1");
+        let written = |text: &str| text.parse::<Noise>().unwrap().to_string();
+        assert_eq!(written("Pop-up"), "popup=0.2");
+        assert_eq!(written("delay, repeat"), "repeat=0.1,delay=0.1");
         assert_eq!(
-            written("mixed=0.4").unwrap(),
+            written("mixed=0.4"),
             "repeat=0.1,unexecuted=0.1,delay=0.1,popup=0.1"
-        );
-        assert_eq!(
-            [
-                "",
-                "delay=20%",
-                "delay=nan",
-                "delay,delay",
-                "delay=0.6,popup=0.6"
-            ]
-            .map(written),
-            [const { None }; 5]
         );
     }
 
     #[test]
+    fn a_bad_rate_or_a_kind_named_twice_is_refused() {
+        for text in [
+            "",
+            "delay=20%",
+            "delay=nan",
+            "delay,delay",
+            "delay=0.6,popup=0.6",
+        ] {
+            assert!(text.parse::<Noise>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
     fn each_kind_comes_at_its_rate() {
+        const STEPS: usize = 20_000;
         let noise: Noise = "repeat=0.05,unexecuted=0.1,delay=0.2,popup=0.4"
             .parse()
             .unwrap();
+        let at = |step: usize| noise.at(1, &format!("task {}", step / 20), step % 20);
         for &(kind, rate) in &noise.0 {
-            let count = (0..20_000)
-                .filter(|step| noise.at(1, &format!("task {}", step / 20), step % 20) == Some(kind))
-                .count();
+            let count = (0..STEPS).filter(|&step| at(step) == Some(kind)).count();
+            let expected = STEPS as f64 * rate;
+            let deviation = (expected * (1.0 - rate)).sqrt();
             assert!(
-                (count as f64 - 20_000.0 * rate).abs()
-                    < 3.5 * (20_000.0 * rate * (1.0 - rate)).sqrt(),
+                (count as f64 - expected).abs() < 3.5 * deviation,
                 "{kind}: {count}"
             );
         }

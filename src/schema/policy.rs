@@ -32,94 +32,64 @@ pub struct PolicySpec {
     pub by_device: bool,
 }
 
-fn defaults(name: PolicyName, edition: Edition) -> Vec<(&'static str, usize)> {
-    let listed = edition
-        .defaults
-        .agent
-        .policies
-        .iter()
-        .find(|(policy, _)| *policy == name.word());
-    listed.map_or(Vec::new(), |(_, settings)| settings.to_vec())
-}
-
-impl FromStr for PolicySpec {
-    type Err = Error;
-
-    /// For stored text, which leaves nothing to an edition's defaults.
-    fn from_str(text: &str) -> Result<Self> {
-        Self::parse(text, Edition::FIRST)
-    }
-}
+const LARGEST_SETTING: usize = 1000;
 
 impl PolicySpec {
     pub fn parse(text: &str, edition: Edition) -> Result<Self> {
         let lowered = text.to_lowercase();
         let mut parts = lowered.split(':').map(str::trim);
         let name: PolicyName = parts.next().unwrap_or_default().parse()?;
-        let mut spec = Self {
-            name,
-            settings: defaults(name, edition),
-            by_device: false,
-        };
+        let mut spec = Self::with_defaults(name, edition);
         for part in parts {
-            let (key, value) = part
-                .split_once('=')
-                .map_or(("by", part), |(key, value)| (key.trim(), value.trim()));
-            let least = if key == "cycles" { 2 } else { 1 };
-            match (
-                spec.settings.iter_mut().find(|(known, _)| *known == key),
-                value.parse(),
-            ) {
-                (Some(setting), Ok(number)) if (least..=1000).contains(&number) => {
-                    setting.1 = number
-                }
-                (Some(_), _) => {
-                    reject!("`{key}` of {name} must be a whole number from {least} to 1000")
-                }
-                _ if name == PolicyName::VerifyStop
-                    && key == "by"
-                    && matches!(value, "model" | "device") =>
-                {
-                    spec.by_device = value == "device"
-                }
-                _ => reject!(
-                    "{name} has no setting `{part}`; with its defaults it is {}",
-                    Self {
-                        settings: defaults(name, edition),
-                        ..spec
-                    }
-                ),
+            // `verify-stop:device` is short for `verify-stop:by=device`.
+            let (key, value) = part.split_once('=').unwrap_or(("by", part));
+            let has_setting = spec.set(key.trim(), value.trim())?;
+            if !has_setting {
+                let usual = Self::with_defaults(name, edition);
+                reject!("{name} has no setting `{part}`; with its defaults it is {usual}");
             }
         }
         Ok(spec)
     }
-}
 
-impl fmt::Display for PolicySpec {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.name)?;
-        if self.name == PolicyName::VerifyStop {
-            f.write_str(if self.by_device {
-                ":by=device"
-            } else {
-                ":by=model"
-            })?;
+    fn with_defaults(name: PolicyName, edition: Edition) -> Self {
+        let mut policies = edition.defaults.agent.policies.iter();
+        let listed = policies.find(|(policy, _)| *policy == name.word());
+        Self {
+            name,
+            settings: listed.map_or(Vec::new(), |(_, settings)| settings.to_vec()),
+            by_device: false,
         }
-        self.settings
-            .iter()
-            .try_for_each(|(key, value)| write!(f, ":{key}={value}"))
     }
-}
 
-stored_as_text!(PolicySpec);
+    /// Returns whether the policy has such a setting.
+    fn set(&mut self, key: &str, value: &str) -> Result<bool> {
+        let name = self.name;
+        if name == PolicyName::VerifyStop && key == "by" && matches!(value, "model" | "device") {
+            self.by_device = value == "device";
+            return Ok(true);
+        }
+        let Some((_, setting)) = self.settings.iter_mut().find(|(known, _)| *known == key) else {
+            return Ok(false);
+        };
+        let least = if key == "cycles" { 2 } else { 1 };
+        match value.parse() {
+            Ok(number) if (least..=LARGEST_SETTING).contains(&number) => *setting = number,
+            _ => reject!(
+                "`{key}` of {name} must be a whole number from {least} to {LARGEST_SETTING}"
+            ),
+        }
+        Ok(true)
+    }
 
-impl PolicySpec {
+    pub fn find(&self, key: &str) -> Option<usize> {
+        let setting = self.settings.iter().find(|(known, _)| *known == key);
+        setting.map(|&(_, value)| value)
+    }
+
+    /// A setting that this policy always has.
     pub fn get(&self, key: &str) -> usize {
-        self.settings
-            .iter()
-            .find(|(known, _)| *known == key)
-            .expect("each setting has a default")
-            .1
+        self.find(key).expect("each setting has a default")
     }
 
     /// The tool that it adds.
@@ -128,6 +98,52 @@ impl PolicySpec {
             PolicyName::Rollback => Some(ToolName::Rollback),
             PolicyName::Subgoal => Some(ToolName::Advance),
             _ => None,
+        }
+    }
+}
+
+impl FromStr for PolicySpec {
+    type Err = Error;
+
+    /// For stored text, which leaves nothing to an edition's defaults.
+    fn from_str(text: &str) -> Result<Self> {
+        Edition::parse_stored(|edition| Self::parse(text, edition))
+    }
+}
+
+impl fmt::Display for PolicySpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.name)?;
+        if self.name == PolicyName::VerifyStop {
+            let checker = if self.by_device { "device" } else { "model" };
+            write!(f, ":by={checker}")?;
+        }
+        for (key, value) in &self.settings {
+            write!(f, ":{key}={value}")?;
+        }
+        Ok(())
+    }
+}
+
+stored_as_text!(PolicySpec);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::editions::added_by_test;
+
+    #[test]
+    fn a_stored_policy_keeps_the_settings_of_the_edition_that_wrote_it() {
+        let mut second = *Edition::FIRST.contents();
+        second.defaults.agent.policies = &[("subgoal", &[("stall", 5), ("depth", 2)])];
+        let second = added_by_test::add(second);
+        for (edition, stored) in [
+            (Edition::FIRST, "subgoal:stall=3"),
+            (second, "subgoal:stall=5:depth=2"),
+        ] {
+            let spec = PolicySpec::parse("subgoal", edition).unwrap();
+            assert_eq!(spec.to_string(), stored);
+            assert_eq!(stored.parse::<PolicySpec>().unwrap(), spec);
         }
     }
 }

@@ -26,15 +26,9 @@ pub struct Definition {
 
 impl Definition {
     pub fn needs_scripts(&self) -> bool {
-        self.checks
-            .iter()
-            .chain(&self.ready)
-            .any(Check::reads_device)
-            || self
-                .setup
-                .iter()
-                .chain(&self.reset)
-                .any(|step| matches!(step, Step::Script(_)))
+        let mut checks = self.checks.iter().chain(&self.ready);
+        let mut steps = self.setup.iter().chain(&self.reset);
+        checks.any(Check::reads_device) || steps.any(|step| matches!(step, Step::Script(_)))
     }
 }
 
@@ -69,6 +63,17 @@ pub struct Checked {
 }
 
 impl Check {
+    /// What it looks for, or the script that it runs.
+    pub fn text(&self) -> &str {
+        let (Self::AnswerContains(text)
+        | Self::AnswerWord(text)
+        | Self::AnswerEquals(text)
+        | Self::UrlContains(text)
+        | Self::PageContains(text)
+        | Self::Script(text)) = self;
+        text
+    }
+
     pub fn reads_device(&self) -> bool {
         matches!(
             self,

@@ -4,6 +4,7 @@ use optotype_base::geom::{Delivered, Point, Size};
 use optotype_base::keywords;
 use serde::{Deserialize, Serialize};
 
+use crate::editions::{Edition, StepWording};
 use crate::schema::action::Action;
 use crate::schema::noise::NoiseKind;
 use crate::schema::policy::PolicyName;
@@ -25,17 +26,19 @@ keywords! {
         EndedEarly = "ended_early",
         TransportError = "transport_error",
         DeviceError = "device_error",
-        /// The whole run stopped, for a budget, a key or a quota. The trial is run again on resuming.
+        /// The whole run stopped, for a budget, a key or a quota. Resuming runs the trial again.
         Halted = "halted",
     }
 }
 
 impl Outcome {
     pub fn of_checks(checks: &[Checked]) -> Self {
-        match checks.iter().all(|check| check.passed) {
-            _ if checks.is_empty() => Self::Done,
-            true => Self::Passed,
-            false => Self::Failed,
+        if checks.is_empty() {
+            Self::Done
+        } else if checks.iter().all(|check| check.passed) {
+            Self::Passed
+        } else {
+            Self::Failed
         }
     }
 
@@ -63,6 +66,9 @@ pub struct StepRow {
     pub images_in_request: usize,
     /// All the text that was new in this request.
     pub sent_text: String,
+    /// The screen's part of that text. Rows that 0.1.0 wrote have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screen_text: Option<String>,
     pub signature: String,
     pub reply: Reply,
     /// `None` if the reply's call was malformed.
@@ -89,15 +95,23 @@ pub struct StepRow {
 }
 
 impl StepRow {
-    /// As in `tap(3) on button "Save"`.
+    /// For a report, as in `tap(3) on button "Save"`.
     pub fn described(&self) -> String {
-        let action = self
-            .action
-            .as_ref()
-            .map_or("no valid action".into(), ToString::to_string);
-        self.target
-            .as_ref()
-            .map_or(action.clone(), |target| format!("{action} on {target}"))
+        self.described_in(&Edition::FIRST.wording.steps)
+    }
+
+    /// For a model, which must get its own edition's words.
+    pub fn described_in(&self, words: &StepWording) -> String {
+        let action = match &self.action {
+            Some(action) => action.to_string(),
+            None => words.no_action.into(),
+        };
+        match &self.target {
+            Some(target) => words
+                .action_on_target
+                .fill(&[("action", &action), ("target", target)]),
+            None => action,
+        }
     }
 
     /// The same for the same input, even once the element's id has changed.
@@ -115,6 +129,49 @@ impl StepRow {
     }
 }
 
+keywords! {
+    pub enum InterventionKind {
+        /// The agent was told that it is stuck.
+        Notice = "notice",
+        /// Steps were dropped from the history.
+        Reset = "reset",
+        /// The agent got a try with no history.
+        Attempt = "attempt",
+        /// Such a try changed the screen.
+        Recovered = "recovered",
+        /// None of them did.
+        Ended = "ended",
+        /// An action was not carried out.
+        Refused = "refused",
+        /// The agent asked for a review.
+        Asked = "asked",
+        /// The agent was left to go on.
+        Continue = "continue",
+        /// The reviewer's reply was no verdict, or named no listed step.
+        UnusableVerdict = "unusable_verdict",
+        /// Steps were undone.
+        Rollback = "rollback",
+        /// Undoing them did not bring back the same screen.
+        RestoreDiffers = "restore_differs",
+        /// The planner set a subgoal.
+        Subgoal = "subgoal",
+        /// The agent said that it had achieved the subgoal.
+        Advance = "advance",
+        /// Several steps towards it changed nothing.
+        Stall = "stall",
+        /// A step towards it was refused.
+        Error = "error",
+        /// The agent finished while it had a subgoal.
+        Finish = "finish",
+        /// A `done` passed its check.
+        Accepted = "accepted",
+        /// It failed its check.
+        Rejected = "rejected",
+        /// It was let through with no check.
+        Unchecked = "unchecked",
+    }
+}
+
 /// Something that a policy did. Steps count from 1.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Intervention {
@@ -122,7 +179,7 @@ pub struct Intervention {
     /// It answered the step's action. Otherwise it came before the step's request.
     pub on_action: bool,
     pub policy: PolicyName,
-    pub kind: String,
+    pub kind: InterventionKind,
     pub detail: String,
     /// For a rollback: the steps undone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -181,17 +238,18 @@ impl Trial {
     }
 
     pub fn replies(&self) -> impl Iterator<Item = &Reply> {
-        self.steps
-            .iter()
-            .map(|step| &step.reply)
-            .chain(self.consults.iter().map(|consult| &consult.reply))
+        let of_agent = self.steps.iter().map(|step| &step.reply);
+        let of_policies = self.consults.iter().map(|consult| &consult.reply);
+        of_agent.chain(of_policies)
     }
 
     /// `None` unless every call reported its tokens.
     pub fn tokens(&self) -> Option<f64> {
-        self.replies()
-            .map(|reply| Some(reply.usage.input_tokens? as f64 + reply.usage.output_tokens? as f64))
-            .sum()
+        let mut tokens = 0.0;
+        for Reply { usage, .. } in self.replies() {
+            tokens += usage.input_tokens? as f64 + usage.output_tokens? as f64;
+        }
+        Some(tokens)
     }
 
     /// `None` unless every call's cost is known.

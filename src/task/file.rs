@@ -8,14 +8,15 @@ use optotype_base::files::{MEGABYTE, folder_of, read_limited, sha256};
 use optotype_base::format::TASK_FILE;
 use serde::Deserialize;
 
+use super::app::AppTasks;
+use super::probes::Probes;
+use super::runnable::Task;
 use crate::device::{SITE, Site};
 use crate::editions::{Edition, names};
 use crate::schema::task::{Check, Definition, Step};
-use crate::task::Task;
-use crate::task::app::App;
-use crate::task::probes::Probes;
 
 const MOST_FILES: usize = 2000;
+const MOST_DEPTH: usize = 16;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,16 +24,16 @@ struct TaskFile {
     #[serde(default, rename = "format")]
     _format: u32,
     #[serde(default)]
-    task: Vec<Written>,
+    task: Vec<WrittenTask>,
     #[serde(default)]
     probes: Vec<Probes>,
     #[serde(default)]
-    app: Vec<App>,
+    app: Vec<AppTasks>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct WrittenTask {
     id: String,
     instruction: String,
     stratum: Option<String>,
@@ -53,34 +54,32 @@ struct Written {
 /// The tasks of a built-in suite, or of a file relative to `folder`.
 pub fn load(name: &str, folder: &Path, edition: Edition) -> Result<Vec<Task>> {
     let path = folder.join(name);
-    let file: TaskFile = match edition
-        .presets
-        .task_suites
+    let suites = edition.presets.task_suites;
+    let built_in = suites
         .iter()
-        .find(|(built_in, _)| built_in.eq_ignore_ascii_case(name))
-    {
+        .find(|(suite, _)| suite.eq_ignore_ascii_case(name));
+    let file: TaskFile = match built_in {
         Some((_, text)) => TASK_FILE.parse_toml(text)?,
         None if path.exists() => TASK_FILE.read_toml(&path)?,
         None => reject!(
             "no task file is at {}; give a TOML file or one of: {}",
             path.display(),
-            names(edition.presets.task_suites).join(", ")
+            names(suites).join(", ")
         ),
     };
     tasks_of(file, folder_of(&path), edition).at(&path)
 }
 
 fn tasks_of(file: TaskFile, folder: &Path, edition: Edition) -> Result<Vec<Task>> {
-    let mut tasks = file
-        .task
-        .into_iter()
-        .map(|task| task.checked(folder))
-        .collect::<Result<Vec<_>>>()?;
+    let mut tasks = Vec::new();
+    for written in file.task {
+        tasks.push(written.into_task(folder)?);
+    }
     for probes in &file.probes {
         tasks.extend(probes.tasks(edition)?);
     }
     for app in &file.app {
-        tasks.extend(app.tasks(edition)?.into_iter().map(|(task, _)| task));
+        tasks.extend(app.tasks(edition)?);
     }
     if tasks.is_empty() {
         reject!("it holds no task; add a [[task]] with an id, an instruction and checks");
@@ -88,104 +87,122 @@ fn tasks_of(file: TaskFile, folder: &Path, edition: Edition) -> Result<Vec<Task>
     Ok(tasks)
 }
 
-impl Written {
-    fn checked(self, folder: &Path) -> Result<Task> {
-        let id = self.id;
-        let is_blank = |check: &Check| {
-            let (Check::AnswerContains(text) | Check::AnswerWord(text) | Check::AnswerEquals(text)) =
-                check
-            else {
-                return matches!(check, Check::UrlContains(text) | Check::PageContains(text) | Check::Script(text) if text.trim().is_empty());
-            };
-            text.trim().is_empty()
-        };
-        if self.checks.is_empty()
-            || self.checks.iter().any(is_blank)
-            || self.pixels_only.iter().any(|text| text.trim().is_empty())
-        {
-            reject!(
-                "task `{id}` needs at least one check, and no empty one, as in checks = [{{ answer_word = \"42\" }}]"
-            );
-        }
-        let mut pages = BTreeMap::new();
-        let site = match (self.site, self.html) {
-            (Some(_), Some(_)) => reject!("task `{id}` has both `site` and `html`; keep one"),
-            (Some(site), None) => {
-                hash_files(&folder.join(&site), "", &mut pages)?;
-                Site::Folder(folder.join(site))
-            }
-            (None, Some(html)) => {
-                pages.insert("html".into(), sha256(&html));
-                Site::Page(html.into())
-            }
-            (None, None) => Site::Empty,
-        };
-        let served = !matches!(site, Site::Empty);
-        let absolute = |url: String| match url {
-            url if url.starts_with("http://") || url.starts_with("https://") => Ok(url),
-            path if served => Ok(format!("{SITE}/{}", path.trim_start_matches('/'))),
-            other => reject!(
-                "task `{id}` opens `{other}`; write a full http(s) address, or give the task a `site` or `html`"
-            ),
-        };
-        let resolve = |steps: Vec<Step>| -> Result<Vec<Step>> {
-            steps
-                .into_iter()
-                .map(|step| {
-                    if let Step::Open(url) = step {
-                        absolute(url).map(Step::Open)
-                    } else {
-                        Ok(step)
-                    }
-                })
-                .collect()
+impl WrittenTask {
+    fn into_task(self, folder: &Path) -> Result<Task> {
+        self.validate()?;
+        let site = self.site(folder)?;
+        let url = match &self.url {
+            Some(url) => Some(self.absolute(url)?),
+            None if self.is_served() => Some(self.absolute("/")?),
+            None => None,
         };
         let definition = Definition {
-            url: self
-                .url
-                .or(served.then(String::new))
-                .map(absolute)
-                .transpose()?,
-            setup: resolve(self.setup)?,
-            reset: resolve(self.reset)?,
+            url,
+            setup: self.with_absolute_urls(&self.setup)?,
+            reset: self.with_absolute_urls(&self.reset)?,
+            pages: page_hashes(&site)?,
+            id: self.id,
             stratum: self.stratum.unwrap_or_else(|| "main".into()),
             instruction: self.instruction,
             ready: self.ready,
             checks: self.checks,
             pixels_only: self.pixels_only,
-            pages,
-            id,
         };
         Ok(Task { definition, site })
     }
+
+    fn validate(&self) -> Result<()> {
+        let secrets = self.pixels_only.iter().map(String::as_str);
+        let mut texts = self.checks.iter().map(Check::text).chain(secrets);
+        if self.checks.is_empty() || texts.any(|text| text.trim().is_empty()) {
+            reject!(
+                "task `{}` needs at least one check, and no empty one, \
+                 as in checks = [{{ answer_word = \"42\" }}]",
+                self.id
+            );
+        }
+        Ok(())
+    }
+
+    fn site(&self, folder: &Path) -> Result<Site> {
+        Ok(match (&self.site, &self.html) {
+            (Some(_), Some(_)) => {
+                reject!("task `{}` has both `site` and `html`; keep one", self.id)
+            }
+            (Some(site), None) => Site::Folder(folder.join(site)),
+            (None, Some(html)) => Site::Page(html.as_str().into()),
+            (None, None) => Site::Empty,
+        })
+    }
+
+    fn is_served(&self) -> bool {
+        self.site.is_some() || self.html.is_some()
+    }
+
+    fn absolute(&self, url: &str) -> Result<String> {
+        if url.starts_with("http://") || url.starts_with("https://") {
+            return Ok(url.into());
+        }
+        if !self.is_served() {
+            reject!(
+                "task `{}` opens `{url}`; write a full http(s) address, \
+                 or give the task a `site` or `html`",
+                self.id
+            );
+        }
+        Ok(format!("{SITE}/{}", url.trim_start_matches('/')))
+    }
+
+    fn with_absolute_urls(&self, steps: &[Step]) -> Result<Vec<Step>> {
+        let resolved = |step: &Step| match step {
+            Step::Open(url) => self.absolute(url).map(Step::Open),
+            Step::Script(_) => Ok(step.clone()),
+        };
+        steps.iter().map(resolved).collect()
+    }
+}
+
+fn page_hashes(site: &Site) -> Result<BTreeMap<String, String>> {
+    let mut hashes = BTreeMap::new();
+    match site {
+        Site::Folder(folder) => hash_files(folder, "", &mut hashes)?,
+        Site::Page(html) => {
+            hashes.insert("html".into(), sha256(html.as_bytes()));
+        }
+        _ => {}
+    }
+    Ok(hashes)
 }
 
 fn hash_files(folder: &Path, prefix: &str, hashes: &mut BTreeMap<String, String>) -> Result<()> {
+    let depth = prefix.matches('/').count();
     for entry in std::fs::read_dir(folder).at(folder)? {
-        let path = entry.at(folder)?.path();
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        if hashes.len() >= MOST_FILES || prefix.matches('/').count() > 16 {
+        let entry = entry.at(folder)?;
+        if hashes.len() >= MOST_FILES || depth > MOST_DEPTH {
             reject!(
-                "a site may hold {MOST_FILES} files, 16 folders deep; give `site` a folder with only the task's pages"
+                "a site may hold {MOST_FILES} files, {MOST_DEPTH} folders deep; \
+                 give `site` a folder with only the task's pages"
             );
         }
+        let name = entry.file_name().to_string_lossy().into_owned();
         if !Site::serves(&name) {
             continue;
         }
+        let path = entry.path();
         if path.is_dir() {
             hash_files(&path, &format!("{prefix}{name}/"), hashes)?;
-            continue;
+        } else {
+            hashes.insert(format!("{prefix}{name}"), hash_file(&path)?);
         }
-        // A checkout may change the line ends of text, and that changes no page.
-        let hash = match String::from_utf8(read_limited(&path, 64 * MEGABYTE)?) {
-            Ok(text) => sha256(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
-            Err(binary) => sha256(binary.as_bytes()),
-        };
-        hashes.insert(format!("{prefix}{name}"), hash);
     }
     Ok(())
+}
+
+/// A checkout may change the line ends of text, and that changes no page.
+fn hash_file(path: &Path) -> Result<String> {
+    let bytes = read_limited(path, 64 * MEGABYTE)?;
+    Ok(match std::str::from_utf8(&bytes) {
+        Ok(text) => sha256(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
+        Err(_) => sha256(&bytes),
+    })
 }

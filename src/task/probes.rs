@@ -1,4 +1,7 @@
-//! Generated tasks after phoneshell's probe pages: a string in a picture, and a control word in ordinary text.
+//! Generated tasks after phoneshell's probe pages: a string in a picture, and a control word in
+//! ordinary text.
+
+use std::sync::Arc;
 
 use optotype_base::error::{Result, reject};
 use optotype_base::files::sha256;
@@ -9,13 +12,14 @@ use optotype_chart::target::panel::Panel;
 use optotype_image::encode_png;
 use serde::Deserialize;
 
+use super::runnable::Task;
 use crate::device::{SITE, Site};
 use crate::editions::Edition;
 use crate::schema::task::{Check, Definition};
-use crate::task::Task;
 
 const DIGITS: [char; 8] = ['2', '3', '4', '5', '6', '7', '8', '9'];
-const LENGTH: usize = 6;
+const RANDOM_LENGTH: usize = 6;
+const MOST_PAGES: usize = 500;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,90 +43,101 @@ pub struct Probes {
     control_instruction: String,
 }
 
+struct ProbePage {
+    /// Counting from 1.
+    number: usize,
+    html: Arc<str>,
+    /// It does not depend on how a PNG happens to be compressed.
+    fingerprint: String,
+}
+
 impl Probes {
     pub fn tasks(&self, edition: Edition) -> Result<Vec<Task>> {
-        let pages = self.words.len().saturating_add(self.random);
-        if !(1..=500).contains(&pages)
-            || !(1..=pages).contains(&self.controls.len())
-            || self
-                .words
-                .iter()
-                .chain(&self.controls)
-                .any(|word| word.trim().is_empty())
-        {
-            reject!(
-                "probes `{}` need 1 to 500 pages (`words` or `random`), and from one control word to one for each page",
-                self.name
-            );
-        }
-        let mut draws = Draws::new(self.seed, "probes");
-        let pictured = self
-            .words
-            .iter()
-            .cloned()
-            .chain((0..self.random).map(|_| draws.string(&DIGITS, LENGTH)));
+        self.validate()?;
         let mut tasks = Vec::new();
-        for (index, (pictured, control)) in pictured.zip(self.controls.iter().cycle()).enumerate() {
-            let panel = Panel {
-                pictured: &pictured,
-                pt: self.pt,
-                weight: self.weight,
-                jitter: self.jitter,
-                seed: self.seed,
-            };
-            let (page, fingerprint) = page(&panel, control, edition)?;
-            let task =
-                |stratum: &str, instruction: &str, check: Check, pixels_only: Vec<String>| Task {
-                    definition: Definition {
-                        id: format!("{}.{stratum}.{}", self.name, index + 1),
-                        stratum: stratum.into(),
-                        instruction: instruction.into(),
-                        url: Some(format!("{SITE}/probe")),
-                        checks: vec![check],
-                        pixels_only,
-                        pages: [("probe".into(), fingerprint.clone())].into(),
-                        ..Definition::default()
-                    },
-                    site: Site::Page(page.as_str().into()),
-                };
-            // Digits are matched whole, since a longer number that contains the answer is a misreading.
+        for (index, pictured) in self.pictured_strings().into_iter().enumerate() {
+            let control = &self.controls[index % self.controls.len()];
+            let page = self.page(index + 1, &pictured, control, edition)?;
+            // Digits are matched whole: a longer number that contains the answer is a misreading.
             let check = if index < self.words.len() {
-                Check::AnswerContains
+                Check::AnswerContains(pictured.clone())
             } else {
-                Check::AnswerWord
+                Check::AnswerWord(pictured.clone())
             };
-            tasks.push(task(
-                "pixels",
-                &self.picture_instruction,
-                check(pictured.clone()),
-                vec![pictured.clone()],
-            ));
+            let mut picture_task = self.task(&page, "pixels", &self.picture_instruction, check);
+            picture_task.definition.pixels_only.push(pictured);
+            tasks.push(picture_task);
             if index < self.controls.len() {
-                tasks.push(task(
-                    "text",
-                    &self.control_instruction,
-                    Check::AnswerContains(control.clone()),
-                    Vec::new(),
-                ));
+                let check = Check::AnswerContains(control.clone());
+                tasks.push(self.task(&page, "text", &self.control_instruction, check));
             }
         }
         Ok(tasks)
     }
-}
 
-/// The page, and a fingerprint of it that does not depend on how a PNG happens to be compressed.
-fn page(panel: &Panel<'_>, control: &str, edition: Edition) -> Result<(String, String)> {
-    let pixels = panel.draw()?;
-    let regular = font_face("page", 400, &Font::inter(Weight::Regular));
-    let fonts = regular + &font_face("page", 700, &Font::inter(Weight::Bold));
-    let control = maud::html! { (control) }.into_string();
-    let showing = |panel: &str| {
-        edition
-            .pages
-            .probe
-            .fill(&[("fonts", &fonts), ("control", &control), ("panel", panel)])
-    };
-    let page = showing(&encode_png(&pixels).data_url());
-    let fingerprint = sha256(showing(&sha256(&*pixels)));
-    Ok((page, fingerprint))
+    fn validate(&self) -> Result<()> {
+        let pages = self.words.len().saturating_add(self.random);
+        let counts_fit =
+            (1..=MOST_PAGES).contains(&pages) && (1..=pages).contains(&self.controls.len());
+        let mut words = self.words.iter().chain(&self.controls);
+        if !counts_fit || words.any(|word| word.trim().is_empty()) {
+            reject!(
+                "probes `{}` need 1 to {MOST_PAGES} pages (`words` or `random`), \
+                 and from one control word to one for each page",
+                self.name
+            );
+        }
+        Ok(())
+    }
+
+    fn pictured_strings(&self) -> Vec<String> {
+        let mut draws = Draws::new(self.seed, "probes");
+        let mut strings = self.words.clone();
+        strings.extend((0..self.random).map(|_| draws.string(&DIGITS, RANDOM_LENGTH)));
+        strings
+    }
+
+    fn page(
+        &self,
+        number: usize,
+        pictured: &str,
+        control: &str,
+        edition: Edition,
+    ) -> Result<ProbePage> {
+        let panel = Panel {
+            pictured,
+            pt: self.pt,
+            weight: self.weight,
+            jitter: self.jitter,
+            seed: self.seed,
+        };
+        let pixels = panel.draw()?;
+        let regular = font_face("page", 400, &Font::inter(Weight::Regular));
+        let bold = font_face("page", 700, &Font::inter(Weight::Bold));
+        let fonts = regular + &bold;
+        let control = maud::html! { (control) }.into_string();
+        let showing = |panel: &str| {
+            let values = [("fonts", &*fonts), ("control", &control), ("panel", panel)];
+            edition.pages.probe.fill(&values)
+        };
+        Ok(ProbePage {
+            number,
+            html: showing(&encode_png(&pixels).data_url()).into(),
+            fingerprint: sha256(showing(&sha256(&*pixels))),
+        })
+    }
+
+    fn task(&self, page: &ProbePage, stratum: &str, instruction: &str, check: Check) -> Task {
+        let definition = Definition {
+            id: format!("{}.{stratum}.{}", self.name, page.number),
+            stratum: stratum.into(),
+            instruction: instruction.into(),
+            url: Some(format!("{SITE}/probe")),
+            checks: vec![check],
+            pages: [("probe".into(), page.fingerprint.clone())].into(),
+            ..Definition::default()
+        };
+        let site = Site::Page(Arc::clone(&page.html));
+        Task { definition, site }
+    }
 }

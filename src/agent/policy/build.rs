@@ -1,42 +1,80 @@
 //! From a policy as it is written to the policy at work.
 
-use super::{
-    Detector, Policy, budget, notice, r3, reset, rollback, selective_reset, subgoal, verify_stop,
-};
+use super::budget::Budget;
+use super::notice::Notice;
+use super::r3::R3;
+use super::reset::Reset;
+use super::rollback::Rollback;
+use super::seam::Policy;
+use super::selective_reset::SelectiveReset;
+use super::stuck::StuckDetector;
+use super::subgoal::Subgoal;
+use super::verify_stop::VerifyStop;
+use crate::editions::Wording;
 use crate::schema::policy::{PolicyName, PolicySpec};
 
-pub fn build(spec: &PolicySpec) -> Box<dyn Policy> {
-    let detector = || Detector {
+/// A policy at work in one trial.
+pub struct ActivePolicy {
+    pub name: PolicyName,
+    pub policy: Box<dyn Policy>,
+    /// Those that it keeps out of the history.
+    pub hidden_steps: Vec<usize>,
+}
+
+impl ActivePolicy {
+    pub fn in_acting_order(specs: &[PolicySpec], wording: &'static Wording) -> Vec<Self> {
+        let start = |spec: &PolicySpec| Self {
+            name: spec.name,
+            policy: build(spec, wording),
+            hidden_steps: Vec::new(),
+        };
+        let mut policies: Vec<Self> = specs.iter().map(start).collect();
+        policies.sort_by_key(|policy| policy.name);
+        policies
+    }
+}
+
+pub fn build(spec: &PolicySpec, wording: &'static Wording) -> Box<dyn Policy> {
+    let detector = || StuckDetector {
         after: spec.get("after"),
         cycles: spec.get("cycles"),
     };
     match spec.name {
-        PolicyName::Notice => Box::new(notice::Notice(detector())),
-        PolicyName::SelectiveReset => Box::new(selective_reset::SelectiveReset::new(detector())),
-        PolicyName::Reset => Box::new(reset::Reset::new(detector())),
-        PolicyName::R3 => Box::new(r3::R3::new(detector(), spec.get("attempts"))),
-        PolicyName::Budget => Box::new(budget::Budget(spec.clone())),
-        PolicyName::Rollback => Box::new(rollback::Rollback::new(
-            spec.get("horizon"),
-            spec.get("budget"),
-        )),
-        PolicyName::Subgoal => Box::new(subgoal::Subgoal::new(spec.get("stall"))),
-        PolicyName::VerifyStop => Box::new(verify_stop::VerifyStop {
-            by_device: spec.by_device,
-            rejections_left: spec.get("rejections"),
-        }),
+        PolicyName::Notice => Box::new(Notice::new(detector(), wording)),
+        PolicyName::SelectiveReset => Box::new(SelectiveReset::new(detector(), wording)),
+        PolicyName::Reset => Box::new(Reset::new(detector())),
+        PolicyName::R3 => Box::new(R3::new(detector(), spec.get("attempts"))),
+        PolicyName::Budget => Box::new(Budget::new(spec, wording)),
+        PolicyName::Rollback => Box::new(Rollback::new(spec, wording)),
+        PolicyName::Subgoal => Box::new(Subgoal::new(spec, wording)),
+        PolicyName::VerifyStop => Box::new(VerifyStop::new(spec, wording)),
     }
 }
 
-/// All that it says to a model, for a registration to freeze.
-pub fn words(spec: &PolicySpec) -> &'static [&'static str] {
-    match spec.name {
-        PolicyName::Notice => &[notice::NO_EFFECT, notice::CYCLE],
-        PolicyName::SelectiveReset => &[selective_reset::REMOVED],
-        PolicyName::Reset | PolicyName::R3 => &[],
-        PolicyName::Budget => &[budget::NO_EFFECT, budget::OVER_CAP],
-        PolicyName::Rollback => &rollback::WORDS,
-        PolicyName::Subgoal => &[subgoal::PLANNER, subgoal::RECORD, subgoal::RECORDED],
-        PolicyName::VerifyStop => &[verify_stop::VERIFIER, verify_stop::UNFINISHED],
+/// The words of a policy that a registration spells out. Its edition fixes the rest.
+pub fn registered_words(name: PolicyName, wording: &Wording) -> Vec<&'static str> {
+    let Wording {
+        notice,
+        selective_reset,
+        budget,
+        rollback,
+        subgoal,
+        verify_stop,
+        ..
+    } = wording;
+    match name {
+        PolicyName::Notice => vec![notice.no_effect, notice.cycle.0],
+        PolicyName::SelectiveReset => vec![selective_reset.removed.0],
+        PolicyName::Reset | PolicyName::R3 => Vec::new(),
+        PolicyName::Budget => vec![budget.no_effect, budget.over_cap.0],
+        PolicyName::Rollback => vec![
+            rollback.reviewer,
+            rollback.reflection.0,
+            rollback.asked,
+            rollback.go_on,
+            rollback.spent,
+        ],
+        PolicyName::Subgoal => vec![subgoal.planner, subgoal.note.0, subgoal.recorded],
+        PolicyName::VerifyStop => vec![verify_stop.verifier, verify_stop.unfinished],
     }
 }

@@ -1,26 +1,39 @@
 //! Says that the agent is stuck, and keeps its history. After the Inertia paper (arXiv 2609.37176).
 
-use crate::agent::policy::{Detector, Order, Past, Policy};
-use crate::agent::prompts::REPEATED;
+use super::seam::{Order, Past, Policy};
+use super::stuck::{Rut, StuckDetector};
+use crate::editions::{NoticeWording, Wording};
+use crate::schema::trial::InterventionKind;
 
-pub const NO_EFFECT: &str = "Your last call did not change the screen. Try something else.";
-pub const CYCLE: &str = "Your last {times} calls went back and forth between the same two screens.";
+pub struct Notice {
+    detector: StuckDetector,
+    words: &'static NoticeWording,
+}
 
-pub struct Notice(pub Detector);
+impl Notice {
+    pub fn new(detector: StuckDetector, wording: &'static Wording) -> Self {
+        Self {
+            detector,
+            words: &wording.notice,
+        }
+    }
+}
 
 impl Policy for Notice {
     fn before_request(&mut self, past: &Past<'_>) -> Vec<Order> {
-        let Some(stuck) = self.0.find(past, 0) else {
+        let Some(stuck) = self.detector.find(past, 0) else {
             return Vec::new();
         };
-        let words = match stuck.steps.len() {
-            _ if stuck.is_cycle => CYCLE,
-            1 => NO_EFFECT,
-            _ => REPEATED,
+        let times = stuck.steps.len();
+        let values = [("times", &*times.to_string())];
+        let note = match stuck.rut {
+            Rut::Cycle => self.words.cycle.fill(&values),
+            Rut::Repeat if times == 1 => self.words.no_effect.into(),
+            Rut::Repeat => self.words.repeated.fill(&values),
         };
         vec![
-            Order::Log("notice", stuck.detail()),
-            Order::Note(words.replace("{times}", &stuck.steps.len().to_string())),
+            Order::Log(InterventionKind::Notice, stuck.detail()),
+            Order::Note(note),
         ]
     }
 }

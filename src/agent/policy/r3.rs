@@ -1,63 +1,69 @@
-//! Gives a stuck agent a few attempts with no history. The first that changes the screen joins the old history, which
-//! then returns; if none does, the run ends. After the Inertia paper.
+//! Gives a stuck agent a few attempts with no history. The first that changes the screen joins the
+//! old history, which then returns; if none does, the run ends. After the Inertia paper.
 
-use crate::agent::policy::{Detector, Order, Past, Policy};
+use super::seam::{Order, Past, Policy};
+use super::stuck::StuckDetector;
+use crate::schema::trial::InterventionKind;
 
 pub struct R3 {
-    detector: Detector,
+    detector: StuckDetector,
     attempts: usize,
     /// The first step of the attempts, while they last.
-    began: Option<usize>,
+    first_attempt: Option<usize>,
     /// Attempts that missed, which never return to the history.
     misses: Vec<usize>,
     recovered_at: usize,
 }
 
 impl R3 {
-    pub fn new(detector: Detector, attempts: usize) -> Self {
+    pub fn new(detector: StuckDetector, attempts: usize) -> Self {
         Self {
             detector,
             attempts,
-            began: None,
+            first_attempt: None,
             misses: Vec::new(),
             recovered_at: 0,
         }
+    }
+
+    fn begin_if_stuck(&mut self, past: &Past<'_>) -> Vec<Order> {
+        let Some(stuck) = self.detector.find(past, self.recovered_at) else {
+            return Vec::new();
+        };
+        self.first_attempt = Some(past.steps.len());
+        let detail = format!("1 of {}, after {}", self.attempts, stuck.detail());
+        attempt(past, detail)
     }
 }
 
 impl Policy for R3 {
     fn before_request(&mut self, past: &Past<'_>) -> Vec<Order> {
+        let Some(first_attempt) = self.first_attempt else {
+            return self.begin_if_stuck(past);
+        };
         let now = past.steps.len();
-        let attempt = |detail: String| {
-            vec![
-                Order::Log("attempt", detail),
-                Order::Hide((0..now).collect()),
-            ]
-        };
-        let Some(began) = self.began else {
-            let Some(stuck) = self.detector.find(past, self.recovered_at) else {
-                return Vec::new();
-            };
-            self.began = Some(now);
-            return attempt(format!("1 of {}, after {}", self.attempts, stuck.detail()));
-        };
-        if past.steps[now - 1].signature != past.signature {
-            (self.began, self.recovered_at) = (None, now);
+        let last = &past.steps[now - 1];
+        if last.signature != past.signature {
+            self.first_attempt = None;
+            self.recovered_at = now;
             return vec![
-                Order::Log("recovered", past.steps[now - 1].described()),
+                Order::Log(InterventionKind::Recovered, last.described()),
                 Order::Hide(self.misses.clone()),
             ];
         }
         self.misses.push(now - 1);
-        match now - began {
-            made if made < self.attempts => attempt(format!("{} of {}", made + 1, self.attempts)),
-            made => vec![
-                Order::Log(
-                    "ended",
-                    format!("{made} attempts did not change the screen"),
-                ),
-                Order::End,
-            ],
+        let made = now - first_attempt;
+        if made < self.attempts {
+            return attempt(past, format!("{} of {}", made + 1, self.attempts));
         }
+        let detail = format!("{made} attempts did not change the screen");
+        vec![Order::Log(InterventionKind::Ended, detail), Order::GiveUp]
     }
+}
+
+fn attempt(past: &Past<'_>, detail: String) -> Vec<Order> {
+    vec![
+        Order::Log(InterventionKind::Attempt, detail),
+        Order::Hide((0..past.steps.len()).collect()),
+    ]
 }

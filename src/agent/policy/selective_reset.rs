@@ -1,22 +1,25 @@
-//! Takes only the duplicate attempts out of the history, and names the action. After the Inertia paper.
+//! Takes only the duplicate attempts out of the history, and names the action.
+//! After the Inertia paper.
 
 use std::collections::BTreeSet;
 
-use crate::agent::policy::{Detector, Order, Past, Policy};
-
-pub const REMOVED: &str =
-    "Repeating {action} got nowhere, so the repeats were removed from this conversation.";
+use super::seam::{Order, Past, Policy};
+use super::stuck::StuckDetector;
+use crate::editions::Wording;
+use crate::schema::trial::InterventionKind;
 
 pub struct SelectiveReset {
-    detector: Detector,
-    removed: BTreeSet<usize>,
+    detector: StuckDetector,
+    wording: &'static Wording,
+    removed_steps: BTreeSet<usize>,
 }
 
 impl SelectiveReset {
-    pub fn new(detector: Detector) -> Self {
+    pub fn new(detector: StuckDetector, wording: &'static Wording) -> Self {
         Self {
             detector,
-            removed: BTreeSet::new(),
+            wording,
+            removed_steps: BTreeSet::new(),
         }
     }
 }
@@ -26,11 +29,13 @@ impl Policy for SelectiveReset {
         let Some(stuck) = self.detector.find(past, 0) else {
             return Vec::new();
         };
-        self.removed.extend(stuck.duplicates());
+        self.removed_steps.extend(stuck.duplicates());
+        let action = stuck.last.described_in(&self.wording.steps);
+        let words = &self.wording.selective_reset;
         vec![
-            Order::Log("reset", stuck.detail()),
-            Order::Hide(self.removed.iter().copied().collect()),
-            Order::Note(REMOVED.replace("{action}", &stuck.action)),
+            Order::Log(InterventionKind::Reset, stuck.detail()),
+            Order::Hide(self.removed_steps.iter().copied().collect()),
+            Order::Note(words.removed.fill(&[("action", &action)])),
         ]
     }
 }

@@ -1,68 +1,96 @@
 //! The one stuck detector: an action repeated to no effect, or two screens in turn.
 
-use crate::agent::policy::Past;
+use std::ops::Range;
+
+use super::seam::Past;
+use crate::schema::trial::StepRow;
 
 #[derive(Clone, Copy)]
-pub struct Detector {
+pub struct StuckDetector {
     /// Identical actions in a row that left the screen unchanged.
     pub after: usize,
     /// Times round A-B.
     pub cycles: usize,
 }
 
-pub struct Stuck {
-    pub is_cycle: bool,
-    /// The steps of the loop.
-    pub steps: std::ops::Range<usize>,
-    /// What the last of them did.
-    pub action: String,
+/// The way in which an agent is stuck.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rut {
+    Repeat,
+    Cycle,
 }
 
-impl Stuck {
+pub struct Stuck<'a> {
+    pub rut: Rut,
+    /// The steps spent in the rut.
+    pub steps: Range<usize>,
+    pub last: &'a StepRow,
+}
+
+impl Stuck<'_> {
     /// All but the first time round.
-    pub fn duplicates(&self) -> impl Iterator<Item = usize> + use<> {
-        self.steps.clone().skip(1 + usize::from(self.is_cycle))
+    pub fn duplicates(&self) -> Range<usize> {
+        let one_round = match self.rut {
+            Rut::Repeat => 1,
+            Rut::Cycle => 2,
+        };
+        self.steps.start + one_round..self.steps.end
     }
 
+    /// For the record.
     pub fn detail(&self) -> String {
-        match self.is_cycle {
-            true => format!("two screens in turn for {} steps", self.steps.len()),
-            false => format!("{} x{} with no effect", self.action, self.steps.len()),
+        let count = self.steps.len();
+        match self.rut {
+            Rut::Repeat => format!("{} x{count} with no effect", self.last.described()),
+            Rut::Cycle => format!("two screens in turn for {count} steps"),
         }
     }
 }
 
-impl Detector {
-    /// Only steps from `since` on count, so that a loop is dealt with once.
-    pub fn find(&self, past: &Past<'_>, since: usize) -> Option<Stuck> {
-        let (recent, end) = (past.steps.get(since..)?, past.steps.len());
-        let last = recent.last()?;
-        let stuck = |is_cycle: bool, steps: usize| Stuck {
-            is_cycle,
-            steps: end - steps..end,
-            action: last.described(),
+impl StuckDetector {
+    /// Only steps from `since` on count, so that a rut is dealt with once.
+    pub fn find<'a>(&self, past: &Past<'a>, since: usize) -> Option<Stuck<'a>> {
+        let recent = past.steps.get(since..)?;
+        let (rut, length) = match self.repeats(recent, past.signature) {
+            Some(length) => (Rut::Repeat, length),
+            None => (Rut::Cycle, self.steps_in_turn(recent, past.signature)?),
         };
-        let backwards = || recent.iter().rev();
-        let times = backwards()
-            .take_while(|step| step.action == last.action && step.signature == past.signature)
-            .count();
+        let end = past.steps.len();
+        Some(Stuck {
+            rut,
+            steps: end - length..end,
+            last: recent.last()?,
+        })
+    }
+
+    /// How often the last action was made on the screen that still shows, if that is too often.
+    fn repeats(&self, steps: &[StepRow], screen_now: &str) -> Option<usize> {
+        let action = steps.last()?.action.as_ref()?;
+        let is_repeat =
+            |step: &&StepRow| step.action.as_ref() == Some(action) && step.signature == screen_now;
+        let times = steps.iter().rev().take_while(is_repeat).count();
         // Looking once is not meant to change anything.
-        let least = last.action.as_ref().map(|action| {
-            if action.is_input() {
-                self.after
-            } else {
-                self.after.max(2)
-            }
-        });
-        if least.is_some_and(|least| times >= least) {
-            return Some(stuck(false, times));
+        let least = if action.is_input() {
+            self.after
+        } else {
+            self.after.max(2)
+        };
+        (times >= least).then_some(times)
+    }
+
+    /// For how many steps two screens have taken turns, if that is too many.
+    fn steps_in_turn(&self, steps: &[StepRow], screen_now: &str) -> Option<usize> {
+        let screen_before = steps.last()?.signature.as_str();
+        if screen_before == screen_now {
+            return None;
         }
-        let two = [last.signature.as_str(), past.signature];
-        let in_turn = backwards()
-            .zip(two.iter().cycle())
-            .take_while(|(step, screen)| step.signature == **screen)
+        let expected = [screen_before, screen_now].into_iter().cycle();
+        let backwards = steps.iter().rev().zip(expected);
+        let count = backwards
+            .take_while(|(step, screen)| step.signature == *screen)
             .count();
-        (two[0] != two[1] && in_turn + 1 >= 2 * self.cycles).then(|| stuck(true, in_turn))
+        let screens_seen = count + 1;
+        (screens_seen >= 2 * self.cycles).then_some(count)
     }
 }
 
@@ -70,39 +98,40 @@ impl Detector {
 mod tests {
     use super::*;
     use crate::schema::action::Action;
-    use crate::schema::trial::StepRow;
 
     /// Screens are letters, the last being the screen now, and the digits between them are taps.
-    fn found(story: &str, after: usize) -> Option<(bool, usize)> {
+    fn found(story: &str, after: usize) -> Option<(Rut, usize)> {
         let step = |two: &[u8]| StepRow {
             signature: char::from(two[0]).into(),
             action: Some(Action::Tap { id: two[1].into() }),
             ..StepRow::default()
         };
         let steps: Vec<StepRow> = story.as_bytes().chunks_exact(2).map(step).collect();
-        let stuck = Detector { after, cycles: 3 }.find(
-            &Past {
-                steps: &steps,
-                signature: &story[story.len() - 1..],
-            },
-            0,
-        )?;
-        Some((stuck.is_cycle, stuck.steps.len()))
+        let past = Past {
+            steps: &steps,
+            signature: &story[story.len() - 1..],
+        };
+        let stuck = StuckDetector { after, cycles: 3 }.find(&past, 0)?;
+        Some((stuck.rut, stuck.steps.len()))
     }
 
     #[test]
-    fn it_fires_at_its_threshold_and_not_before() {
-        assert_eq!(
-            ["A", "A1B", "A1A", "B1A1A1A"].map(|story| found(story, 1)),
-            [None, None, Some((false, 1)), Some((false, 2))]
-        );
-        assert_eq!(
-            ["A1A", "A1A2A", "A1B1B", "A1A1A", "A1A1A1B"].map(|story| found(story, 2)),
-            [None, None, None, Some((false, 2)), None]
-        );
-        assert_eq!(
-            ["A1B2A1B2A", "A1B2A1B2A3B", "C1B2A1B2A1B"].map(|story| found(story, 2)),
-            [None, Some((true, 5)), None]
-        );
+    fn a_repeat_is_found_at_its_threshold_and_not_before() {
+        assert_eq!(found("A", 1), None);
+        assert_eq!(found("A1B", 1), None);
+        assert_eq!(found("A1A", 1), Some((Rut::Repeat, 1)));
+        assert_eq!(found("B1A1A1A", 1), Some((Rut::Repeat, 2)));
+        assert_eq!(found("A1A", 2), None);
+        assert_eq!(found("A1A2A", 2), None);
+        assert_eq!(found("A1B1B", 2), None);
+        assert_eq!(found("A1A1A", 2), Some((Rut::Repeat, 2)));
+        assert_eq!(found("A1A1A1B", 2), None);
+    }
+
+    #[test]
+    fn a_cycle_is_found_at_its_threshold_and_not_before() {
+        assert_eq!(found("A1B2A1B2A", 2), None);
+        assert_eq!(found("A1B2A1B2A3B", 2), Some((Rut::Cycle, 5)));
+        assert_eq!(found("C1B2A1B2A1B", 2), None);
     }
 }

@@ -1,114 +1,113 @@
-//! Keeps a record of subgoals and their evidence outside the conversation, and routes each step by it. A planner sets
-//! the next subgoal from the record at the start, after an advance and after a stall. After LocalLSTC (arXiv 2608.25777).
+//! Keeps a record of subgoals and their evidence outside the conversation, and routes each step by
+//! it. A planner sets the next subgoal from the record at the start, after an advance and after a
+//! stall. After LocalLSTC (arXiv 2608.25777).
 
 use optotype_base::grammar::{Grammar, Piece};
 use optotype_base::pattern;
 
-use crate::agent::policy::{Heard, Order, Past, Policy, Question};
+use super::seam::{Heard, Order, Past, Policy, Question};
+use super::text::shortened;
+use crate::editions::{StepWording, SubgoalWording, Wording};
 use crate::schema::action::Action;
+use crate::schema::policy::PolicySpec;
+use crate::schema::trial::InterventionKind;
 
-pub const PLANNER: &str = "You plan for an agent that operates a web browser. From the record and the screen, give the one \
-    thing that it should achieve next. Reply: subgoal(\"...\")";
-pub const RECORD: &str = "Record:{record}\nSubgoal now: {subgoal}\nCall advance when the screen shows that it is achieved.";
-pub const RECORDED: &str = "Recorded.";
-
-#[derive(Default)]
 pub struct Subgoal {
+    words: &'static SubgoalWording,
+    step_words: &'static StepWording,
     stall_after: usize,
     /// Closed subgoals, and feedback, a line each.
     record: String,
     current: String,
     /// The first step under the current subgoal.
-    since: usize,
+    current_since: usize,
 }
 
 impl Subgoal {
-    pub fn new(stall_after: usize) -> Self {
+    pub fn new(spec: &PolicySpec, wording: &'static Wording) -> Self {
         Self {
-            stall_after,
-            ..Self::default()
+            words: &wording.subgoal,
+            step_words: &wording.steps,
+            stall_after: spec.get("stall"),
+            record: String::new(),
+            current: String::new(),
+            current_since: 0,
         }
     }
 
-    fn record(&self) -> &str {
+    fn shown_record(&self) -> &str {
         if self.record.is_empty() {
-            " empty"
+            self.words.empty_record
         } else {
             &self.record
         }
     }
 
     fn note(&self) -> Order {
-        Order::Note(
-            RECORD
-                .replace("{record}", self.record())
-                .replace("{subgoal}", &self.current),
-        )
+        let values = [("record", self.shown_record()), ("subgoal", &self.current)];
+        Order::Note(self.words.note.fill(&values))
     }
 
-    fn plan(&mut self, now: usize) -> Order {
-        self.since = now;
-        let grammar = Grammar(vec![vec![
-            Piece::word("subgoal(\""),
-            Piece::Text,
-            Piece::word("\")"),
-        ]]);
+    fn ask_planner(&mut self, past: &Past<'_>) -> Order {
+        self.current_since = past.steps.len();
+        let call = vec![Piece::word("subgoal(\""), Piece::Text, Piece::word("\")")];
         Order::Ask(Question {
-            system: PLANNER,
-            text: format!("Record:{}", self.record()),
+            system: self.words.planner,
+            text: self.words.question.fill(&[("record", self.shown_record())]),
             with_first_screen: false,
-            grammar,
+            grammar: Grammar(vec![call]),
         })
+    }
+
+    /// Adds what became of the current subgoal to the record.
+    fn write_down(&mut self, kind: InterventionKind, result: String) -> Order {
+        let values = [("subgoal", &*self.current), ("result", &result)];
+        self.record += &self.words.entry.fill(&values);
+        Order::Log(kind, result)
+    }
+
+    fn unchanged_steps(&self, past: &Past<'_>) -> usize {
+        let backwards = past.steps[self.current_since..].iter().rev();
+        backwards
+            .take_while(|step| step.signature == past.signature)
+            .count()
     }
 }
 
 impl Policy for Subgoal {
     fn before_request(&mut self, past: &Past<'_>) -> Vec<Order> {
-        let now = past.steps.len();
+        let words = self.words;
         let Some(last) = past.steps.last() else {
-            return vec![self.plan(now)];
+            return vec![self.ask_planner(past)];
         };
-        let unchanged = past.steps[self.since..]
-            .iter()
-            .rev()
-            .take_while(|step| step.signature == past.signature)
-            .count();
-        let (route, written) = match &last.action {
-            Some(Action::Advance { evidence }) => {
-                ("advance", format!("achieved; evidence: {evidence:.300}"))
-            }
-            _ if unchanged >= self.stall_after => (
-                "stall",
-                format!(
-                    "stalled; {unchanged} steps changed nothing, the last being {}",
-                    last.described()
-                ),
-            ),
-            _ if last.refused => (
-                "error",
-                format!(
-                    "{} failed. {}",
-                    last.described(),
-                    last.effect.as_deref().unwrap_or_default()
-                ),
-            ),
-            _ => return vec![Order::Log("continue", self.current.clone()), self.note()],
+        if let Some(Action::Advance { evidence }) = &last.action {
+            let evidence = shortened(evidence, words.most_characters);
+            let result = words.achieved.fill(&[("evidence", &evidence)]);
+            let log = self.write_down(InterventionKind::Advance, result);
+            return vec![log, self.ask_planner(past)];
+        }
+        let step = last.described_in(self.step_words);
+        let unchanged = self.unchanged_steps(past);
+        if unchanged >= self.stall_after {
+            let count = unchanged.to_string();
+            let result = words.stalled.fill(&[("count", &count), ("step", &step)]);
+            let log = self.write_down(InterventionKind::Stall, result);
+            return vec![log, self.ask_planner(past)];
+        }
+        let log = if last.refused {
+            let effect = last.effect.as_deref().unwrap_or_default();
+            let result = words.failed.fill(&[("step", &step), ("effect", effect)]);
+            self.write_down(InterventionKind::Error, result)
+        } else {
+            Order::Log(InterventionKind::Continue, self.current.clone())
         };
-        self.record += &format!("\n- {}: {written}", self.current);
-        vec![
-            Order::Log(route, written),
-            if route == "error" {
-                self.note()
-            } else {
-                self.plan(now)
-            },
-        ]
+        vec![log, self.note()]
     }
 
     fn before_action(&mut self, _past: &Past<'_>, action: &Action) -> Vec<Order> {
         match action {
-            Action::Advance { .. } => vec![Order::Answer(RECORDED.into())],
-            Action::Done { .. } => vec![Order::Log("finish", self.current.clone())],
+            Action::Advance { .. } => vec![Order::Answer(self.words.recorded.into())],
+            Action::Done { .. } => vec![Order::Log(InterventionKind::Finish, self.current.clone())],
             _ => Vec::new(),
         }
     }
@@ -117,15 +116,18 @@ impl Policy for Subgoal {
         let Heard::Reply(reply) = heard else {
             return Vec::new();
         };
-        let called = pattern!(r#"(?i)subgoal\s*\(\s*"?(.*?)"?\s*\)\W*(?:\n|$)"#)
-            .captures_iter(reply)
-            .last()
-            .and_then(|found| found.get(1));
-        let subgoal = called
-            .map(|found| found.as_str())
-            .or(reply.trim().lines().last())
-            .unwrap_or("finish the task");
-        self.current = format!("{subgoal:.300}");
-        vec![Order::Log("subgoal", self.current.clone()), self.note()]
+        let subgoal = subgoal_in(reply).unwrap_or(self.words.fallback);
+        self.current = shortened(subgoal, self.words.most_characters);
+        let log = Order::Log(InterventionKind::Subgoal, self.current.clone());
+        vec![log, self.note()]
+    }
+}
+
+/// That of the last call, or else the last line.
+fn subgoal_in(reply: &str) -> Option<&str> {
+    let call = pattern!(r#"(?i)subgoal\s*\(\s*"?(.*?)"?\s*\)\W*(?:\n|$)"#);
+    match call.captures_iter(reply).last() {
+        Some(found) => Some(found.get(1)?.as_str()),
+        None => reply.trim().lines().last(),
     }
 }

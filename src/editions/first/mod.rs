@@ -5,8 +5,8 @@ mod wording;
 use optotype_chart::target::Layout;
 
 use super::contents::{
-    AgentDefaults, AppPage, CalibrateDefaults, Contents, Defaults, Pages, PlanDefaults, Presets,
-    Questions,
+    AgentDefaults, AppPage, BoxStyle, CalibrateDefaults, Contents, Defaults, Pages, PlanDefaults,
+    Presets, Questions,
 };
 use super::template::Template;
 
@@ -14,6 +14,7 @@ pub const CONTENTS: Contents = Contents {
     questions: QUESTIONS,
     wording: wording::WORDING,
     pages: PAGES,
+    boxes: BOXES,
     presets: PRESETS,
     defaults: DEFAULTS,
     chart_layout: Layout::First,
@@ -38,7 +39,8 @@ const PAGES: Pages = Pages {
         r#"<meta name="viewport" content="width=device-width,initial-scale=1">"#,
         "<title>Probe</title><style>{fonts}",
         "body{margin:0;padding:22px 16px;background:#fff;color:#0f172a;font:17px page}",
-        "h1{font-size:19px;margin:0}img{display:block;width:408px;max-width:100%;border-radius:10px}",
+        "h1{font-size:19px;margin:0}",
+        "img{display:block;width:408px;max-width:100%;border-radius:10px}",
         "</style><h1>Probe</h1><p>The code word is <b>{control}</b>.</p>",
         r#"<img src="{panel}">"#,
     )),
@@ -54,6 +56,12 @@ const PAGES: Pages = Pages {
         tasks: optotype_targets::app::TASKS,
     },
     cover_script: include_str!("cover.js"),
+};
+
+const BOXES: BoxStyle = BoxStyle {
+    colour: [0xd6, 0x33, 0x6c],
+    label_colour: [0xff, 0xff, 0xff],
+    label_pt: 13.0,
 };
 
 const PRESETS: Presets = Presets {

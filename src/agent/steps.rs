@@ -1,0 +1,104 @@
+//! The loop.
+
+use std::convert::Infallible;
+
+use optotype_base::error::{Error, Result};
+
+use super::answer::action_in;
+use super::episode::Episode;
+use super::executor::Effect;
+use super::live_trial::{Ending, LiveTrial};
+use super::prompts;
+use crate::device::Device;
+use crate::model::CallError;
+use crate::schema::action::Action;
+use crate::schema::reply::Stop;
+use crate::schema::trial::{Outcome, Trial};
+
+impl Episode<'_> {
+    /// A failure of the device or the transport is an outcome, not an error: it says nothing
+    /// about the arm.
+    pub fn run(&self, device: &mut dyn Device) -> Result<Trial> {
+        let mut trial = Trial::starting(prompts::system(self.arm, self.rules, self.wording()));
+        let Err(ending) = self.step_until_ended(device, &mut trial);
+        (trial.outcome, trial.error) = match ending {
+            Ending::Outcome(outcome) => (outcome, None),
+            Ending::Call(CallError::Transport(cause)) => (Outcome::TransportError, Some(cause)),
+            Ending::Call(CallError::Halted(cause)) => (Outcome::Halted, Some(cause)),
+            Ending::Failure(Error::Unavailable(cause)) => (Outcome::DeviceError, Some(cause)),
+            Ending::Failure(error) => return Err(error),
+        };
+        Ok(trial)
+    }
+
+    fn step_until_ended(
+        &self,
+        device: &mut dyn Device,
+        trial: &mut Trial,
+    ) -> Result<Infallible, Ending> {
+        self.task.prepare(device, !self.rules.agent_opens_page)?;
+        let mut live = LiveTrial::start(self, device, trial)?;
+        loop {
+            live.step()?;
+        }
+    }
+}
+
+impl LiveTrial<'_> {
+    fn step(&mut self) -> Result<(), Ending> {
+        let episode = self.episode;
+        self.require_usable_screen()?;
+        self.require_call_left()?;
+        self.ask_policies_before_request()?;
+        self.take_checkpoint()?;
+
+        let prompt = self.next_prompt();
+        let reply = self.call(&prompt.request)?;
+        let action = action_in(episode.edition, episode.arm, &reply, episode.rules);
+        self.record_step(prompt, reply, action.as_ref().ok())?;
+
+        let acted = self.act(&action);
+        self.record_time();
+        let is_late = self.trial.seconds() > episode.rules.max_seconds;
+        match acted {
+            Ok(()) | Err(Ending::Outcome(_)) if is_late => Err(Outcome::TimeLimit.into()),
+            acted => acted,
+        }
+    }
+
+    /// Ends the trial, or carries the action out and looks again.
+    fn act(&mut self, action: &Result<Action, String>) -> Result<(), Ending> {
+        if self.latest_step().reply.stop == Stop::Refused {
+            return Err(Outcome::Refused.into());
+        }
+        let is_covered = self.is_covered()?;
+        let effect = match action {
+            Err(problem) => Effect::refused(problem),
+            Ok(Action::Done { answer }) => self.finish(answer)?,
+            Ok(action) => match self.ask_policies_before_action(action, &[])? {
+                Some(effect) => effect,
+                None => self.execute(action, is_covered)?,
+            },
+        };
+        self.update_cover(is_covered)?;
+        Ok(self.look_and_record(&effect)?)
+    }
+
+    /// Ends the trial, unless a policy has something to tell the agent instead.
+    fn finish(&mut self, answer: &str) -> Result<Effect, Ending> {
+        let checks = self.episode.task.check(self.device, answer)?;
+        if !checks.is_empty() {
+            self.latest_step().claim_held = Some(checks.iter().all(|check| check.passed));
+        }
+        let done = Action::Done {
+            answer: answer.into(),
+        };
+        if let Some(effect) = self.ask_policies_before_action(&done, &checks)? {
+            return Ok(effect);
+        }
+        let outcome = Outcome::of_checks(&checks);
+        self.trial.answer = Some(answer.into());
+        self.trial.checks = checks;
+        Err(outcome.into())
+    }
+}

@@ -1,0 +1,8 @@
+//! The real loop, between a scripted device and a scripted model.
+
+mod editions;
+mod harness;
+mod noise;
+mod policies;
+mod recorded;
+mod steps;
