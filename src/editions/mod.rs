@@ -5,6 +5,8 @@
 
 mod contents;
 mod first;
+#[cfg(test)]
+mod pins;
 mod template;
 mod wording;
 

@@ -116,7 +116,7 @@ fn played_again(design: &Design, row: &TrialRow) -> Trial {
 }
 
 fn words_of(trial: &Trial) -> Value {
-    let of_step = |step: &StepRow| json!([step.sent_text, step.action, step.target, step.effect]);
+    let of_step = |step: &StepRow| json!([step.sent_text, step.action, step.effect]);
     json!({
         "system": trial.system,
         "steps": Vec::from_iter(trial.steps.iter().map(of_step)),
