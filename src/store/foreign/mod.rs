@@ -4,5 +4,3 @@ mod results;
 mod rows;
 
 pub use results::read;
-
-pub use crate::schema::foreign::{AMOUNTS, Amount, Finished, Results};
