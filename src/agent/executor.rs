@@ -6,7 +6,7 @@ use reqwest::Url;
 
 use super::episode::Episode;
 use super::observation::Observation;
-use crate::device::{Attempted, Device, Element};
+use crate::device::{Attempted, Device, Element, Refusal};
 use crate::editions::{EffectWording, RefusalWording, Template};
 use crate::schema::action::{Action, Direction};
 use crate::schema::delivery::Delivery;
@@ -95,13 +95,19 @@ impl Executor<'_> {
     }
 
     /// Returns what the device said of the input's first arrival.
-    fn send(&mut self, input: impl Fn(&mut dyn Device) -> Attempted) -> Attempted {
+    fn send(&mut self, input: impl Fn(&mut dyn Device) -> Attempted) -> Result<Result<(), String>> {
         let mut first = None;
         for _ in 0..self.arrivals {
             let outcome = input(self.device)?;
             first.get_or_insert(outcome);
         }
-        Ok(first.unwrap_or(Ok(())))
+        Ok(first
+            .unwrap_or(Ok(()))
+            .map_err(|refusal| self.reason(&refusal)))
+    }
+
+    fn reason(&self, refusal: &Refusal) -> String {
+        refusal.worded(&self.episode.wording().device)
     }
 
     fn tap(&mut self, id: usize) -> Result<Effect> {
@@ -183,7 +189,7 @@ impl Executor<'_> {
             self.device.fill(text)?
         };
         Ok(match filled {
-            Err(problem) => Effect::refused(problem),
+            Err(refusal) => Effect::refused(self.reason(&refusal)),
             Ok(Some(held)) if held.trim_end() != text.trim_end() => {
                 let form = if submit {
                     words.field_differs_so_not_submitted

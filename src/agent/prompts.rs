@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::policy;
-use crate::device::Element;
+use crate::device::{Element, Notice};
 use crate::editions::{Edition, Wording};
 use crate::reply::action::usage;
 use crate::schema::arm::{Arm, LoopRules, Protocol};
@@ -60,7 +60,11 @@ pub fn observation(url: &str, elements: &[Element], wording: &Wording) -> String
     words.table.fill(&[("url", &url), ("rows", &rows)])
 }
 
-pub fn effect(report: &str, notices: &[String], changed: bool, wording: &Wording) -> String {
+pub fn effect(report: &str, notices: &[Notice], changed: bool, wording: &Wording) -> String {
+    let notices: Vec<String> = notices
+        .iter()
+        .map(|notice| notice.worded(&wording.device))
+        .collect();
     let mut sentences = vec![report];
     sentences.extend(notices.iter().map(String::as_str));
     sentences.push(if changed {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
+use super::terminal::{print_json, print_text, print_to_stderr};
 use crate::listen::{Options, Pointer, Update, listen};
 use crate::report;
 use crate::report::Status;
@@ -51,9 +52,9 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Status> {
 
 fn show(update: &Update, json: bool) {
     match update {
-        Update::Listening(address) => eprintln!("{}", report::listen::greeting(*address)),
-        Update::NoChartFits { screen } => eprintln!("{}", report::listen::no_chart_fits(screen)),
-        Update::Measured(event) if json => super::print(&super::with_format(&json!(event))),
-        Update::Measured(event) => super::print(&super::printable(&report::listen::text(event))),
+        Update::Listening(address) => print_to_stderr(&report::listen::greeting(*address)),
+        Update::NoChartFits { screen } => print_to_stderr(&report::listen::no_chart_fits(screen)),
+        Update::Measured(event) if json => print_json(&json!(event)),
+        Update::Measured(event) => print_text(&report::listen::text(event)),
     }
 }

@@ -24,7 +24,7 @@ use clap::{Parser, Subcommand};
 use optotype_base::error::Error;
 use serde_json::Value;
 
-use self::terminal::{print_json, print_line as print, print_text, print_to_stderr, printable};
+use self::terminal::{print_json, print_text, print_to_stderr};
 use crate::device::end_all_processes;
 use crate::report;
 use crate::report::{Output, Status};
@@ -145,8 +145,4 @@ fn failed(error: &anyhow::Error) -> Output {
 fn refused(message: &str, status: Status) -> Output {
     print_to_stderr(message);
     Output::failure(message, status)
-}
-
-fn with_format(json: &Value) -> String {
-    Value::Object(optotype_base::json::with_format(1, json)).to_string()
 }

@@ -21,12 +21,12 @@ pub fn print_to_stderr(text: &str) {
 }
 
 /// A closed pipe is the reader's choice, and no reason to panic.
-pub fn print_line(line: &str) {
+fn print_line(line: &str) {
     let _ = writeln!(std::io::stdout(), "{line}");
 }
 
 /// Keeps a model's or a file's text from steering the terminal.
-pub fn printable(text: &str) -> String {
+fn printable(text: &str) -> String {
     text.replace(
         |c: char| c.is_control() && c != '\n' && c != '\t',
         "\u{fffd}",

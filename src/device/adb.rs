@@ -13,6 +13,7 @@ use super::driver::{Drag, Driver, UNKNOWN_URL, characters_in};
 use super::element::{Element, MOST_ELEMENTS, Node};
 use super::screenshot::{Claim, Screenshot};
 use super::seam::{Abilities, Attempted, View};
+use crate::device::remarks::Refusal;
 use crate::schema::command::CommandLine;
 
 const DUMP: &str = "/data/local/tmp/optotype.xml";
@@ -77,7 +78,10 @@ impl Adb {
         let (stdout, stderr) = self.run(&["shell", line])?;
         let said = format!("{}\n{stderr}", String::from_utf8_lossy(&stdout));
         match pattern!(r"\b(?:Error|ERROR):.*").find(&said) {
-            Some(error) => Ok(Err(format!("{:.200}", error.as_str().trim()))),
+            Some(error) => Ok(Err(Refusal::Said(format!(
+                "{:.200}",
+                error.as_str().trim()
+            )))),
             None => Ok(Ok(())),
         }
     }
@@ -222,7 +226,7 @@ impl Driver for Adb {
 
     fn replace_text(&mut self, field: &Element, text: &str) -> Attempted {
         if !text.chars().all(|character| matches!(character, ' '..='~')) {
-            return Ok(Err("adb can type only printable ASCII".into()));
+            return Ok(Err(Refusal::OnlyAscii));
         }
         let mut lines = Vec::new();
         let deletions = " KEYCODE_DEL".repeat(characters_in(field));

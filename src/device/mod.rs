@@ -9,6 +9,7 @@ mod element;
 mod mcp;
 pub mod pages;
 mod process;
+mod remarks;
 mod remote;
 mod screenshot;
 #[cfg(test)]
@@ -22,5 +23,6 @@ pub use connect::{DeviceAccess, connect};
 pub use element::Element;
 pub use pages::{SITE, Site};
 pub use process::end_all_processes;
+pub use remarks::{Notice, Refusal};
 pub use screenshot::{Claim, Screenshot};
 pub use seam::{Abilities, Attempted, Device, View};

@@ -6,13 +6,14 @@ use std::time::Duration;
 use optotype_base::error::{Error, Result};
 use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
-use serde_json::Value;
 
 use super::driver::Driver;
 use super::element::Element;
 use super::pages::{SITE, SITE_HOST, Server, Site};
 use super::screenshot::Screenshot;
-use super::seam::{Abilities, Attempted, Device, NO_FOCUS, View};
+use super::seam::{Abilities, Attempted, Device, View};
+use crate::device::remarks::Refusal;
+use crate::device::seam::Evaluated;
 
 const PAGE_LOAD: Duration = Duration::from_secs(10);
 /// A phone answers at once, and then animates or loads.
@@ -58,7 +59,7 @@ impl Remote {
         let before = self.pages.latest_page();
         let outcome = self.act(|driver| driver.open(&address))?;
         if outcome.is_ok() && !self.pages.wait_for_page_after(before, PAGE_LOAD) {
-            return Ok(Err(self.pages.unreached()));
+            return Ok(Err(Refusal::Said(self.pages.unreached())));
         }
         Ok(outcome)
     }
@@ -136,7 +137,7 @@ impl Device for Remote {
     fn fill(&mut self, text: &str) -> Attempted<Option<String>> {
         // Keys that are sent with no focus vanish, and the device says nothing.
         let Some(field) = self.focused_field()? else {
-            return Ok(Err(NO_FOCUS.into()));
+            return Ok(Err(Refusal::NoFocus));
         };
         if let Err(refusal) = self.act(|driver| driver.replace_text(&field, text))? {
             return Ok(Err(refusal));
@@ -152,7 +153,7 @@ impl Device for Remote {
         self.act(|driver| driver.scroll(by))
     }
 
-    fn evaluate(&mut self, script: &str) -> Attempted<Value> {
+    fn evaluate(&mut self, script: &str) -> Evaluated {
         self.pages.evaluate(script, PAGE_LOAD).ok_or_else(|| {
             Error::Unavailable(format!(
                 "{} is not showing one of the task's pages, so it cannot be read",

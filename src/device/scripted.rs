@@ -12,13 +12,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::device::pages::{LOOPBACK, SITE, Server, Site};
+use crate::device::remarks::Refusal;
+use crate::device::seam::Evaluated;
 use crate::device::{Abilities, Attempted, Device, Element, Screenshot, View};
-use crate::editions::{DeviceWording, Edition};
+use crate::editions::Edition;
 
 const SCREEN: &str = "200x400@1";
 /// Elements are rows of this height, from the top, as wide as the screen.
 const ROW_PT: f64 = 40.0;
-const WORDS: DeviceWording = Edition::FIRST.contents().wording.device;
 
 /// One screen of the script.
 #[derive(Clone)]
@@ -224,7 +225,7 @@ impl Device for ScriptedDevice {
     fn open(&mut self, url: &str) -> Attempted {
         self.record(Input::Open(url.into()));
         let Some(scene) = self.scenes.iter().position(|scene| scene.url == url) else {
-            return Ok(Err("the script has no such page".into()));
+            return Ok(Err(Refusal::Said("the script has no such page".into())));
         };
         self.navigate(scene);
         Ok(Ok(()))
@@ -233,7 +234,7 @@ impl Device for ScriptedDevice {
     fn back(&mut self) -> Attempted {
         self.record(Input::Back);
         let Some(scene) = self.state.earlier_scenes.pop() else {
-            return Ok(Err(WORDS.no_earlier_page.into()));
+            return Ok(Err(Refusal::NoEarlierPage));
         };
         self.go_to(scene);
         Ok(Ok(()))
@@ -259,7 +260,7 @@ impl Device for ScriptedDevice {
     fn fill(&mut self, text: &str) -> Attempted<Option<String>> {
         self.record(Input::Fill(text.into()));
         if self.state.focused.is_none() {
-            return Ok(Err(WORDS.no_focus.into()));
+            return Ok(Err(Refusal::NoFocus));
         }
         self.state.typed = Some(text.into());
         Ok(Ok(self.state.typed.clone()))
@@ -275,7 +276,7 @@ impl Device for ScriptedDevice {
         Ok(Ok(()))
     }
 
-    fn evaluate(&mut self, script: &str) -> Attempted<Value> {
+    fn evaluate(&mut self, script: &str) -> Evaluated {
         self.log.borrow_mut().scripts.push(script.into());
         for edition in Edition::all() {
             let cover_script = format!("({}).", edition.pages.cover_script);

@@ -7,12 +7,13 @@ use serde_json::Value;
 
 use super::element::Element;
 use super::pages::{Server, Site};
+use super::remarks::{Notice, Refusal};
 use super::screenshot::Screenshot;
 
-pub const NO_FOCUS: &str = "no text field has the focus";
-
 /// The inner error says why the device, which still works, did not do it.
-pub type Attempted<T = ()> = Result<Result<T, String>>;
+pub type Attempted<T = ()> = Result<Result<T, Refusal>>;
+/// The inner error is the script's own exception.
+pub type Evaluated = Result<Result<Value, String>>;
 
 pub trait Device {
     /// What it is, with its version.
@@ -34,12 +35,11 @@ pub trait Device {
     fn fill(&mut self, text: &str) -> Attempted<Option<String>>;
     fn press_enter(&mut self) -> Attempted;
     fn scroll(&mut self, by: [f64; 2]) -> Attempted;
-    /// The inner error is the script's own exception.
-    fn evaluate(&mut self, script: &str) -> Attempted<Value>;
+    fn evaluate(&mut self, script: &str) -> Evaluated;
     fn screenshot(&mut self) -> Result<Screenshot>;
     fn view(&mut self) -> Result<View>;
     /// Dialogs and new tabs since the last call.
-    fn take_notices(&mut self) -> Vec<String> {
+    fn take_notices(&mut self) -> Vec<Notice> {
         Vec::new()
     }
     fn checkpoint(&mut self) -> Result<Value> {
@@ -55,9 +55,6 @@ pub trait Device {
 pub struct Abilities {
     /// Screenshots show the browser's own bars around the page.
     pub whole_screen: bool,
-    /// It is a tool under test: its screenshots go to the model untouched, and clicks go to it
-    /// unconverted.
-    pub own_path: bool,
     pub clicks: bool,
     /// The screen's size in the units that its own click command takes, if it says.
     pub click_space: Option<[f64; 2]>,
@@ -69,7 +66,6 @@ impl Default for Abilities {
     fn default() -> Self {
         Self {
             whole_screen: false,
-            own_path: false,
             clicks: true,
             click_space: None,
             units_per_point: 1.0,

@@ -142,6 +142,8 @@ pub struct DeviceWording {
     pub no_such_tool: &'static str,
     /// `{tool}`, `{message}`
     pub tool_failed: Template,
+    /// `{message}`
+    pub web_driver_failed: Template,
 }
 
 /// Steps as a model is shown them.

@@ -11,4 +11,4 @@ pub mod registration;
 pub use calibration::{IMAGES, load_calibration};
 pub use episodes::{load_design, load_episodes};
 pub use folder::{ATTEMPTS, EVENTS, Kind, RunFolder, TRIALS};
-pub use journal::{Journal, read_rows, read_rows_leniently};
+pub use journal::Journal;

@@ -4,7 +4,7 @@ use optotype_base::error::Result;
 use optotype_base::files::composed;
 use serde_json::json;
 
-use crate::device::{Attempted, Device};
+use crate::device::Device;
 use crate::schema::task::{Check, Checked};
 
 /// How much of an answer `answer_contains` reads.
@@ -24,7 +24,8 @@ pub fn run_checks(checks: &[Check], device: &mut dyn Device, answer: &str) -> Re
     Ok(results)
 }
 
-fn holds(check: &Check, device: &mut dyn Device, answer: &str) -> Attempted<bool> {
+/// The inner error is what a script threw.
+fn holds(check: &Check, device: &mut dyn Device, answer: &str) -> Result<Result<bool, String>> {
     let script = match check {
         Check::AnswerContains(text) => return Ok(Ok(opening_contains(answer, text))),
         Check::AnswerWord(word) => return Ok(Ok(has_word(answer, word))),

@@ -46,7 +46,7 @@ impl Task {
     fn perform(&self, device: &mut dyn Device, steps: &[Step]) -> Result<()> {
         for step in steps {
             let outcome = match step {
-                Step::Open(url) => device.open(url)?,
+                Step::Open(url) => device.open(url)?.map_err(|refusal| refusal.to_string()),
                 Step::Script(script) => device.evaluate(script)?.map(drop),
             };
             if let Err(cause) = outcome {

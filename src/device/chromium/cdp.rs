@@ -12,6 +12,7 @@ use optotype_base::pattern;
 use serde_json::{Value, json};
 
 use crate::device::process::{Pipes, wait_if_interrupted};
+use crate::device::remarks::Notice;
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(45);
 const NAVIGATION_START: Duration = Duration::from_millis(500);
@@ -27,7 +28,7 @@ pub struct Tab {
     /// The page's own data requests that have not finished.
     pub requests: HashSet<String>,
     pub popup: Option<String>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 pub struct Connection {
@@ -124,9 +125,9 @@ impl Connection {
                 tab.requests.remove(&text("requestId"));
             }
             "Page.javascriptDialogOpening" => {
-                let said = text("message");
-                tab.notices
-                    .push(format!("A dialog said {said:?} and was accepted."));
+                tab.notices.push(Notice::Dialog {
+                    message: text("message").into(),
+                });
                 // An open dialog blocks every other call.
                 self.send("Page.handleJavaScriptDialog", json!({"accept": true}))?;
             }

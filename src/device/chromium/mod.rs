@@ -21,7 +21,9 @@ use self::page::{DELETE, ENTER, Page};
 use super::pages::{LOOPBACK, SITE, SITE_HOST, Server, Site};
 use super::process::Process;
 use super::screenshot::{Claim, Screenshot};
-use super::seam::{Abilities, Attempted, Device, NO_FOCUS, View};
+use super::seam::{Abilities, Attempted, Device, View};
+use crate::device::remarks::{Notice, Refusal};
+use crate::device::seam::Evaluated;
 
 const WIDEST_PHONE_PT: f64 = 500.0;
 const FONTS_LOADED: &str =
@@ -171,7 +173,7 @@ impl Device for Chromium {
         let history = self.page.call("Page.getNavigationHistory", json!({}))?;
         let current = history["currentIndex"].as_u64().unwrap_or(0) as usize;
         if current == 0 {
-            return Ok(Err("there is no earlier page".into()));
+            return Ok(Err(Refusal::NoEarlierPage));
         }
         let earlier = json!({"entryId": history["entries"][current - 1]["id"]});
         self.page.call("Page.navigateToHistoryEntry", earlier)?;
@@ -199,7 +201,7 @@ impl Device for Chromium {
     fn fill(&mut self, text: &str) -> Attempted<Option<String>> {
         let select_all = "field.ownerDocument.execCommand('selectAll'); return '';";
         if self.page.with_field(select_all)?.is_none() {
-            return Ok(Err(NO_FOCUS.into()));
+            return Ok(Err(Refusal::NoFocus));
         }
         if text.is_empty() {
             self.page.press(DELETE)?;
@@ -233,7 +235,7 @@ impl Device for Chromium {
         self.page.settle().map(Ok)
     }
 
-    fn evaluate(&mut self, script: &str) -> Attempted<Value> {
+    fn evaluate(&mut self, script: &str) -> Evaluated {
         self.page.evaluate(script)
     }
 
@@ -279,7 +281,7 @@ impl Device for Chromium {
         checkpoint::restore(&mut self.page, checkpoint)
     }
 
-    fn take_notices(&mut self) -> Vec<String> {
+    fn take_notices(&mut self) -> Vec<Notice> {
         std::mem::take(&mut self.page.connection.tab.notices)
     }
 }

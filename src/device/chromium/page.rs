@@ -6,7 +6,8 @@ use optotype_base::error::Result;
 use serde_json::{Value, json};
 
 use super::cdp::Connection;
-use crate::device::seam::Attempted;
+use crate::device::remarks::{Notice, Refusal};
+use crate::device::seam::{Attempted, Evaluated};
 
 /// One action can set off a chain of navigations and requests, which is followed only so far.
 const MOST_WAITS: usize = 4;
@@ -58,15 +59,18 @@ impl Page {
             .connection
             .try_call("Page.navigate", json!({"url": url}))?;
         self.settle()?;
-        Ok(
-            outcome.and_then(|result| match result["errorText"].as_str() {
-                None | Some("") => Ok(()),
-                Some(error) => Err(error.to_owned()),
-            }),
-        )
+        let problem = match outcome {
+            Ok(result) => result["errorText"].as_str().unwrap_or_default().to_owned(),
+            Err(refusal) => refusal,
+        };
+        Ok(if problem.is_empty() {
+            Ok(())
+        } else {
+            Err(Refusal::Said(problem))
+        })
     }
 
-    pub fn evaluate(&mut self, script: &str) -> Attempted<Value> {
+    pub fn evaluate(&mut self, script: &str) -> Evaluated {
         let params = json!({"expression": script, "awaitPromise": true, "returnByValue": true});
         let outcome = self.connection.try_call("Runtime.evaluate", params)?;
         Ok(outcome.and_then(value_or_exception))
@@ -135,8 +139,7 @@ impl Page {
         if let Some(url) = tab.popup.take()
             && url.starts_with("http")
         {
-            let notice = "The page asked for a new tab; it was opened in this one.";
-            tab.notices.push(notice.into());
+            tab.notices.push(Notice::NewTab);
             self.call("Page.bringToFront", json!({}))?;
             let _ = self.open(&url)?;
         }

@@ -21,11 +21,10 @@ use super::driver::{Driver, UNKNOWN_URL};
 use super::element::Element;
 use super::screenshot::{Claim, Screenshot};
 use super::seam::{Abilities, Attempted, View};
+use crate::device::remarks::Refusal;
 use crate::schema::command::CommandLine;
 use crate::schema::mapping::{Call, Mapping, Tools};
 use crate::schema::spoiled::{Mishap, Spoiled};
-
-const NO_TOOL: &str = "this server has no tool for that";
 
 pub struct Mcp {
     caller: Caller,
@@ -100,11 +99,14 @@ impl Mcp {
 
     fn act(&mut self, call: Option<Call>, given: Value) -> Attempted {
         let Some(call) = self.caller.offered(call.as_ref()) else {
-            return Ok(Err(NO_TOOL.into()));
+            return Ok(Err(Refusal::NoSuchTool));
         };
         let reply = self.caller.call(&call, given)?;
         if reply.failed {
-            return Ok(Err(format!("`{}` said: {}", call.tool, reply.brief())));
+            return Ok(Err(Refusal::ToolFailed {
+                tool: call.tool.clone(),
+                message: reply.brief(),
+            }));
         }
         if self.mapping().actions_return_screen && self.shows_screen(&reply) {
             self.latest = reply;
@@ -225,7 +227,6 @@ impl Driver for Mcp {
     fn abilities(&self) -> Abilities {
         Abilities {
             whole_screen: self.mapping().whole_screen,
-            own_path: true,
             clicks: self.caller.offered(self.tools().click.as_ref()).is_some(),
             click_space: self.click_size.map(Size::sides),
             units_per_point: 1.0,
@@ -267,7 +268,7 @@ impl Driver for Mcp {
         } else if element.bounds.width() > 0.0 {
             self.click(element.bounds.centre())
         } else {
-            Ok(Err(NO_TOOL.into()))
+            Ok(Err(Refusal::NoSuchTool))
         }
     }
 

@@ -10,6 +10,7 @@ use reqwest::{StatusCode, Url};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::device::remarks::Refusal;
 use crate::device::seam::Attempted;
 
 /// The two attributes that are left out make a read six times slower.
@@ -25,13 +26,13 @@ pub struct Client {
     session: String,
 }
 
-pub struct Refusal {
+pub struct ErrorReply {
     /// WebDriverAgent's name for the error.
     error: String,
     message: String,
 }
 
-impl fmt::Display for Refusal {
+impl fmt::Display for ErrorReply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {:.300}", self.error, self.message)
     }
@@ -58,7 +59,7 @@ impl Client {
     }
 
     /// A request with a body is posted.
-    pub fn request(&self, path: &str, body: Option<&Value>) -> Result<Result<Value, Refusal>> {
+    pub fn request(&self, path: &str, body: Option<&Value>) -> Result<Result<Value, ErrorReply>> {
         let Some((status, text)) = self.exchange(path, body) else {
             return Err(self.failure(format!(
                 "did not answer {path}; check that it is running and its port is forwarded"
@@ -66,7 +67,7 @@ impl Client {
         };
         match parse_reply(&text, path) {
             Some(reply) => Ok(outcome_of(reply, path)),
-            None if status == StatusCode::NOT_FOUND => Ok(Err(Refusal {
+            None if status == StatusCode::NOT_FOUND => Ok(Err(ErrorReply {
                 error: UNKNOWN_COMMAND.into(),
                 message: "check the address".into(),
             })),
@@ -98,7 +99,7 @@ impl Client {
         &self,
         path: &str,
         body: Option<&Value>,
-    ) -> Result<Result<Value, Refusal>> {
+    ) -> Result<Result<Value, ErrorReply>> {
         self.request(&format!("/session/{}{path}", self.session), body)
     }
 
@@ -141,7 +142,7 @@ impl Client {
         };
         match outcome {
             Ok(_) => Ok(Ok(())),
-            Err(refusal) => Ok(Err(format!("WebDriverAgent said {refusal}"))),
+            Err(refusal) => Ok(Err(Refusal::WebDriverFailed(refusal.to_string()))),
         }
     }
 }
@@ -159,10 +160,10 @@ fn parse_reply(text: &str, path: &str) -> Option<Value> {
     reply.get("value").is_some().then_some(reply)
 }
 
-fn outcome_of(mut reply: Value, path: &str) -> Result<Value, Refusal> {
+fn outcome_of(mut reply: Value, path: &str) -> Result<Value, ErrorReply> {
     let mut value = reply["value"].take();
     if let Some(error) = value["error"].as_str() {
-        return Err(Refusal {
+        return Err(ErrorReply {
             error: error.into(),
             message: value["message"].as_str().unwrap_or_default().into(),
         });

@@ -111,6 +111,7 @@ const DEVICE: DeviceWording = DeviceWording {
     only_ascii: "adb can type only printable ASCII",
     no_such_tool: "this server has no tool for that",
     tool_failed: Template("`{tool}` said: {message}"),
+    web_driver_failed: Template("WebDriverAgent said {message}"),
 };
 
 const STEPS: StepWording = StepWording {

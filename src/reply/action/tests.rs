@@ -1,4 +1,3 @@
-
 use optotype_base::grammar::Fit;
 use proptest::prelude::*;
 

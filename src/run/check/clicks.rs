@@ -68,7 +68,8 @@ fn click(device: &mut dyn Device, at: Point<ToolUnits>) -> Result<Click> {
     let units = device.abilities().units_per_point;
     let refusal = device
         .click(Point::new(sent.x / units, sent.y / units))?
-        .err();
+        .err()
+        .map(|refusal| refusal.to_string());
     Ok(Click {
         marker: None,
         converted: false,

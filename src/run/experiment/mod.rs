@@ -4,6 +4,8 @@ mod ledger;
 mod power;
 mod register;
 mod run;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 pub use power::{PowerOptions, power};
