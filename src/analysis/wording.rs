@@ -4,6 +4,8 @@ use optotype_stats::Estimate;
 
 use crate::schema::condition::Endpoint;
 
+pub const TOO_LITTLE_DATA: &str = "too little data";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {
     /// The endpoint's own, such as steps or tokens.
@@ -34,7 +36,7 @@ impl Unit {
 /// Such as `12.5% [4.0, 31.0]`.
 pub fn written_estimate(estimate: Option<Estimate>, unit: Unit) -> String {
     let Some(estimate) = estimate else {
-        return "too little data".into();
+        return TOO_LITTLE_DATA.into();
     };
     let (scale, suffix) = match unit {
         Unit::Plain => (1.0, ""),

@@ -11,10 +11,11 @@ use super::filmstrip::Filmstrips;
 use super::output::{Output, Status};
 use super::page;
 use super::summary::Summary;
-use super::words::{difference, level, or_unknown, rate};
+use super::words::{difference, or_unknown, rate};
 use crate::analysis::arms::ArmResult;
 use crate::analysis::contrast::Contrast;
 use crate::analysis::verdict::Verdict;
+use crate::analysis::wording::{Unit, written_estimate};
 use crate::run::experiment::ExperimentResult;
 use crate::schema::episodes::TrialRow;
 use crate::schema::plan::Plan;
@@ -156,11 +157,7 @@ fn add_loop_levels(summary: &mut Summary, arms: &[ArmResult]) {
     measured.sort_by_key(|&(arm, endpoint)| (&arm.stratum, endpoint));
     let rows = measured.into_iter().map(|(arm, endpoint)| {
         let measure = &arm.endpoints[&endpoint];
-        let estimate = if endpoint.is_share() {
-            level(measure.estimate, 100.0, "%")
-        } else {
-            level(measure.estimate, 1.0, "")
-        };
+        let estimate = written_estimate(measure.estimate, Unit::of_level(endpoint));
         vec![
             arm.stratum.clone(),
             endpoint.to_string(),

@@ -3,6 +3,7 @@
 use optotype_stats::{Estimate, Rate};
 
 use crate::analysis::reading::Reading;
+use crate::analysis::wording::TOO_LITTLE_DATA;
 
 pub const NOT_MEASURED: &str = "not measured";
 pub const PIXEL_OBSERVER: &str = "Pixel observer (template matching, not a model)";
@@ -33,28 +34,13 @@ pub fn open_interval(ends: [Option<f64>; 2]) -> String {
     format!("[{low}, {high}]")
 }
 
-/// `write` is given the value and the ends of its interval, each times `scale`.
-fn estimate_or_too_little(
-    estimate: Option<Estimate>,
-    scale: f64,
-    write: impl Fn(f64, [f64; 2]) -> String,
-) -> String {
-    match estimate {
-        Some(Estimate { value, interval }) => write(value * scale, interval.map(|end| end * scale)),
-        None => "too little data".into(),
-    }
-}
-
 pub fn difference(estimate: Option<Estimate>, scale: f64) -> String {
-    estimate_or_too_little(estimate, scale, |value, [low, high]| {
-        format!("{value:+.1} [{low:+.1}, {high:+.1}]")
-    })
-}
-
-pub fn level(estimate: Option<Estimate>, scale: f64, unit: &str) -> String {
-    estimate_or_too_little(estimate, scale, |value, [low, high]| {
-        format!("{value:.1}{unit} [{low:.1}, {high:.1}]")
-    })
+    let Some(estimate) = estimate else {
+        return TOO_LITTLE_DATA.into();
+    };
+    let value = estimate.value * scale;
+    let [low, high] = estimate.interval.map(|end| end * scale);
+    format!("{value:+.1} [{low:+.1}, {high:+.1}]")
 }
 
 pub fn rate(rate: &Rate) -> String {
