@@ -15,6 +15,6 @@ pub use caller::{CallError, Caller};
 pub use connect::{connect, revision};
 pub use request::{Request, Tool, ToolResult, Turn};
 pub use seam::Model;
-#[allow(unused_imports, reason = "a test's scripted model returns these")]
+#[cfg(test)]
 pub use seam::{Failure, Next};
 pub use transport::Transport;

@@ -89,10 +89,8 @@ impl<'a> ServerError<'a> {
                 return None;
             }
             // An error inside a 200 has its own status, or is taken for a passing fault upstream.
-            match stated["code"].as_u64() {
-                Some(code @ 400..600) => code,
-                _ => 502,
-            }
+            let own = stated["code"].as_u64();
+            own.filter(|code| (400..600).contains(code)).unwrap_or(502)
         } else {
             response.status.into()
         };
