@@ -19,6 +19,8 @@
 //! ```
 
 #![warn(missing_docs)]
+// These macros panic when their stream is closed or full.
+#![deny(clippy::print_stdout, clippy::print_stderr, clippy::dbg_macro)]
 
 mod agent;
 mod analysis;

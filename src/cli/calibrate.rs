@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use super::ci::CiFlags;
 use super::devices::{DeviceFlags, ThroughFlag};
 use super::options::{ChartFlags, CostFlags, ModelFlags, PathFlags, TransportFlags};
-use super::terminal::{print_text, print_to_stderr};
+use super::terminal::{print_text, print_text_to_stderr, print_to_stderr};
 use crate::report::{self, Output};
 use crate::run::baseline::GatedCommand;
 use crate::run::calibrate::{CalibrateOptions, calibrate, dry_run};
@@ -90,7 +90,11 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
 
 /// Shows the pixel results while the model is still at work.
 fn calibrate_aloud(options: &CalibrateOptions, json: bool) -> anyhow::Result<Output> {
-    let print = if json { print_to_stderr } else { print_text };
+    let print = if json {
+        print_text_to_stderr
+    } else {
+        print_text
+    };
     let mut pixels_shown = false;
     let result = calibrate(options, |run, calibration| {
         let table = report::calibration::pixel_results(run, calibration).terminal();

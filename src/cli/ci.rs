@@ -1,9 +1,9 @@
 //! The flags with which `check` and `calibrate` serve a CI job.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use optotype_base::files::write_whole;
+use optotype_base::named_file::{append_to_named, lead_to_one_file, write_named};
 
 use super::terminal::print_to_stderr;
 use crate::report::{Output, Status, ci};
@@ -65,11 +65,25 @@ impl CiFlags {
 
     fn write(&self, command: GatedCommand, output: &Output) -> anyhow::Result<()> {
         if let Some(path) = &self.junit {
-            write_whole(path, ci::junit(command, output).as_bytes())?;
+            write_report(path, &ci::junit(command, output))?;
         }
         if let Some(path) = &self.markdown {
-            write_whole(path, ci::markdown(command, output).as_bytes())?;
+            write_report(path, &ci::markdown(command, output))?;
         }
         Ok(())
     }
+}
+
+/// GitHub's summary of a step is shared with other commands, so it is added to.
+fn write_report(path: &Path, report: &str) -> anyhow::Result<()> {
+    let step_summary = std::env::var_os("GITHUB_STEP_SUMMARY");
+    if step_summary.is_some_and(|summary| lead_to_one_file(path, summary.as_ref())) {
+        // A blank line ends whatever came before.
+        let is_begun = path.metadata().is_ok_and(|file| file.len() > 0);
+        let gap = if is_begun { "\n\n" } else { "" };
+        append_to_named(path, format!("{gap}{report}").as_bytes())?;
+    } else {
+        write_named(path, report.as_bytes())?;
+    }
+    Ok(())
 }

@@ -1,12 +1,15 @@
 //! `optotype listen`
 
 use std::net::{IpAddr, SocketAddr};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
 
-use super::terminal::{print_json, print_text, print_to_stderr};
+use super::terminal::{
+    print_json, print_text, print_text_to_stderr, print_to_stderr, stdout_failure,
+};
 use crate::listen::{Options, Pointer, Update, listen};
 use crate::report;
 use crate::report::Status;
@@ -50,11 +53,16 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Status> {
     Ok(Status::of(&outcome.findings))
 }
 
-fn show(update: &Update, json: bool) {
+/// There is no point in listening once the results cannot be written.
+fn show(update: &Update, json: bool) -> ControlFlow<()> {
     match update {
-        Update::Listening(address) => print_to_stderr(&report::listen::greeting(*address)),
+        Update::Listening(address) => print_text_to_stderr(&report::listen::greeting(*address)),
         Update::NoChartFits { screen } => print_to_stderr(&report::listen::no_chart_fits(screen)),
         Update::Measured(event) if json => print_json(&json!(event)),
         Update::Measured(event) => print_text(&report::listen::text(event)),
+    }
+    match stdout_failure() {
+        Some(_) => ControlFlow::Break(()),
+        None => ControlFlow::Continue(()),
     }
 }

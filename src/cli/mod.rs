@@ -7,6 +7,7 @@ mod check;
 mod ci;
 mod compare;
 mod devices;
+mod ending;
 mod experiment;
 mod inspect;
 mod listen;
@@ -21,11 +22,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use optotype_base::console::steers;
 use optotype_base::error::Error;
 use serde_json::Value;
 
-use self::terminal::{print_json, print_text, print_to_stderr};
-use crate::device::end_all_processes;
+use self::ending::TidyEnding;
+use self::terminal::{print_help, print_json, print_text, print_to_stderr, stdout_failure};
 use crate::report;
 use crate::report::{Output, Status};
 use crate::run::presets::presets;
@@ -106,32 +108,41 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
 
 /// Runs the `optotype` command with this process's arguments.
 pub fn run_command_line() -> ExitCode {
-    // A host program may have its own handler, which is then left in place.
-    let _ = ctrlc::set_handler(on_interrupt);
+    let _ending = TidyEnding::arrange();
     // Read by hand, since a usage error must be JSON too.
     let json = std::env::args_os()
         .take_while(|argument| argument != "--")
         .any(|argument| argument == "--json");
     let output = match Arguments::try_parse() {
         Ok(arguments) => dispatch(arguments).unwrap_or_else(|error| failed(&error)),
-        Err(usage) if json && usage.use_stderr() => refused(&usage.to_string(), Status::BadInput),
-        Err(usage) => usage.exit(),
+        Err(usage) => explained(&usage),
     };
     if json && !output.json.is_null() {
         print_json(&output.json);
     } else if !output.text.is_empty() {
         print_text(&output.text);
     }
+    if let Some(cause) = stdout_failure() {
+        print_to_stderr(&format!(
+            "error: the result could not be written to stdout ({cause}); send it somewhere else"
+        ));
+        return ExitCode::from(Status::BadInput as u8);
+    }
     ExitCode::from(output.status as u8)
 }
 
-/// Rows are on disk as soon as they are finished, so only other programs have to be seen to.
-fn on_interrupt() {
-    print_to_stderr(
-        "\nInterrupted. A run keeps its finished trials, and the same command resumes it.",
-    );
-    let _no_drafts = optotype_base::files::WRITING.write();
-    end_all_processes(|| std::process::exit(130));
+/// Prints the help that was asked for, or what is wrong with the arguments.
+fn explained(usage: &clap::Error) -> Output {
+    if !usage.use_stderr() {
+        print_help(usage);
+        return Output::new(&Value::Null, String::new(), Status::Clean);
+    }
+    // The parser quotes an argument as it is.
+    if std::env::args_os().any(|argument| argument.to_string_lossy().contains(steers)) {
+        return refused(&usage.to_string(), Status::BadInput);
+    }
+    let _ = usage.print();
+    Output::failure(&usage.to_string(), Status::BadInput)
 }
 
 fn failed(error: &anyhow::Error) -> Output {

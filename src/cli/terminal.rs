@@ -1,34 +1,69 @@
-//! What is written to stdout and stderr.
+//! What is written to stdout and stderr, either of which may be closed or full.
 
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
+use std::sync::OnceLock;
 
+use optotype_base::console::{note, printable, steers};
 use optotype_base::json::with_format;
 use serde_json::Value;
 
 /// The version of every command's JSON. Keys are only ever added, so it does not move.
 const JSON_FORMAT: u32 = 1;
 
+static STDOUT_FAILURE: OnceLock<io::Error> = OnceLock::new();
+
 pub fn print_json(json: &Value) {
-    print_line(&Value::Object(with_format(JSON_FORMAT, json)).to_string());
+    let line = Value::Object(with_format(JSON_FORMAT, json)).to_string();
+    print_line(&fully_escaped(&line));
 }
 
+/// Prints a report, whose line breaks are all our own.
 pub fn print_text(text: &str) {
     print_line(&printable(text));
 }
 
-pub fn print_to_stderr(text: &str) {
-    eprintln!("{}", printable(text));
+/// As [`print_text`], for when stdout is kept for the result.
+pub fn print_text_to_stderr(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
-/// A closed pipe is the reader's choice, and no reason to panic.
+/// Prints one message, which may quote anything.
+pub fn print_to_stderr(message: &str) {
+    note(message);
+}
+
+/// Prints the help or the version.
+pub fn print_help(help: &clap::Error) {
+    finish_writing(help.print());
+}
+
+/// Why some of the result did not reach stdout, if any did not.
+pub fn stdout_failure() -> Option<&'static io::Error> {
+    STDOUT_FAILURE.get()
+}
+
 fn print_line(line: &str) {
-    let _ = writeln!(std::io::stdout(), "{line}");
+    finish_writing(writeln!(io::stdout(), "{line}"));
 }
 
-/// Keeps a model's or a file's text from steering the terminal.
-fn printable(text: &str) -> String {
-    text.replace(
-        |c: char| c.is_control() && c != '\n' && c != '\t',
-        "\u{fffd}",
-    )
+/// A closed pipe is the reader's choice, and no failure.
+fn finish_writing(written: io::Result<()>) {
+    if let Err(cause) = written.and_then(|()| io::stdout().flush())
+        && cause.kind() != ErrorKind::BrokenPipe
+    {
+        let _ = STDOUT_FAILURE.set(cause);
+    }
+}
+
+/// The same JSON value. JSON itself demands an escape only for the controls below U+0020.
+fn fully_escaped(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if steers(character) {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
 }

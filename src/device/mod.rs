@@ -22,7 +22,7 @@ pub use command::run_command;
 pub use connect::{DeviceAccess, connect};
 pub use element::Element;
 pub use pages::{SITE, Site};
-pub use process::end_all_processes;
+pub use process::{ScratchFolder, end_all_processes};
 pub use remarks::{Notice, Refusal};
 pub use screenshot::{Claim, Screenshot};
 pub use seam::{Abilities, Attempted, Device, View};

@@ -5,7 +5,7 @@ use std::pin::Pin;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use axum::Router;
-use axum::body::{Body, Bytes, HttpBody, to_bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
@@ -23,6 +23,7 @@ const EVENT_STREAM: &str = "text/event-stream";
 #[derive(Clone, Copy)]
 pub enum Refusal {
     TooLarge,
+    HungUp,
     Malformed,
 }
 
@@ -30,14 +31,24 @@ impl Refusal {
     pub fn status(self) -> StatusCode {
         match self {
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::Malformed => StatusCode::BAD_REQUEST,
+            Self::HungUp | Self::Malformed => StatusCode::BAD_REQUEST,
         }
     }
 
     pub fn message(self) -> String {
         match self {
             Self::TooLarge => format!("The body is over the limit of {MOST_BODY_MEGABYTES} MB."),
+            Self::HungUp => "The client hung up before it had sent the whole body.".into(),
             Self::Malformed => "The body is not JSON with `messages` or `input`.".into(),
+        }
+    }
+
+    pub fn fix(self) -> &'static str {
+        match self {
+            Self::HungUp => "Check the client's time-out, and the Content-Length that it states.",
+            Self::TooLarge | Self::Malformed => {
+                "Send the API's own format, with fewer or smaller images."
+            }
         }
     }
 }
@@ -45,14 +56,13 @@ impl Refusal {
 /// A request whose client is waiting.
 pub struct Incoming {
     pub api: Api,
-    /// `None` if it is over the limit.
-    body: Option<Bytes>,
+    body: Result<Vec<u8>, Refusal>,
     reply: Sender<Response>,
 }
 
 impl Incoming {
     pub fn read(&self) -> Result<Request, Refusal> {
-        let body = self.body.as_ref().ok_or(Refusal::TooLarge)?;
+        let body = self.body.as_ref().map_err(|&refusal| refusal)?;
         let json = serde_json::from_slice(body).map_err(|_| Refusal::Malformed)?;
         Request::read(&json).ok_or(Refusal::Malformed)
     }
@@ -95,22 +105,31 @@ pub fn routes() -> (Router, Receiver<Incoming>) {
     (routes, incoming)
 }
 
-async fn within_limit(mut body: Body) -> Option<Bytes> {
-    let limit = MOST_BODY_MEGABYTES << 20;
-    if body.size_hint().lower() <= limit as u64 {
-        return to_bytes(body, limit).await.ok();
+async fn whole_body(mut body: Body) -> Result<Vec<u8>, Refusal> {
+    let limit = (MOST_BODY_MEGABYTES << 20) as u64;
+    let mut bytes = Vec::new();
+    while body.size_hint().lower().saturating_add(bytes.len() as u64) <= limit {
+        match next_piece(&mut body).await {
+            Some(Ok(piece)) => bytes.extend_from_slice(&piece),
+            Some(Err(_)) => return Err(Refusal::HungUp),
+            None => return Ok(bytes),
+        }
     }
     // It is refused at once, and read to no purpose: most clients do not look for an answer until
     // they have sent it all.
-    tokio::spawn(async move {
-        while let Some(Ok(_)) = poll_fn(|waker| Pin::new(&mut body).poll_frame(waker)).await {}
-    });
-    None
+    tokio::spawn(async move { while let Some(Ok(_)) = next_piece(&mut body).await {} });
+    Err(Refusal::TooLarge)
+}
+
+async fn next_piece(body: &mut Body) -> Option<Result<Bytes, axum::Error>> {
+    let frame = poll_fn(|waker| Pin::new(&mut *body).poll_frame(waker)).await?;
+    // Trailers hold nothing of the body.
+    Some(frame.map(|frame| frame.into_data().unwrap_or_default()))
 }
 
 async fn hand_over(api: Api, body: Body, sender: Sender<Incoming>) -> Response {
     let (reply, answer) = channel();
-    let body = within_limit(body).await;
+    let body = whole_body(body).await;
     // If the listener has ended, `reply` is dropped here, and no answer comes.
     let _ = sender.send(Incoming { api, body, reply });
     match tokio::task::spawn_blocking(move || answer.recv().ok()).await {

@@ -98,8 +98,7 @@ fn stated_display(tool: &Value) -> Option<Size> {
     Some(Size::new(side("width")? as u32, side("height")? as u32))
 }
 
-pub fn bad_request(message: String) -> Finding {
-    let fix = "Send the API's own format, with fewer or smaller images.";
+pub fn bad_request(message: String, fix: &str) -> Finding {
     Finding::fault(Code::BadRequest, Stage::Request, message, fix)
 }
 

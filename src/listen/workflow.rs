@@ -1,6 +1,7 @@
 //! Answers requests one at a time, and tells what each held and what came of its answer.
 
 use std::net::SocketAddr;
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use optotype_base::error::Result;
@@ -37,10 +38,13 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
 }
 
-pub fn listen(options: Options, mut tell: impl FnMut(&Update)) -> Result<Outcome> {
+/// It ends early if `tell` breaks.
+pub fn listen(
+    options: Options,
+    mut tell: impl FnMut(&Update) -> ControlFlow<()>,
+) -> Result<Outcome> {
     let (routes, requests) = endpoint::routes();
     let page = ChartPage::serve_beside(routes, options.address)?;
-    tell(&Update::Listening(page.address()));
     let mut listener = Listener {
         pointer: options.pointer,
         rules: options.rules,
@@ -50,11 +54,10 @@ pub fn listen(options: Options, mut tell: impl FnMut(&Update)) -> Result<Outcome
         findings: Vec::new(),
         requests: 0,
         aimed_answers: 0,
+        is_told_to_stop: false,
     };
-    while options
-        .most_requests
-        .is_none_or(|most| listener.requests < most)
-    {
+    listener.report(Update::Listening(listener.page.address()));
+    while listener.goes_on(options.most_requests) {
         let incoming = requests.recv_timeout(POLL);
         listener.hear_page(Duration::ZERO);
         if let Ok(incoming) = incoming {
@@ -72,19 +75,24 @@ struct Listener<'a> {
     rules: ProviderRules,
     page: ChartPage,
     inspector: ImageInspector,
-    tell: &'a mut dyn FnMut(&Update),
+    tell: &'a mut dyn FnMut(&Update) -> ControlFlow<()>,
     findings: Vec<Finding>,
     requests: u64,
     aimed_answers: usize,
+    is_told_to_stop: bool,
 }
 
 impl Listener<'_> {
+    fn goes_on(&self, most_requests: Option<u64>) -> bool {
+        !self.is_told_to_stop && most_requests.is_none_or(|most| self.requests < most)
+    }
+
     fn report(&mut self, update: Update) {
         if let Update::Measured(event) = &update {
             let all = self.findings.iter().chain(event.findings());
             self.findings = delivery::distinct(all.cloned());
         }
-        (self.tell)(&update);
+        self.is_told_to_stop |= (self.tell)(&update).is_break();
     }
 
     fn hear_page(&mut self, wait: Duration) {
@@ -126,7 +134,7 @@ impl Listener<'_> {
             stream: false,
             images: Vec::new(),
             answer: refusal.status().to_string(),
-            findings: vec![findings::bad_request(refusal.message())],
+            findings: vec![findings::bad_request(refusal.message(), refusal.fix())],
         };
         self.report(Update::Measured(Event::Request(event)));
         incoming.refuse(refusal);

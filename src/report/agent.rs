@@ -50,32 +50,32 @@ pub fn output(result: &AgentResult) -> Result<Output> {
     let about = about(result);
 
     let mut summary = Summary::default();
-    summary.text(&about);
+    summary.lines(about.clone());
     summary.table("", &["step", "action", "effect"], step_rows(trial));
-    summary.text(ending(&headline, result));
+    summary.lines(ending(&headline, result));
 
     let mut filmstrips = Filmstrips::new(folder);
     let strip = filmstrips.of_trial(trial)?;
-    let body = html! { p.lines { (about) } (strip) (filmstrips.images()) };
+    let body = html! { p.lines { (about.join("\n")) } (strip) (filmstrips.images()) };
     let page = page::html("agent", &headline, folder.created(), body);
     Output::new(&as_json(result), summary.terminal(), status(trial.outcome))
         .with_report(folder, &page)
 }
 
-fn about(result: &AgentResult) -> String {
+fn about(result: &AgentResult) -> [String; 2] {
     let setup = &result.setup;
     let image = match setup.arm.path {
         Some(path) => path.to_string(),
         None => "no image".into(),
     };
-    format!(
-        "{}\n{} on {} at {}, {image}. Cost: {}.",
-        setup.task.instruction,
+    let conditions = format!(
+        "{} on {} at {}, {image}. Cost: {}.",
         setup.arm.model.name,
         result.device_name,
         setup.screen,
         dollars(result.trial.usd())
-    )
+    );
+    [setup.task.instruction.clone(), conditions]
 }
 
 fn step_rows(trial: &Trial) -> Vec<Vec<String>> {
@@ -93,7 +93,7 @@ fn step_rows(trial: &Trial) -> Vec<Vec<String>> {
     rows
 }
 
-fn ending(headline: &str, result: &AgentResult) -> String {
+fn ending(headline: &str, result: &AgentResult) -> Vec<String> {
     let trial = &result.trial;
     let mut lines = vec![headline.to_owned()];
     if let Some(answer) = &trial.answer {
@@ -109,7 +109,7 @@ fn ending(headline: &str, result: &AgentResult) -> String {
     if let Some(stage) = result.failed_at {
         lines.push(format!("Failed at: {stage}"));
     }
-    lines.join("\n")
+    lines
 }
 
 fn status(outcome: Outcome) -> Status {

@@ -59,5 +59,11 @@ pub fn saved_frames(files: &[PathBuf]) -> Output {
         .iter()
         .map(|file| file.display().to_string())
         .collect();
-    Output::new(&json!({ "saved": names }), names.join("\n"), Status::Clean)
+    let mut summary = Summary::default();
+    summary.lines(names.clone());
+    Output::new(
+        &json!({ "saved": names }),
+        summary.terminal(),
+        Status::Clean,
+    )
 }

@@ -1,5 +1,6 @@
 //! What `render` and `inspect` print.
 
+use optotype_base::console::one_line;
 use optotype_chart::observer::{Inspection, LineReading};
 
 use super::output::{Output, Status};
@@ -16,7 +17,7 @@ pub fn rendered(chart: &RenderedChart) -> Output {
         chart.markers.len(),
         chart.lines.len()
     );
-    Output::new(chart, text, Status::Clean)
+    Output::new(chart, one_line(&text), Status::Clean)
 }
 
 pub fn inspected(seen: &Inspection) -> Output {
@@ -25,7 +26,7 @@ pub fn inspected(seen: &Inspection) -> Output {
         _ => 0.0,
     };
     let mut summary = Summary::default();
-    summary.text(facts(seen).join("\n"));
+    summary.lines(facts(seen));
     let rows = seen.lines.iter().map(|line| row(line, px_per_pt));
     summary.table(PIXEL_OBSERVER, &["pt", "px", "drawn", "read"], rows);
     summary.findings(&seen.findings);

@@ -8,6 +8,9 @@ use super::words::{NOT_MEASURED, kilobytes};
 use crate::analysis::check::{Check, Compared, Shot};
 use crate::analysis::clicks::Click;
 
+/// The last line of a clean result.
+pub(super) const NO_FAULT: &str = "No fault was found.";
+
 pub fn output(check: &Check) -> Output {
     let mut summary = Summary::default();
     summary.text(match check.page {
@@ -39,7 +42,7 @@ pub fn output(check: &Check) -> Output {
     summary.text(round_trip(check));
     summary.findings(&check.findings);
     if Status::of(&check.findings) == Status::Clean {
-        summary.text("No fault was found.");
+        summary.text(NO_FAULT);
     }
     Output::judged(check, summary.terminal(), &check.findings)
 }

@@ -1,9 +1,11 @@
 //! A result as a CI system shows it: held to its baseline, as JUnit XML, and as Markdown.
 
 use maud::{Markup, html};
+use optotype_base::console::{one_line, printable};
 use optotype_base::finding::{Finding, Severity};
 use serde_json::json;
 
+use super::check::NO_FAULT;
 use super::output::{Output, Status};
 use super::summary::Summary;
 use crate::run::baseline::GatedCommand;
@@ -38,14 +40,17 @@ fn cases(output: &Output) -> Vec<Case<'_>> {
 /// Adds how the result compares with its baseline.
 pub fn add_regressions(output: &mut Output, regressions: Vec<Finding>) {
     let mut summary = Summary::default();
-    summary.text(&output.text);
     summary.findings(&regressions);
     if regressions.is_empty() {
         summary.text("Nothing is worse than in the baseline.");
     }
-    output.text = summary.terminal();
     output.findings.extend(regressions);
     output.status = Status::of(&output.findings);
+    let before = match output.text.strip_suffix(NO_FAULT) {
+        Some(rest) if output.status != Status::Clean => rest.trim_end(),
+        _ => &output.text,
+    };
+    output.text = format!("{before}\n\n{}", summary.terminal());
     output.json["findings"] = json!(output.findings);
 }
 
@@ -74,17 +79,19 @@ pub fn junit(command: GatedCommand, output: &Output) -> String {
             }
         }
     };
-    let xml = without_controls(&xml.into_string());
+    // XML cannot hold these two, nor most control characters, even escaped.
+    let xml = printable(&xml.into_string()).replace(['\u{fffe}', '\u{ffff}'], " ");
     format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{xml}\n")
 }
 
 fn junit_case(suite: &str, case: &Case<'_>) -> Markup {
-    let body = format!("{} {}", case.message, case.fix);
+    let message = one_line(case.message);
+    let body = format!("{message} {}", one_line(case.fix));
     html! {
         testcase classname={ (suite) "." (case.stage) } name=(case.code) {
             @match case.severity {
-                Severity::Fault => failure type=(case.code) message=(case.message) { (body) },
-                Severity::Inconclusive => error type=(case.code) message=(case.message) { (body) },
+                Severity::Fault => failure type=(case.code) message=(message) { (body) },
+                Severity::Inconclusive => error type=(case.code) message=(message) { (body) },
                 _ => system-out { (body) },
             }
         }
@@ -107,7 +114,7 @@ pub fn markdown(command: GatedCommand, output: &Output) -> String {
         page += &format!("| `{}` | {} |\n", case.code, cells.join(" | "));
     }
     // Indented, so that nothing in it can end the block.
-    for line in without_controls(&output.text).lines() {
+    for line in printable(&output.text).lines() {
         page += &format!("\n    {line}");
     }
     page + "\n"
@@ -115,18 +122,11 @@ pub fn markdown(command: GatedCommand, output: &Output) -> String {
 
 fn markdown_cell(text: &str) -> String {
     let mut cell = String::new();
-    for character in without_controls(text).replace('\n', " ").chars() {
+    for character in one_line(&text.replace('\n', " ")).chars() {
         if "\\`*_[]<>|&~!@#$".contains(character) {
             cell.push('\\');
         }
         cell.push(character);
     }
     cell
-}
-
-/// XML cannot hold control characters, even escaped.
-fn without_controls(text: &str) -> String {
-    let is_forbidden =
-        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
-    text.replace(is_forbidden, " ")
 }

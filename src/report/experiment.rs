@@ -78,7 +78,7 @@ fn headline(verdict: &Verdict) -> String {
 fn summary(result: &ExperimentResult) -> Summary {
     let verdict = &result.verdict;
     let mut summary = Summary::default();
-    summary.text(about(verdict, &result.setup.frozen.plan));
+    summary.lines(about(verdict, &result.setup.frozen.plan));
     add_arms(&mut summary, &verdict.arms);
     add_loop_levels(&mut summary, &verdict.arms);
     add_what_happened(&mut summary, &verdict.arms);
@@ -91,7 +91,7 @@ fn summary(result: &ExperimentResult) -> Summary {
     summary
 }
 
-fn about(verdict: &Verdict, plan: &Plan) -> String {
+fn about(verdict: &Verdict, plan: &Plan) -> [String; 3] {
     let mut models: Vec<String> = verdict.answered_by.iter().cloned().collect();
     if models.is_empty() {
         models.push(plan.model.name.to_string());
@@ -101,19 +101,21 @@ fn about(verdict: &Verdict, plan: &Plan) -> String {
         .iter()
         .map(|(arm, count)| format!("{arm}: {count}"))
         .collect();
-    format!(
-        "{}, {}.\nHypothesis: {}\n\
-         {} on {} at {}. {} pairs, {} excluded (errors by arm: {}). Intervals are 95%.",
-        verdict.plan,
-        registration(verdict.registration.as_ref()),
-        verdict.hypothesis,
+    let registration = registration(verdict.registration.as_ref());
+    let conditions = format!(
+        "{} on {} at {}. {} pairs, {} excluded (errors by arm: {}). Intervals are 95%.",
         models.join(", "),
         verdict.browser,
         plan.screen,
         verdict.pairs,
         verdict.excluded,
         errors.join(", "),
-    )
+    );
+    [
+        format!("{}, {registration}.", verdict.plan),
+        format!("Hypothesis: {}", verdict.hypothesis),
+        conditions,
+    ]
 }
 
 fn registration(stamp: Option<&Stamp>) -> String {

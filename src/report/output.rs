@@ -1,5 +1,6 @@
 //! What a command has to say, and how it ends.
 
+use optotype_base::console::one_line;
 use optotype_base::error::Result;
 use optotype_base::finding::{Finding, Severity};
 use serde::Serialize;
@@ -9,6 +10,7 @@ use crate::store::RunFolder;
 
 pub struct Output {
     pub json: Value,
+    /// Its line breaks are all our own: what it quotes has been through `Summary` or `one_line`.
     pub text: String,
     pub status: Status,
     /// For the formats that list them apart, such as JUnit.
@@ -59,7 +61,7 @@ impl Output {
     /// Writes the run's report.html, and says where it is.
     pub(super) fn with_report(mut self, folder: &RunFolder, page: &str) -> Result<Self> {
         let report = folder.write_report(page)?;
-        self.text += &format!("\n\nReport: {}", report.display());
+        self.text += &format!("\n\nReport: {}", one_line(&report.to_string_lossy()));
         self.json["run"] = folder.path.to_string_lossy().into();
         self.json["report"] = report.to_string_lossy().into();
         Ok(self)

@@ -31,11 +31,10 @@ pub fn output(presets: &Presets) -> Output {
         &["--provider-rule", "date", "source"],
         rules,
     );
-    summary.text(format!(
-        "Chart specs (--spec): {}\nTask suites: {}\nMCP servers (--mcp): {}",
-        presets.specs.join(", "),
-        presets.task_suites.join(", "),
-        presets.servers.join(", ")
-    ));
+    summary.lines([
+        format!("Chart specs (--spec): {}", presets.specs.join(", ")),
+        format!("Task suites: {}", presets.task_suites.join(", ")),
+        format!("MCP servers (--mcp): {}", presets.servers.join(", ")),
+    ]);
     Output::new(presets, summary.terminal(), Status::Clean)
 }

@@ -1,5 +1,6 @@
 //! How often each policy proposed a stuck action again.
 
+use optotype_base::console::one_line;
 use optotype_base::error::Result;
 
 use super::output::{Output, Status};
@@ -32,7 +33,7 @@ pub fn output(result: &ReplayResult) -> Result<Output> {
     );
     summary.findings(&scores.findings);
 
-    let text = format!("{headline}.\n{}", summary.terminal());
+    let text = format!("{}.\n{}", one_line(&headline), summary.terminal());
     let page = page::html("replay", &headline, folder.created(), summary.html());
     Output::new(scores, text, Status::of(&scores.findings)).with_report(folder, &page)
 }

@@ -1,5 +1,6 @@
 //! What `shrink` prints.
 
+use optotype_base::console::one_line;
 use serde_json::json;
 
 use super::output::{Output, Status};
@@ -8,7 +9,7 @@ use crate::run::shrink::Batch;
 
 pub fn output(batch: &Batch) -> Output {
     let json = json!({"files": batch.written, "failed": batch.failed});
-    let mut output = Output::new(&json, text(batch), Status::Clean);
+    let mut output = Output::new(&json, one_line(&text(batch)), Status::Clean);
     if let Some(first) = batch.failed.first() {
         output.json["error"] = first.error.as_str().into();
         output.status = Status::BadInput;

@@ -1,14 +1,17 @@
 //! Paragraphs, tables and findings, written once and shown both in the terminal and on the page.
+//!
+//! Any of them may quote a user, a model or a tool. In the terminal, only this file breaks lines.
 
 use comfy_table::presets::NOTHING;
 use maud::{Markup, html};
+use optotype_base::console::one_line;
 use optotype_base::finding::Finding;
 
 #[derive(Default)]
 pub struct Summary(Vec<Block>);
 
 enum Block {
-    Text(String),
+    Lines(Vec<String>),
     Table(Table),
     Findings(Vec<Finding>),
 }
@@ -20,8 +23,14 @@ struct Table {
 }
 
 impl Summary {
-    pub fn text(&mut self, text: impl Into<String>) {
-        self.0.push(Block::Text(text.into()));
+    /// A paragraph of one line. The terminal shows a line break within it as `\n`.
+    pub fn text(&mut self, line: impl Into<String>) {
+        self.lines([line.into()]);
+    }
+
+    /// A paragraph of several lines, each of which is as in [`Self::text`].
+    pub fn lines(&mut self, lines: impl IntoIterator<Item = String>) {
+        self.0.push(Block::Lines(lines.into_iter().collect()));
     }
 
     /// A table with no rows is left out.
@@ -60,7 +69,7 @@ impl Summary {
 impl Block {
     fn terminal(&self) -> String {
         match self {
-            Self::Text(text) => text.clone(),
+            Self::Lines(lines) => each_on_one_line(lines).join("\n"),
             Self::Table(table) => table.terminal(),
             Self::Findings(findings) => {
                 let lines: Vec<String> = findings.iter().map(finding_line).collect();
@@ -72,7 +81,7 @@ impl Block {
     fn html(&self) -> Markup {
         html! {
             @match self {
-                Self::Text(text) => p.lines { (text) },
+                Self::Lines(lines) => p.lines { (lines.join("\n")) },
                 Self::Table(table) => (table.html()),
                 Self::Findings(findings) => {
                     h3 { "Findings" }
@@ -88,12 +97,12 @@ impl Table {
         let mut table = comfy_table::Table::new();
         table
             .load_style(NOTHING)
-            .add_row(&self.header)
-            .add_rows(&self.rows);
+            .add_row(each_on_one_line(&self.header))
+            .add_rows(self.rows.iter().map(|row| each_on_one_line(row)));
         for column in table.column_iter_mut() {
             column.set_padding((0, 2));
         }
-        format!("{}\n{}", self.title, table.trim_fmt())
+        format!("{}\n{}", one_line(&self.title), table.trim_fmt())
             .trim_start()
             .to_owned()
     }
@@ -113,6 +122,10 @@ impl Table {
     }
 }
 
+fn each_on_one_line(texts: &[String]) -> Vec<String> {
+    texts.iter().map(|text| one_line(text)).collect()
+}
+
 fn finding_line(finding: &Finding) -> String {
     let Finding {
         severity,
@@ -121,6 +134,8 @@ fn finding_line(finding: &Finding) -> String {
         fix,
         ..
     } = finding;
+    let message = one_line(message);
+    let fix = one_line(fix);
     format!("{severity} [{code}] {message}\n  Fix: {fix}")
 }
 
@@ -131,5 +146,29 @@ fn finding_paragraph(finding: &Finding) -> Markup {
             br;
             span.quiet { (finding.fix) }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use optotype_base::finding::{Code, Stage};
+
+    use super::*;
+
+    fn quoting(text: &str) -> String {
+        let mut summary = Summary::default();
+        summary.text(text);
+        summary.lines([text.to_owned(), text.to_owned()]);
+        summary.table(text, &[text], [vec![text.to_owned()]]);
+        summary.findings(&[Finding::fault(Code::BadRequest, Stage::Request, text, text)]);
+        summary.terminal()
+    }
+
+    #[test]
+    fn no_part_of_a_summary_lets_quoted_text_break_or_reorder_a_line() {
+        assert_eq!(
+            quoting("a\nb\r\u{1b}\u{202e}\u{2028}"),
+            quoting("QUOTED").replace("QUOTED", r"a\nb\r\u{1b}\u{202e}\u{2028}")
+        );
     }
 }

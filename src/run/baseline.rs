@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use optotype_base::error::{AtPath, Result, reject};
-use optotype_base::files::{MEGABYTE, read_text, write_whole};
+use optotype_base::files::{MEGABYTE, read_text};
 use optotype_base::finding::Finding;
 use optotype_base::format::BASELINE;
 use optotype_base::json::with_format;
 use optotype_base::keywords;
+use optotype_base::named_file::write_named;
 use serde_json::Value;
 
 use crate::analysis::baseline::regressions;
@@ -48,7 +49,7 @@ impl Baseline {
     pub fn save(path: &Path, result: &Value) -> Result<()> {
         let mut saved = with_format(BASELINE.version(), result);
         saved.retain(|key, _| !NOT_SAVED.contains(&key.as_str()));
-        write_whole(path, format!("{:#}\n", Value::Object(saved)).as_bytes())
+        write_named(path, format!("{:#}\n", Value::Object(saved)).as_bytes())
     }
 
     pub fn regressions(&self, result: &Value) -> Vec<Finding> {

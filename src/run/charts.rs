@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use optotype_base::error::{AtPath, Result, reject};
-use optotype_base::files::{read_limited, write_whole};
+use optotype_base::files::read_limited;
 use optotype_base::geom::{Captured, Size};
+use optotype_base::named_file::write_named;
 use optotype_chart::observer::{Inspection, inspect};
 use optotype_chart::target::{Line, Marker, Spec};
 use optotype_image::{MAX_FILE_BYTES, encode_png};
@@ -51,7 +52,7 @@ pub fn render(options: &RenderOptions) -> Result<RenderedChart> {
             "`render` draws with render or chromium; to measure a device, use `check` or `calibrate`"
         ),
     };
-    write_whole(&options.out, &encode_png(&pixels).bytes)?;
+    write_named(&options.out, &encode_png(&pixels).bytes)?;
     Ok(RenderedChart {
         file: options.out.clone(),
         size: screen.pixels(),

@@ -1,11 +1,7 @@
 //! What a workflow says on stderr while it works.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-/// Something that the user should know before the result comes.
-pub fn note(text: &str) {
-    eprintln!("{text}");
-}
+pub use optotype_base::console::note;
 
 /// A bar on a terminal, and a line for each tenth in a log.
 pub struct Progress(ProgressBar);

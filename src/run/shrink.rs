@@ -7,8 +7,9 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use optotype_base::error::{AtPath, Result, reject};
-use optotype_base::files::{folder_of, read_limited, write_whole_unsynced};
+use optotype_base::files::{folder_of, read_limited};
 use optotype_base::geom::{Captured, Delivered, Size, Transform};
+use optotype_base::named_file::write_named_unsynced;
 use optotype_image::{Format, ImagePath, MAX_FILE_BYTES, Shrinker};
 use serde::Serialize;
 
@@ -187,7 +188,7 @@ fn run_jobs(jobs: &[Job], path: &ImagePath, threads: usize) -> Vec<Result<Writte
 fn run_job(shrinker: &mut Shrinker, job: &Job, path: &ImagePath) -> Result<WrittenFile> {
     let file = read_limited(&job.input, MAX_FILE_BYTES)?;
     let sent = shrinker.shrink(path, &file).at(&job.input)?;
-    write_whole_unsynced(&job.output, sent.bytes())?;
+    write_named_unsynced(&job.output, sent.bytes())?;
     Ok(WrittenFile {
         input: job.input.to_string_lossy().into(),
         output: job.output.to_string_lossy().into(),

@@ -7,7 +7,7 @@ use optotype_base::error::{AtPath, Error, Result, reject};
 use optotype_base::files::read_limited;
 use optotype_image::{Encoded, ImagePath, MAX_FILE_BYTES, decode};
 
-use crate::device::run_command;
+use crate::device::{ScratchFolder, run_command};
 use crate::schema::command::CommandLine;
 use crate::schema::delivery::Delivery;
 
@@ -30,10 +30,7 @@ pub fn apply(
     screenshot: &Encoded,
     path: &ImagePath,
 ) -> Result<Encoded> {
-    let folder = tempfile::Builder::new()
-        .prefix("optotype-")
-        .tempdir()
-        .at(&std::env::temp_dir())?;
+    let folder = ScratchFolder::new()?;
     let input_extension = screenshot.media_type.trim_start_matches("image/");
     let input = folder.path().join("in").with_extension(input_extension);
     let output = folder

@@ -24,6 +24,7 @@ mod listen;
 mod loops;
 mod phoneshell;
 mod policies;
+mod promises;
 mod registration;
 mod released_api;
 mod secrets;

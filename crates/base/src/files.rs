@@ -1,6 +1,6 @@
 //! Reading files as people really save them, and writing files that are whole or absent.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::RwLock;
@@ -75,18 +75,13 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// Writes a file that is whole or absent, even if the power fails.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_by_rename(path, bytes, File::sync_data)
+    write_by_rename(path, bytes, None, File::sync_data)
 }
 
-/// For a file that can be made again: whole or absent if the program is killed, but not if the
-/// power fails.
-pub fn write_whole_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_by_rename(path, bytes, |_| Ok(()))
-}
-
-fn write_by_rename(
+pub(crate) fn write_by_rename(
     path: &Path,
     bytes: &[u8],
+    permissions: Option<Permissions>,
     finish: fn(&File) -> std::io::Result<()>,
 ) -> Result<()> {
     let folder = folder_of(path);
@@ -95,6 +90,10 @@ fn write_by_rename(
     let mut draft = tempfile::Builder::new()
         .make_in(folder, |draft| File::create_new(draft))
         .at(path)?;
+    if let Some(permissions) = permissions {
+        // Some file systems have no permissions to set.
+        let _ = draft.as_file().set_permissions(permissions);
+    }
     draft.write_all(bytes).at(path)?;
     finish(draft.as_file()).at(path)?;
     draft

@@ -2,6 +2,7 @@
 //!
 //! Only the `optotype` crate's own exports are a stable interface.
 
+pub mod console;
 pub mod error;
 pub mod files;
 pub mod finding;
@@ -10,6 +11,7 @@ pub mod geom;
 pub mod grammar;
 pub mod json;
 mod keyword;
+pub mod named_file;
 mod pattern;
 pub mod seeded;
 mod toml_text;

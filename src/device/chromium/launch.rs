@@ -6,9 +6,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::error::{Result, reject};
 
-use crate::device::process::{Pipes, Process};
+use crate::device::process::{Pipes, Process, ScratchFolder};
 
 const NAMES: [&str; 7] = [
     "chromium",
@@ -39,6 +39,8 @@ const FLAGS: [&str; 17] = [
     "--force-device-scale-factor=1",
     "--use-mock-keychain",
 ];
+/// Chromium puts a socket 46 bytes below its temporary folder, and a socket's path can have 107.
+const LONGEST_TEMPORARY_FOLDER: usize = 61;
 
 fn find(setting: Option<&Path>) -> Result<PathBuf> {
     match setting {
@@ -62,10 +64,7 @@ pub fn start(executable: Option<&Path>, extra_flag: &str) -> Result<(Process, Pi
     if cfg!(not(unix)) {
         reject!("driving Chromium needs Linux or macOS; on Windows, run optotype under WSL");
     }
-    let profile = tempfile::Builder::new()
-        .prefix("optotype-")
-        .tempdir()
-        .at(&std::env::temp_dir())?;
+    let profile = ScratchFolder::new()?;
     let mut command = Command::new("sh");
     // Chromium reads descriptor 3 and writes descriptor 4.
     command
@@ -75,6 +74,10 @@ pub fn start(executable: Option<&Path>, extra_flag: &str) -> Result<(Process, Pi
         .args(FLAGS)
         .arg(extra_flag)
         .arg(format!("--user-data-dir={}", profile.path().display()));
+    // Being killed, it never removes its temporary files. In here, they go with the profile.
+    if profile.path().as_os_str().len() <= LONGEST_TEMPORARY_FOLDER {
+        command.env("TMPDIR", profile.path());
+    }
     // Chromium refuses to start its sandbox for root.
     #[cfg(unix)]
     if rustix::process::geteuid().is_root() {

@@ -2,15 +2,17 @@
 //! takes.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{ChildStdin, ChildStdout, Command};
+use std::io::{BufRead, BufReader, Read};
+use std::process::{ChildStdout, Command};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Error, Result};
 use optotype_base::json::items;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::outbox::Outbox;
 use super::reply::Reply;
 use crate::device::process::{Process, wait_if_interrupted};
 use crate::schema::secrets::without_secrets;
@@ -23,11 +25,22 @@ const GRACE: Duration = Duration::from_secs(2);
 const WATCH_EVERY: Duration = Duration::from_millis(500);
 const METHOD_NOT_FOUND: i32 = -32601;
 
+/// What we read of a message. The `params` of a server's pings and logs are never built in memory.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    jsonrpc: String,
+    id: Option<Value>,
+    method: Option<String>,
+    result: Value,
+    error: Value,
+}
+
 pub struct Client {
     pub name: String,
     /// Each tool's input schema.
     pub tools: BTreeMap<String, Value>,
-    input: Option<ChildStdin>,
+    input: Option<Outbox>,
     lines: Receiver<Vec<u8>>,
     process: Process,
     timeout: Duration,
@@ -37,12 +50,12 @@ pub struct Client {
 impl Client {
     pub fn start(command: Command, timeout: Duration) -> Result<Self> {
         let (process, pipes) = Process::start(command, None)?;
-        let (sender, lines) = sync_channel(4);
+        let (sender, lines) = sync_channel(1);
         std::thread::spawn(move || pass_on_lines(pipes.output, &sender));
         let mut client = Self {
             name: String::new(),
             tools: BTreeMap::new(),
-            input: Some(pipes.input),
+            input: Some(Outbox::new(pipes.input)),
             lines,
             process,
             timeout,
@@ -97,11 +110,22 @@ impl Client {
             .map_err(|refusal| self.failure(format!("refused {method}: {refusal:.300}")))
     }
 
-    /// A server that has gone is noticed when its answer is read.
-    fn send(&mut self, mut message: Value) {
-        message["jsonrpc"] = "2.0".into();
-        if let Some(input) = &mut self.input {
-            let _ = input.write_all(format!("{message}\n").as_bytes());
+    fn send(&self, message: Value) {
+        if let Some(input) = &self.input {
+            input.send(message);
+        }
+    }
+
+    /// Answers a request of the server's own.
+    fn answer(&self, id: &Value, method: &str) {
+        if self.input.as_ref().is_some_and(Outbox::is_backed_up) {
+            return;
+        }
+        if method == "ping" {
+            self.send(json!({"id": id, "result": {}}));
+        } else {
+            let error = json!({"code": METHOD_NOT_FOUND, "message": "not offered"});
+            self.send(json!({"id": id, "error": error}));
         }
     }
 
@@ -118,15 +142,11 @@ impl Client {
         loop {
             let received = self.receive(deadline, what);
             let message = received.map_err(|problem| self.failure(problem))?;
-            let Some(id) = message.get("id") else {
+            let Some(id) = &message.id else {
                 continue;
             };
-            match message["method"].as_str() {
-                Some("ping") => self.send(json!({"id": id, "result": {}})),
-                Some(_) => {
-                    let error = json!({"code": METHOD_NOT_FOUND, "message": "not offered"});
-                    self.send(json!({"id": id, "error": error}));
-                }
+            match &message.method {
+                Some(method) => self.answer(id, method),
                 None if *id == self.last_id => return Ok(outcome_of(message)),
                 None => {}
             }
@@ -134,7 +154,7 @@ impl Client {
     }
 
     /// The error says what the server did instead.
-    fn receive(&self, deadline: Instant, what: &str) -> Result<Value, String> {
+    fn receive(&self, deadline: Instant, what: &str) -> Result<Message, String> {
         loop {
             let left = deadline.saturating_duration_since(Instant::now());
             if left.is_zero() {
@@ -189,9 +209,9 @@ fn pass_on_lines(output: ChildStdout, sender: &SyncSender<Vec<u8>>) {
     }
 }
 
-fn parse_message(line: &[u8]) -> Result<Value, String> {
-    if let Ok(message) = serde_json::from_slice::<Value>(line)
-        && message["jsonrpc"] == "2.0"
+fn parse_message(line: &[u8]) -> Result<Message, String> {
+    if let Ok(message) = serde_json::from_slice::<Message>(line)
+        && message.jsonrpc == "2.0"
     {
         return Ok(message);
     }
@@ -205,10 +225,10 @@ fn parse_message(line: &[u8]) -> Result<Value, String> {
     ))
 }
 
-fn outcome_of(mut response: Value) -> Result<Value, String> {
-    if response["error"].is_null() {
-        return Ok(response["result"].take());
+fn outcome_of(response: Message) -> Result<Value, String> {
+    if response.error.is_null() {
+        return Ok(response.result);
     }
-    let reason = response["error"]["message"].as_str();
+    let reason = response.error["message"].as_str();
     Err(reason.unwrap_or("no reason was given").into())
 }

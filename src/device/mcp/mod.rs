@@ -2,6 +2,7 @@
 
 mod calls;
 mod client;
+mod outbox;
 mod reply;
 mod table;
 

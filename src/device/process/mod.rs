@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod family;
+mod scratch;
 mod tail;
 
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
@@ -9,8 +10,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Result, reject};
-use tempfile::TempDir;
 
+pub use self::scratch::ScratchFolder;
 pub use self::tail::Tail;
 use crate::schema::secrets::without_secrets;
 
@@ -20,7 +21,6 @@ struct Running {
     child: Child,
     #[cfg(unix)]
     family: family::Family,
-    scratch: Option<TempDir>,
 }
 
 impl Running {
@@ -29,12 +29,6 @@ impl Running {
         self.family.kill(&self.child);
         let _ = self.child.kill();
         let _ = self.child.wait();
-        // A helper may still be writing for a moment. Dropping the folder tries again.
-        if let Some(scratch) = &self.scratch
-            && std::fs::remove_dir_all(scratch.path()).is_err()
-        {
-            std::thread::sleep(Duration::from_millis(200));
-        }
     }
 }
 
@@ -44,11 +38,11 @@ fn running() -> MutexGuard<'static, Vec<Running>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Ends every program, then runs `last` before any other can start.
+/// Ends every program and removes every scratch folder, then runs `last` before more can start.
 pub fn end_all_processes(last: impl FnOnce()) {
     let mut programs = running();
     programs.drain(..).for_each(Running::end);
-    last();
+    scratch::remove_all(last);
 }
 
 /// Never returns while an interrupt is ending the programs, so that it is not recorded as a crash.
@@ -65,11 +59,13 @@ pub struct Pipes {
 pub struct Process {
     id: u32,
     stderr: Tail,
+    /// Fields are dropped after the program has been ended.
+    _scratch: Option<ScratchFolder>,
 }
 
 impl Process {
     /// `scratch` is removed once the program has ended.
-    pub fn start(mut command: Command, scratch: Option<TempDir>) -> Result<(Self, Pipes)> {
+    pub fn start(mut command: Command, scratch: Option<ScratchFolder>) -> Result<(Self, Pipes)> {
         #[cfg(unix)]
         let family = family::Family::headed_by(&mut command);
         command
@@ -86,6 +82,7 @@ impl Process {
         let process = Self {
             id: child.id(),
             stderr: Tail::of(child.stderr.take().expect("piped"), 4 * STDERR_KEPT),
+            _scratch: scratch,
         };
         let pipes = Pipes {
             input: child.stdin.take().expect("piped"),
@@ -95,7 +92,6 @@ impl Process {
             child,
             #[cfg(unix)]
             family,
-            scratch,
         });
         Ok((process, pipes))
     }

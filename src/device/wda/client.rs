@@ -23,6 +23,7 @@ const UNKNOWN_COMMAND: &str = "unknown command";
 pub struct Client {
     http: reqwest::blocking::Client,
     base: Url,
+    timeout: Duration,
     session: String,
 }
 
@@ -43,12 +44,12 @@ impl Client {
         let http = reqwest::blocking::Client::builder()
             .no_proxy()
             .redirect(reqwest::redirect::Policy::none())
-            .timeout(timeout)
             .build()
             .map_err(|cause| Error::Unavailable(format!("no HTTP client can be made: {cause}")))?;
         Ok(Self {
             http,
             base,
+            timeout,
             session: String::new(),
         })
     }
@@ -87,7 +88,8 @@ impl Client {
                 .body(body.to_string()),
             None => self.http.get(url),
         };
-        let response = request.send().ok()?;
+        // A client's time-out starts again with each piece of the body. A request's does not.
+        let response = request.timeout(self.timeout).send().ok()?;
         let status = response.status();
         let mut bytes = Vec::new();
         let mut body = response.take(MOST_REPLY_BYTES);

@@ -12,9 +12,8 @@ use crate::schema::delivery::Delivery;
 pub fn pixel_results(run: &Run, calibration: &Calibration) -> Summary {
     let mut summary = Summary::default();
     let capture = calibration.capture.to_string();
-    summary.text(format!(
-        "{} {}{}; {} of spec {} in {}, captured by {}.\n\
-         Intervals are 95%; an open end lies beyond what was measured.",
+    let conditions = format!(
+        "{} {}{}; {} of spec {} in {}, captured by {}.",
         run.terms.screen_name,
         calibration.screen.pixels(),
         shared_path(run, calibration),
@@ -22,7 +21,9 @@ pub fn pixel_results(run: &Run, calibration: &Calibration) -> Summary {
         calibration.spec,
         calibration.font,
         calibration.browser.as_ref().unwrap_or(&capture),
-    ));
+    );
+    let caution = "Intervals are 95%; an open end lies beyond what was measured.";
+    summary.lines([conditions, caution.into()]);
     let arrives = format!("{} pt arrives as", calibration.need_pt);
     let columns = [
         "sent",

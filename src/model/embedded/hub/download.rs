@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use optotype_base::console::note;
 use optotype_base::files::folder_of;
 use optotype_smolvlm::Computed;
 use reqwest::blocking::{Client, RequestBuilder, Response};
@@ -31,13 +32,13 @@ pub fn missing_files(pin: &Pin<'_>, settings: &Settings, root: &Path) -> Compute
         let lock = File::create(root.join("download.lock"))?;
         lock.lock()?;
         if !blob.is_file() {
-            eprintln!(
+            note(&format!(
                 "Downloading {} of {} ({:.1} MB) into {}",
                 file.name,
                 pin.repository,
                 listing.size as f64 / 1e6,
                 root.display()
-            );
+            ));
             hub.save(file, listing.size, &blob)?;
         }
         // Another process may have made it while this one waited for the lock.
