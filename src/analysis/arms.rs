@@ -1,6 +1,6 @@
 //! An experiment's trials, paired up and compared arm against arm.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use optotype_stats::{Rate, mean};
 use serde::Serialize;
@@ -9,7 +9,7 @@ use crate::analysis::contrast::{BothArms, Contrast, Level, PairedAmounts};
 use crate::analysis::endpoints::{FailedAt, Measured, failed_at, measure};
 use crate::schema::action::Action;
 use crate::schema::condition::{Comparison, Endpoint};
-use crate::schema::episodes::{Episodes, TrialRow};
+use crate::schema::episodes::{Episodes, Slot, TrialRow};
 use crate::schema::noise::NoiseKind;
 use crate::schema::registration::Frozen;
 use crate::schema::trial::{StepRow, Trial};
@@ -17,7 +17,6 @@ use crate::schema::trial::{StepRow, Trial};
 /// One task and repeat, with the trial of each arm that has one.
 struct Pair<'a> {
     task: &'a str,
-    stratum: &'a str,
     needs_pixels: bool,
     rows: BTreeMap<&'a str, &'a TrialRow>,
 }
@@ -46,10 +45,18 @@ impl Pair<'_> {
     }
 }
 
+#[derive(Default)]
+struct Stratum<'a> {
+    /// In the order of the plan's tasks.
+    included: Vec<Pair<'a>>,
+    /// Pairs that are excluded or not yet run.
+    missing: usize,
+}
+
 /// The pairs that count, and the tally of those that do not.
 pub struct Pairs<'a> {
     frozen: &'a Frozen,
-    included: Vec<Pair<'a>>,
+    strata: BTreeMap<&'a str, Stratum<'a>>,
     pub planned: usize,
     pub not_run: usize,
     pub excluded: usize,
@@ -85,27 +92,28 @@ impl<'a> Pairs<'a> {
         let repeats = frozen.plan.repeats;
         let mut pairs = Self {
             frozen,
-            included: Vec::new(),
+            strata: BTreeMap::new(),
             planned: frozen.tasks.len() * repeats,
             not_run: 0,
             excluded: 0,
             errors_by_arm: arm_names(frozen).map(|arm| (arm.to_owned(), 0)).collect(),
             split: 0,
         };
+        let settled = episodes.all_settled(frozen.plan.incomplete_pairs.retries());
         for task in &frozen.tasks {
             for repeat in 0..repeats {
-                pairs.add(Pair {
+                let pair = Pair {
                     task: &task.id,
-                    stratum: &task.stratum,
                     needs_pixels: !task.pixels_only.is_empty(),
-                    rows: settled_rows(frozen, episodes, &task.id, repeat),
-                });
+                    rows: settled_rows(frozen, &settled, &task.id, repeat),
+                };
+                pairs.add(pair, &task.stratum);
             }
         }
         pairs
     }
 
-    fn add(&mut self, pair: Pair<'a>) {
+    fn add(&mut self, pair: Pair<'a>, stratum: &'a str) {
         let mut has_error = false;
         for row in pair.rows.values() {
             if row.trial.outcome.is_error() {
@@ -113,21 +121,24 @@ impl<'a> Pairs<'a> {
                 has_error = true;
             }
         }
+        let stratum = self.strata.entry(stratum).or_default();
         if pair.rows.len() < self.frozen.arms.len() {
             self.not_run += 1;
+            stratum.missing += 1;
         } else if has_error {
             self.excluded += 1;
+            stratum.missing += 1;
         } else {
             self.split += usize::from(pair.is_split());
-            self.included.push(pair);
+            stratum.included.push(pair);
         }
     }
 
     /// The included pairs of a stratum, task by task.
     fn by_task(&self, stratum: &str) -> impl Iterator<Item = &[Pair<'a>]> {
-        self.included
-            .chunk_by(|a, b| a.task == b.task)
-            .filter(move |repeats| repeats[0].stratum == stratum)
+        let stratum = self.strata.get(stratum);
+        let included = stratum.map_or(&[][..], |stratum| &stratum.included);
+        included.chunk_by(|a, b| a.task == b.task)
     }
 
     pub fn passed(&self, arm: &str, stratum: &str) -> Rate {
@@ -139,13 +150,9 @@ impl<'a> Pairs<'a> {
 
     /// Pairs of the stratum that are excluded or not yet run.
     pub fn missing(&self, stratum: &str) -> usize {
-        let tasks = self
-            .frozen
-            .tasks
-            .iter()
-            .filter(|task| task.stratum == stratum);
-        let planned = tasks.count() * self.frozen.plan.repeats;
-        planned - self.by_task(stratum).flatten().count()
+        self.strata
+            .get(stratum)
+            .map_or(0, |stratum| stratum.missing)
     }
 
     pub fn result(&self, arm: &str, stratum: &str) -> ArmResult {
@@ -213,13 +220,12 @@ fn arm_names(frozen: &Frozen) -> impl Iterator<Item = &str> {
 /// By arm, the trials that will not be run again.
 fn settled_rows<'a>(
     frozen: &'a Frozen,
-    episodes: &'a Episodes,
-    task: &str,
+    settled: &HashMap<Slot<'a>, &'a TrialRow>,
+    task: &'a str,
     repeat: usize,
 ) -> BTreeMap<&'a str, &'a TrialRow> {
-    let retries = frozen.plan.incomplete_pairs.retries();
     arm_names(frozen)
-        .filter_map(|arm| Some((arm, episodes.settled(task, repeat, arm, retries)?)))
+        .filter_map(|arm| Some((arm, *settled.get(&Slot { task, repeat, arm })?)))
         .collect()
 }
 

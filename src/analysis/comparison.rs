@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use optotype_base::error::{Result, reject};
 use optotype_base::keywords;
 use optotype_stats::{
-    Estimate, PairCounts, Rate, bootstrap_mean, clustered_difference, holm, sign_flip_p,
+    Estimate, MOST_TO_RESAMPLE, PairCounts, Rate, clustered_difference, estimate_mean, holm,
+    is_significant, jackknife_mean, sign_flip_p,
 };
 use serde::Serialize;
 
 use crate::analysis::flips::Flip;
-use crate::schema::foreign::{AMOUNTS, Amount, Finished, Results};
+use crate::schema::foreign::{AMOUNTS, Amount, Finished, Results, Scoresheet};
 
 const ALPHA: f64 = 0.05;
 
@@ -27,6 +28,12 @@ pub struct Comparison {
     pub unmatched_b: Vec<String>,
     pub skipped_a: Vec<String>,
     pub skipped_b: Vec<String>,
+    /// Rows that a later row with the same id replaced.
+    pub superseded_a: usize,
+    pub superseded_b: usize,
+    /// Rows that do not name the model that was chosen.
+    pub other_models_a: usize,
+    pub other_models_b: usize,
     /// These amounts are left out.
     pub unreadable: Unreadable,
     /// Only for two of our own runs.
@@ -34,20 +41,39 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn of(a: &Results, b: &Results) -> Result<Self> {
+    pub fn of(sheet_a: &Scoresheet, sheet_b: &Scoresheet) -> Result<Self> {
+        let a = &sheet_a.results;
+        let b = &sheet_b.results;
         let pairs = paired(a, b)?;
         let unreadable = unreadable_amounts(&pairs);
+        let tasks = by_task(&pairs);
+        let describing = Describing {
+            unreadable: &unreadable,
+            is_large: tasks.len() > MOST_TO_RESAMPLE,
+        };
         Ok(Self {
-            all: Group::of(&pairs, &unreadable),
-            strata: strata(&pairs, &unreadable),
+            all: Group::of(&tasks, describing),
+            strata: strata(&pairs, describing),
             unmatched_a: unmatched(a, b),
             unmatched_b: unmatched(b, a),
             skipped_a: skipped(a),
             skipped_b: skipped(b),
+            superseded_a: sheet_a.superseded,
+            superseded_b: sheet_b.superseded,
+            other_models_a: sheet_a.other_models,
+            other_models_b: sheet_b.other_models,
             unreadable,
             flips: Vec::new(),
         })
     }
+}
+
+/// How amounts are described, which is the same in every stratum.
+#[derive(Clone, Copy)]
+struct Describing<'a> {
+    unreadable: &'a Unreadable,
+    /// Then no stratum is resampled, since many small ones cost as much as the whole.
+    is_large: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -60,10 +86,7 @@ struct Pair<'a> {
 impl Pair<'_> {
     /// B's amount less A's, if both are known.
     fn gap(&self, name: &str) -> Option<f64> {
-        match (self.a.amounts.get(name)?, self.b.amounts.get(name)?) {
-            (Amount::Known(a), Amount::Known(b)) => Some(b - a),
-            _ => None,
-        }
+        Some(self.b.amount(name)? - self.a.amount(name)?)
     }
 }
 
@@ -105,7 +128,7 @@ fn unreadable_amounts(pairs: &[Pair<'_>]) -> Unreadable {
     unreadable
 }
 
-fn strata(pairs: &[Pair<'_>], unreadable: &Unreadable) -> BTreeMap<String, Group> {
+fn strata(pairs: &[Pair<'_>], describing: Describing<'_>) -> BTreeMap<String, Group> {
     let mut by_stratum = BTreeMap::<&str, Vec<Pair<'_>>>::new();
     for pair in pairs {
         by_stratum.entry(pair.stratum).or_default().push(*pair);
@@ -115,7 +138,7 @@ fn strata(pairs: &[Pair<'_>], unreadable: &Unreadable) -> BTreeMap<String, Group
     }
     let mut strata: BTreeMap<String, Group> = by_stratum
         .into_iter()
-        .map(|(name, pairs)| (name.to_owned(), Group::of(&pairs, unreadable)))
+        .map(|(name, pairs)| (name.to_owned(), Group::of(&by_task(&pairs), describing)))
         .collect();
     let p_values: Vec<f64> = strata.values().map(|group| group.p).collect();
     for (group, p_holm) in strata.values_mut().zip(holm(&p_values)) {
@@ -152,7 +175,7 @@ keywords! {
 
 impl Conclusion {
     fn of(only_a: usize, only_b: usize, p: f64) -> Self {
-        if p > ALPHA {
+        if !is_significant(p, ALPHA) {
             Self::NotDetected
         } else if only_b > only_a {
             Self::BPassesMore
@@ -180,11 +203,10 @@ pub struct Group {
 }
 
 impl Group {
-    fn of(pairs: &[Pair<'_>], unreadable: &Unreadable) -> Self {
-        let tasks = by_task(pairs);
-        let all = counts(pairs);
-        let by_task: Vec<PairCounts> = tasks.iter().map(|pairs| counts(pairs)).collect();
-        let has_repeats = tasks.len() < pairs.len();
+    fn of(tasks: &[Vec<Pair<'_>>], describing: Describing<'_>) -> Self {
+        let all = counts(tasks.iter().flatten());
+        let by_task: Vec<PairCounts> = tasks.iter().map(counts).collect();
+        let has_repeats = tasks.len() < all.pairs();
         let p = if has_repeats {
             sign_flip_p(&by_task)
         } else {
@@ -198,10 +220,10 @@ impl Group {
             .map(|task| (task.both + task.only_b, task.pairs()));
         let amounts = AMOUNTS
             .iter()
-            .filter(|(name, _)| !unreadable.contains_key(name))
-            .filter_map(|(name, _)| Gap::of(name, &tasks));
+            .filter(|(name, _)| !describing.unreadable.contains_key(name))
+            .filter_map(|(name, _)| Gap::of(name, tasks, describing.is_large));
         Self {
-            pairs: pairs.len(),
+            pairs: all.pairs(),
             tasks: tasks.len(),
             only_a: all.only_a,
             only_b: all.only_b,
@@ -229,8 +251,8 @@ fn by_task<'a>(pairs: &[Pair<'a>]) -> Vec<Vec<Pair<'a>>> {
     clusters.into_values().chain(singles).collect()
 }
 
-fn counts(pairs: &[Pair<'_>]) -> PairCounts {
-    PairCounts::of(pairs.iter().map(|pair| (pair.a.passed, pair.b.passed)))
+fn counts<'a>(pairs: impl IntoIterator<Item = &'a Pair<'a>>) -> PairCounts {
+    PairCounts::of(pairs.into_iter().map(|pair| (pair.a.passed, pair.b.passed)))
 }
 
 #[derive(Serialize)]
@@ -243,7 +265,7 @@ pub struct Gap {
 
 impl Gap {
     /// `None` if no pair gives the amount on both sides.
-    fn of(name: &'static str, tasks: &[Vec<Pair<'_>>]) -> Option<Self> {
+    fn of(name: &'static str, tasks: &[Vec<Pair<'_>>], is_large: bool) -> Option<Self> {
         let mut gaps: Vec<Vec<f64>> = tasks
             .iter()
             .map(|pairs| pairs.iter().filter_map(|pair| pair.gap(name)).collect())
@@ -252,10 +274,15 @@ impl Gap {
         if gaps.is_empty() {
             return None;
         }
+        let difference = if is_large {
+            jackknife_mean(&gaps)
+        } else {
+            estimate_mean(&gaps, 0)
+        };
         Some(Self {
             name,
             pairs: gaps.iter().map(Vec::len).sum(),
-            difference: bootstrap_mean(&gaps, 0),
+            difference,
         })
     }
 }

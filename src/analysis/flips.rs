@@ -9,6 +9,9 @@ use crate::analysis::divergence::Divergence;
 use crate::schema::episodes::{Design, TrialRow};
 use crate::schema::foreign::{Amount, Finished, Results};
 
+/// Each task's stratum, by the task's id.
+type Strata<'a> = BTreeMap<&'a str, &'a str>;
+
 keywords! {
     /// One of the two runs.
     pub enum Side {
@@ -51,28 +54,33 @@ fn name(row: &TrialRow, with_arm: bool) -> String {
 
 /// A trial that was lost to an error counts as skipped.
 pub fn results(trials: &BTreeMap<String, &TrialRow>, design: &Design) -> Results {
+    let strata: Strata<'_> = design
+        .tasks
+        .iter()
+        .map(|task| (&*task.id, &*task.stratum))
+        .collect();
     trials
         .iter()
-        .map(|(name, row)| (name.clone(), finished(row, design)))
+        .map(|(name, row)| (name.clone(), finished(row, &strata)))
         .collect()
 }
 
-fn finished(row: &TrialRow, design: &Design) -> Option<Finished> {
+fn finished(row: &TrialRow, strata: &Strata<'_>) -> Option<Finished> {
     let trial = &row.trial;
     if trial.outcome.is_error() {
         return None;
     }
-    let mut amounts = BTreeMap::new();
-    amounts.insert("steps", Amount::Known(trial.steps.len() as f64));
-    amounts.insert("seconds", Amount::Known(trial.seconds()));
+    let mut amounts = vec![
+        ("steps", Amount::Known(trial.steps.len() as f64)),
+        ("seconds", Amount::Known(trial.seconds())),
+    ];
     if let Some(tokens) = trial.tokens() {
-        amounts.insert("tokens", Amount::Known(tokens));
+        amounts.push(("tokens", Amount::Known(tokens)));
     }
-    let task = design.tasks.iter().find(|task| task.id == row.task);
     Some(Finished {
         passed: trial.passed(),
         cluster: Some(row.task.clone()),
-        stratum: task.map(|task| task.stratum.clone()),
+        stratum: strata.get(&*row.task).map(|&stratum| stratum.to_owned()),
         amounts,
     })
 }

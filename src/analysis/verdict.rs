@@ -268,8 +268,9 @@ fn missing_pairs(plan: &Plan, pairs: &Pairs<'_>, episodes: &Episodes) -> Option<
             "Run the same command again to resume.",
         ));
     }
-    let most_excluded = plan.max_excluded * pairs.planned as f64;
-    if pairs.excluded == pairs.planned || pairs.excluded as f64 > most_excluded {
+    // Dividing keeps a share that equals the limit equal to it; 0.58 times 50 is less than 29.
+    let share_excluded = pairs.excluded as f64 / pairs.planned as f64;
+    if pairs.excluded == pairs.planned || share_excluded > plan.max_excluded {
         return Some(too_many_excluded(pairs, "more than the plan allows"));
     }
     None

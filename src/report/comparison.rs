@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use optotype_stats::{Rate, written_p};
+use optotype_stats::{Rate, stated_p, written_p};
 
 use super::output::{Output, Status};
 use super::summary::Summary;
@@ -17,6 +17,7 @@ pub fn output(result: &CompareResult) -> Output {
     add_strata(&mut summary, comparison);
     add_amounts(&mut summary, comparison);
     add_left_out(&mut summary, comparison);
+    add_unused_rows(&mut summary, comparison);
     add_flips(&mut summary, comparison);
     for (name, problem) in &comparison.unreadable {
         summary.text(format!(
@@ -106,6 +107,24 @@ fn add_left_out(summary: &mut Summary, comparison: &Comparison) {
     summary.table(title, &["why", "tasks"], rows);
 }
 
+fn add_unused_rows(summary: &mut Summary, comparison: &Comparison) {
+    let superseded = "superseded by a later row with the same id";
+    let other_model = "not of the chosen model";
+    for (side, rows, why) in [
+        ("A", comparison.superseded_a, superseded),
+        ("B", comparison.superseded_b, superseded),
+        ("A", comparison.other_models_a, other_model),
+        ("B", comparison.other_models_b, other_model),
+    ] {
+        if rows > 0 {
+            summary.text(format!(
+                "Not used from {side}: {} {why}.",
+                count(rows, "row")
+            ));
+        }
+    }
+}
+
 fn add_flips(summary: &mut Summary, comparison: &Comparison) {
     let rows = comparison.flips.iter().map(|flip| {
         vec![
@@ -132,9 +151,9 @@ fn conclusion(comparison: &Comparison) -> String {
         "sign flip by task,"
     };
     format!(
-        "B less A{pooled}: {} points. Exact {test} p = {}. Difference at 0.05: {}.",
+        "B less A{pooled}: {} points. Exact {test} {}. Difference at 0.05: {}.",
         difference(all.difference, 100.0),
-        written_p(all.p),
+        stated_p(all.p),
         all.conclusion
     )
 }

@@ -9,7 +9,7 @@ use optotype_base::files::folder_of;
 use crate::analysis::comparison::Comparison;
 use crate::analysis::flips;
 use crate::schema::episodes::{Design, TrialRow};
-use crate::schema::foreign::Results;
+use crate::schema::foreign::Scoresheet;
 use crate::store::{RunFolder, TRIALS, foreign, load_design, load_episodes};
 
 pub struct CompareOptions {
@@ -39,7 +39,7 @@ pub fn run(options: &CompareOptions) -> Result<CompareResult> {
     if arm_by_arm {
         check_arms_pair_up(&a, &b)?;
     }
-    let mut comparison = Comparison::of(&a.results(arm_by_arm)?, &b.results(arm_by_arm)?)?;
+    let mut comparison = Comparison::of(&a.scoresheet(arm_by_arm)?, &b.scoresheet(arm_by_arm)?)?;
     if let Some(run_a) = &a.own_run
         && let Some(run_b) = &b.own_run
     {
@@ -87,9 +87,9 @@ impl<'a> Side<'a> {
         self.own_run.as_ref().map_or(&[], |run| &run.arms)
     }
 
-    fn results(&self, arm_by_arm: bool) -> Result<Results> {
+    fn scoresheet(&self, arm_by_arm: bool) -> Result<Scoresheet> {
         match &self.own_run {
-            Some(run) => Ok(flips::results(&run.trials(arm_by_arm), &run.design)),
+            Some(run) => Ok(run.scoresheet(arm_by_arm)),
             None => foreign::read(&self.choice.path, self.choice.model.as_deref()),
         }
     }
@@ -127,6 +127,16 @@ impl OwnRun {
         };
         let rows = load_episodes(&folder)?.rows;
         Ok(Some(Self { design, rows, arms }))
+    }
+
+    fn scoresheet(&self, arm_by_arm: bool) -> Scoresheet {
+        let trials = self.trials(arm_by_arm);
+        let rows = self.rows.iter().filter(|row| self.arms.contains(&row.arm));
+        Scoresheet {
+            results: flips::results(&trials, &self.design),
+            superseded: rows.count().saturating_sub(trials.len()),
+            other_models: 0,
+        }
     }
 
     fn trials(&self, arm_by_arm: bool) -> BTreeMap<String, &TrialRow> {

@@ -1,6 +1,6 @@
 //! The rows of `agent` and `experiment` runs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use optotype_chart::screen::Screen;
 use serde::{Deserialize, Serialize};
@@ -105,6 +105,14 @@ pub struct DamagedLedger {
     pub lines: Vec<usize>,
 }
 
+/// The place in a plan that a trial fills.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Slot<'a> {
+    pub task: &'a str,
+    pub repeat: usize,
+    pub arm: &'a str,
+}
+
 impl Episodes {
     /// The trial that counts for a task, repeat and arm: its first result, or its last error once
     /// `retries` are used up.
@@ -115,14 +123,36 @@ impl Episodes {
         arm: &str,
         retries: usize,
     ) -> Option<&TrialRow> {
-        let mut tries = self
+        let tries = self
             .rows
             .iter()
-            .filter(|row| row.repeat == repeat && row.task == task && row.arm == arm)
-            .filter(|row| row.trial.outcome != Outcome::Halted)
-            .enumerate();
-        let (_, row) =
-            tries.find(|(earlier, row)| !row.trial.outcome.is_error() || *earlier >= retries)?;
-        Some(row)
+            .filter(|row| row.repeat == repeat && row.task == task && row.arm == arm);
+        settling(tries, retries)
     }
+
+    /// Every trial that counts, from one pass over the rows.
+    pub fn all_settled(&self, retries: usize) -> HashMap<Slot<'_>, &TrialRow> {
+        let mut tries = HashMap::<Slot<'_>, Vec<&TrialRow>>::new();
+        for row in &self.rows {
+            let slot = Slot {
+                task: &row.task,
+                repeat: row.repeat,
+                arm: &row.arm,
+            };
+            tries.entry(slot).or_default().push(row);
+        }
+        tries
+            .into_iter()
+            .filter_map(|(slot, tries)| Some((slot, settling(tries.into_iter(), retries)?)))
+            .collect()
+    }
+}
+
+/// Of the tries at one slot, the one that counts.
+fn settling<'a>(tries: impl Iterator<Item = &'a TrialRow>, retries: usize) -> Option<&'a TrialRow> {
+    let (_, row) = tries
+        .filter(|row| row.trial.outcome != Outcome::Halted)
+        .enumerate()
+        .find(|(earlier, row)| !row.trial.outcome.is_error() || *earlier >= retries)?;
+    Some(row)
 }

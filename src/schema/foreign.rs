@@ -17,13 +17,34 @@ pub const AMOUNTS: [(&str, &[&str]); 3] = [
 /// Each task's last row, or `None` if it was skipped.
 pub type Results = BTreeMap<String, Option<Finished>>;
 
+/// One side of a comparison, and how many of its rows are no part of it.
+#[derive(Debug, Default)]
+pub struct Scoresheet {
+    pub results: Results,
+    /// Rows that a later row with the same id replaced.
+    pub superseded: usize,
+    /// Rows that do not name the model that was chosen.
+    pub other_models: usize,
+}
+
 #[derive(Debug)]
 pub struct Finished {
     pub passed: bool,
     /// Rows of one task, which are not independent, share it.
     pub cluster: Option<String>,
     pub stratum: Option<String>,
-    pub amounts: BTreeMap<&'static str, Amount>,
+    /// By name. A map would take several times the memory, in each of many rows.
+    pub amounts: Vec<(&'static str, Amount)>,
+}
+
+impl Finished {
+    /// `None` if the amount is not given, or cannot be read.
+    pub fn amount(&self, wanted: &str) -> Option<f64> {
+        match self.amounts.iter().find(|(name, _)| *name == wanted)? {
+            (_, Amount::Known(value)) => Some(*value),
+            (_, Amount::Unreadable(_)) => None,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq)]

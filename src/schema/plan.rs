@@ -241,7 +241,7 @@ impl Plan {
     pub fn tests(&self) -> Vec<Comparison> {
         let mut tests = vec![self.primary_comparison()];
         for form in self.forms() {
-            if let Form::Better(test) = form
+            if let Form::Better(test) | Form::BetterBy(test, _) = form
                 && !tests.iter().any(|known| known.is_same_test(&test))
             {
                 tests.push(test);

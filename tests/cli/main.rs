@@ -29,5 +29,6 @@ mod registration;
 mod released_api;
 mod secrets;
 mod shrink;
+mod statistics;
 mod stored;
 mod transport;

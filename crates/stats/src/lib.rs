@@ -16,12 +16,15 @@ mod summary;
 pub use distributions::t_critical;
 pub use estimate::Estimate;
 pub use line::Line;
-pub use p_value::{holm, written_p};
+pub use p_value::{holm, is_significant, stated_p, written_p};
 pub use paired::{PairCounts, clustered_difference, sign_flip_p};
 pub use power::{equivalence_power, mcnemar_power, pairs_for_power};
 pub use psychometric::{Tally, Threshold, ThresholdFit};
 pub use rate::Rate;
-pub use resampling::{FEWEST_TO_RESAMPLE, bootstrap, bootstrap_mean, jackknife_error};
+pub use resampling::{
+    FEWEST_TO_RESAMPLE, MOST_TO_RESAMPLE, Total, estimate_from_totals, estimate_mean,
+    jackknife_error, jackknife_mean,
+};
 pub use summary::{mean, median, quantile, quantile_interval};
 
 #[cfg(test)]

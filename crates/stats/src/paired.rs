@@ -5,6 +5,7 @@ use statrs::distribution::DiscreteCDF;
 
 use crate::distributions::{binomial, t_critical};
 use crate::estimate::Estimate;
+use crate::p_value::two_sided;
 use crate::rate::wilson;
 use crate::resampling::jackknife_error;
 
@@ -111,7 +112,7 @@ fn combined_margin(first: f64, second: f64, correlation: f64) -> f64 {
 pub(crate) fn mcnemar(only_a: usize, only_b: usize) -> f64 {
     let minority = only_a.min(only_b);
     let one_tail = binomial(0.5, only_a + only_b).cdf(minority as u64);
-    (2.0 * one_tail).min(1.0)
+    two_sided(one_tail)
 }
 
 /// The pooled difference, with the wider of Newcombe's interval and a leave-one-task-out t
@@ -181,5 +182,5 @@ pub fn sign_flip_p(tasks: &[PairCounts]) -> f64 {
             chances[total] = (chances[total] + with_lead) / 2.0;
         }
     }
-    (2.0 * chances.iter().sum::<f64>()).min(1.0)
+    two_sided(chances.iter().sum())
 }

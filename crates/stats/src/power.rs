@@ -3,6 +3,7 @@
 use statrs::distribution::{ContinuousCDF, Discrete, DiscreteCDF, Normal};
 
 use crate::distributions::{Z_95, binomial};
+use crate::p_value::is_significant;
 use crate::paired::mcnemar;
 
 /// The exact chance that McNemar's test rejects at `alpha`, when the arms pass independently at
@@ -19,7 +20,7 @@ pub fn mcnemar_power([rate_a, rate_b]: [f64; 2], pairs: usize, alpha: f64) -> f6
     let mut bound = 0;
     let mut power: f64 = 0.0;
     for count in 1..=pairs {
-        while 2 * bound < count && mcnemar(bound, count - bound) <= alpha {
+        while 2 * bound < count && is_significant(mcnemar(bound, count - bound), alpha) {
             bound += 1;
         }
         let rejects_for_b = chance_of_fewer(bound, only_a / discordance, count);

@@ -9,17 +9,102 @@ use crate::summary::{mean, quantile};
 
 const RESAMPLES: usize = 4000;
 pub const FEWEST_TO_RESAMPLE: usize = 5;
+/// With more tasks the jackknife stands in for the bootstrap. The two then all but agree, and it
+/// takes one pass over the tasks where the bootstrap takes thousands.
+pub const MOST_TO_RESAMPLE: usize = 1500;
 
-/// The mean of paired differences, by [`bootstrap`].
-pub fn bootstrap_mean(tasks: &[Vec<f64>], seed: u64) -> Option<Estimate> {
+/// What one task, or several together, add up to.
+pub trait Total: Copy + Default {
+    fn plus(self, other: Self) -> Self;
+    fn less(self, other: Self) -> Self;
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    amount: f64,
+    count: usize,
+}
+
+impl Sum {
+    fn of(values: &[f64]) -> Self {
+        Self {
+            amount: values.iter().sum(),
+            count: values.len(),
+        }
+    }
+
+    fn mean(self) -> Option<f64> {
+        (self.count > 0).then(|| self.amount / self.count as f64)
+    }
+}
+
+impl Total for Sum {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            amount: self.amount + other.amount,
+            count: self.count + other.count,
+        }
+    }
+
+    fn less(self, other: Self) -> Self {
+        Self {
+            amount: self.amount - other.amount,
+            count: self.count - other.count,
+        }
+    }
+}
+
+/// The mean of paired differences, with an interval over whole tasks. `None` with too few.
+pub fn estimate_mean(tasks: &[Vec<f64>], seed: u64) -> Option<Estimate> {
+    if tasks.len() > MOST_TO_RESAMPLE {
+        return jackknife_mean(tasks);
+    }
     bootstrap(tasks.len(), seed, |picked| {
         mean(picked.iter().flat_map(|&task| &tasks[task]).copied())
     })
 }
 
+/// The mean of paired differences, with a leave-one-task-out t interval. `None` with too few.
+pub fn jackknife_mean(tasks: &[Vec<f64>]) -> Option<Estimate> {
+    let sums: Vec<Sum> = tasks.iter().map(|values| Sum::of(values)).collect();
+    jackknife(&sums, Sum::mean)
+}
+
+/// A statistic of the tasks' total, with an interval over whole tasks. `None` with too few.
+pub fn estimate_from_totals<T: Total>(
+    tasks: &[T],
+    seed: u64,
+    statistic: impl Fn(T) -> Option<f64>,
+) -> Option<Estimate> {
+    if tasks.len() > MOST_TO_RESAMPLE {
+        return jackknife(tasks, statistic);
+    }
+    bootstrap(tasks.len(), seed, |picked| {
+        let picked = picked.iter().map(|&task| tasks[task]);
+        statistic(picked.fold(T::default(), T::plus))
+    })
+}
+
+fn jackknife<T: Total>(tasks: &[T], statistic: impl Fn(T) -> Option<f64>) -> Option<Estimate> {
+    if tasks.len() < FEWEST_TO_RESAMPLE {
+        return None;
+    }
+    let all = tasks.iter().copied().fold(T::default(), T::plus);
+    let value = statistic(all)?;
+    let leave_one_out: Option<Vec<f64>> = tasks
+        .iter()
+        .map(|&task| statistic(all.less(task)))
+        .collect();
+    let margin = t_critical(0.05, tasks.len() - 1) * jackknife_error(&leave_one_out?);
+    Some(Estimate {
+        value,
+        interval: [value - margin, value + margin],
+    })
+}
+
 /// A statistic of the tasks that it is given by number, with a percentile interval from resampling
 /// whole tasks. `None` with too few.
-pub fn bootstrap(
+fn bootstrap(
     tasks: usize,
     seed: u64,
     statistic: impl Fn(&[usize]) -> Option<f64>,
@@ -38,6 +123,8 @@ pub fn bootstrap(
             resampled.push(value);
         }
     }
+    // Each quantile sorts its own copy, which is quick once they are in order.
+    resampled.sort_unstable_by(f64::total_cmp);
     let tail = expanded_tail(tasks);
     Some(Estimate {
         value,

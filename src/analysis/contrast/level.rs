@@ -1,6 +1,6 @@
 //! One endpoint's level in one arm.
 
-use optotype_stats::{Estimate, Rate, bootstrap};
+use optotype_stats::{Estimate, Rate, estimate_from_totals};
 use serde::Serialize;
 
 use crate::analysis::endpoints::Measured;
@@ -47,7 +47,8 @@ fn share(tasks: &[Measured]) -> Option<Estimate> {
 }
 
 fn resampled_ratio(tasks: &[Measured], seed: u64) -> Option<Estimate> {
-    bootstrap(tasks.len(), seed, |picked| {
-        Measured::total(picked.iter().map(|&task| tasks[task])).ratio()
-    })
+    let mut ratio = estimate_from_totals(tasks, seed, Measured::ratio)?;
+    // No amount is negative, though a t interval can reach below zero.
+    ratio.interval[0] = ratio.interval[0].max(0.0);
+    Some(ratio)
 }

@@ -3,25 +3,22 @@
 
 use optotype_base::keywords;
 use optotype_stats::{
-    Estimate, FEWEST_TO_RESAMPLE, PairCounts, bootstrap, bootstrap_mean, clustered_difference,
-    sign_flip_p,
+    Estimate, FEWEST_TO_RESAMPLE, PairCounts, Total, clustered_difference, estimate_from_totals,
+    estimate_mean, sign_flip_p,
 };
 
 use crate::analysis::endpoints::Measured;
 use crate::schema::condition::Endpoint;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct BothArms {
     pub a: Measured,
     pub b: Measured,
 }
 
 impl BothArms {
-    fn total<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
-        Self {
-            a: Measured::total(parts.clone().map(|part| part.a)),
-            b: Measured::total(parts.map(|part| part.b)),
-        }
+    fn total(parts: &[Self]) -> Self {
+        parts.iter().copied().fold(Self::default(), Self::plus)
     }
 
     /// A's level and B's.
@@ -31,6 +28,22 @@ impl BothArms {
 
     fn is_per_trial(&self) -> bool {
         self.a.out_of == 1.0 && self.b.out_of == 1.0
+    }
+}
+
+impl Total for BothArms {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            a: self.a.plus(other.a),
+            b: self.b.plus(other.b),
+        }
+    }
+
+    fn less(self, other: Self) -> Self {
+        Self {
+            a: self.a.less(other.a),
+            b: self.b.less(other.b),
+        }
     }
 }
 
@@ -59,10 +72,7 @@ pub struct PairedAmounts {
 
 impl PairedAmounts {
     pub fn new(endpoint: Endpoint, by_task: Vec<Vec<BothArms>>, seed: u64) -> Self {
-        let task_totals = by_task
-            .iter()
-            .map(|pairs| BothArms::total(pairs.iter()))
-            .collect();
+        let task_totals = by_task.iter().map(|pairs| BothArms::total(pairs)).collect();
         Self {
             endpoint,
             by_task,
@@ -104,7 +114,7 @@ impl PairedAmounts {
             return clustered_difference(&self.yeses_by_task());
         }
         if self.by_task.iter().flatten().all(BothArms::is_per_trial) {
-            return bootstrap_mean(&self.gaps_by_task(), self.seed);
+            return estimate_mean(&self.gaps_by_task(), self.seed);
         }
         let gap = self.resampled(|a, b| b - a)?;
         let has_width = gap.interval[0] < gap.interval[1];
@@ -113,7 +123,7 @@ impl PairedAmounts {
 
     /// B over A, less one. `None` where A has nothing.
     pub fn relative(&self) -> Option<Estimate> {
-        let (level_a, _) = BothArms::total(self.task_totals.iter()).levels()?;
+        let (level_a, _) = BothArms::total(&self.task_totals).levels()?;
         if level_a <= 0.0 {
             return None;
         }
@@ -122,7 +132,7 @@ impl PairedAmounts {
         let change = |share: f64| share / (1.0 - share) - 1.0;
         Some(Estimate {
             value: change(share.value),
-            interval: share.interval.map(change),
+            interval: share.interval.map(|end| change(end.clamp(0.0, 1.0))),
         })
     }
 
@@ -170,8 +180,8 @@ impl PairedAmounts {
         if bearing_on_a.min(bearing_on_b) < FEWEST_TO_RESAMPLE {
             return None;
         }
-        bootstrap(totals.len(), self.seed, |picked| {
-            let (a, b) = BothArms::total(picked.iter().map(|&task| &totals[task])).levels()?;
+        estimate_from_totals(totals, self.seed, |total| {
+            let (a, b) = total.levels()?;
             Some(statistic(a, b))
         })
     }

@@ -20,6 +20,22 @@ fn one_event_gives_no_interval_however_many_tasks_had_none() {
 }
 
 #[test]
+fn a_large_samples_relative_change_has_the_delta_methods_interval() {
+    let tasks = 4000;
+    let pair = |task: usize| BothArms {
+        a: Measured::counted(4, 10),
+        b: Measured::counted(1 + 2 * (task % 2), 10),
+    };
+    let by_task = (0..tasks).map(|task| vec![pair(task)]).collect();
+    let amounts = PairedAmounts::new(Endpoint::Repeats, by_task, 1);
+    // A is always 4, and B is 2 with a standard deviation of 1.
+    let margin = 1.96 / 4.0 / (tasks as f64).sqrt();
+    let [low, high] = amounts.relative().unwrap().interval;
+    assert!((low - (-0.5 - margin)).abs() < 1e-4, "{low}");
+    assert!((high - (-0.5 + margin)).abs() < 1e-4, "{high}");
+}
+
+#[test]
 fn no_test_calls_a_difference_in_more_than_4_of_20_a_a_experiments() {
     // At a true rate of 5%, more than 4 of 20 comes up about 3 times in 1,000.
     assert_differences_called(20, 0..=4);

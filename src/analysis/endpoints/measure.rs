@@ -1,5 +1,7 @@
 //! What one trial contributes to each endpoint.
 
+use optotype_stats::Total;
+
 use crate::schema::action::Action;
 use crate::schema::condition::Endpoint;
 use crate::schema::trial::{Outcome, Trial};
@@ -31,12 +33,7 @@ impl Measured {
     }
 
     pub fn total(parts: impl IntoIterator<Item = Self>) -> Self {
-        let mut total = Self::default();
-        for part in parts {
-            total.amount += part.amount;
-            total.out_of += part.out_of;
-        }
-        total
+        parts.into_iter().fold(Self::default(), Self::plus)
     }
 
     pub fn is_yes(self) -> bool {
@@ -46,6 +43,22 @@ impl Measured {
     /// `None` if it is out of nothing.
     pub fn ratio(self) -> Option<f64> {
         (self.out_of > 0.0).then(|| self.amount / self.out_of)
+    }
+}
+
+impl Total for Measured {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            amount: self.amount + other.amount,
+            out_of: self.out_of + other.out_of,
+        }
+    }
+
+    fn less(self, other: Self) -> Self {
+        Self {
+            amount: self.amount - other.amount,
+            out_of: self.out_of - other.out_of,
+        }
     }
 }
 

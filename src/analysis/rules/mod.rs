@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use optotype_stats::{Estimate, written_p};
+use optotype_stats::{Estimate, is_significant, stated_p};
 use serde::Serialize;
 
 use crate::analysis::arms::Pairs;
@@ -14,8 +14,6 @@ use crate::schema::plan::Plan;
 
 /// Resampling fewer tasks than this, all alike, gives an interval of no width that means nothing.
 const FEWEST_ALIKE: usize = 30;
-/// The level that matches a 95% interval.
-const INTERVAL_ALPHA: f64 = 0.05;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Judged {
@@ -52,6 +50,33 @@ impl Ruling {
     }
 }
 
+/// A registered test, seen from the arm that is claimed to be better.
+struct Tested {
+    wins: usize,
+    losses: usize,
+    p_holm: f64,
+}
+
+impl Tested {
+    fn of(claimed: &Comparison, test: &Contrast) -> Self {
+        let is_same_order = test.comparison.arms == claimed.arms;
+        let wins = if is_same_order {
+            test.only_b
+        } else {
+            test.only_a
+        };
+        Self {
+            wins,
+            losses: test.only_a + test.only_b - wins,
+            p_holm: test.p_holm.unwrap_or(test.p),
+        }
+    }
+
+    fn shows_better(&self, alpha: f64) -> bool {
+        is_significant(self.p_holm, alpha) && self.wins > self.losses
+    }
+}
+
 pub fn judge(claim: &Claim, plan: &Plan, pairs: &Pairs<'_>, tests: &[Contrast]) -> Judged {
     let rulings: Vec<Ruling> = claim
         .when
@@ -77,12 +102,32 @@ fn rule_on(condition: &Condition, plan: &Plan, pairs: &Pairs<'_>, tests: &[Contr
     match form {
         Form::Count(arm) => counted(condition, pairs, arm, stratum),
         Form::Better(claimed) => better(&claimed, tests, plan.alpha),
-        Form::BetterBy(claimed, share) => better_by(&claimed, &pairs.amounts(&claimed), share),
+        Form::BetterBy(claimed, share) => match registered(&claimed, tests) {
+            Some(test) => better_by(&in_order(&claimed, test, pairs), share, plan.alpha),
+            None => Ruling::by_count(None, "no pairs".into()),
+        },
         Form::Same(claimed, margin) => same(&claimed, &pairs.amounts(&claimed), margin),
         Form::Level(arm, endpoint, bounds) => {
             let level = pairs.level(arm, stratum, endpoint);
             level_within(&level, arm, endpoint, bounds)
         }
+    }
+}
+
+fn registered<'a>(claimed: &Comparison, tests: &'a [Contrast]) -> Option<&'a Contrast> {
+    tests
+        .iter()
+        .find(|test| test.comparison.is_same_test(claimed))
+}
+
+/// A registered test's figures, with the arms in the order of the claim.
+fn in_order(claimed: &Comparison, test: &Contrast, pairs: &Pairs<'_>) -> Contrast {
+    if test.comparison == *claimed {
+        return test.clone();
+    }
+    Contrast {
+        p_holm: test.p_holm,
+        ..pairs.contrast(claimed)
     }
 }
 
@@ -128,25 +173,26 @@ fn same(claimed: &Comparison, amounts: &PairedAmounts, margin: f64) -> Ruling {
     Ruling::by_interval(holds, format!("{endpoint}, {b} less {a}: {written}"))
 }
 
-fn better_by(claimed: &Comparison, amounts: &PairedAmounts, share: f64) -> Ruling {
+fn better_by(test: &Contrast, share: f64, alpha: f64) -> Ruling {
+    let claimed = &test.comparison;
     let [a, b] = &claimed.arms;
     let endpoint = claimed.endpoint;
-    let relative = amounts.relative();
-    let test = amounts.test();
+    let relative = test.relative;
+    let tested = Tested::of(claimed, test);
     let clears_share =
         relative.and_then(|change| inside(improvement(change, endpoint), [share, f64::MAX]));
     let arms_ever_differ = test.only_a + test.only_b > 0;
     let holds = match clears_share {
         // A change in a handful of tasks can have a narrow interval, so the exact test must agree.
-        Some(true) if test.p <= INTERVAL_ALPHA => Some(true),
-        Some(false) if arms_ever_differ || amounts.tasks() >= FEWEST_ALIKE => Some(false),
+        Some(true) if tested.shows_better(alpha) => Some(true),
+        Some(false) if arms_ever_differ || test.tasks >= FEWEST_ALIKE => Some(false),
         _ => None,
     };
     let written = written_estimate(relative, Unit::Percent);
-    let p = written_p(test.p);
+    let p = stated_p(tested.p_holm);
     Ruling::by_interval(
         holds,
-        format!("{endpoint}, {b} against {a}: {written}, p = {p}"),
+        format!("{endpoint}, {b} against {a}: {written}, {p}"),
     )
 }
 
@@ -159,32 +205,28 @@ fn improvement(change: Estimate, endpoint: Endpoint) -> [f64; 2] {
 }
 
 fn better(claimed: &Comparison, tests: &[Contrast], alpha: f64) -> Ruling {
-    let registered = tests
-        .iter()
-        .find(|test| test.comparison.is_same_test(claimed) && test.pairs > 0);
-    let Some(test) = registered else {
+    let Some(test) = registered(claimed, tests).filter(|test| test.pairs > 0) else {
         return Ruling::by_count(None, "no pairs".into());
     };
-    let is_same_order = test.comparison.arms == claimed.arms;
-    let wins = if is_same_order {
-        test.only_b
-    } else {
-        test.only_a
-    };
-    let losses = test.only_a + test.only_b - wins;
-    let p = test.p_holm.unwrap_or(test.p);
+    let tested = Tested::of(claimed, test);
     let evidence = format!(
-        "{} better in {wins}, worse in {losses}, p = {}",
+        "{} better in {}, worse in {}, {}",
         claimed.arms[1],
-        written_p(p)
+        tested.wins,
+        tested.losses,
+        stated_p(tested.p_holm)
     );
-    Ruling::by_count(Some(p <= alpha && wins > losses), evidence)
+    Ruling::by_count(Some(tested.shows_better(alpha)), evidence)
 }
 
 fn counted(condition: &Condition, pairs: &Pairs<'_>, arm: &str, stratum: &str) -> Ruling {
     let passed = pairs.passed(arm, stratum);
+    let missing = pairs.missing(stratum);
     let at_worst = passed.k;
-    let at_best = passed.k + pairs.missing(stratum);
+    let at_best = passed.k + missing;
+    let planned = (passed.n + missing) as f64;
+    let worst_rate = at_worst as f64 / planned;
+    let best_rate = at_best as f64 / planned;
     let mut bounds_met = Vec::new();
     if let Some(least) = condition.at_least {
         bounds_met.push(settled(at_worst >= least, at_best >= least));
@@ -193,16 +235,16 @@ fn counted(condition: &Condition, pairs: &Pairs<'_>, arm: &str, stratum: &str) -
         bounds_met.push(settled(at_worst <= most, at_best <= most));
     }
     if let Some(least) = condition.rate_at_least {
-        bounds_met.push(passed.value.map(|rate| rate >= least));
+        bounds_met.push(settled(worst_rate >= least, best_rate >= least));
     }
     if let Some(most) = condition.rate_at_most {
-        bounds_met.push(passed.value.map(|rate| rate <= most));
+        bounds_met.push(settled(worst_rate <= most, best_rate <= most));
     }
     let evidence = format!("{arm} passed {}/{} {stratum}", passed.k, passed.n);
     Ruling::by_count(all_of(&bounds_met), evidence)
 }
 
-/// A count is settled only if it would stand however the missing pairs had come out.
+/// A count or a rate is settled only if it would stand however the missing pairs had come out.
 fn settled(if_all_failed: bool, if_all_passed: bool) -> Option<bool> {
     (if_all_failed == if_all_passed).then_some(if_all_failed)
 }

@@ -52,7 +52,8 @@ fn fell(tasks: usize, kept: f64) -> Option<bool> {
         by_task.push(vec![BothArms { a, b }]);
     }
     let amounts = PairedAmounts::new(Endpoint::Repeats, by_task, 1);
-    better_by(&comparison(Endpoint::Repeats), &amounts, 0.3).holds
+    let test = Contrast::of(&comparison(Endpoint::Repeats), &amounts);
+    better_by(&test, 0.3, 0.05).holds
 }
 
 #[test]

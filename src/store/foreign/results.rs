@@ -7,31 +7,54 @@ use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{MEGABYTE, composed, read_text};
 use optotype_base::pattern;
 
-use crate::schema::foreign::{AMOUNTS, Amount, Finished, Results};
-use crate::store::foreign::rows::{self, Row};
+use super::row::{Row, says_skipped, truth};
+use super::{csv_rows, json_rows};
+use crate::schema::foreign::{AMOUNTS, Amount, Finished, Scoresheet};
 
 const MOST_BYTES: u64 = 256 * MEGABYTE;
 
 /// `model` picks one model's rows from a file that holds several.
-pub fn read(path: &Path, model: Option<&str>) -> Result<Results> {
+pub fn read(path: &Path, model: Option<&str>) -> Result<Scoresheet> {
     parse(&read_text(path, MOST_BYTES)?, model).at(path)
 }
 
-fn parse(text: &str, wanted_model: Option<&str>) -> Result<Results> {
-    let rows = rows::parse(text)?;
-    let mut results = Results::new();
-    let mut model_of_task = BTreeMap::new();
-    for row in &rows {
-        let place = &row.place;
+fn parse(text: &str, wanted_model: Option<&str>) -> Result<Scoresheet> {
+    let mut reading = Reading {
+        wanted_model,
+        model_of_task: BTreeMap::new(),
+        sheet: Scoresheet::default(),
+    };
+    if json_rows::is_json(text) {
+        json_rows::read(text, &mut |row| reading.add(row))?;
+    } else {
+        csv_rows::read(text, &mut |row| reading.add(row))?;
+    }
+    if reading.sheet.results.is_empty() {
+        let for_model = wanted_model.map_or(String::new(), |model| format!(" for `{model}`"));
+        reject!("it has no results{for_model}; it needs rows with `task_id` and `passed`");
+    }
+    Ok(reading.sheet)
+}
+
+struct Reading<'a> {
+    wanted_model: Option<&'a str>,
+    model_of_task: BTreeMap<String, String>,
+    sheet: Scoresheet,
+}
+
+impl Reading<'_> {
+    fn add(&mut self, row: &Row<'_>) -> Result<()> {
+        let place = row.place;
         let task = composed(row.field("taskid"));
         if task.is_empty() {
             reject!("{place} has no `task_id`; give it one, or remove it");
         }
         let model = row.field("model");
-        if wanted_model.is_some_and(|wanted| wanted != model) {
-            continue;
+        if self.wanted_model.is_some_and(|wanted| wanted != model) {
+            self.sheet.other_models += 1;
+            return Ok(());
         }
-        if let Some(other) = model_of_task.insert(task.clone(), model)
+        if let Some(other) = self.model_of_task.insert(task.clone(), model.to_owned())
             && other != model
         {
             reject!(
@@ -40,17 +63,15 @@ fn parse(text: &str, wanted_model: Option<&str>) -> Result<Results> {
             );
         }
         let finished = finished(row, &task)?;
-        results.insert(task, finished);
+        if self.sheet.results.insert(task, finished).is_some() {
+            self.sheet.superseded += 1;
+        }
+        Ok(())
     }
-    if results.is_empty() {
-        let for_model = wanted_model.map_or(String::new(), |model| format!(" for `{model}`"));
-        reject!("it has no results{for_model}; it needs rows with `task_id` and `passed`");
-    }
-    Ok(results)
 }
 
 /// `None` if the task was skipped.
-fn finished(row: &Row, task: &str) -> Result<Option<Finished>> {
+fn finished(row: &Row<'_>, task: &str) -> Result<Option<Finished>> {
     if is_skipped(row)? {
         return Ok(None);
     }
@@ -63,28 +84,27 @@ fn finished(row: &Row, task: &str) -> Result<Option<Finished>> {
     }))
 }
 
-fn is_skipped(row: &Row) -> Result<bool> {
-    if row.field("passed").to_lowercase().starts_with("skip") {
+fn is_skipped(row: &Row<'_>) -> Result<bool> {
+    if says_skipped(row.field("passed")) {
         return Ok(true);
     }
     Ok(!row.field("skipped").is_empty() && flag(row, "skipped")?)
 }
 
-fn flag(row: &Row, name: &str) -> Result<bool> {
-    match row.field(name).to_lowercase().as_str() {
-        "true" | "1" | "1.0" | "1,0" | "1.00" | "yes" | "y" | "pass" | "passed" | "wahr"
-        | "vrai" | "verdadero" => Ok(true),
-        "false" | "0" | "0.0" | "0,0" | "0.00" | "no" | "n" | "fail" | "failed" | "falsch"
-        | "faux" | "falso" => Ok(false),
-        other => reject!(
-            "{}: `{name}` is `{other}`; write true or false, or set `skipped` to true",
-            row.place
+fn flag(row: &Row<'_>, name: &str) -> Result<bool> {
+    let text = row.field(name);
+    match truth(text) {
+        Some(flag) => Ok(flag),
+        None => reject!(
+            "{}: `{name}` is `{}`; write true or false, or set `skipped` to true",
+            row.place,
+            text.to_lowercase()
         ),
     }
 }
 
-fn amounts(row: &Row, task: &str) -> BTreeMap<&'static str, Amount> {
-    let mut amounts = BTreeMap::new();
+fn amounts(row: &Row<'_>, task: &str) -> Vec<(&'static str, Amount)> {
+    let mut amounts = Vec::with_capacity(AMOUNTS.len());
     for (name, columns) in AMOUNTS {
         let mut cells = columns.iter().map(|column| row.field(column));
         let Some(text) = cells.find(|text| !text.is_empty()) else {
@@ -94,7 +114,7 @@ fn amounts(row: &Row, task: &str) -> BTreeMap<&'static str, Amount> {
             Some(value) => Amount::Known(value),
             None => Amount::Unreadable(format!("`{task}` has `{text}`")),
         };
-        amounts.insert(name, amount);
+        amounts.push((name, amount));
     }
     amounts
 }
@@ -119,6 +139,7 @@ mod tests {
     fn passes(text: &str, model: Option<&str>) -> BTreeMap<String, Option<bool>> {
         parse(text, model)
             .unwrap()
+            .results
             .into_iter()
             .map(|(task, row)| (task, row.map(|row| row.passed)))
             .collect()
@@ -169,6 +190,19 @@ mod tests {
         let two_models = "task_id,model,passed\na,x,1\na,y,0";
         assert!(error(two_models, None).contains("--model-a"));
         assert_eq!(passes(two_models, Some("x"))["a"], Some(true));
+    }
+
+    #[test]
+    fn a_quoted_cell_may_run_over_several_lines() {
+        for text in [
+            "task_id,passed,note\na,1,\"one,\n\"\"two\"\", and\nwell, no\"\nb,0,5\" wide",
+            "task_id,note,passed\na,\"one\ntwo, three\" ,1\nb,,0",
+            "note,task_id,passed\n\"one\ntwo\",a,1\n,b,0",
+            "\"A long\ntitle\"\ntask_id,passed,\"any\nnote\"\na,1\nb,0",
+        ] {
+            let expected = [("a".into(), Some(true)), ("b".into(), Some(false))];
+            assert_eq!(passes(text, None), expected.into(), "{text}");
+        }
     }
 
     /// How a spreadsheet may write a failure and a pass.

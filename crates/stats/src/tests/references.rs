@@ -98,7 +98,7 @@ fn the_bootstrap_matches_scipy() {
     let tasks = gaps.map(|gap| vec![gap]);
     // SciPy's percentile interval at the expanded level of 97.85%. 4,000 resamples leave an error
     // of about 0.1.
-    let estimate = bootstrap_mean(&tasks, 1).unwrap();
+    let estimate = estimate_mean(&tasks, 1).unwrap();
     assert_all_close(&estimate.interval, &[2.08, 7.17], 0.2);
-    assert!(bootstrap_mean(&tasks[..4], 1).is_none());
+    assert!(estimate_mean(&tasks[..4], 1).is_none());
 }
