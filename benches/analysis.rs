@@ -1,6 +1,6 @@
 //! What `compare` and `experiment verdict` cost on large inputs, which are made up here.
 //!
-//! It needs GNU time. `OPTOTYPE_BENCH_OTHER` may name another build, to be measured beside this one.
+//! It needs GNU time. `OPTOTYPE_BENCH_OTHER` may name another build to measure beside this one.
 
 // The command-line tests' support, of which only a part is needed here.
 #[allow(dead_code)]
