@@ -58,7 +58,7 @@ fn result_files(strata: usize) -> Scratch {
 }
 
 /// Every arm is tested against the first, on passes and on tokens.
-fn experiment(repeats: usize, strata: usize) -> Scratch {
+fn against_the_first() -> Vec<Value> {
     let mut claims = Vec::new();
     for arm in 1..ARMS {
         let name = format!("arm{arm}");
@@ -67,6 +67,29 @@ fn experiment(repeats: usize, strata: usize) -> Scratch {
             json!({"better": name, "than": "arm0", "endpoint": "tokens", "by_at_least": 0.1});
         claims.push(json!({"name": name, "when": [passes, tokens]}));
     }
+    claims
+}
+
+/// Every arm is tested against every other, on four endpoints.
+fn all_against_all() -> Vec<Value> {
+    let mut claims = Vec::new();
+    for arm in 1..ARMS {
+        for other in 0..arm {
+            let conditions = ["passed", "steps", "tokens", "seconds"].map(|endpoint| {
+                json!({
+                    "better": format!("arm{arm}"),
+                    "than": format!("arm{other}"),
+                    "endpoint": endpoint,
+                    "by_at_least": 0.1,
+                })
+            });
+            claims.push(json!({"name": format!("{arm} over {other}"), "when": conditions}));
+        }
+    }
+    claims
+}
+
+fn experiment(repeats: usize, strata: usize, claims: &[Value]) -> Scratch {
     let shape = Shape {
         arms: ARMS,
         tasks: PAIRS / repeats,
@@ -142,8 +165,11 @@ fn main() {
         let case = format!("`verdict`: {ARMS} arms, {tasks} tasks x {repeats}, strata: {strata}");
         measure(
             &case,
-            &experiment(repeats, strata),
+            &experiment(repeats, strata, &against_the_first()),
             "experiment verdict run",
         );
     }
+    let case = format!("`verdict`: {ARMS} arms, {PAIRS} tasks x 1, all against all");
+    let scratch = experiment(1, 1, &all_against_all());
+    measure(&case, &scratch, "experiment verdict run");
 }
