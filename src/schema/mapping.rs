@@ -201,7 +201,25 @@ impl Mapping {
         mapping.checked().at(&path)
     }
 
+    /// A variable keeps its spelling if a tool uses that. Otherwise it answers to its name in lower
+    /// case, which is how the hashes in registrations spell it.
+    fn settle_variable_names(&mut self) {
+        let calls = self.tools.calls();
+        let used: Vec<String> = calls.flat_map(|(call, _)| call.placeholders()).collect();
+        let written: Vec<String> = self.variables.keys().cloned().collect();
+        for name in written {
+            let lowercase = name.to_lowercase();
+            if !used.contains(&name)
+                && !self.variables.contains_key(&lowercase)
+                && let Some(variable) = self.variables.remove(&name)
+            {
+                self.variables.insert(lowercase, variable);
+            }
+        }
+    }
+
     fn checked(mut self) -> Result<Self> {
+        self.settle_variable_names();
         for (call, known) in self.tools.calls() {
             for name in call.placeholders() {
                 if !known.contains(&name.as_str()) && !self.variables.contains_key(&name) {
@@ -323,5 +341,38 @@ fn mask_argument(names: &[&str], argument: &mut Value) {
             }
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_variable(name: &str, used_as: &str) -> Result<Mapping> {
+        let text = format!(
+            "[tools]\n\
+             open = {{ tool = 'go', arguments = {{ url = '{{url}}', On = '{{{used_as}}}' }} }}\n\
+             screenshot = {{ tool = 'look' }}\n\
+             [variables.{name}]\n\
+             Tool = 'list'\n\
+             pattern = '(.+)'"
+        );
+        MAPPING.parse_toml::<Mapping>(&text)?.checked()
+    }
+
+    #[test]
+    fn a_variable_keeps_the_letter_case_in_which_it_is_used() {
+        let mapping = with_variable("deviceId", "deviceId").unwrap();
+        assert_eq!(mapping.variables["deviceId"].tool, "list");
+        assert!(with_variable("deviceId", "DEVICEID").is_err());
+    }
+
+    #[test]
+    fn a_variable_used_in_lower_case_or_not_at_all_is_hashed_in_lower_case() {
+        for used_as in ["deviceid", "url"] {
+            let mixed = with_variable("DeviceId", used_as).unwrap();
+            let lowercase = with_variable("deviceid", used_as).unwrap();
+            assert_eq!(mixed.hash(), lowercase.hash());
+        }
     }
 }

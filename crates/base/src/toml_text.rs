@@ -33,17 +33,26 @@ fn with_lowercase_keys(value: &toml::Value) -> Result<toml::Value> {
 fn table_with_lowercase_keys(table: &toml::Table) -> Result<toml::Table> {
     let mut lowercased = toml::Table::new();
     for (key, value) in table {
-        // The names of a tool's arguments are another program's, and keep their case.
-        let value = if key.eq_ignore_ascii_case("arguments") {
-            value.clone()
-        } else {
-            with_lowercase_keys(value)?
+        let value = match (key.to_lowercase().as_str(), value) {
+            // The names of a tool's arguments are another program's, and keep their case.
+            ("arguments", _) => value.clone(),
+            ("variables", toml::Value::Table(named)) => keeping_names(named)?.into(),
+            _ => with_lowercase_keys(value)?,
         };
         if lowercased.insert(key.to_lowercase(), value).is_some() {
             reject!("the key `{key}` is given twice, in different letter case; keep one");
         }
     }
     Ok(lowercased)
+}
+
+/// For a table whose keys are names that the user chose.
+fn keeping_names(table: &toml::Table) -> Result<toml::Table> {
+    let mut named = toml::Table::new();
+    for (name, value) in table {
+        named.insert(name.clone(), with_lowercase_keys(value)?);
+    }
+    Ok(named)
 }
 
 #[cfg(test)]
