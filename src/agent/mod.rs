@@ -7,6 +7,7 @@ mod boxes;
 mod cover;
 mod episode;
 mod executor;
+pub mod fit;
 mod history;
 mod live_trial;
 mod observation;

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use optotype_base::error::{Error, Result, reject};
+use optotype_base::error::{AtPath, Error, Result, reject};
 use optotype_base::files::{MEGABYTE, read_text};
-use optotype_base::geom::Size;
 use optotype_chart::screen::Screen;
-use serde::Deserialize;
+use optotype_image::ImagePath;
 use serde_json::{Value, json};
 
 use super::connector::{Connector, RealConnector};
@@ -17,6 +16,7 @@ use super::options::{
 };
 use super::progress::note;
 use super::schedule::ScheduledTrial;
+use crate::agent::fit::{Fit, Pointer};
 use crate::analysis::calibration::Calibration;
 use crate::analysis::endpoints::{FailedAt, failed_at};
 use crate::device::{DeviceAccess, Site};
@@ -27,7 +27,6 @@ use crate::schema::delivery::Delivery;
 use crate::schema::device::Capture;
 use crate::schema::episodes::AgentSetup;
 use crate::schema::noise::Noise;
-use crate::schema::pointing::ClickCorrection;
 use crate::schema::policy::PolicyName;
 use crate::schema::task::Definition;
 use crate::schema::trial::Trial;
@@ -99,7 +98,7 @@ pub fn run_with(options: &AgentOptions, connector: &dyn Connector) -> Result<Age
         );
     }
 
-    let runner = options.connect(connector, &setup)?;
+    let mut runner = options.connect(connector, &setup)?;
     if setup.arm.calibration.is_some() && runner.screen() != setup.screen {
         reject!(
             "--calibration needs the device's own screen; give --screen {}",
@@ -107,6 +106,8 @@ pub fn run_with(options: &AgentOptions, connector: &dyn Connector) -> Result<Age
         );
     }
     setup.screen = runner.screen();
+    options.confirm_fit(&setup, &mut runner)?;
+    runner.check_tasks(&[&task])?;
 
     let folder = destination.claim(&setup)?;
     let earlier = load_episodes(&folder)?.rows;
@@ -208,11 +209,7 @@ impl AgentOptions {
             .path
             .settings_for(&delivery, &device, usual_edges, edition)?;
         let path = only_setting(&settings, "agent")?;
-        let calibration = match &self.calibration {
-            Some(run) => Some(correction_at(run, path.output_size(screen.pixels()))?),
-            None => None,
-        };
-        let arm = Arm {
+        let mut arm = Arm {
             name: "agent".into(),
             path: if self.no_image { None } else { Some(path) },
             boxes: self.boxes,
@@ -220,11 +217,51 @@ impl AgentOptions {
             protocol: self.protocol,
             policy,
             noise: noise.transpose()?,
-            calibration,
+            calibration: None,
             device,
         };
+        arm.calibration = self.fit(&arm, path, screen)?.map(|fit| fit.correction);
         arm.validate()?;
         Ok(arm)
+    }
+
+    fn fit(&self, arm: &Arm, path: ImagePath, screen: Screen) -> Result<Option<Fit>> {
+        let Some(run) = &self.calibration else {
+            return Ok(None);
+        };
+        let pointer = Pointer {
+            model: &arm.model,
+            screen,
+            path,
+            is_served: arm.delivery() == Delivery::Server,
+        };
+        pointer.fit_in(&read_calibration(run)?).at(run).map(Some)
+    }
+
+    /// The size of a server's image is measured, since it need not be the one asked for.
+    fn confirm_fit(&self, setup: &AgentSetup, runner: &mut TrialRunner<'_>) -> Result<()> {
+        let Some(path) = setup.arm.path else {
+            return Ok(());
+        };
+        let Some(fit) = self.fit(&setup.arm, path, setup.screen)? else {
+            return Ok(());
+        };
+        if !fit.names_its_origin {
+            note("The calibration does not name its model and screen, so they are not checked.");
+        }
+        if setup.arm.delivery() != Delivery::Server {
+            return Ok(());
+        }
+        match runner.captured_size()? {
+            Some(sent) if sent != fit.sent => reject!(
+                "the fit of --calibration was made at {}, but the server sends {sent}; \
+                 run calibrate with this server and --max-edge",
+                fit.sent
+            ),
+            Some(_) => {}
+            None => note("The server sent no image, so the calibration's size is not checked."),
+        }
+        Ok(())
     }
 
     fn connect<'a>(
@@ -283,24 +320,11 @@ fn task_on_page(url: &str, instruction: &str) -> Result<Task> {
     })
 }
 
-/// A provider's shrinking depends on the size sent, so only a fit at this very size will do.
-fn correction_at(run: &Path, sent: Size) -> Result<ClickCorrection> {
-    // A folder is brought into the form of the saved JSON, so that both are read alike.
-    let result: Value = if run.is_dir() {
+/// A folder is brought into the form of the saved JSON, so that both are read alike.
+fn read_calibration(run: &Path) -> Result<Value> {
+    if run.is_dir() {
         let stored = load_calibration(&RunFolder::read(run)?)?;
-        json!(Calibration::of(&stored))
-    } else {
-        serde_json::from_str(&read_text(run, 64 * MEGABYTE)?).unwrap_or_default()
-    };
-    for setting in result["settings"].as_array().into_iter().flatten() {
-        if setting["sent"] == json!(sent)
-            && let Ok(correction) = ClickCorrection::deserialize(&setting["pointing"])
-        {
-            return Ok(correction);
-        }
+        return Ok(json!(Calibration::of(&stored)));
     }
-    reject!(
-        "{} has no pointing fit at {sent}; run calibrate with this --screen and --max-edge",
-        run.display()
-    )
+    Ok(serde_json::from_str(&read_text(run, 64 * MEGABYTE)?).unwrap_or_default())
 }

@@ -2,21 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use optotype_base::error::{Error, Result};
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::geom::Size;
 use optotype_chart::screen::Screen;
+use optotype_image::Encoded;
 
 use super::connector::Connector;
-use super::progress::Progress;
+use super::progress::{Progress, note};
 use super::schedule::ScheduledTrial;
 use super::spending::remaining_budget;
 use crate::agent::Episode;
-use crate::device::Device;
+use crate::device::{Device, Site};
 use crate::editions::Edition;
 use crate::model::{Caller, Model};
 use crate::schema::arm::{Arm, LoopRules};
 use crate::schema::cost::{Limits, Prices};
 use crate::schema::delivery::Delivery;
-use crate::schema::device::DeviceSpec;
+use crate::schema::device::{Capture, DeviceSpec};
 use crate::schema::episodes::{Episodes, Event, TrialRow};
 use crate::schema::model::ModelSpec;
 use crate::schema::provider::{ProviderRules, Rule};
@@ -25,6 +27,7 @@ use crate::schema::time::now;
 use crate::schema::trial::Outcome;
 use crate::store::{ATTEMPTS, EVENTS, RunFolder, TRIALS, load_episodes};
 use crate::task::Task;
+use crate::task::preflight::{doubtful_pages, has_scripts, require_sound_scripts};
 
 /// After this many device errors in a row, the browser or the task's site is taken to be broken.
 const DEVICE_ERRORS_BEFORE_GIVING_UP: usize = 4;
@@ -66,6 +69,7 @@ pub struct TrialRunner<'a> {
     screen: Screen,
     limits: Limits,
     attempts: u32,
+    tasks_are_checked: bool,
 }
 
 struct ConnectedArm {
@@ -114,6 +118,7 @@ impl<'a> TrialRunner<'a> {
             devices,
             limits: calls.limits,
             attempts: calls.attempts,
+            tasks_are_checked: false,
         })
     }
 
@@ -121,8 +126,74 @@ impl<'a> TrialRunner<'a> {
         self.screen
     }
 
+    /// The size of the first arm's screenshots as its device sends them, if it sends one.
+    pub fn captured_size(&mut self) -> Result<Option<Size>> {
+        let device = self.devices.for_arm(&self.arms[0].arm)?;
+        device.reset(Site::Empty)?;
+        let image = Encoded::sniff(device.screenshot()?.file);
+        Ok(image.ok().map(|image| image.size))
+    }
+
+    /// Refuses a task whose script does not compile, or whose start page does not load.
+    pub fn check_tasks(&mut self, tasks: &[&Task]) -> Result<()> {
+        if tasks.iter().any(|task| has_scripts(task)) {
+            self.check_scripts(tasks)?;
+        }
+        self.check_start_pages(tasks)?;
+        self.tasks_are_checked = true;
+        Ok(())
+    }
+
+    fn check_scripts(&mut self, tasks: &[&Task]) -> Result<()> {
+        let arm = &self.arms[0].arm;
+        if arm.device.capture() == Capture::Chromium {
+            return require_sound_scripts(tasks, self.devices.for_arm(arm)?);
+        }
+        // A phone or a server is left alone. With no Chromium here, each trial compiles its own.
+        let connector = self.devices.connector;
+        match connector.device(&DeviceSpec::default(), None, None) {
+            Ok(mut browser) => require_sound_scripts(tasks, &mut *browser),
+            Err(_) => Ok(()),
+        }
+    }
+
+    fn check_start_pages(&mut self, tasks: &[&Task]) -> Result<()> {
+        let arm = &self.arms[0].arm;
+        for page in doubtful_pages(tasks)? {
+            match arm.device.capture() {
+                Capture::Chromium => page.require_loads_in(self.devices.for_arm(arm)?)?,
+                Capture::Mcp if page.is_on_this_machine() && page.status.is_some() => {
+                    reject!("{}", page.described())
+                }
+                // The device may have a network or a login that this machine lacks.
+                _ => note(&format!(
+                    "Unless the device gets another answer, {}.",
+                    page.described()
+                )),
+            }
+        }
+        Ok(())
+    }
+
+    /// The tasks that have a trial still to run.
+    fn open_tasks<'t>(&self, agenda: &Agenda<'t>, episodes: &Episodes) -> Vec<&'t Task> {
+        let mut open = BTreeMap::new();
+        for trial in &agenda.trials {
+            let task = &agenda.tasks[trial.task];
+            let arm = &self.arms[trial.arm].arm.name;
+            let settled = episodes.settled(&task.definition.id, trial.repeat, arm, agenda.retries);
+            if settled.is_none() {
+                open.insert(trial.task, task);
+            }
+        }
+        open.into_values().collect()
+    }
+
     /// Runs the trials that are not settled. A reason for stopping early is recorded, not returned.
     pub fn run(mut self, folder: &RunFolder, agenda: &Agenda<'_>) -> Result<()> {
+        if !self.tasks_are_checked {
+            self.check_tasks(&self.open_tasks(agenda, &load_episodes(folder)?))?;
+        }
         let events = folder.journal(EVENTS)?;
         events.append(&Event::Start {
             at: now(),

@@ -39,6 +39,12 @@ pub enum Step {
     Script(String),
 }
 
+impl Step {
+    pub fn opens(&self) -> bool {
+        matches!(self, Self::Open(_))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Check {

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::app::AppTasks;
 use super::probes::Probes;
 use super::runnable::Task;
+use super::text::as_seen;
 use crate::device::{SITE, Site};
 use crate::editions::{Edition, names};
 use crate::schema::task::{Check, Definition, Step};
@@ -108,13 +109,15 @@ impl WrittenTask {
             checks: self.checks,
             pixels_only: self.pixels_only,
         };
-        Ok(Task { definition, site })
+        let task = Task { definition, site };
+        require_pages(&task)?;
+        Ok(task)
     }
 
     fn validate(&self) -> Result<()> {
         let secrets = self.pixels_only.iter().map(String::as_str);
         let mut texts = self.checks.iter().map(Check::text).chain(secrets);
-        if self.checks.is_empty() || texts.any(|text| text.trim().is_empty()) {
+        if self.checks.is_empty() || texts.any(|text| as_seen(text).trim().is_empty()) {
             reject!(
                 "task `{}` needs at least one check, and no empty one, \
                  as in checks = [{{ answer_word = \"42\" }}]",
@@ -159,6 +162,25 @@ impl WrittenTask {
             Step::Script(_) => Ok(step.clone()),
         };
         steps.iter().map(resolved).collect()
+    }
+}
+
+/// Refuses a task that opens a page which its own site does not have.
+fn require_pages(task: &Task) -> Result<()> {
+    let definition = &task.definition;
+    let mut urls = Vec::new();
+    // A setup that opens a page of its own needs no index.
+    if !definition.setup.iter().any(Step::opens) {
+        urls.extend(&definition.url);
+    }
+    for step in definition.reset.iter().chain(&definition.setup) {
+        if let Step::Open(url) = step {
+            urls.push(url);
+        }
+    }
+    match urls.iter().find(|url| task.site.lacks(url)) {
+        Some(url) => reject!("{}", task.lacks_page(url)),
+        None => Ok(()),
     }
 }
 

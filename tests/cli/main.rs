@@ -31,4 +31,5 @@ mod secrets;
 mod shrink;
 mod statistics;
 mod stored;
+mod task_checks;
 mod transport;

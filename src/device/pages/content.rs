@@ -1,14 +1,14 @@
 //! What the server sends in answer to one request.
 
 pub struct Content {
-    pub media_type: &'static str,
+    pub media_type: String,
     pub bytes: Vec<u8>,
 }
 
 impl Content {
-    pub fn new(media_type: &'static str, bytes: impl Into<Vec<u8>>) -> Self {
+    pub fn new(media_type: &str, bytes: impl Into<Vec<u8>>) -> Self {
         Self {
-            media_type,
+            media_type: media_type.into(),
             bytes: bytes.into(),
         }
     }

@@ -2,6 +2,7 @@
 
 mod address;
 mod beacon;
+mod charset;
 mod charts;
 mod content;
 mod server;

@@ -149,6 +149,11 @@ impl Server {
         })
     }
 
+    /// Whether the browser is not ours, and so runs scripts only in the pages served here.
+    pub fn has_beacon(&self) -> bool {
+        self.shared.lock().beacon.is_some()
+    }
+
     pub fn latest_page(&self) -> u64 {
         let state = self.shared.lock();
         state.beacon.as_ref().map_or(0, |beacon| beacon.latest_page)
@@ -188,7 +193,7 @@ async fn answer(shared: Arc<Shared>, uri: Uri, body: Bytes) -> Response {
     };
     let headers = [
         (header::CONTENT_TYPE, content.media_type),
-        (header::CACHE_CONTROL, "no-store"),
+        (header::CACHE_CONTROL, "no-store".into()),
     ];
     (headers, content.bytes).into_response()
 }

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use optotype_base::files::{MEGABYTE, read_limited};
 use percent_encoding::percent_decode_str;
+use reqwest::Url;
 
+use super::address::SITE_HOST;
+use super::charset::labelled;
 use super::charts::Charts;
 use super::content::Content;
 
@@ -26,6 +29,14 @@ impl Site {
         !name.starts_with('.') && !name.to_lowercase().ends_with(".toml")
     }
 
+    /// Whether the address is of a file that this site's folder does not serve.
+    pub fn lacks(&self, url: &str) -> bool {
+        let (Self::Folder(folder), Ok(url)) = (self, Url::parse(url)) else {
+            return false;
+        };
+        url.host_str() == Some(SITE_HOST) && path_in(folder, url.path()).is_none()
+    }
+
     pub(super) fn file(&self, path: &str) -> Option<Content> {
         match self {
             Self::Empty => None,
@@ -36,7 +47,7 @@ impl Site {
     }
 }
 
-fn file_in(folder: &Path, url_path: &str) -> Option<Content> {
+fn path_in(folder: &Path, url_path: &str) -> Option<PathBuf> {
     let decoded = percent_decode_str(url_path.trim_start_matches('/'));
     let relative = PathBuf::from(&*decoded.decode_utf8().ok()?);
     if !relative.components().all(is_served) {
@@ -46,11 +57,16 @@ fn file_in(folder: &Path, url_path: &str) -> Option<Content> {
     if path.is_dir() {
         path.push("index.html");
     }
+    path.is_file().then_some(path)
+}
+
+fn file_in(folder: &Path, url_path: &str) -> Option<Content> {
+    let path = path_in(folder, url_path)?;
     let media_type = mime_guess::from_path(&path)
         .first_raw()
         .unwrap_or("application/octet-stream");
     let bytes = read_limited(&path, 64 * MEGABYTE).ok()?;
-    Some(Content::new(media_type, bytes))
+    Some(Content::new(&labelled(media_type, &bytes), bytes))
 }
 
 fn is_served(part: Component<'_>) -> bool {
