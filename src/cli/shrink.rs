@@ -44,6 +44,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         threads: arguments.threads,
         path: arguments.path.choice(),
     })?;
+    for warning in report::shrink::warnings(&batch) {
+        print_to_stderr(&format!("warning: {} {}", warning.message, warning.fix));
+    }
     for failure in &batch.failed {
         print_to_stderr(&format!("error: {}", failure.error));
     }

@@ -1,6 +1,7 @@
 //! What `shrink` prints.
 
 use optotype_base::console::one_line;
+use optotype_base::finding::Finding;
 use serde_json::json;
 
 use super::output::{Output, Status};
@@ -10,11 +11,25 @@ use crate::run::shrink::Batch;
 pub fn output(batch: &Batch) -> Output {
     let json = json!({"files": batch.written, "failed": batch.failed});
     let mut output = Output::new(&json, one_line(&text(batch)), Status::Clean);
+    let json = json!({"files": batch.written, "failed": batch.failed, "findings": warnings(batch)});
+    let mut output = Output::new(&json, text(batch), Status::Clean);
     if let Some(first) = batch.failed.first() {
         output.json["error"] = first.error.as_str().into();
         output.status = Status::BadInput;
     }
     output
+}
+
+/// The findings of all the files, each of which starts with its input's name.
+pub fn warnings(batch: &Batch) -> Vec<Finding> {
+    let mut warnings = Vec::new();
+    for file in &batch.written {
+        for mut finding in file.findings.iter().cloned() {
+            finding.message = format!("{}: {}", file.input, finding.message);
+            warnings.push(finding);
+        }
+    }
+    warnings
 }
 
 fn text(batch: &Batch) -> String {

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{folder_of, read_limited};
+use optotype_base::finding::{Finding, Severity};
 use optotype_base::geom::{Captured, Delivered, Size, Transform};
 use optotype_base::named_file::write_named_unsynced;
 use optotype_image::{Format, ImagePath, MAX_FILE_BYTES, Shrinker};
@@ -47,6 +48,8 @@ pub struct WrittenFile {
     pub size: Size,
     pub bytes: usize,
     pub matrix: Transform<Captured, Delivered>,
+    /// Warnings, which leave the exit status alone.
+    pub findings: Vec<Finding>,
 }
 
 #[derive(Serialize)]
@@ -189,11 +192,16 @@ fn run_job(shrinker: &mut Shrinker, job: &Job, path: &ImagePath) -> Result<Writt
     let file = read_limited(&job.input, MAX_FILE_BYTES)?;
     let sent = shrinker.shrink(path, &file).at(&job.input)?;
     write_named_unsynced(&job.output, sent.bytes())?;
+    let mut findings = Vec::new();
+    if let Some(finding) = sent.transparency.clone() {
+        findings.push(finding.with_severity(Severity::Note));
+    }
     Ok(WrittenFile {
         input: job.input.to_string_lossy().into(),
         output: job.output.to_string_lossy().into(),
         size: sent.size(),
         bytes: sent.bytes().len(),
         matrix: sent.transform(),
+        findings,
     })
 }

@@ -2,14 +2,18 @@
 
 use std::io::Cursor;
 
+use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::files::MEGABYTE;
+use optotype_base::finding::Finding;
 use optotype_base::geom::Size;
 use serde::{Deserialize, Serialize};
 
+use crate::exif::orientation_in;
 use crate::jpeg::JpegHeader;
-use crate::png_rows::size_in_header;
+use crate::png_rows::{exif_of, size_in_header};
+use crate::transparency;
 
 /// Where the data of a PNG's first chunk starts: after the signature, a length and a name.
 const PNG_HEADER_START: usize = 16;
@@ -35,6 +39,14 @@ pub struct ImageInfo {
     pub chroma: Option<String>,
     /// The length of the file.
     pub bytes: usize,
+}
+
+/// A file's pixels, without their alpha.
+pub struct Decoded {
+    pub pixels: RgbImage,
+    pub info: ImageInfo,
+    /// Names the transparent pixels that turned black, if any did.
+    pub transparency: Option<Finding>,
 }
 
 /// A file whose header has been read, but not its pixels.
@@ -90,6 +102,12 @@ pub(crate) fn open(bytes: &[u8]) -> Result<OpenFile<impl ImageDecoder>> {
 
 /// Decodes a PNG, JPEG or WebP.
 pub fn decode(bytes: &[u8]) -> Result<(RgbImage, ImageInfo)> {
+    let decoded = decode_as_stored(bytes)?;
+    Ok((decoded.pixels, decoded.info))
+}
+
+/// Decodes a file, whatever its EXIF orientation says.
+pub fn decode_as_stored(bytes: &[u8]) -> Result<Decoded> {
     let file = open(bytes)?;
     let mut info = ImageInfo {
         size: file.size,
@@ -110,7 +128,12 @@ pub fn decode(bytes: &[u8]) -> Result<(RgbImage, ImageInfo)> {
         info.chroma = Some(header.chroma());
     }
     let decoded = DynamicImage::from_decoder(file.decoder).map_err(damaged)?;
-    Ok((into_rgb8(decoded), info))
+    let blackened = transparency::blackened_in_image(&decoded);
+    Ok(Decoded {
+        pixels: into_rgb8(decoded),
+        info,
+        transparency: transparency::finding(blackened, file.size),
+    })
 }
 
 /// Drops alpha and the low byte of 16-bit colour, as Pillow does.
@@ -125,14 +148,27 @@ fn into_rgb8(image: DynamicImage) -> RgbImage {
     RgbImage::from_raw(deep.width(), deep.height(), high_bytes).expect("the size is unchanged")
 }
 
-/// Decodes a file, and turns it as a JPEG's or a WebP's EXIF orientation says.
+/// Decodes a file, and turns it as its EXIF orientation says.
 pub fn decode_upright(bytes: &[u8]) -> Result<RgbImage> {
+    Ok(decode_turned(bytes)?.pixels)
+}
+
+/// Only the pixels are turned: the information is still the file's.
+pub(crate) fn decode_turned(bytes: &[u8]) -> Result<Decoded> {
+    let mut decoded = decode_as_stored(bytes)?;
+    let mut image = DynamicImage::from(decoded.pixels);
+    image.apply_orientation(orientation_of(bytes)?);
+    decoded.pixels = image.into_rgb8();
+    Ok(decoded)
+}
+
+fn orientation_of(bytes: &[u8]) -> Result<Orientation> {
     let mut file = open(bytes)?;
-    let (pixels, _) = decode(bytes)?;
-    if file.format == ImageFormat::Png {
-        return Ok(pixels);
-    }
-    let mut image = DynamicImage::from(pixels);
-    image.apply_orientation(file.decoder.orientation().map_err(damaged)?);
-    Ok(image.into_rgb8())
+    // The PNG decoder does not look for EXIF data after the pixels.
+    let exif = if file.format == ImageFormat::Png {
+        exif_of(bytes).map(<[u8]>::to_vec)
+    } else {
+        file.decoder.exif_metadata().map_err(damaged)?
+    };
+    Ok(orientation_in(&exif.unwrap_or_default()))
 }

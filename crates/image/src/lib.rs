@@ -4,6 +4,7 @@
 mod avx2;
 mod decoding;
 mod encoding;
+mod exif;
 mod inflate;
 mod jpeg;
 mod path;
@@ -12,12 +13,13 @@ mod resample;
 mod settings;
 mod shrinker;
 mod tiling;
+mod transparency;
 mod unfilter;
 mod vectors;
 mod weights;
 mod window;
 
-pub use decoding::{ImageInfo, MAX_FILE_BYTES, decode, decode_upright};
+pub use decoding::{Decoded, ImageInfo, MAX_FILE_BYTES, decode, decode_as_stored, decode_upright};
 pub use encoding::{Encoded, encode_png, encode_png_quickly};
 pub use path::ImagePath;
 pub use png_rows::SIGNATURE as PNG_SIGNATURE;

@@ -3,8 +3,10 @@
 //! At anything unusual or damaged it gives up, and the general decoder reads the file or says what
 //! is wrong with it.
 
+use image::metadata::Orientation;
 use optotype_base::geom::Size;
 
+use crate::exif::orientation_in;
 use crate::inflate::Inflater;
 use crate::unfilter::{PAETH, UP, is_zero, undo};
 use crate::vectors::with_vectors;
@@ -44,6 +46,10 @@ impl<'a> PngRows<'a> {
             match next_chunk(&mut rest)? {
                 (b"IDAT", data) => compressed.push(data),
                 (b"IEND", _) => break,
+                // Rows cannot be turned one at a time.
+                (b"eXIf", exif) if orientation_in(exif) != Orientation::NoTransforms => {
+                    return None;
+                }
                 // A chunk whose name starts in lower case may be ignored.
                 (name, _) if name[0].is_ascii_lowercase() => {}
                 _ => return None,
@@ -112,6 +118,20 @@ pub(crate) fn size_in_header(header: &[u8]) -> Option<Size> {
         u32::from_be_bytes(*width),
         u32::from_be_bytes(*height),
     ))
+}
+
+/// A PNG's last EXIF data, which may come before its pixels or after them.
+pub(crate) fn exif_of(file: &[u8]) -> Option<&[u8]> {
+    let mut rest = file.strip_prefix(SIGNATURE)?;
+    let mut exif = None;
+    while let Some(chunk) = next_chunk(&mut rest) {
+        match chunk {
+            (b"eXIf", data) => exif = Some(data),
+            (b"IEND", _) => break,
+            _ => {}
+        }
+    }
+    exif
 }
 
 /// A chunk's name and data, if it is whole and its checksum holds.

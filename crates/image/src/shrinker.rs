@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use image::{ImageFormat, RgbImage};
 use optotype_base::error::Result;
+use optotype_base::finding::Finding;
 use optotype_base::geom::{Captured, Delivered, Size, Transform};
 
-use crate::decoding::{check_size, decode_upright, size_of_image};
+use crate::decoding::{check_size, decode_turned, size_of_image};
 use crate::encoding::Encoded;
 use crate::inflate::Inflater;
 use crate::jpeg::JpegWriter;
@@ -14,6 +15,7 @@ use crate::path::ImagePath;
 use crate::png_rows::PngRows;
 use crate::resample::{Resampler, Resize};
 use crate::settings::{Chroma, Format};
+use crate::transparency;
 use crate::window::Window;
 
 /// Pushes screenshots through paths, keeping its buffers and filter weights from one to the next.
@@ -50,6 +52,9 @@ struct TimedResampler {
 pub struct Shrunk {
     #[doc(hidden)]
     pub image: Encoded,
+    /// Names the transparent pixels that turned black, if any did.
+    #[doc(hidden)]
+    pub transparency: Option<Finding>,
     transform: Transform<Captured, Delivered>,
     times: StageTimes,
 }
@@ -126,7 +131,12 @@ impl Shrinker {
                 return self.encode_all(paths, png.size, started);
             }
         }
-        self.sweep_pixels(paths, &decode_upright(file)?, started)
+        let decoded = decode_turned(file)?;
+        let mut sent = self.sweep_pixels(paths, &decoded.pixels, started)?;
+        for shrunk in &mut sent {
+            shrunk.transparency = decoded.transparency.clone();
+        }
+        Ok(sent)
     }
 
     /// As [`Self::sweep`], for pixels whose decoding began at `started`.
@@ -205,6 +215,7 @@ impl Shrinker {
         };
         Ok(Shrunk {
             image,
+            transparency: transparency::finding(self.window.blackened, source),
             transform: Transform::resizing(source.sides(), resize.to.sides()),
             times: StageTimes {
                 decode: decoding,

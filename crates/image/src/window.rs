@@ -2,6 +2,7 @@
 
 use optotype_base::geom::Size;
 
+use crate::transparency::blackened_in;
 use crate::vectors::{Block, Instructions, with_vectors};
 
 #[derive(Default)]
@@ -17,6 +18,9 @@ pub(crate) struct Window {
     slot_of_row: Vec<usize>,
     /// For each block, the last row in which it differed from the row above.
     pub changed_at: Vec<u32>,
+    /// The pixels so far that are transparent, with black beneath.
+    pub blackened: u64,
+    blackened_in_latest: u64,
 }
 
 impl Window {
@@ -32,6 +36,8 @@ impl Window {
         }
         // PNG's filters take the row above the first to be black.
         self.slots[0].fill([0; _]);
+        self.blackened = 0;
+        self.blackened_in_latest = if channels == 4 { size.width.into() } else { 0 };
         self.slot_of_row.clear();
         self.changed_at.clear();
         self.changed_at.resize(blocks, 0);
@@ -42,6 +48,7 @@ impl Window {
     }
 
     pub fn repeat_row(&mut self) {
+        self.blackened += self.blackened_in_latest;
         self.slot_of_row.push(self.latest);
     }
 
@@ -61,7 +68,13 @@ impl Window {
         });
         if differs {
             self.latest = next;
+            if self.channels == 4 {
+                let pixels = &row.as_flattened()[..self.row_bytes];
+                self.blackened_in_latest =
+                    with_vectors!(self.instructions, |_vectors| blackened_in(pixels));
+            }
         }
+        self.blackened += self.blackened_in_latest;
         self.slot_of_row.push(self.latest);
     }
 

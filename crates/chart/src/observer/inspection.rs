@@ -4,7 +4,7 @@ use image::GrayImage;
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
 use optotype_base::geom::{Captured, Delivered, Size, Transform};
-use optotype_image::{ImageInfo, decode};
+use optotype_image::{ImageInfo, decode_as_stored};
 use serde::{Deserialize, Serialize};
 
 use super::levels::Levels;
@@ -92,23 +92,28 @@ pub struct Inspection {
 /// Measures a PNG, JPEG or WebP file.
 /// `spec` is needed only to read the ladder of a chart whose spec is not built in.
 pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
-    let (pixels, image) = decode(file)?;
-    let grey: GrayImage = image::imageops::grayscale(&pixels);
+    let decoded = decode_as_stored(file)?;
+    let image = decoded.info;
+    // It comes first, since it may be the cause of the others.
+    let mut findings = Vec::from_iter(decoded.transparency);
+    let grey: GrayImage = image::imageops::grayscale(&decoded.pixels);
     let Some(code) = code::find(&grey)? else {
+        findings.push(findings::no_chart());
         return Ok(Inspection {
             image,
             chart: None,
             matrix: None,
             markers: Vec::new(),
             lines: Vec::new(),
-            findings: vec![findings::no_chart()],
+            findings,
         });
     };
     let identity = code.identity;
     let frame = Frame::new(&identity);
     let from_code = frame.code.inverse().then(&code.placement);
     let found = markers::locate(&grey, &frame, from_code, code.levels);
-    let mut findings = findings::about(&image, identity.screen.pixels(), &frame, &found);
+    let drawn = identity.screen.pixels();
+    findings.extend(findings::about(&image, drawn, &frame, &found));
 
     let spec = match spec {
         Some(given) if given.id == identity.spec_id => Some(given.clone()),
