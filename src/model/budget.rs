@@ -5,6 +5,9 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use optotype_base::error::Result;
 
 use crate::schema::cost::Limits;
+use crate::schema::reply::Sent;
+
+type Recorder = Box<dyn Fn(&Sent) -> Result<()> + Send + Sync>;
 
 #[derive(Default)]
 struct Ledger {
@@ -18,6 +21,7 @@ pub struct Budget {
     limits: Limits,
     ledger: Mutex<Ledger>,
     settled: Condvar,
+    recorder: Recorder,
 }
 
 impl Budget {
@@ -31,7 +35,27 @@ impl Budget {
             limits,
             ledger: Mutex::new(ledger),
             settled: Condvar::new(),
+            recorder: Box::new(|_| Ok(())),
         }
+    }
+
+    /// Has each request written down before it is sent, so that a kill cannot hide it.
+    pub fn recording_with(
+        self,
+        recorder: impl Fn(&Sent) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            recorder: Box::new(recorder),
+            ..self
+        }
+    }
+
+    /// Records a call that is held. If that fails, the hold ends and the call must not be made.
+    pub(super) fn record(&self, sent: &Sent) -> Result<(), String> {
+        (self.recorder)(sent).map_err(|error| {
+            self.settle(sent.worst_usd, 0.0);
+            error.to_string()
+        })
     }
 
     /// Sets aside the most that a call could cost, waiting for calls in flight if they might

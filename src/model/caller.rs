@@ -15,7 +15,7 @@ use crate::model::seam::{Failure, Model, Next};
 use crate::schema::cost::Prices;
 use crate::schema::model::ModelSpec;
 use crate::schema::provider::{Rule, rough_tokens};
-use crate::schema::reply::{Attempt, Reply};
+use crate::schema::reply::{Attempt, Reply, Sent};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
@@ -151,8 +151,14 @@ impl<'a> Caller<'a> {
         }
         let worst_usd = self.worst_usd(request);
         self.budget.hold(worst_usd).map_err(halting)?;
+        let sent = Sent {
+            trial: trial.to_owned(),
+            attempt,
+            at: jiff::Timestamp::now().to_string(),
+            worst_usd,
+        };
+        self.budget.record(&sent).map_err(halting)?;
 
-        let at = jiff::Timestamp::now().to_string();
         let started = Instant::now();
         let outcome = self.model.ask(request);
         let seconds = started.elapsed().as_secs_f64();
@@ -167,9 +173,9 @@ impl<'a> Caller<'a> {
 
         let failure = outcome.as_ref().err();
         let row = Attempt {
-            trial: trial.to_owned(),
+            trial: sent.trial,
             attempt,
-            at,
+            at: sent.at,
             seconds,
             error: failure.map(|failure| failure.message.clone()),
             charged_usd,

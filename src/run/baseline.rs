@@ -12,6 +12,7 @@ use optotype_base::named_file::write_named;
 use serde_json::Value;
 
 use crate::analysis::baseline::regressions;
+use crate::schema::secrets::redact_json;
 
 /// Keys that name files of one run.
 const NOT_SAVED: [&str; 2] = ["run", "report"];
@@ -49,7 +50,9 @@ impl Baseline {
     pub fn save(path: &Path, result: &Value) -> Result<()> {
         let mut saved = with_format(BASELINE.version(), result);
         saved.retain(|key, _| !NOT_SAVED.contains(&key.as_str()));
-        write_named(path, format!("{:#}\n", Value::Object(saved)).as_bytes())
+        let mut saved = Value::Object(saved);
+        redact_json(&mut saved);
+        write_named(path, format!("{saved:#}\n").as_bytes())
     }
 
     pub fn regressions(&self, result: &Value) -> Vec<Finding> {

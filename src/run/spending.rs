@@ -1,15 +1,29 @@
 //! What a run has left to spend.
 
+use std::collections::HashSet;
+
 use optotype_base::error::Result;
 
 use crate::model::Budget;
 use crate::schema::cost::Limits;
-use crate::schema::reply::Attempt;
-use crate::store::{ATTEMPTS, RunFolder};
+use crate::schema::reply::{Attempt, Sent};
+use crate::store::{ATTEMPTS, RunFolder, SENT};
 
-/// The budget, less what earlier starts of this run spent.
+/// The budget, less what earlier starts of this run spent. A request that was cut off before its
+/// outcome was recorded counts at its worst.
 pub fn remaining_budget(folder: &RunFolder, limits: Limits) -> Result<Budget> {
     let attempts: Vec<Attempt> = folder.rows(ATTEMPTS)?;
-    let spent_usd = attempts.iter().map(|attempt| attempt.charged_usd).sum();
-    Ok(Budget::new(limits, attempts.len() as u64, spent_usd))
+    let ended: HashSet<_> = attempts
+        .iter()
+        .map(|ended| (&ended.trial, ended.attempt, &ended.at))
+        .collect();
+    let mut cut_off: Vec<Sent> = folder.rows(SENT)?;
+    cut_off.retain(|sent| !ended.contains(&(&sent.trial, sent.attempt, &sent.at)));
+
+    let calls = attempts.len() + cut_off.len();
+    let charged_usd: f64 = attempts.iter().map(|attempt| attempt.charged_usd).sum();
+    let unknown_usd: f64 = cut_off.iter().map(|sent| sent.worst_usd).sum();
+    let journal = folder.journal(SENT)?;
+    let budget = Budget::new(limits, calls as u64, charged_usd + unknown_usd);
+    Ok(budget.recording_with(move |sent| journal.append(sent)))
 }

@@ -3,7 +3,7 @@
 use regex::Regex;
 use serde_json::Value;
 
-use super::secrets::MASK;
+use super::secrets::{MASK, REDACTED, redacted_setup};
 
 const MOST_SHOWN: usize = 8;
 
@@ -13,7 +13,13 @@ const MOST_SHOWN: usize = 8;
 /// format 1.
 pub fn differences(stored: &Value, now: &Value) -> Vec<String> {
     let mut found = Vec::new();
-    compare("", stored, now, &mut found);
+    // An earlier release may have stored what is hidden today.
+    compare(
+        "",
+        &redacted_setup(stored),
+        &redacted_setup(now),
+        &mut found,
+    );
     if found.len() > MOST_SHOWN {
         let more = found.split_off(MOST_SHOWN).len();
         found.push(format!("and {more} more"));
@@ -44,6 +50,7 @@ fn compare(place: &str, stored: &Value, now: &Value, found: &mut Vec<String>) {
             found.push(format!("{place}: {} items -> {}", old.len(), new.len()));
         }
         (Value::String(old), Value::String(new)) if may_be_masked(place) && fits(old, new) => {}
+        (Value::String(old), Value::String(new)) if fits_redacted(old, new) => {}
         _ => found.push(format!("{place}: {} -> {}", brief(stored), brief(now))),
     }
 }
@@ -60,6 +67,15 @@ fn fits(stored: &str, now: &str) -> bool {
     const HIDDEN: &str = r"(?:\*{1,3}|\*{0,2}[^*].*)";
     let shown: Vec<String> = stored.split(MASK).map(regex::escape).collect();
     Regex::new(&format!("(?s)^{}$", shown.join(HIDDEN))).is_ok_and(|whole| whole.is_match(now))
+}
+
+/// Whether `now` is `stored` with one word in place of each secret, which may be unknown today.
+fn fits_redacted(stored: &str, now: &str) -> bool {
+    if !stored.contains(REDACTED) {
+        return false;
+    }
+    let shown: Vec<String> = stored.split(REDACTED).map(regex::escape).collect();
+    Regex::new(&format!("^{}$", shown.join(r"[^\s&]+"))).is_ok_and(|whole| whole.is_match(now))
 }
 
 fn brief(value: &Value) -> String {

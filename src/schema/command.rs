@@ -8,7 +8,7 @@ use optotype_base::pattern;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
-use super::secrets::word_without_secrets;
+use super::secrets::{remember_command, word_without_secrets};
 
 const SHELL_OPERATORS: [&str; 7] = ["|", "<", ">", ">>", "&&", "||", ";"];
 
@@ -71,6 +71,7 @@ impl CommandLine {
         if words.first().is_none_or(|program| program.is_empty()) {
             reject!("the command is empty; name a program");
         }
+        remember_command(&words);
         Ok(Self(words))
     }
 
@@ -107,7 +108,9 @@ impl CommandLine {
                 reject!("`{self}` needs the environment variable {name}; set it");
             }
         }
-        Ok(self.replacing(variable, |name| std::env::var(name).ok()))
+        let filled = self.replacing(variable, |name| std::env::var(name).ok());
+        remember_command(&filled.0);
+        Ok(filled)
     }
 
     /// `value_of` is given the first group of each match. A match with no value stays as it is.

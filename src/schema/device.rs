@@ -13,6 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::command::CommandLine;
 use super::mapping::Mapping;
+use super::secrets::remember_addresses_in;
 use crate::editions::Edition;
 
 const MAPPING_IS_NO_SETTING: &str = "a plan's device cannot have a `mapping` key; \
@@ -33,6 +34,7 @@ impl FromStr for Capture {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        remember_addresses_in(text);
         let (kind, rest) = match text.trim().split_once(':') {
             Some((kind, rest)) => (kind, Some(rest)),
             None => (text.trim(), None),

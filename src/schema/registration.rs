@@ -15,6 +15,7 @@ use crate::schema::changes::differences;
 use crate::schema::condition::Endpoint;
 use crate::schema::model::ModelName;
 use crate::schema::plan::Plan;
+use crate::schema::secrets::redacted_setup;
 use crate::schema::task::Definition;
 use crate::schema::time::now;
 
@@ -157,15 +158,16 @@ impl Registration {
             supersedes = amended.stamp.supersedes;
             supersedes.push(amended.stamp.hash);
         }
+        let frozen = redacted_setup(&json!(frozen));
         Self {
             format: REGISTRATION.version(),
             stamp: Stamp {
-                hash: frozen.hash(),
+                hash: hash_of(&frozen),
                 registered: now(),
                 replicates,
                 supersedes,
             },
-            frozen: json!(frozen),
+            frozen,
         }
     }
 

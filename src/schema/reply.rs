@@ -47,6 +47,16 @@ pub struct Reply {
     pub raw: Option<Value>,
 }
 
+/// A request that is about to be sent. The [`Attempt`] that ends it repeats its first three fields.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sent {
+    pub trial: String,
+    pub attempt: u32,
+    pub at: String,
+    /// What the budget is charged if no outcome is ever recorded.
+    pub worst_usd: f64,
+}
+
 /// One request, whatever came of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Attempt {

@@ -13,11 +13,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::schema::changes::differences;
+use crate::schema::secrets::{redact, redacted_setup};
 use crate::schema::time::now;
 use crate::store::journal::{Journal, read_rows};
 
 pub const TRIALS: &str = "trials.jsonl";
 pub const ATTEMPTS: &str = "attempts.jsonl";
+pub const SENT: &str = "sent.jsonl";
 pub const EVENTS: &str = "events.jsonl";
 
 const MANIFEST: &str = "run.json";
@@ -96,7 +98,7 @@ impl RunFolder {
         }
         let lock = lock(path)?;
         if !Self::holds_a_run(path) {
-            write_manifest(path, kind, as_json(setup))?;
+            write_manifest(path, kind, redacted_setup(&as_json(setup)))?;
         }
         let folder = Self {
             _lock: Some(lock),
@@ -180,7 +182,7 @@ impl RunFolder {
 
     pub fn write_report(&self, html: &str) -> Result<PathBuf> {
         let path = self.path.join("report.html");
-        write_whole(&path, html.as_bytes())?;
+        write_whole(&path, redact(html).as_bytes())?;
         Ok(path)
     }
 }

@@ -1,7 +1,8 @@
-//! Append-only JSON Lines that survive a kill at any moment.
+//! Append-only JSON Lines that survive a kill or a full disk at any moment.
 
+use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -10,12 +11,16 @@ use optotype_base::files::{MEGABYTE, read_limited};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use crate::schema::secrets::{redact, redact_json};
+use crate::store::torn;
+
 const MOST_BYTES: u64 = 1024 * MEGABYTE;
 
 pub struct Journal {
     path: PathBuf,
     file: File,
-    writing: Mutex<()>,
+    /// Held while writing. It is false once the file ends with part of a row.
+    is_whole: Mutex<bool>,
 }
 
 impl Journal {
@@ -29,9 +34,7 @@ impl Journal {
             .open(&path)
             .at(&path)?;
         if file.metadata().at(&path)?.len() != kept_length {
-            // Windows cannot shorten a file through a handle that only appends.
-            let writable = File::options().write(true).open(&path).at(&path)?;
-            writable.set_len(kept_length).at(&path)?;
+            shorten(&path, kept_length).at(&path)?;
         }
         if kept.last().is_some_and(|&byte| byte != b'\n') {
             file.write_all(b"\n").at(&path)?;
@@ -39,18 +42,55 @@ impl Journal {
         Ok(Self {
             path,
             file,
-            writing: Mutex::new(()),
+            is_whole: Mutex::new(true),
         })
     }
 
+    /// Writes the whole row, without any known secret, or leaves the file as it was.
     pub fn append(&self, row: &impl Serialize) -> Result<()> {
-        let mut line = serde_json::to_vec(row).expect("rows have only string keys");
-        line.push(b'\n');
-        let writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
-        (&self.file).write_all(&line).at(&self.path)?;
-        drop(writing);
-        self.file.sync_data().at(&self.path)
+        let line = redacted_line(row);
+        let written = self.write_or_undo(line.as_bytes());
+        let synced = written.and_then(|()| self.file.sync_data());
+        synced.map_err(with_remedy).at(&self.path)
     }
+
+    fn write_or_undo(&self, line: &[u8]) -> io::Result<()> {
+        let mut is_whole = self.is_whole.lock().unwrap_or_else(PoisonError::into_inner);
+        if !*is_whole {
+            return Err(io::Error::other("an earlier row was left unfinished"));
+        }
+        let length = self.file.metadata()?.len();
+        let written = (&self.file).write_all(line);
+        if written.is_err() {
+            // What cannot be taken back stays last, where the next start drops it.
+            *is_whole = shorten(&self.path, length).is_ok();
+        }
+        written
+    }
+}
+
+fn redacted_line(row: &impl Serialize) -> String {
+    let line = serde_json::to_string(row).expect("rows have only string keys");
+    if redact(&line) == line {
+        return line + "\n";
+    }
+    // String by string, so that no replacement can break the JSON around it.
+    let mut row = serde_json::to_value(row).expect("rows have only string keys");
+    redact_json(&mut row);
+    format!("{row}\n")
+}
+
+fn shorten(path: &Path, length: u64) -> io::Result<()> {
+    // Windows cannot shorten a file through a handle that only appends.
+    File::options().write(true).open(path)?.set_len(length)
+}
+
+fn with_remedy(cause: io::Error) -> io::Error {
+    let message = format!(
+        "a row could not be written ({cause}); \
+         make room on the disk, and the same command resumes the run"
+    );
+    io::Error::new(cause.kind(), message)
 }
 
 /// No rows if there is no file. A line that cannot be read is an error.
@@ -58,8 +98,8 @@ pub fn read_rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let bytes = whole_lines(path)?;
     let mut rows = Vec::new();
     for (number, line) in numbered_lines(&bytes) {
-        match serde_json::from_slice(line) {
-            Ok(row) => rows.push(row),
+        match rows_of_line(path, number, line) {
+            Ok(found) => rows.extend(found),
             Err(cause) => reject!(
                 "{} is damaged at line {number} ({cause}); restore it from a copy",
                 path.display()
@@ -75,12 +115,41 @@ pub fn read_rows_leniently<T: DeserializeOwned>(path: &Path) -> Result<(Vec<T>, 
     let mut rows = Vec::new();
     let mut unreadable = Vec::new();
     for (number, line) in numbered_lines(&bytes) {
-        match serde_json::from_slice(line) {
-            Ok(row) => rows.push(row),
+        match rows_of_line(path, number, line) {
+            Ok(found) => rows.extend(found),
             Err(_) => unreadable.push(number),
         }
     }
     Ok((rows, unreadable))
+}
+
+/// A line holds one row, unless a failed write tore it.
+fn rows_of_line<T: DeserializeOwned>(
+    path: &Path,
+    number: usize,
+    line: &[u8],
+) -> serde_json::Result<Vec<T>> {
+    let cause = match serde_json::from_slice(line) {
+        Ok(row) => return Ok(vec![row]),
+        Err(cause) => cause,
+    };
+    let rows = torn::whole_rows(line).ok_or(cause)?;
+    warn_of_tear(path, number);
+    Ok(rows)
+}
+
+/// Says it once, however often the file is read.
+fn warn_of_tear(path: &Path, number: usize) {
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let warning = format!(
+        "warning: {path:?} was torn at line {number} by a failed write, as on a full disk; \
+         every whole row is kept, and an unfinished one is left out."
+    );
+    let mut said = SAID.lock().unwrap_or_else(PoisonError::into_inner);
+    if said.insert(warning.clone()) {
+        // A closed stderr is no reason to stop reading.
+        let _ = writeln!(io::stderr(), "{}", redact(&warning));
+    }
 }
 
 /// The lines that are not blank, numbered as an editor would.

@@ -7,8 +7,9 @@ pub mod foreign;
 mod journal;
 pub mod log;
 pub mod registration;
+mod torn;
 
 pub use calibration::{IMAGES, load_calibration};
 pub use episodes::{load_design, load_episodes};
-pub use folder::{ATTEMPTS, EVENTS, Kind, RunFolder, TRIALS};
+pub use folder::{ATTEMPTS, EVENTS, Kind, RunFolder, SENT, TRIALS};
 pub use journal::Journal;

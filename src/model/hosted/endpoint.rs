@@ -1,13 +1,12 @@
 //! Where a vendor's API is, and the key that opens it.
 
 use optotype_base::error::{Result, reject};
+use percent_encoding::percent_decode_str;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderValue};
 
 use crate::schema::model::Vendor;
-
-/// Anything shorter is a placeholder such as `EMPTY`, and hiding it would damage replies.
-const SHORTEST_SECRET: usize = 8;
+use crate::schema::secrets::{SHORTEST_KEY, remember, remember_addresses_in};
 
 pub struct Endpoint {
     pub url: Url,
@@ -25,6 +24,7 @@ impl Endpoint {
         if base_url.is_none() && vendor == Vendor::OpenAi {
             base_url = variable("OPENAI_BASE_URL");
         }
+        remember_addresses_in(base_url.as_deref().unwrap_or_default());
         let url = api.url_under(base_url.as_deref().unwrap_or(api.home))?;
 
         let mut headers = HeaderMap::new();
@@ -39,6 +39,7 @@ impl Endpoint {
                 reject!("{key_variable} holds characters that no key has; set it again");
             };
             headers.insert(api.key_header, value);
+            remember(&key);
             secrets.push(key);
         } else if base_url.is_none() {
             reject!(
@@ -46,7 +47,8 @@ impl Endpoint {
                  or give --base-url for a server that needs none"
             );
         }
-        secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
+        // Anything shorter is a placeholder such as `EMPTY`.
+        secrets.retain(|secret| secret.len() >= SHORTEST_KEY);
         Ok(Self {
             url,
             headers,
@@ -156,6 +158,11 @@ fn variable(name: &str) -> Option<String> {
 
 fn possible_secrets_in(url: &Url) -> Vec<String> {
     let in_query = url.query_pairs().map(|(_, value)| value.into_owned());
-    let password = url.password().map(str::to_owned);
+    let decoded = |password| {
+        percent_decode_str(password)
+            .decode_utf8_lossy()
+            .into_owned()
+    };
+    let password = url.password().map(decoded);
     in_query.chain(password).collect()
 }

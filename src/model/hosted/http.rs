@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::model::hosted::endpoint::Endpoint;
 use crate::model::seam::{Failure, Next};
+use crate::schema::secrets::{change_strings, is_distinctive, redact, without_any_spelling};
 
 const MOST_REPLY_BYTES: u64 = 16 * MEGABYTE;
 const LONGEST_CONNECT: Duration = Duration::from_secs(20);
@@ -68,18 +69,25 @@ impl Connection {
             .map_err(reqwest::Error::without_url)
             .map_err(|cause| self.no_reply(&cause, !cause.is_connect()))?;
         let status = response.status().as_u16();
+        let is_success = response.status().is_success();
         let headers = response.headers().clone();
         let mut bytes = Vec::new();
         response
             .take(MOST_REPLY_BYTES)
             .read_to_end(&mut bytes)
             .map_err(|cause| self.no_reply(&cause, true))?;
-        let text = self.redact(String::from_utf8_lossy(&bytes).into_owned());
-        let json = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let body = text.trim_start_matches('\u{feff}');
+        let mut json: Value = serde_json::from_str(body).unwrap_or_default();
+        if is_success && json["error"].is_null() {
+            change_strings(&mut json, &|text| self.redact_reply(text));
+        } else {
+            change_strings(&mut json, &|text| self.redact_error(text));
+        }
         Ok(Response {
             status,
             headers,
-            text,
+            text: self.redact_error(&text),
             json,
         })
     }
@@ -87,16 +95,29 @@ impl Connection {
     fn no_reply(&self, cause: &dyn std::error::Error, maybe_billed: bool) -> Failure {
         let origin = self.endpoint.url.origin().ascii_serialization();
         Failure {
-            message: self.redact(format!("no reply from {origin}: {}", causes(cause))),
+            message: self.redact_error(&format!("no reply from {origin}: {}", causes(cause))),
             next: Next::Retry(None),
             maybe_billed,
         }
     }
 
-    /// Servers quote keys back in errors, so nothing that they send is kept without this.
-    fn redact(&self, mut text: String) -> String {
+    /// Servers quote keys back in errors. Those are cut short before they are stored, and half a
+    /// key could not be found then.
+    fn redact_error(&self, text: &str) -> String {
+        let mut text = redact(text);
         for secret in &self.endpoint.secrets {
-            text = text.replace(secret, "[redacted]");
+            text = without_any_spelling(&text, secret);
+        }
+        text
+    }
+
+    /// A reply is scored, so a dummy key that is an ordinary word is left in it.
+    fn redact_reply(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for secret in &self.endpoint.secrets {
+            if is_distinctive(secret) {
+                text = without_any_spelling(&text, secret);
+            }
         }
         text
     }

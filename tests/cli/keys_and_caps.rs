@@ -1,0 +1,211 @@
+//! What holds whatever goes wrong: no key is stored, no limit is passed and no row is torn.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::experiment::{PLAN, with_plan};
+use crate::mock::{Answer, Mock, Seen};
+use crate::support::{Ran, Scratch, assert_lacks, assert_mentions, number, wait_until};
+
+const TINY: &str = "calibrate --screen 400x600@1 --max-edge 400 --charts 2 --out run";
+const KEY: &str = "made/up+Kq83Zr71";
+/// No encoding changes this part of the key.
+const KEY_END: &str = "Kq83Zr71";
+
+fn says_nothing(_: &Seen) -> Answer {
+    Answer::Text("?".into())
+}
+
+#[track_caller]
+fn assert_key_is_nowhere(scratch: &Scratch, ran: &Ran) {
+    scratch.assert_stored_nowhere("run", KEY_END);
+    assert_lacks(&ran.stderr, KEY_END);
+    assert_lacks(&ran.json, KEY_END);
+}
+
+/// In a reply, then in a page that is not JSON, and then in a rejection.
+fn echoes_the_key_encoded(request: &Seen) -> Answer {
+    let echo = format!(r"made\/up+{KEY_END} made\u002fup+{KEY_END} made%2Fup%2B{KEY_END}");
+    let reply = json!({"choices": [{"message": {"content": "ECHO"}, "finish_reason": "stop"}]});
+    let error = json!({"error": {"message": "ECHO"}});
+    match request.number {
+        0 => Answer::Raw(200, reply.to_string().replace("ECHO", &echo)),
+        1 => Answer::Raw(500, echo),
+        _ => Answer::Raw(401, error.to_string().replace("ECHO", &echo)),
+    }
+}
+
+#[test]
+fn a_key_that_a_server_echoes_encoded_is_stored_nowhere() {
+    let mock = Mock::start(echoes_the_key_encoded);
+    let scratch = Scratch::new();
+    let model = mock.flags("openai/m");
+    let ran = scratch.run(&format!("OPENAI_API_KEY={KEY} {TINY} {model}"));
+    assert_eq!(ran.status, 3, "{}", ran.stderr);
+    assert_key_is_nowhere(&scratch, &ran);
+    let reply = &scratch.rows("run/trials.jsonl")[0]["reply"];
+    assert_eq!(reply["text"], "[redacted] [redacted] [redacted]");
+}
+
+#[test]
+fn a_password_in_the_base_url_is_stored_nowhere() {
+    let mock = Mock::start(echoes_the_key_encoded);
+    let scratch = Scratch::new();
+    let login = format!("://ann:made%2Fup%2B{KEY_END}@");
+    let model = mock.flags("openai/m").replace("://", &login);
+    let ran = scratch.run(&format!("{TINY} {model}"));
+    assert_eq!(ran.status, 3, "{}", ran.stderr);
+    assert_key_is_nowhere(&scratch, &ran);
+}
+
+#[test]
+fn a_dummy_key_eats_no_reply() {
+    let text = "The placeholder says password: 4711.";
+    let mock = Mock::start(|_| Answer::Text(text.into()));
+    let scratch = Scratch::new();
+    let model = mock.flags("openai/m");
+    scratch.run(&format!(
+        "OPENAI_API_KEY=placeholder {TINY} {model} --max-calls 1"
+    ));
+    assert_eq!(scratch.rows("run/trials.jsonl")[0]["reply"]["text"], text);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_commands_headers_and_login_are_stored_nowhere_and_its_run_resumes() {
+    let scratch = Scratch::new();
+    let through = format!(
+        "sh shrink.sh {{in}} {{out}} -u ann:a{KEY_END} \
+         -H 'Authorization: Basic b{KEY_END}' -H 'Cookie: theme=dark; id=c{KEY_END}'"
+    );
+    let line = format!("{TINY} --model none --format png --through \"{through}\"");
+    scratch.write(
+        "shrink.sh",
+        r#"echo "refused ${4#*:} ${8##*=}" >&2; exit 1"#,
+    );
+    let ran = scratch.run(&line);
+    assert_eq!(ran.status, 3, "{}", ran.stderr);
+    assert_key_is_nowhere(&scratch, &ran);
+
+    scratch.write("shrink.sh", r#"cp "$1" "$2""#);
+    let ran = scratch.run(&line);
+    assert_eq!(scratch.rows("run/images.jsonl").len(), 2, "{}", ran.stderr);
+    assert_key_is_nowhere(&scratch, &ran);
+
+    // As a release that did not hide it stored it.
+    scratch.edit("run/run.json", "ann:***", &format!("ann:a{KEY_END}"));
+    assert_eq!(scratch.run(&line).status, ran.status);
+}
+
+#[test]
+fn a_tasks_address_is_registered_without_its_secrets() {
+    let scratch = with_plan(PLAN, 2);
+    let url = format!("url = 'http://ann:pw@127.0.0.1:9/?token={KEY_END}&page=1'");
+    scratch.edit("tasks.toml", "html = '<p>Page'", &url);
+    let register = "experiment register plan.toml";
+    let first = scratch.expect(0, register);
+    let stored = scratch.read("plan.registration.json");
+    assert_lacks(&stored, KEY_END);
+    assert_lacks(&stored, "ann:pw");
+    assert_eq!(scratch.expect(0, register)["hash"], first["hash"]);
+
+    scratch.edit("tasks.toml", "page=1", "page=2");
+    let refusal = scratch.expect(2, register);
+    assert_mentions(&refusal, "page=2");
+    assert_lacks(&refusal, KEY_END);
+}
+
+fn never_answers(request: &Seen) -> Answer {
+    std::thread::sleep(Duration::from_secs(60));
+    says_nothing(request)
+}
+
+fn kill_at_request(count: usize, mock: &Mock, scratch: &Scratch, flags: &str) {
+    let mut run = scratch.start(&format!("{TINY} {} {flags}", mock.flags("openai/m")));
+    wait_until(|| mock.seen().len() == count);
+    run.kill().unwrap();
+    run.wait().unwrap();
+}
+
+#[test]
+fn calls_that_a_kill_cut_off_count_against_max_calls() {
+    let scratch = Scratch::new();
+    let silent = Mock::start(never_answers);
+    kill_at_request(2, &silent, &scratch, "--max-calls 5 --concurrency 2");
+    kill_at_request(4, &silent, &scratch, "--max-calls 5 --concurrency 2");
+
+    let mock = Mock::start(says_nothing);
+    let line = format!("{TINY} {}", mock.flags("openai/m"));
+    scratch.run(&format!("{line} --max-calls 5"));
+    assert_eq!(mock.seen().len(), 1);
+    assert_eq!(scratch.rows("run/attempts.jsonl").len(), 1);
+
+    // A call that ended is counted once.
+    scratch.expect(3, &format!("{line} --max-calls 6"));
+    assert_eq!(mock.seen().len(), 2);
+
+    // An earlier release's folder has only the calls that ended.
+    std::fs::remove_file(scratch.path("run/sent.jsonl")).unwrap();
+    scratch.expect(3, &format!("{line} --max-calls 3"));
+    assert_eq!(mock.seen().len(), 3);
+}
+
+#[test]
+fn a_call_that_a_kill_cut_off_is_charged_its_worst_case() {
+    let scratch = Scratch::new();
+    // 1,000 tokens at $1,000 a million are $1.
+    let flags = "--price-in 0 --price-out 1000 --max-tokens 1000 --max-usd 1.5";
+    kill_at_request(1, &Mock::start(never_answers), &scratch, flags);
+
+    let mock = Mock::start(says_nothing);
+    let ran = scratch.run(&format!("{TINY} {} {flags}", mock.flags("openai/m")));
+    assert_eq!(mock.seen().len(), 0);
+    assert_mentions(ran.stderr, "$1.0000 is spent");
+    assert_eq!(number(&scratch.rows("run/sent.jsonl")[0]["worst_usd"]), 1.0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_short_write_is_taken_back_and_the_run_resumes() {
+    let mock = Mock::start(|request| match request.number {
+        1 => Answer::Text("?".repeat(300_000)),
+        _ => says_nothing(request),
+    });
+    let scratch = Scratch::new();
+    let line = format!("{TINY} {}", mock.flags("openai/m"));
+    scratch.expect(3, &format!("{line} --max-calls 1"));
+    let before = scratch.read("run/trials.jsonl");
+
+    // No file may grow past 200 blocks, of 512 bytes or 1,024.
+    let limited = format!("trap '' XFSZ; ulimit -f 200; exec \"$0\" {line}");
+    let full = crate::environment::clean_command("sh")
+        .args(["-c", &limited, env!("CARGO_BIN_EXE_optotype")])
+        .current_dir(scratch.path(""))
+        .output()
+        .unwrap();
+    assert!(scratch.read("run/trials.jsonl") == before);
+    assert_eq!(full.status.code(), Some(2));
+    assert_mentions(String::from_utf8_lossy(&full.stderr), "make room");
+
+    scratch.run(&line);
+    assert_eq!(scratch.rows("run/trials.jsonl").len(), 4);
+}
+
+#[test]
+fn a_folder_with_a_torn_row_opens_and_other_damage_is_refused() {
+    let mock = Mock::start(says_nothing);
+    let scratch = Scratch::new();
+    let whole = scratch.run(&format!("{TINY} {}", mock.flags("openai/m")));
+    let trials = scratch.read("run/trials.jsonl");
+    let (first, rest) = trials.split_once('\n').unwrap();
+
+    let torn = format!("{first}\n{}{rest}", &first[..first.len() / 2]);
+    scratch.write("run/trials.jsonl", torn);
+    let reopened = scratch.run("report run");
+    assert_eq!(reopened.json["settings"], whole.json["settings"]);
+    assert_mentions(reopened.stderr, "torn at line 2");
+
+    scratch.write("run/trials.jsonl", format!("{first}\njunk{rest}"));
+    scratch.refuses("report run", "damaged at line 2");
+}
