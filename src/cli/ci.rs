@@ -8,6 +8,7 @@ use optotype_base::named_file::{append_to_named, lead_to_one_file, write_named};
 use super::terminal::print_to_stderr;
 use crate::report::{Output, Status, ci};
 use crate::run::baseline::{Baseline, GatedCommand};
+use crate::schema::secrets::redact;
 
 #[derive(Args)]
 #[command(next_help_heading = "CI")]
@@ -76,6 +77,7 @@ impl CiFlags {
 
 /// GitHub's summary of a step is shared with other commands, so it is added to.
 fn write_report(path: &Path, report: &str) -> anyhow::Result<()> {
+    let report = redact(report);
     let step_summary = std::env::var_os("GITHUB_STEP_SUMMARY");
     if step_summary.is_some_and(|summary| lead_to_one_file(path, summary.as_ref())) {
         // A blank line ends whatever came before.

@@ -7,29 +7,35 @@ use optotype_base::console::{note, printable, steers};
 use optotype_base::json::with_format;
 use serde_json::Value;
 
+use crate::schema::secrets::{redact, redact_json, redact_message};
+
 /// The version of every command's JSON. Keys are only ever added, so it does not move.
 const JSON_FORMAT: u32 = 1;
 
 static STDOUT_FAILURE: OnceLock<io::Error> = OnceLock::new();
 
 pub fn print_json(json: &Value) {
-    let line = Value::Object(with_format(JSON_FORMAT, json)).to_string();
-    print_line(&fully_escaped(&line));
+    let mut json = Value::Object(with_format(JSON_FORMAT, json));
+    if let Some(Value::String(error)) = json.get_mut("error") {
+        *error = redact_message(error);
+    }
+    redact_json(&mut json);
+    print_line(&fully_escaped(&json.to_string()));
 }
 
 /// Prints a report, whose line breaks are all our own.
 pub fn print_text(text: &str) {
-    print_line(&printable(text));
+    print_line(&printable(&redact(text)));
 }
 
 /// As [`print_text`], for when stdout is kept for the result.
 pub fn print_text_to_stderr(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", printable(text));
+    let _ = writeln!(io::stderr(), "{}", printable(&redact(text)));
 }
 
 /// Prints one message, which may quote anything.
 pub fn print_to_stderr(message: &str) {
-    note(message);
+    note(&redact_message(message));
 }
 
 /// Prints the help or the version.

@@ -9,10 +9,8 @@ use super::words::count;
 use crate::run::shrink::Batch;
 
 pub fn output(batch: &Batch) -> Output {
-    let json = json!({"files": batch.written, "failed": batch.failed});
-    let mut output = Output::new(&json, one_line(&text(batch)), Status::Clean);
     let json = json!({"files": batch.written, "failed": batch.failed, "findings": warnings(batch)});
-    let mut output = Output::new(&json, text(batch), Status::Clean);
+    let mut output = Output::new(&json, one_line(&text(batch)), Status::Clean);
     if let Some(first) = batch.failed.first() {
         output.json["error"] = first.error.as_str().into();
         output.status = Status::BadInput;

@@ -1,7 +1,14 @@
 //! What a workflow says on stderr while it works.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-pub use optotype_base::console::note;
+use optotype_base::console;
+
+use crate::schema::secrets::redact_message;
+
+/// Something that the user should know before the result comes.
+pub fn note(text: &str) {
+    console::note(&redact_message(text));
+}
 
 /// A bar on a terminal, and a line for each tenth in a log.
 pub struct Progress(ProgressBar);

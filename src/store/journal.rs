@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use optotype_base::console::note;
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{MEGABYTE, read_limited};
 use serde::Serialize;
@@ -142,13 +143,13 @@ fn rows_of_line<T: DeserializeOwned>(
 fn warn_of_tear(path: &Path, number: usize) {
     static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let warning = format!(
-        "warning: {path:?} was torn at line {number} by a failed write, as on a full disk; \
-         every whole row is kept, and an unfinished one is left out."
+        "warning: {} was torn at line {number} by a failed write, as on a full disk; \
+         every whole row is kept, and an unfinished one is left out.",
+        path.display()
     );
     let mut said = SAID.lock().unwrap_or_else(PoisonError::into_inner);
     if said.insert(warning.clone()) {
-        // A closed stderr is no reason to stop reading.
-        let _ = writeln!(io::stderr(), "{}", redact(&warning));
+        note(&redact(&warning));
     }
 }
 
