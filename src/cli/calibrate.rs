@@ -70,6 +70,7 @@ impl Arguments {
             model: self.model.choice(),
             provider_rule: self.provider_rule.clone(),
             out: self.out.clone(),
+            has_baseline: self.ci.baseline.is_some(),
             concurrency: self.concurrency.map(usize::from),
             access: self.device.access.options()?,
             transport: self.transport.options()?,

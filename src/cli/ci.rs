@@ -21,7 +21,7 @@ pub struct CiFlags {
     markdown: Option<PathBuf>,
     /// Exit 1 if the result is worse than this saved one
     #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
     /// Save the result, for later runs to be held to
     #[arg(long, value_name = "FILE")]
     save_baseline: Option<PathBuf>,

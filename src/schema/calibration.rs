@@ -99,6 +99,29 @@ pub struct TrialRow {
     pub question: usize,
     pub reply: Option<Reply>,
     pub error: Option<String>,
+    /// The earlier rows of this trial no longer count, since the stack has been measured again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withdrawn: bool,
+}
+
+impl TrialRow {
+    pub fn unanswered((chart, setting, question): TrialKey) -> Self {
+        Self {
+            chart,
+            setting,
+            question,
+            reply: None,
+            error: None,
+            withdrawn: false,
+        }
+    }
+
+    pub fn withdrawing(trial: TrialKey) -> Self {
+        Self {
+            withdrawn: true,
+            ..Self::unanswered(trial)
+        }
+    }
 }
 
 /// What a start of the command was told that does not affect the answers.

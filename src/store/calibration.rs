@@ -29,6 +29,7 @@ pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
         images,
         trials,
     };
+    run.trials.retain(|_, row| !row.withdrawn);
     for event in folder.rows(EVENTS)? {
         apply(&mut run, event);
     }

@@ -19,6 +19,7 @@ mod compare;
 mod crashes;
 mod devices;
 mod experiment;
+mod gates;
 mod hosted;
 mod keys_and_caps;
 mod listen;

@@ -7,9 +7,12 @@ use optotype_base::finding::{Code, Finding, Severity, Stage};
 use crate::analysis::reading::Reading;
 use crate::analysis::setting::Setting;
 use crate::schema::calibration::Run;
+use crate::schema::model::ModelName;
 
 /// The share of strings that are read at a size that counts as met.
 const NEEDED_ACCURACY: f64 = 0.9;
+/// The pixel observer cannot read smaller text, even in a chart that it has found.
+const SMALLEST_LEGIBLE_PX: f64 = 3.0;
 
 pub fn unfinished(run: &Run) -> Option<Finding> {
     if let Some(spoiled) = &run.spoiled {
@@ -57,7 +60,7 @@ pub fn need(run: &Run, settings: &[Setting], recommended: Option<&Setting>) -> O
         .filter_map(|setting| setting.reading.as_ref())
         .collect();
     if readings.is_empty() {
-        return need_not_tested(run);
+        return need_without_a_reader(run, settings);
     }
     match recommended {
         Some(setting) => need_size_missed(setting.reading.as_ref()?, run.setup.need_pt),
@@ -65,17 +68,51 @@ pub fn need(run: &Run, settings: &[Setting], recommended: Option<&Setting>) -> O
     }
 }
 
-fn need_not_tested(run: &Run) -> Option<Finding> {
+/// With no model's reading, the pixels can still show that a need is not met, but not that it is.
+fn need_without_a_reader(run: &Run, settings: &[Setting]) -> Option<Finding> {
     if !run.terms.need_is_gate {
         return None;
     }
     let need_pt = run.setup.need_pt;
-    Some(Finding::note(
-        Code::NeedNotTested,
-        Stage::Analysis,
-        format!("No model read the charts, so --need {need_pt} was not tested."),
-        "Measure reading with a --model.",
+    let message = format!("No model read the charts, so --need {need_pt} was not tested.");
+    let fix = "Measure reading with a --model.";
+    let untested = Finding::note(Code::NeedNotTested, Stage::Analysis, message, fix);
+    if !run.is_complete() {
+        return Some(untested);
+    }
+    if run.setup.model.name != ModelName::None {
+        return Some(untested.with_severity(Severity::Inconclusive));
+    }
+    let survivals: Vec<Option<bool>> = settings
+        .iter()
+        .map(|setting| survives(setting, need_pt))
+        .collect();
+    if survivals.contains(&Some(true)) {
+        return Some(untested);
+    }
+    if survivals.contains(&None) {
+        return Some(untested.with_severity(Severity::Inconclusive));
+    }
+    let message = format!(
+        "{need_pt} pt text does not survive at any setting: \
+         not even the pixel observer reads 90% of it."
+    );
+    let fix = "Try a larger --max-edge or a higher --quality.";
+    Some(Finding::fault(
+        Code::NeedNotMet,
+        Stage::Resize,
+        message,
+        fix,
     ))
+}
+
+/// Whether the pixel observer reads the needed size; `None` if it could not look.
+fn survives(setting: &Setting, need_pt: f64) -> Option<bool> {
+    let Some(reading) = &setting.observer.reading else {
+        return (setting.need_px < SMALLEST_LEGIBLE_PX).then_some(false);
+    };
+    let at_need = reading.by_size.iter().find(|size| size.pt == need_pt)?;
+    Some(at_need.accuracy.value? >= NEEDED_ACCURACY)
 }
 
 fn need_size_missed(reading: &Reading, need_pt: f64) -> Option<Finding> {

@@ -94,19 +94,14 @@ fn ask(
     folder: &RunFolder,
     run: &Run,
     caller: &Caller<'_>,
-    (chart, setting, question): TrialKey,
+    trial: TrialKey,
 ) -> Result<Option<TrialRow>> {
+    let (chart, setting, question) = trial;
     let image = folder.image(&run.images[&(chart, setting)].file)?;
     let prompt = run.setup.questions[question].prompt.clone();
     let request = Request::about(image, prompt, run.setup.model.max_tokens());
     let name = format!("chart {chart}, setting {setting}, question {question}");
-    let mut row = TrialRow {
-        chart,
-        setting,
-        question,
-        reply: None,
-        error: None,
-    };
+    let mut row = TrialRow::unanswered(trial);
     match caller.call(&name, &request) {
         Ok(reply) => row.reply = Some(reply),
         Err(CallError::Transport(error)) => row.error = Some(error),

@@ -10,14 +10,15 @@ use optotype_chart::target::Chart;
 use optotype_image::{Encoded, ImagePath, Shrinker, encode_png_quickly};
 use rayon::prelude::*;
 
+use super::sameness::is_same_delivery;
 use crate::analysis::delivery::stale;
 use crate::run::camera::{Camera, Interruption, ShownChart};
-use crate::run::progress::Progress;
+use crate::run::progress::{Progress, note};
 use crate::run::through;
-use crate::schema::calibration::{Event, ImageRow, Setup};
+use crate::schema::calibration::{Event, ImageRow, Run, Setup, TrialRow};
 use crate::schema::command::CommandLine;
 use crate::schema::delivery::Delivery;
-use crate::store::{EVENTS, IMAGES, Journal, RunFolder, load_calibration};
+use crate::store::{EVENTS, IMAGES, Journal, RunFolder, TRIALS, load_calibration};
 
 /// An image as it was delivered, and where its chart should be.
 struct DeliveredImage {
@@ -31,13 +32,18 @@ struct DeliveredImage {
 
 struct ImageMaker<'a> {
     folder: &'a RunFolder,
-    journal: Journal,
+    images: Journal,
+    trials: Journal,
+    /// The run as it stood when this start began.
+    earlier: Run,
     setup: &'a Setup,
     camera: &'a mut Camera,
     command_timeout: Duration,
+    /// How many stored images the stack no longer delivers.
+    replaced: usize,
 }
 
-/// Adds the images that the run does not have yet.
+/// Adds the images that the run does not have yet, and replaces those that are out of date.
 ///
 /// A fault that leaves nothing to measure is recorded, and ends the run.
 pub fn deliver_images(
@@ -50,15 +56,24 @@ pub fn deliver_images(
     if let Some(version) = camera.name() {
         events.append(&Event::Browser { version })?;
     }
-    let journal = folder.journal(IMAGES)?;
     let mut maker = ImageMaker {
         folder,
-        journal,
+        images: folder.journal(IMAGES)?,
+        trials: folder.journal(TRIALS)?,
+        earlier: load_calibration(folder)?,
         setup,
         camera,
         command_timeout,
+        replaced: 0,
     };
-    match maker.make_missing() {
+    let outcome = maker.make_all();
+    if maker.replaced > 0 {
+        note(&format!(
+            "The stack has changed since this run began: {} of its images are measured again.",
+            maker.replaced
+        ));
+    }
+    match outcome {
         Ok(()) => Ok(()),
         Err(Interruption::Spoiled(spoiled)) => events.append(&Event::Spoiled(spoiled)),
         Err(Interruption::Failed(error)) => Err(error),
@@ -66,8 +81,7 @@ pub fn deliver_images(
 }
 
 impl ImageMaker<'_> {
-    fn make_missing(&mut self) -> Result<(), Interruption> {
-        let stored = load_calibration(self.folder)?.images;
+    fn make_all(&mut self) -> Result<(), Interruption> {
         let settings: Vec<usize> = (0..self.setup.settings.len()).collect();
         // A server is started for each setting; any other screenshot serves them all.
         let groups = settings.chunks(match self.setup.delivery() {
@@ -77,15 +91,22 @@ impl ImageMaker<'_> {
         let progress = Progress::new("Charts", groups.len() * self.setup.charts);
         for group in groups {
             for chart in 0..self.setup.charts {
-                let mut missing = group.to_vec();
-                missing.retain(|&setting| !stored.contains_key(&(chart, setting)));
-                if !missing.is_empty() {
-                    self.make(chart, &missing)?;
+                let mut wanted = group.to_vec();
+                wanted.retain(|&setting| !self.can_reuse(chart, setting));
+                if !wanted.is_empty() {
+                    self.make(chart, &wanted)?;
                 }
                 progress.advance();
             }
         }
         Ok(())
+    }
+
+    /// Our own charts and path never change. A user's command, server or phone may have.
+    fn can_reuse(&self, chart: usize, setting: usize) -> bool {
+        self.setup.delivery() == Delivery::OurPath
+            && Camera::screen_is_ours(&self.setup.capture)
+            && self.earlier.images.contains_key(&(chart, setting))
     }
 
     fn make(&mut self, number: usize, settings: &[usize]) -> Result<(), Interruption> {
@@ -94,15 +115,30 @@ impl ImageMaker<'_> {
             .map(|&setting| self.setup.settings[setting])
             .collect();
         let (chart, images) = self.deliver(number as u64, &paths)?;
-        for (&setting, image) in settings.iter().zip(images) {
-            if let Some(spoiled) = stale(&image.seen, chart.identity.seed) {
+        for (&setting, delivered) in settings.iter().zip(images) {
+            if let Some(spoiled) = stale(&delivered.seen, chart.identity.seed) {
                 return Err(Interruption::Spoiled(spoiled));
             }
-            let file = self.folder.store(&image.image)?;
-            self.journal
-                .append(&image.into_row(&chart, number, setting, file))?;
+            let file = delivered.image.clone();
+            self.store(&delivered.into_row(&chart, number, setting), &file)?;
         }
         Ok(())
+    }
+
+    fn store(&mut self, row: &ImageRow, file: &Encoded) -> Result<()> {
+        if let Some(stored) = self.earlier.images.get(&(row.chart, row.setting)) {
+            if is_same_delivery(stored, &self.folder.image(&stored.file)?, row, file)? {
+                return Ok(());
+            }
+            // The answers go first, so that a kill cannot leave them beside the new image.
+            for question in 0..self.setup.questions.len() {
+                self.trials
+                    .append(&TrialRow::withdrawing((row.chart, row.setting, question)))?;
+            }
+            self.replaced += 1;
+        }
+        self.folder.store(file)?;
+        self.images.append(row)
     }
 
     /// One chart, and its image at each path.
@@ -205,7 +241,7 @@ fn by_server(
 }
 
 impl DeliveredImage {
-    fn into_row(self, chart: &Chart, number: usize, setting: usize, file: String) -> ImageRow {
+    fn into_row(self, chart: &Chart, number: usize, setting: usize) -> ImageRow {
         let Self { seen, to_image, .. } = self;
         let lines = chart.lines().iter().enumerate().map(|(row, drawn)| {
             let read = seen.lines.get(row).and_then(|line| line.read.clone());
@@ -214,7 +250,7 @@ impl DeliveredImage {
         ImageRow {
             chart: number,
             setting,
-            file,
+            file: self.image.file_name(),
             path_seconds: self.seconds,
             markers: chart
                 .markers()

@@ -4,6 +4,7 @@ mod ask;
 mod estimate;
 mod images;
 mod options;
+mod sameness;
 
 use optotype_base::error::{Error, Result};
 
@@ -16,9 +17,10 @@ use crate::editions::Edition;
 use crate::model::{self, Model};
 use crate::run::camera::Camera;
 use crate::run::destination::{Destination, RunSetup};
-use crate::schema::calibration::{Event, Run, Setup};
+use crate::run::progress::note;
+use crate::schema::calibration::{Event, Run, Setup, TrialRow};
 use crate::schema::time::now;
-use crate::store::{EVENTS, Kind, RunFolder, load_calibration};
+use crate::store::{EVENTS, Kind, RunFolder, TRIALS, load_calibration};
 
 /// A run, scored from its rows.
 pub struct CalibrationResult {
@@ -71,6 +73,7 @@ pub fn calibrate(
     }
 
     let folder = destination(options).claim(&setup)?;
+    withdraw_stale_answers(&folder, options)?;
     folder.journal(EVENTS)?.append(&Event::Start {
         at: now(),
         terms: Box::new(terms),
@@ -128,4 +131,25 @@ fn ask_or_halt(folder: &RunFolder, model: Result<Box<dyn Model>>, pace: &Pace) -
         Err(Error::Unavailable(reason)) => folder.journal(EVENTS)?.append(&Event::Halt { reason }),
         Err(error) => Err(error),
     }
+}
+
+/// A baseline gates the stack as it is now, and a hosted model or its gateway may have changed
+/// since a run finished.
+fn withdraw_stale_answers(folder: &RunFolder, options: &CalibrateOptions) -> Result<()> {
+    let run = load_calibration(folder)?;
+    if !run.setup.model.is_hosted() || !run.is_complete() {
+        return Ok(());
+    }
+    if !options.has_baseline {
+        note(&format!(
+            "This run began at {} and had finished, so its answers are reused.",
+            folder.created()
+        ));
+        return Ok(());
+    }
+    note("This run had finished. To hold it to the baseline, the model is asked again.");
+    let trials = folder.journal(TRIALS)?;
+    run.trials
+        .keys()
+        .try_for_each(|&trial| trials.append(&TrialRow::withdrawing(trial)))
 }

@@ -31,6 +31,8 @@ pub struct CalibrateOptions {
     pub model: ModelChoice,
     pub provider_rule: Option<String>,
     pub out: Option<PathBuf>,
+    /// The result will be held to a saved one.
+    pub has_baseline: bool,
     pub concurrency: Option<usize>,
     pub access: DeviceAccess,
     pub transport: Transport,
