@@ -5,9 +5,8 @@ use std::path::Path;
 
 use optotype_base::error::{Result, reject};
 
-use super::folder::{Kind, RunFolder};
+use super::folder::{EVENTS, Kind, RunFolder, TRIALS};
 use super::registration::read_ledger;
-use super::{EVENTS, TRIALS};
 use crate::schema::episodes::{
     AgentSetup, DamagedLedger, Design, Episodes, Event, ExperimentSetup,
 };

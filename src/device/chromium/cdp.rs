@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::device::process::{Pipes, wait_if_interrupted};
 use crate::device::remarks::Notice;
 
+const DRAINING: Duration = Duration::from_secs(2);
 const CALL_TIMEOUT: Duration = Duration::from_secs(45);
 const NAVIGATION_START: Duration = Duration::from_millis(500);
 const LOAD: Duration = Duration::from_secs(15);
@@ -92,6 +93,10 @@ impl Connection {
 
     /// The next message, after noting what it says of the tab; `None` at the deadline.
     pub fn receive(&mut self, deadline: Instant) -> Result<Option<Value>> {
+        // Events that are already here are still read, but a page that floods them must not hold us.
+        if deadline.elapsed() > DRAINING {
+            return Ok(None);
+        }
         let left = deadline.saturating_duration_since(Instant::now());
         let message = match self.from_browser.recv_timeout(left) {
             Ok(message) => message,

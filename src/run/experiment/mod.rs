@@ -10,8 +10,5 @@ mod verdict;
 
 pub use power::{PowerOptions, power};
 pub use register::{RegisterOptions, RegisterResult, register};
-#[cfg(test)]
-#[allow(unused_imports, reason = "for tests with a connector of their own")]
-pub use run::run_with;
 pub use run::{ExperimentOptions, run};
 pub use verdict::{ExperimentResult, rescore, verdict};
