@@ -5,7 +5,7 @@
 pub const SCREENS: &str = include_str!("screens.toml");
 
 /// By name.
-pub const CHART_SPECS: [(&str, &str); 9] = [
+pub const CHART_SPECS: [(&str, &str); 11] = [
     ("digits", include_str!("charts/digits.toml")),
     ("letters", include_str!("charts/letters.toml")),
     ("mixed", include_str!("charts/mixed.toml")),
@@ -15,6 +15,8 @@ pub const CHART_SPECS: [(&str, &str); 9] = [
     ("dark", include_str!("charts/dark.toml")),
     ("low-contrast", include_str!("charts/low-contrast.toml")),
     ("busy", include_str!("charts/busy.toml")),
+    ("colour", include_str!("charts/colour.toml")),
+    ("look-alikes", include_str!("charts/look-alikes.toml")),
 ];
 
 /// By name.

@@ -130,6 +130,11 @@ fn gain_moved(was: Option<f64>, is: Option<f64>) -> bool {
     }
 }
 
+/// A result that names none is of the first.
+pub fn edition_number(result: &Value) -> u64 {
+    result["edition"].as_u64().unwrap_or(1)
+}
+
 fn of_calibration(before: &Value, now: &Value) -> Vec<Finding> {
     for key in ["screen", "spec", "need_pt"] {
         let was = &before[key];
@@ -139,7 +144,8 @@ fn of_calibration(before: &Value, now: &Value) -> Vec<Finding> {
             return vec![incomparable(message)];
         }
     }
-    let same_charts = agree_on(&["seed", "charts", "capture"], before, now);
+    let same_charts = agree_on(&["seed", "charts", "capture"], before, now)
+        && edition_number(before) == edition_number(now);
     let mut findings = Vec::new();
     for was in items(&before["settings"]) {
         let place = format!("At {}x{}", was["sent"][0], was["sent"][1]);
@@ -162,7 +168,7 @@ fn counterpart<'a>(setting: &Value, others: &'a [Value]) -> Option<&'a Value> {
         .filter(|other| agree_on(&["max_edge", "max_width", "max_area"], setting, other));
     let same_encoding = same_size
         .clone()
-        .find(|other| agree_on(&["quality", "filter"], setting, other));
+        .find(|other| agree_on(&["quality", "filter", "chroma"], setting, other));
     same_encoding.or_else(|| same_size.next())
 }
 

@@ -4,12 +4,16 @@ use std::collections::BTreeSet;
 
 use optotype_base::finding::Finding;
 use optotype_chart::screen::Screen;
+use optotype_stats::sweep::Grounds;
 use serde::Serialize;
 
 use crate::analysis::findings;
+use crate::analysis::pending::is_complete;
 pub use crate::analysis::provider_rule::ProviderRule;
-use crate::analysis::reading::Reading;
+use crate::analysis::recommendation::{Certificate, Recommendation};
+use crate::analysis::search::{Course, SearchSummary};
 pub use crate::analysis::setting::Setting;
+use crate::editions::Edition;
 use crate::schema::calibration::Run;
 use crate::schema::command::CommandLine;
 use crate::schema::device::Capture;
@@ -22,8 +26,16 @@ pub struct Calibration {
     /// That setting's place in `settings`, which also names it when the size rule is not a max
     /// edge.
     pub recommended_setting: Option<usize>,
+    /// A model read the charts, and no setting has been confirmed.
     pub provisional: bool,
+    /// Always null, for scripts that read the key. `--confirm` finds out how many charts it takes.
     pub charts_to_settle: Option<usize>,
+    pub certified: Option<Certificate>,
+    #[serde(skip)]
+    pub grounds: Option<Grounds>,
+    /// `None` for a fixed sweep.
+    pub search: Option<SearchSummary>,
+    pub edition: Edition,
     pub need_pt: f64,
     pub screen: Screen,
     pub capture: Capture,
@@ -46,15 +58,20 @@ pub struct Calibration {
 impl Calibration {
     pub fn of(run: &Run) -> Self {
         let setup = &run.setup;
-        let complete = run.is_complete();
+        let complete = is_complete(run);
         let settings: Vec<Setting> = (0..setup.settings.len())
             .filter_map(|index| Setting::of(run, index))
             .collect();
-        let place = cheapest_that_meets(&settings, setup.need_pt);
-        let recommended = place.map(|place| &settings[place]);
-        let unsettled: Option<&Reading> = recommended
-            .and_then(|setting| setting.reading.as_ref())
-            .filter(|reading| !reading.surely_meets(setup.need_pt));
+        let course = Course::of(run);
+        let same_reply = findings::same_reply(run);
+        let recommendation = match &course {
+            _ if same_reply.is_some() => None,
+            Some(course) => Recommendation::of_search(&settings, course),
+            None => Recommendation::of_sweep(&settings),
+        };
+        let recommended = recommendation.map(|chosen| &settings[chosen.place]);
+        let certified = recommendation.and_then(Recommendation::certificate);
+        let search = course.map(|course| course.summary(setup));
         let answered_by = models_that_answered(run);
         let provider_rule = run
             .terms
@@ -64,14 +81,30 @@ impl Calibration {
 
         let mut findings = Vec::new();
         findings.extend(findings::unfinished(run));
-        findings.extend(findings::need(run, &settings, recommended));
+        // Replies that ignore the image say nothing of how the model reads or points.
+        let replies_count = same_reply.is_none();
+        findings.extend(same_reply);
+        if replies_count {
+            findings.extend(findings::need(run, &settings, recommended, search.as_ref()));
+        }
         findings.extend(findings::mixed_models(&answered_by));
-        findings.extend(findings::by_setting(run, &settings, provider_rule.as_ref()));
+        findings.extend(findings::by_setting(
+            run,
+            &settings,
+            provider_rule.as_ref(),
+            replies_count,
+        ));
+        let was_read = settings.iter().any(|setting| setting.reading.is_some());
+
         Self {
             recommended: recommended.and_then(|setting| setting.path.max_edge),
-            recommended_setting: place,
-            provisional: unsettled.is_some() || (recommended.is_some() && !complete),
-            charts_to_settle: unsettled.and_then(|reading| reading.charts_to_settle),
+            recommended_setting: recommendation.map(|chosen| chosen.place),
+            provisional: was_read && certified.is_none(),
+            charts_to_settle: None,
+            certified,
+            grounds: recommendation.map(|chosen| chosen.grounds),
+            search,
+            edition: setup.edition,
             need_pt: setup.need_pt,
             screen: setup.screen,
             capture: setup.capture.clone(),
@@ -80,7 +113,7 @@ impl Calibration {
             spec: setup.spec.name.clone(),
             font: setup.spec.font.clone(),
             seed: setup.seed,
-            charts: setup.charts,
+            charts: run.charts(),
             model: setup.model.clone(),
             answered_by,
             weights: run.weights.clone(),
@@ -90,6 +123,14 @@ impl Calibration {
             findings,
         }
     }
+
+    /// The models that really answered, or else the one that was named.
+    pub fn readers(&self) -> String {
+        if self.answered_by.is_empty() {
+            return self.model.name.to_string();
+        }
+        Vec::from_iter(self.answered_by.iter().cloned()).join(", ")
+    }
 }
 
 fn models_that_answered(run: &Run) -> BTreeSet<String> {
@@ -97,44 +138,4 @@ fn models_that_answered(run: &Run) -> BTreeSet<String> {
         .values()
         .filter_map(|row| row.reply.as_ref()?.model.clone())
         .collect()
-}
-
-/// Its place among the settings.
-fn cheapest_that_meets(settings: &[Setting], need_pt: f64) -> Option<usize> {
-    // Tokens are what is paid for, but they can rank the settings only if all of them report some.
-    let by_tokens = settings
-        .iter()
-        .all(|setting| setting.calls.input_tokens.is_some());
-    (0..settings.len())
-        .filter(|&place| meets(&settings[place], need_pt))
-        .min_by_key(|&place| Cost::of(&settings[place], by_tokens))
-}
-
-fn meets(setting: &Setting, need_pt: f64) -> bool {
-    // A setting that was not honoured has been read at another size than the one it names.
-    let was_honoured = setting.path.allows(setting.sent);
-    let reading = setting.reading.as_ref();
-    was_honoured && reading.is_some_and(|reading| reading.meets(need_pt))
-}
-
-/// Each field breaks a tie in the one before.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Cost {
-    tokens: u64,
-    pixels: u64,
-    bytes: u64,
-}
-
-impl Cost {
-    fn of(setting: &Setting, by_tokens: bool) -> Self {
-        let tokens = match setting.calls.input_tokens {
-            Some(tokens) if by_tokens => tokens.round() as u64,
-            _ => 0,
-        };
-        Self {
-            tokens,
-            pixels: setting.sent.area(),
-            bytes: setting.bytes as u64,
-        }
-    }
 }

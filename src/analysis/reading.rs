@@ -1,10 +1,31 @@
 //! Reading accuracy by size, and the smallest size that is read.
 
 use optotype_base::keywords;
-use optotype_stats::{Rate, Tally, ThresholdFit};
+use optotype_stats::sweep::SweptSetting;
+use optotype_stats::{Rate, Tally, ThresholdFit, held_to_calls};
 use serde::Serialize;
 
-pub use crate::analysis::scoring::{Outcome, Scored, score_lines, score_reply};
+pub use crate::analysis::scoring::{Outcome, Scored, score_lines, score_reply, tally};
+
+/// Who read the charts, which decides how far their strings count as independent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    /// It reads each string by itself.
+    PixelObserver,
+    /// It may fail a whole call at once.
+    Model,
+}
+
+impl Reader {
+    fn rate(self, by_chart: impl Iterator<Item = Tally>) -> Rate {
+        match self {
+            Self::Model => Rate::by_call(by_chart),
+            Self::PixelObserver => {
+                Rate::clustered(by_chart.map(|chart| (chart.read as usize, chart.shown() as usize)))
+            }
+        }
+    }
+}
 
 /// Strings, by what became of them.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -53,17 +74,14 @@ pub struct AtSize {
 }
 
 impl AtSize {
-    fn of(charts: &[Vec<Scored>], pt: f64, px_per_pt: f64) -> Self {
+    fn of(charts: &[Vec<Scored>], pt: f64, px_per_pt: f64, reader: Reader) -> Self {
         let by_chart = || charts.iter().map(|chart| rows_at(chart, pt));
-        let correct_of_strings = by_chart()
-            .map(Counts::of)
-            .map(|counts| (counts.correct, counts.strings));
         Self {
             pt,
             px: pt * px_per_pt,
             counts: Counts::of(by_chart().flatten()),
-            accuracy: Rate::clustered(correct_of_strings),
-            character_error: Rate::clustered(by_chart().map(edits_of_characters)),
+            accuracy: reader.rate(by_chart().map(tally)),
+            character_error: reader.rate(by_chart().map(edits_among_characters)),
         }
     }
 }
@@ -97,19 +115,27 @@ pub struct Reading {
     /// Largest first.
     pub by_size: Vec<AtSize>,
     #[serde(skip)]
-    pub charts_to_settle: Option<usize>,
+    pub around_need: SweptSetting,
 }
 
 impl Reading {
     /// `None` with no charts.
-    pub fn of(charts: &[Vec<Scored>], px_per_pt: f64, need_pt: f64) -> Option<Self> {
+    pub fn of(
+        charts: &[Vec<Scored>],
+        px_per_pt: f64,
+        need_pt: f64,
+        reader: Reader,
+    ) -> Option<Self> {
         let sizes = sizes_largest_first(charts);
         let tallies: Vec<Vec<Tally>> = charts
             .iter()
             .map(|chart| tally_by_size(chart, &sizes))
             .collect();
-        let fit = ThresholdFit::new(&sizes, &tallies)?;
-        let threshold = fit.threshold();
+        let fitted = ThresholdFit::new(&sizes, &tallies)?.threshold();
+        let threshold = match reader {
+            Reader::PixelObserver => fitted,
+            Reader::Model => held_to_calls(fitted, &sizes, &tallies, need_pt),
+        };
         let off_ladder = match threshold.size {
             None => Some(OffLadder::Above),
             Some(size) if sizes.last() == Some(&size) => Some(OffLadder::Below),
@@ -133,18 +159,10 @@ impl Reading {
             },
             by_size: sizes
                 .iter()
-                .map(|&pt| AtSize::of(charts, pt, px_per_pt))
+                .map(|&pt| AtSize::of(charts, pt, px_per_pt, reader))
                 .collect(),
-            charts_to_settle: fit.charts_to_settle(need_pt),
+            around_need: around_need(charts, &sizes, need_pt),
         })
-    }
-
-    pub fn meets(&self, need_pt: f64) -> bool {
-        self.min_pt.is_some_and(|pt| pt <= need_pt)
-    }
-
-    pub fn surely_meets(&self, need_pt: f64) -> bool {
-        self.interval[1].is_some_and(|pt| pt <= need_pt)
     }
 
     pub fn surely_fails(&self, need_pt: f64) -> bool {
@@ -168,18 +186,20 @@ fn rows_at(chart: &[Scored], pt: f64) -> impl Iterator<Item = &Scored> {
 }
 
 fn tally_by_size(chart: &[Scored], sizes: &[f64]) -> Vec<Tally> {
-    sizes
-        .iter()
-        .map(|&pt| Counts::of(rows_at(chart, pt)))
-        .map(|counts| Tally {
-            read: counts.correct as u32,
-            missed: (counts.strings - counts.correct) as u32,
-        })
-        .collect()
+    sizes.iter().map(|&pt| tally(rows_at(chart, pt))).collect()
 }
 
-/// The edits in the strings that were attempted, and the characters in those strings.
-fn edits_of_characters<'a>(rows: impl Iterator<Item = &'a Scored>) -> (usize, usize) {
+fn around_need(charts: &[Vec<Scored>], sizes: &[f64], need_pt: f64) -> SweptSetting {
+    let by_chart = |pt: f64| charts.iter().map(move |chart| tally(rows_at(chart, pt)));
+    let next_smaller = sizes.iter().find(|&&pt| pt < need_pt);
+    SweptSetting {
+        at_need: by_chart(need_pt).collect(),
+        next_smaller: next_smaller.map(|&pt| by_chart(pt).sum()),
+    }
+}
+
+/// Of the characters in the strings that were attempted, those edited count as the hits.
+fn edits_among_characters<'a>(rows: impl Iterator<Item = &'a Scored>) -> Tally {
     let mut edits = 0;
     let mut characters = 0;
     for row in rows {
@@ -189,5 +209,8 @@ fn edits_of_characters<'a>(rows: impl Iterator<Item = &'a Scored>) -> (usize, us
             characters += length;
         }
     }
-    (edits, characters)
+    Tally {
+        read: edits as u32,
+        missed: (characters - edits) as u32,
+    }
 }

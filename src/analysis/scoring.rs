@@ -2,8 +2,9 @@
 
 use optotype_base::keywords;
 use optotype_chart::observer::LineReading;
+use optotype_stats::Tally;
 
-use crate::reply::strings::match_rows;
+use crate::reply::strings::{match_rows, repeats_itself, strings_offered};
 use crate::schema::calibration::Answer;
 use crate::schema::reply::{Reply, Stop};
 
@@ -42,6 +43,17 @@ impl Scored {
     }
 }
 
+pub fn tally<'a>(rows: impl IntoIterator<Item = &'a Scored>) -> Tally {
+    let mut tally = Tally::default();
+    for row in rows {
+        match row.outcome {
+            Outcome::Correct => tally.read += 1,
+            _ => tally.missed += 1,
+        }
+    }
+    tally
+}
+
 /// The pixel observer's reading.
 pub fn score_lines(lines: &[LineReading]) -> Vec<Scored> {
     lines
@@ -54,7 +66,7 @@ pub fn score_lines(lines: &[LineReading]) -> Vec<Scored> {
 pub fn score_reply(answer: Answer<'_>, alphabet: &str) -> Vec<Scored> {
     let lines = &answer.image.lines;
     let reply = answer.reply;
-    let truths: Vec<&str> = lines.iter().map(|line| line.text.as_str()).collect();
+    let truths = truths(answer);
     let rows = match reply.stop {
         Stop::Refused => None,
         _ => match_rows(finished_text(reply, &truths), &truths, alphabet),
@@ -70,6 +82,26 @@ pub fn score_reply(answer: Answer<'_>, alphabet: &str) -> Vec<Scored> {
         .iter()
         .zip(rows)
         .map(|(line, given)| Scored::of(line, given, when_absent))
+        .collect()
+}
+
+/// Whether a reading ends by saying the same strings over and over.
+pub fn ends_in_a_loop(answer: Answer<'_>, alphabet: &str) -> bool {
+    answer.reply.stop == Stop::Looped
+        || repeats_itself(&answer.reply.text, &truths(answer), alphabet)
+}
+
+/// Whether the reply holds anything that could be a chart's string, right or wrong.
+pub fn offers_strings(answer: Answer<'_>, alphabet: &str) -> bool {
+    !strings_offered(&answer.reply.text, &truths(answer), alphabet).is_empty()
+}
+
+fn truths(answer: Answer<'_>) -> Vec<&str> {
+    answer
+        .image
+        .lines
+        .iter()
+        .map(|line| line.text.as_str())
         .collect()
 }
 

@@ -8,8 +8,9 @@ use super::ci::CiFlags;
 use super::devices::{DeviceFlags, ThroughFlag};
 use super::options::{ChartFlags, CostFlags, ModelFlags, PathFlags, TransportFlags};
 use super::terminal::{print_text, print_text_to_stderr, print_to_stderr};
+use crate::editions::Edition;
 use crate::report::{self, Output};
-use crate::run::baseline::GatedCommand;
+use crate::run::baseline::{Baseline, GatedCommand};
 use crate::run::calibrate::{CalibrateOptions, calibrate, dry_run};
 use crate::schema::calibration::Measure;
 
@@ -18,6 +19,9 @@ pub struct Arguments {
     /// Charts for each setting; more give narrower intervals [default: 3]
     #[arg(long, value_parser = value_parser!(u16).range(1..=500), value_name = "N")]
     charts: Option<u16>,
+    /// Go on until a setting is confirmed, all are ruled out, or a budget ends
+    #[arg(long)]
+    confirm: bool,
     /// reading, pointing or both
     /// [default: both for hosted models, reading for the embedded one]
     #[arg(long, value_delimiter = ',')]
@@ -58,6 +62,15 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    fn baseline_edition(&self) -> anyhow::Result<Option<Edition>> {
+        let Some(path) = &self.ci.baseline else {
+            return Ok(None);
+        };
+        Ok(Some(
+            Baseline::read(path, GatedCommand::Calibrate)?.edition()?,
+        ))
+    }
+
     fn options(&self) -> anyhow::Result<CalibrateOptions> {
         Ok(CalibrateOptions {
             chart: self.chart.choice(),
@@ -70,7 +83,8 @@ impl Arguments {
             model: self.model.choice(),
             provider_rule: self.provider_rule.clone(),
             out: self.out.clone(),
-            has_baseline: self.ci.baseline.is_some(),
+            confirm: self.confirm,
+            baseline_edition: self.baseline_edition()?,
             concurrency: self.concurrency.map(usize::from),
             access: self.device.access.options()?,
             transport: self.transport.options()?,

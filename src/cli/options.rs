@@ -51,15 +51,39 @@ impl ChartFlags {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum MaxEdge {
+    Auto,
+    Pixels(u32),
+}
+
+impl MaxEdge {
+    fn pixels(self) -> Option<u32> {
+        match self {
+            Self::Auto => None,
+            Self::Pixels(pixels) => Some(pixels),
+        }
+    }
+}
+
+fn max_edge(text: &str) -> Result<MaxEdge, &'static str> {
+    if text.eq_ignore_ascii_case("auto") {
+        return Ok(MaxEdge::Auto);
+    }
+    text.parse()
+        .map(MaxEdge::Pixels)
+        .or(Err("give a number of pixels, such as 1024, or auto"))
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Path")]
 pub struct PathFlags {
     /// The preset that the other flags start from: phoneshell or lossless [default: phoneshell]
     #[arg(long, value_name = "PRESET")]
     path: Option<String>,
-    /// Limits on the longer side, in pixels
-    #[arg(long, value_delimiter = ',', value_name = "PX")]
-    max_edge: Vec<u32>,
+    /// Limits on the longer side, in pixels; or auto, for calibrate to search
+    #[arg(long, value_delimiter = ',', value_name = "PX", value_parser = max_edge)]
+    max_edge: Vec<MaxEdge>,
     /// Limits on the width, in pixels
     #[arg(long, value_delimiter = ',', value_name = "PX")]
     max_width: Vec<u32>,
@@ -76,21 +100,26 @@ pub struct PathFlags {
     #[arg(long)]
     format: Option<Format>,
     /// 4:2:0, 4:2:2 or 4:4:4
-    #[arg(long)]
-    chroma: Option<Chroma>,
+    #[arg(long, value_delimiter = ',')]
+    chroma: Vec<Chroma>,
 }
 
 impl PathFlags {
     pub fn choice(&self) -> PathChoice {
         PathChoice {
             preset: self.path.clone(),
-            max_edge: self.max_edge.clone(),
+            max_edge: self
+                .max_edge
+                .iter()
+                .filter_map(|edge| edge.pixels())
+                .collect(),
+            searches_edge: self.max_edge.contains(&MaxEdge::Auto),
             max_width: self.max_width.clone(),
             max_area: self.max_area.clone(),
             quality: self.quality.clone(),
             filter: self.filter.clone(),
             format: self.format,
-            chroma: self.chroma,
+            chroma: self.chroma.clone(),
         }
     }
 }

@@ -95,6 +95,8 @@ pub struct CalibrateDefaults {
     pub charts: usize,
     pub need_pt: f64,
     pub max_edges: &'static [u32],
+    /// What a search chooses among, up to the screen's own long edge.
+    pub searched_edges: &'static [u32],
     pub markers_per_call: usize,
 }
 

@@ -7,6 +7,7 @@ mod contents;
 mod first;
 #[cfg(test)]
 mod pins;
+mod second;
 mod template;
 mod wording;
 
@@ -24,7 +25,7 @@ pub use self::template::Template;
 pub use self::wording::*;
 
 /// Oldest first. An edition's number is its place here, from 1.
-static BUILT_IN: [&Contents; 1] = [&first::CONTENTS];
+static BUILT_IN: [&Contents; 2] = [&first::CONTENTS, &second::CONTENTS];
 
 /// Stored as its number.
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use std::path::Path;
 use optotype_base::files::sha256;
 use optotype_chart::screen::Screen;
 use optotype_chart::target::font::{Font, Weight};
-use optotype_chart::target::{Chart, Spec};
+use optotype_chart::target::{Chart, Layout, Spec};
 use serde_json::{Value, json};
 
 use super::{Edition, names};
@@ -103,6 +103,20 @@ fn pin_charts(pins: &mut Pins, edition: Edition) {
     }
 }
 
+fn pin_searched_charts(pins: &mut Pins, edition: Edition) {
+    let defaults = edition.defaults.calibrate;
+    let spec = Spec::load(defaults.spec).unwrap();
+    let screen = edition.default_screen();
+    let chart = Chart::in_layout(
+        Layout::AllAtNeed,
+        &spec,
+        screen,
+        defaults.seed,
+        defaults.need_pt,
+    );
+    pins.insert("charts.searched".into(), sha256(&*chart.unwrap().pixels()));
+}
+
 fn pin_fonts(pins: &mut Pins) {
     for name in FONTS {
         for weight in [Weight::Regular, Weight::Bold] {
@@ -149,6 +163,7 @@ fn pins_of(edition: Edition) -> Pins {
     let mut pins = Pins::new();
     pin_contents(&mut pins, edition);
     pin_charts(&mut pins, edition);
+    pin_searched_charts(&mut pins, edition);
     pin_fonts(&mut pins);
     pin_leaves(&mut pins, "screens", &json!(Screen::presets()));
     pin_task_suites(&mut pins, edition);

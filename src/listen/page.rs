@@ -43,6 +43,7 @@ impl ChartPage {
         let server = Server::beside(routes, address, false)?;
         let charts = Charts {
             edition: Edition::newest(),
+            layout: Edition::newest().chart_layout,
             specs: vec![Spec::load("digits")?],
             seed: FIRST_SEED,
             need_pt: DEFAULT_NEED_PT,

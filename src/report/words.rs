@@ -55,6 +55,9 @@ pub fn smallest_text(reading: Option<&Reading>) -> String {
     let Some(reading) = reading else {
         return NOT_MEASURED.into();
     };
+    if let [only] = &reading.by_size[..] {
+        return rate(&only.accuracy);
+    }
     let size = match (reading.min_pt, reading.off_ladder) {
         (None, _) => format!("none up to {} pt", reading.by_size[0].pt),
         (Some(pt), Some(_)) => format!("{pt} pt or smaller"),

@@ -11,7 +11,8 @@ use optotype_base::keywords;
 use optotype_base::named_file::write_named;
 use serde_json::Value;
 
-use crate::analysis::baseline::regressions;
+use crate::analysis::baseline::{edition_number, regressions};
+use crate::editions::Edition;
 use crate::schema::secrets::redact_json;
 
 /// Keys that name files of one run.
@@ -53,6 +54,11 @@ impl Baseline {
         let mut saved = Value::Object(saved);
         redact_json(&mut saved);
         write_named(path, format!("{saved:#}\n").as_bytes())
+    }
+
+    /// A run that is held to it draws the same charts.
+    pub fn edition(&self) -> Result<Edition> {
+        Edition::try_from(edition_number(&self.0) as usize)
     }
 
     pub fn regressions(&self, result: &Value) -> Vec<Finding> {

@@ -14,7 +14,7 @@ use optotype_stats::{median, quantile};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::analysis::reading::{Reading, score_lines};
+use crate::analysis::reading::{Reader, Reading, score_lines};
 use crate::editions::Edition;
 use crate::run::options::PathChoice;
 
@@ -220,7 +220,7 @@ fn legibility(screen: Screen, paths: &[ImagePath], charts: usize) -> Result<Vec<
     }
     let readings = paths.iter().zip(&scored_by_path).map(|(path, scored)| {
         let px_per_pt = f64::from(path.output_size(screen.pixels()).height) / screen.points()[1];
-        Reading::of(scored, px_per_pt, need_pt)
+        Reading::of(scored, px_per_pt, need_pt, Reader::PixelObserver)
     });
     Ok(readings.collect())
 }

@@ -36,6 +36,15 @@ impl Destination<'_> {
     ///
     /// `setup_like` gives the setup that the command would have in a stored setup's edition.
     pub fn edition<S: RunSetup>(&self, setup_like: impl Fn(&S) -> Result<S>) -> Edition {
+        self.resumed_edition(setup_like)
+            .unwrap_or_else(Edition::newest)
+    }
+
+    /// `None` if the command starts a run.
+    pub fn resumed_edition<S: RunSetup>(
+        &self,
+        setup_like: impl Fn(&S) -> Result<S>,
+    ) -> Option<Edition> {
         let resumed = match self.out {
             Some(out) => stored_run::<S>(out).map(|(_, stored)| stored),
             None => {
@@ -44,7 +53,14 @@ impl Destination<'_> {
                 self.unfinished(is_ours).map(|(_, stored)| stored)
             }
         };
-        resumed.map_or_else(Edition::newest, |stored| stored.edition())
+        resumed.map(|stored| stored.edition())
+    }
+
+    pub fn starts_a_run<S: RunSetup>(&self, setup: &S) -> bool {
+        match self.out {
+            Some(out) => !RunFolder::holds_a_run(out),
+            None => self.unfinished(|stored| is_same(stored, setup)).is_none(),
+        }
     }
 
     /// Starts the run or resumes it. Under `runs/`, a finished run is left alone for a new one.

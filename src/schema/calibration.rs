@@ -35,7 +35,11 @@ pub struct Setup {
     pub capture: Capture,
     /// Chart `n` is drawn from this plus `n`.
     pub seed: u64,
+    /// For each setting. A search has 0, and draws a new chart for each call.
     pub charts: usize,
+    /// `settings` are then the candidates, cheapest first, and only some of them are tried.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub search: bool,
     pub need_pt: f64,
     pub settings: Vec<ImagePath>,
     pub model: ModelSpec,
@@ -130,6 +134,9 @@ pub struct Terms {
     pub screen_name: String,
     /// `--need` was given, so failing to meet it is a failure.
     pub need_is_gate: bool,
+    /// A search goes on until it has confirmed a setting. It takes the same way either way.
+    #[serde(default)]
+    pub confirm: bool,
     pub rule: Option<Rule>,
     pub prices: Option<Prices>,
 }
@@ -163,26 +170,24 @@ pub struct Run {
 }
 
 impl Run {
-    /// The trials that have no reply yet, chart by chart so that every setting advances together.
-    pub fn unanswered(&self) -> Vec<TrialKey> {
-        let Setup {
-            charts,
-            settings,
-            questions,
-            ..
-        } = &self.setup;
-        let images =
-            (0..*charts).flat_map(|chart| (0..settings.len()).map(move |setting| (chart, setting)));
-        let all = images.flat_map(|(chart, setting)| {
-            (0..questions.len()).map(move |question| (chart, setting, question))
-        });
-        all.filter(|key| self.trials.get(key).is_none_or(|row| row.reply.is_none()))
-            .collect()
+    /// The reply to a trial, if it has one.
+    pub fn answer(&self, trial: TrialKey) -> Option<Answer<'_>> {
+        let (chart, setting, question) = trial;
+        Some(Answer {
+            reply: self.trials.get(&trial)?.reply.as_ref()?,
+            image: &self.images[&(chart, setting)],
+            question: &self.setup.questions[question],
+        })
     }
 
-    pub fn is_complete(&self) -> bool {
-        self.images.len() == self.setup.charts * self.setup.settings.len()
-            && self.unanswered().is_empty()
+    /// How many charts it has, or is to have.
+    pub fn charts(&self) -> usize {
+        let drawn = self
+            .images
+            .keys()
+            .next_back()
+            .map_or(0, |(chart, _)| chart + 1);
+        drawn.max(self.setup.charts)
     }
 
     pub fn images_of(&self, setting: usize) -> impl Iterator<Item = &ImageRow> {
@@ -194,15 +199,9 @@ impl Run {
     /// Every reply at one setting, with what it was a reply to.
     pub fn answers(&self, setting: usize) -> impl Iterator<Item = Answer<'_>> {
         self.trials
-            .values()
-            .filter(move |row| row.setting == setting)
-            .filter_map(|row| {
-                Some(Answer {
-                    image: &self.images[&(row.chart, row.setting)],
-                    question: &self.setup.questions[row.question],
-                    reply: row.reply.as_ref()?,
-                })
-            })
+            .keys()
+            .filter(move |(_, of_setting, _)| *of_setting == setting)
+            .filter_map(|&trial| self.answer(trial))
     }
 }
 

@@ -50,7 +50,7 @@ fn the_cheapest_setting_that_meets_the_need_is_recommended_and_report_rebuilds_i
     let line = format!("{reading} --max-edge 1536,512,1024 --charts 8 --out run");
     let result = scratch.expect(0, &line);
     assert_eq!(result["recommended"], 1024);
-    assert_eq!(result["provisional"], false);
+    assert_eq!(result["provisional"], true);
 
     // The scripted reader needs 8 px: 15 pt at 512, and less than the smallest row at 1536.
     let at_512 = &result["settings"][1]["reading"];

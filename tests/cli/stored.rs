@@ -1,5 +1,5 @@
-//! What a release stored must open in every later one. The files under fixtures/format-1 and
-//! calibration/results are never regenerated.
+//! What a release stored must open in every later one. The files under fixtures/format-1, and the
+//! rows under calibration/results, are never regenerated.
 
 use serde_json::{Value, json};
 
@@ -27,7 +27,7 @@ fn published_run(name: &str) -> Scratch {
 
 /// Later releases may add keys, but not change or drop one.
 #[track_caller]
-fn assert_holds(now: &Value, then: &Value) {
+pub fn assert_holds(now: &Value, then: &Value) {
     match then {
         Value::Object(fields) => {
             for (key, value) in fields {
@@ -45,18 +45,39 @@ fn assert_holds(now: &Value, then: &Value) {
     }
 }
 
+/// A model's shares by size have wider intervals than format 1's, which did not allow for calls that
+/// fail whole. Each must hold the old one.
+fn take_out_widened_intervals(now: &Value, then: &mut Value) {
+    let sizes = then
+        .pointer_mut("/settings/0/reading/by_size")
+        .and_then(Value::as_array_mut);
+    for (row, size) in sizes.into_iter().flatten().enumerate() {
+        for share in ["accuracy", "character_error"] {
+            let old = size[share]
+                .as_object_mut()
+                .unwrap()
+                .remove("interval")
+                .unwrap();
+            let new = &now["settings"][0]["reading"]["by_size"][row][share]["interval"];
+            assert!(number(&new[0]) <= number(&old[0]) + 1e-9, "{new} was {old}");
+            assert!(number(&new[1]) >= number(&old[1]) - 1e-9, "{new} was {old}");
+        }
+    }
+}
+
 #[track_caller]
 fn assert_reports_hold(runs: [&str; 3]) {
     let scratch = format_1();
     for run in runs {
         let now = scratch.run(&format!("report {run}")).json;
-        let then = scratch.json(&format!("{run}.json"));
+        let mut then = scratch.json(&format!("{run}.json"));
+        take_out_widened_intervals(&now, &mut then);
         assert_holds(&now, &then);
     }
 }
 
 #[track_caller]
-fn assert_still_registered(scratch: &Scratch, plan: &str) {
+pub fn assert_still_registered(scratch: &Scratch, plan: &str) {
     let stored = scratch.json(&format!("{plan}.registration.json"));
     let result = scratch.expect(0, &format!("experiment register {plan}.toml"));
     assert_eq!(result["hash"], stored["hash"]);
@@ -114,7 +135,7 @@ fn records_of_policies_commands_and_replays_still_open() {
 fn a_run_from_a_later_release_asks_for_an_upgrade() {
     let scratch = format_1();
     let stored = scratch.read("agent/run.json");
-    let later = stored.replacen("\"format\": 1", "\"format\": 2", 1);
+    let later = stored.replacen("\"format\": 1", "\"format\": 99", 1);
     scratch.write("agent/run.json", later);
     scratch.refuses("report agent", "upgrade");
 }

@@ -1,6 +1,8 @@
 //! Cuts an image into the model's tiles, as its reference processor does.
 
 use fast_image_resize as fir;
+use fir::images::{TypedImage, TypedImageRef};
+use fir::pixels::U8x3;
 use image::{RgbImage, imageops};
 use optotype_base::geom::Size;
 use optotype_image::smolvlm_sizes;
@@ -44,15 +46,17 @@ fn lanczos(image: &RgbImage, size: Size) -> RgbImage {
     resize(&resize(image, Size::new(size.width, image.height())), size)
 }
 
+/// Through the typed interface, since the other compiles the resizer for every kind of pixel.
 fn resize(image: &RgbImage, size: Size) -> RgbImage {
-    let kind = fir::PixelType::U8x3;
     let filter = fir::ResizeAlg::Convolution(fir::FilterType::Lanczos3);
     let options = fir::ResizeOptions::new().resize_alg(filter);
-    let source = fir::images::ImageRef::new(image.width(), image.height(), image, kind)
+    let source = TypedImageRef::<U8x3>::from_buffer(image.width(), image.height(), image)
         .expect("RGB buffer is whole");
-    let mut target = fir::images::Image::new(size.width, size.height, kind);
+    let mut resized = RgbImage::new(size.width, size.height);
+    let mut target = TypedImage::from_buffer(size.width, size.height, &mut resized)
+        .expect("RGB buffer is whole");
     fir::Resizer::new()
-        .resize(&source, &mut target, &options)
+        .resize_typed(&source, &mut target, &options)
         .expect("both images are RGB");
-    RgbImage::from_raw(size.width, size.height, target.into_vec()).expect("RGB buffer is whole")
+    resized
 }

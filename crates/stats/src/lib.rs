@@ -2,6 +2,7 @@
 //!
 //! Intervals are two-sided and 95% unless a function takes a level.
 
+pub mod betting;
 mod distributions;
 mod estimate;
 mod line;
@@ -11,7 +12,10 @@ mod power;
 mod psychometric;
 mod rate;
 mod resampling;
+pub mod search;
 mod summary;
+pub mod sweep;
+mod tally;
 
 pub use distributions::t_critical;
 pub use estimate::Estimate;
@@ -19,13 +23,14 @@ pub use line::Line;
 pub use p_value::{holm, is_significant, stated_p, written_p};
 pub use paired::{PairCounts, clustered_difference, sign_flip_p};
 pub use power::{equivalence_power, mcnemar_power, pairs_for_power};
-pub use psychometric::{Tally, Threshold, ThresholdFit};
+pub use psychometric::{Threshold, ThresholdFit, held_to_calls};
 pub use rate::Rate;
 pub use resampling::{
     FEWEST_TO_RESAMPLE, MOST_TO_RESAMPLE, Total, estimate_from_totals, estimate_mean,
     jackknife_error, jackknife_mean,
 };
 pub use summary::{mean, median, quantile, quantile_interval};
+pub use tally::Tally;
 
 #[cfg(test)]
 mod tests;

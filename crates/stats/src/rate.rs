@@ -1,8 +1,10 @@
 //! Shares of successes, with intervals that allow for trials that come in clusters.
 
 use serde::Serialize;
+use statrs::distribution::{Beta, ContinuousCDF};
 
 use crate::distributions::Z_95;
+use crate::tally::Tally;
 
 /// A share of successes: `k` in `n`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -50,6 +52,31 @@ impl Rate {
             interval: wilson(successes / effect, trials / effect),
         }
     }
+
+    /// For the strings of a model's calls, however their misses cluster.
+    ///
+    /// It is Clopper and Pearson's interval with each call as one trial, which is worth its share.
+    /// No share from 0 to 1 varies more than an all-or-nothing one with the same mean.
+    pub fn by_call(calls: impl IntoIterator<Item = Tally>) -> Self {
+        let calls: Vec<Tally> = calls.into_iter().filter(|call| call.shown() > 0).collect();
+        let all: Tally = calls.iter().copied().sum();
+        let trials = calls.len() as f64;
+        Self {
+            k: all.read as usize,
+            n: all.shown() as usize,
+            value: (all.shown() > 0).then(|| all.share()),
+            interval: clopper_pearson(all.share() * trials, trials),
+        }
+    }
+}
+
+/// The counts may be fractional.
+fn clopper_pearson(successes: f64, trials: f64) -> [f64; 2] {
+    let failures = trials - successes;
+    // With no success, or no failure, there is no such distribution and the end is the limit.
+    let low = Beta::new(successes, failures + 1.0).map_or(0.0, |beta| beta.inverse_cdf(0.025));
+    let high = Beta::new(successes + 1.0, failures).map_or(1.0, |beta| beta.inverse_cdf(0.975));
+    [low, high]
 }
 
 /// Wilson's score interval. The counts may be fractional, for an effective sample size.

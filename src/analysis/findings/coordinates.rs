@@ -10,14 +10,22 @@ use crate::schema::pointing::{Convention, Order};
 
 /// How near a measured gain must come to a predicted one for the prediction to explain it.
 const PREDICTION_SLACK: f64 = 0.03;
+/// How near the middle a fixed point is called the centre, as a share of each side.
+const CENTRE_SLACK: f64 = 0.03;
 
 pub fn about(pointing: &Pointing, setting: &Setting, rule: Option<&ProviderRule>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if pointing.gain_is_off {
-        findings.push(gain(pointing, setting, rule));
-    }
-    if pointing.offset_is_off {
-        findings.push(offset(pointing));
+    if pointing.gain_is_off
+        && let Some(point) = pointing.fixed_point
+    {
+        findings.push(zoom_about(point, pointing, setting.sent));
+    } else {
+        if pointing.gain_is_off {
+            findings.push(gain(pointing, setting, rule));
+        }
+        if pointing.offset_is_off {
+            findings.push(offset(pointing));
+        }
     }
     match pointing.convention {
         Convention::Pixels => {}
@@ -51,6 +59,26 @@ fn gain(pointing: &Pointing, setting: &Setting, rule: Option<&ProviderRule>) -> 
         remedy = advice;
     }
     let fix = or_map_replies(&remedy, pointing);
+    Finding::fault(Code::CoordinateGain, Stage::Provider, message, fix)
+}
+
+fn zoom_about([x, y]: [f64; 2], pointing: &Pointing, sent: Size) -> Finding {
+    let [width, height] = sent.sides();
+    let off_centre = (x / width - 0.5).abs().max((y / height - 0.5).abs());
+    let place = if off_centre <= CENTRE_SLACK {
+        "the centre of the image".to_owned()
+    } else {
+        format!("the point ({x:.0}, {y:.0})")
+    };
+    let [across, down] = pointing.correction.map(f64::recip);
+    let message = format!(
+        "clicks are scaled about {place}: they land at {across:.3} of their target's distance from \
+         it across, and {down:.3} down."
+    );
+    let fix = or_map_replies(
+        "Find what zooms, crops or pads the image about it",
+        pointing,
+    );
     Finding::fault(Code::CoordinateGain, Stage::Provider, message, fix)
 }
 

@@ -2,10 +2,14 @@
 
 mod coordinates;
 mod images;
+mod need;
 mod replies;
+mod same_reply;
 mod settings;
 mod whole_run;
 
 pub use images::FEWEST_IMAGE_TOKENS;
+pub use need::need;
+pub use same_reply::same_reply;
 pub use settings::by_setting;
-pub use whole_run::{mixed_models, need, unfinished};
+pub use whole_run::{mixed_models, unfinished};

@@ -35,6 +35,21 @@ pub fn unusable(setting: &Setting) -> Option<Finding> {
     Some(Finding::note(Code::UnusableReplies, Stage::Model, message, fix).with_severity(severity))
 }
 
+pub fn looping(setting: &Setting) -> Option<Finding> {
+    let looped = setting.calls.looped;
+    if looped == 0 {
+        return None;
+    }
+    let message = format!(
+        "{looped} of {} readings ended in a loop. The strings that they never reached count as not \
+         read.",
+        setting.reading.as_ref()?.charts
+    );
+    let fix = "A model often loops once it meets text that it cannot read, so try a larger \
+               --max-edge. More --max-tokens will not help.";
+    Some(Finding::note(Code::RepliesLoop, Stage::Model, message, fix))
+}
+
 pub fn too_few_charts(setting: &Setting) -> Option<Finding> {
     if setting.reading.as_ref()?.charts >= 2 {
         return None;

@@ -8,10 +8,15 @@ use crate::analysis::setting::Setting;
 use crate::schema::calibration::Run;
 
 /// A finding that is the same at several settings is given once.
-pub fn by_setting(run: &Run, settings: &[Setting], rule: Option<&ProviderRule>) -> Vec<Finding> {
+pub fn by_setting(
+    run: &Run,
+    settings: &[Setting],
+    rule: Option<&ProviderRule>,
+    replies_count: bool,
+) -> Vec<Finding> {
     let mut gathered: Vec<Placed> = Vec::new();
     for setting in settings {
-        for finding in of_setting(run, setting, rule) {
+        for finding in of_setting(run, setting, rule, replies_count) {
             let place = setting.path.to_string();
             match gathered.iter_mut().find(|seen| seen.finding == finding) {
                 Some(seen) => seen.places.push(place),
@@ -28,7 +33,12 @@ pub fn by_setting(run: &Run, settings: &[Setting], rule: Option<&ProviderRule>) 
         .collect()
 }
 
-fn of_setting(run: &Run, setting: &Setting, rule: Option<&ProviderRule>) -> Vec<Finding> {
+fn of_setting(
+    run: &Run,
+    setting: &Setting,
+    rule: Option<&ProviderRule>,
+    replies_count: bool,
+) -> Vec<Finding> {
     let mut findings = images::altered_by_another_program(run, setting);
     // Such an alteration already explains markers that moved or went missing.
     if findings.is_empty() {
@@ -36,16 +46,27 @@ fn of_setting(run: &Run, setting: &Setting, rule: Option<&ProviderRule>) -> Vec<
     }
     findings.extend(images::not_received(run, setting));
     findings.extend(images::over_provider_limit(run, setting));
-    findings.extend(replies::unusable(setting));
-    findings.extend(replies::too_few_charts(setting));
-    match &setting.pointing {
-        Some(pointing) => findings.extend(coordinates::about(pointing, setting, rule)),
-        None => findings.extend(replies::cannot_point(setting)),
+    if replies_count {
+        findings.extend(of_replies(run, setting, rule));
     }
     if run.setup.model.is_hosted()
         && let Some(resize) = setting.provider_resize()
     {
         findings.push(resize.note_for_setting(rule.and_then(ProviderRule::advice)));
+    }
+    findings
+}
+
+fn of_replies(run: &Run, setting: &Setting, rule: Option<&ProviderRule>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    findings.extend(replies::unusable(setting));
+    findings.extend(replies::looping(setting));
+    if !run.setup.search {
+        findings.extend(replies::too_few_charts(setting));
+    }
+    match &setting.pointing {
+        Some(pointing) => findings.extend(coordinates::about(pointing, setting, rule)),
+        None => findings.extend(replies::cannot_point(setting)),
     }
     findings
 }

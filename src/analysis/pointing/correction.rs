@@ -33,6 +33,8 @@ pub struct Pointing {
     pub correction_interval: [[f64; 2]; 2],
     pub offset: [f64; 2],
     pub offset_interval: [[f64; 2]; 2],
+    /// Where replies are right, in sent pixels, if their gain and offset are one zoom about it.
+    pub fixed_point: Option<[f64; 2]>,
     pub points: usize,
     pub wild: usize,
     /// With the reply converted by its convention and order only.
@@ -90,6 +92,7 @@ impl Pointing {
             correction_interval: [0, 1].map(|axis| gain_interval[axis].map(|end| end / unit[axis])),
             offset,
             offset_interval,
+            fixed_point: fixed_point(&fit, unit, sent, for_alarm),
             points: samples.len(),
             wild: samples.len() - fit.inliers.len(),
             raw: Misses::of(given, order, &uncorrected, &to_screen)?,
@@ -134,10 +137,39 @@ fn follows(fit: &Fit, convention: Convention, sent: Size) -> bool {
 }
 
 fn gain_is_off(fit: &Fit, unit: [f64; 2], critical_value: f64) -> bool {
-    fit.axes.iter().zip(unit).any(|(axis, unit)| {
-        let slack = (critical_value * axis.gain_error).max(LEAST_GAIN_ERROR * unit);
-        (axis.gain - unit).abs() > slack
-    })
+    (0..2).any(|axis| axis_gain_is_off(&fit.axes[axis], unit[axis], critical_value))
+}
+
+fn axis_gain_is_off(axis: &AxisFit, unit: f64, critical_value: f64) -> bool {
+    let slack = (critical_value * axis.gain_error).max(LEAST_GAIN_ERROR * unit);
+    (axis.gain - unit).abs() > slack
+}
+
+/// A point of the image that explains every offset. A gain with none is about the corner.
+fn fixed_point(fit: &Fit, unit: [f64; 2], sent: Size, critical_value: f64) -> Option<[f64; 2]> {
+    if !fit
+        .axes
+        .iter()
+        .any(|axis| offset_is_off(axis, critical_value))
+    {
+        return None;
+    }
+    let [x, y] = [0, 1].map(|index| {
+        let axis = &fit.axes[index];
+        let side = sent.sides()[index];
+        let has_gain = axis_gain_is_off(axis, unit[index], critical_value);
+        match (has_gain, offset_is_off(axis, critical_value)) {
+            (true, true) => {
+                let place = axis.offset / (1.0 - axis.gain / unit[index]);
+                (0.0..=side * RANGE_SLACK).contains(&place).then_some(place)
+            }
+            (true, false) => Some(0.0),
+            // Every place on this axis is fixed.
+            (false, false) => Some(side / 2.0),
+            (false, true) => None,
+        }
+    });
+    Some([x?, y?])
 }
 
 fn offset_is_off(axis: &AxisFit, critical_value: f64) -> bool {

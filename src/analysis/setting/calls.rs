@@ -3,7 +3,8 @@
 use optotype_stats::mean;
 use serde::Serialize;
 
-use crate::schema::calibration::Run;
+use crate::analysis::scoring::ends_in_a_loop;
+use crate::schema::calibration::{Measure, Run};
 use crate::schema::reply::{Reply, Stop};
 
 /// Means are for one call: a reading call, unless only pointing was asked.
@@ -13,6 +14,8 @@ pub struct Calls {
     pub refused: usize,
     pub truncated: usize,
     pub empty: usize,
+    /// Readings that ended in a loop.
+    pub looped: usize,
     pub transport_errors: usize,
     pub input_tokens: Option<f64>,
     pub output_tokens: Option<f64>,
@@ -24,6 +27,10 @@ impl Calls {
     pub(super) fn of(run: &Run, setting: usize) -> Self {
         let replies: Vec<&Reply> = run.answers(setting).map(|answer| answer.reply).collect();
         let stopped_by = |stop: Stop| replies.iter().filter(|reply| reply.stop == stop).count();
+        let looped = run
+            .answers(setting)
+            .filter(|answer| answer.question.measure == Measure::Reading)
+            .filter(|&answer| ends_in_a_loop(answer, &run.setup.spec.characters));
         let failed = run
             .trials
             .values()
@@ -38,6 +45,7 @@ impl Calls {
             refused: stopped_by(Stop::Refused),
             truncated: stopped_by(Stop::Truncated),
             empty: replies.iter().filter(|reply| is_empty(reply)).count(),
+            looped: looped.count(),
             transport_errors: failed.count(),
             input_tokens: mean(input_tokens.map(|tokens| tokens as f64)),
             output_tokens: mean(output_tokens.map(|tokens| tokens as f64)),

@@ -12,7 +12,7 @@ use self::calls::Calls;
 use self::observed::{Observed, assumed_to_screen};
 use crate::analysis::delivery::ProviderResize;
 use crate::analysis::pointing::{Pointing, PointsGiven};
-use crate::analysis::reading::{Reading, score_reply};
+use crate::analysis::reading::{Reader, Reading, score_reply};
 use crate::schema::calibration::{Answer, ImageRow, Measure, Run};
 use crate::schema::provider::Prediction;
 
@@ -62,7 +62,7 @@ impl Setting {
             path_ms: mean(images.iter().map(|image| image.path_seconds * 1000.0))?,
             need_px: setup.need_pt * px_per_pt,
             observer: Observed::of(&images, setup, px_per_pt),
-            reading: Reading::of(&charts_read, px_per_pt, setup.need_pt),
+            reading: Reading::of(&charts_read, px_per_pt, setup.need_pt, Reader::Model),
             pointing: Pointing::of(&points, sent, to_screen, alarm_rate),
             markers: MarkersAnswered::of(&points),
             predicted: run.terms.rule.as_ref().map(|rule| rule.predict(sent)),

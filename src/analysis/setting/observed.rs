@@ -5,7 +5,7 @@ use optotype_chart::screen::Screen;
 use optotype_stats::median;
 use serde::Serialize;
 
-use crate::analysis::reading::{Reading, score_lines};
+use crate::analysis::reading::{Reader, Reading, score_lines};
 use crate::schema::calibration::{ImageRow, Setup};
 
 #[derive(Serialize)]
@@ -30,7 +30,7 @@ impl Observed {
             .map(|image| score_lines(&image.lines))
             .collect();
         Self {
-            reading: Reading::of(&located, px_per_pt, setup.need_pt),
+            reading: Reading::of(&located, px_per_pt, setup.need_pt, Reader::PixelObserver),
             markers_found: errors_px.len(),
             markers_drawn: images.iter().map(|image| image.markers.len()).sum(),
             marker_error: MarkerError::of(&errors_px, px_per_pt),

@@ -4,7 +4,7 @@
 use optotype_base::error::Result;
 use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
-use optotype_chart::target::{Chart, Spec};
+use optotype_chart::target::{Chart, Layout, Spec};
 use optotype_image::encode_png_quickly;
 use serde::Deserialize;
 
@@ -15,6 +15,7 @@ use crate::editions::Edition;
 #[derive(Debug)]
 pub struct Charts {
     pub edition: Edition,
+    pub layout: Layout,
     /// Taken in turn.
     pub specs: Vec<Spec>,
     /// That of chart 0. The page is never told it.
@@ -50,7 +51,7 @@ impl Charts {
 
     pub fn chart(&self, number: u64, screen: Screen) -> Result<Chart> {
         Chart::in_layout(
-            self.edition.chart_layout,
+            self.layout,
             &self.specs[number as usize % self.specs.len()],
             screen,
             self.seed_of(number),

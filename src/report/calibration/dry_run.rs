@@ -30,9 +30,17 @@ pub fn dry_run(plan: &DryRun) -> Output {
             "The largest size that the provider leaves alone is {size}."
         ));
     }
+    let [fewest, most] = plan.calls_range;
+    let calls = if fewest == most {
+        format!("{} calls", plan.calls)
+    } else {
+        format!(
+            "From {fewest} to {most} calls, as the replies lead it. Usually about {}",
+            plan.calls
+        )
+    };
     summary.text(format!(
-        "{} calls, about {} input and {} output tokens. Cost: {}. Nothing was sent.",
-        plan.calls,
+        "{calls}, about {} input and {} output tokens. Cost: {}. Nothing was sent.",
         plan.input_tokens,
         plan.output_tokens,
         cost(plan)
@@ -44,8 +52,14 @@ fn cost(plan: &DryRun) -> String {
     if plan.usd.is_none() {
         return "unknown; give --price-in and --price-out".into();
     }
+    let [fewest, most] = plan.calls_range;
+    let and_every_call = if fewest == most {
+        ""
+    } else {
+        "it takes the most calls and "
+    };
     format!(
-        "about {}, or {} if every reply uses all of --max-tokens",
+        "about {}, or {} if {and_every_call}every reply uses all of --max-tokens",
         dollars(plan.usd),
         dollars(plan.usd_at_most)
     )

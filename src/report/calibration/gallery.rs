@@ -35,7 +35,7 @@ pub fn styles(folder: &RunFolder, run: &Run) -> Result<Markup> {
 }
 
 pub fn charts(run: &Run) -> Markup {
-    let total = run.setup.charts;
+    let total = run.charts();
     html! {
         @for chart in 0..total.min(MOST_CHARTS) {
             @let seed = run.setup.seed.wrapping_add(chart as u64);

@@ -7,6 +7,7 @@ mod model_tables;
 mod page;
 mod pixel_table;
 mod plots;
+mod search;
 mod settings;
 
 use optotype_base::error::Result;

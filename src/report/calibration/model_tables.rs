@@ -1,5 +1,6 @@
 //! How the model read and pointed, and what a call cost.
 
+use super::search;
 use super::settings::add_table;
 use crate::analysis::calibration::{Calibration, Setting};
 use crate::analysis::pointing::Misses;
@@ -7,21 +8,16 @@ use crate::report::summary::Summary;
 use crate::report::words::{dollars, open_interval, or_unknown, rate, smallest_text};
 
 pub fn add(summary: &mut Summary, calibration: &Calibration) {
-    add_reading(summary, calibration);
+    match &calibration.search {
+        Some(search) => search::add_table(summary, calibration, search),
+        None => add_reading(summary, calibration),
+    }
     add_pointing(summary, calibration);
     add_cost(summary, calibration);
 }
 
-/// The models that really answered.
-fn reader(calibration: &Calibration) -> String {
-    if calibration.answered_by.is_empty() {
-        return calibration.model.name.to_string();
-    }
-    Vec::from_iter(calibration.answered_by.iter().cloned()).join(", ")
-}
-
 fn add_reading(summary: &mut Summary, calibration: &Calibration) {
-    let mut title = format!("Read by {}", reader(calibration));
+    let mut title = format!("Read by {}", calibration.readers());
     if let Some(tiling) = calibration.model.tiling {
         title += &format!(", tiled at the {tiling} size");
     }
@@ -56,7 +52,7 @@ fn reading_row(setting: &Setting, need_pt: f64) -> Option<Vec<String>> {
 }
 
 fn add_pointing(summary: &mut Summary, calibration: &Calibration) {
-    let title = format!("Pointing by {}", reader(calibration));
+    let title = format!("Pointing by {}", calibration.readers());
     let columns = [
         "points",
         "convention",

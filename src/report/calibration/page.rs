@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use optotype_base::error::Result;
 
 use super::settings::setting_name;
-use super::{gallery, plots};
+use super::{gallery, plots, search};
 use crate::analysis::calibration::{Calibration, Setting};
 use crate::analysis::reading::AtSize;
 use crate::report::page;
@@ -34,7 +34,10 @@ pub fn html(result: &CalibrationResult, advice: &str, summary: &Summary) -> Resu
     } = result;
     let body = html! {
         (gallery::styles(folder, run)?)
-        (accuracy_plots(calibration))
+        @match &calibration.search {
+            Some(summary) => (search::plot(run, calibration, summary)),
+            None => (accuracy_plots(calibration)),
+        }
         (summary.html())
         @if calibration.settings.iter().any(|setting| setting.pointing.is_some()) {
             (miss_plots(run, calibration))
@@ -124,7 +127,7 @@ fn by_size(calibration: &Calibration) -> Summary {
         ];
         for (reader, reading) in readers {
             let Some(reading) = reading else { continue };
-            let title = format!("{}, {reader}", setting_name(calibration, setting));
+            let title = format!("{}, {reader}", setting_name(calibration, setting.path));
             tables.table(title, &BY_SIZE_HEADER, reading.by_size.iter().map(size_row));
         }
     }

@@ -2,7 +2,7 @@
 
 use optotype_image::Format;
 
-use super::settings::{add_table, has_one_filter};
+use super::settings::{add_table, has_one_chroma, has_one_filter};
 use crate::analysis::calibration::{Calibration, Setting};
 use crate::report::summary::Summary;
 use crate::report::words::{NOT_MEASURED, PIXEL_OBSERVER, count, kilobytes, smallest_text};
@@ -30,7 +30,11 @@ pub fn pixel_results(run: &Run, calibration: &Calibration) -> Summary {
         "kB",
         "path ms",
         &arrives,
-        "smallest text in the pixels",
+        if calibration.search.is_some() {
+            "read in the pixels"
+        } else {
+            "smallest text in the pixels"
+        },
         "marker error, median / max",
     ];
     add_table(
@@ -62,7 +66,7 @@ fn shared_path(run: &Run, calibration: &Calibration) -> String {
     } else {
         "JPEG".into()
     };
-    if path.format == Format::Jpeg {
+    if path.format == Format::Jpeg && has_one_chroma(calibration) {
         encoding += &format!(" {}", path.chroma);
     }
     format!("{resizer}, {encoding}")

@@ -1,11 +1,12 @@
 //! How a run's settings are named in its tables.
 
+use optotype_image::ImagePath;
+
 use crate::analysis::calibration::{Calibration, Setting};
 use crate::report::summary::Summary;
 
 /// The shortest name that tells a setting from the run's others.
-pub fn setting_name(calibration: &Calibration, setting: &Setting) -> String {
-    let path = setting.path;
+pub fn setting_name(calibration: &Calibration, path: ImagePath) -> String {
     let mut name = path.size_rule();
     if path.max_width.is_none() && path.max_area.is_none() {
         name = name.replace("max edge ", "");
@@ -17,10 +18,20 @@ pub fn setting_name(calibration: &Calibration, setting: &Setting) -> String {
     {
         name += &format!(", {}", path.encoding());
     }
+    if !has_one_chroma(calibration) {
+        name += &format!(", {}", path.chroma);
+    }
     if !has_one_filter(calibration) {
         name += &format!(", {}", path.filter);
     }
     name
+}
+
+pub fn has_one_chroma(calibration: &Calibration) -> bool {
+    calibration
+        .settings
+        .windows(2)
+        .all(|two| two[0].path.chroma == two[1].path.chroma)
 }
 
 pub fn has_one_filter(calibration: &Calibration) -> bool {
@@ -46,7 +57,7 @@ pub fn add_table<Rows: IntoIterator<Item = Vec<String>>>(
     let mut rows = Vec::new();
     for setting in &calibration.settings {
         for mut row in rows_of(setting) {
-            row.insert(0, setting_name(calibration, setting));
+            row.insert(0, setting_name(calibration, setting.path));
             rows.push(row);
         }
     }

@@ -1,20 +1,25 @@
 //! Asks the model about each of a run's images.
 
+use std::collections::btree_map::Entry;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use optotype_base::error::{Result, reject};
 
+use super::images::ImageMaker;
 use super::options::CalibrateOptions;
+use crate::analysis::pending::pending_trials;
+use crate::analysis::reading::{score_reply, tally};
+use crate::analysis::search::Course;
 use crate::model::{CallError, Caller, Model, Request};
-use crate::run::progress::Progress;
+use crate::run::progress::{Progress, note};
 use crate::run::spending::remaining_budget;
 use crate::run::threads::on_threads;
 use crate::schema::calibration::{Event, Run, TrialKey, TrialRow};
 use crate::schema::cost::Limits;
 use crate::schema::model::ModelSpec;
 use crate::schema::reply::Attempt;
-use crate::store::{ATTEMPTS, EVENTS, RunFolder, TRIALS, load_calibration};
+use crate::store::{ATTEMPTS, EVENTS, Journal, RunFolder, TRIALS, load_calibration};
 
 /// Calls in flight at a vendor's own service. Another server may be one small machine.
 const VENDOR_CONCURRENCY: usize = 4;
@@ -41,11 +46,18 @@ impl Pace {
     }
 }
 
-/// Asks every question that has no answer yet. A reason for stopping early is recorded, not returned.
-pub fn ask_model(folder: &RunFolder, model: &dyn Model, pace: &Pace) -> Result<()> {
-    let run = load_calibration(folder)?;
+/// Asks every question that has no answer yet. A reason for stopping early is recorded, not
+/// returned.
+///
+/// A search is given `images`, since it knows each chart and setting only after the call before.
+pub fn ask_model(
+    folder: &RunFolder,
+    model: &dyn Model,
+    pace: &Pace,
+    images: Option<ImageMaker<'_>>,
+) -> Result<()> {
+    let mut run = load_calibration(folder)?;
     let events = folder.journal(EVENTS)?;
-    let trials = folder.journal(TRIALS)?;
     let attempts = folder.journal(ATTEMPTS)?;
     if let Some(revision) = model.revision() {
         if run
@@ -64,24 +76,19 @@ pub fn ask_model(folder: &RunFolder, model: &dyn Model, pace: &Pace) -> Result<(
     let budget = remaining_budget(folder, pace.limits)?;
     let log = |attempt: &Attempt| attempts.append(attempt);
     let rule = run.terms.rule.clone();
-    let caller = Caller::new(model, rule, run.terms.prices, pace.attempts, &budget, &log);
-
-    let pending = run.unanswered();
-    let progress = Progress::new("Model calls", pending.len());
-    let next = AtomicUsize::new(0);
-    let workers = on_threads(pace.concurrency.min(pending.len()), || -> Result<()> {
-        while let Some(&trial) = pending.get(next.fetch_add(1, Relaxed)) {
-            let Some(row) = ask(folder, &run, &caller, trial)? else {
-                break;
-            };
-            trials.append(&row)?;
-            progress.advance();
-        }
-        Ok(())
-    });
-    workers.into_iter().collect::<Result<()>>()?;
-
-    if let Some(reason) = caller.halted() {
+    let asker = Asker {
+        folder,
+        trials: folder.journal(TRIALS)?,
+        caller: Caller::new(model, rule, run.terms.prices, pace.attempts, &budget, &log),
+    };
+    let can_go_on = match images {
+        Some(images) => asker.search(&mut run, images)?,
+        None => true,
+    };
+    if can_go_on {
+        asker.ask_pending(&run, pace.concurrency)?;
+    }
+    if let Some(reason) = asker.caller.halted() {
         events.append(&Event::Halt {
             reason: reason.into(),
         })?;
@@ -89,23 +96,71 @@ pub fn ask_model(folder: &RunFolder, model: &dyn Model, pace: &Pace) -> Result<(
     Ok(())
 }
 
-/// `None` once the run has halted.
-fn ask(
-    folder: &RunFolder,
-    run: &Run,
-    caller: &Caller<'_>,
-    trial: TrialKey,
-) -> Result<Option<TrialRow>> {
-    let (chart, setting, question) = trial;
-    let image = folder.image(&run.images[&(chart, setting)].file)?;
-    let prompt = run.setup.questions[question].prompt.clone();
-    let request = Request::about(image, prompt, run.setup.model.max_tokens());
-    let name = format!("chart {chart}, setting {setting}, question {question}");
-    let mut row = TrialRow::unanswered(trial);
-    match caller.call(&name, &request) {
-        Ok(reply) => row.reply = Some(reply),
-        Err(CallError::Transport(error)) => row.error = Some(error),
-        Err(CallError::Halted(_)) => return Ok(None),
+struct Asker<'a> {
+    folder: &'a RunFolder,
+    trials: Journal,
+    caller: Caller<'a>,
+}
+
+impl Asker<'_> {
+    /// Whether the search came to its end. It cannot go past a call that got no answer.
+    fn search(&self, run: &mut Run, mut images: ImageMaker<'_>) -> Result<bool> {
+        while let Some(trial) = Course::of(run).and_then(|course| course.next_trial()) {
+            let (chart, setting, _) = trial;
+            if let Entry::Vacant(missing) = run.images.entry((chart, setting)) {
+                let Some(image) = images.add(chart, setting)? else {
+                    return Ok(false);
+                };
+                missing.insert(image);
+            }
+            if let Some(row) = self.ask(run, trial)? {
+                run.trials.insert(trial, row);
+            }
+            let Some(answer) = run.answer(trial) else {
+                return Ok(false);
+            };
+            let strings = tally(&score_reply(answer, &run.setup.spec.characters));
+            note(&format!(
+                "Call {}, at {}: {} of {} read",
+                chart + 1,
+                run.setup.settings[setting].size_rule(),
+                strings.read,
+                strings.shown()
+            ));
+        }
+        Ok(true)
     }
-    Ok(Some(row))
+
+    fn ask_pending(&self, run: &Run, concurrency: usize) -> Result<()> {
+        let pending = pending_trials(run);
+        let progress = Progress::new("Model calls", pending.len());
+        let next = AtomicUsize::new(0);
+        let workers = on_threads(concurrency.min(pending.len()), || {
+            while let Some(&trial) = pending.get(next.fetch_add(1, Relaxed)) {
+                if self.ask(run, trial)?.is_none() {
+                    break;
+                }
+                progress.advance();
+            }
+            Ok(())
+        });
+        workers.into_iter().collect()
+    }
+
+    /// Makes one call and stores its row. `None` once the run has halted.
+    fn ask(&self, run: &Run, trial: TrialKey) -> Result<Option<TrialRow>> {
+        let (chart, setting, question) = trial;
+        let image = self.folder.image(&run.images[&(chart, setting)].file)?;
+        let prompt = run.setup.questions[question].prompt.clone();
+        let request = Request::about(image, prompt, run.setup.model.max_tokens());
+        let name = format!("chart {chart}, setting {setting}, question {question}");
+        let mut row = TrialRow::unanswered(trial);
+        match self.caller.call(&name, &request) {
+            Ok(reply) => row.reply = Some(reply),
+            Err(CallError::Transport(error)) => row.error = Some(error),
+            Err(CallError::Halted(_)) => return Ok(None),
+        }
+        self.trials.append(&row)?;
+        Ok(Some(row))
+    }
 }

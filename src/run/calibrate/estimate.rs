@@ -2,26 +2,36 @@
 
 use optotype_base::geom::Size;
 use optotype_image::ImagePath;
+use optotype_stats::search::{Goal, Search};
 use serde::Serialize;
 
+use crate::analysis::pending::POINTED_CHARTS;
+use crate::analysis::search::goal_of;
 use crate::schema::calibration::{Measure, Question, Setup, Terms};
+use crate::schema::cost::Limits;
 use crate::schema::provider::{Prediction, Rule, rough_tokens};
 
 const CHARACTERS_PER_TOKEN: u64 = 4;
 /// Replies with no thinking: a dozen strings, or one JSON object for each marker.
 const READING_REPLY_TOKENS: u64 = 60;
 const TOKENS_PER_MARKER: u64 = 20;
+/// About what the simulated readers of docs/results.md take.
+const USUAL_SEARCH_CALLS: usize = 15;
+const USUAL_CONFIRMING_CALLS: usize = 40;
 
 #[derive(Serialize)]
 pub struct DryRun {
     pub dry_run: bool,
+    /// For a search, this and the tokens are what it usually takes.
     pub calls: u64,
+    pub calls_range: [u64; 2],
     pub input_tokens: u64,
     pub output_tokens: u64,
     /// `None` when the price is unknown.
     pub usd: Option<f64>,
     /// If every reply used its whole token cap.
     pub usd_at_most: Option<f64>,
+    pub usd_range: Option<[f64; 2]>,
     /// `None` when no rule is known, and image tokens are a rough guess.
     pub provider_rule: Option<String>,
     pub largest_untouched: Option<Size>,
@@ -36,8 +46,88 @@ pub struct PlannedSetting {
     pub predicted: Prediction,
 }
 
+/// Some calls, and their tokens.
+#[derive(Clone, Copy, Default)]
+struct Volume {
+    calls: u64,
+    input_tokens: u64,
+    output_tokens: u64,
+}
+
+impl Volume {
+    fn add(&mut self, calls: usize, setting: &PlannedSetting, question: &Question, setup: &Setup) {
+        let calls = calls as u64;
+        let prompt_tokens = question.prompt.len() as u64 / CHARACTERS_PER_TOKEN;
+        self.calls += calls;
+        self.input_tokens += calls * (setting.predicted.tokens + prompt_tokens);
+        self.output_tokens += calls * reply_tokens(question).min(setup.model.max_tokens().into());
+    }
+
+    fn of_sweep(settings: &[PlannedSetting], setup: &Setup) -> Self {
+        let mut volume = Self::default();
+        for setting in settings {
+            for question in &setup.questions {
+                volume.add(setup.charts, setting, question, setup);
+            }
+        }
+        volume
+    }
+
+    /// As if every call were at this setting.
+    fn of_search(
+        readings: usize,
+        pointed_charts: usize,
+        setting: &PlannedSetting,
+        setup: &Setup,
+    ) -> Self {
+        let mut volume = Self::default();
+        for question in &setup.questions {
+            let calls = match question.measure {
+                Measure::Reading => readings,
+                Measure::Pointing => pointed_charts,
+            };
+            volume.add(calls, setting, question, setup);
+        }
+        volume
+    }
+
+    fn capped_at(self, calls: u64) -> Self {
+        let calls = calls.min(self.calls);
+        let scaled = |tokens: u64| (tokens * calls).div_ceil(self.calls.max(1));
+        Self {
+            calls,
+            input_tokens: scaled(self.input_tokens),
+            output_tokens: scaled(self.output_tokens),
+        }
+    }
+}
+
+/// The least, the usual and the most that a search sends. Its candidates are cheapest first.
+fn search_volumes(settings: &[PlannedSetting], setup: &Setup, goal: Goal) -> [Volume; 3] {
+    let usual_calls = match goal {
+        Goal::Provisional => USUAL_SEARCH_CALLS,
+        Goal::Confirmed => USUAL_CONFIRMING_CALLS,
+    };
+    let most_calls = Search::most_calls(settings.len(), goal);
+    [
+        Volume::of_search(Search::FEWEST_CALLS, 0, &settings[0], setup),
+        Volume::of_search(
+            usual_calls,
+            POINTED_CHARTS,
+            &settings[settings.len() / 2],
+            setup,
+        ),
+        Volume::of_search(
+            most_calls,
+            POINTED_CHARTS,
+            &settings[settings.len() - 1],
+            setup,
+        ),
+    ]
+}
+
 impl DryRun {
-    pub fn of(setup: &Setup, terms: &Terms) -> Self {
+    pub fn of(setup: &Setup, terms: &Terms, limits: Limits) -> Self {
         let rule = terms.rule.as_ref();
         let screen = setup.screen.pixels();
         let settings: Vec<PlannedSetting> = setup
@@ -45,34 +135,30 @@ impl DryRun {
             .iter()
             .map(|&path| PlannedSetting::of(path, screen, rule))
             .collect();
-
-        let charts = setup.charts as u64;
-        let reply_cap = u64::from(setup.model.max_tokens());
-        let mut calls = 0;
-        let mut input_tokens = 0;
-        let mut output_tokens = 0;
-        for setting in &settings {
-            for question in &setup.questions {
-                let prompt_tokens = question.prompt.len() as u64 / CHARACTERS_PER_TOKEN;
-                calls += charts;
-                input_tokens += charts * (setting.predicted.tokens + prompt_tokens);
-                output_tokens += charts * reply_tokens(question).min(reply_cap);
-            }
-        }
-
-        let usd = |output| {
-            terms
-                .prices
-                .map(|prices| prices.of_tokens(input_tokens, output))
+        let [least, usual, most] = if setup.search {
+            let most_calls = limits.max_calls.unwrap_or(u64::MAX);
+            search_volumes(&settings, setup, goal_of(terms))
+                .map(|volume| volume.capped_at(most_calls))
+        } else {
+            [Volume::of_sweep(&settings, setup); 3]
         };
+
+        let usd = |input, output| terms.prices.map(|prices| prices.of_tokens(input, output));
+        let usd_at_least = usd(least.input_tokens, least.output_tokens);
+        let usd_at_most = usd(
+            most.input_tokens,
+            most.calls * u64::from(setup.model.max_tokens()),
+        );
         let untouched = rule.and_then(|rule| rule.largest_untouched(screen));
         Self {
             dry_run: true,
-            calls,
-            input_tokens,
-            output_tokens,
-            usd: usd(output_tokens),
-            usd_at_most: usd(calls * reply_cap),
+            calls: usual.calls,
+            calls_range: [least.calls, most.calls],
+            input_tokens: usual.input_tokens,
+            output_tokens: usual.output_tokens,
+            usd: usd(usual.input_tokens, usual.output_tokens),
+            usd_at_most,
+            usd_range: usd_at_least.zip(usd_at_most).map(<[f64; 2]>::from),
             provider_rule: rule.map(|rule| rule.name.clone()),
             largest_untouched: untouched.map(|(size, _)| size),
             settings,

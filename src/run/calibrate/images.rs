@@ -1,5 +1,6 @@
 //! Makes, inspects and stores a run's images, by whichever [`Delivery`] it has.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use optotype_base::error::Result;
@@ -15,7 +16,7 @@ use crate::analysis::delivery::stale;
 use crate::run::camera::{Camera, Interruption, ShownChart};
 use crate::run::progress::{Progress, note};
 use crate::run::through;
-use crate::schema::calibration::{Event, ImageRow, Run, Setup, TrialRow};
+use crate::schema::calibration::{Event, ImageRow, Setup, TrialRow};
 use crate::schema::command::CommandLine;
 use crate::schema::delivery::Delivery;
 use crate::store::{EVENTS, IMAGES, Journal, RunFolder, TRIALS, load_calibration};
@@ -30,103 +31,137 @@ struct DeliveredImage {
     seconds: f64,
 }
 
-struct ImageMaker<'a> {
+pub struct ImageMaker<'a> {
     folder: &'a RunFolder,
+    events: Journal,
     images: Journal,
     trials: Journal,
-    /// The run as it stood when this start began.
-    earlier: Run,
+    /// The images that the run had when this start began.
+    earlier: BTreeMap<(usize, usize), ImageRow>,
     setup: &'a Setup,
-    camera: &'a mut Camera,
+    camera: Camera,
     command_timeout: Duration,
     /// How many stored images the stack no longer delivers.
     replaced: usize,
 }
 
-/// Adds the images that the run does not have yet, and replaces those that are out of date.
-///
-/// A fault that leaves nothing to measure is recorded, and ends the run.
-pub fn deliver_images(
-    folder: &RunFolder,
-    setup: &Setup,
-    camera: &mut Camera,
-    command_timeout: Duration,
-) -> Result<()> {
-    let events = folder.journal(EVENTS)?;
-    if let Some(version) = camera.name() {
-        events.append(&Event::Browser { version })?;
+impl<'a> ImageMaker<'a> {
+    pub fn new(
+        folder: &'a RunFolder,
+        setup: &'a Setup,
+        camera: Camera,
+        command_timeout: Duration,
+    ) -> Result<Self> {
+        let events = folder.journal(EVENTS)?;
+        if let Some(version) = camera.name() {
+            events.append(&Event::Browser { version })?;
+        }
+        Ok(Self {
+            folder,
+            events,
+            images: folder.journal(IMAGES)?,
+            trials: folder.journal(TRIALS)?,
+            earlier: load_calibration(folder)?.images,
+            setup,
+            camera,
+            command_timeout,
+            replaced: 0,
+        })
     }
-    let mut maker = ImageMaker {
-        folder,
-        images: folder.journal(IMAGES)?,
-        trials: folder.journal(TRIALS)?,
-        earlier: load_calibration(folder)?,
-        setup,
-        camera,
-        command_timeout,
-        replaced: 0,
-    };
-    let outcome = maker.make_all();
-    if maker.replaced > 0 {
-        note(&format!(
-            "The stack has changed since this run began: {} of its images are measured again.",
-            maker.replaced
-        ));
-    }
-    match outcome {
-        Ok(()) => Ok(()),
-        Err(Interruption::Spoiled(spoiled)) => events.append(&Event::Spoiled(spoiled)),
-        Err(Interruption::Failed(error)) => Err(error),
-    }
-}
 
-impl ImageMaker<'_> {
+    /// Adds the images of a sweep that the run lacks, and replaces any that are out of date.
+    pub fn bring_up_to_date(&mut self) -> Result<()> {
+        let outcome = self.make_all();
+        if self.replaced > 0 {
+            note(&format!(
+                "The stack has changed since this run began: {} of its images are measured again.",
+                self.replaced
+            ));
+        }
+        self.unless_spoiled(outcome).map(drop)
+    }
+
+    /// One more image, for a search. `None` if the stack spoiled it.
+    pub fn add(&mut self, chart: usize, setting: usize) -> Result<Option<ImageRow>> {
+        let outcome = self.make(chart, &[setting]);
+        Ok(self
+            .unless_spoiled(outcome)?
+            .and_then(|mut rows| rows.pop()))
+    }
+
+    /// A fault that leaves nothing to measure is recorded, and ends the run.
+    fn unless_spoiled<T>(&self, outcome: Result<T, Interruption>) -> Result<Option<T>> {
+        match outcome {
+            Ok(made) => Ok(Some(made)),
+            Err(Interruption::Spoiled(spoiled)) => {
+                self.events.append(&Event::Spoiled(spoiled))?;
+                Ok(None)
+            }
+            Err(Interruption::Failed(error)) => Err(error),
+        }
+    }
+
     fn make_all(&mut self) -> Result<(), Interruption> {
+        let screenshots = self.screenshots();
+        let progress = Progress::new("Charts", screenshots.len());
+        for (chart, mut settings) in screenshots {
+            settings.retain(|&setting| !self.can_reuse(chart, setting));
+            if !settings.is_empty() {
+                self.make(chart, &settings)?;
+            }
+            progress.advance();
+        }
+        Ok(())
+    }
+
+    /// Each screenshot that the run should have so far: its chart, and the settings that it serves.
+    fn screenshots(&self) -> Vec<(usize, Vec<usize>)> {
+        if self.setup.search {
+            return self
+                .earlier
+                .keys()
+                .map(|&(chart, setting)| (chart, vec![setting]))
+                .collect();
+        }
         let settings: Vec<usize> = (0..self.setup.settings.len()).collect();
         // A server is started for each setting; any other screenshot serves them all.
         let groups = settings.chunks(match self.setup.delivery() {
             Delivery::Server => 1,
             Delivery::OurPath | Delivery::Command(_) => settings.len(),
         });
-        let progress = Progress::new("Charts", groups.len() * self.setup.charts);
-        for group in groups {
-            for chart in 0..self.setup.charts {
-                let mut wanted = group.to_vec();
-                wanted.retain(|&setting| !self.can_reuse(chart, setting));
-                if !wanted.is_empty() {
-                    self.make(chart, &wanted)?;
-                }
-                progress.advance();
-            }
-        }
-        Ok(())
+        groups
+            .flat_map(|group| (0..self.setup.charts).map(|chart| (chart, group.to_vec())))
+            .collect()
     }
 
     /// Our own charts and path never change. A user's command, server or phone may have.
     fn can_reuse(&self, chart: usize, setting: usize) -> bool {
         self.setup.delivery() == Delivery::OurPath
             && Camera::screen_is_ours(&self.setup.capture)
-            && self.earlier.images.contains_key(&(chart, setting))
+            && self.earlier.contains_key(&(chart, setting))
     }
 
-    fn make(&mut self, number: usize, settings: &[usize]) -> Result<(), Interruption> {
+    fn make(&mut self, number: usize, settings: &[usize]) -> Result<Vec<ImageRow>, Interruption> {
         let paths: Vec<ImagePath> = settings
             .iter()
             .map(|&setting| self.setup.settings[setting])
             .collect();
         let (chart, images) = self.deliver(number as u64, &paths)?;
+        let mut rows = Vec::new();
         for (&setting, delivered) in settings.iter().zip(images) {
             if let Some(spoiled) = stale(&delivered.seen, chart.identity.seed) {
                 return Err(Interruption::Spoiled(spoiled));
             }
             let file = delivered.image.clone();
-            self.store(&delivered.into_row(&chart, number, setting), &file)?;
+            let row = delivered.into_row(&chart, number, setting);
+            self.store(&row, &file)?;
+            rows.push(row);
         }
-        Ok(())
+        Ok(rows)
     }
 
     fn store(&mut self, row: &ImageRow, file: &Encoded) -> Result<()> {
-        if let Some(stored) = self.earlier.images.get(&(row.chart, row.setting)) {
+        if let Some(stored) = self.earlier.get(&(row.chart, row.setting)) {
             if is_same_delivery(stored, &self.folder.image(&stored.file)?, row, file)? {
                 return Ok(());
             }
@@ -160,7 +195,7 @@ impl ImageMaker<'_> {
                 Ok((shown.chart, images))
             }
             Delivery::Server => {
-                let (chart, image) = by_server(self.camera, number, &paths[0], screen)?;
+                let (chart, image) = by_server(&mut self.camera, number, &paths[0], screen)?;
                 Ok((chart, vec![image]))
             }
         }

@@ -10,9 +10,10 @@ use optotype_base::error::{Error, Result};
 
 use self::ask::{Pace, ask_model};
 pub use self::estimate::DryRun;
-use self::images::deliver_images;
+use self::images::ImageMaker;
 pub use self::options::CalibrateOptions;
 use crate::analysis::calibration::Calibration;
+use crate::analysis::pending::{is_complete, pending_trials};
 use crate::editions::Edition;
 use crate::model::{self, Model};
 use crate::run::camera::Camera;
@@ -37,63 +38,90 @@ impl RunSetup for Setup {
     }
 
     fn is_finished(&self, folder: &RunFolder) -> Result<bool> {
-        Ok(load_calibration(folder)?.is_complete())
+        Ok(is_complete(&load_calibration(folder)?))
     }
 }
 
 /// Starts the run or resumes it.
 ///
-/// `before_asking` is given the pixel results if a model is then to be asked, which takes a while.
+/// `before_asking` is given a sweep's pixel results if a model is then to be asked, which takes a while.
 pub fn calibrate(
     options: &CalibrateOptions,
     before_asking: impl FnOnce(&Run, &Calibration),
 ) -> Result<CalibrationResult> {
     let edition = edition_for(options);
-    let mut setup = options.setup(edition)?;
-    let mut terms = options.terms(&setup)?;
-    let pace = Pace::of(options, &setup.model)?;
+    let planned = options.setup(edition, None)?;
+    let mut terms = options.terms(&planned)?;
+    let pace = Pace::of(options, &planned.model)?;
+    if planned.search && options.charts.is_some() {
+        note("A search draws as many charts as it needs, so --charts is not used.");
+    }
 
     // A missing key or browser is found before anything is written. Weights are slow to load, and
     // wait for the pixel results.
     let mut connected = None;
-    if setup.model.is_hosted() {
-        connected = Some(model::connect(&setup.model, &options.transport)?);
+    if planned.model.is_hosted() {
+        connected = Some(model::connect(&planned.model, &options.transport)?);
     }
     let mut camera = Camera::new(
         options.device.for_charts(edition)?,
         options.chart.screen()?,
         options.access.clone(),
-        options.chart.charts(edition)?,
+        options.charts(edition, planned.search)?,
     )?;
-    let largest_edge = setup.settings.iter().filter_map(|path| path.max_edge).max();
-    let real_screen = camera.screen(largest_edge)?;
-    if real_screen != setup.screen {
-        setup.screen = real_screen;
+    let real_screen = camera.screen(edge_to_find_screen(&planned))?;
+    if real_screen != planned.screen {
         terms.screen_name = real_screen.to_string();
     }
+    let setup = options.setup(edition, Some(real_screen))?;
 
     let folder = destination(options).claim(&setup)?;
-    withdraw_stale_answers(&folder, options)?;
     folder.journal(EVENTS)?.append(&Event::Start {
         at: now(),
         terms: Box::new(terms),
     })?;
-    deliver_images(&folder, &setup, &mut camera, options.access.timeout)?;
-    drop(camera);
+    withdraw_stale_answers(&folder, options)?;
+    let mut images = ImageMaker::new(&folder, &setup, camera, options.access.timeout)?;
+    images.bring_up_to_date()?;
+    // A sweep has all its images by now, and lets its device go.
+    let images = setup.search.then_some(images);
 
     let run = load_calibration(&folder)?;
-    if run.spoiled.is_none() && !run.unanswered().is_empty() {
-        before_asking(&run, &Calibration::of(&run));
-        let model = connected.map_or_else(|| model::connect(&setup.model, &options.transport), Ok);
-        ask_or_halt(&folder, model, &pace)?;
+    if run.spoiled.is_some() || pending_trials(&run).is_empty() {
+        drop(images);
+        return rescore(folder);
     }
+    if !setup.search {
+        before_asking(&run, &Calibration::of(&run));
+    }
+    let model = connected.map_or_else(|| model::connect(&setup.model, &options.transport), Ok);
+    ask_or_halt(&folder, model, &pace, images)?;
     rescore(folder)
+}
+
+/// The largest that was asked for. A search's largest may be more than a server will send.
+fn edge_to_find_screen(setup: &Setup) -> Option<u32> {
+    const MODEST_EDGE: u32 = 1536;
+    let largest = setup
+        .settings
+        .iter()
+        .filter_map(|path| path.max_edge)
+        .max()?;
+    Some(if setup.search {
+        largest.min(MODEST_EDGE)
+    } else {
+        largest
+    })
 }
 
 /// What the run would send and cost, with no key and no request.
 pub fn dry_run(options: &CalibrateOptions) -> Result<DryRun> {
-    let setup = options.setup(edition_for(options))?;
-    Ok(DryRun::of(&setup, &options.terms(&setup)?))
+    let setup = options.setup(edition_for(options), None)?;
+    Ok(DryRun::of(
+        &setup,
+        &options.terms(&setup)?,
+        options.cost.limits,
+    ))
 }
 
 pub fn rescore(folder: RunFolder) -> Result<CalibrationResult> {
@@ -114,20 +142,25 @@ fn destination(options: &CalibrateOptions) -> Destination<'_> {
 }
 
 fn edition_for(options: &CalibrateOptions) -> Edition {
-    destination(options).edition(|stored: &Setup| {
-        let mut setup = options.setup(stored.edition)?;
+    let resumed = destination(options).resumed_edition(|stored: &Setup| {
         // A phone's or a server's screen is known only once it has been started.
-        if !Camera::screen_is_ours(&setup.capture) {
-            setup.screen = stored.screen;
-        }
-        Ok(setup)
-    })
+        let has_own_screen = !Camera::screen_is_ours(&stored.capture);
+        options.setup(stored.edition, has_own_screen.then_some(stored.screen))
+    });
+    resumed
+        .or(options.baseline_edition)
+        .unwrap_or_else(Edition::newest)
 }
 
 /// A model that cannot be had leaves a run that has its pixel results, and can be resumed.
-fn ask_or_halt(folder: &RunFolder, model: Result<Box<dyn Model>>, pace: &Pace) -> Result<()> {
+fn ask_or_halt(
+    folder: &RunFolder,
+    model: Result<Box<dyn Model>>,
+    pace: &Pace,
+    images: Option<ImageMaker<'_>>,
+) -> Result<()> {
     match model {
-        Ok(model) => ask_model(folder, &*model, pace),
+        Ok(model) => ask_model(folder, &*model, pace, images),
         Err(Error::Unavailable(reason)) => folder.journal(EVENTS)?.append(&Event::Halt { reason }),
         Err(error) => Err(error),
     }
@@ -137,10 +170,10 @@ fn ask_or_halt(folder: &RunFolder, model: Result<Box<dyn Model>>, pace: &Pace) -
 /// since a run finished.
 fn withdraw_stale_answers(folder: &RunFolder, options: &CalibrateOptions) -> Result<()> {
     let run = load_calibration(folder)?;
-    if !run.setup.model.is_hosted() || !run.is_complete() {
+    if !run.setup.model.is_hosted() || !is_complete(&run) {
         return Ok(());
     }
-    if !options.has_baseline {
+    if options.baseline_edition.is_none() {
         note(&format!(
             "This run began at {} and had finished, so its answers are reused.",
             folder.created()

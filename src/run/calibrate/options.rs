@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use optotype_base::error::Result;
-use optotype_chart::target::Spec;
+use optotype_base::error::{Result, reject};
+use optotype_chart::screen::Screen;
 use optotype_chart::target::layout::LABELS;
+use optotype_chart::target::{Layout, Spec};
 
 use crate::device::DeviceAccess;
+use crate::device::pages::Charts;
 use crate::editions::Edition;
 use crate::model::{Caller, Transport};
 use crate::run::options::{
@@ -31,8 +33,10 @@ pub struct CalibrateOptions {
     pub model: ModelChoice,
     pub provider_rule: Option<String>,
     pub out: Option<PathBuf>,
-    /// The result will be held to a saved one.
-    pub has_baseline: bool,
+    /// Go on until a setting is confirmed.
+    pub confirm: bool,
+    /// That of the saved result that this one will be held to, if any.
+    pub baseline_edition: Option<Edition>,
     pub concurrency: Option<usize>,
     pub access: DeviceAccess,
     pub transport: Transport,
@@ -40,22 +44,32 @@ pub struct CalibrateOptions {
 }
 
 impl CalibrateOptions {
-    pub(super) fn setup(&self, edition: Edition) -> Result<Setup> {
+    /// `real_screen` is the device's own, once that is known.
+    pub(super) fn setup(&self, edition: Edition, real_screen: Option<Screen>) -> Result<Setup> {
         let defaults = edition.defaults.calibrate;
-        let device = self.device.for_charts(edition)?;
-        let delivery = Delivery::of(&device, self.through.as_ref());
-        let settings = self
-            .path
-            .settings_for(&delivery, &device, defaults.max_edges, edition)?;
-        through::check_placeholders(&delivery)?;
-
-        let charts = self.chart.charts(edition)?;
         let model = self.model.spec(edition)?;
         check_transport(&self.transport, &[&model])?;
-        let screen = self.chart.screen()?.unwrap_or(edition.default_screen());
+        let search = self.searches(&model)?;
+        let screen = real_screen
+            .or(self.chart.screen()?)
+            .unwrap_or(edition.default_screen());
+
+        let device = self.device.for_charts(edition)?;
+        let delivery = Delivery::of(&device, self.through.as_ref());
+        let mut settings = self.paths(screen, edition)?.settings_for(
+            &delivery,
+            &device,
+            defaults.max_edges,
+            edition,
+        )?;
+        through::check_placeholders(&delivery)?;
+        if search {
+            settings.sort_by_key(|path| (path.output_size(screen.pixels()).area(), path.quality));
+        }
+
+        let charts = self.charts(edition, search)?;
         // A chart that does not fit is refused before anything is started.
         charts.chart(0, screen)?;
-
         let spec = &charts.specs[0];
         Ok(Setup {
             edition,
@@ -63,7 +77,12 @@ impl CalibrateOptions {
             spec: summary_of(spec),
             capture: device.capture(),
             seed: charts.seed,
-            charts: self.charts.unwrap_or(defaults.charts),
+            charts: if search {
+                0
+            } else {
+                self.charts.unwrap_or(defaults.charts)
+            },
+            search,
             need_pt: charts.need_pt,
             settings,
             questions: self.questions(spec, &model, edition),
@@ -71,6 +90,46 @@ impl CalibrateOptions {
             through: self.through.clone(),
             server: (delivery == Delivery::Server).then_some(device),
         })
+    }
+
+    pub(super) fn charts(&self, edition: Edition, for_search: bool) -> Result<Charts> {
+        let mut charts = self.chart.charts(edition)?;
+        if for_search {
+            charts.layout = Layout::AllAtNeed;
+        }
+        Ok(charts)
+    }
+
+    /// With no model, `auto` shows the pixels at every edge that a search could try.
+    fn searches(&self, model: &ModelSpec) -> Result<bool> {
+        let has_model = model.name != ModelName::None;
+        if !(self.confirm || (self.path.searches_edge && has_model)) {
+            return Ok(false);
+        }
+        if !self.measures(model).contains(&Measure::Reading) {
+            reject!(
+                "--confirm and --max-edge auto go by what a model reads; \
+                 give a --model, and leave reading in --measure"
+            );
+        }
+        if self.baseline_edition.is_some() {
+            reject!(
+                "a search tries other settings each time, so it cannot be held to a --baseline; \
+                 gate on the edge that it found, as in --max-edge 1024"
+            );
+        }
+        Ok(true)
+    }
+
+    fn paths(&self, screen: Screen, edition: Edition) -> Result<PathChoice> {
+        if !self.path.searches_edge {
+            return Ok(self.path.clone());
+        }
+        let full_size = screen.pixels().long_edge();
+        let mut edges = edition.defaults.calibrate.searched_edges.to_vec();
+        edges.retain(|&edge| edge < full_size);
+        edges.push(full_size);
+        self.path.among_edges(edges)
     }
 
     pub(super) fn terms(&self, setup: &Setup) -> Result<Terms> {
@@ -84,6 +143,7 @@ impl CalibrateOptions {
         Ok(Terms {
             screen_name: self.chart.screen.clone().unwrap_or(default_screen.into()),
             need_is_gate: self.chart.need_pt.is_some(),
+            confirm: self.confirm,
             rule,
             prices,
         })

@@ -44,6 +44,7 @@ impl Examiner {
     ) -> Result<Self> {
         let charts = Charts {
             edition,
+            layout: edition.chart_layout,
             specs: vec![Spec::load("digits")?, Spec::load("busy")?],
             seed,
             need_pt: edition.defaults.calibrate.need_pt,

@@ -63,7 +63,11 @@ pub fn run_with(
 
     let frozen = &setup.frozen;
     let plan = &frozen.plan;
-    let runner = options.connect(connector, frozen)?;
+    let mut runner = options.connect(connector, frozen)?;
+    if destination.starts_a_run(&setup) {
+        // A broken task then leaves no folder, and counts as no attempt at the plan.
+        runner.check_tasks(&Vec::from_iter(&tasks))?;
+    }
     let folder = destination.claim(&setup)?;
     log_attempt(&options.plan.file, &folder, &setup, None)?;
 

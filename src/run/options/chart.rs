@@ -26,6 +26,7 @@ impl ChartChoice {
         let spec = Spec::load(self.spec.as_deref().unwrap_or(defaults.spec))?;
         Ok(Charts {
             edition,
+            layout: edition.chart_layout,
             specs: vec![spec],
             seed: self.seed.unwrap_or(defaults.seed),
             need_pt: self.need_pt.unwrap_or(defaults.need_pt),

@@ -15,29 +15,53 @@ const MOST_SETTINGS: usize = 64;
 pub struct PathChoice {
     pub preset: Option<String>,
     pub max_edge: Vec<u32>,
+    /// The max edge is `auto`.
+    pub searches_edge: bool,
     pub max_width: Vec<u32>,
     pub max_area: Vec<u32>,
     pub quality: Vec<u8>,
     pub filter: Vec<Filter>,
     pub format: Option<Format>,
-    pub chroma: Option<Chroma>,
+    pub chroma: Vec<Chroma>,
 }
 
 impl PathChoice {
     pub fn limits_size(&self) -> bool {
-        !(self.max_edge.is_empty() && self.max_width.is_empty() && self.max_area.is_empty())
+        self.searches_edge
+            || !(self.max_edge.is_empty() && self.max_width.is_empty() && self.max_area.is_empty())
     }
 
     fn sets_encoding(&self) -> bool {
         !self.filter.is_empty()
             || !self.quality.is_empty()
-            || self.chroma.is_some()
+            || !self.chroma.is_empty()
             || self.format.is_some()
     }
 
     /// Whether anything is to be done to the image.
     pub fn changes_image(&self) -> bool {
         self.limits_size() || self.sets_encoding()
+    }
+
+    /// With these edges to choose among, in place of `auto`.
+    pub fn among_edges(&self, edges: Vec<u32>) -> Result<Self> {
+        let swept_too = [
+            self.max_width.len(),
+            self.max_area.len(),
+            self.quality.len(),
+            self.filter.len(),
+            self.chroma.len(),
+        ];
+        if !self.max_edge.is_empty() || swept_too.into_iter().any(|values| values > 1) {
+            reject!(
+                "`--max-edge auto` searches one path; give it alone, and each other path flag one value"
+            );
+        }
+        Ok(Self {
+            max_edge: edges,
+            searches_edge: false,
+            ..self.clone()
+        })
     }
 
     /// The settings that whoever makes the images is asked for.
@@ -59,11 +83,13 @@ impl PathChoice {
 
     /// Every combination of the listed values. `usual_edges` apply if no size limit was chosen.
     pub fn settings(&self, usual_edges: &[u32], edition: Edition) -> Result<Vec<ImagePath>> {
+        if self.searches_edge {
+            reject!("only `calibrate` can search for a max edge; give a number of pixels");
+        }
         let preset = self.preset.as_deref().unwrap_or(edition.defaults.path);
         let mut base = edition.path_preset(preset)?;
         base.format = self.format.unwrap_or(base.format);
-        base.chroma = self.chroma.unwrap_or(base.chroma);
-        let has_jpeg_choice = !self.quality.is_empty() || self.chroma.is_some();
+        let has_jpeg_choice = !self.quality.is_empty() || !self.chroma.is_empty();
         if has_jpeg_choice && base.format != Format::Jpeg {
             reject!("only JPEG has a --quality or --chroma; remove them, or use --format jpeg");
         }
@@ -88,6 +114,9 @@ impl PathChoice {
         })?;
         sweep(&mut settings, &self.quality, |path, quality| {
             path.quality = quality
+        })?;
+        sweep(&mut settings, &self.chroma, |path, chroma| {
+            path.chroma = chroma
         })?;
         settings.iter().try_for_each(ImagePath::validate)?;
         Ok(settings)

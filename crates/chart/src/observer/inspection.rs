@@ -7,7 +7,7 @@ use optotype_base::geom::{Captured, Delivered, Size, Transform};
 use optotype_image::{ImageInfo, decode_as_stored};
 use serde::{Deserialize, Serialize};
 
-use super::levels::Levels;
+use super::ink::InkedImage;
 use super::{code, findings, ladder, markers};
 use crate::screen::Screen;
 use crate::target::code::Identity;
@@ -122,8 +122,13 @@ pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
     if spec.is_none() {
         findings.push(findings::unknown_spec());
     }
+    let inked = InkedImage {
+        pixels: &decoded.pixels,
+        grey: &grey,
+        levels: code.levels,
+    };
     let lines = match (&spec, &found.transform) {
-        (Some(spec), Some(map)) => read_lines(&grey, map, code.levels, spec, identity)?,
+        (Some(spec), Some(map)) => read_lines(&inked, map, spec, identity)?,
         _ => Vec::new(),
     };
     Ok(Inspection {
@@ -138,9 +143,8 @@ pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
 
 /// Each row as it was read, beside what was drawn there.
 fn read_lines(
-    grey: &GrayImage,
+    inked: &InkedImage<'_>,
     map: &Transform<Captured, Delivered>,
-    levels: Levels,
     spec: &Spec,
     identity: Identity,
 ) -> Result<Vec<LineReading>> {
@@ -154,7 +158,7 @@ fn read_lines(
     let chart = Chart::in_layout(layout, spec, screen, seed, need_pt)?;
     let mut readings = Vec::new();
     for (line, slot) in chart.lines.iter().zip(&chart.slots) {
-        let read = ladder::read_row(grey, map, levels, spec, slot);
+        let read = ladder::read_row(inked, map, spec, slot);
         readings.push(LineReading::new(line, read));
     }
     Ok(readings)

@@ -4,10 +4,10 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use image::GrayImage;
 use optotype_base::geom::{Captured, Delivered, Point, Transform};
 
-use super::levels::{Levels, bounds_of};
+use super::ink::InkedImage;
+use super::levels::bounds_of;
 use crate::target::Spec;
 use crate::target::layout::Slot;
 
@@ -165,22 +165,16 @@ impl Window {
     }
 
     /// From 0 for the spec's paper to 1 for its ink, column by column.
-    fn ink(&self, grey: &GrayImage, levels: Levels, spec: &Spec) -> Vec<f32> {
-        let paper = f64::from(spec.paper);
-        let ink = f64::from(spec.ink);
+    fn ink(&self, image: &InkedImage<'_>, spec: &Spec) -> Vec<f32> {
         let mut inked = Vec::with_capacity(self.across.len() * self.down.len());
         for column in self.across.pixels.clone() {
             for row in self.down.pixels.clone() {
-                let pixel = if self.axes_swapped {
-                    grey.get_pixel_checked(row as u32, column as u32)
+                let share = if self.axes_swapped {
+                    image.ink_at(row as u32, column as u32, spec)
                 } else {
-                    grey.get_pixel_checked(column as u32, row as u32)
+                    image.ink_at(column as u32, row as u32, spec)
                 };
-                let share = pixel.map_or(0.0, |pixel| {
-                    let as_drawn = 255.0 * (1.0 - levels.darkness(pixel[0].into()));
-                    (as_drawn - paper) / (ink - paper)
-                });
-                inked.push(share as f32);
+                inked.push(share.unwrap_or(0.0) as f32);
             }
         }
         inked
@@ -189,13 +183,12 @@ impl Window {
 
 /// `None` if the row is not wholly inside the image.
 pub fn read_row(
-    grey: &GrayImage,
+    inked: &InkedImage<'_>,
     map: &Transform<Captured, Delivered>,
-    levels: Levels,
     spec: &Spec,
     slot: &Slot,
 ) -> Option<String> {
-    let image = bounds_of(grey);
+    let image = bounds_of(inked.grey);
     let seen = map.apply_rect(&slot.bounds);
     let top_left = Point::new(seen.left, seen.top);
     let bottom_right = Point::new(seen.right, seen.bottom);
@@ -211,7 +204,7 @@ pub fn read_row(
     let mut beam = vec![Reading {
         text: String::new(),
         pen: slot.origin.x,
-        unexplained: window.ink(grey, levels, spec),
+        unexplained: window.ink(inked, spec),
         error: 0.0,
     }];
     for _ in 0..spec.length {

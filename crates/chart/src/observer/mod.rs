@@ -4,6 +4,7 @@
 mod code;
 mod disc;
 mod findings;
+mod ink;
 mod inspection;
 mod ladder;
 mod levels;

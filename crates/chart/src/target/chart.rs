@@ -95,7 +95,7 @@ impl Chart {
     pub fn pixels(&self) -> RgbImage {
         let size = self.identity.screen.pixels();
         let mut canvas = self.backdrop().unwrap_or_else(|| {
-            RgbImage::from_pixel(size.width, size.height, [self.spec.paper; 3].into())
+            RgbImage::from_pixel(size.width, size.height, self.spec.paper.0.into())
         });
         paint(&mut canvas, &self.marks(&Font::inter(Weight::Bold)));
         canvas
@@ -109,7 +109,7 @@ impl Chart {
         let marks = self.marks(&label_font);
         page::html(
             self.identity.screen,
-            self.spec.paper,
+            self.spec.paper.0,
             backdrop.as_ref(),
             &marks,
         )
@@ -139,7 +139,7 @@ impl Chart {
             for slot in &self.slots {
                 marks.push(Mark::Box {
                     rect: slot.bounds.grown(0.5 * slot.em),
-                    colour: [self.spec.paper; 3],
+                    colour: self.spec.paper.0,
                 });
             }
         }
@@ -149,7 +149,7 @@ impl Chart {
                 font: &self.spec.font,
                 em: slot.em,
                 origin: slot.origin,
-                colour: [self.spec.ink; 3],
+                colour: self.spec.ink.0,
             });
         }
         marks
@@ -179,7 +179,7 @@ fn random_lines(spec: &Spec, slots: &[Slot], seed: u64) -> Vec<Line> {
     let mut draws = Draws::new(seed, "strings");
     let mut lines: Vec<Line> = Vec::new();
     while let Some(slot) = slots.get(lines.len()) {
-        let text = draws.string(&spec.characters, spec.length);
+        let text = random_string(spec, &mut draws);
         // With two strings one slip apart, a misreading of one could pass for the other.
         let distinct = lines
             .iter()
@@ -189,6 +189,21 @@ fn random_lines(spec: &Spec, slots: &[Slot], seed: u64) -> Vec<Line> {
         }
     }
     lines
+}
+
+fn random_string(spec: &Spec, draws: &mut Draws) -> String {
+    if !spec.pairs_r_with_n {
+        return draws.string(&spec.characters, spec.length);
+    }
+    const PIECES: [&str; 7] = ["0", "O", "1", "l", "I", "rn", "m"];
+    let mut text = String::new();
+    while text.len() < spec.length {
+        let piece = PIECES[draws.below(PIECES.len())];
+        if text.len() + piece.len() <= spec.length {
+            text += piece;
+        }
+    }
+    text
 }
 
 fn marker_marks<'a>(marker: &'a Marker<Captured>, radius: f64, font: &'a Font) -> [Mark<'a>; 3] {

@@ -15,34 +15,45 @@ pub const BITS: usize = DATA_COLUMNS * DATA_ROWS;
 /// The data and a solid frame one cell thick.
 pub const COLUMNS: usize = DATA_COLUMNS + 2;
 pub const ROWS: usize = DATA_ROWS + 2;
-/// Version, spec, seed, width, height, scale, need, and spare bits that are zero.
+/// Version, spec, seed, width, height, scale, need, and the layout within the version.
 const FIELD_BITS: [usize; 8] = [4, 24, 64, 14, 14, 13, 10, 5];
 const CHECKSUM_BITS: usize = 32;
 
-/// Where a chart's parts are put.
-/// A released layout never changes, and its number is the version in the chart's code.
+/// Where a chart's parts are put. A released layout never changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
     /// A ladder from the largest size down, among 18 markers.
-    First = 1,
+    First,
+    /// The same rows in a random order, so that size is not confounded with position.
+    Shuffled,
+    /// Every row at the needed size, so that a call tells as much as it can about that size.
+    AllAtNeed,
 }
 
 impl Layout {
-    const ALL: [Self; 1] = [Self::First];
+    pub const ALL: [Self; 3] = [Self::First, Self::Shuffled, Self::AllAtNeed];
+    const NEWEST_VERSION: u64 = 2;
 
+    /// The chart format that has this layout.
     pub fn version(self) -> u64 {
-        self as u64
+        match self {
+            Self::First => 1,
+            Self::Shuffled | Self::AllAtNeed => 2,
+        }
     }
 
-    fn of_version(version: u64) -> Result<Self> {
-        let newest = Self::ALL.len();
-        let known = Self::ALL
-            .into_iter()
-            .find(|layout| layout.version() == version);
-        let Some(layout) = known else {
+    /// Tells it from the others of its version.
+    fn variant(self) -> u64 {
+        u64::from(self == Self::AllAtNeed)
+    }
+
+    fn of_code(version: u64, variant: u64) -> Result<Self> {
+        let is_meant = |layout: &Self| layout.version() == version && layout.variant() == variant;
+        let Some(layout) = Self::ALL.into_iter().find(is_meant) else {
             reject!(
-                "this chart has format {version}, and this release reads up to format {newest}; \
-                 upgrade optotype"
+                "this chart has format {version}, layout {variant}, and this release reads up to \
+                 format {}; upgrade optotype",
+                Self::NEWEST_VERSION
             );
         };
         Ok(layout)
@@ -91,7 +102,6 @@ impl Identity {
     fn fields(&self) -> [u64; 8] {
         let size = self.screen.pixels();
         let need_tenths = (self.need_pt * 10.0).round() as u64;
-        let spare = 0;
         [
             self.layout.version(),
             self.spec_id.into(),
@@ -100,13 +110,22 @@ impl Identity {
             size.height.into(),
             self.screen.milli_scale().into(),
             need_tenths,
-            spare,
+            self.layout.variant(),
         ]
     }
 
     fn from_fields(fields: [u64; 8]) -> Result<Self> {
-        let [version, spec_id, seed, width, height, scale, need_tenths, _] = fields;
-        let layout = Layout::of_version(version)?;
+        let [
+            version,
+            spec_id,
+            seed,
+            width,
+            height,
+            scale,
+            need_tenths,
+            variant,
+        ] = fields;
+        let layout = Layout::of_code(version, variant)?;
         let screen = Screen::new(Size::new(width as u32, height as u32), scale as u32)?;
         Ok(Self {
             layout,
@@ -164,16 +183,17 @@ mod tests {
 
     #[test]
     fn a_newer_chart_is_named_as_such() {
-        let error = Identity::from_bits(&seal([2, 0, 0, 0, 0, 0, 0, 0]))
+        let error = Identity::from_bits(&seal([3, 0, 0, 0, 0, 0, 0, 0]))
             .unwrap()
             .unwrap_err();
-        assert!(error.to_string().contains("format 2"));
+        assert!(error.to_string().contains("format 3"));
     }
 
     proptest! {
         #[test]
         fn an_identity_reads_back_and_a_flipped_cell_is_noticed(
             seed: u64,
+            layout in prop::sample::select(&Layout::ALL[..]),
             spec_id in 0..1u32 << 24,
             width in 200..16_000u32,
             scale in 500..=8000u32,
@@ -182,7 +202,7 @@ mod tests {
         ) {
             let screen = Screen::new(Size::new(width, 2868), scale).unwrap();
             let need_pt = f64::from(need_tenths) / 10.0;
-            let identity = Identity { layout: Layout::First, spec_id, seed, screen, need_pt };
+            let identity = Identity { layout, spec_id, seed, screen, need_pt };
             let cells = identity.cells();
             let mut bits: Vec<bool> = (0..BITS)
                 .map(cell_of)

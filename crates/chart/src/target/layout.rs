@@ -8,7 +8,7 @@ use optotype_base::error::{Result, reject};
 use optotype_base::geom::{Captured, Point, Rect, Transform};
 use optotype_base::seeded::Draws;
 
-use super::code::{COLUMNS, Identity, ROWS};
+use super::code::{COLUMNS, Identity, Layout, ROWS};
 use super::marker::Marker;
 use super::spec::Spec;
 
@@ -23,6 +23,8 @@ pub const QUIET_CELLS: f64 = 1.5;
 const ASCENT: f64 = 0.9;
 const DESCENT: f64 = 0.25;
 const WIDEST_GAP_PT: f64 = 32.0;
+const MOST_ROWS_AT_NEED: usize = 9;
+const FEWEST_ROWS_AT_NEED: usize = 3;
 
 /// From one fraction of a screen's side to another.
 type Span = Range<f64>;
@@ -134,32 +136,69 @@ fn place_code(identity: &Identity, cell: f64) -> Transform<Cells, Captured> {
     })
 }
 
-/// The ladder's rows, largest first.
+/// How rows of some sizes fill the ladder's zone, in pixels.
+struct Spacing {
+    corner: Point<Captured>,
+    gap: f64,
+    indent: f64,
+    spare_width: f64,
+    spare_height: f64,
+}
+
+impl Spacing {
+    /// `sizes` are largest first. `None` if they do not fit.
+    fn of(sizes: &[f64], spec: &Spec, identity: &Identity) -> Option<Self> {
+        let largest = sizes[0];
+        let rows = sizes.len() as f64;
+        let scale = identity.screen.scale();
+        let start = place(identity, LADDER_ALONG.start, LADDER_ACROSS.start);
+        let end = place(identity, LADDER_ALONG.end, LADDER_ACROSS.end);
+        let zone_height = end.y - start.y;
+        let text_height = sizes.iter().sum::<f64>() * scale * (ASCENT + DESCENT);
+        // Even gaps, as wide as fit: small models skip rows that are crowded, however legible.
+        let gap = ((0.92 * zone_height - text_height) / rows).min(WIDEST_GAP_PT * scale);
+        let indent = 0.15 * largest * scale;
+        let spare_width = end.x - start.x - widest_string_in_ems(spec) * largest * scale - indent;
+        (gap >= 2.0 && spare_width >= 0.0).then_some(Self {
+            corner: start,
+            gap,
+            indent,
+            spare_width,
+            spare_height: zone_height - text_height - rows * gap,
+        })
+    }
+}
+
+/// The ladder's rows, from the top.
 pub fn ladder(spec: &Spec, identity: &Identity) -> Result<Vec<Slot>> {
-    let sizes = ladder_sizes(spec, identity.need_pt);
-    let largest = sizes[0];
-    let rows = sizes.len() as f64;
-    let scale = identity.screen.scale();
-    let start = place(identity, LADDER_ALONG.start, LADDER_ACROSS.start);
-    let end = place(identity, LADDER_ALONG.end, LADDER_ACROSS.end);
-    let zone_height = end.y - start.y;
-    let widest = widest_string_in_ems(spec);
-    let text_height = sizes.iter().sum::<f64>() * scale * (ASCENT + DESCENT);
-    // Even gaps, as wide as fit: small models skip rows that are crowded, however legible.
-    let gap = ((0.92 * zone_height - text_height) / rows).min(WIDEST_GAP_PT * scale);
-    let indent = 0.15 * largest * scale;
-    let spare_width = end.x - start.x - widest * largest * scale - indent;
-    if gap < 2.0 || spare_width < 0.0 {
+    let mut sizes = match identity.layout {
+        Layout::First | Layout::Shuffled => ladder_sizes(spec, identity.need_pt),
+        Layout::AllAtNeed => sizes_at_need(spec, identity),
+    };
+    let Some(spacing) = Spacing::of(&sizes, spec, identity) else {
         reject!(
-            "a ladder of {rows} rows up to {largest} pt does not fit on a {} screen; \
+            "a ladder of {} rows up to {} pt does not fit on a {} screen; \
              use a smaller --need, a larger screen, or a spec with fewer sizes or shorter strings",
+            sizes.len(),
+            sizes[0],
             identity.screen
         );
+    };
+    if identity.layout == Layout::Shuffled {
+        Draws::new(identity.seed, "row order").shuffle(&mut sizes);
     }
 
+    let Spacing {
+        corner,
+        gap,
+        indent,
+        ..
+    } = spacing;
+    let scale = identity.screen.scale();
+    let widest = widest_string_in_ems(spec);
     let mut draws = Draws::new(identity.seed, "ladder");
-    let left = start.x + draws.between(0.0, spare_width / 3.0);
-    let mut top = start.y + draws.between(0.0, zone_height - text_height - rows * gap);
+    let left = corner.x + draws.between(0.0, spacing.spare_width / 3.0);
+    let mut top = corner.y + draws.between(0.0, spacing.spare_height);
     let mut slots = Vec::new();
     for pt in sizes {
         let em = pt * scale;
@@ -193,6 +232,15 @@ fn ladder_sizes(spec: &Spec, need_pt: f64) -> Vec<f64> {
     sizes
 }
 
+/// As many rows of the needed size as fit, within limits.
+fn sizes_at_need(spec: &Spec, identity: &Identity) -> Vec<f64> {
+    let mut sizes = vec![identity.need_pt; MOST_ROWS_AT_NEED];
+    while sizes.len() > FEWEST_ROWS_AT_NEED && Spacing::of(&sizes, spec, identity).is_none() {
+        sizes.pop();
+    }
+    sizes
+}
+
 fn widest_string_in_ems(spec: &Spec) -> f64 {
     let widest_glyph = spec
         .characters
@@ -208,12 +256,11 @@ mod tests {
 
     use super::*;
     use crate::screen::Screen;
-    use crate::target::Layout;
 
     /// The room that each marker, the code and each row of the ladder takes.
-    fn boxes(seed: u64, screen: Screen) -> Vec<Rect<Captured>> {
+    fn boxes(layout: Layout, seed: u64, screen: Screen) -> Vec<Rect<Captured>> {
         let identity = Identity {
-            layout: Layout::First,
+            layout,
             spec_id: 0,
             seed,
             screen,
@@ -229,14 +276,54 @@ mod tests {
         boxes
     }
 
+    fn sizes(layout: Layout, seed: u64, need_pt: f64) -> Vec<f64> {
+        let identity = Identity {
+            layout,
+            spec_id: 0,
+            seed,
+            screen: Screen::default(),
+            need_pt,
+        };
+        let slots = ladder(&Spec::load("digits").unwrap(), &identity).unwrap();
+        slots.iter().map(|slot| slot.pt).collect()
+    }
+
+    #[test]
+    fn in_a_shuffled_ladder_the_largest_row_is_as_often_in_each_place() {
+        let mut times_in_place = [0; 9];
+        for seed in 0..900 {
+            let shuffled = sizes(Layout::Shuffled, seed, 11.0);
+            assert_eq!(shuffled.iter().sum::<f64>(), 122.0);
+            times_in_place[shuffled.iter().position(|&pt| pt == 26.0).unwrap()] += 1;
+        }
+        // Four standard deviations either side of 100.
+        assert!(
+            times_in_place
+                .iter()
+                .all(|times| (62..=138).contains(times)),
+            "{times_in_place:?}"
+        );
+    }
+
+    #[test]
+    fn a_chart_at_the_needed_size_has_nine_rows_or_as_many_as_fit() {
+        assert_eq!(sizes(Layout::AllAtNeed, 1, 11.0), [11.0; 9]);
+        assert_eq!(sizes(Layout::AllAtNeed, 1, 60.0), [60.0; 5]);
+    }
+
     proptest! {
         #[test]
-        fn nothing_overlaps_or_leaves_the_screen(seed: u64, preset in 0..100usize, wide: bool) {
+        fn nothing_overlaps_or_leaves_the_screen(
+            layout in prop::sample::select(&Layout::ALL[..]),
+            seed: u64,
+            preset in 0..100usize,
+            wide: bool,
+        ) {
             let names: Vec<String> = Screen::presets().into_keys().collect();
             let name = &names[preset % names.len()];
             let turn = if wide { "landscape" } else { "portrait" };
             let screen: Screen = format!("{name}-{turn}").parse().unwrap();
-            let boxes = boxes(seed, screen);
+            let boxes = boxes(layout, seed, screen);
             for (index, one) in boxes.iter().enumerate() {
                 prop_assert_eq!(one.intersection(&Rect::of(screen.pixels())), Some(*one));
                 for other in &boxes[..index] {

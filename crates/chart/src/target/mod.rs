@@ -3,6 +3,7 @@
 mod backdrop;
 mod chart;
 pub mod code;
+pub mod colour;
 pub mod font;
 pub mod frames;
 pub mod layout;

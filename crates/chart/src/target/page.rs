@@ -15,7 +15,12 @@ pub fn font_face(family: &str, weight: u32, font: &Font) -> String {
     format!("@font-face{{font-family:{family};font-weight:{weight};src:{source}}}")
 }
 
-pub fn html(screen: Screen, paper: u8, backdrop: Option<&Encoded>, marks: &[Mark<'_>]) -> String {
+pub fn html(
+    screen: Screen,
+    paper: [u8; 3],
+    backdrop: Option<&Encoded>,
+    marks: &[Mark<'_>],
+) -> String {
     let fonts = PageFonts::used_by(marks);
     let size = screen.pixels();
     let page = html! {
@@ -24,7 +29,7 @@ pub fn html(screen: Screen, paper: u8, backdrop: Option<&Encoded>, marks: &[Mark
         meta name="viewport" content="width=device-width,initial-scale=1";
         style {
             (PreEscaped(fonts.faces()))
-            "html{overflow:hidden;background:" (css([paper; 3])) "}"
+            "html{overflow:hidden;background:" (css(paper)) "}"
             "svg{position:fixed;left:0;top:0;width:100%;height:100%;overflow:visible}"
             "text{font-kerning:none;font-variant-ligatures:none;text-rendering:geometricPrecision}"
         }

@@ -8,6 +8,7 @@ use optotype_base::format::SPEC;
 use optotype_base::keywords;
 use serde::Deserialize;
 
+use super::colour::{Colour, ink_for};
 use super::font::{Font, Weight};
 
 keywords! {
@@ -16,16 +17,19 @@ keywords! {
         Letters = "letters",
         Mixed = "mixed",
         Cjk = "cjk",
+        LookAlikes = "look-alikes" | "look_alikes" | "lookalikes",
     }
 }
 
 impl Alphabet {
-    /// Characters that differ only by size, or not at all in some fonts, are left out.
+    /// But for `LookAlikes`, characters that differ only by size, or not at all in some fonts, are
+    /// left out.
     pub fn characters(self) -> &'static str {
         match self {
             Self::Digits => "23456789",
             Self::Letters => "BCDFGHJKLMNPRSTVXZ",
             Self::Mixed => "23456789ABDEFGHJLMNRTYabdefghmnqrt",
+            Self::LookAlikes => "0O1lIrnm",
             Self::Cjk => {
                 "人大中国日月山川木本水火金土天年生子学小上下左右東西南北雨電車門間時文字名花空気"
             }
@@ -60,8 +64,10 @@ struct SpecFile {
     need_strings: usize,
     font: Option<String>,
     weight: Weight,
-    contrast: f64,
-    theme: Theme,
+    contrast: Option<f64>,
+    theme: Option<Theme>,
+    ink: Option<Colour>,
+    paper: Option<Colour>,
     background: Background,
 }
 
@@ -77,8 +83,10 @@ impl Default for SpecFile {
             need_strings: 3,
             font: None,
             weight: Weight::Regular,
-            contrast: 21.0,
-            theme: Theme::Light,
+            contrast: None,
+            theme: None,
+            ink: None,
+            paper: None,
             background: Background::Plain,
         }
     }
@@ -124,6 +132,30 @@ impl SpecFile {
         Ok(sizes)
     }
 
+    fn checked_ink_and_paper(&self) -> Result<(Colour, Colour)> {
+        let has_grey_keys = self.contrast.is_some() || self.theme.is_some();
+        match (self.ink, self.paper) {
+            (None, None) => self.checked_greys(),
+            (Some(ink), Some(paper)) if ink != paper && !has_grey_keys => Ok((ink, paper)),
+            _ => reject!(
+                "give `ink` and `paper` together, as two different colours, \
+                 and leave out `contrast` and `theme`"
+            ),
+        }
+    }
+
+    fn checked_greys(&self) -> Result<(Colour, Colour)> {
+        let contrast = self.contrast.unwrap_or(21.0);
+        if !(1.1..=21.0).contains(&contrast) {
+            reject!("`contrast` is a WCAG ratio; use 1.1 to 21");
+        }
+        let paper = match self.theme.unwrap_or(Theme::Light) {
+            Theme::Light => 255,
+            Theme::Dark => 0,
+        };
+        Ok((Colour::grey(ink_for(paper, contrast)), Colour::grey(paper)))
+    }
+
     fn checked_font(&self, folder: &Path, characters: &[char]) -> Result<Font> {
         let name = self.font_name();
         let font = Font::load(name, self.weight, folder)?;
@@ -166,6 +198,8 @@ pub struct Spec {
     pub name: String,
     #[doc(hidden)]
     pub characters: Vec<char>,
+    /// An `r` always comes with an `n`, which together look like an `m`.
+    pub(super) pairs_r_with_n: bool,
     #[doc(hidden)]
     pub length: usize,
     #[doc(hidden)]
@@ -178,9 +212,9 @@ pub struct Spec {
     #[doc(hidden)]
     pub font_name: String,
     #[doc(hidden)]
-    pub ink: u8,
+    pub ink: Colour,
     #[doc(hidden)]
-    pub paper: u8,
+    pub paper: Colour,
     #[doc(hidden)]
     pub busy: bool,
     /// 24 bits of a hash of all that affects the pixels. It goes in the chart's code.
@@ -223,14 +257,9 @@ impl Spec {
         if !(2..=8).contains(&file.need_strings) {
             reject!("`need_strings` must be from 2 to 8");
         }
-        if !(1.1..=21.0).contains(&file.contrast) {
-            reject!("`contrast` is a WCAG ratio; use 1.1 to 21");
-        }
-        let paper = match file.theme {
-            Theme::Light => 255,
-            Theme::Dark => 0,
-        };
+        let (ink, paper) = file.checked_ink_and_paper()?;
         let mut spec = Self {
+            pairs_r_with_n: file.alphabet == Alphabet::LookAlikes && file.characters.is_none(),
             font: file.checked_font(folder, &characters)?,
             font_name: file.font_label(),
             name: file.name,
@@ -238,7 +267,7 @@ impl Spec {
             need_strings: file.need_strings,
             characters,
             sizes,
-            ink: ink_for(paper, file.contrast),
+            ink,
             paper,
             busy: file.background == Background::Busy,
             id: 0,
@@ -254,16 +283,23 @@ impl Spec {
             .iter()
             .map(|size| format!("{:.0}", size * 10.0))
             .collect();
-        let design = [
+        let written = |colour: Colour| match colour.grey_level() {
+            Some(level) => level.to_string(),
+            None => colour.to_string(),
+        };
+        let mut design = vec![
             String::from_iter(&self.characters),
             self.length.to_string(),
             tenths.join(","),
             self.need_strings.to_string(),
-            self.ink.to_string(),
-            self.paper.to_string(),
+            written(self.ink),
+            written(self.paper),
             self.busy.to_string(),
             sha256(self.font.bytes()),
         ];
+        if self.pairs_r_with_n {
+            design.push("rn".into());
+        }
         let hash = sha256(design.join("|"));
         u32::from_str_radix(&hash[..6], 16).expect("a hash is hexadecimal")
     }
@@ -284,41 +320,9 @@ pub(super) fn checked_size(pt: f64, what: &str) -> Result<f64> {
     Ok(tenths / 10.0)
 }
 
-/// The grey whose WCAG contrast with `paper` is nearest to `ratio`.
-fn ink_for(paper: u8, ratio: f64) -> u8 {
-    let miss = |ink: u8| (contrast(ink, paper) - ratio).abs();
-    (0..=255)
-        .min_by(|&a, &b| miss(a).total_cmp(&miss(b)))
-        .unwrap_or(0)
-}
-
-fn contrast(one: u8, other: u8) -> f64 {
-    let lighter = luminance(one.max(other));
-    let darker = luminance(one.min(other));
-    (0.05 + lighter) / (0.05 + darker)
-}
-
-/// The light that an sRGB grey gives, from 0 to 1.
-fn luminance(level: u8) -> f64 {
-    let value = f64::from(level) / 255.0;
-    if value <= 0.04045 {
-        value / 12.92
-    } else {
-        ((value + 0.055) / 1.055).powf(2.4)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn contrast_gives_the_greys_that_wcag_checkers_give() {
-        assert_eq!(
-            [21.0, 4.54, 3.03].map(|ratio| ink_for(255, ratio)),
-            [0, 0x76, 0x94]
-        );
-    }
 
     #[test]
     fn an_empty_spec_is_the_default_and_every_built_in_has_its_own_id() {

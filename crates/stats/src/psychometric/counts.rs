@@ -1,27 +1,21 @@
-//! The counts of strings read, and the threshold that they show with no curve fitted.
+//! The threshold that the counts of strings show with no curve fitted.
 
 use std::ops::RangeInclusive;
 
-use super::curve::CRITERION;
-
-/// One chart's strings of one size.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
-    pub read: u32,
-    pub missed: u32,
-}
+use crate::betting::AIM;
+use crate::tally::Tally;
 
 /// Where the shares read, made monotone and joined by straight lines in log size, reach the
 /// criterion.
 pub(super) fn counted_threshold(sizes: &[f64], charts: &[Vec<Tally>]) -> f64 {
     let share_at = |row: usize| monotone_share(charts, row, sizes.len());
-    let Some(failing) = (0..sizes.len()).find(|&row| share_at(row) < CRITERION) else {
+    let Some(failing) = (0..sizes.len()).find(|&row| share_at(row) < AIM) else {
         return 0.0;
     };
     let Some(passing) = failing.checked_sub(1) else {
         return f64::INFINITY;
     };
-    let part_of_step = (CRITERION - share_at(failing)) / (share_at(passing) - share_at(failing));
+    let part_of_step = (AIM - share_at(failing)) / (share_at(passing) - share_at(failing));
     sizes[failing] * (sizes[passing] / sizes[failing]).powf(part_of_step)
 }
 
@@ -36,11 +30,6 @@ fn monotone_share(charts: &[Vec<Tally>], row: usize, rows: usize) -> f64 {
 }
 
 fn pooled_share(charts: &[Vec<Tally>], rows: RangeInclusive<usize>) -> f64 {
-    let mut read = 0;
-    let mut shown = 0;
-    for tally in charts.iter().flat_map(|chart| &chart[rows.clone()]) {
-        read += tally.read;
-        shown += tally.read + tally.missed;
-    }
-    f64::from(read) / f64::from(shown)
+    let tallies = charts.iter().flat_map(|chart| &chart[rows.clone()]);
+    tallies.copied().sum::<Tally>().share()
 }

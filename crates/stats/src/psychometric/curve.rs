@@ -2,8 +2,8 @@
 //!
 //! A grid cannot fail to converge when the data separate perfectly, as they often do.
 
-/// The share of strings that must be read.
-pub(super) const CRITERION: f64 = 0.9;
+use crate::betting::AIM;
+
 /// Candidate midpoints are this far apart in log size.
 pub(super) const MIDPOINT_STEP: f64 = 0.02;
 const WIDTHS: [f64; 9] = [0.03, 0.045, 0.065, 0.09, 0.12, 0.16, 0.22, 0.3, 0.45];
@@ -45,9 +45,9 @@ impl Curve {
 
     /// In log size; infinite if lapses alone keep the curve under the criterion.
     pub fn threshold(&self) -> f64 {
-        let headroom = 1.0 - self.lapse - CRITERION;
+        let headroom = 1.0 - self.lapse - AIM;
         if headroom > 0.0 {
-            self.midpoint + self.width * (CRITERION / headroom).ln()
+            self.midpoint + self.width * (AIM / headroom).ln()
         } else {
             f64::INFINITY
         }

@@ -1,12 +1,12 @@
 //! The curve that best fits a set of charts, and the interval of its threshold.
 
-use super::counts::{Tally, counted_threshold};
+use super::counts::counted_threshold;
 use super::curve::{Curve, MIDPOINT_STEP};
 use crate::distributions::{Z_95, t_critical};
 use crate::rate::{Cluster, design_effect};
 use crate::resampling::jackknife_error;
+use crate::tally::Tally;
 
-const MOST_CHARTS_FORECAST: usize = 500;
 /// No curve gives less chance than this, so that one lucky guess cannot rule it out.
 const LEAST_CHANCE: f64 = 1e-4;
 
@@ -93,7 +93,7 @@ impl ThresholdFit {
         } else {
             self.best.threshold().exp().max(smallest)
         };
-        let [low, high] = self.interval_at(self.charts);
+        let [low, high] = self.interval();
         Threshold {
             size: (size <= largest).then_some(size),
             interval: [
@@ -106,50 +106,29 @@ impl ThresholdFit {
         }
     }
 
-    /// About how many charts like these would put the whole interval at or under `need`.
-    pub fn charts_to_settle(&self, need: f64) -> Option<usize> {
-        let mut charts = self.charts;
-        loop {
-            charts += 1 + charts / 10;
-            if charts > MOST_CHARTS_FORECAST {
-                return None;
-            }
-            let [_, high] = self.interval_at(charts);
-            if high <= need {
-                return Some(charts);
-            }
-        }
-    }
-
-    /// The interval if the same results had come from `charts` charts.
-    ///
     /// It joins two: the profile likelihood's, which knows how little a few strings can show, and
     /// the jackknife's, which knows that the strings of one chart succeed and fail together. A
     /// smooth curve can pass over a plateau just under the criterion, so the upper end never falls
     /// short of where the counts reach it.
-    fn interval_at(&self, charts: usize) -> [f64; 2] {
-        if charts < 2 {
+    fn interval(&self) -> [f64; 2] {
+        if self.charts < 2 {
             return [0.0, f64::INFINITY];
         }
-        let weight = charts as f64 / self.charts as f64;
         let centre = self.best.threshold();
-        let margin = t_critical(0.05, charts - 1) * self.standard_error / weight.sqrt();
+        let margin = t_critical(0.05, self.charts - 1) * self.standard_error;
         let jackknife_ends = [centre - margin, centre + margin];
 
         let mut low = f64::INFINITY;
         let mut high = self.counted_log_threshold;
-        for end in self
-            .plausible_thresholds(charts, weight)
-            .chain(jackknife_ends)
-        {
+        for end in self.plausible_thresholds().chain(jackknife_ends) {
             low = low.min(end);
             high = high.max(end);
         }
         [low.exp(), high.exp()]
     }
 
-    /// The log thresholds of the curves that the results, each counted `weight` times, allow.
-    fn plausible_thresholds(&self, charts: usize, weight: f64) -> impl Iterator<Item = f64> {
+    /// The log thresholds of the curves that the results allow.
+    fn plausible_thresholds(&self) -> impl Iterator<Item = f64> {
         let peak = self
             .log_likelihoods
             .iter()
@@ -158,12 +137,12 @@ impl ThresholdFit {
         // A few charts can all come out well by luck, and then the jackknife sees nothing. So the
         // cutoff is widened, by enough to keep the simulated coverage for a reader who sometimes
         // stops early.
-        let widening = 1.0 + 7.0 / (charts * charts) as f64;
+        let widening = 1.0 + 7.0 / (self.charts * self.charts) as f64;
         let cutoff = Z_95 * Z_95 * self.lapse_effect * widening;
         self.curves
             .iter()
             .zip(&self.log_likelihoods)
-            .filter(move |&(_, log_likelihood)| 2.0 * weight * (peak - log_likelihood) <= cutoff)
+            .filter(move |&(_, log_likelihood)| 2.0 * (peak - log_likelihood) <= cutoff)
             .map(|(curve, _)| curve.threshold())
     }
 }

@@ -1,6 +1,8 @@
 mod enumeration;
 mod exact;
 mod large_samples;
+mod reader_kinds;
+mod recommendations;
 mod references;
 mod simulated_readers;
 mod support;

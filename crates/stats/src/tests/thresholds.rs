@@ -1,7 +1,7 @@
 //! The threshold fit, on charts made by hand.
 
-use super::support::SIZES;
-use crate::{Tally, ThresholdFit};
+use super::support::{SIZES, assert_all_close};
+use crate::{Rate, Tally, Threshold, ThresholdFit, held_to_calls};
 
 /// A chart with one string of each size.
 fn chart(is_read: impl Fn(f64) -> bool) -> Vec<Tally> {
@@ -35,14 +35,35 @@ fn thresholds_off_the_ladder_have_open_ends() {
     assert_eq!(none_read.interval, [Some(26.0), None]);
 }
 
-#[test]
-fn the_forecast_number_of_charts_settles_the_question() {
-    let chart = chart(|size| size >= 11.0);
-    let is_settled =
-        |fit: &ThresholdFit| fit.threshold().interval[1].is_some_and(|high| high <= 12.0);
+fn of_a_model(charts: &[Vec<Tally>]) -> Threshold {
+    let fitted = ThresholdFit::new(&SIZES, charts).unwrap().threshold();
+    held_to_calls(fitted, &SIZES, charts, 11.0)
+}
 
-    let from_two = fit_copies(&chart, 2);
-    assert!(!is_settled(&from_two));
-    let forecast = from_two.charts_to_settle(12.0).unwrap();
-    assert!(is_settled(&fit_copies(&chart, forecast)));
+#[test]
+fn a_models_upper_end_closes_only_once_failing_calls_are_ruled_out() {
+    let clean = chart(|size| size >= 11.0);
+    // 0.9 to the power of 36 is the first that is under 0.025.
+    assert_eq!(of_a_model(&vec![clean.clone(); 35]).interval[1], None);
+    assert_eq!(of_a_model(&vec![clean; 36]).interval[1], Some(11.0));
+}
+
+#[test]
+fn misses_at_the_needed_size_are_not_outvoted_by_the_smaller_sizes() {
+    let mut charts = vec![chart(|size| size != 11.0); 4];
+    charts.resize(20, chart(|_| true));
+    assert_eq!(of_a_model(&charts).size, Some(13.0));
+}
+
+/// The expected ends are SciPy's `binomtest(k, n).proportion_ci()`.
+#[test]
+fn calls_that_read_all_or_nothing_get_the_exact_binomial_interval() {
+    let calls = |clean: usize, blank: usize| {
+        let mut calls = vec![Tally { read: 9, missed: 0 }; clean];
+        calls.resize(clean + blank, Tally { read: 0, missed: 9 });
+        Rate::by_call(calls).interval
+    };
+    assert_all_close(&calls(17, 3), &[0.62107, 0.96793], 1e-4);
+    assert_all_close(&calls(4, 0), &[0.39764, 1.0], 1e-4);
+    assert_all_close(&calls(0, 4), &[0.0, 0.60236], 1e-4);
 }

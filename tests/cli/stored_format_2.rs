@@ -1,0 +1,51 @@
+//! The files under fixtures/format-2, which are never regenerated. Their reader was a script.
+
+use serde_json::json;
+
+use crate::mock::{Mock, answer_in_pixels};
+use crate::stored::{assert_holds, assert_still_registered};
+use crate::support::{Scratch, assert_read_correctly, list, number};
+
+fn format_2() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.copy("tests/fixtures/format-2");
+    scratch
+}
+
+#[test]
+fn a_sweep_and_a_search_give_the_results_they_gave() {
+    let scratch = format_2();
+    for run in ["sweep", "search"] {
+        let now = scratch.run(&format!("report {run}")).json;
+        assert_holds(&now, &scratch.json(&format!("{run}.json")));
+    }
+}
+
+#[test]
+fn an_unfinished_search_resumes_without_asking_again() {
+    let scratch = format_2();
+    let mock = Mock::start(answer_in_pixels);
+    let line = format!(
+        "calibrate {} --screen 440x956@1 --measure reading --max-edge auto --out search",
+        mock.flags("openai/scripted")
+    );
+    let stored_calls = scratch.rows("search/trials.jsonl").len();
+    let resumed = scratch.expect(0, &line);
+    assert_eq!(resumed["search"]["calls"], stored_calls + mock.seen().len());
+    assert!([768.0, 896.0].contains(&number(&resumed["recommended"])));
+}
+
+#[test]
+fn charts_of_both_layouts_still_read() {
+    let scratch = format_2();
+    for chart in ["shuffled.png", "all-at-need.png"] {
+        let seen = scratch.expect(0, &format!("inspect {chart}"));
+        assert_holds(&seen["chart"], &json!({"version": 2, "spec": "digits"}));
+        assert_read_correctly(list(&seen["lines"]));
+    }
+}
+
+#[test]
+fn a_registration_still_covers_its_plan() {
+    assert_still_registered(&format_2(), "plan");
+}
