@@ -131,7 +131,7 @@ impl Connection {
             }
             "Page.javascriptDialogOpening" => {
                 tab.notices.push(Notice::Dialog {
-                    message: text("message").into(),
+                    message: text("message"),
                 });
                 // An open dialog blocks every other call.
                 self.send("Page.handleJavaScriptDialog", json!({"accept": true}))?;
