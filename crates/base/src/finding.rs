@@ -99,6 +99,7 @@ keywords! {
         AmbiguousConvention = "ambiguous_convention",
         NormalisedReplies = "normalised_replies",
         AxisOrder = "axis_order",
+        UnitsChange = "units_change",
         Regression = "regression",
         BaselineDiffers = "baseline_differs",
         Transparent = "transparent",
