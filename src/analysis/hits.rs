@@ -90,23 +90,14 @@ pub struct Share {
 
 impl Share {
     fn of<'a>(scored: impl Iterator<Item = &'a ScoredItem<'a>>, at_largest: &HitsByKey) -> Self {
-        let mut scenes: BTreeMap<&str, Vec<&ScoredItem<'_>>> = BTreeMap::new();
-        for each in scored {
-            scenes.entry(&each.item.scene).or_default().push(each);
-        }
+        let scenes = by_scene(scored);
         let hits_in = |scene: &[&ScoredItem<'_>]| scene.iter().filter(|it| it.is_hit()).count();
         let rate = Rate::clustered(scenes.values().map(|scene| (hits_in(scene), scene.len())));
-        let pair = |it: &&ScoredItem<'_>| Some((*at_largest.get(&it.key)?, it.is_hit()));
-        let paired: Vec<PairCounts> = scenes
-            .values()
-            .map(|scene| PairCounts::of(scene.iter().filter_map(pair)))
-            .filter(|counts| counts.pairs() > 0)
-            .collect();
         Self {
             hits: rate.k,
             items: rate.n,
             interval: rate.interval,
-            less_largest: clustered_difference(&paired),
+            less_largest: lead_over(&scenes, at_largest),
         }
     }
 
@@ -118,6 +109,27 @@ impl Share {
             interval: self.interval,
         }
     }
+}
+
+type Scenes<'a> = BTreeMap<&'a str, Vec<&'a ScoredItem<'a>>>;
+
+fn by_scene<'a>(scored: impl Iterator<Item = &'a ScoredItem<'a>>) -> Scenes<'a> {
+    let mut scenes = Scenes::new();
+    for each in scored {
+        scenes.entry(&each.item.scene).or_default().push(each);
+    }
+    scenes
+}
+
+/// The share of hits less another setting's, on the items that both answered.
+fn lead_over(scenes: &Scenes<'_>, other: &HitsByKey) -> Option<Estimate> {
+    let pair = |it: &&ScoredItem<'_>| Some((*other.get(&it.key)?, it.is_hit()));
+    let paired: Vec<PairCounts> = scenes
+        .values()
+        .map(|scene| PairCounts::of(scene.iter().filter_map(pair)))
+        .filter(|counts| counts.pairs() > 0)
+        .collect();
+    clustered_difference(&paired)
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -137,6 +149,9 @@ pub struct Hits {
     /// Smallest first.
     pub by_size: Vec<Group>,
     pub by_kind: Vec<Group>,
+    /// The largest loss against any other setting that the intervals leave room for.
+    #[serde(skip)]
+    pub most_loss: Option<f64>,
 }
 
 type HitsByKey = BTreeMap<(usize, usize), bool>;
@@ -149,12 +164,20 @@ impl Hits {
         if scored.is_empty() {
             return None;
         }
-        let at_largest: HitsByKey = largest_setting(run)
+        let hits_at = |other: usize| -> HitsByKey {
+            let scored = scored_items(run, other, measure, form);
+            scored.iter().map(|it| (it.key, it.is_hit())).collect()
+        };
+        let at_largest = largest_setting(run)
             .filter(|&largest| largest != setting)
-            .into_iter()
-            .flat_map(|largest| scored_items(run, largest, measure, form))
-            .map(|it| (it.key, it.is_hit()))
-            .collect();
+            .map(hits_at)
+            .unwrap_or_default();
+        let scenes = by_scene(scored.iter());
+        let most_loss = (0..run.setup.settings.len())
+            .filter(|&other| other != setting)
+            .filter_map(|other| lead_over(&scenes, &hits_at(other)))
+            .map(|lead| -lead.interval[0])
+            .reduce(f64::max);
         let unit = if run.setup.pages.is_some() {
             "pt"
         } else {
@@ -169,6 +192,7 @@ impl Hits {
             wrong,
             unanswered: all.items - all.hits - wrong,
             all,
+            most_loss,
             by_size: groups(&scored, &at_largest, |item| {
                 Some(size_class(item.size?, unit))
             }),

@@ -5,12 +5,12 @@ use optotype_stats::search::Standing;
 use optotype_stats::sweep::{self, Grounds, SweptSetting};
 use serde::Serialize;
 
-use crate::analysis::hits::Share;
+use crate::analysis::hits::Hits;
 use crate::analysis::search::Course;
 use crate::analysis::setting::Setting;
 use crate::schema::calibration::Setup;
 
-/// The most by which a cheaper setting may hit fewer labelled targets than the largest.
+/// The most by which the recommended setting may hit fewer labelled targets than another.
 pub const TOLERATED_LOSS: f64 = 0.05;
 
 #[derive(Clone, Copy)]
@@ -64,23 +64,20 @@ impl Recommendation {
         })
     }
 
-    /// The cheapest setting that is shown to lose little against the largest, or else the one with
+    /// The cheapest setting that is shown to lose little against every other, or else the one with
     /// the largest share of hits.
     pub fn of_shots(settings: &[Setting]) -> Option<Self> {
-        let with_hits = |place: usize| Some((place, &settings[place].shots.as_ref()?.all));
+        let with_hits = |place: usize| Some((place, settings[place].shots.as_ref()?));
         let shares: Vec<_> = cheapest_first(settings)
             .into_iter()
             .filter_map(with_hits)
             .collect();
-        let is_as_good = |share: &Share| {
-            let difference = share.less_largest;
-            difference.is_some_and(|difference| difference.interval[0] >= -TOLERATED_LOSS)
-        };
-        if let Some(&(place, _)) = shares.iter().find(|(_, share)| is_as_good(share)) {
+        let is_as_good = |hits: &Hits| hits.most_loss.is_some_and(|loss| loss <= TOLERATED_LOSS);
+        if let Some(&(place, _)) = shares.iter().find(|(_, hits)| is_as_good(hits)) {
             let grounds = Grounds::Margin;
             return Some(Self { place, grounds });
         }
-        let value = |share: &Share| share.rate().value.unwrap_or_default();
+        let value = |hits: &Hits| hits.all.rate().value.unwrap_or_default();
         let &(place, _) = shares
             .iter()
             .max_by(|one, other| value(one.1).total_cmp(&value(other.1)))?;

@@ -31,8 +31,8 @@ pub fn output(bench: &Bench) -> Output {
     summary.text(format!(
         "Times are on one thread, in memory: the median of {}, and their range. The last column is \
          from {} of the same size, and not from your images. The pixel observer reads them \
-         (template matching, not a model), and a model needs larger text. To measure your own \
-         pages, use `calibrate --pages`.",
+         (template matching, not a model), and a model may read more or less. To measure your \
+         own pages, use `calibrate --pages`.",
         count(bench.rounds, "round"),
         count(bench.charts, "chart")
     ));

@@ -15,6 +15,9 @@ keywords! {
 }
 
 impl Convention {
+    /// Those that a reply can be in.
+    pub const UNITS: [Self; 4] = [Self::Pixels, Self::Thousand, Self::Hundred, Self::Unit];
+
     pub fn range(self) -> Option<f64> {
         match self {
             Self::Thousand => Some(1000.0),

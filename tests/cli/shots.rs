@@ -282,3 +282,26 @@ fn the_cost_of_a_thousand_steps_counts_the_images_that_are_kept() {
     // The provider shrinks the larger one, so its text arrives smaller than it was sent.
     assert!(number(&plan["settings"][1]["need_px"]) < 9.0);
 }
+
+#[test]
+fn a_largest_setting_that_is_broken_does_not_excuse_a_poor_one() {
+    // The provider shrinks what is over 1,200 wide, and the pointer answers in what is left.
+    let mock = pointer(|centre, [width, _]| centre.map(|side| side * (1200.0 / width).min(1.0)));
+    let line = command(&mock, "").replace("400,1200", "400,1200,1600");
+    let result = as_screenspot().expect(0, &line);
+    assert_eq!(hits(&result), [[12.0, 24.0], [24.0, 24.0], [0.0, 24.0]]);
+    assert_eq!(result["recommended"], 1200);
+}
+
+#[test]
+fn clicks_that_are_in_thousandths_only_now_and_then_are_a_fault() {
+    let mock = pointer(
+        |[x, y], [width, height]| match height / width > 0.7 && x > width / 2.0 {
+            true => [1000.0 * x / width, 1000.0 * y / height],
+            false => [x, y],
+        },
+    );
+    let result = as_screenspot().expect(1, &command(&mock, ""));
+    assert_eq!(codes(&result), ["units_change"]);
+    assert!(result["recommended"].is_null());
+}

@@ -3,7 +3,7 @@
 use optotype_base::finding::{Code, Finding, Stage};
 use optotype_base::geom::Size;
 
-use crate::analysis::pointing::Pointing;
+use crate::analysis::pointing::{MixedUnits, Pointing};
 use crate::analysis::provider_rule::ProviderRule;
 use crate::analysis::setting::Setting;
 use crate::schema::pointing::{Convention, Order};
@@ -36,6 +36,19 @@ pub fn about(pointing: &Pointing, setting: &Setting, rule: Option<&ProviderRule>
         findings.push(y_before_x());
     }
     findings
+}
+
+pub fn in_mixed_units(mixed: &MixedUnits) -> Finding {
+    let groups = mixed.0.iter();
+    let groups = groups.map(|(units, points)| format!("{points} points are in {units}"));
+    units_change(&Vec::from_iter(groups).join(", and "))
+}
+
+pub fn units_change(evidence: &str) -> Finding {
+    let message = format!("The model does not keep to one kind of unit: {evidence}.");
+    let fix = "Ask for points in the units that the model was trained on. If a gateway spreads \
+               its calls over several servers, name one. Or have it tap by element id.";
+    Finding::fault(Code::UnitsChange, Stage::Model, message, fix)
 }
 
 fn gain(pointing: &Pointing, setting: &Setting, rule: Option<&ProviderRule>) -> Finding {

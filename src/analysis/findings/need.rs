@@ -11,9 +11,6 @@ use crate::analysis::setting::Setting;
 use crate::schema::calibration::Run;
 use crate::schema::model::ModelName;
 
-/// The pixel observer cannot read smaller text, even in a chart that it has found.
-const SMALLEST_LEGIBLE_PX: f64 = 3.0;
-
 pub fn need(
     run: &Run,
     settings: &[Setting],
@@ -37,51 +34,45 @@ pub fn need(
     }
 }
 
-/// With no model's reading, the pixels can still show that a need is not met, but not that it is.
+/// The pixel observer is neither a floor nor a ceiling for a model, so it shows no need to be unmet.
 fn need_without_a_reader(run: &Run, settings: &[Setting]) -> Option<Finding> {
     if !run.terms.need_is_gate {
         return None;
     }
     let need_pt = run.setup.need_pt;
-    let message = format!("No model read the charts, so --need {need_pt} was not tested.");
-    let fix = "Measure reading with a --model.";
-    let untested = Finding::note(Code::NeedNotTested, Stage::Analysis, message, fix);
-    if !is_complete(run) {
-        return Some(untested);
-    }
-    if run.setup.model.name != ModelName::None {
-        return Some(untested.with_severity(Severity::Inconclusive));
-    }
-    let survivals: Vec<Option<bool>> = settings
-        .iter()
-        .map(|setting| survives(setting, need_pt))
-        .collect();
-    if survivals.contains(&Some(true)) {
-        return Some(untested);
-    }
-    if survivals.contains(&None) {
-        return Some(untested.with_severity(Severity::Inconclusive));
-    }
-    let message = format!(
-        "{need_pt} pt text does not survive at any setting: \
-         not even the pixel observer reads 90% of it."
-    );
-    let fix = "Try a larger --max-edge or a higher --quality.";
-    Some(Finding::fault(
-        Code::NeedNotMet,
-        Stage::Resize,
-        message,
-        fix,
-    ))
-}
-
-/// Whether the pixel observer reads the needed size; `None` if it could not look.
-fn survives(setting: &Setting, need_pt: f64) -> Option<bool> {
-    let Some(reading) = &setting.observer.reading else {
-        return (setting.need_px < SMALLEST_LEGIBLE_PX).then_some(false);
+    let mut message = format!("No model read the charts, so --need {need_pt} was not tested.");
+    let at_need = |setting: &Setting| {
+        Some(
+            setting
+                .observer
+                .reading
+                .as_ref()?
+                .at_size(need_pt)?
+                .accuracy,
+        )
     };
-    let at_need = reading.at_size(need_pt)?;
-    Some(at_need.accuracy.value? >= AIM)
+    let best = settings
+        .iter()
+        .filter_map(at_need)
+        .max_by_key(|read| read.k);
+    if let Some(best) = best {
+        message += &format!(
+            " At its best setting the pixel observer read {} of {} such strings; a model may read \
+             more, or fewer.",
+            best.k, best.n
+        );
+    }
+    let observer_met_it = run.setup.model.name == ModelName::None
+        && best
+            .and_then(|read| read.value)
+            .is_some_and(|share| share >= AIM);
+    let severity = if observer_met_it || !is_complete(run) {
+        Severity::Note
+    } else {
+        Severity::Inconclusive
+    };
+    let fix = "Measure reading with a --model.";
+    Some(Finding::note(Code::NeedNotTested, Stage::Analysis, message, fix).with_severity(severity))
 }
 
 fn one_miss_forgiven(reading: &Reading, need_pt: f64) -> Option<Finding> {

@@ -2,9 +2,10 @@
 
 use optotype_base::finding::{Code, Finding, Severity, Stage};
 
+use super::coordinates::units_change;
 use crate::analysis::hits::scored_items;
 use crate::analysis::pending::is_complete;
-use crate::analysis::pointing::FEWEST_POINTS;
+use crate::analysis::pointing::{FEWEST_POINTS, explains_misses};
 use crate::analysis::setting::Setting;
 use crate::schema::calibration::{Measure, Run};
 use crate::schema::item::{PointForm, Truth};
@@ -46,36 +47,53 @@ pub fn of_pages(run: &Run, settings: &[Setting]) -> Vec<Finding> {
     findings
 }
 
-/// The clicks, and the hits among them, of those at a setting whose target is there.
-fn clicks_read_as(run: &Run, setting: &Setting, form: PointForm) -> [usize; 2] {
+/// Whether each click hit, of those at a setting whose target is there.
+fn hits_read_as(run: &Run, setting: &Setting, form: PointForm) -> Vec<bool> {
     let mut scored = scored_items(run, setting.index, Measure::Pointing, form);
     scored.retain(|it| it.item.truth != Truth::Absent);
-    [scored.len(), scored.iter().filter(|it| it.is_hit()).count()]
+    scored.iter().map(|it| it.is_hit()).collect()
+}
+
+fn count_hits(clicks: &[bool]) -> usize {
+    clicks.iter().filter(|&&is_hit| is_hit).count()
 }
 
 /// Clicks that say nothing of the settings, since they are in other units or hit next to nothing.
 pub fn misplaced_clicks(run: &Run, settings: &[Setting]) -> Option<Finding> {
     let asked = run.setup.point_form()?;
-    let by_setting = |form| Vec::from_iter(settings.iter().map(|it| clicks_read_as(run, it, form)));
-    let all_hits = |form| by_setting(form).iter().map(|[_, hits]| hits).sum::<usize>();
+    let by_setting = |form| Vec::from_iter(settings.iter().map(|it| hits_read_as(run, it, form)));
     let as_asked = by_setting(asked);
-    let clicks: usize = as_asked.iter().map(|[clicks, _]| clicks).sum();
-    let hits = all_hits(asked);
+    let all_as_asked = as_asked.concat();
+    let (clicks, hits) = (all_as_asked.len(), count_hits(&all_as_asked));
 
-    let conventions = [
-        Convention::Unit,
-        Convention::Hundred,
-        Convention::Thousand,
-        Convention::Pixels,
-    ];
-    let forms = conventions
-        .map(|convention| [Order::Yx, Order::Xy].map(|order| PointForm { convention, order }));
-    let counted = forms
-        .into_iter()
-        .flatten()
-        .map(|form| (all_hits(form), form));
+    let forms = Convention::UNITS
+        .map(|convention| [Order::Xy, Order::Yx].map(|order| PointForm { convention, order }));
+    // Of equals the last is taken, and that should be the most usual.
+    let forms = forms.into_iter().flatten().rev();
+    let readings = Vec::from_iter(forms.map(|form| (by_setting(form).concat(), form)));
+    let counted = readings
+        .iter()
+        .map(|(read, form)| (count_hits(read), *form));
     let (most, best) = counted.max_by_key(|&(hits, _)| hits)?;
-    if most >= (2 * hits).max(hits + LEAST_MORE_HITS) && 4 * most >= clicks {
+    let is_other_convention = most >= (2 * hits).max(hits + LEAST_MORE_HITS) && 4 * most >= clicks;
+    let (usual, _) = readings
+        .iter()
+        .rfind(|(read, _)| count_hits(read) == most)?;
+    let put_right = |read: &[bool]| {
+        read.iter()
+            .zip(usual)
+            .filter(|&(&now, &was)| now && !was)
+            .count()
+    };
+    let counted = readings.iter().map(|(read, form)| (put_right(read), *form));
+    let (others, other) = counted.max_by_key(|&(put_right, _)| put_right)?;
+    if explains_misses(others, clicks - most) {
+        return Some(units_change(&format!(
+            "of {clicks} clicks, {most} hit as {} {}, and {others} more only as {} {}",
+            best.convention, best.order, other.convention, other.order
+        )));
+    }
+    if is_other_convention {
         let PointForm { convention, order } = best;
         let message = format!(
             "The model does not answer in {} {}: {hits} of {clicks} clicks hit, and {most} would \
@@ -91,8 +109,10 @@ pub fn misplaced_clicks(run: &Run, settings: &[Setting]) -> Option<Finding> {
         ));
     }
 
-    let is_hopeless =
-        |&[clicks, hits]: &[usize; 2]| hits == 0 || (hits as f64) < LEAST_SHARE * clicks as f64;
+    let is_hopeless = |clicks: &Vec<bool>| {
+        let hits = count_hits(clicks);
+        hits == 0 || (hits as f64) < LEAST_SHARE * clicks.len() as f64
+    };
     if clicks == 0 || !as_asked.iter().all(is_hopeless) {
         return None;
     }

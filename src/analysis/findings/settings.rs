@@ -64,9 +64,10 @@ fn of_replies(run: &Run, setting: &Setting, rule: Option<&ProviderRule>) -> Vec<
     if !run.setup.search {
         findings.extend(replies::too_few_charts(setting));
     }
-    match &setting.pointing {
-        Some(pointing) => findings.extend(coordinates::about(pointing, setting, rule)),
-        None => findings.extend(replies::cannot_point(setting)),
+    match (&setting.mixed_units, &setting.pointing) {
+        (Some(mixed), _) => findings.push(coordinates::in_mixed_units(mixed)),
+        (_, Some(pointing)) => findings.extend(coordinates::about(pointing, setting, rule)),
+        (_, None) => findings.extend(replies::cannot_point(setting)),
     }
     findings
 }

@@ -9,12 +9,6 @@ use super::misses::Misses;
 use super::sample::PointsGiven;
 use crate::schema::pointing::{Convention, Order};
 
-const CONVENTIONS: [Convention; 4] = [
-    Convention::Pixels,
-    Convention::Thousand,
-    Convention::Hundred,
-    Convention::Unit,
-];
 /// How near 1 both gains must come for a convention to be named.
 const NEAR_ONE: f64 = 0.08;
 /// How far past its range a convention's replies may stray.
@@ -111,7 +105,7 @@ fn interval(value: f64, margin: f64) -> [f64; 2] {
 
 /// Replies that fit no convention are taken as pixels, with a gain to correct.
 fn convention(fit: &Fit, sent: Size) -> Convention {
-    let fitting: Vec<Convention> = CONVENTIONS
+    let fitting: Vec<Convention> = Convention::UNITS
         .into_iter()
         .filter(|&convention| follows(fit, convention, sent))
         .collect();

@@ -5,6 +5,7 @@ mod correction;
 mod fit;
 mod formula;
 mod misses;
+mod mixed;
 mod sample;
 #[cfg(test)]
 mod tests;
@@ -12,4 +13,5 @@ mod tests;
 pub use correction::Pointing;
 pub use fit::FEWEST_POINTS;
 pub use misses::Misses;
+pub use mixed::{MixedUnits, explains_misses};
 pub use sample::{PointsGiven, text_and_arguments};

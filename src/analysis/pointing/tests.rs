@@ -1,5 +1,6 @@
 use optotype_base::geom::{Point, Transform};
 use optotype_base::seeded::Draws;
+use optotype_chart::screen::Screen;
 use optotype_chart::target::Layout;
 use optotype_chart::target::code::Identity;
 use optotype_chart::target::layout::Frame;
@@ -15,9 +16,18 @@ const DESKTOP: &str = "1920x1080@1";
 fn measure(
     screen: &str,
     seed: u64,
-    mut say: impl FnMut(f64, f64, &mut Draws) -> [f64; 2],
+    say: impl FnMut(f64, f64, &mut Draws) -> [f64; 2],
 ) -> Option<Pointing> {
-    let screen = screen.parse().unwrap();
+    let screen: Screen = screen.parse().unwrap();
+    let to_screen = Transform::resizing(screen.pixels().sides(), screen.points());
+    Pointing::of(&points(screen, seed, say), screen.pixels(), to_screen, 0.05)
+}
+
+fn points(
+    screen: Screen,
+    seed: u64,
+    mut say: impl FnMut(f64, f64, &mut Draws) -> [f64; 2],
+) -> PointsGiven {
     let mut draws = Draws::new(seed, "noise");
     let mut given = PointsGiven::default();
     for chart in 0..3 {
@@ -37,8 +47,7 @@ fn measure(
             });
         }
     }
-    let to_screen = Transform::resizing(screen.pixels().sides(), screen.points());
-    Pointing::of(&given, screen.pixels(), to_screen, 0.05)
+    given
 }
 
 fn noisy(gain: [f64; 2]) -> impl Fn(f64, f64, &mut Draws) -> [f64; 2] {
@@ -183,4 +192,50 @@ fn guesses_get_no_correction() {
     }
     assert!(measure(DESKTOP, 0, |_, _, _| [500.0, 500.0]).is_none());
     assert!(measure(DESKTOP, 0, |x, _, _| [x, 500.0]).is_none());
+}
+
+/// How many of 30 runs are said to mix their units, when this share of points is given by `other`.
+fn runs_called_mixed(share: f64, other: fn(f64, f64, &mut Draws) -> [f64; 2]) -> usize {
+    let screen: Screen = DESKTOP.parse().unwrap();
+    let is_mixed = |&seed: &u64| {
+        let given = points(screen, seed, |x, y, draws| {
+            let [x, y] = noisy([1.0; 2])(x, y, draws);
+            match (draws.below(100) as f64) < 100.0 * share {
+                true => other(x, y, draws),
+                false => [x, y],
+            }
+        });
+        MixedUnits::of(&given.samples, screen.pixels()).is_some()
+    };
+    (0..30).filter(is_mixed).count()
+}
+
+#[test]
+fn units_that_change_between_replies_or_axes_are_found() {
+    assert_eq!(runs_called_mixed(0.33, |x, y, _| [x / 1.92, y / 1.08]), 30);
+    assert_eq!(runs_called_mixed(0.5, |x, y, _| [y, x]), 30);
+    // A gain that has no name needs ten strays, and points near the corner hardly stray.
+    assert!(runs_called_mixed(0.4, |x, y, _| [0.7 * x, 0.7 * y]) >= 27);
+    assert_eq!(runs_called_mixed(1.0, |x, y, _| [x / 1.92, y]), 30);
+}
+
+#[test]
+fn one_kind_of_unit_is_not_called_mixed_however_many_points_are_wild() {
+    let anywhere = |_, _, draws: &mut Draws| [1920, 1080].map(|side| draws.below(side) as f64);
+    for share in [0.0, 0.1, 0.3, 1.0] {
+        assert_eq!(runs_called_mixed(share, anywhere), 0, "{share}");
+    }
+    assert_eq!(
+        runs_called_mixed(0.3, |x, _, draws| [x, draws.below(1080) as f64]),
+        0
+    );
+    assert_eq!(
+        runs_called_mixed(1.0, |x, y, draws| [
+            x + 25.0 * draws.normal(),
+            y + 25.0 * draws.normal()
+        ]),
+        0
+    );
+    assert_eq!(runs_called_mixed(1.0, |x, y, _| [0.758 * x, 0.758 * y]), 0);
+    assert_eq!(runs_called_mixed(1.0, |x, y, _| [x / 1.92, y / 1.08]), 0);
 }

@@ -12,7 +12,7 @@ use self::calls::Calls;
 use self::observed::{Observed, assumed_to_screen};
 use crate::analysis::delivery::ProviderResize;
 use crate::analysis::hits::Hits;
-use crate::analysis::pointing::{Pointing, PointsGiven};
+use crate::analysis::pointing::{MixedUnits, Pointing, PointsGiven};
 use crate::analysis::reading::{Reader, Reading, score_reply};
 use crate::analysis::steps::StepCost;
 use crate::schema::calibration::{Answer, ImageRow, Measure, Run};
@@ -35,6 +35,8 @@ pub struct Setting {
     pub observer: Observed,
     pub reading: Option<Reading>,
     pub pointing: Option<Pointing>,
+    #[serde(skip)]
+    pub mixed_units: Option<MixedUnits>,
     /// `None` if the model was not asked to point.
     pub markers: Option<MarkersAnswered>,
     /// Clicks on a user's labelled screenshots.
@@ -80,6 +82,7 @@ impl Setting {
             observer: Observed::of(&images, setup, px_per_pt),
             reading: Reading::of(&charts_read, px_per_pt, setup.need_pt, Reader::Model),
             pointing: Pointing::of(&points, sent, to_screen, alarm_rate),
+            mixed_units: MixedUnits::of(&points.samples, sent),
             markers: MarkersAnswered::of(&points),
             predicted: run.terms.rule.as_ref().map(|rule| rule.predict(sent)),
             shots: clicks.clone().filter(|_| setup.shots.is_some()),

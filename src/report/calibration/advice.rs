@@ -112,6 +112,7 @@ fn why_none(calibration: &Calibration) -> (String, String) {
         Some(_) if has(Code::OtherConvention) => {
             none_since("The model's clicks are in other units")
         }
+        Some(_) if has(Code::UnitsChange) => none_since("The model's clicks change their units"),
         Some(_) if has(Code::CannotPoint) => none_since("The model hardly hit a target"),
         Some(_) => none_since("No size limit was honoured"),
         None => {
@@ -137,7 +138,7 @@ fn best_reader(calibration: &Calibration) -> Option<String> {
 
 fn without_a_model(calibration: &Calibration) -> (String, String) {
     const NO_MODEL: &str = "No model was measured, so no setting is recommended.";
-    const ONLY_PIXELS: &str = "The pixel observer shows only what survives in the pixels.";
+    const ONLY_PIXELS: &str = "A model may read more than the pixel observer, or less.";
     match (&calibration.pages, &calibration.shots) {
         (Some(census), _) => {
             let text = census.smallest_text_pt;
@@ -194,10 +195,10 @@ fn standing_of_clicks(calibration: &Calibration, setting: &Setting) -> String {
     let points = 100.0 * TOLERATED_LOSS;
     let grounds = match calibration.grounds {
         Some(Grounds::Margin) => {
-            format!("is shown to be within {points} points of the largest setting")
+            format!("is shown to be within {points} points of every other setting")
         }
         _ if calibration.settings.len() == 1 => "nothing else was tried".into(),
-        _ => format!("no cheaper setting is shown to be within {points} points of the largest"),
+        _ => format!("no setting hit more, or is shown to be within {points} points of the rest"),
     };
     let reader = calibration.readers();
     format!(
@@ -222,7 +223,9 @@ fn other_measures(setting: &Setting) -> String {
         .pointing
         .as_ref()
         .is_some_and(|it| it.gain_is_off || it.offset_is_off);
-    if clicks_miss {
+    if setting.mixed_units.is_some() {
+        " Clicks miss at this setting, since their units change: see the findings.".into()
+    } else if clicks_miss {
         " Clicks miss at this setting unless they are corrected: see the findings.".into()
     } else if counts.is_empty() {
         String::new()

@@ -90,7 +90,7 @@ fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
         @if overview::was_answered(calibration) {
             (page::folded("Tokens and time", tables(&|it| model_tables::add_cost(it, calibration))))
             @if calibration.shots.is_none() {
-                (page::folded("What survives in the pixels", pixel_results(run, calibration).html()))
+                (page::folded("What the pixel observer read", pixel_results(run, calibration).html()))
             }
         }
         (page::folded("The images as they were sent", gallery::charts(run)))
