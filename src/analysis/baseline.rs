@@ -1,5 +1,7 @@
 //! A result against a saved one. Both are the JSON that the command prints.
 
+use std::collections::BTreeSet;
+
 use optotype_base::finding::{Code, Finding, Severity, Stage};
 use optotype_base::json::items;
 use serde_json::Value;
@@ -22,7 +24,7 @@ pub fn regressions(before: &Value, now: &Value) -> Vec<Finding> {
 }
 
 fn regression(stage: Stage, message: String) -> Finding {
-    let fix = "Undo the change, or accept it with --save-baseline.";
+    let fix = "Undo the change, or accept it: run with --save-baseline and no --baseline.";
     Finding::fault(Code::Regression, stage, message, fix)
 }
 
@@ -144,8 +146,14 @@ fn of_calibration(before: &Value, now: &Value) -> Vec<Finding> {
             return vec![incomparable(message)];
         }
     }
-    let subject = |result: &Value| (result["pages"].is_null(), result["shots"]["hash"].clone());
-    if subject(before) != subject(now) {
+    if pages_of(before) != pages_of(now) {
+        return vec![incomparable(format!(
+            "The baseline was measured on {}, and this run on {}.",
+            written_pages(before),
+            written_pages(now)
+        ))];
+    }
+    if before["shots"]["hash"] != now["shots"]["hash"] {
         return vec![incomparable(
             "The baseline was measured on other images than this run.".into(),
         )];
@@ -163,11 +171,28 @@ fn of_calibration(before: &Value, now: &Value) -> Vec<Finding> {
         findings.extend(resized("An image", &was["sent"], &is["sent"]));
         findings.extend(observer_reads_less(&place, was, is, same_charts));
         findings.extend(model_reads_less(&place, was, is));
+        if was["markers"].is_object() && is["markers"].is_null() {
+            let message = format!("{place} the baseline measured pointing, and this run did not.");
+            findings.push(incomparable(message));
+        }
         for kind in ["shots", "targets", "states", "boxes"] {
             findings.extend(fewer_hits(&place, kind, &was[kind], &is[kind]));
         }
     }
     findings
+}
+
+/// Those that were measured, so a page that was skipped counts as missing.
+fn pages_of(result: &Value) -> BTreeSet<&str> {
+    let measured = items(&result["pages"]["measured"]).iter();
+    measured.filter_map(|page| page["page"].as_str()).collect()
+}
+
+fn written_pages(result: &Value) -> String {
+    match Vec::from_iter(pages_of(result)) {
+        pages if pages.is_empty() => "no pages".into(),
+        pages => pages.join(", "),
+    }
 }
 
 /// The setting with the same size rule, and if there is one, the same encoding too.

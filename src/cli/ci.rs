@@ -74,17 +74,21 @@ impl CiFlags {
                 return Err(error);
             }
         };
+        let result = output.json.clone();
         let is_conclusive = output.status != Status::Inconclusive;
-        match &self.save_baseline {
-            Some(path) if is_conclusive => Baseline::save(path, &output.json)?,
-            Some(_) => {
-                print_to_stderr("The result is inconclusive, so it is not saved as a baseline.")
-            }
-            None => {}
-        }
         if is_conclusive && let Some(baseline) = baseline {
             let regressions = baseline.regressions(&output.json);
             ci::add_regressions(&mut output, regressions);
+        }
+        if let Some(path) = &self.save_baseline {
+            let is_held_to_it = |baseline: &PathBuf| lead_to_one_file(baseline, path);
+            if !is_conclusive {
+                print_to_stderr("The result is inconclusive, so it is not saved as a baseline.");
+            } else if output.status != Status::Clean && self.baseline.iter().any(is_held_to_it) {
+                print_to_stderr("The run did not pass, so its baseline is left as it was.");
+            } else {
+                Baseline::save(path, &result)?;
+            }
         }
         self.write(command, &output)?;
         Ok(output)

@@ -15,6 +15,7 @@ mod listen;
 mod loops;
 mod next_step;
 mod options;
+mod outputs;
 mod own_images;
 mod render;
 mod replay;
@@ -26,7 +27,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use optotype_base::console::steers;
 use optotype_base::error::Error;
 use serde_json::Value;
@@ -38,6 +39,7 @@ use crate::report;
 use crate::report::{Output, Status};
 use crate::run::presets::presets;
 use crate::run::rescore::rescore;
+use crate::store::RunFolder;
 
 /// An eye exam for screenshot-driven agents.
 #[derive(Parser)]
@@ -67,7 +69,7 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Resize and encode screenshots as a model is sent them
     Shrink(shrink::Arguments),
-    /// Time each filter, size and quality, beside the smallest text that it leaves readable
+    /// Time each filter, size and quality, beside the smallest text that the pixel observer reads
     Bench(bench::Arguments),
     /// Run one task through the agent loop
     Agent(Box<agent::Arguments>),
@@ -125,10 +127,16 @@ pub fn run_words(words: &[OsString]) -> u8 {
         .iter()
         .take_while(|&word| word != "--")
         .any(|word| word == "--json");
-    let arguments = Arguments::try_parse_from(words);
-    let is_rescoring = matches!(&arguments, Ok(it) if matches!(it.command, Command::Report { .. }));
-    let output = match arguments {
-        Ok(arguments) => dispatch(arguments).unwrap_or_else(|error| failed(&error)),
+    let parsed = Arguments::command()
+        .try_get_matches_from(words)
+        .and_then(|flags| Ok((Arguments::from_arg_matches(&flags)?, flags)));
+    let is_rescoring =
+        matches!(&parsed, Ok((it, _)) if matches!(it.command, Command::Report { .. }));
+    let output = match parsed {
+        Ok((arguments, flags)) => outputs::keep_apart_from_inputs(&flags)
+            .map_err(anyhow::Error::from)
+            .and_then(|()| dispatch(arguments))
+            .unwrap_or_else(|error| failed(&error)),
         Err(usage) => explained(&usage, words),
     };
     if json && !output.json.is_null() {
@@ -145,6 +153,9 @@ pub fn run_words(words: &[OsString]) -> u8 {
             "error: the result could not be written to stdout ({cause}); send it somewhere else"
         ));
         return Status::BadInput as u8;
+    }
+    if let Some(run) = &output.run {
+        RunFolder::mark_reported(run);
     }
     output.status as u8
 }

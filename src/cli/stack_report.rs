@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use optotype_base::error::{AtPath, Result};
+use optotype_base::error::Result;
 use optotype_base::files::sha256;
 use optotype_base::named_file::write_named;
 
@@ -12,7 +12,7 @@ use super::terminal::print_to_stderr;
 use crate::report::Output;
 use crate::report::stack::{Stack, next_step};
 use crate::run::baseline::GatedCommand;
-use crate::run::destination::RUNS;
+use crate::run::destination::{RUNS, prepare_runs_for};
 use crate::schema::secrets::redact;
 
 #[derive(Args)]
@@ -55,9 +55,8 @@ impl ReportFlag {
 }
 
 fn write_under_runs(command: GatedCommand, page: &str) -> Result<PathBuf> {
-    let folder = Path::new(RUNS);
-    std::fs::create_dir_all(folder).at(folder)?;
-    let file = folder.join(format!("{command}-{:.8}.html", sha256(page)));
+    let file = Path::new(RUNS).join(format!("{command}-{:.8}.html", sha256(page)));
+    prepare_runs_for(&file)?;
     write_named(&file, page.as_bytes())?;
     Ok(file)
 }

@@ -1,6 +1,6 @@
 //! What a command has to say, and how it ends.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use optotype_base::console::one_line;
 use optotype_base::error::Result;
@@ -20,6 +20,8 @@ pub struct Output {
     pub findings: Vec<Finding>,
     /// For the terminal alone.
     pub next: Option<NextStep>,
+    /// The folder of the run that this is the result of.
+    pub run: Option<PathBuf>,
 }
 
 /// The command that the user would most likely run next.
@@ -77,6 +79,7 @@ impl Output {
             status,
             findings: Vec::new(),
             next: None,
+            run: None,
         }
     }
 
@@ -121,6 +124,7 @@ impl Output {
 
     /// Writes the run's report.html, and says where it is.
     pub(super) fn with_report(mut self, folder: &RunFolder, page: &str) -> Result<Self> {
+        self.run = Some(folder.path.clone());
         self.json["run"] = folder.path.to_string_lossy().into();
         Ok(self.naming_report(&folder.write_report(page)?))
     }

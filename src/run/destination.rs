@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use optotype_base::error::{Result, reject};
-use optotype_base::files::sha256;
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{sha256, write_whole};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -14,6 +14,28 @@ use crate::store::{Kind, RunFolder};
 
 /// Where runs go unless the user names a folder.
 pub const RUNS: &str = "runs";
+
+/// Makes `runs/` if `path` lies in it, and has git pass over what we put there.
+pub fn prepare_runs_for(path: &Path) -> Result<()> {
+    let runs = Path::new(RUNS);
+    let rules = runs.join(".gitignore");
+    if !path.strip_prefix(".").unwrap_or(path).starts_with(runs) || rules.exists() {
+        return Ok(());
+    }
+    std::fs::create_dir_all(runs).at(runs)?;
+    let is_ours = |entry: &Path| {
+        let is_report = entry.extension().is_some_and(|it| it == "html");
+        is_report || RunFolder::holds_a_run(entry)
+    };
+    let mut entries = std::fs::read_dir(runs).at(runs)?.flatten();
+    let patterns = if entries.all(|entry| is_ours(&entry.path())) {
+        "*\n".to_owned()
+    } else {
+        // Another tool uses the folder too. Each of our names has a hash in it.
+        format!("/.gitignore\n/*-{}*\n", "[0-9a-f]".repeat(8))
+    };
+    write_whole(&rules, patterns.as_bytes())
+}
 
 /// All that affects a run's answers.
 pub trait RunSetup: Serialize + DeserializeOwned {
@@ -82,7 +104,7 @@ impl Destination<'_> {
         Ok(Some(folder))
     }
 
-    /// Starts the run or resumes it. Under `runs/`, a finished run is left alone for a new one.
+    /// Starts the run or resumes it. Under `runs/`, a run that has given its result is left alone.
     pub fn claim<S: RunSetup>(&self, setup: &S) -> Result<RunFolder> {
         let path = match self.out {
             Some(out) => out.to_owned(),
@@ -91,6 +113,7 @@ impl Destination<'_> {
                 None => self.unused_path(setup),
             },
         };
+        prepare_runs_for(&path)?;
         RunFolder::claim(&path, S::KIND, setup)
     }
 
@@ -108,7 +131,10 @@ impl Destination<'_> {
             .iter()
             .filter_map(|path| stored_run::<S>(path))
             .filter(|(_, stored)| is_ours(stored))
-            .find(|(folder, stored)| matches!(stored.is_finished(folder), Ok(false)))
+            .find(|(folder, stored)| {
+                let is_finished = stored.is_finished(folder);
+                is_finished.is_ok_and(|is_finished| !is_finished || folder.owes_its_result)
+            })
     }
 
     fn unused_path(&self, setup: &impl Serialize) -> PathBuf {

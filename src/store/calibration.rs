@@ -4,9 +4,7 @@ use optotype_base::error::{Result, reject};
 
 use crate::schema::calibration::{Event, ImageRow, Run, Terms, TrialRow};
 use crate::schema::delivery::Delivery;
-use crate::store::folder::{EVENTS, RunFolder, TRIALS};
-
-pub const IMAGES: &str = "images.jsonl";
+use crate::store::folder::{EVENTS, IMAGES, RunFolder, TRIALS};
 
 pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
     let images = folder

@@ -20,10 +20,13 @@ use crate::store::journal::{Journal, read_rows};
 pub const TRIALS: &str = "trials.jsonl";
 pub const ATTEMPTS: &str = "attempts.jsonl";
 pub const SENT: &str = "sent.jsonl";
+pub const IMAGES: &str = "images.jsonl";
 pub const EVENTS: &str = "events.jsonl";
 
 const MANIFEST: &str = "run.json";
 const LOCK: &str = ".lock";
+/// There from a start until its result has reached the user.
+const UNREPORTED: &str = ".unreported";
 const IMAGE_FOLDER: &str = "images";
 const MOST_MANIFEST_BYTES: u64 = 64 * MEGABYTE;
 
@@ -50,6 +53,8 @@ struct Manifest {
 pub struct RunFolder {
     pub path: PathBuf,
     manifest: Manifest,
+    /// The last start ended before it had given its result, as when the disk filled.
+    pub owes_its_result: bool,
     _lock: Option<File>,
 }
 
@@ -79,6 +84,7 @@ impl RunFolder {
         Ok(Self {
             path: path.to_owned(),
             manifest: serde_json::from_value(json).map_err(damaged)?,
+            owes_its_result: path.join(UNREPORTED).exists(),
             _lock: None,
         })
     }
@@ -113,7 +119,18 @@ impl RunFolder {
                 changes.join("; ")
             );
         }
+        File::create(path.join(UNREPORTED)).at(path)?;
         Ok(folder)
+    }
+
+    pub fn mark_reported(path: &Path) {
+        // A folder that is only being read may have no such file, or not be ours to change.
+        let _ = std::fs::remove_file(path.join(UNREPORTED));
+    }
+
+    /// The files in which a run at this path keeps its rows, whether or not it has begun.
+    pub fn records_in(path: &Path) -> [PathBuf; 6] {
+        [MANIFEST, TRIALS, ATTEMPTS, SENT, EVENTS, IMAGES].map(|name| path.join(name))
     }
 
     /// How the run that is asked for differs from the one that is stored.

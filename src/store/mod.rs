@@ -11,7 +11,7 @@ pub mod log;
 pub mod registration;
 mod torn;
 
-pub use calibration::{IMAGES, load_calibration};
+pub use calibration::load_calibration;
 pub use episodes::{load_design, load_episodes, load_experiment};
-pub use folder::{ATTEMPTS, EVENTS, Kind, RunFolder, SENT, TRIALS};
+pub use folder::{ATTEMPTS, EVENTS, IMAGES, Kind, RunFolder, SENT, TRIALS};
 pub use journal::Journal;

@@ -1,11 +1,11 @@
 //! A gate judges the stack as it is now, and a clean exit means that the need was tested.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use crate::mock::{Mock, answer_in_pixels};
+use crate::mock::{Mock, answer_from, answer_in_pixels};
 use crate::scripted::say;
-use crate::support::{Scratch, assert_finds, codes};
+use crate::support::{Scratch, assert_finds, assert_mentions, codes};
 
 const THROUGH: &str = "--through 'sh shrink.sh {in} {out}' --screen iphone-se --charts 2 --out run";
 
@@ -86,14 +86,14 @@ fn a_gateway_that_got_worse_fails_the_gate_in_the_folder_where_it_passed() {
 }
 
 #[test]
-fn a_need_that_not_even_the_pixels_meet_is_a_fault() {
+fn a_need_that_the_pixel_observer_misses_is_untested_and_not_unmet() {
     let scratch = Scratch::new();
     for edge in [300, 150] {
         let line = format!("calibrate --model none --need 8 --max-edge {edge}");
-        assert_finds(&scratch.expect(1, &line), "need_not_met");
+        assert_finds(&scratch.expect(3, &line), "need_not_tested");
     }
-    let survives = scratch.expect(0, "calibrate --model none --need 8 --max-edge 400,1024");
-    assert_eq!(codes(&survives), ["need_not_tested"]);
+    let observed = scratch.expect(0, "calibrate --model none --need 8 --max-edge 400,1024");
+    assert_eq!(codes(&observed), ["need_not_tested"]);
 }
 
 #[test]
@@ -108,5 +108,49 @@ fn a_need_that_no_question_tests_is_inconclusive() {
     assert_eq!(
         codes(&scratch.expect(3, &format!("{line} --need 11"))),
         ["need_not_tested"]
+    );
+}
+
+#[test]
+fn a_result_that_could_not_be_written_is_not_paid_for_twice() {
+    for flags in ["", "--out run --baseline base.json"] {
+        let scratch = Scratch::new();
+        let mock = Mock::start(answer_in_pixels);
+        let line = format!(
+            "calibrate {} --measure reading --screen iphone-se --max-edge 900 --charts 2",
+            mock.flags("openai/m")
+        );
+        scratch.expect(0, &format!("{line} --out first --save-baseline base.json"));
+        // A folder stands where the file should go, so writing fails as on a full disk.
+        scratch.write("out.xml/in-the-way", "");
+        let line = format!("{line} {flags} --junit out.xml");
+        scratch.expect(2, &line);
+        std::fs::remove_dir_all(scratch.path("out.xml")).unwrap();
+        scratch.expect(0, &line);
+        assert_eq!(mock.seen().len(), 4, "{flags}");
+        scratch.expect(0, &line);
+        assert_eq!(mock.seen().len(), 6, "{flags}");
+    }
+}
+
+#[test]
+fn one_reply_in_three_in_thousandths_is_a_fault() {
+    let calls = AtomicUsize::new(0);
+    let mock = Mock::start(
+        move |request| match calls.fetch_add(1, Ordering::Relaxed) % 3 {
+            0 => answer_from(&request.images()[0], request, |x, y, width, height| {
+                [1000.0 * x / width, 1000.0 * y / height]
+            }),
+            _ => answer_in_pixels(request),
+        },
+    );
+    let model = mock.flags("openai/m");
+    let line = format!("calibrate {model} --measure pointing --screen iphone-se --max-edge 640");
+    let result = Scratch::new().expect(1, &line);
+    assert_eq!(codes(&result), ["units_change"]);
+    let message = &result["findings"][0]["message"];
+    assert_mentions(
+        message,
+        "36 points are in pixels, and 18 points are in 0-1000",
     );
 }

@@ -17,6 +17,7 @@ pub static WRITING: RwLock<()> = RwLock::new(());
 
 /// Reads a whole file, unless it is over `limit` bytes.
 pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    crate::outputs::refuse_reading(path)?;
     let file = File::open(path).at(path)?;
     let stated_length = file.metadata().at(path)?.len();
     if stated_length > limit {

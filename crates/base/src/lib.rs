@@ -12,6 +12,7 @@ pub mod grammar;
 pub mod json;
 mod keyword;
 pub mod named_file;
+pub mod outputs;
 mod pattern;
 pub mod seeded;
 mod toml_text;

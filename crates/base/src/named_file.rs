@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{AtPath, Error, Result};
 use crate::files::{folder_of, write_by_rename};
+use crate::outputs::refuse_replacing_an_input;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -35,7 +36,14 @@ pub fn lead_to_one_file(one: &Path, other: &Path) -> bool {
     end_of_links(one) == end_of_links(other)
 }
 
+/// Whether writing there adds to a device, a pipe or an open file, and so replaces nothing.
+pub fn is_stream(path: &Path) -> bool {
+    let is_special = |existing: Metadata| !existing.is_file();
+    fs::metadata(path).is_ok_and(is_special) || is_descriptor(&end_of_links(path))
+}
+
 fn write(path: &Path, bytes: &[u8], finish: fn(&File) -> io::Result<()>) -> Result<()> {
+    refuse_replacing_an_input(path)?;
     let existing = match fs::metadata(path) {
         Ok(existing) => existing,
         Err(cause) if cause.kind() == ErrorKind::NotFound => {
@@ -46,10 +54,10 @@ fn write(path: &Path, bytes: &[u8], finish: fn(&File) -> io::Result<()>) -> Resu
     if let Some(stream) = standard_stream(&existing) {
         return pour(stream, bytes).at(path);
     }
-    let target = end_of_links(path);
-    if !existing.is_file() || is_descriptor(&target) {
+    if is_stream(path) {
         return append_to_named(path, bytes);
     }
+    let target = end_of_links(path);
     match write_by_rename(&target, bytes, Some(existing.permissions()), finish) {
         Err(Error::Io { cause, .. }) if forbids_replacing(&cause) => {
             fs::write(path, bytes).at(path)

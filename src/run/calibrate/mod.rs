@@ -180,7 +180,7 @@ fn withdraw_stale_answers(folder: &RunFolder, options: &CalibrateOptions) -> Res
     if !run.setup.model.is_hosted() || !is_complete(&run) {
         return Ok(());
     }
-    if options.baseline_edition.is_none() {
+    if options.baseline_edition.is_none() || folder.owes_its_result {
         note(&format!(
             "This run began at {} and had finished, so its answers are reused.",
             folder.created()
