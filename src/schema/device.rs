@@ -231,6 +231,13 @@ impl DeviceSpec {
         Ok(())
     }
 
+    /// Whether it is started again for each trial, which gives a server a new browser and our
+    /// pages a new origin. Our own browser needs no such help, and a desktop would gain a window.
+    pub fn is_fresh_for_each_trial(&self) -> bool {
+        let keeps_state = self.capture() != Capture::Chromium && self.open.is_none();
+        self.fresh_server.unwrap_or(keeps_state)
+    }
+
     pub fn moves_the_mouse(&self) -> bool {
         let server_clicks = |mapping: &Mapping| mapping.tools.click.is_some();
         let acts = self.click.is_some() || self.scroll.is_some();
