@@ -175,7 +175,8 @@ impl ModelFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Reaching the model")]
 pub struct TransportFlags {
-    /// Another server for the model's API, as in http://127.0.0.1:8000/v1; it needs no key
+    /// Another server for the model's API, as in http://127.0.0.1:8000/v1. Your vendor's key
+    /// is not sent there; if it needs one, give --header
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
     /// Sent with every request to a hosted model, and never stored; repeat it for more

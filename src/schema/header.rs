@@ -1,6 +1,7 @@
 //! An HTTP header of the user's own. Its value is a secret, whatever its name.
 
 use optotype_base::error::{Result, reject};
+use optotype_base::pattern;
 use reqwest::header::{HeaderName, HeaderValue};
 
 use super::secrets::remember;
@@ -43,6 +44,12 @@ impl Header {
             reject!("{source} cannot set `{}`; remove it", header.name);
         }
         Ok(header)
+    }
+
+    /// Whether its name says that it carries a credential.
+    pub fn is_key(&self) -> bool {
+        let name = pattern!("(?:auth|authorization|cookie|key|password|secret|token)$");
+        name.is_match(self.name.as_str())
     }
 
     /// The value, and each part that a server might quote alone, as the token of `Bearer token`.

@@ -101,7 +101,7 @@ impl fmt::Display for ModelName {
 stored_as_text!(ModelName);
 
 impl ModelName {
-    fn vendor(&self) -> Option<Vendor> {
+    pub fn vendor(&self) -> Option<Vendor> {
         match self {
             Self::Hosted(vendor, _) => Some(*vendor),
             Self::None | Self::Smol500 | Self::Smol256 => None,

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::experiment::{PLAN, with_plan};
 use crate::mock::{Answer, Mock, Seen, answer_in_pixels};
 use crate::scripted::{tap_next_until_it_goes, twelve_step_task};
 use crate::support::{Scratch, assert_lacks, assert_mentions};
@@ -77,6 +78,49 @@ fn each_vendors_own_variables_are_honoured() {
     assert_eq!(azure.path, "/openai/v1/chat/completions");
     assert_eq!(azure.header("api-key"), KEY);
     assert_eq!(azure.header("authorization"), "");
+}
+
+#[test]
+fn another_server_gets_nothing_from_a_vendors_variables_and_its_401_says_what_to_do() {
+    let home = Mock::start(answer_in_pixels);
+    for (vendor, variables, header) in [
+        (
+            "openai",
+            "OPENAI_API_KEY=# OPENAI_ORG_ID=#",
+            "authorization",
+        ),
+        ("openai", &*home.with_key("openai", "#"), "authorization"),
+        ("openrouter", "OPENROUTER_API_KEY=#", "authorization"),
+        ("azure", "AZURE_OPENAI_AD_TOKEN=#", "api-key"),
+        ("gemini", "GOOGLE_API_KEY=#", "x-goog-api-key"),
+        (
+            "anthropic",
+            "ANTHROPIC_API_KEY=# ANTHROPIC_CUSTOM_HEADERS=X-Team:#",
+            "x-api-key",
+        ),
+    ] {
+        let other = Mock::start(|_| Answer::error(401, "who are you?"));
+        let variables = variables.replace('#', KEY);
+        let model = other.flags(&format!("{vendor}/m"));
+        let ran = Scratch::new().run(&format!("{variables} {ONE_CALL} {model}"));
+        assert_lacks(format!("{:?}", other.seen()[0].headers), KEY);
+        assert_eq!(ran.status, 3);
+        assert_mentions(ran.stderr, &format!("--header \"{header}: "));
+    }
+}
+
+#[test]
+fn a_key_in_a_header_is_not_sent_to_two_vendors() {
+    let [first, second] = [(); 2].map(|()| Mock::start(answer_in_pixels));
+    let plan = PLAN.replace("800 }", "800 }, model = { name = 'anthropic/m' }");
+    let scratch = with_plan(&plan, 2);
+    let variables = [
+        first.with_key("openai", "a"),
+        second.with_key("anthropic", "b"),
+    ]
+    .join(" ");
+    let run = format!("experiment run plan.toml --exploratory --header Authorization:{KEY}");
+    scratch.refuses(&format!("{variables} {run}"), "both openai and anthropic");
 }
 
 #[test]

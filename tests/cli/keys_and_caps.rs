@@ -41,7 +41,8 @@ fn a_key_that_a_server_echoes_encoded_is_stored_nowhere() {
     let mock = Mock::start(echoes_the_key_encoded);
     let scratch = Scratch::new();
     let model = mock.flags("openai/m");
-    let ran = scratch.run(&format!("OPENAI_API_KEY={KEY} {TINY} {model}"));
+    let key = mock.with_key("openai", KEY);
+    let ran = scratch.run(&format!("{key} {TINY} {model}"));
     assert_eq!(ran.status, 3, "{}", ran.stderr);
     assert_key_is_nowhere(&scratch, &ran);
     let reply = &scratch.rows("run/trials.jsonl")[0]["reply"];
@@ -65,9 +66,8 @@ fn a_dummy_key_eats_no_reply() {
     let mock = Mock::start(|_| Answer::Text(text.into()));
     let scratch = Scratch::new();
     let model = mock.flags("openai/m");
-    scratch.run(&format!(
-        "OPENAI_API_KEY=placeholder {TINY} {model} --max-calls 1"
-    ));
+    let key = mock.with_key("openai", "placeholder");
+    scratch.run(&format!("{key} {TINY} {model} --max-calls 1"));
     assert_eq!(scratch.rows("run/trials.jsonl")[0]["reply"]["text"], text);
 }
 

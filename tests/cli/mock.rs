@@ -134,6 +134,14 @@ impl Mock {
         format!("--model {model} {}", self.base_url())
     }
 
+    /// Sets the variables that give this server a vendor's key.
+    pub fn with_key(&self, vendor: &str, key: &str) -> String {
+        let vendor = vendor.to_uppercase();
+        let prefix = if vendor == "GEMINI" { "GOOGLE_" } else { "" };
+        let origin = self.origin();
+        format!("{prefix}{vendor}_BASE_URL={origin} {vendor}_API_KEY={key}")
+    }
+
     pub fn seen(&self) -> Vec<Seen> {
         self.server.seen.lock().unwrap().clone()
     }

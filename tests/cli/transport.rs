@@ -98,7 +98,8 @@ fn a_missing_or_rejected_key_stops_at_once_and_is_stored_nowhere() {
 
         let mock = Mock::start(move |request| echoes_the_key(request, header));
         let model = mock.flags(&format!("{vendor}/m"));
-        let ran = scratch.run(&format!("{variable}={KEY} {SMALL} --out run {model}"));
+        let key = mock.with_key(vendor, KEY);
+        let ran = scratch.run(&format!("{key} {SMALL} --out run {model}"));
         assert_eq!(ran.status, 3, "{}", ran.stderr);
         assert_mentions(&ran.stderr, &variable);
 

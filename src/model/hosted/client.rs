@@ -60,7 +60,8 @@ impl Hosted {
 
     /// A refusal of the dialect is tried again at once, in the next one.
     fn failure_in(&self, response: &Response, used: Dialect) -> Option<Failure> {
-        let mut failure = failure::diagnose(response, self.connection.endpoint.key_source)?;
+        let advice_if_denied = &self.connection.endpoint.advice_if_denied;
+        let mut failure = failure::diagnose(response, advice_if_denied)?;
         if let Some(next) = used.after(response) {
             let mut current = self.dialect();
             // A concurrent call may have moved on already.

@@ -6,7 +6,8 @@ use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderValue};
 
 use crate::model::hosted::dialect::Api;
-use crate::model::hosted::keys::{self, variable};
+use crate::model::hosted::home::Home;
+use crate::model::hosted::keys::Credentials;
 use crate::model::transport::Transport;
 use crate::schema::header::Header;
 use crate::schema::model::{OpenAiApi, Vendor};
@@ -24,8 +25,8 @@ pub struct Endpoint {
     pub named_api: Option<OpenAiApi>,
     pub is_openais_own: bool,
     pub headers: HeaderMap,
-    /// Where the key came from, or should, as an error names it.
-    pub key_source: &'static str,
+    /// What to tell the user if the server denies us.
+    pub advice_if_denied: String,
     /// The key, the headers' values, and whatever in the URL may be a key.
     pub secrets: Vec<String>,
 }
@@ -45,11 +46,11 @@ impl Endpoint {
         let is_a_prefix = transport.base_url.is_none() && home.variable_lacks_version;
         home.add_version(&mut base, is_a_prefix && route.is_none());
 
-        let credentials = keys::credentials(vendor, &transport.headers)?;
-        if !credentials.has_key && moved_to.is_none() {
+        let credentials = Credentials::for_server(&base, vendor, &transport.headers)?;
+        if credentials.source.is_none() && moved_to.is_none() {
             reject!(
                 "{} is not set; export your key, or give --base-url for a server that needs none",
-                credentials.source
+                credentials.usual_variable()
             );
         }
         let mut secrets = possible_secrets_in(&base);
@@ -65,8 +66,8 @@ impl Endpoint {
             is_openais_own: vendor == Vendor::Azure || base.host_str() == Some("api.openai.com"),
             base,
             gemini_route,
+            advice_if_denied: credentials.advice_if_denied(),
             headers: header_map(vendor, credentials.headers),
-            key_source: credentials.source,
             secrets,
         })
     }
@@ -81,66 +82,6 @@ impl Endpoint {
         let mut url = self.base.clone();
         url.set_path(&format!("{}{route}", self.base.path()));
         url
-    }
-}
-
-/// What a vendor's documentation and SDK say about finding it.
-struct Home {
-    /// `None` where each customer has their own.
-    address: Option<&'static str>,
-    /// Added to a base URL that has no path.
-    version: &'static str,
-    /// Moves the vendor's own SDK.
-    variable: Option<&'static str>,
-    /// That SDK adds the version to whatever path the variable has.
-    variable_lacks_version: bool,
-}
-
-impl Home {
-    fn of(vendor: Vendor) -> Self {
-        match vendor {
-            Vendor::OpenAi => Self {
-                address: Some("https://api.openai.com"),
-                version: "/v1",
-                variable: Some("OPENAI_BASE_URL"),
-                variable_lacks_version: false,
-            },
-            Vendor::Azure => Self {
-                address: None,
-                version: "/openai/v1",
-                variable: Some("AZURE_OPENAI_ENDPOINT"),
-                variable_lacks_version: true,
-            },
-            Vendor::OpenRouter => Self {
-                address: Some("https://openrouter.ai"),
-                version: "/api/v1",
-                variable: None,
-                variable_lacks_version: false,
-            },
-            Vendor::Anthropic => Self {
-                address: Some("https://api.anthropic.com"),
-                version: "/v1",
-                variable: Some("ANTHROPIC_BASE_URL"),
-                variable_lacks_version: true,
-            },
-            Vendor::Gemini => Self {
-                address: Some("https://generativelanguage.googleapis.com"),
-                version: "/v1beta",
-                variable: Some("GOOGLE_GEMINI_BASE_URL"),
-                variable_lacks_version: true,
-            },
-        }
-    }
-
-    fn in_environment(&self) -> Option<String> {
-        variable(self.variable?)
-    }
-
-    fn add_version(&self, base: &mut Url, is_a_prefix: bool) {
-        let path = base.path().trim_end_matches('/').to_owned();
-        if path.is_empty() || (is_a_prefix && !path.ends_with(self.version)) {
-            base.set_path(&format!("{path}{}", self.version));
-        }
     }
 }
 

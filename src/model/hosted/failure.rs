@@ -30,11 +30,11 @@ const SIGNS_OF_A_SPENT_QUOTA: [&str; 3] = [
 const SIGNS_OF_A_BAD_KEY: [&str; 2] = ["API_KEY_INVALID", "API key not valid"];
 
 /// `None` if the server reports no error.
-pub fn diagnose(response: &Response, key_source: &str) -> Option<Failure> {
+pub fn diagnose(response: &Response, advice_if_denied: &str) -> Option<Failure> {
     let Some(error) = ServerError::of(response) else {
         return ended_without_asking(response);
     };
-    let reason_to_halt = error.reason_to_halt(key_source);
+    let reason_to_halt = error.reason_to_halt(advice_if_denied);
     let next = if reason_to_halt.is_some() {
         Next::Halt
     } else if error.may_pass() {
@@ -155,9 +155,9 @@ impl<'a> ServerError<'a> {
     }
 
     /// What the user must mend before any request can work.
-    fn reason_to_halt(&self, key_source: &str) -> Option<String> {
+    fn reason_to_halt(&self, advice_if_denied: &str) -> Option<String> {
         if self.is_bad_key() {
-            Some(format!("the key was rejected; check {key_source}. "))
+            Some(format!("{advice_if_denied}. "))
         } else if self.is_spent_quota() {
             Some("the account's quota or credit is used up. ".into())
         } else if matches!(self.code, 300..400 | 404 | 405) {

@@ -8,6 +8,7 @@ mod endpoint;
 mod failure;
 mod fields;
 mod gemini;
+mod home;
 mod http;
 mod keys;
 mod responses;

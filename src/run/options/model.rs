@@ -52,6 +52,18 @@ pub fn check_transport(transport: &Transport, models: &[&ModelSpec]) -> Result<(
     if !transport.headers.is_empty() && !has_hosted {
         reject!("--header is sent to a hosted model; name one, as in --model openai/NAME");
     }
+    let mut vendors = Vec::from_iter(models.iter().filter_map(|model| model.name.vendor()));
+    vendors.dedup();
+    if let [first, second, ..] = vendors[..]
+        && transport.base_url.is_none()
+        && let Some(header) = transport.headers.iter().find(|header| header.is_key())
+    {
+        reject!(
+            "the key in --header `{}` would go to the servers of both {first} and {second}; \
+             put each vendor's key in its own variable, or name one server with --base-url",
+            header.name
+        );
+    }
     let has_embedded = models.iter().any(|model| model.name.repository().is_some());
     if transport.weights.is_some() && !has_embedded {
         reject!("--weights is for the embedded model; remove it, or use --model smolvlm");

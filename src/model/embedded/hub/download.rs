@@ -66,16 +66,14 @@ struct Hub<'a> {
 }
 
 impl Hub<'_> {
-    fn request(
-        &self,
-        method: Method,
-        file: PinnedFile<'_>,
-        redirects: redirect::Policy,
-    ) -> Computed<RequestBuilder> {
-        let client = Client::builder()
-            .redirect(redirects)
-            .timeout(self.settings.timeout)
-            .build()?;
+    fn client(&self, redirects: redirect::Policy) -> Computed<Client> {
+        let builder = Client::builder().redirect(redirects);
+        Ok(builder.timeout(self.settings.timeout).build()?)
+    }
+
+    /// It may carry the token, so it follows no redirect that leaves the hub.
+    fn request(&self, method: Method, file: PinnedFile<'_>) -> Computed<RequestBuilder> {
+        let client = self.client(redirect::Policy::custom(stay_on_the_hub))?;
         let endpoint = self.settings.endpoint.trim_end_matches('/');
         let Pin {
             repository, commit, ..
@@ -89,8 +87,8 @@ impl Hub<'_> {
     }
 
     fn listing(&self, file: PinnedFile<'_>) -> Computed<Listing> {
-        let redirects = redirect::Policy::custom(stay_on_the_hub);
-        let request = self.request(Method::HEAD, file, redirects)?;
+        // A file's hash is on the hub's own reply, not on that of the storage host.
+        let request = self.request(Method::HEAD, file)?;
         let reply = request.send()?.error_for_status()?;
         let etag = plain_header(&reply, ["x-linked-etag", "etag"])?;
         if hash::is_sha256(&etag) {
@@ -114,15 +112,7 @@ impl Hub<'_> {
     fn continue_download(&self, file: PinnedFile<'_>, size: u64, partial: &Path) -> Computed<()> {
         let output = File::options().create(true).append(true).open(partial)?;
         let have = output.metadata()?.len();
-        let mut request = self.request(Method::GET, file, redirect::Policy::limited(10))?;
-        if (1..size).contains(&have) {
-            request = request.header(header::RANGE, format!("bytes={have}-"));
-        }
-        // The storage host's address is signed, so it stays out of messages.
-        let response = request
-            .send()
-            .and_then(Response::error_for_status)
-            .map_err(reqwest::Error::without_url)?;
+        let response = self.content(file, (1..size).contains(&have).then_some(have))?;
         let resumed = response.status() == StatusCode::PARTIAL_CONTENT;
         let start = if resumed { have } else { 0 };
         output.set_len(start)?;
@@ -132,6 +122,27 @@ impl Hub<'_> {
         io::copy(&mut bar.wrap_read(response), &mut output)?;
         bar.finish_and_clear();
         Ok(output.flush()?)
+    }
+
+    /// From the hub, or from the storage host that it redirects to.
+    fn content(&self, file: PinnedFile<'_>, from_byte: Option<u64>) -> Computed<Response> {
+        let send = |mut request: RequestBuilder| {
+            if let Some(start) = from_byte {
+                request = request.header(header::RANGE, format!("bytes={start}-"));
+            }
+            // The storage host's address is signed, so it stays out of messages.
+            let response = request.send().and_then(Response::error_for_status);
+            response.map_err(reqwest::Error::without_url)
+        };
+        let reply = send(self.request(Method::GET, file)?)?;
+        let location = reply.headers().get(header::LOCATION);
+        let Some(location) = location.filter(|_| reply.status().is_redirection()) else {
+            return Ok(reply);
+        };
+        // A new request, since reqwest puts the token back when that host redirects to itself.
+        let storage = reply.url().join(location.to_str()?)?;
+        let client = self.client(redirect::Policy::limited(10))?;
+        Ok(send(client.get(storage))?)
     }
 
     fn progress_bar(&self, size: u64) -> Computed<ProgressBar> {
@@ -155,7 +166,6 @@ fn check_hash(file: PinnedFile<'_>, found: &str) -> Computed<()> {
     Err(message.into())
 }
 
-/// A file's hash is on the hub's own reply, not on that of the storage host that it redirects to.
 fn stay_on_the_hub(hop: redirect::Attempt<'_>) -> redirect::Action {
     let same_host = hop.previous()[0].origin() == hop.url().origin();
     if same_host && hop.previous().len() < 5 {

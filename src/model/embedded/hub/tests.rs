@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use optotype_base::files::sha256;
 
 use super::*;
@@ -195,6 +195,41 @@ fn an_interrupted_download_is_continued() {
     let weights = hub.source().folder.join(WEIGHTS);
     assert_eq!(fs::read_to_string(weights).unwrap(), WEIGHTS);
     assert_eq!(*hub.statuses_of_gets.lock().unwrap(), [200, 200, 206]);
+}
+
+#[test]
+fn the_token_stays_with_the_hub_however_often_the_storage_host_redirects() {
+    let mut hub = MockHub::start(Serves::PinnedFiles);
+    let runtime = hub.server.as_ref().unwrap();
+    let serve = |router: axum::Router| {
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"));
+        let listener = listener.unwrap();
+        let origin = format!("http://{}", listener.local_addr().unwrap());
+        runtime.spawn(axum::serve(listener, router).into_future());
+        origin
+    };
+    let stores = |uri: Uri, headers: HeaderMap| async move {
+        if headers.contains_key("authorization") {
+            return StatusCode::FORBIDDEN.into_response();
+        }
+        match uri.query() {
+            None => Redirect::temporary(&format!("{uri}?signed")).into_response(),
+            Some(_) => reply(Serves::PinnedFiles, &uri, &headers),
+        }
+    };
+    let storage = serve(axum::Router::new().fallback(stores));
+    let lists = move |method: Method, uri: Uri, headers: HeaderMap| async move {
+        assert_eq!(headers["authorization"], "Bearer made-up");
+        match method {
+            Method::HEAD => reply(Serves::PinnedFiles, &uri, &headers),
+            _ => Redirect::temporary(&format!("{storage}{uri}")).into_response(),
+        }
+    };
+    hub.settings.endpoint = serve(axum::Router::new().fallback(lists));
+    hub.settings.token = Some("made-up".into());
+
+    let weights = hub.source().folder.join(WEIGHTS);
+    assert_eq!(fs::read_to_string(weights).unwrap(), WEIGHTS);
 }
 
 #[test]
