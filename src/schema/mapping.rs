@@ -37,6 +37,8 @@ pub struct Mapping {
     pub optional: Vec<String>,
     /// The server's flags that limit a screenshot's width and height.
     size_flags: Option<[String; 2]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub isolation: Option<Isolation>,
     pub tools: Tools,
     #[serde(default)]
     pub variables: BTreeMap<String, Variable>,
@@ -63,6 +65,17 @@ pub struct Tools {
     pub enter: Option<Call>,
     pub swipe: Option<Call>,
     pub back: Option<Call>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialog: Option<Call>,
+}
+
+/// How to have a server's browser start with nothing stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Isolation {
+    pub flag: String,
+    /// Matches a word by which a command chooses its browser or profile itself.
+    pub unless: Pattern,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,6 +104,8 @@ pub struct Text {
     pub screenshot_size: Option<Pattern>,
     pub click_size: Option<Pattern>,
     pub refusal: Option<Pattern>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dialog: Vec<Pattern>,
     /// Tells Android's table from iOS's, where roles come without their package.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub android: Option<Pattern>,
@@ -150,8 +165,8 @@ pub fn placeholders(argument: &Value) -> Vec<String> {
 impl Tools {
     /// Each call that is mapped, with the placeholders that it can be given.
     fn calls(&mut self) -> impl Iterator<Item = (&mut Call, &'static [&'static str])> {
-        let calls: [(Option<&mut Call>, &[&str]); 12] = [
-            (self.open.as_mut(), &["url"]),
+        let calls: [(Option<&mut Call>, &[&str]); 13] = [
+            (self.open.as_mut(), &["url", "choice"]),
             (Some(&mut self.screenshot), &["edge"]),
             (self.click.as_mut(), &["x", "y"]),
             (self.resize.as_mut(), &["width", "height", "scale"]),
@@ -165,7 +180,8 @@ impl Tools {
                 self.swipe.as_mut(),
                 &["direction", "finger", "key", "dx", "dy", "x", "y"],
             ),
-            (self.back.as_mut(), &[]),
+            (self.back.as_mut(), &["choice"]),
+            (self.dialog.as_mut(), &["accept", "choice", "text"]),
         ];
         calls
             .into_iter()
