@@ -1,5 +1,7 @@
 //! `compare`, on result files from other harnesses.
 
+mod encodings;
+
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, assert_near, list};

@@ -1,13 +1,17 @@
 //! Reading files as people really save them, and writing files that are whole or absent.
 
+mod decoded;
+
 use std::fs::{File, Permissions};
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::RwLock;
 
 use sha2::{Digest, Sha256};
 
-use crate::error::{AtPath, Error, Result, reject};
+pub use decoded::Decoded;
+
+use crate::error::{AtPath, Error, Result};
 
 pub const MEGABYTE: u64 = 1 << 20;
 
@@ -53,24 +57,19 @@ fn over_the_limit(path: &Path, limit: u64) -> Error {
     ))
 }
 
-/// Reads a text file in any common encoding, unless it is over `limit` bytes.
+/// Reads a text file, unless it is over `limit` bytes, and makes every line end a line feed.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
     decode_text(&read_limited(path, limit)?).at(path)
 }
 
-/// Decodes UTF-8, UTF-16 or Windows-1252, and makes every line end a line feed.
-fn decode_text(bytes: &[u8]) -> Result<String> {
-    let assumed = match bytes {
-        [1..=255, 0, 1..=255, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..=255, 0, 1..=255, ..] => encoding_rs::UTF_16BE,
-        _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    let (text, _, damaged) = assumed.decode(bytes);
-    if damaged || text.contains('\0') {
-        reject!("not a text file; save it as UTF-8");
+fn decode_text(bytes: &[u8]) -> io::Result<String> {
+    let text = io::read_to_string(Decoded::new(bytes))?;
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // UTF-16 without its mark can pass as UTF-8 that is full of zeros.
+    match text.split_once('\0') {
+        Some((before, _)) => Err(decoded::not_text(before.split('\n').count())),
+        None => Ok(text),
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// One spelling for accented letters, which macOS file names store as a letter and an accent.
@@ -96,7 +95,7 @@ pub(crate) fn write_by_rename(
     path: &Path,
     bytes: &[u8],
     permissions: Option<Permissions>,
-    finish: fn(&File) -> std::io::Result<()>,
+    finish: fn(&File) -> io::Result<()>,
 ) -> Result<()> {
     let folder = folder_of(path);
     std::fs::create_dir_all(folder).at(folder)?;
@@ -127,18 +126,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_common_encoding_reads_as_the_same_text() {
-        let utf16: Vec<u8> = "\u{feff}café\r\n"
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect();
-        for bytes in [
-            "\u{feff}café\r\n".as_bytes(),
-            b"caf\xe9\r",
-            &utf16,
-            &utf16[2..],
+    fn every_line_end_reads_as_a_line_feed() {
+        let text = decode_text("\u{feff}café\r\n合计\rb\n".as_bytes());
+        assert_eq!(text.unwrap(), "café\n合计\nb\n");
+    }
+
+    #[test]
+    fn any_other_encoding_is_refused_by_line() {
+        for (what, bytes, line) in [
+            ("GBK", &b"a\n\xba\xcf\xbc\xc6\n"[..], 2),
+            ("a stray byte", b"caf\xc3\xa9\r\n\r\nit\x92s", 3),
+            ("Windows-1252", b"a\rcaf\xe9", 2),
+            ("UTF-16 with no mark", b"a\0\n\0", 1),
+            ("half a UTF-16 pair", b"\xff\xfe\n\0\x3d\xd8a\0", 2),
         ] {
-            assert_eq!(decode_text(bytes).unwrap(), "café\n");
+            let refusal = decode_text(bytes).unwrap_err().to_string();
+            let expected = format!("line {line} is not UTF-8 text; save it as UTF-8");
+            assert_eq!(refusal, expected, "{what}");
         }
     }
 }

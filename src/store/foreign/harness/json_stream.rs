@@ -5,9 +5,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use optotype_base::error::{Error, Result};
-use optotype_base::files::MEGABYTE;
+use optotype_base::files::{Decoded, MEGABYTE};
 use serde::de::DeserializeOwned;
 use serde_json::Deserializer;
 use serde_json::de::IoRead;
@@ -35,13 +34,16 @@ pub fn parse<T: DeserializeOwned>(
 ) -> Result<T> {
     let mut json = open_within(source, limits);
     let value = T::deserialize(&mut json).and_then(|value| json.end().map(|()| value));
-    value.map_err(|cause| unreadable(&cause, what))
+    value.map_err(|cause| unreadable(cause, what))
 }
 
-pub fn unreadable(cause: &serde_json::Error, what: &str) -> Error {
+pub fn unreadable(cause: serde_json::Error, what: &str) -> Error {
     Error::Input(
         if cause.io_error_kind() == Some(io::ErrorKind::FileTooLarge) {
             format!("{cause}; split the evaluation into smaller ones")
+        } else if cause.io_error_kind() == Some(io::ErrorKind::InvalidData) {
+            // It says what is wrong, and the parser's own position adds nothing.
+            io::Error::from(cause).to_string()
         } else if cause.is_eof() {
             format!("{what} is cut short; let its run finish, or copy it again")
         } else {
@@ -51,12 +53,8 @@ pub fn unreadable(cause: &serde_json::Error, what: &str) -> Error {
 }
 
 fn open_within(source: impl Read, limits: Option<Limits>) -> Deserializer<IoRead<impl Read>> {
-    let decoded = DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(source);
     let standard = StandardJson {
-        source: BufReader::with_capacity(BUFFER_BYTES, decoded),
+        source: Decoded::new(BufReader::with_capacity(BUFFER_BYTES, source)),
         scanner: Scanner::default(),
         limits,
         ready: io::Cursor::default(),

@@ -120,9 +120,10 @@ impl LastLine {
         }
         let bytes = read_limited(path, MOST_TRAJECTORY_BYTES)?;
         let mut lines = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n');
-        let last = lines.next().unwrap_or_default();
+        // Only a key and a number are read, and no encoding of the rest can change them.
+        let last = String::from_utf8_lossy(lines.next().unwrap_or_default());
         // A run that is killed may leave half a line.
-        Ok(json_stream::parse(last, None, TRAJECTORY).unwrap_or_default())
+        Ok(json_stream::parse(last.as_bytes(), None, TRAJECTORY).unwrap_or_default())
     }
 }
 

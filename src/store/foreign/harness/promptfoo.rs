@@ -255,7 +255,7 @@ pub fn read_json(source: impl Read, choice: &Choice<'_>) -> Result<Log> {
 
 pub fn read_lines(source: impl Read, choice: &Choice<'_>) -> Result<Log> {
     let rows: Result<Vec<Row>, _> = json_stream::open(source).into_iter().collect();
-    let rows = rows.map_err(|cause| json_stream::unreadable(&cause, WHAT))?;
+    let rows = rows.map_err(|cause| json_stream::unreadable(cause, WHAT))?;
     log(rows, choice)
 }
 
