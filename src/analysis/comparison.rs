@@ -1,19 +1,23 @@
 //! Two sets of results paired by task.
 
-use std::collections::BTreeMap;
+mod conclusion;
+mod pairs;
 
-use optotype_base::error::{Result, reject};
-use optotype_base::keywords;
+use std::collections::{BTreeMap, BTreeSet};
+
+use optotype_base::error::Result;
 use optotype_stats::{
     Estimate, MOST_TO_RESAMPLE, PairCounts, Rate, clustered_difference, estimate_mean, holm,
-    is_significant, jackknife_mean, sign_flip_p,
+    jackknife_mean,
 };
 use serde::Serialize;
 
-use crate::analysis::flips::Flip;
-use crate::schema::foreign::{AMOUNTS, Amount, Finished, HarnessReading, Results, Scoresheet};
+pub use conclusion::Conclusion;
+use conclusion::{Bounds, Test};
+use pairs::{Pair, by_task, paired, targets_differ};
 
-const ALPHA: f64 = 0.05;
+use crate::analysis::flips::Flip;
+use crate::schema::foreign::{AMOUNTS, Amount, HarnessReading, Results, Scoresheet};
 
 /// Amounts by name, each with the first value that could not be read.
 type Unreadable = BTreeMap<&'static str, String>;
@@ -24,6 +28,9 @@ pub struct Comparison {
     pub all: Group,
     /// Empty unless the rows name more than one stratum.
     pub strata: BTreeMap<String, Group>,
+    /// Each side's results, paired or not.
+    pub total_a: Total,
+    pub total_b: Total,
     pub unmatched_a: Vec<String>,
     pub unmatched_b: Vec<String>,
     pub skipped_a: Vec<String>,
@@ -31,7 +38,10 @@ pub struct Comparison {
     /// Rows that a later row with the same id replaced.
     pub superseded_a: usize,
     pub superseded_b: usize,
-    /// Rows that do not name the model that was chosen.
+    /// Tasks whose result replaced a different one.
+    pub overruled_a: BTreeSet<String>,
+    pub overruled_b: BTreeSet<String>,
+    /// Rows that do not name the model or arm that was chosen.
     pub other_models_a: usize,
     pub other_models_b: usize,
     /// Only for the log of a harness that we know.
@@ -49,22 +59,29 @@ impl Comparison {
     pub fn of(sheet_a: &Scoresheet, sheet_b: &Scoresheet) -> Result<Self> {
         let a = &sheet_a.results;
         let b = &sheet_b.results;
-        let pairs = paired(a, b)?;
+        let pairs = paired(sheet_a, sheet_b)?;
         let unreadable = unreadable_amounts(&pairs);
         let tasks = by_task(&pairs);
+        let shared_tasks = tasks
+            .iter()
+            .filter(|pairs| pairs.iter().any(Pair::is_complete));
         let describing = Describing {
             unreadable: &unreadable,
-            is_large: tasks.len() > MOST_TO_RESAMPLE,
+            is_large: shared_tasks.count() > MOST_TO_RESAMPLE,
         };
         Ok(Self {
             all: Group::of(&tasks, describing),
-            strata: strata(&pairs, describing),
+            strata: strata(&tasks, describing),
+            total_a: Total::of(a),
+            total_b: Total::of(b),
             unmatched_a: unmatched(a, b),
             unmatched_b: unmatched(b, a),
             skipped_a: skipped(a),
             skipped_b: skipped(b),
             superseded_a: sheet_a.superseded,
             superseded_b: sheet_b.superseded,
+            overruled_a: sheet_a.overruled.clone(),
+            overruled_b: sheet_b.overruled.clone(),
             other_models_a: sheet_a.other_models,
             other_models_b: sheet_b.other_models,
             harness_a: sheet_a.harness.clone(),
@@ -84,50 +101,27 @@ struct Describing<'a> {
     is_large: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Pair<'a> {
-    a: &'a Finished,
-    b: &'a Finished,
-    stratum: &'a str,
+#[derive(Serialize)]
+pub struct Total {
+    pub passed: usize,
+    pub results: usize,
 }
 
-impl Pair<'_> {
-    /// B's amount less A's, if both are known.
-    fn gap(&self, name: &str) -> Option<f64> {
-        Some(self.b.amount(name)? - self.a.amount(name)?)
-    }
-}
-
-fn paired<'a>(in_a: &'a Results, in_b: &'a Results) -> Result<Vec<Pair<'a>>> {
-    let mut pairs = Vec::new();
-    for (task, row) in in_a {
-        if let Some(a) = row
-            && let Some(Some(b)) = in_b.get(task)
-        {
-            let stratum = agreed_stratum(task, a, b)?;
-            pairs.push(Pair { a, b, stratum });
+impl Total {
+    fn of(results: &Results) -> Self {
+        let outcomes = || results.values().filter_map(|entry| entry.passed);
+        Self {
+            passed: outcomes().filter(|&passed| passed).count(),
+            results: outcomes().count(),
         }
-    }
-    if pairs.is_empty() {
-        reject!("no task has a result in both files; check that they use the same task ids");
-    }
-    Ok(pairs)
-}
-
-fn agreed_stratum<'a>(task: &str, a: &'a Finished, b: &'a Finished) -> Result<&'a str> {
-    match (&a.stratum, &b.stratum) {
-        (Some(in_a), Some(in_b)) if in_a != in_b => reject!(
-            "the two files put `{task}` in different strata; give it the same `stratum` in both"
-        ),
-        (Some(named), _) | (None, Some(named)) => Ok(named),
-        (None, None) => Ok("main"),
     }
 }
 
 fn unreadable_amounts(pairs: &[Pair<'_>]) -> Unreadable {
     let mut unreadable = Unreadable::new();
-    for pair in pairs {
-        for (name, amount) in pair.a.amounts.iter().chain(&pair.b.amounts) {
+    for pair in pairs.iter().filter(|pair| pair.is_complete()) {
+        let entries = pair.a.entry.into_iter().chain(pair.b.entry);
+        for (name, amount) in entries.flat_map(|entry| &entry.amounts) {
             if let Amount::Unreadable(problem) = amount {
                 unreadable.entry(name).or_insert_with(|| problem.clone());
             }
@@ -136,22 +130,34 @@ fn unreadable_amounts(pairs: &[Pair<'_>]) -> Unreadable {
     unreadable
 }
 
-fn strata(pairs: &[Pair<'_>], describing: Describing<'_>) -> BTreeMap<String, Group> {
-    let mut by_stratum = BTreeMap::<&str, Vec<Pair<'_>>>::new();
-    for pair in pairs {
-        by_stratum.entry(pair.stratum).or_default().push(*pair);
+fn strata(tasks: &[Vec<Pair<'_>>], describing: Describing<'_>) -> BTreeMap<String, Group> {
+    let mut by_stratum = BTreeMap::<&str, Vec<Vec<Pair<'_>>>>::new();
+    for pairs in tasks {
+        // Only one side need name it, and that side may lack some repeats.
+        let named = pairs
+            .iter()
+            .find(|pair| pair.is_complete())
+            .unwrap_or(&pairs[0]);
+        by_stratum
+            .entry(named.stratum)
+            .or_default()
+            .push(pairs.clone());
     }
+    by_stratum.retain(|_, tasks| tasks.iter().flatten().any(Pair::is_complete));
     if by_stratum.len() == 1 {
         return BTreeMap::new();
     }
     let mut strata: BTreeMap<String, Group> = by_stratum
         .into_iter()
-        .map(|(name, pairs)| (name.to_owned(), Group::of(&by_task(&pairs), describing)))
+        .map(|(name, tasks)| (name.to_owned(), Group::of(&tasks, describing)))
         .collect();
-    let p_values: Vec<f64> = strata.values().map(|group| group.p).collect();
-    for (group, p_holm) in strata.values_mut().zip(holm(&p_values)) {
-        group.p_holm = Some(p_holm);
-        group.conclusion = Conclusion::of(group.only_a, group.only_b, p_holm);
+    let corrected = |p: fn(&Group) -> f64| holm(&Vec::from_iter(strata.values().map(p)));
+    let measured = corrected(|group| group.p);
+    let least = corrected(|group| group.bounds.least_p);
+    let most = corrected(|group| group.bounds.most_p);
+    for (place, group) in strata.values_mut().enumerate() {
+        group.p_holm = Some(measured[place]);
+        group.conclusion = group.bounds.conclusion_at(least[place], most[place]);
     }
     strata
 }
@@ -160,45 +166,25 @@ fn strata(pairs: &[Pair<'_>], describing: Describing<'_>) -> BTreeMap<String, Gr
 fn unmatched(results: &Results, other: &Results) -> Vec<String> {
     results
         .iter()
-        .filter(|(task, row)| row.is_some() && !other.contains_key(*task))
+        .filter(|(task, row)| row.passed.is_some() && !other.contains_key(*task))
         .map(|(task, _)| task.clone())
         .collect()
 }
 
 fn different_targets(a: &Scoresheet, b: &Scoresheet) -> Vec<String> {
-    a.targets
-        .iter()
-        .filter(|(task, in_a)| b.targets.get(*task).is_some_and(|in_b| in_b != *in_a))
-        .map(|(task, _)| task.clone())
+    let tasks = a.targets.keys();
+    tasks
+        .filter(|task| targets_differ(a, b, task))
+        .cloned()
         .collect()
 }
 
 fn skipped(results: &Results) -> Vec<String> {
     results
         .iter()
-        .filter(|(_, row)| row.is_none())
+        .filter(|(_, row)| row.passed.is_none())
         .map(|(task, _)| task.clone())
         .collect()
-}
-
-keywords! {
-    pub enum Conclusion {
-        NotDetected = "not detected",
-        APassesMore = "A passes more",
-        BPassesMore = "B passes more",
-    }
-}
-
-impl Conclusion {
-    fn of(only_a: usize, only_b: usize, p: f64) -> Self {
-        if !is_significant(p, ALPHA) {
-            Self::NotDetected
-        } else if only_b > only_a {
-            Self::BPassesMore
-        } else {
-            Self::APassesMore
-        }
-    }
 }
 
 #[derive(Serialize)]
@@ -211,6 +197,7 @@ pub struct Group {
     /// Only for a stratum.
     pub p_holm: Option<f64>,
     pub conclusion: Conclusion,
+    pub bounds: Bounds,
     /// B less A.
     pub difference: Option<Estimate>,
     pub passed_a: Rate,
@@ -220,14 +207,13 @@ pub struct Group {
 
 impl Group {
     fn of(tasks: &[Vec<Pair<'_>>], describing: Describing<'_>) -> Self {
-        let all = counts(tasks.iter().flatten());
-        let by_task: Vec<PairCounts> = tasks.iter().map(counts).collect();
-        let has_repeats = tasks.len() < all.pairs();
-        let p = if has_repeats {
-            sign_flip_p(&by_task)
-        } else {
-            all.mcnemar()
-        };
+        let by_task: Vec<PairCounts> = tasks
+            .iter()
+            .map(|pairs| PairCounts::of(pairs.iter().filter_map(Pair::outcomes)))
+            .filter(|counts| counts.pairs() > 0)
+            .collect();
+        let test = Test::of(&by_task);
+        let bounds = Bounds::of(tasks, test);
         let passes_a = by_task
             .iter()
             .map(|task| (task.both + task.only_a, task.pairs()));
@@ -239,36 +225,20 @@ impl Group {
             .filter(|(name, _)| !describing.unreadable.contains_key(name))
             .filter_map(|(name, _)| Gap::of(name, tasks, describing.is_large));
         Self {
-            pairs: all.pairs(),
-            tasks: tasks.len(),
-            only_a: all.only_a,
-            only_b: all.only_b,
-            p,
+            pairs: test.counts.pairs(),
+            tasks: by_task.len(),
+            only_a: test.counts.only_a,
+            only_b: test.counts.only_b,
+            p: test.p,
             p_holm: None,
-            conclusion: Conclusion::of(all.only_a, all.only_b, p),
+            conclusion: bounds.conclusion(),
+            bounds,
             difference: clustered_difference(&by_task),
             passed_a: Rate::clustered(passes_a),
             passed_b: Rate::clustered(passes_b),
             amounts: amounts.collect(),
         }
     }
-}
-
-/// Pairs that share a cluster on either side are one task, and each of the rest is a task of its own.
-fn by_task<'a>(pairs: &[Pair<'a>]) -> Vec<Vec<Pair<'a>>> {
-    let mut clusters = BTreeMap::<&str, Vec<Pair<'a>>>::new();
-    let mut singles = Vec::new();
-    for &pair in pairs {
-        match pair.a.cluster.as_ref().or(pair.b.cluster.as_ref()) {
-            Some(cluster) => clusters.entry(cluster).or_default().push(pair),
-            None => singles.push(vec![pair]),
-        }
-    }
-    clusters.into_values().chain(singles).collect()
-}
-
-fn counts<'a>(pairs: impl IntoIterator<Item = &'a Pair<'a>>) -> PairCounts {
-    PairCounts::of(pairs.into_iter().map(|pair| (pair.a.passed, pair.b.passed)))
 }
 
 #[derive(Serialize)]

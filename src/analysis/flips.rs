@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::analysis::divergence::Divergence;
 use crate::schema::episodes::{Design, TrialRow};
-use crate::schema::foreign::{Amount, Finished, Results};
+use crate::schema::foreign::{Amount, Entry, Results, repeat_name};
 
 /// Each task's stratum, by the task's id.
 type Strata<'a> = BTreeMap<&'a str, &'a str>;
@@ -42,10 +42,7 @@ pub fn named<'a>(
 }
 
 fn name(row: &TrialRow, with_arm: bool) -> String {
-    let mut name = row.task.clone();
-    if row.repeat > 0 {
-        name += &format!(" #{}", row.repeat + 1);
-    }
+    let mut name = repeat_name(&row.task, row.repeat as usize + 1);
     if with_arm {
         name += &format!(" [{}]", row.arm);
     }
@@ -61,15 +58,12 @@ pub fn results(trials: &BTreeMap<String, &TrialRow>, design: &Design) -> Results
         .collect();
     trials
         .iter()
-        .map(|(name, row)| (name.clone(), finished(row, &strata)))
+        .map(|(name, row)| (name.clone(), entry(row, &strata)))
         .collect()
 }
 
-fn finished(row: &TrialRow, strata: &Strata<'_>) -> Option<Finished> {
+fn entry(row: &TrialRow, strata: &Strata<'_>) -> Entry {
     let trial = &row.trial;
-    if trial.outcome.is_error() {
-        return None;
-    }
     let recorded = [
         ("steps", trial.step_count()),
         ("seconds", Some(trial.seconds())),
@@ -77,12 +71,12 @@ fn finished(row: &TrialRow, strata: &Strata<'_>) -> Option<Finished> {
     ];
     let known = |(name, amount): (_, Option<f64>)| Some((name, Amount::Known(amount?)));
     let amounts = recorded.into_iter().filter_map(known).collect();
-    Some(Finished {
-        passed: trial.passed(),
+    Entry {
+        passed: (!trial.outcome.is_error()).then(|| trial.passed()),
         cluster: Some(row.task.clone()),
         stratum: strata.get(&*row.task).map(|&stratum| stratum.to_owned()),
         amounts,
-    })
+    }
 }
 
 pub fn between(a: &BTreeMap<String, &TrialRow>, b: &BTreeMap<String, &TrialRow>) -> Vec<Flip> {

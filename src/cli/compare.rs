@@ -20,11 +20,11 @@ pub struct Arguments {
     /// The model whose rows to take from B, if it holds several
     #[arg(long, value_name = "NAME")]
     model_b: Option<String>,
-    /// The arm to take from run A, or promptfoo's column [default: each arm, against B's of the
+    /// The arm to take from A, or promptfoo's column [default: each arm, against B's of the
     /// same name]
     #[arg(long, value_name = "NAME")]
     arm_a: Option<String>,
-    /// The arm to take from run B, or promptfoo's column
+    /// The arm to take from B, or promptfoo's column
     #[arg(long, value_name = "NAME")]
     arm_b: Option<String>,
     /// The score to take from Inspect's logs, if they hold several

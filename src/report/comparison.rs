@@ -7,7 +7,7 @@ use optotype_stats::{Rate, stated_p, written_p};
 use super::output::{Output, Status};
 use super::summary::Summary;
 use super::words::{count, difference, rate};
-use crate::analysis::comparison::{Comparison, Group};
+use crate::analysis::comparison::{Comparison, Conclusion, Group};
 use crate::run::compare::CompareResult;
 use crate::schema::foreign::HarnessReading;
 
@@ -15,6 +15,7 @@ pub fn output(result: &CompareResult) -> Output {
     let comparison = &result.comparison;
     let mut summary = Summary::default();
     add_sides(&mut summary, result);
+    add_totals(&mut summary, comparison);
     add_harnesses(&mut summary, comparison);
     add_strata(&mut summary, comparison);
     add_amounts(&mut summary, comparison);
@@ -28,6 +29,7 @@ pub fn output(result: &CompareResult) -> Output {
     }
     add_cautions(&mut summary, comparison);
     summary.text(conclusion(comparison));
+    add_why_open(&mut summary, comparison);
     Output::new(comparison, summary.terminal(), Status::Clean)
 }
 
@@ -54,6 +56,21 @@ fn side_row(side: &str, path: &Path, passed: &Rate, only_here: usize) -> Vec<Str
         rate(passed),
         only_here.to_string(),
     ]
+}
+
+/// A harness's totals have a table of their own.
+fn add_totals(summary: &mut Summary, comparison: &Comparison) {
+    for (side, total, harness) in [
+        ("A", &comparison.total_a, &comparison.harness_a),
+        ("B", &comparison.total_b, &comparison.harness_b),
+    ] {
+        if harness.is_none() && total.results > comparison.all.pairs {
+            summary.text(format!(
+                "With its unpaired results, {side} passed {} of {}.",
+                total.passed, total.results
+            ));
+        }
+    }
 }
 
 fn harnesses(comparison: &Comparison) -> impl Iterator<Item = (&str, &HarnessReading)> {
@@ -169,7 +186,7 @@ fn add_left_out(summary: &mut Summary, comparison: &Comparison) {
 
 fn add_unused_rows(summary: &mut Summary, comparison: &Comparison) {
     let superseded = "superseded by a later row with the same id";
-    let other_model = "not of the chosen model";
+    let other_model = "not of the chosen model or arm";
     for (side, rows, why) in [
         ("A", comparison.superseded_a, superseded),
         ("B", comparison.superseded_b, superseded),
@@ -180,6 +197,17 @@ fn add_unused_rows(summary: &mut Summary, comparison: &Comparison) {
             summary.text(format!(
                 "Not used from {side}: {} {why}.",
                 count(rows, "row")
+            ));
+        }
+    }
+    for (side, tasks) in [
+        ("A", &comparison.overruled_a),
+        ("B", &comparison.overruled_b),
+    ] {
+        if !tasks.is_empty() {
+            let tasks = Vec::from_iter(tasks.iter().map(String::as_str)).join(", ");
+            summary.text(format!(
+                "In {side}, a later row overruled the result of: {tasks}."
             ));
         }
     }
@@ -216,4 +244,19 @@ fn conclusion(comparison: &Comparison) -> String {
         stated_p(all.p),
         all.conclusion
     )
+}
+
+fn add_why_open(summary: &mut Summary, comparison: &Comparison) {
+    let mut groups = comparison.strata.values().chain([&comparison.all]);
+    if !groups.any(|group| group.conclusion == Conclusion::Open) {
+        return;
+    }
+    let bounds = &comparison.all.bounds;
+    let [least, most] = bounds.difference.map(|share| share * 100.0);
+    summary.text(format!(
+        "What is open depends on {} with a result missing or in doubt. Counting those, B less A \
+         could be from {least:+.1} to {most:+.1} points. Run them until both sides have one result \
+         for each, or take out of both the tasks and repeats that were never meant to be compared.",
+        count(bounds.doubtful_pairs, "pair")
+    ));
 }

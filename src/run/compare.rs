@@ -44,7 +44,7 @@ pub struct SideChoice {
     pub path: PathBuf,
     /// Whose rows to take from another harness's file.
     pub model: Option<String>,
-    /// Which to take from a run of our own, or from promptfoo's columns.
+    /// Which to take from a run of our own, from promptfoo's columns or from plain rows.
     pub arm: Option<String>,
 }
 
@@ -141,6 +141,13 @@ impl OwnRun {
         };
         if !RunFolder::holds_a_run(folder) {
             return Ok(None);
+        }
+        if choice.model.is_some() {
+            reject!(
+                "{} is a run of our own, whose trials are chosen by arm; \
+                 give --arm-a or --arm-b in place of --model-a or --model-b",
+                path.display()
+            );
         }
         let folder = RunFolder::read(folder)?;
         let design = load_design(&folder)?;

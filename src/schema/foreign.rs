@@ -1,6 +1,6 @@
 //! What other harnesses' results and logs hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use optotype_base::keywords;
 use serde::{Deserialize, Serialize};
@@ -15,8 +15,16 @@ pub const AMOUNTS: [(&str, &[&str]); 3] = [
     ("seconds", &["seconds"]),
 ];
 
-/// Each task's last row, or `None` if it was skipped.
-pub type Results = BTreeMap<String, Option<Finished>>;
+/// Every repeat of every task, by its [`repeat_name`].
+pub type Results = BTreeMap<String, Entry>;
+
+/// `repeat` counts from 1.
+pub fn repeat_name(task: &str, repeat: usize) -> String {
+    match repeat {
+        1 => task.to_owned(),
+        _ => format!("{task} #{repeat}"),
+    }
+}
 
 /// One side of a comparison, and how many of its rows are no part of it.
 #[derive(Debug, Default)]
@@ -24,7 +32,9 @@ pub struct Scoresheet {
     pub results: Results,
     /// Rows that a later row with the same id replaced.
     pub superseded: usize,
-    /// Rows that do not name the model that was chosen.
+    /// Those of `results` that replaced another result, and so may be a lucky retry.
+    pub overruled: BTreeSet<String>,
+    /// Rows that do not name the model or arm that was chosen.
     pub other_models: usize,
     /// `None` for plain rows and our own runs.
     pub harness: Option<HarnessReading>,
@@ -59,8 +69,9 @@ pub struct HarnessReading {
 }
 
 #[derive(Debug)]
-pub struct Finished {
-    pub passed: bool,
+pub struct Entry {
+    /// `None` if it was skipped, or lost to an error.
+    pub passed: Option<bool>,
     /// Rows of one task, which are not independent, share it.
     pub cluster: Option<String>,
     pub stratum: Option<String>,
@@ -68,7 +79,7 @@ pub struct Finished {
     pub amounts: Vec<(&'static str, Amount)>,
 }
 
-impl Finished {
+impl Entry {
     /// `None` if the amount is not given, or cannot be read.
     pub fn amount(&self, wanted: &str) -> Option<f64> {
         match self.amounts.iter().find(|(name, _)| *name == wanted)? {

@@ -1,6 +1,8 @@
 //! `compare`, on result files from other harnesses.
 
 mod encodings;
+mod exclusions;
+mod repeats;
 
 use serde_json::{Value, json};
 

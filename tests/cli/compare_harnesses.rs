@@ -179,6 +179,19 @@ fn doubtful_inspect_samples_are_never_taken_for_failures() {
 }
 
 #[test]
+fn samples_whose_targets_differ_settle_nothing() {
+    let scratch = logs_of("inspect");
+    edit_json(&scratch, "after.json", |log| {
+        for sample in log["samples"].as_array_mut().unwrap() {
+            sample["target"] = json!("another word");
+        }
+    });
+    let conclusion = |b| scratch.expect(0, &format!("compare after.json {b}"))["conclusion"].take();
+    assert_eq!(conclusion("after.json"), "not detected");
+    assert_eq!(conclusion("edited.json"), "open");
+}
+
+#[test]
 fn an_archive_is_read_by_its_summaries_and_within_limits() {
     let scratch = logs_of("inspect");
     let real = scratch.bytes("before.eval");

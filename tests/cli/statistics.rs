@@ -62,7 +62,7 @@ fn a_second_header_with_other_columns_is_not_taken_for_a_task() {
 #[test]
 fn compare_says_how_many_rows_it_did_not_use() {
     let scratch = Scratch::new();
-    scratch.write("a.csv", "task_id,passed\na,0\na,0\nb,1\na,1\n");
+    scratch.write("a.csv", "task_id,passed\na,skip\na,skip\nb,1\na,1\n");
     scratch.write("b.csv", "task_id,passed,model\na,1,x\nb,1,x\nb,0,\n");
     let line = "compare a.csv b.csv --model-b x";
     let result = scratch.expect(0, line);

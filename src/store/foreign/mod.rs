@@ -3,6 +3,7 @@
 mod csv_rows;
 mod harness;
 mod json_rows;
+mod repeats;
 mod results;
 mod row;
 
@@ -38,6 +39,5 @@ fn read_held(text: &str, choice: &Choice<'_>) -> Result<Scoresheet> {
     if let Some(shape) = Shape::of(text.as_bytes()) {
         return harness::read_stream(shape, std::io::Cursor::new(text), choice);
     }
-    choice.refuse_arm()?;
-    results::parse(text, choice.model)
+    results::parse(text, choice)
 }

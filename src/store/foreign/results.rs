@@ -6,75 +6,117 @@ use optotype_base::error::{Result, reject};
 use optotype_base::files::composed;
 use optotype_base::pattern;
 
+use super::repeats::{self, TaskRow};
 use super::row::{Row, says_skipped, truth};
-use super::{csv_rows, json_rows};
-use crate::schema::foreign::{AMOUNTS, Amount, Finished, Scoresheet};
+use super::{Choice, csv_rows, json_rows};
+use crate::schema::foreign::{AMOUNTS, Amount, Entry, Scoresheet};
 
-/// `wanted_model` picks one model's rows from a file that holds several.
-pub fn parse(text: &str, wanted_model: Option<&str>) -> Result<Scoresheet> {
+pub fn parse(text: &str, choice: &Choice<'_>) -> Result<Scoresheet> {
     let mut reading = Reading {
-        wanted_model,
-        model_of_task: BTreeMap::new(),
-        sheet: Scoresheet::default(),
+        filters: [
+            Filter::new("model", &["model", "modelname", "modelid"], choice.model),
+            Filter::new("arm", &["arm", "condition"], choice.arm),
+        ],
+        rows: Vec::new(),
+        not_chosen: 0,
     };
     if json_rows::is_json(text) {
         json_rows::read(text, &mut |row| reading.add(row))?;
     } else {
         csv_rows::read(text, &mut |row| reading.add(row))?;
     }
-    if reading.sheet.results.is_empty() {
-        let for_model = wanted_model.map_or(String::new(), |model| format!(" for `{model}`"));
-        reject!("it has no results{for_model}; it needs rows with `task_id` and `passed`");
+    if reading.rows.is_empty() {
+        let chosen: String = reading.filters.iter().filter_map(Filter::chosen).collect();
+        reject!("it has no results{chosen}; it needs rows with `task_id` and `passed`");
     }
-    Ok(reading.sheet)
+    Ok(Scoresheet {
+        other_models: reading.not_chosen,
+        ..repeats::scoresheet(reading.rows)?
+    })
 }
 
-struct Reading<'a> {
-    wanted_model: Option<&'a str>,
-    model_of_task: BTreeMap<String, String>,
-    sheet: Scoresheet,
+/// A field that tells one side from another, so that rows which differ in it are no repeats.
+struct Filter<'a> {
+    /// As its flags spell it.
+    name: &'static str,
+    columns: &'static [&'static str],
+    wanted: Option<&'a str>,
+    by_task: BTreeMap<String, String>,
 }
 
-impl Reading<'_> {
-    fn add(&mut self, row: &Row<'_>) -> Result<()> {
-        let place = row.place;
-        let task = composed(row.field("taskid"));
-        if task.is_empty() {
-            reject!("{place} has no `task_id`; give it one, or remove it");
+impl<'a> Filter<'a> {
+    fn new(name: &'static str, columns: &'static [&'static str], wanted: Option<&'a str>) -> Self {
+        Self {
+            name,
+            columns,
+            wanted,
+            by_task: BTreeMap::new(),
         }
-        let model = row.field("model");
-        if self.wanted_model.is_some_and(|wanted| wanted != model) {
-            self.sheet.other_models += 1;
-            return Ok(());
-        }
-        if let Some(other) = self.model_of_task.insert(task.clone(), model.to_owned())
-            && other != model
+    }
+
+    fn chosen(&self) -> Option<String> {
+        Some(format!(" for the {} `{}`", self.name, self.wanted?))
+    }
+
+    fn takes(&self, row: &Row<'_>) -> bool {
+        self.wanted
+            .is_none_or(|wanted| wanted == row.first_of(self.columns))
+    }
+
+    fn check_is_one_a_task(&mut self, row: &Row<'_>, task: &str) -> Result<()> {
+        let value = row.first_of(self.columns);
+        if let Some(other) = self.by_task.insert(task.to_owned(), value.to_owned())
+            && other != value
         {
             reject!(
-                "{place}: `{task}` was run by both `{other}` and `{model}`; \
-                 choose one with --model-a or --model-b"
+                "{}: `{task}` was run by both `{other}` and `{value}`; \
+                 choose one with --{name}-a or --{name}-b",
+                row.place,
+                name = self.name
             );
-        }
-        let finished = finished(row, &task)?;
-        if self.sheet.results.insert(task, finished).is_some() {
-            self.sheet.superseded += 1;
         }
         Ok(())
     }
 }
 
-/// `None` if the task was skipped.
-fn finished(row: &Row<'_>, task: &str) -> Result<Option<Finished>> {
-    if is_skipped(row)? {
-        return Ok(None);
+struct Reading<'a> {
+    filters: [Filter<'a>; 2],
+    rows: Vec<TaskRow>,
+    not_chosen: usize,
+}
+
+impl Reading<'_> {
+    fn add(&mut self, row: &Row<'_>) -> Result<()> {
+        let task = composed(row.field("taskid"));
+        if task.is_empty() {
+            reject!("{} has no `task_id`; give it one, or remove it", row.place);
+        }
+        if !self.filters.iter().all(|filter| filter.takes(row)) {
+            self.not_chosen += 1;
+            return Ok(());
+        }
+        for filter in &mut self.filters {
+            filter.check_is_one_a_task(row, &task)?;
+        }
+        let entry = entry(row, &task)?;
+        self.rows.push(TaskRow::new(task, entry, row));
+        Ok(())
     }
+}
+
+fn entry(row: &Row<'_>, task: &str) -> Result<Entry> {
+    let passed = if is_skipped(row)? {
+        None
+    } else {
+        Some(flag(row, "passed")?)
+    };
     let stratum = composed(&row.field("stratum").to_lowercase());
-    Ok(Some(Finished {
-        passed: flag(row, "passed")?,
+    Ok(Entry {
+        passed,
         cluster: None,
         stratum: (!stratum.is_empty()).then_some(stratum),
         amounts: amounts(row, task),
-    }))
+    })
 }
 
 fn is_skipped(row: &Row<'_>) -> Result<bool> {
@@ -99,10 +141,10 @@ fn flag(row: &Row<'_>, name: &str) -> Result<bool> {
 fn amounts(row: &Row<'_>, task: &str) -> Vec<(&'static str, Amount)> {
     let mut amounts = Vec::with_capacity(AMOUNTS.len());
     for (name, columns) in AMOUNTS {
-        let mut cells = columns.iter().map(|column| row.field(column));
-        let Some(text) = cells.find(|text| !text.is_empty()) else {
+        let text = row.first_of(columns);
+        if text.is_empty() {
             continue;
-        };
+        }
         let amount = match amount(name, text) {
             Some(value) => Amount::Known(value),
             None => Amount::Unreadable(format!("`{task}` has `{text}`")),
@@ -129,12 +171,22 @@ mod tests {
 
     use super::*;
 
+    fn read(text: &str, model: Option<&str>) -> Result<Scoresheet> {
+        parse(
+            text,
+            &Choice {
+                model,
+                ..Choice::default()
+            },
+        )
+    }
+
     fn passes(text: &str, model: Option<&str>) -> BTreeMap<String, Option<bool>> {
-        parse(text, model)
+        read(text, model)
             .unwrap()
             .results
             .into_iter()
-            .map(|(task, row)| (task, row.map(|row| row.passed)))
+            .map(|(task, row)| (task, row.passed))
             .collect()
     }
 
@@ -153,14 +205,19 @@ mod tests {
     }
 
     #[test]
-    fn the_last_row_counts_and_a_skipped_one_is_no_failure() {
-        let rows = r#"{"task_id":"a","passed":false,"cost_usd":NaN}
+    fn a_later_row_replaces_only_one_that_was_skipped() {
+        let rows = r#"{"task_id":"a","skipped":true,"cost_usd":NaN}
             {"task_id":"b","passed":true}
             {"task_id":"a","passed":true,"skipped":false}
             {"task_id":"b","passed":false,"skipped":true}"#;
         assert_eq!(
             passes(rows, None),
-            [("a".into(), Some(true)), ("b".into(), None)].into()
+            [
+                ("a".into(), Some(true)),
+                ("b".into(), Some(true)),
+                ("b #2".into(), None)
+            ]
+            .into()
         );
     }
 
@@ -174,7 +231,7 @@ mod tests {
 
     #[test]
     fn doubtful_rows_are_refused_by_line() {
-        let error = |text, model| parse(text, model).unwrap_err().to_string();
+        let error = |text, model| read(text, model).unwrap_err().to_string();
         assert!(
             error("task_id,passed\na,true\nb,0.5", None).starts_with("line 3: `passed` is `0.5`")
         );

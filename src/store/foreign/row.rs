@@ -35,6 +35,12 @@ impl Row<'_> {
         let field = self.fields.iter().rfind(|(name, _)| *name == wanted);
         field.map_or("", |(_, value)| value.trim())
     }
+
+    /// The first of these fields that is not empty.
+    pub fn first_of(&self, names: &[&str]) -> &str {
+        let mut values = names.iter().map(|name| self.field(name));
+        values.find(|value| !value.is_empty()).unwrap_or_default()
+    }
 }
 
 /// A field's name in lower case, with only its letters and digits.

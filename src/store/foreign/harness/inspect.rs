@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{Read, Seek};
 
 use optotype_base::error::{Error, Result, reject};
+use optotype_base::files::composed;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
@@ -225,7 +226,7 @@ impl Header {
                 Some(exclusion) => exclusion,
                 None => sample.scores.outcome(&scorer, &sample.id)?,
             };
-            log.targets.insert(sample.id.clone(), sample.target);
+            log.targets.insert(composed(&sample.id), sample.target);
             log.add(Attempt {
                 task: sample.id,
                 repeat: sample.epoch,

@@ -1,22 +1,29 @@
 //! What any harness's log comes down to, and which of its attempts pass, fail or are left out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use optotype_base::error::{Result, reject};
 use optotype_base::files::composed;
 
-use crate::schema::foreign::{Amount, Finished, Harness, HarnessReading, Scoresheet};
+use crate::schema::foreign::{Amount, Entry, Harness, HarnessReading, Scoresheet, repeat_name};
+use crate::store::foreign::repeats::name_clash;
 
 /// A mean of full marks can fall short of 1 by rounding.
 const ROUNDING: f64 = 1e-9;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
     /// The harness itself says whether it passed.
     Verdict(bool),
     Score(f64),
     Error,
     Unscored,
+}
+
+impl Outcome {
+    pub fn is_result(self) -> bool {
+        matches!(self, Self::Verdict(_) | Self::Score(_))
+    }
 }
 
 pub struct Attempt {
@@ -29,12 +36,8 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    /// As our own runs name their repeats.
     fn name(&self) -> String {
-        match self.repeat {
-            1 => self.task.clone(),
-            repeat => format!("{} #{repeat}", self.task),
-        }
+        repeat_name(&self.task, self.repeat)
     }
 
     fn score(&self) -> Option<f64> {
@@ -61,7 +64,8 @@ pub struct Log {
     /// Which part of the file this is, in words.
     part: String,
     attempts: BTreeMap<String, Attempt>,
-    pub superseded: usize,
+    superseded: usize,
+    overruled: BTreeSet<String>,
     pub other_models: usize,
     pub cautions: Vec<String>,
     pub targets: BTreeMap<String, u32>,
@@ -74,6 +78,7 @@ impl Log {
             part,
             attempts: BTreeMap::new(),
             superseded: 0,
+            overruled: BTreeSet::new(),
             other_models: 0,
             cautions: Vec::new(),
             targets: BTreeMap::new(),
@@ -87,15 +92,14 @@ impl Log {
     /// Gives back the attempt that this one supersedes, if any.
     pub fn add(&mut self, mut attempt: Attempt) -> Result<Option<Attempt>> {
         attempt.task = composed(&attempt.task);
-        let repeat = attempt.repeat;
+        let (repeat, outcome) = (attempt.repeat, attempt.outcome);
         let earlier = self.attempts.insert(attempt.name(), attempt);
         if let Some(earlier) = &earlier {
             if earlier.repeat != repeat {
-                reject!(
-                    "`{}` is both a task's id and the name of another task's repeat; \
-                     give that task another id",
-                    earlier.name()
-                );
+                return Err(name_clash(&earlier.name()));
+            }
+            if earlier.outcome.is_result() && earlier.outcome != outcome {
+                self.overruled.insert(earlier.name());
             }
             self.superseded += 1;
         }
@@ -116,13 +120,13 @@ impl Log {
             cautions: self.cautions,
         };
         let results = self.attempts.into_iter().map(|(name, attempt)| {
-            let finished = tally(&mut reading, &name, attempt.outcome).map(|passed| Finished {
-                passed,
+            let entry = Entry {
+                passed: tally(&mut reading, &name, attempt.outcome),
                 cluster: Some(attempt.task),
                 stratum: attempt.stratum,
                 amounts: attempt.amounts,
-            });
-            (name, finished)
+            };
+            (name, entry)
         });
         let results = results.collect();
         if reading.passed + reading.failed == 0 {
@@ -136,6 +140,7 @@ impl Log {
         Ok(Scoresheet {
             results,
             superseded: self.superseded,
+            overruled: self.overruled,
             other_models: self.other_models,
             harness: Some(reading),
             targets: self.targets,

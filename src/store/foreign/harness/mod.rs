@@ -26,7 +26,7 @@ const MOST_GIGABYTES: u64 = 4;
 #[derive(Default)]
 pub struct Choice<'a> {
     pub model: Option<&'a str>,
-    /// One of promptfoo's columns.
+    /// One of promptfoo's columns, or of the arms that plain rows name.
     pub arm: Option<&'a str>,
     /// Which of exactly two columns to take, when one file is both sides.
     pub of_two: Option<usize>,
@@ -36,12 +36,9 @@ pub struct Choice<'a> {
 }
 
 impl Choice<'_> {
-    pub(super) fn refuse_arm(&self) -> Result<()> {
+    fn refuse_arm(&self) -> Result<()> {
         if self.arm.is_some() {
-            reject!(
-                "it is not a run folder or promptfoo's output, so it has no arms; \
-                 remove --arm-a or --arm-b"
-            );
+            reject!("Inspect's and OSWorld's results have no arms; remove --arm-a or --arm-b");
         }
         Ok(())
     }

@@ -262,13 +262,14 @@ pub fn read_lines(source: impl Read, choice: &Choice<'_>) -> Result<Log> {
 fn log(rows: Vec<Row>, choice: &Choice<'_>) -> Result<Log> {
     let mut arm = choose(arms(rows), choice)?;
     let mut log = Log::new(Harness::Promptfoo, format!("column {arm}"));
-    // Tests with one name are repeats, in the order of their indexes. One index twice is a retry.
+    // Tests with one name are repeats, in the order of their indexes. Only an error is retried:
+    // after a result, the same index is from another run in the same file.
     arm.attempts.sort_by_key(|(index, _)| *index);
-    let mut latest = BTreeMap::<String, (usize, usize)>::new();
+    let mut latest = BTreeMap::<String, (usize, Option<usize>)>::new();
     for (index, mut attempt) in arm.attempts {
-        let (last_index, repeat) = latest.entry(attempt.task.clone()).or_insert((index, 1));
-        *repeat += usize::from(index != *last_index);
-        *last_index = index;
+        let (repeat, awaiting_retry) = latest.entry(attempt.task.clone()).or_default();
+        *repeat += usize::from(*awaiting_retry != Some(index));
+        *awaiting_retry = (!attempt.outcome.is_result()).then_some(index);
         attempt.repeat = *repeat;
         log.add(attempt)?;
     }
