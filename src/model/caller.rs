@@ -92,7 +92,10 @@ impl<'a> Caller<'a> {
         let images: u64 = sizes.map(|size| self.worst_image_tokens(size)).sum();
         let predicted = images + request.text_bytes() as u64 + FRAMING_TOKENS;
         let input = predicted.max(self.most_input_tokens.load(Relaxed));
-        prices.of_tokens(input, request.max_tokens.into())
+        // Behind a gateway, a model of any name may charge for writing to its cache.
+        prices
+            .at_worst()
+            .of_tokens(input, request.max_tokens.into())
     }
 
     fn worst_image_tokens(&self, size: Size) -> u64 {
@@ -190,7 +193,8 @@ impl<'a> Caller<'a> {
         if reply.usage.usd.is_none()
             && let Some(prices) = self.prices
         {
-            reply.usage.usd = prices.of_usage(&reply.usage);
+            let names = reply.model.as_deref().into_iter().chain(self.model.name());
+            reply.usage.usd = prices.of_call(&reply.usage, names);
         }
         let input_tokens = reply.usage.input_tokens.unwrap_or(0);
         self.most_input_tokens.fetch_max(input_tokens, Relaxed);

@@ -19,6 +19,11 @@ pub trait Model: Send + Sync {
         false
     }
 
+    /// What a hosted model is asked for as.
+    fn name(&self) -> Option<&str> {
+        None
+    }
+
     /// The host, and any port, that its requests go to.
     fn host(&self) -> Option<String> {
         None

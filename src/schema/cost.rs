@@ -3,6 +3,8 @@
 use optotype_base::error::{Result, reject};
 use serde::{Deserialize, Serialize};
 
+use crate::schema::cache_rates;
+use crate::schema::model::ModelName;
 use crate::schema::reply::Usage;
 
 /// Dollars per million tokens.
@@ -24,7 +26,43 @@ impl Prices {
     }
 
     pub fn of_usage(&self, usage: &Usage) -> Option<f64> {
-        Some(self.of_tokens(usage.input_tokens?, usage.output_tokens?))
+        self.of_call(usage, [])
+    }
+
+    /// With what was read from a cache, or written to one, at its own rate. The first of the
+    /// model's `names` that is known decides, and with none a read costs as much as other input.
+    pub fn of_call<'a>(
+        &self,
+        usage: &Usage,
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> Option<f64> {
+        let input = usage.input_tokens?;
+        let read = usage.cached_tokens.unwrap_or(0).min(input);
+        let written = usage.cache_write_tokens.unwrap_or(0).min(input - read);
+        let for_an_hour = usage.hour_cache_write_tokens.unwrap_or(0).min(written);
+        let read_rate = names.into_iter().find_map(cache_rates::read).unwrap_or(1.0);
+        let charged = (input - read - written) as f64
+            + read as f64 * read_rate
+            + (written - for_an_hour) as f64 * cache_rates::WRITE
+            + for_an_hour as f64 * cache_rates::WRITE_FOR_AN_HOUR;
+        Some((charged * self.input + usage.output_tokens? as f64 * self.output) / 1e6)
+    }
+
+    /// As if all input were written to a cache.
+    pub fn at_worst(self) -> Self {
+        Self {
+            input: self.input * cache_rates::WRITE,
+            ..self
+        }
+    }
+
+    /// For a prediction, which counts on no read from a cache.
+    pub fn expected_for(self, model: &ModelName) -> Self {
+        if cache_rates::writes_unasked(&model.to_string()) {
+            self.at_worst()
+        } else {
+            self
+        }
     }
 }
 

@@ -15,12 +15,12 @@ fn version_in(found: &Captures<'_>) -> Option<Version> {
 }
 
 /// Gateways write `claude-opus-4-7`, `claude-opus-4.7` and `claude-4.7-opus`. A date is no version.
-fn claude(name: &str) -> Option<Version> {
+pub(super) fn claude(name: &str) -> Option<Version> {
     let version = pattern!(r"(?i)claude-(?:[a-z]+-)?(?<major>\d)(?:[-.]?(?<minor>\d))?(?:\D|$)");
     version_in(&version.captures(name)?)
 }
 
-fn gpt(name: &str) -> Option<Version> {
+pub(super) fn gpt(name: &str) -> Option<Version> {
     let version = pattern!(r"(?i)(?:^|[/.])gpt-(?<major>\d)(?:\.(?<minor>\d+))?(?:-|$)");
     version_in(&version.captures(name)?)
 }

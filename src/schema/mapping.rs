@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 
 use super::command::CommandLine;
 use super::secrets::{
-    MASK, is_secret_argument, is_secret_variable, without_secrets, word_without_secrets,
+    MASK, is_secret_argument, is_secret_variable, text_without_secrets, word_without_secrets,
 };
 use super::spoiled::Mishap;
 use crate::editions::{Edition, names};
@@ -335,8 +335,8 @@ fn number_after(flag: &str, server: &CommandLine) -> Option<u32> {
 fn masked_setting(setting: &str) -> String {
     match setting.split_once('=') {
         Some((name, value)) if is_secret_variable(name, value) => format!("{name}={MASK}"),
-        Some((name, value)) => format!("{name}={}", without_secrets(value)),
-        None => without_secrets(setting),
+        Some((name, value)) => format!("{name}={}", text_without_secrets(value)),
+        None => text_without_secrets(setting),
     }
 }
 
@@ -345,7 +345,7 @@ fn mask_argument(names: &[&str], argument: &mut Value) {
     let is_secret = |value: &str| names.iter().any(|name| is_secret_argument(name, value));
     match argument {
         Value::String(text) if is_secret(text) => *argument = MASK.into(),
-        Value::String(text) => *text = without_secrets(text),
+        Value::String(text) => *text = text_without_secrets(text),
         Value::Number(number) if is_secret(&number.to_string()) => *argument = MASK.into(),
         Value::Array(items) => {
             // A list may be a command's words.

@@ -2,6 +2,7 @@
 
 pub mod action;
 pub mod arm;
+mod cache_rates;
 pub mod calibration;
 pub mod census;
 pub mod changes;

@@ -41,6 +41,9 @@ pub struct Usage {
     pub cached_tokens: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cache_write_tokens: Option<u64>,
+    /// The part of those that is kept for an hour, which costs more.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hour_cache_write_tokens: Option<u64>,
 }
 
 impl Usage {

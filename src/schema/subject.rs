@@ -14,8 +14,20 @@ impl Frozen {
     ///
     /// Ledgers store it, so it must never change for a plan that an earlier release could run.
     pub fn subject(&self) -> String {
-        let tasks = self.tasks.iter().map(task_as_given);
-        let arms = self.arms.iter().map(arm_as_treated);
+        self.subject_with(redacted_setup)
+    }
+
+    /// What a ledger holds for this plan if a login in its addresses was not known for one then.
+    pub fn subject_with_logins(&self) -> String {
+        self.subject_with(Value::clone)
+    }
+
+    fn subject_with(&self, as_stored: fn(&Value) -> Value) -> String {
+        let tasks = self
+            .tasks
+            .iter()
+            .map(|task| as_stored(&task_as_given(task)));
+        let arms = self.arms.iter().map(|arm| as_stored(&arm_as_treated(arm)));
         sha256(json!([as_set(tasks), as_set(arms)]).to_string())
     }
 }
@@ -46,14 +58,13 @@ fn arm_as_treated(arm: &FrozenArm) -> Value {
 }
 
 fn as_set(members: impl Iterator<Item = Value>) -> Vec<String> {
-    let mut texts: Vec<String> = members.map(|member| canonical(&member)).collect();
+    let mut texts: Vec<String> = members.map(canonical).collect();
     texts.sort();
     texts.dedup();
     texts
 }
 
-fn canonical(member: &Value) -> String {
-    let mut member = redacted_setup(member);
+fn canonical(mut member: Value) -> String {
     drop_nulls(&mut member);
     member.sort_all_objects();
     member.to_string()

@@ -6,7 +6,9 @@ use serde_json::json;
 
 use crate::experiment::{PLAN, with_plan};
 use crate::mock::{Answer, Mock, Seen};
-use crate::support::{Ran, Scratch, assert_lacks, assert_mentions, number, wait_until};
+use crate::support::{
+    Ran, Scratch, assert_lacks, assert_mentions, assert_near, number, wait_until,
+};
 
 const TINY: &str = "calibrate --screen 400x600@1 --max-edge 400 --charts 2 --out run";
 const KEY: &str = "made/up+Kq83Zr71";
@@ -71,6 +73,187 @@ fn a_dummy_key_eats_no_reply() {
     assert_eq!(scratch.rows("run/trials.jsonl")[0]["reply"]["text"], text);
 }
 
+#[test]
+fn a_short_key_is_hidden_in_an_error_and_the_error_is_still_understood() {
+    for key in ["x", "EMPTY", "sk-1234", "482915730264", "error", "message"] {
+        let mock = Mock::start(move |_| {
+            Answer::error(
+                400,
+                &format!("Got {key}, as k%3D{key}; max x-ray credit balance"),
+            )
+        });
+        let scratch = Scratch::new();
+        let variables = mock.with_key("openai", key);
+        scratch.expect(3, &format!("{variables} {TINY} {}", mock.flags("openai/m")));
+        assert_eq!(
+            scratch.rows("run/attempts.jsonl")[0]["error"],
+            "the account's quota or credit is used up. HTTP 400: \
+             Got [redacted], as k%3D[redacted]; max x-ray credit balance"
+        );
+    }
+}
+
+#[test]
+fn a_short_key_is_hidden_in_a_reply_only_where_it_is_plainly_the_key() {
+    for (key, stored) in [
+        ("x", r#"{"key": "x", "x": 5} API key: [redacted]"#),
+        ("EMPTY", r#"{"key": "EMPTY", "x": 5} API key: [redacted]"#),
+        (
+            "sk-1234",
+            r#"{"key": "[redacted]", "x": 5} API key: [redacted]"#,
+        ),
+    ] {
+        let text = format!(r#"{{"key": "{key}", "x": 5}} API key: {key}"#);
+        let mock = Mock::start(move |_| Answer::Text(text.clone()));
+        let scratch = Scratch::new();
+        let model = mock.flags("openai/m");
+        scratch.run(&format!(
+            "{TINY} {model} --header 'Authorization: Bearer {key}' --max-calls 1"
+        ));
+        assert_eq!(scratch.rows("run/trials.jsonl")[0]["reply"]["text"], stored);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_short_key_that_a_command_quotes_is_hidden() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "shrink.sh",
+        r#"echo "refused $4 and $SHOP_API_KEY" >&2; exit 1"#,
+    );
+    let through = "--through 'sh shrink.sh {in} {out} --token abc'";
+    let ran = scratch.run(&format!(
+        "SHOP_API_KEY=hunter2 {TINY} --model none {through}"
+    ));
+    assert_mentions(ran.json, "refused [redacted] and [redacted]");
+}
+
+#[test]
+fn a_registration_that_holds_a_session_still_covers_its_plan() {
+    let scratch = Scratch::new();
+    scratch.copy("tests/fixtures/session-in-address");
+    let register = "experiment register plan.toml";
+    let stored = scratch.json("plan.registration.json");
+    assert_mentions(&stored, "session=made-up-4f3a9c1e");
+    assert_eq!(scratch.expect(0, register)["hash"], stored["hash"]);
+    scratch.edit("tasks.toml", "made-up-4f3a9c1e", "made-up-77d2086a");
+    assert_eq!(scratch.expect(0, register)["hash"], stored["hash"]);
+
+    scratch.edit("tasks.toml", "code=404", "code=500");
+    let refusal = scratch.expect(2, register);
+    assert_mentions(&refusal, "code=500");
+    assert_lacks(&refusal, "made-up");
+}
+
+/// Every reply has these counts of input, and no output.
+fn using_a_cache(read: u64, written: u64) -> Mock {
+    Mock::start(move |_| {
+        let details = json!({"cached_tokens": read, "cache_write_tokens": written});
+        let usage = json!({"prompt_tokens": 10_000, "completion_tokens": 0, "prompt_tokens_details": details});
+        let reply = json!({"choices": [{"message": {"content": "?"}}], "usage": usage});
+        Answer::Raw(200, reply.to_string())
+    })
+}
+
+/// 10,000 tokens at $100 a million are $1.
+const CACHED: &str = "--api chat --price-in 100 --price-out 0";
+
+#[test]
+fn max_usd_holds_when_input_is_written_to_a_cache() {
+    let mock = using_a_cache(0, 10_000);
+    let scratch = Scratch::new();
+    let model = mock.flags("openai/an-alias");
+    scratch.expect(3, &format!("{TINY} {model} {CACHED} --max-usd 2.4"));
+    // A second call would bring the bill to $2.50.
+    assert_eq!(mock.seen().len(), 1);
+    assert_near(
+        &scratch.rows("run/attempts.jsonl")[0]["charged_usd"],
+        1.25,
+        1e-9,
+    );
+}
+
+#[test]
+fn a_read_from_a_cache_is_charged_at_the_models_own_rate() {
+    for (model, usd) in [
+        ("gpt-5.6-sol", 0.28),
+        ("gpt-4o", 0.6),
+        ("claude-opus-5-5", 0.24),
+        ("unknown", 1.0),
+    ] {
+        let mock = using_a_cache(8_000, 0);
+        let scratch = Scratch::new();
+        let model = mock.flags(&format!("openai/{model}"));
+        scratch.run(&format!("{TINY} {model} {CACHED} --max-calls 1"));
+        assert_near(
+            &scratch.rows("run/attempts.jsonl")[0]["charged_usd"],
+            usd,
+            1e-9,
+        );
+    }
+}
+
+#[test]
+fn a_dry_run_counts_the_cache_that_a_model_writes_unasked() {
+    for (model, rate) in [("gpt-5.5", 1.0), ("gpt-5.6", 1.25)] {
+        let line = format!("calibrate --dry-run --model openai/{model} {CACHED}");
+        let estimate = Scratch::new().expect(0, &line);
+        assert_near(
+            &estimate["usd"],
+            number(&estimate["input_tokens"]) / 10_000.0 * rate,
+            1e-9,
+        );
+    }
+}
+
+#[test]
+fn a_spend_limit_stops_the_run_and_credit_held_for_other_calls_does_not() {
+    let limited = Mock::start(|_| {
+        Answer::error(
+            400,
+            "You have reached your specified workspace API usage limits.",
+        )
+    });
+    Scratch::new().expect(3, &format!("{TINY} {}", limited.flags("anthropic/m")));
+    assert_eq!(limited.seen().len(), 1);
+
+    let held =
+        json!({"error": {"code": 402, "metadata": {"reason": "in_flight_budget_exhausted"}}});
+    let busy = Mock::start(move |request| match request.number {
+        0 => Answer::Raw(402, held.to_string()),
+        _ => says_nothing(request),
+    });
+    Scratch::new().run(&format!("{TINY} {}", busy.flags("openrouter/m")));
+    assert_eq!(busy.seen().len(), 1 + 4);
+}
+
+#[test]
+fn a_refusal_that_comes_as_an_error_is_a_result_and_is_not_sent_again() {
+    let mock = Mock::start(|request| {
+        let failed =
+            |code| json!({"object": "response", "status": "failed", "error": {"code": code}});
+        let (status, body) = match request.number {
+            0 => (200, failed("bio_policy")),
+            1 => (200, failed("image_content_policy_violation")),
+            2 => (400, json!({"error": {"code": "content_filter"}})),
+            _ => (
+                403,
+                json!({"error": {"metadata": {"reasons": ["flagged"]}}}),
+            ),
+        };
+        Answer::Raw(status, body.to_string())
+    });
+    let scratch = Scratch::new();
+    let line = format!("{TINY} {}", mock.flags("openai/gpt-6-sol"));
+    scratch.run(&line);
+    assert_eq!(
+        scratch.run(&line).json["settings"][0]["calls"]["refused"],
+        4
+    );
+    assert_eq!(mock.seen().len(), 4);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_commands_headers_and_login_are_stored_nowhere_and_its_run_resumes() {
@@ -100,7 +283,7 @@ fn a_commands_headers_and_login_are_stored_nowhere_and_its_run_resumes() {
 
 #[test]
 fn a_tasks_address_is_registered_without_its_secrets() {
-    let scratch = with_plan(PLAN, 2);
+    let scratch = with_plan(PLAN, 6);
     let url = format!("url = 'http://ann:pw@127.0.0.1:9/?token={KEY_END}&page=1'");
     scratch.edit("tasks.toml", "html = '<p>Page'", &url);
     let register = "experiment register plan.toml";

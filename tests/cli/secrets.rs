@@ -17,6 +17,12 @@ fn registered_in_format_1() -> Scratch {
 fn unregistered() -> Scratch {
     let scratch = registered_in_format_1();
     std::fs::remove_file(scratch.path(REGISTRATION)).unwrap();
+    // The fixture has too few tasks for a test.
+    scratch.edit(
+        PLAN,
+        r#"better = "large", than = "small""#,
+        r#"arm = "large", at_least = 1"#,
+    );
     scratch
 }
 

@@ -97,5 +97,9 @@ fn is_empty(reply: &Reply) -> bool {
 /// What the server billed, or else what the run's prices make of the usage.
 fn usd(run: &Run, reply: &Reply) -> Option<f64> {
     let usage = &reply.usage;
-    usage.usd.or_else(|| run.terms.prices?.of_usage(usage))
+    let asked_for = run.setup.model.name.to_string();
+    let names = reply.model.as_deref().into_iter().chain([&*asked_for]);
+    usage
+        .usd
+        .or_else(|| run.terms.prices?.of_call(usage, names))
 }

@@ -16,7 +16,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use super::link::{Answer, Link, MOST_MESSAGE_BYTES, Question};
 use crate::schema::command::ServerAddress;
-use crate::schema::secrets::{redact, without_secrets};
+use crate::schema::secrets::without_secrets;
 
 /// For the server to hear that its session has ended.
 const GRACE: Duration = Duration::from_secs(2);
@@ -92,6 +92,7 @@ impl Link for Http {
         let session = match self.in_time(self.timeout, self.open_session()) {
             Some(Ok(session)) => session,
             Some(Err(cause)) => {
+                let cause = without_secrets(&cause);
                 return Err(self.failure(format!(
                     "could not be reached ({cause:.400}); check that it is running, that the \
                      address is its Streamable HTTP route, which is often /mcp, and any --header"
@@ -115,7 +116,7 @@ impl Link for Http {
             Some(Ok(result)) => Ok(Ok(result)),
             Some(Err(ServiceError::McpError(refusal))) => Ok(Err(refusal.message.into_owned())),
             Some(Err(cause)) => {
-                let cause = cause.to_string();
+                let cause = without_secrets(&cause.to_string());
                 Err(self.failure(format!("did not answer {what}: {cause:.400}")))
             }
             None => Err(self.hang(what)),
@@ -124,7 +125,7 @@ impl Link for Http {
 
     fn failure(&mut self, problem: String) -> Error {
         let origin = self.address.url.origin().ascii_serialization();
-        let problem = redact(&without_secrets(&problem));
+        let problem = without_secrets(&problem);
         Error::Unavailable(format!("the MCP server at {origin} {problem}"))
     }
 }

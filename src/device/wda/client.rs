@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use crate::device::remarks::Refusal;
 use crate::device::seam::Attempted;
+use crate::schema::secrets::redact_error;
 
 /// The two attributes that are left out make a read six times slower.
 pub const TREE: &str = "/source?format=json&excluded_attributes=visible,accessible";
@@ -35,7 +36,7 @@ pub struct ErrorReply {
 
 impl fmt::Display for ErrorReply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {:.300}", self.error, self.message)
+        write!(f, "{}: {:.300}", self.error, redact_error(&self.message))
     }
 }
 

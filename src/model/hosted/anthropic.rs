@@ -142,5 +142,6 @@ pub fn usage(counts: &Value) -> Usage {
         image_tokens: None,
         cached_tokens: cache_read,
         cache_write_tokens: cache_written,
+        hour_cache_write_tokens: counts["cache_creation"]["ephemeral_1h_input_tokens"].as_u64(),
     }
 }

@@ -127,6 +127,7 @@ pub fn usage(counts: &Value) -> Usage {
         image_tokens: of_prompt["image_tokens"].as_u64(),
         cached_tokens: of_prompt["cached_tokens"].as_u64(),
         cache_write_tokens: of_prompt["cache_write_tokens"].as_u64(),
+        hour_cache_write_tokens: None,
     }
 }
 

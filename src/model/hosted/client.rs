@@ -85,6 +85,9 @@ impl Model for Hosted {
         let response = self
             .connection
             .post(api, anthropic::beta_for(&body), &body)?;
+        if let Some(refusal) = failure::refusal(&response) {
+            return Ok(refusal);
+        }
         if let Some(failure) = self.failure_in(&response, dialect) {
             return Err(failure);
         }
@@ -99,6 +102,10 @@ impl Model for Hosted {
             reply.thinking_dropped = anthropic::thinking_blocks(request);
         }
         Ok(reply)
+    }
+
+    fn name(&self) -> Option<&str> {
+        Some(&self.name)
     }
 
     fn host(&self) -> Option<String> {

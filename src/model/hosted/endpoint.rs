@@ -11,7 +11,7 @@ use crate::model::hosted::keys::Credentials;
 use crate::model::transport::Transport;
 use crate::schema::header::Header;
 use crate::schema::model::{OpenAiApi, Vendor};
-use crate::schema::secrets::{SHORTEST_KEY, remember_addresses_in};
+use crate::schema::secrets::{SentSecrets, remember_addresses_in};
 
 const CHAT: &str = "/chat/completions";
 const RESPONSES: &str = "/responses";
@@ -28,7 +28,7 @@ pub struct Endpoint {
     /// What to tell the user if the server denies us.
     pub advice_if_denied: String,
     /// The key, the headers' values, and whatever in the URL may be a key.
-    pub secrets: Vec<String>,
+    pub secrets: SentSecrets,
 }
 
 impl Endpoint {
@@ -53,10 +53,7 @@ impl Endpoint {
                 credentials.usual_variable()
             );
         }
-        let mut secrets = possible_secrets_in(&base);
-        secrets.extend(credentials.headers.iter().flat_map(Header::secrets));
-        // Anything shorter is a placeholder such as `EMPTY`.
-        secrets.retain(|secret| secret.len() >= SHORTEST_KEY);
+        let secrets = secrets_in(&base, &credentials.headers);
         Ok(Self {
             named_api: match route {
                 Some(CHAT) => Some(OpenAiApi::Chat),
@@ -116,13 +113,22 @@ fn header_map(vendor: Vendor, given: Vec<Header>) -> HeaderMap {
     headers
 }
 
-fn possible_secrets_in(url: &Url) -> Vec<String> {
-    let in_query = url.query_pairs().map(|(_, value)| value.into_owned());
-    let decoded = |password| {
-        percent_decode_str(password)
-            .decode_utf8_lossy()
-            .into_owned()
-    };
-    let password = url.password().map(decoded);
-    in_query.chain(password).collect()
+fn secrets_in(url: &Url, headers: &[Header]) -> SentSecrets {
+    let mut secrets = SentSecrets::default();
+    for header in headers {
+        for part in header.secrets() {
+            if header.is_key() {
+                secrets.add_key(&part);
+            } else {
+                secrets.add_possible_key(&part);
+            }
+        }
+    }
+    for (_, value) in url.query_pairs() {
+        secrets.add_possible_key(&value);
+    }
+    // With no password, the name is a token.
+    let login = url.password().unwrap_or(url.username());
+    secrets.add_key(&percent_decode_str(login).decode_utf8_lossy());
+    secrets
 }

@@ -7,8 +7,11 @@ use serde_json::Value;
 
 use crate::model::hosted::dialect::Api;
 use crate::model::hosted::http::Response;
+use crate::model::hosted::responses;
 use crate::model::seam::{Failure, Next};
 use crate::schema::model::ModelSpec;
+use crate::schema::reply::{Reply, Stop};
+use crate::schema::secrets::redact_error;
 
 const LONGEST_EXCERPT: usize = 400;
 
@@ -22,12 +25,43 @@ const SIGNS_OF_AN_UNKNOWN_PARAMETER: [&str; 8] = [
     "instead",
     "deprecated",
 ];
-const SIGNS_OF_A_SPENT_QUOTA: [&str; 3] = [
+const SIGNS_OF_A_SPENT_QUOTA: [&str; 9] = [
+    // OpenAI's.
     "insufficient_quota",
+    "billing_hard_limit_reached",
+    "credit_balance_exhausted",
+    "spend_limit_exceeded",
+    "usage_limit_exceeded",
+    // Anthropic's. The last is of a limit that the user set, and comes with a 400.
     "enforced_spend_limit_reached",
     "credit balance",
+    "reached your specified",
+    // LiteLLM's.
+    "Budget has been exceeded",
+];
+const SIGNS_OF_HELD_CREDIT: [&str; 2] = ["in_flight_budget_exhausted", "in-flight requests"];
+const CODES_OF_A_REFUSAL: [&str; 6] = [
+    "bio_policy",
+    "content_filter",
+    "content_policy_violation",
+    "cyber_policy",
+    "image_content_policy_violation",
+    "misalignment_policy_violation",
 ];
 const SIGNS_OF_A_BAD_KEY: [&str; 2] = ["API_KEY_INVALID", "API key not valid"];
+
+/// A refusal that comes as an error. It is a result like any other refusal, and is not sent again.
+pub fn refusal(response: &Response) -> Option<Reply> {
+    let error = ServerError::of(response)?;
+    Some(Reply {
+        finish_reason: Some(error.policy()?.to_owned()),
+        text: error.message(),
+        stop: Stop::Refused,
+        // Only a failed response has counts.
+        usage: responses::usage(&response.json["usage"]),
+        ..Reply::default()
+    })
+}
 
 /// `None` if the server reports no error.
 pub fn diagnose(response: &Response, advice_if_denied: &str) -> Option<Failure> {
@@ -73,7 +107,7 @@ pub fn refused_setting(response: &Response, spec: &ModelSpec, api: Api) -> Optio
     if !matches!(response.status, 400 | 422) {
         return None;
     }
-    let said = ServerError::of(response)?.message().to_lowercase();
+    let said = ServerError::of(response)?.words().to_lowercase();
     let effort = [
         "effort",
         "thinking_level",
@@ -149,9 +183,26 @@ impl<'a> ServerError<'a> {
         })
     }
 
-    fn message(&self) -> String {
+    /// They may quote a key.
+    fn words(&self) -> &str {
         let stated = self.stated["message"].as_str().or(self.stated.as_str());
-        excerpt(stated.unwrap_or(&self.response.text))
+        stated.unwrap_or(&self.response.text)
+    }
+
+    fn message(&self) -> String {
+        excerpt(self.words())
+    }
+
+    /// The vendor's word for the safety rule that stopped this request, if one did.
+    fn policy(&self) -> Option<&str> {
+        let code = self.stated["code"].as_str().unwrap_or_default();
+        let is_flagged = code == "invalid_prompt" && self.words().contains("usage polic");
+        if is_flagged || CODES_OF_A_REFUSAL.contains(&code) {
+            return Some(code);
+        }
+        let is_moderated_by_openrouter = self.stated["metadata"]["reasons"].is_array();
+        let is_relayed_by_litellm = self.words().contains("ContentPolicyViolationError");
+        (is_moderated_by_openrouter || is_relayed_by_litellm).then_some("content_filter")
     }
 
     /// What the user must mend before any request can work.
@@ -168,9 +219,7 @@ impl<'a> ServerError<'a> {
     }
 
     fn is_bad_key(&self) -> bool {
-        // OpenRouter's moderation is a 403 too, but about one request.
-        let is_moderated = self.stated["metadata"]["reasons"].is_array();
-        let is_denied = matches!(self.code, 401 | 403) && !is_moderated;
+        let is_denied = matches!(self.code, 401 | 403);
         is_denied || shows_any(&self.response.text, &SIGNS_OF_A_BAD_KEY)
     }
 
@@ -179,14 +228,20 @@ impl<'a> ServerError<'a> {
             .iter()
             .flat_map(|detail| items(&detail["violations"]))
             .any(|quota| quota["quotaId"].to_string().contains("PerDay"));
-        is_daily || self.code == 402 || shows_any(&self.response.text, &SIGNS_OF_A_SPENT_QUOTA)
+        let is_unpaid = self.code == 402 && !self.is_credit_held();
+        is_daily || is_unpaid || shows_any(&self.response.text, &SIGNS_OF_A_SPENT_QUOTA)
+    }
+
+    /// OpenRouter holds credit for each call in flight, and frees it when that call ends.
+    fn is_credit_held(&self) -> bool {
+        shows_any(&self.response.text, &SIGNS_OF_HELD_CREDIT)
     }
 
     fn may_pass(&self) -> bool {
         match self.response.header("x-should-retry") {
             Some("true") => true,
             Some("false") => false,
-            _ => matches!(self.code, 408 | 409 | 429 | 500..),
+            _ => matches!(self.code, 408 | 409 | 429 | 500..) || self.is_credit_held(),
         }
     }
 
@@ -234,8 +289,9 @@ fn shows_any(text: &str, signs: &[&str]) -> bool {
     signs.iter().any(|sign| text.contains(sign))
 }
 
-/// The start of a server's text, on one line.
+/// The start of a server's text, on one line, without the keys that it may quote.
 fn excerpt(text: &str) -> String {
+    let text = redact_error(text);
     let one_line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let printable = one_line.chars().filter(|c| !c.is_control());
     printable.take(LONGEST_EXCERPT).collect()

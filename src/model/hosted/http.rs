@@ -1,4 +1,4 @@
-//! Posts JSON to one endpoint, and keeps its secrets out of whatever comes back.
+//! Posts JSON to one endpoint, and keeps its secrets out of the replies.
 
 use std::io::Read;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::model::hosted::dialect::Api;
 use crate::model::hosted::endpoint::Endpoint;
 use crate::model::seam::{Failure, Next};
-use crate::schema::secrets::{change_strings, is_distinctive, redact, without_any_spelling};
+use crate::schema::secrets::{change_strings, redact_error};
 
 const MOST_REPLY_BYTES: u64 = 16 * MEGABYTE;
 const LONGEST_CONNECT: Duration = Duration::from_secs(20);
@@ -20,6 +20,7 @@ const LONGEST_CONNECT: Duration = Duration::from_secs(20);
 pub struct Response {
     pub status: u16,
     pub headers: HeaderMap,
+    /// It may quote a key.
     pub text: String,
     /// Null if the text is not JSON.
     pub json: Value,
@@ -72,7 +73,6 @@ impl Connection {
             .map_err(reqwest::Error::without_url)
             .map_err(|cause| self.no_reply(&cause, !cause.is_connect()))?;
         let status = response.status().as_u16();
-        let is_success = response.status().is_success();
         let headers = response.headers().clone();
         let mut bytes = Vec::new();
         response
@@ -82,15 +82,11 @@ impl Connection {
         let text = String::from_utf8_lossy(&bytes);
         let body = text.trim_start_matches('\u{feff}');
         let mut json: Value = serde_json::from_str(body).unwrap_or_default();
-        if is_success && json["error"].is_null() {
-            change_strings(&mut json, &|text| self.redact_reply(text));
-        } else {
-            change_strings(&mut json, &|text| self.redact_error(text));
-        }
+        change_strings(&mut json, &|text| self.endpoint.secrets.redact_reply(text));
         Ok(Response {
             status,
             headers,
-            text: self.redact_error(&text),
+            text: text.into_owned(),
             json,
         })
     }
@@ -111,31 +107,10 @@ impl Connection {
     fn no_reply(&self, cause: &dyn std::error::Error, maybe_billed: bool) -> Failure {
         let origin = self.endpoint.base.origin().ascii_serialization();
         Failure {
-            message: self.redact_error(&format!("no reply from {origin}: {}", causes(cause))),
+            message: format!("no reply from {origin}: {}", redact_error(&causes(cause))),
             next: Next::Retry(None),
             maybe_billed,
         }
-    }
-
-    /// Servers quote keys back in errors. Those are cut short before they are stored, and half a
-    /// key could not be found then.
-    fn redact_error(&self, text: &str) -> String {
-        let mut text = redact(text);
-        for secret in &self.endpoint.secrets {
-            text = without_any_spelling(&text, secret);
-        }
-        text
-    }
-
-    /// A reply is scored, so a dummy key that is an ordinary word is left in it.
-    fn redact_reply(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        for secret in &self.endpoint.secrets {
-            if is_distinctive(secret) {
-                text = without_any_spelling(&text, secret);
-            }
-        }
-        text
     }
 }
 

@@ -156,5 +156,6 @@ pub fn usage(counts: &Value) -> Usage {
         image_tokens: of_input["image_tokens"].as_u64(),
         cached_tokens: of_input["cached_tokens"].as_u64(),
         cache_write_tokens: of_input["cache_write_tokens"].as_u64(),
+        hour_cache_write_tokens: None,
     }
 }

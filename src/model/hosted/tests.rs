@@ -8,6 +8,7 @@ use super::http::Response;
 use super::{anthropic, chat, failure, gemini, responses};
 use crate::model::request::Request;
 use crate::model::seam::Next;
+use crate::schema::cost::Prices;
 use crate::schema::model::{MediaResolution, ModelSpec};
 use crate::schema::reply::{Reply, Stop};
 
@@ -61,6 +62,7 @@ fn spent_quotas_and_bad_keys_halt_the_run() {
     for (status, error) in [
         (429, json!({"code": "insufficient_quota"})),
         (429, json!({"details": spend_limit})),
+        (429, json!({"code": "project_spend_limit_exceeded"})),
         (429, json!({"details": [daily_quota, {"retryDelay": "3s"}]})),
         (400, json!({"details": [{"reason": "API_KEY_INVALID"}]})),
         (200, json!({"code": 402})),
@@ -69,12 +71,6 @@ fn spent_quotas_and_bad_keys_halt_the_run() {
         let body = json!({"error": error});
         assert_eq!(next(status, &[], body), Some(Next::Halt), "{error}");
     }
-}
-
-#[test]
-fn a_moderated_request_is_not_taken_for_a_bad_key() {
-    let flagged = json!({"error": {"metadata": {"reasons": ["flagged"]}}});
-    assert_eq!(next(403, &[], flagged), SKIP);
 }
 
 #[test]
@@ -199,6 +195,23 @@ fn cached_and_thinking_tokens_are_counted() {
     let usage = json!({"promptTokenCount": 9, "candidatesTokenCount": 1, "thoughtsTokenCount": 20});
     let reply = gemini::parse(&json!({"candidates": [{}], "usageMetadata": usage})).unwrap();
     assert_eq!(reply.usage.output_tokens, Some(21));
+}
+
+#[test]
+fn claudes_cache_is_priced_by_how_long_it_is_kept() {
+    let usage = anthropic::usage(&json!({
+        "input_tokens": 1,
+        "output_tokens": 0,
+        "cache_read_input_tokens": 100,
+        "cache_creation_input_tokens": 1400,
+        "cache_creation": {"ephemeral_5m_input_tokens": 400, "ephemeral_1h_input_tokens": 1000},
+    }));
+    let prices = Prices {
+        input: 1e6,
+        output: 0.0,
+    };
+    let usd = prices.of_call(&usage, ["an-alias", "claude-opus-4-6"]);
+    assert_eq!(usd, Some(1.0 + 10.0 + 500.0 + 2000.0));
 }
 
 #[test]

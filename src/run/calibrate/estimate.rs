@@ -214,8 +214,11 @@ impl DryRun {
             output_tokens: most.calls * u64::from(setup.model.max_tokens()),
             ..most
         };
-        let usd_at_least = least.usd(terms.prices);
-        let usd_at_most = longest_replies.usd(terms.prices);
+        let prices = terms
+            .prices
+            .map(|prices| prices.expected_for(&setup.model.name));
+        let usd_at_least = least.usd(prices);
+        let usd_at_most = longest_replies.usd(prices);
         let untouched = rule.and_then(|rule| rule.largest_untouched(screen));
         Self {
             dry_run: true,
@@ -223,7 +226,7 @@ impl DryRun {
             calls_range: [least.calls, most.calls],
             input_tokens: usual.input_tokens,
             output_tokens: usual.output_tokens,
-            usd: usual.usd(terms.prices),
+            usd: usual.usd(prices),
             usd_at_most,
             usd_range: usd_at_least.zip(usd_at_most).map(<[f64; 2]>::from),
             provider_rule: rule.map(|rule| rule.name.clone()),

@@ -5,12 +5,13 @@ use std::path::Path;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use optotype_base::pattern;
 use percent_encoding::percent_decode_str;
 
 use super::labels::{SHORTEST_KEY, is_placeholder, is_secret_variable};
 use super::places;
 use super::settings::MASK;
-use super::spelling::{REDACTED, replace_spellings, without_any_spelling};
+use super::spelling::{REDACTED, replace_spellings, without_any_spelling, without_word};
 
 const LONGEST_WORD: usize = 15;
 
@@ -20,6 +21,8 @@ static KNOWN: LazyLock<RwLock<Known>> = LazyLock::new(|| RwLock::new(Known::at_s
 struct Known {
     /// Hidden wherever they occur. The longest is first, since it may hold another.
     secrets: Vec<String>,
+    /// Those that may also be ordinary text, so are hidden only in errors. In the same order.
+    plain: Vec<String>,
     in_addresses: Vec<InAddress>,
 }
 
@@ -44,18 +47,30 @@ impl Known {
     }
 
     fn add_variable(&mut self, name: &str, value: &str) {
+        // A plain value under another name may be a switch, as in `USE_TOKEN=1`.
+        let is_surely_a_key = || pattern!("(?:API_?KEY|AUTH_TOKEN|PASSWORD)$").is_match(name);
         // An address or a file's path may say where a key is, and is not the key.
         if value.contains("://") {
             self.add_addresses_in(value);
-        } else if is_distinctive(value) && !is_a_file(value) && is_secret_variable(name, value) {
+        } else if (is_distinctive(value) || is_surely_a_key())
+            && !is_a_file(value)
+            && is_secret_variable(name, value)
+        {
             self.add(value);
         }
     }
 
     fn add(&mut self, secret: &str) {
-        if is_distinctive(secret) && !self.secrets.iter().any(|known| known == secret) {
-            self.secrets.push(secret.to_owned());
-            self.secrets.sort_by_key(|secret| Reverse(secret.len()));
+        if is_distinctive(secret) {
+            insert_by_length(&mut self.secrets, secret);
+        } else {
+            self.add_plain(secret);
+        }
+    }
+
+    fn add_plain(&mut self, secret: &str) {
+        if !secret.is_empty() && !is_stand_in(secret) && !is_scheme(secret) {
+            insert_by_length(&mut self.plain, secret);
         }
     }
 
@@ -83,7 +98,7 @@ impl Known {
             if lead.ends_with("://") {
                 self.add_login(&secret);
                 self.add_between("://", &secret, "@");
-            } else if let Some(name) = lead.rfind(['?', '&', '#']) {
+            } else if let Some(name) = lead.rfind(['?', '&', '#', ';']) {
                 self.add(&secret);
                 self.add_between(&lead[name..], &secret, "");
             }
@@ -120,6 +135,18 @@ impl Known {
     }
 }
 
+fn insert_by_length(secrets: &mut Vec<String>, secret: &str) {
+    if !secrets.iter().any(|known| known == secret) {
+        secrets.push(secret.to_owned());
+        secrets.sort_by_key(|secret| Reverse(secret.len()));
+    }
+}
+
+/// What stands before the key in an `Authorization` header.
+pub fn is_scheme(word: &str) -> bool {
+    pattern!("^(?i:basic|bearer|token)$").is_match(word)
+}
+
 fn is_a_file(value: &str) -> bool {
     let path = Path::new(value);
     path.is_absolute() && path.exists()
@@ -149,6 +176,11 @@ pub fn remember(secret: &str) {
     learn(|known| known.add(secret));
 }
 
+/// For what may be a key, and may as well be a setting that has to be stored.
+pub fn remember_for_errors(value: &str) {
+    learn(|known| known.add_plain(value));
+}
+
 /// The text is the user's own.
 pub fn remember_addresses_in(text: &str) {
     learn(|known| known.add_addresses_in(text));
@@ -168,11 +200,20 @@ pub fn without_known_secrets(text: &str) -> String {
     for InAddress { phrase, shown } in &known.in_addresses {
         // `?token=abc` is not to be found in `?token=abcd`.
         let may_end =
-            |rest: &str| phrase.ends_with('@') || !rest.starts_with(char::is_alphanumeric);
+            |_: &str, rest: &str| phrase.ends_with('@') || !rest.starts_with(char::is_alphanumeric);
         text = replace_spellings(&text, phrase, shown, may_end);
     }
     for secret in &known.secrets {
         text = without_any_spelling(&text, secret);
+    }
+    text
+}
+
+pub fn without_plain_secrets(text: &str) -> String {
+    let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner);
+    let mut text = text.to_owned();
+    for secret in &known.plain {
+        text = without_word(&text, secret, |_| true);
     }
     text
 }

@@ -103,6 +103,8 @@ const PLACES: &[&str] = &["dir", "file", "path"];
 
 /// A shorter value would be found by chance in other text.
 pub const SHORTEST_KEY: usize = 8;
+/// The length of a one-time code.
+const SHORTEST_CODE: usize = 6;
 const LONGEST_ORDINARY_VALUE: usize = 15;
 
 /// What a label says of its value.
@@ -205,11 +207,17 @@ fn is_vendors_key(value: &str) -> bool {
         .is_match(value)
 }
 
+/// Whether it is a short number or a few words, as in `?code=404` and `?ticket=open`.
+pub fn is_too_plain_for_a_login(value: &str) -> bool {
+    value.len() < SHORTEST_CODE || is_a_few_words(value)
+}
+
 /// Whether it is too short for a key, or is a few words such as `created_at` or `ArrowDown`.
 fn reads_as_a_setting(value: &str) -> bool {
-    if value.len() < SHORTEST_KEY {
-        return true;
-    }
+    value.len() < SHORTEST_KEY || is_a_few_words(value)
+}
+
+fn is_a_few_words(value: &str) -> bool {
     let word = pattern!(r"^(?:[A-Za-z][a-z]{0,10}(?:[A-Z][a-z]{2,10})*\d?|\d{1,2})$");
     let mut parts = value.split(['-', '_', '.', '+', ',', ' ']);
     value.len() <= LONGEST_ORDINARY_VALUE && parts.all(|part| word.is_match(part))

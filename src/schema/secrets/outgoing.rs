@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::known::{remember_addresses_in, without_known_secrets};
+use super::known::{remember_addresses_in, without_known_secrets, without_plain_secrets};
 use super::places;
-use super::settings::MASK;
+use super::settings::{MASK, text_without_secrets};
 use super::spelling::REDACTED;
 
 /// The keys under which a setup holds an address.
@@ -18,6 +18,17 @@ pub fn redact(text: &str) -> String {
 /// Hides every known secret in every string.
 pub fn redact_json(json: &mut Value) {
     change_strings(json, &redact);
+}
+
+/// For an error from elsewhere, which is never scored. Known secrets go, however short they are.
+/// Call it before the text is cut short, since half a key cannot be found.
+pub fn redact_error(text: &str) -> String {
+    without_plain_secrets(&redact(text))
+}
+
+/// The same for what the user's own program says, which may hold keys that we were never given.
+pub fn without_secrets(text: &str) -> String {
+    redact_error(&text_without_secrets(text))
 }
 
 /// For an error or a warning, which may quote an address that nothing has yet accepted.

@@ -3,17 +3,25 @@
 use std::ops::Range;
 
 use optotype_base::pattern;
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 
-use super::labels::{LABEL_END, is_placeholder, is_secret_after, is_secret_under};
+use super::labels::{
+    LABEL_END, is_placeholder, is_secret_after, is_secret_under, is_too_plain_for_a_login,
+};
 
 /// A range of a text's bytes.
 pub type Place = Range<usize>;
 
 /// Headers that carry a credential, besides those that are named like a key.
 const HEADERS: &str = "authorization|authentication|cookie|-auth|-credentials?|-signature";
-/// The same for the parameters of an address.
-const PARAMETERS: &str = r"auth|jwt|pass|passwd|pwd|sig|[\w-]*signature";
+/// The same for the parameters of an address, in lower case and with no punctuation.
+const PARAMETERS: &str = "auth|bearer|hmac|jwt|otp|pass|passwd|pw|pwd|sig|totp|saml(?:art|response)\
+    |.*(?:assertion|session|sessid|sessionid|signature)\
+    |(?:access|auth|authorization|device|login|magic|oob|sso|verification)(?:code|hash|ticket)";
+/// These carry a login on some sites, and an ordinary setting on others.
+const DOUBTFUL_PARAMETERS: &str =
+    "code|connectsid|cookie|invite|login|magic|magiclink|nonce|pin|sess|sid|sso|ticket|tkn|tok";
 /// As curl has them. `-u` may end a run of switches, as in `-su`.
 const LOGIN_FLAG: &str = "-[a-zA-Z]{0,5}[uU]|--(?:proxy-)?user";
 
@@ -62,13 +70,17 @@ pub fn in_text(text: &str) -> Vec<Place> {
 
 /// The logins and the tokens of the addresses in a text.
 pub fn in_addresses(text: &str) -> Vec<Place> {
-    if !text.contains("://") {
+    if !text.contains('/') {
         return Vec::new();
     }
     let mut places = values_of(pattern!(r"://([^/\s?#]+)@"), text);
-    let parameter = pattern!(r#"[?&#]([\w.-]+)=([^\s"'&#`)]+)"#);
-    for address in pattern!(r"://\S+").find_iter(text) {
-        for found in parameter.captures_iter(address.as_str()) {
+    let in_query = pattern!(r#"[?&#]([\w.%\[\]-]+)=([^\s"'&#`)]+)"#);
+    // As in Java's `/orders;jsessionid=...`.
+    let in_path = pattern!(r#";([\w.-]+)=([^\s"'&#`);/?]+)"#);
+    // A page's address may be given with no scheme.
+    for address in pattern!(r"(?:://|\blocalhost/|\w:[0-9]+/)\S+").find_iter(text) {
+        let parameters = [in_query, in_path].map(|form| form.captures_iter(address.as_str()));
+        for found in parameters.into_iter().flatten() {
             let value = found.get(2).expect("the group is not optional");
             if is_secret_parameter(&found[1], value.as_str()) {
                 places.push(address.start() + value.start()..address.start() + value.end());
@@ -79,8 +91,15 @@ pub fn in_addresses(text: &str) -> Vec<Place> {
 }
 
 fn is_secret_parameter(name: &str, value: &str) -> bool {
-    let name_tells = pattern!(format!("^(?:{PARAMETERS})$")).is_match(&name.to_lowercase());
-    is_secret_under(name, value) || (name_tells && !is_placeholder(value))
+    let name = percent_decode_str(name).decode_utf8_lossy();
+    let letters = name
+        .to_lowercase()
+        .replace(|letter: char| !letter.is_alphanumeric(), "");
+    let name_tells = pattern!(format!("^(?:{PARAMETERS})$")).is_match(&letters);
+    let is_doubtful = pattern!(format!("^(?:{DOUBTFUL_PARAMETERS})$")).is_match(&letters);
+    let is_jwt = pattern!(r"^eyJ[\w-]+\.[\w-]+\.").is_match(value);
+    let is_login = name_tells || is_jwt || (is_doubtful && !is_too_plain_for_a_login(value));
+    is_secret_under(&name, value) || (is_login && !is_placeholder(value))
 }
 
 /// The first group of each match, unless it is to be filled in later.

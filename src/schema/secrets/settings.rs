@@ -13,7 +13,7 @@ pub fn word_without_secrets(before: &str, word: &str) -> String {
 }
 
 /// Hides the keys in our environment, values that are labelled as keys, and passwords in addresses.
-pub fn without_secrets(text: &str) -> String {
+pub fn text_without_secrets(text: &str) -> String {
     word_without_secrets("", text)
 }
 

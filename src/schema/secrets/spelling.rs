@@ -1,5 +1,7 @@
 //! Finds a secret in text that may have escaped some of its letters, for JSON or for a URL.
 
+use optotype_base::pattern;
+
 /// Stands in for a known secret. Unlike stars, it is nobody's own text.
 pub const REDACTED: &str = "[redacted]";
 
@@ -7,15 +9,26 @@ pub const REDACTED: &str = "[redacted]";
 const MOST_BACKSLASHES: usize = 7;
 
 pub fn without_any_spelling(text: &str, secret: &str) -> String {
-    replace_spellings(text, secret, REDACTED, |_| true)
+    replace_spellings(text, secret, REDACTED, |_, _| true)
 }
 
-/// `may_end` is given the text after each find, and says whether that one counts.
+/// Where it is a word of its own, and the text before it is `wanted`. `x` is not in `x-api-key`.
+pub fn without_word(text: &str, secret: &str, wanted: impl Fn(&str) -> bool) -> String {
+    let ends_in_a_word = pattern!(r"[A-Za-z0-9][-_]?$");
+    let ends_in_an_escape = pattern!(r"(?i)(?:%(?:25)?[0-9a-f]{2}|\\[nrt]|\\u[0-9a-f]{4})$");
+    let starts_in_a_word = pattern!(r"^[-_]?[A-Za-z0-9]");
+    replace_spellings(text, secret, REDACTED, |before, after| {
+        let may_start = !ends_in_a_word.is_match(before) || ends_in_an_escape.is_match(before);
+        may_start && !starts_in_a_word.is_match(after) && wanted(before)
+    })
+}
+
+/// `counts` is given the text before and after each find, and says whether that one counts.
 pub fn replace_spellings(
     text: &str,
     secret: &str,
     replacement: &str,
-    may_end: impl Fn(&str) -> bool,
+    counts: impl Fn(&str, &str) -> bool,
 ) -> String {
     let Some(first) = secret.chars().next() else {
         return text.to_owned();
@@ -28,7 +41,7 @@ pub fn replace_spellings(
     for (start, _) in text.match_indices([first, '\\', '%']) {
         if start >= done
             && let Some(rest) = after_secret(&text[start..], secret)
-            && may_end(rest)
+            && counts(&text[..start], rest)
         {
             shown.push_str(&text[done..start]);
             shown.push_str(replacement);

@@ -15,7 +15,7 @@ const CREDENTIALS: [&str; 5] = [
 #[track_caller]
 fn assert_stored_as(flag: &str, value: &str, stored: &str) {
     assert_eq!(word_without_secrets(flag, value), stored, "{flag}");
-    let joined = without_secrets(&format!("{flag}={value}"));
+    let joined = text_without_secrets(&format!("{flag}={value}"));
     assert_eq!(joined, format!("{flag}={stored}"));
 }
 
@@ -33,7 +33,7 @@ fn a_setting_whose_name_ends_like_a_keys_is_kept() {
     }
     assert_stored_as("--cache-key", "9f8e7d6c5b4a", "9f8e7d6c5b4a");
     assert_stored_as("--max-token", "5", "5");
-    assert_eq!(without_secrets("?sort_key=name"), "?sort_key=name");
+    assert_eq!(text_without_secrets("?sort_key=name"), "?sort_key=name");
 }
 
 #[test]
@@ -55,7 +55,10 @@ fn a_key_is_hidden_however_plain_it_looks() {
     ] {
         assert_stored_as(flag, "name", MASK);
     }
-    assert_eq!(without_secrets("  passcode: '123456'"), "  passcode: '***'");
+    assert_eq!(
+        text_without_secrets("  passcode: '123456'"),
+        "  passcode: '***'"
+    );
 }
 
 #[test]
@@ -67,7 +70,7 @@ fn an_unknown_kind_of_key_is_hidden_if_it_looks_like_a_credential() {
 
 #[test]
 fn a_key_is_found_within_a_setting() {
-    let shown = without_secrets("sort_key=name;token=abc");
+    let shown = text_without_secrets("sort_key=name;token=abc");
     assert_eq!(shown, "sort_key=name;token=***");
 }
 
@@ -183,4 +186,36 @@ fn a_setup_matches_once_its_secret_has_left_the_environment() {
     let saying = |text: &str| differences(&stored, &json!({"instruction": text}));
     assert!(saying("Log in with h8Gk2-unknown now.").is_empty());
     assert_eq!(saying("Log in with it and pay now.").len(), 1);
+}
+
+#[test]
+fn a_login_in_an_address_is_hidden_under_any_usual_name() {
+    for written in [
+        "http://h/?session=#&page=1",
+        "http://h/?PHPSESSID=#",
+        "http://h/?session_id=#",
+        "http://h/?code=#",
+        "http://h/?ticket=#",
+        "http://h/?oobCode=#",
+        "http://h/?SAMLResponse=#",
+        "http://h/?user%5Btoken%5D=#",
+        "http://h/?X-Amz-Signature=#",
+        "http://h/orders;jsessionid=#?page=1",
+        "localhost:3000/?sid=#",
+    ] {
+        for login in ["482913", "7f3a9c1e7b5d2086"] {
+            let stored = redacted_setup(&json!({"url": written.replace('#', login)}));
+            assert_eq!(stored["url"], written.replace('#', REDACTED));
+        }
+    }
+    assert_eq!(
+        text_without_secrets("http://h/?t=eyJhbGci.eyJzdWIi.c2ln"),
+        "http://h/?t=***"
+    );
+}
+
+#[test]
+fn a_setting_in_an_address_is_kept_though_a_login_could_have_its_name() {
+    let address = "http://h/?code=404&ticket=overdue&sid=7&zipcode=9410355&session_type=a1b2c3d4";
+    assert_eq!(text_without_secrets(address), address);
 }
