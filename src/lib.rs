@@ -59,5 +59,6 @@ pub use optotype_image::{
 /// # Ok::<(), optotype::Error>(())
 /// ```
 pub fn path_preset(name: &str) -> Result<ImagePath, Error> {
-    editions::Edition::newest().path_preset(name)
+    let path = editions::Edition::newest().path_preset(name)?;
+    Ok(path.as_its_stack())
 }

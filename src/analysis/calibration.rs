@@ -1,5 +1,7 @@
 //! A `calibrate` run, summed up setting by setting.
 
+mod transparency;
+
 use std::collections::BTreeSet;
 
 use optotype_base::finding::Finding;
@@ -96,6 +98,7 @@ impl Calibration {
         }
         findings.extend(misplaced_clicks);
         findings.extend(findings::of_pages(run, &settings));
+        findings.extend(transparency::lost_to_transparency(run));
         findings.extend(findings::mixed_models(&answered_by));
         findings.extend(findings::by_setting(
             run,

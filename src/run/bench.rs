@@ -139,7 +139,7 @@ fn time_frame(
     options: &BenchOptions,
     earlier: &[TimedFrame],
 ) -> Result<TimedFrame> {
-    let pixels = decode_upright(file).at(name)?;
+    let pixels = decode_upright(file, false).at(name)?.pixels;
     let size = Size::new(pixels.width(), pixels.height());
     let screen = options.screen_of(size).ok();
     // Legibility depends on the size alone.

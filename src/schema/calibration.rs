@@ -81,6 +81,9 @@ pub struct OwnShots {
     /// Of the items and their images.
     pub hash: String,
     pub points: PointForm,
+    /// If not, transparent images are laid over white. Absent where a run did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drops_alpha: Option<bool>,
 }
 
 impl Setup {
@@ -148,6 +151,9 @@ pub struct ImageRow {
     /// Its own questions, which are numbered after those of the setup.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<SentItem>,
+    /// A user's screenshot turned black or blank in being made opaque.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lost_to_transparency: bool,
 }
 
 impl ImageRow {

@@ -9,8 +9,8 @@ const MOST_SHOWN: usize = 8;
 
 /// Where two JSON values differ, as in `arm[0].max_edge: 512 -> 640`. Null counts as absent.
 ///
-/// What was not stored cannot be compared: a value that was masked, or a device's mapping in
-/// format 1.
+/// What was not stored cannot be compared: a value that was masked, a device's mapping in
+/// format 1, or what an earlier release did with transparent screenshots.
 pub fn differences(stored: &Value, now: &Value) -> Vec<String> {
     let mut found = Vec::new();
     // An earlier release may have stored what is hidden today.
@@ -34,6 +34,9 @@ fn compare(place: &str, stored: &Value, now: &Value, found: &mut Vec<String>) {
             let added = new.keys().filter(|key| !old.contains_key(*key));
             for key in old.keys().chain(added) {
                 if key == "mapping" && stored[key].is_null() && now[key].is_object() {
+                    continue;
+                }
+                if key == "drops_alpha" && stored[key].is_null() {
                     continue;
                 }
                 let place = format!("{place}.{key}");

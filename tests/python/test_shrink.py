@@ -3,7 +3,6 @@
 import array
 import sys
 import threading
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -103,14 +102,55 @@ def test_bad_input_is_named(image, options, error, words):
         optotype.shrink(image, **options)
 
 
-def test_transparency_is_warned_of():
-    clear = Image.new("RGBA", (80, 60))
-    for image in [clear, saved(clear, "PNG")]:
+def every_level_at_every_alpha() -> Image.Image:
+    levels, alphas = np.meshgrid(np.arange(256), np.arange(256))
+    return Image.fromarray(np.dstack([levels, levels // 2, levels // 3, alphas]).astype("uint8"))
+
+
+def with_key(mode: str) -> Image.Image:
+    image = TRANSLUCENT.convert("RGB").convert(mode)
+    image.info["transparency"] = image.getpixel((0, 0))
+    return image
+
+
+def over_white(image: Image.Image) -> Image.Image:
+    white = Image.new("RGBA", image.size, "white")
+    return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
+
+
+TRANSLUCENT = every_level_at_every_alpha()
+TRANSPARENT_KINDS = {
+    "RGBA": TRANSLUCENT,
+    "LA": TRANSLUCENT.convert("LA"),
+    "a palette with alpha": TRANSLUCENT.quantize(),
+    **{f"{mode} with a key": with_key(mode) for mode in ["RGB", "L", "P"]},
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", TRANSPARENT_KINDS)
+def test_transparency_is_laid_over_white_as_pillow_would_lay_it(kind: str) -> None:
+    image = TRANSPARENT_KINDS[kind]
+    for held in [image, saved(image, "PNG"), np.asarray(image.convert("RGBA"))]:
+        assert opened(optotype.shrink(held, format="png").bytes).tobytes() == over_white(image).tobytes()
+
+
+@pytest.mark.parametrize("mode", ["RGBa", "La"])
+def test_premultiplied_alpha_is_laid_over_white(mode: str) -> None:
+    small = optotype.shrink(Image.new(mode, (8, 8)), format="png")
+    assert opened(small.bytes).getpixel((0, 0)) == (255, 255, 255)
+
+
+def test_a_named_path_drops_alpha_as_its_stack_does_and_warns() -> None:
+    for held in [TRANSLUCENT, saved(TRANSLUCENT, "PNG"), np.asarray(TRANSLUCENT)]:
         with pytest.warns(optotype.TransparencyWarning, match="turns black"):
-            optotype.shrink(image, 40)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        optotype.shrink(np.asarray(clear), 40)
+            small = optotype.shrink(held, 128, path="pillow")
+        assert small.bytes == by_pillow(TRANSLUCENT.convert("RGB"), 128)
+
+
+def test_16_bit_grey_is_not_clipped_to_white() -> None:
+    deep = Image.fromarray(np.full((8, 8), 0x4080, "uint16"))
+    assert opened(optotype.shrink(deep, format="png").bytes).getpixel((0, 0)) == (0x40, 0x40, 0x40)
 
 
 def test_threads_get_their_own_results():

@@ -3,17 +3,19 @@
 use std::io::Cursor;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
-use optotype_base::error::{Error, Result, reject};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage, RgbaImage};
+use optotype_base::error::{Result, reject};
 use optotype_base::files::MEGABYTE;
 use optotype_base::finding::Finding;
 use optotype_base::geom::Size;
 use serde::{Deserialize, Serialize};
 
+use crate::damage::{check_jpeg, check_webp, damaged};
 use crate::exif::orientation_in;
 use crate::jpeg::JpegHeader;
+use crate::pixels::Pixels;
 use crate::png_rows::{exif_of, size_in_header};
-use crate::transparency;
+use crate::transparency::{self, Flattened, FourthBytes};
 
 /// Where the data of a PNG's first chunk starts: after the signature, a length and a name.
 const PNG_HEADER_START: usize = 16;
@@ -58,12 +60,6 @@ pub(crate) struct OpenFile<D> {
     decoder: D,
 }
 
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::Input(format!(
-        "the image is truncated or damaged ({cause}); save or copy it again"
-    ))
-}
-
 pub(crate) fn size_of_image(pixels: &RgbImage) -> Size {
     Size::new(pixels.width(), pixels.height())
 }
@@ -102,14 +98,46 @@ pub(crate) fn open(bytes: &[u8]) -> Result<OpenFile<impl ImageDecoder>> {
     })
 }
 
-/// Decodes a PNG, JPEG or WebP.
+/// Decodes a PNG, JPEG or WebP, and lays it over white. Its EXIF orientation is not applied.
 pub fn decode(bytes: &[u8]) -> Result<(RgbImage, ImageInfo)> {
-    let decoded = decode_as_stored(bytes)?;
-    Ok((decoded.pixels, decoded.info))
+    let (image, info) = read(bytes)?;
+    Ok((transparency::flattened(image, false).pixels, info))
 }
 
-/// Decodes a file, whatever its EXIF orientation says.
+/// Decodes a file to be examined: its alpha is dropped, and its EXIF orientation is not applied.
 pub fn decode_as_stored(bytes: &[u8]) -> Result<Decoded> {
+    let (image, info) = read(bytes)?;
+    let rgba = image.as_rgba8().map(Pixels::of_rgba);
+    let transparent = rgba.filter(|&rgba| !FourthBytes::of(rgba).are_opaque());
+    Ok(Decoded {
+        transparency: transparent.and_then(transparency::blackened),
+        see_through: transparent.and_then(transparency::see_through),
+        pixels: image.into_rgb8(),
+        info,
+    })
+}
+
+/// Decodes a file, turns it as its EXIF orientation says, and lays it over white or drops its alpha.
+pub fn decode_upright(bytes: &[u8], drops_alpha: bool) -> Result<Flattened> {
+    let (mut image, _) = read(bytes)?;
+    image.apply_orientation(orientation_of(bytes)?);
+    Ok(transparency::flattened(image, drops_alpha))
+}
+
+/// The size that [`decode_upright`] gives, without decoding the pixels.
+pub fn upright_size(bytes: &[u8]) -> Result<Size> {
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let stored = open(bytes)?.size;
+    Ok(match orientation_of(bytes)? {
+        Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH => {
+            Size::new(stored.height, stored.width)
+        }
+        _ => stored,
+    })
+}
+
+/// The pixels are in 8-bit RGB, or RGBA if the file has transparency of any kind.
+fn read(bytes: &[u8]) -> Result<(DynamicImage, ImageInfo)> {
     let file = open(bytes)?;
     let mut info = ImageInfo {
         size: file.size,
@@ -128,41 +156,31 @@ pub fn decode_as_stored(bytes: &[u8]) -> Result<Decoded> {
             info.quality_exact = Some(quality.is_exact);
         }
         info.chroma = Some(header.chroma());
+        check_jpeg(bytes)?;
+    }
+    if file.format == ImageFormat::WebP {
+        check_webp(bytes)?;
     }
     let decoded = DynamicImage::from_decoder(file.decoder).map_err(damaged)?;
-    let blackened = transparency::blackened_in_image(&decoded);
-    Ok(Decoded {
-        see_through: transparency::see_through(&decoded),
-        pixels: into_rgb8(decoded),
-        info,
-        transparency: transparency::finding(blackened, file.size),
-    })
+    Ok((in_8_bits(decoded), info))
 }
 
-/// Drops alpha and the low byte of 16-bit colour, as Pillow does.
-fn into_rgb8(image: DynamicImage) -> RgbImage {
+/// Drops the low byte of 16-bit colour, as Pillow does.
+fn in_8_bits(image: DynamicImage) -> DynamicImage {
     let colour = image.color();
     let is_16_bit = colour.bytes_per_pixel() == 2 * colour.channel_count();
-    if !is_16_bit {
-        return image.into_rgb8();
+    let (width, height) = (image.width(), image.height());
+    let high_bytes = |deep: &[u16]| deep.iter().map(|level| (level >> 8) as u8).collect();
+    match (is_16_bit, colour.has_alpha()) {
+        (false, false) => image.into_rgb8().into(),
+        (false, true) => image.into_rgba8().into(),
+        (true, false) => RgbImage::from_raw(width, height, high_bytes(&image.into_rgb16()))
+            .expect("the size is unchanged")
+            .into(),
+        (true, true) => RgbaImage::from_raw(width, height, high_bytes(&image.into_rgba16()))
+            .expect("the size is unchanged")
+            .into(),
     }
-    let deep = image.into_rgb16();
-    let high_bytes = deep.iter().map(|level| (level >> 8) as u8).collect();
-    RgbImage::from_raw(deep.width(), deep.height(), high_bytes).expect("the size is unchanged")
-}
-
-/// Decodes a file, and turns it as its EXIF orientation says.
-pub fn decode_upright(bytes: &[u8]) -> Result<RgbImage> {
-    Ok(decode_turned(bytes)?.pixels)
-}
-
-/// Only the pixels are turned: the information is still the file's.
-pub(crate) fn decode_turned(bytes: &[u8]) -> Result<Decoded> {
-    let mut decoded = decode_as_stored(bytes)?;
-    let mut image = DynamicImage::from(decoded.pixels);
-    image.apply_orientation(orientation_of(bytes)?);
-    decoded.pixels = image.into_rgb8();
-    Ok(decoded)
 }
 
 fn orientation_of(bytes: &[u8]) -> Result<Orientation> {

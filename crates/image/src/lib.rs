@@ -2,6 +2,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod damage;
 mod decoding;
 mod encoding;
 mod exif;
@@ -23,7 +24,9 @@ mod unfilter;
 mod vectors;
 mod window;
 
-pub use decoding::{Decoded, ImageInfo, MAX_FILE_BYTES, decode, decode_as_stored, decode_upright};
+pub use decoding::{
+    Decoded, ImageInfo, MAX_FILE_BYTES, decode, decode_as_stored, decode_upright, upright_size,
+};
 pub use encoding::{Encoded, encode_png, encode_png_quickly};
 pub use fit::{Fit, within_claudes_limits};
 pub use path::ImagePath;
@@ -32,6 +35,7 @@ pub use png_rows::SIGNATURE as PNG_SIGNATURE;
 pub use settings::{Chroma, Filter, Format, PassOrder};
 pub use shrinker::{Shrinker, Shrunk, StageTimes};
 pub use tiling::smolvlm_sizes;
+pub use transparency::Flattened;
 
 #[cfg(test)]
 mod tests;

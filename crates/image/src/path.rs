@@ -13,7 +13,8 @@ use crate::fit::{Fit, Limits};
 use crate::settings::{Chroma, Filter, Format, PassOrder};
 
 /// What is done to a screenshot before a model sees it. The default has no size limit, and gives
-/// the bytes of Pillow 13's `resize(size, LANCZOS)` and `save(quality=70, optimize=True)`.
+/// the bytes of Pillow 13's `resize(size, LANCZOS)` and `save(quality=70, optimize=True)`, once
+/// whatever is transparent has been laid over white.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -42,6 +43,10 @@ pub struct ImagePath {
     #[doc(hidden)]
     #[serde(skip)]
     pub as_first_released: bool,
+    /// Shows the colours beneath transparent pixels, as Pillow's `convert("RGB")` does.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub drops_alpha: bool,
 }
 
 fn is_usual(fit: &Fit) -> bool {
@@ -61,6 +66,7 @@ impl Default for ImagePath {
             fit: Fit::default(),
             order: None,
             as_first_released: false,
+            drops_alpha: false,
         }
     }
 }
@@ -115,6 +121,15 @@ impl ImagePath {
             Format::Jpeg => write_jpeg(rgb, size, self.quality, self.chroma),
             Format::Png => Ok(write_png(rgb, size, CompressionType::Default)),
             Format::WebP => write_webp(rgb, size),
+        }
+    }
+
+    /// This preset, treating transparency as its real stack does. Only Qwen's lays it over white.
+    #[doc(hidden)]
+    pub fn as_its_stack(self) -> Self {
+        Self {
+            drops_alpha: !matches!(self.fit, Fit::Qwen2 | Fit::Qwen3),
+            ..self
         }
     }
 

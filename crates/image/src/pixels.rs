@@ -1,6 +1,6 @@
 //! A screenshot that is already decoded, as a capture library hands it over.
 
-use image::RgbImage;
+use image::{RgbImage, RgbaImage};
 use optotype_base::error::{Result, reject};
 use optotype_base::geom::Size;
 use optotype_base::keywords;
@@ -8,17 +8,22 @@ use optotype_base::keywords;
 use crate::decoding::{check_size, size_of_image};
 
 keywords! {
-    /// The order of a pixel's bytes. Alpha is dropped, not blended.
+    /// The order of a pixel's bytes.
     #[non_exhaustive]
     pub enum PixelOrder {
         /// Three bytes, as in Pillow's arrays.
         Rgb = "rgb",
-        /// Four bytes, as in a canvas.
-        Rgba = "rgba" | "rgbx",
+        /// Four bytes, as in a canvas. The fourth is alpha, unless it would hide the whole picture.
+        Rgba = "rgba",
         /// Three bytes, as in OpenCV.
         Bgr = "bgr",
-        /// Four bytes, as most desktops' capture gives them.
-        Bgra = "bgra" | "bgrx",
+        /// Four bytes, as most desktops' capture gives them. The fourth is alpha, unless it is
+        /// the same throughout or there is a picture where it is zero.
+        Bgra = "bgra",
+        /// Four bytes, of which the last is ignored.
+        Rgbx = "rgbx",
+        /// The same, with blue first.
+        Bgrx = "bgrx",
     }
 }
 
@@ -27,12 +32,16 @@ impl PixelOrder {
     pub fn channels(self) -> usize {
         match self {
             Self::Rgb | Self::Bgr => 3,
-            Self::Rgba | Self::Bgra => 4,
+            Self::Rgba | Self::Bgra | Self::Rgbx | Self::Bgrx => 4,
         }
     }
 
     pub(crate) fn starts_with_blue(self) -> bool {
-        matches!(self, Self::Bgr | Self::Bgra)
+        matches!(self, Self::Bgr | Self::Bgra | Self::Bgrx)
+    }
+
+    pub(crate) fn may_have_alpha(self) -> bool {
+        matches!(self, Self::Rgba | Self::Bgra)
     }
 }
 
@@ -85,7 +94,7 @@ impl<'a> Pixels<'a> {
         })
     }
 
-    pub(crate) fn rows(&self) -> impl Iterator<Item = &'a [u8]> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         let row_bytes = self.size.width as usize * self.order.channels();
         let rows = self.bytes.chunks(self.stride);
         rows.map(move |row| &row[..row_bytes])
@@ -97,6 +106,15 @@ impl<'a> Pixels<'a> {
             size: size_of_image(image),
             order: PixelOrder::Rgb,
             stride: image.width() as usize * 3,
+        }
+    }
+
+    pub(crate) fn of_rgba(image: &'a RgbaImage) -> Self {
+        Self {
+            bytes: image,
+            size: Size::new(image.width(), image.height()),
+            order: PixelOrder::Rgba,
+            stride: image.width() as usize * 4,
         }
     }
 }

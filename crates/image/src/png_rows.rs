@@ -1,4 +1,4 @@
-//! Decodes the PNGs that screenshots are (8-bit RGB or RGBA, not interlaced) a row at a time.
+//! Decodes the PNGs that screenshots are (8-bit RGB or opaque RGBA, not interlaced) a row at a time.
 //!
 //! At anything unusual or damaged it gives up, and the general decoder reads the file or says what
 //! is wrong with it.
@@ -47,6 +47,8 @@ impl<'a> PngRows<'a> {
                 (b"eXIf", exif) if orientation_in(exif) != Orientation::NoTransforms => {
                     return None;
                 }
+                // It names a colour as transparent.
+                (b"tRNS", _) => return None,
                 // A chunk whose name starts in lower case may be ignored.
                 (name, _) if name[0].is_ascii_lowercase() => {}
                 _ => return None,
@@ -60,7 +62,7 @@ impl<'a> PngRows<'a> {
     }
 
     /// Adds each row to `window` and calls `arrived`. `None` unless the data was exactly the
-    /// image's rows.
+    /// image's rows, and opaque.
     pub fn read(
         &self,
         inflater: &mut Inflater,
@@ -76,6 +78,9 @@ impl<'a> PngRows<'a> {
                 return None;
             }
             self.add_row(window, filter, residuals);
+            if !window.fourth_bytes.are_opaque() {
+                return None;
+            }
             arrived(window);
         }
         Some(())

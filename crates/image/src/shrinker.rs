@@ -8,7 +8,7 @@ use optotype_base::error::Result;
 use optotype_base::finding::Finding;
 use optotype_base::geom::{Captured, Delivered, Size, Transform};
 
-use crate::decoding::{check_size, decode_turned};
+use crate::decoding::{check_size, decode_upright};
 use crate::encoding::Encoded;
 use crate::exif::orientation_in;
 use crate::inflate::Inflater;
@@ -19,7 +19,7 @@ use crate::png_rows::PngRows;
 use crate::png_writing::PngWriter;
 use crate::resample::{Resampler, Resize};
 use crate::settings::{Chroma, Format};
-use crate::transparency;
+use crate::transparency::{self, Flattened};
 use crate::window::Window;
 
 /// Frames often come from a few screens in turn, and weights take as long as a tenth of a frame.
@@ -64,7 +64,7 @@ struct TimedResampler {
 pub struct Shrunk {
     #[doc(hidden)]
     pub image: Encoded,
-    /// Names the transparent pixels that turned black, if any did.
+    /// Says what transparency lost, if it lost anything.
     #[doc(hidden)]
     pub transparency: Option<Finding>,
     transform: Transform<Captured, Delivered>,
@@ -150,7 +150,20 @@ impl Shrinker {
     /// # Ok::<(), optotype::Error>(())
     /// ```
     pub fn shrink_pixels(&mut self, path: &ImagePath, pixels: Pixels<'_>) -> Result<Shrunk> {
-        Ok(self.sweep_rows(&[*path], pixels, Instant::now())?.remove(0))
+        let started = Instant::now();
+        let paths = [*path];
+        // Nearly all are opaque, and resizing them shows it at no cost.
+        self.resize_rows(&paths, pixels)?;
+        let is_transparent = self.window.fourth_bytes.are_transparency(pixels);
+        if is_transparent && !path.drops_alpha {
+            let on_white = transparency::over_white(pixels);
+            return Ok(self.sweep_flattened(&paths, &on_white, started)?.remove(0));
+        }
+        let mut sent = self.encode_all(&paths, pixels.size, started)?.remove(0);
+        if is_transparent {
+            sent.transparency = transparency::blackened(pixels);
+        }
+        Ok(sent)
     }
 
     /// Pushes a file through several paths, decoding it once.
@@ -171,10 +184,23 @@ impl Shrinker {
         {
             return Ok(sent);
         }
-        let decoded = decode_turned(file)?;
-        let mut sent = self.sweep_pixels(paths, &decoded.pixels, started)?;
+        let mut sent = Vec::new();
+        for alike in paths.chunk_by(|one, next| one.drops_alpha == next.drops_alpha) {
+            let decoded = decode_upright(file, alike[0].drops_alpha)?;
+            sent.extend(self.sweep_flattened(alike, &decoded, started)?);
+        }
+        Ok(sent)
+    }
+
+    fn sweep_flattened(
+        &mut self,
+        paths: &[ImagePath],
+        image: &Flattened,
+        started: Instant,
+    ) -> Result<Vec<Shrunk>> {
+        let mut sent = self.sweep_pixels(paths, &image.pixels, started)?;
         for shrunk in &mut sent {
-            shrunk.transparency = decoded.transparency.clone();
+            shrunk.transparency = image.loss.clone();
         }
         Ok(sent)
     }
@@ -187,15 +213,13 @@ impl Shrinker {
         pixels: &RgbImage,
         started: Instant,
     ) -> Result<Vec<Shrunk>> {
-        self.sweep_rows(paths, Pixels::of(pixels), started)
+        let pixels = Pixels::of(pixels);
+        self.resize_rows(paths, pixels)?;
+        self.encode_all(paths, pixels.size, started)
     }
 
-    fn sweep_rows(
-        &mut self,
-        paths: &[ImagePath],
-        pixels: Pixels<'_>,
-        started: Instant,
-    ) -> Result<Vec<Shrunk>> {
+    /// Ignores any fourth byte.
+    fn resize_rows(&mut self, paths: &[ImagePath], pixels: Pixels<'_>) -> Result<()> {
         self.start(paths, pixels.size, pixels.order.channels())?;
         for source in pixels.rows() {
             self.window.push_row(|row, _| row.copy_from_slice(source));
@@ -208,7 +232,7 @@ impl Shrinker {
                 resized.iter_mut().for_each(|pixel| pixel.swap(0, 2));
             }
         }
-        self.encode_all(paths, pixels.size, started)
+        Ok(())
     }
 
     /// `None` if the file is for the general decoder after all.
@@ -308,7 +332,7 @@ impl Shrinker {
         };
         Ok(Shrunk {
             image,
-            transparency: transparency::finding(self.window.blackened, source),
+            transparency: None,
             transform: Transform::resizing(source.sides(), resize.to.sides()),
             times: StageTimes {
                 decode: decoding,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use optotype_base::geom::Size;
 
-use crate::transparency::blackened_in;
+use crate::transparency::FourthBytes;
 use crate::vectors::{Block, Instructions, with_vectors};
 
 const BLOCK_BYTES: usize = size_of::<Block>();
@@ -29,9 +29,8 @@ pub(crate) struct Window {
     ranks: Vec<usize>,
     /// For each block, the last row in which it differed from the row above.
     pub changed_at: Vec<u32>,
-    /// The pixels so far that are transparent, with black beneath.
-    pub blackened: u64,
-    blackened_in_latest: u64,
+    /// Of the rows so far. With three channels, they are opaque.
+    pub fourth_bytes: FourthBytes,
 }
 
 impl Window {
@@ -47,8 +46,7 @@ impl Window {
             slot.resize(blocks_for(self.row_bytes), [0; _]);
         }
         self.stale_from = vec![0; self.slots.len()];
-        self.blackened = 0;
-        self.blackened_in_latest = if channels == 4 { size.width.into() } else { 0 };
+        self.fourth_bytes = FourthBytes::default();
         self.ranks.clear();
         self.changed_at = vec![0; self.row_bytes.div_ceil(BLOCK_BYTES)];
     }
@@ -66,7 +64,10 @@ impl Window {
     }
 
     pub fn repeat_row(&mut self) {
-        self.blackened += self.blackened_in_latest;
+        // Above the first row are only zeros.
+        if self.ranks.is_empty() && self.channels == 4 {
+            self.fourth_bytes = self.fourth_bytes.with(&[0; 4]);
+        }
         self.ranks.push(self.latest_rank());
     }
 
@@ -86,12 +87,11 @@ impl Window {
         let differs = with_vectors!(self.instructions, |_vectors| {
             note_changes(row, above, &mut self.changed_at, number)
         });
-        if differs && self.channels == 4 {
+        if (differs || number == 0) && self.channels == 4 {
             let pixels = &row.as_flattened()[..self.row_bytes];
-            self.blackened_in_latest =
-                with_vectors!(self.instructions, |_vectors| blackened_in(pixels));
+            let before = self.fourth_bytes;
+            self.fourth_bytes = with_vectors!(self.instructions, |_vectors| before.with(pixels));
         }
-        self.blackened += self.blackened_in_latest;
         self.ranks.push(latest + usize::from(differs));
     }
 

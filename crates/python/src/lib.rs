@@ -23,7 +23,7 @@ struct Sent {
     size: (u32, u32),
     source_size: (u32, u32),
     media_type: &'static str,
-    /// Says what turned black, if transparent pixels did.
+    /// Says what transparency lost, if it lost anything.
     warning: Option<String>,
 }
 

@@ -187,8 +187,12 @@ impl<'a> ImageMaker<'a> {
             command_timeout: self.command_timeout,
         };
         if let (Subject::Shots(shots), Some(own)) = (&self.subject, &setup.shots) {
-            let scene = shots.scene(number, own.points, setup.edition)?;
-            return Ok(sender.labelled(number, settings, &scene)?);
+            let (scene, is_lost) = shots.scene(number, own, setup.edition)?;
+            let mut made = sender.labelled(number, settings, &scene)?;
+            for image in &mut made {
+                image.row.lost_to_transparency = is_lost;
+            }
+            return Ok(made);
         }
         let mut made = self.of_chart(number, settings, paths)?;
         let rounds = self.rounds_of_items(number, settings[0]);
@@ -379,6 +383,7 @@ impl DeliveredImage {
             to_screen: self.to_screen,
             chart_lines: Vec::new(),
             items: Vec::new(),
+            lost_to_transparency: false,
         }
     }
 }

@@ -166,7 +166,8 @@ impl CalibrateOptions {
                 });
             }
             Subject::Shots(shots) => {
-                let summary = shots.summary(self.points);
+                let drops_alpha = setup.settings.iter().any(|path| path.drops_alpha);
+                let summary = shots.summary(self.points, drops_alpha);
                 setup.charts = summary.images;
                 setup.questions.clear();
                 setup.shots = Some(summary);

@@ -50,7 +50,16 @@ impl PathChoice {
         let edition = Edition::newest();
         let preset = self.preset.as_deref();
         let usual_edge = preset.and_then(|name| edition.usual_edge_of(name));
-        only_setting(&self.settings(usual_edge.as_slice(), edition)?, "shrink")
+        only_setting(&self.made_by_us(usual_edge.as_slice(), edition)?, "shrink")
+    }
+
+    /// A preset that was named treats transparency as its stack does.
+    fn made_by_us(&self, usual_edges: &[u32], edition: Edition) -> Result<Vec<ImagePath>> {
+        let settings = self.settings(usual_edges, edition)?;
+        if self.preset.is_none() {
+            return Ok(settings);
+        }
+        Ok(settings.into_iter().map(ImagePath::as_its_stack).collect())
     }
 
     /// With these edges to choose among, in place of `auto`.
@@ -85,7 +94,7 @@ impl PathChoice {
         edition: Edition,
     ) -> Result<Vec<ImagePath>> {
         match delivery {
-            Delivery::OurPath => self.settings(usual_edges, edition),
+            Delivery::OurPath => self.made_by_us(usual_edges, edition),
             Delivery::Command(command) => self.asked_of_command(command, usual_edges, edition),
             Delivery::Server => self.asked_of_server(device, usual_edges, edition),
         }

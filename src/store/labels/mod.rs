@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{MEGABYTE, folder_of, read_limited, read_text, sha256};
 use optotype_base::geom::{Captured, Size};
-use optotype_image::{Encoded, MAX_FILE_BYTES};
+use optotype_image::{MAX_FILE_BYTES, upright_size};
 use serde_json::Value;
 
 pub use self::boxes::BoxForm;
@@ -37,6 +37,7 @@ pub struct LabelledImage {
     /// As the labels have it.
     pub name: String,
     pub file: PathBuf,
+    /// Once it is upright, as whoever labelled it saw it.
     pub size: Size,
     pub hash: String,
 }
@@ -181,12 +182,12 @@ fn find(name: &str, folders: &[PathBuf]) -> OfItem<LabelledImage> {
             "names the image `{name:.200}`, which was not found; give its folder with --images"
         ));
     };
-    let image = read_limited(&file, MAX_FILE_BYTES).and_then(Encoded::sniff);
-    let image = image.map_err(|error| format!("names `{name:.200}`: {error}"))?;
+    let unusable = |error| format!("names `{name:.200}`: {error}");
+    let bytes = read_limited(&file, MAX_FILE_BYTES).map_err(unusable)?;
     Ok(LabelledImage {
         name: name.to_owned(),
         file,
-        size: image.size,
-        hash: sha256(&image.bytes),
+        size: upright_size(&bytes).map_err(unusable)?,
+        hash: sha256(&bytes),
     })
 }

@@ -39,6 +39,30 @@ fn flat_areas_that_differ_only_in_hue_are_kept_apart() {
     }
 }
 
+#[test]
+fn a_jpeg_that_lost_the_end_of_its_data_but_not_its_end_marker_is_refused() {
+    let pixels = RgbImage::from_fn(90, 70, |x, y| Rgb([(x * y) as u8, x as u8, y as u8]));
+    let progressive = libjpeg_turbo_rs::compress_progressive(
+        &pixels,
+        90,
+        70,
+        PixelFormat::Rgb,
+        80,
+        libjpeg_turbo_rs::Subsampling::S420,
+    );
+    for mut file in [jpeg_of(&pixels, 80, Chroma::Quarter), progressive.unwrap()] {
+        let path = lossless(50, Filter::Lanczos);
+        assert!(path.shrink(&file).is_ok());
+        file.drain(file.len() - 60..file.len() - 2);
+        assert!(
+            path.shrink(&file)
+                .unwrap_err()
+                .to_string()
+                .contains("damaged")
+        );
+    }
+}
+
 proptest! {
     #[test]
     fn our_decoder_gives_libjpegs_pixels(

@@ -6,3 +6,4 @@ mod jpeg_writing;
 mod png_reading;
 mod resizing;
 mod support;
+mod transparency;

@@ -107,6 +107,11 @@ prop_compose! {
     }
 }
 
+const ORDERS: [PixelOrder; 6] = {
+    use PixelOrder::*;
+    [Rgb, Rgba, Rgbx, Bgr, Bgra, Bgrx]
+};
+
 fn laid_out(image: &RgbImage, order: PixelOrder, padding: usize) -> Vec<u8> {
     let mut bytes = Vec::new();
     for row in image.rows() {
@@ -115,7 +120,9 @@ fn laid_out(image: &RgbImage, order: PixelOrder, padding: usize) -> Vec<u8> {
                 PixelOrder::Rgb => bytes.extend([red, green, blue]),
                 PixelOrder::Rgba => bytes.extend([red, green, blue, 255]),
                 PixelOrder::Bgr => bytes.extend([blue, green, red]),
-                PixelOrder::Bgra => bytes.extend([blue, green, red, red]),
+                PixelOrder::Bgra => bytes.extend([blue, green, red, 0]),
+                PixelOrder::Rgbx => bytes.extend([red, green, blue, red]),
+                PixelOrder::Bgrx => bytes.extend([blue, green, red, red]),
             }
         }
         bytes.resize(bytes.len() + padding, 77);
@@ -142,7 +149,7 @@ proptest! {
     fn pixels_in_any_layout_give_what_their_file_gives(
         frame in any_frame(),
         path in any_lossless_path(),
-        order in select(&[PixelOrder::Rgb, PixelOrder::Rgba, PixelOrder::Bgr, PixelOrder::Bgra]),
+        order in select(&ORDERS),
         padding in 0..9usize,
     ) {
         let image = scene(frame.width, frame.height, frame.seed);

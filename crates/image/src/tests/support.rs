@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use image::{Rgb, RgbImage};
+use image::{DynamicImage, Rgb, RgbImage};
 use optotype_base::seeded::Draws;
 use png::ColorType;
 
@@ -103,7 +103,7 @@ impl PngStyle {
         encoder.set_filter(self.row_filter);
         let data = if self.has_alpha {
             encoder.set_color(ColorType::Rgba);
-            with_bands_of_alpha(pixels)
+            DynamicImage::from(pixels.clone()).into_rgba8().into_raw()
         } else {
             encoder.set_color(ColorType::Rgb);
             pixels.to_vec()
@@ -115,11 +115,4 @@ impl PngStyle {
         writer.finish().unwrap();
         file
     }
-}
-
-fn with_bands_of_alpha(pixels: &RgbImage) -> Vec<u8> {
-    pixels
-        .enumerate_pixels()
-        .flat_map(|(x, _, &Rgb([red, green, blue]))| [red, green, blue, (x / 40 * 85) as u8])
-        .collect()
 }

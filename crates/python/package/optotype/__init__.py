@@ -1,4 +1,4 @@
-"""Shrink screenshots for a model, and test what survives the trip.
+"""Shrink screenshots for a model, and test what your own code does to them.
 
 small = optotype.shrink(screenshot, max_edge=1024)
 x, y = small.to_screen(reply_x, reply_y)

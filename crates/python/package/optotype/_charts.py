@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import io
 import json
 import os
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._shrinking import shrink
-from ._sources import is_pillows, source_of
+from ._sources import as_png, as_rgba, has_transparency, is_pillows, source_of
 
 if TYPE_CHECKING:
     from ._sources import ImageLike
@@ -123,10 +122,8 @@ def _markers_in(result: dict[str, Any]) -> list[Marker]:
 
 
 def _file_of(image: ImageLike) -> bytes:
-    if is_pillows(image) and image.mode == "RGBA":
-        # Its alpha may be the fault.
-        file = io.BytesIO()
-        image.save(file, "PNG", compress_level=1)
-        return file.getvalue()
+    # Its alpha may be the fault, so it is not laid over white.
+    if is_pillows(image) and has_transparency(image):
+        return as_png(as_rgba(image))
     source = source_of(image)
-    return source.data if source.layout is None else shrink(image, format="png").bytes
+    return source.data if source.layout is None else shrink(image, path="lossless").bytes

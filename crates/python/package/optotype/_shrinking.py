@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class TransparencyWarning(UserWarning):
-    """Transparent pixels turned black when their alpha was dropped."""
+    """A named path turned transparent pixels black, or a light image vanished when it was laid over white."""
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,15 @@ def shrink(
 ) -> Shrunk:
     """Resize and encode a screenshot. Other threads run meanwhile.
 
-    By default the bytes are those of Pillow 13's `resize(size, LANCZOS)` and `save(quality=70, optimize=True)`.
+    By default the bytes are those of Pillow 13's `resize(size, LANCZOS)` and `save(quality=70, optimize=True)`,
+    once whatever is transparent has been laid over white.
 
     Args:
         image: The bytes or the `Path` of a PNG, JPEG or WebP; a Pillow image; a uint8 array of height x width x 3
             or 4; or any buffer of pixels, with `size` and `order`.
         max_edge: The limit on the longer side, in pixels.
         path: A real stack's size rule, filter and format, which the other arguments change. `optotype presets`
-            lists them.
+            lists them. It treats transparency as that stack does.
         format: "jpeg", "png" or "webp".
         quality: JPEG quality, from 1 to 100.
         max_width: The limit on the width.
@@ -69,6 +70,7 @@ def shrink(
         chroma: "4:2:0", "4:2:2" or "4:4:4".
         size: The width and height of a buffer's pixels.
         order: "rgb", "rgba", "bgr" or "bgra". An array is taken to be RGB or RGBA, so OpenCV's needs this.
+            "rgbx" and "bgrx" say that the fourth byte is padding.
         stride: The bytes from one row of a buffer to the next, if rows are padded.
 
     Raises:
@@ -87,6 +89,6 @@ def shrink(
         "chroma": chroma,
     }
     sent = _native.shrink(source.data, source.layout, chosen)
-    if sent.warning and source.has_true_alpha:
+    if sent.warning:
         warnings.warn(sent.warning, TransparencyWarning, stacklevel=2)
     return Shrunk(sent.file, sent.size, sent.media_type, sent.source_size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     ImageLike: TypeAlias = Buffer | _Array | Image | os.PathLike[str]
 
 USUAL_ORDERS = {3: "rgb", 4: "rgba"}
+MODES_WITH_ALPHA = ("RGBA", "RGBa", "LA", "La", "PA")
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,6 @@ class Source:
     data: bytes
     # None for a PNG, JPEG or WebP file.
     layout: Layout | None = None
-    # A capture's fourth byte is often padding.
-    has_true_alpha: bool = True
 
 
 def is_pillows(image: object) -> TypeGuard[Image]:
@@ -61,13 +61,42 @@ def source_of(
     return _of_pillow(image)
 
 
-def _of_pillow(image: Image) -> Source:
+def has_transparency(image: Image) -> bool:
+    """Tell whether it has an alpha channel, alpha in its palette, or a colour that stands for transparent."""
+    if image.mode == "P" and image.palette is not None and image.palette.mode == "RGBA":
+        return True
+    return image.mode in MODES_WITH_ALPHA or "transparency" in image.info
+
+
+def as_rgba(image: Image) -> Image:
     if image.mode == "RGBA":
-        return Source(image.tobytes(), Layout(*image.size, "rgba"))
+        return image
+    # Pillow converts premultiplied grey only by way of plain grey.
+    return (image.convert("LA") if image.mode == "La" else image).convert("RGBA")
+
+
+def as_png(image: Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG", compress_level=1, exif=b"")
+    return file.getvalue()
+
+
+def _is_deep_grey(image: Image) -> bool:
+    """Tell whether it has levels above 255, which Pillow would clip to white."""
+    return image.mode in ("I;16", "I;16B") and any(image.tobytes("raw", "I;16B")[::2])
+
+
+def _of_pillow(image: Image) -> Source:
+    # A file's transparency may be known only once it has been read.
+    image.load()
+    if _is_deep_grey(image):
+        return Source(as_png(image))
+    if has_transparency(image):
+        return Source(as_rgba(image).tobytes(), Layout(*image.size, "rgba"))
     if image.mode != "RGB":
         image = image.convert("RGB")
     # Pillow holds RGB in four bytes a pixel, and hands them over fastest as they are.
-    return Source(image.tobytes("raw", "RGBX"), Layout(*image.size, "rgbx"), has_true_alpha=False)
+    return Source(image.tobytes("raw", "RGBX"), Layout(*image.size, "rgbx"))
 
 
 def _of_buffer(buffer: Any, size: tuple[int, int] | None, order: str | None, stride: int | None) -> Source:
@@ -76,13 +105,13 @@ def _of_buffer(buffer: Any, size: tuple[int, int] | None, order: str | None, str
     if view.ndim > 1:
         if stride is not None or size not in (None, _array_size(view)):
             raise ValueError("an array knows its own size; leave out size and stride, and give max_edge to shrink it")
-        return Source(data, _array_layout(view, order), has_true_alpha=False)
+        return Source(data, _array_layout(view, order))
     if (size, order, stride) == (None, None, None):
         return Source(data)
     if size is None or order is None:
         raise ValueError("raw pixels need both size=(width, height) and order; for a smaller result, give max_edge")
     width, height = size
-    return Source(data, Layout(width, height, order, stride), has_true_alpha=False)
+    return Source(data, Layout(width, height, order, stride))
 
 
 def _view_of(buffer: Any) -> memoryview:

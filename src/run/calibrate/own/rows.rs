@@ -88,6 +88,7 @@ impl Sender<'_> {
                 to_screen: None,
                 chart_lines: Vec::new(),
                 items: Vec::new(),
+                lost_to_transparency: false,
             };
             let mut made = MadeImage {
                 row,

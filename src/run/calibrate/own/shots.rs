@@ -6,7 +6,7 @@ use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{read_limited, sha256};
 use optotype_base::geom::{Captured, Size};
 use optotype_base::seeded::Draws;
-use optotype_image::{MAX_FILE_BYTES, decode};
+use optotype_image::{MAX_FILE_BYTES, decode_upright};
 use serde_json::json;
 
 use super::{Scene, ShotChoice};
@@ -57,7 +57,7 @@ impl Shots {
         })
     }
 
-    pub fn summary(&self, points: PointForm) -> OwnShots {
+    pub fn summary(&self, points: PointForm, drops_alpha: bool) -> OwnShots {
         let labels = self.images.iter().flatten();
         let contents = labels.map(|it| json!([it.image.hash, it.instruction, it.kind, it.truth]));
         let contents: Vec<_> = contents.collect();
@@ -68,6 +68,7 @@ impl Shots {
             items: contents.len(),
             hash: sha256(json!([contents, self.has_absent_targets]).to_string()),
             points,
+            drops_alpha: Some(drops_alpha),
         }
     }
 
@@ -80,12 +81,19 @@ impl Shots {
             .collect()
     }
 
-    pub fn scene(&self, number: usize, points: PointForm, edition: Edition) -> Result<Scene> {
+    /// A screenshot with its questions, and whether it lost anything in being made opaque.
+    pub fn scene(&self, number: usize, own: &OwnShots, edition: Edition) -> Result<(Scene, bool)> {
         let labels = &self.images[number];
         let file = &labels[0].image.file;
-        let (pixels, _) = decode(&read_limited(file, MAX_FILE_BYTES)?).at(file)?;
-        let items = labels.iter().map(|label| self.item(label, points, edition));
-        Ok(Scene::of_items(pixels, items.collect()))
+        let bytes = read_limited(file, MAX_FILE_BYTES)?;
+        let image = decode_upright(&bytes, own.drops_alpha == Some(true)).at(file)?;
+        let items = labels
+            .iter()
+            .map(|label| self.item(label, own.points, edition));
+        Ok((
+            Scene::of_items(image.pixels, items.collect()),
+            image.loss.is_some(),
+        ))
     }
 
     fn item(&self, label: &Label, points: PointForm, edition: Edition) -> Item<Captured> {

@@ -78,6 +78,23 @@ impl Bits<'_> {
 
     /// Whether more was read than the interval holds.
     pub fn has_overrun(&self) -> bool {
-        self.next_byte * 8 - self.count as usize > self.end * 8
+        self.bits_read() > self.end * 8
+    }
+
+    /// Whether the interval's last tile was read out of step with its data.
+    ///
+    /// Some cameras leave bytes after an interval, but they still pad its last byte evenly.
+    pub fn ends_badly(&self) -> bool {
+        let read = self.bits_read();
+        if read.div_ceil(8) >= self.end {
+            return self.has_overrun();
+        }
+        let padding_mask = (1u8 << (read.next_multiple_of(8) - read)) - 1;
+        let padding = self.bytes[read / 8] & padding_mask;
+        padding != 0 && padding != padding_mask
+    }
+
+    fn bits_read(&self) -> usize {
+        self.next_byte * 8 - self.count as usize
     }
 }

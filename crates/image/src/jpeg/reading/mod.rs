@@ -20,7 +20,7 @@ use self::bits::Scan;
 use self::colours::Colourist;
 use self::layout::Layout;
 use self::planes::Planes;
-use crate::vectors::with_vectors;
+use crate::vectors::{Instructions, with_vectors};
 use crate::window::Window;
 
 pub(crate) struct JpegRows<'a>(Layout<'a>);
@@ -36,6 +36,19 @@ impl<'a> JpegRows<'a> {
 
     pub fn exif(&self) -> &[u8] {
         self.0.exif
+    }
+
+    /// Whether the coded data makes exactly the image's tiles. `None` if it is laid out unusually.
+    pub fn is_sound(&self) -> Option<bool> {
+        let scan = Scan::unstuff(self.0.scan)?;
+        let mut planes = Planes::new(&self.0, &scan);
+        let instructions = Instructions::default();
+        while !planes.is_whole() {
+            if with_vectors!(instructions, |vectors| planes.decode_band(vectors)).is_none() {
+                return Some(false);
+            }
+        }
+        Some(true)
     }
 
     /// `window` is only worked in.

@@ -91,7 +91,8 @@ impl<'a> Planes<'a> {
         self.fill_margins();
         self.busy_runs = busy_runs(&self.streaks, self.layout);
         self.bands += 1;
-        (!bits.has_overrun()).then_some(())
+        let is_garbled = bits.has_overrun() || self.is_whole() && bits.ends_badly();
+        (!is_garbled).then_some(())
     }
 
     #[inline(always)]
@@ -127,7 +128,7 @@ impl<'a> Planes<'a> {
     }
 
     fn restart(&mut self, ended: Bits<'_>) -> Option<Bits<'a>> {
-        if ended.has_overrun() {
+        if ended.ends_badly() {
             return None;
         }
         for plane in &mut self.planes {
