@@ -128,6 +128,35 @@ fn a_signal_leaves_no_program_and_no_folder_whatever_stderr_is() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_kill_leaves_no_descendant_of_a_command_and_no_folder() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "family.sh",
+        "(env -i sleep 200 & echo $! >> ids)  # Only its process group is the command's.
+         (setsid sleep 200 & echo $! >> ids)  # Only its environment.
+         env -i setsid sh -c 'sleep 200 & echo $! >> ids; wait' &  # Only its parentage.
+         echo $$ >> ids
+         exec sleep 200",
+    );
+    let through = "--tool-timeout 100 --through 'sh family.sh {in} {out}'";
+    let line = format!("{CALIBRATE} --model none --charts 1 {through}");
+    let run = Started::new(&mut optotype(&scratch, &line));
+    wait_until(|| scratch.read("ids").lines().count() == 4);
+    let is_running = |id: &str| {
+        let status = fs::read_to_string(format!("/proc/{id}/stat"));
+        status.is_ok_and(|status| !status.contains(") Z "))
+    };
+    let ids = scratch.read("ids");
+    assert!(ids.lines().all(is_running));
+    let folders = || fs::read_dir(scratch.path("tmp")).unwrap().count();
+    assert!(folders() > 0);
+
+    run.signal(Signal::KILL);
+    wait_until(|| !ids.lines().any(is_running) && folders() == 0);
+}
+
+#[test]
 fn ctrl_c_ends_a_command_whose_stderr_nobody_reads() {
     let (_unread, stderr) = UnixStream::pair().unwrap();
     let mut filler = stderr.try_clone().unwrap();

@@ -1,9 +1,11 @@
-//! Starts other programs, and makes sure that they end, with all that they started.
+//! Starts other programs, and makes sure that they end, with all that they started, however we end.
 
 #[cfg(unix)]
 mod family;
 mod scratch;
 mod tail;
+#[cfg(unix)]
+mod watcher;
 
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -87,7 +89,7 @@ impl Process {
         scratch: Option<ScratchFolder>,
     ) -> Result<(Self, Option<Pipes>)> {
         #[cfg(unix)]
-        let family = family::Family::headed_by(&mut command);
+        let mut family = family::Family::headed_by(&mut command);
         let mut programs = running();
         let mut child = command.spawn().or_else(|cause| {
             reject!(
@@ -95,6 +97,8 @@ impl Process {
                 command.get_program().display()
             )
         })?;
+        #[cfg(unix)]
+        family.has_started(&child);
         let stderr = child.stderr.take();
         let process = Self {
             id: child.id(),

@@ -7,11 +7,25 @@ use std::time::Duration;
 use optotype_base::error::{AtPath, Result};
 use tempfile::TempDir;
 
+#[cfg(unix)]
+use super::watcher::Watcher;
+
 const WAIT_FOR_WRITERS: Duration = Duration::from_millis(200);
 
-static FOLDERS: Mutex<Vec<TempDir>> = Mutex::new(Vec::new());
+/// The programs that write in the folder are being killed at the same moment.
+#[cfg(unix)]
+const REMOVE_AFTER_US: &str =
+    r#"PATH="/usr/bin:/bin:$USERS_PATH"; read -r _; sleep 1; rm -rf -- "$WATCHED""#;
 
-fn folders() -> MutexGuard<'static, Vec<TempDir>> {
+struct Folder {
+    on_disk: TempDir,
+    #[cfg(unix)]
+    _watcher: Option<Watcher>,
+}
+
+static FOLDERS: Mutex<Vec<Folder>> = Mutex::new(Vec::new());
+
+fn folders() -> MutexGuard<'static, Vec<Folder>> {
     FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -22,9 +36,9 @@ pub fn remove_all(last: impl FnOnce()) {
     last();
 }
 
-fn remove(folder: TempDir) {
+fn remove(folder: Folder) {
     // A helper may still be writing for a moment. Dropping the folder tries again.
-    if std::fs::remove_dir_all(folder.path()).is_err() {
+    if std::fs::remove_dir_all(folder.on_disk.path()).is_err() {
         std::thread::sleep(WAIT_FOR_WRITERS);
     }
 }
@@ -40,7 +54,11 @@ impl ScratchFolder {
             .tempdir()
             .at(&std::env::temp_dir())?;
         let path = folder.path().to_owned();
-        folders.push(folder);
+        folders.push(Folder {
+            on_disk: folder,
+            #[cfg(unix)]
+            _watcher: Watcher::start(REMOVE_AFTER_US, &path),
+        });
         Ok(Self(path))
     }
 
@@ -52,7 +70,7 @@ impl ScratchFolder {
 impl Drop for ScratchFolder {
     fn drop(&mut self) {
         folders()
-            .extract_if(.., |folder| folder.path() == self.0)
+            .extract_if(.., |folder| folder.on_disk.path() == self.0)
             .for_each(remove);
     }
 }
