@@ -31,6 +31,12 @@ impl Pair<'_> {
         measure(self.trial(arm), endpoint)
     }
 
+    /// `None` if the trial ended in an error, or did not record the endpoint.
+    fn known(&self, arm: &str, endpoint: Endpoint) -> Option<Measured> {
+        let has_result = !self.trial(arm).outcome.is_error();
+        self.measure(arm, endpoint).filter(|_| has_result)
+    }
+
     fn measure_both(&self, comparison: &Comparison) -> Option<BothArms> {
         let [a, b] = &comparison.arms;
         Some(BothArms {
@@ -50,6 +56,7 @@ impl Pair<'_> {
 struct Stratum<'a> {
     /// In the order of the plan's tasks.
     included: Vec<Pair<'a>>,
+    excluded: Vec<Pair<'a>>,
     /// Pairs that are excluded or not yet run.
     missing: usize,
 }
@@ -63,6 +70,8 @@ pub struct Pairs<'a> {
     pub excluded: usize,
     /// Trials whose error excluded a pair.
     pub errors_by_arm: BTreeMap<String, usize>,
+    /// Those of them that resuming runs again.
+    pub false_starts: usize,
     /// Pairs that an interruption split, so that their arms did not run back to back.
     pub split: usize,
 }
@@ -105,9 +114,12 @@ impl<'a> Pairs<'a> {
             not_run: 0,
             excluded: 0,
             errors_by_arm: arm_names(frozen).map(|arm| (arm.to_owned(), 0)).collect(),
+            false_starts: 0,
             split: 0,
         };
-        let settled = episodes.all_settled(frozen.plan.incomplete_pairs.retries());
+        let retries = frozen.plan.incomplete_pairs.retries();
+        let settled = episodes.all_settled(retries);
+        pairs.false_starts = settled.len() - episodes.all_final(retries).len();
         for task in &frozen.tasks {
             for repeat in 0..repeats {
                 let pair = Pair {
@@ -136,6 +148,7 @@ impl<'a> Pairs<'a> {
         } else if has_error {
             self.excluded += 1;
             stratum.missing += 1;
+            stratum.excluded.push(pair);
         } else {
             self.split += usize::from(pair.is_split());
             stratum.included.push(pair);
@@ -242,6 +255,85 @@ impl<'a> Pairs<'a> {
     pub fn contrast(&self, comparison: &Comparison) -> Contrast {
         Contrast::of(comparison, &self.amounts(comparison))
     }
+
+    /// The amounts if every unknown trial had gone against arm B, and if every one had gone for it.
+    /// There are none if no trial is unknown.
+    pub fn extreme_amounts(&self, comparison: &Comparison) -> Vec<PairedAmounts> {
+        let Comparison {
+            arms: [a, b],
+            stratum,
+            endpoint,
+        } = comparison;
+        let tasks = self.all_run(stratum);
+        let Some([worst, best]) = stand_ins(&tasks, &[a, b], *endpoint) else {
+            return Vec::new();
+        };
+        let filled = |(for_a, for_b)| {
+            let both = |pair: &&Pair<'_>| BothArms {
+                a: pair.known(a, *endpoint).unwrap_or(for_a),
+                b: pair.known(b, *endpoint).unwrap_or(for_b),
+            };
+            let by_task = tasks.iter().map(|pairs| pairs.iter().map(both).collect());
+            PairedAmounts::new(*endpoint, by_task.collect(), self.frozen.plan.seed)
+        };
+        [(best, worst), (worst, best)].map(filled).into()
+    }
+
+    /// As [`Self::extreme_amounts`], for one arm's level.
+    pub fn extreme_levels(&self, arm: &str, stratum: &str, endpoint: Endpoint) -> Vec<Level> {
+        let tasks = self.all_run(stratum);
+        let filled = |stand_in| {
+            let measured = |pair: &&Pair<'_>| pair.known(arm, endpoint).unwrap_or(stand_in);
+            let by_task = tasks
+                .iter()
+                .map(|pairs| pairs.iter().map(measured).collect());
+            Level::of(endpoint, &Vec::from_iter(by_task), self.frozen.plan.seed)
+        };
+        let stand_ins = stand_ins(&tasks, &[arm], endpoint);
+        stand_ins.into_iter().flatten().map(filled).collect()
+    }
+
+    /// The included and the excluded pairs of a stratum, task by task.
+    fn all_run(&self, stratum: &str) -> Vec<Vec<&Pair<'a>>> {
+        let mut by_task = BTreeMap::<&str, Vec<&Pair<'a>>>::new();
+        if let Some(stratum) = self.strata.get(stratum) {
+            for pair in stratum.included.iter().chain(&stratum.excluded) {
+                by_task.entry(pair.task).or_default().push(pair);
+            }
+        }
+        by_task.into_values().collect()
+    }
+}
+
+/// The worst and the best that an unknown trial of these arms is taken to have been: none or all of
+/// a share, or the least and the most that any trial had. `None` if every pair counts as it is.
+fn stand_ins(tasks: &[Vec<&Pair<'_>>], arms: &[&str], endpoint: Endpoint) -> Option<[Measured; 2]> {
+    let pairs = || tasks.iter().flatten();
+    let counts_as_it_is = |pair: &&Pair<'_>| {
+        pair.rows.values().all(|row| !row.trial.outcome.is_error())
+            && arms.iter().all(|arm| pair.measure(arm, endpoint).is_some())
+    };
+    if pairs().all(counts_as_it_is) {
+        return None;
+    }
+    let known =
+        pairs().flat_map(|pair| pair.rows.keys().filter_map(|arm| pair.known(arm, endpoint)));
+    let mut ends = if endpoint.is_share() {
+        let most = known
+            .map(|it| it.out_of as usize)
+            .max()
+            .unwrap_or_default()
+            .max(1);
+        [Measured::counted(0, most), Measured::counted(most, most)]
+    } else {
+        let mut known = Vec::from_iter(known.filter(|it| it.out_of > 0.0));
+        known.sort_by(|a, b| (a.amount / a.out_of).total_cmp(&(b.amount / b.out_of)));
+        [*known.first()?, *known.last()?]
+    };
+    if !endpoint.more_is_better() {
+        ends.reverse();
+    }
+    Some(ends)
 }
 
 fn arm_names(frozen: &Frozen) -> impl Iterator<Item = &str> {

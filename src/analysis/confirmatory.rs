@@ -1,5 +1,7 @@
 //! Whether a run was the registered, committed and first attempt that its verdict needs.
 
+use std::collections::BTreeSet;
+
 use optotype_base::finding::{Code, Finding, Stage};
 
 use crate::analysis::row_audit::audit_rows;
@@ -8,6 +10,7 @@ use crate::schema::evidence::{Commit, Evidence, NoCommit};
 use crate::schema::registration::PlanAttempt;
 
 const MOST_ATTEMPTS_NAMED: usize = 3;
+const MOST_FILES_NAMED: usize = 5;
 
 /// Whether the folder's design is other than the one that was registered.
 pub fn design_has_changed(run: &StoredExperiment) -> bool {
@@ -29,6 +32,10 @@ pub fn shortfalls(run: &StoredExperiment) -> Vec<Finding> {
         }];
     };
     let mut findings = shortfalls_at_start(evidence);
+    let counted = run.episodes.rows.iter().filter(|row| !row.false_start);
+    findings.extend(files_changed(
+        counted.flat_map(|row| row.changed_files.clone()),
+    ));
     if !run.episodes.is_in_ledger {
         findings.push(attempt_unlisted());
     }
@@ -48,6 +55,21 @@ pub fn shortfalls_at_start(evidence: &Evidence) -> Vec<Finding> {
         findings.push(not_first_attempt(&evidence.earlier_attempts));
     }
     findings
+}
+
+/// `None` if no file is named.
+pub fn files_changed(names: impl IntoIterator<Item = String>) -> Option<Finding> {
+    let names = Vec::from_iter(BTreeSet::from_iter(names));
+    let (named, others) = names.split_at(names.len().min(MOST_FILES_NAMED));
+    let cause = format!(
+        "tracked files that its commands could read differed from its commit ({}{})",
+        named.join(", "),
+        if others.is_empty() { "" } else { " and more" }
+    );
+    let fix = "Commit changes before the first trial, and change nothing until the last. \
+               Stop tracking any file that the commands write. \
+               Once a trial has run with a change, confirming takes new tasks.";
+    (!names.is_empty()).then(|| shortfall(Code::FilesChanged, &cause, fix))
 }
 
 pub(super) fn shortfall(code: Code, cause: &str, fix: &str) -> Finding {

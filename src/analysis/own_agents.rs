@@ -34,7 +34,7 @@ pub fn sent_by_arm(frozen: &Frozen, episodes: &Episodes) -> Vec<SentByArm> {
 impl SentByArm {
     fn of(arm: &Arm, episodes: &Episodes) -> Self {
         let rows = episodes.rows.iter();
-        let rows = rows.filter(|row| row.arm == arm.name && !row.trial.outcome.is_error());
+        let rows = rows.filter(|row| row.arm == arm.name && !row.trial.was_cut_short());
         let runs = Vec::from_iter(rows.filter_map(|row| row.trial.own_agent.as_ref()));
         let trials_seen = runs.iter().filter(|run| is_seen(run)).count();
         let images = runs.iter().flat_map(|run| run.images());
@@ -106,7 +106,7 @@ pub fn treated_alike(frozen: &Frozen, sent: &[SentByArm]) -> Option<String> {
 
 /// The first way in which a trial's calls were not its arm's.
 pub fn violation(arm: &Arm, run: &OwnAgentRun) -> Option<String> {
-    let has_image = run.calls.iter().any(|call| call.images_in_request > 0);
+    let has_image = run.sent_an_image();
     if arm.sends_no_image && has_image {
         return Some("an image was sent in the no-image arm".into());
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use optotype_base::finding::{Code, Finding};
 
 use crate::analysis::confirmatory::shortfall;
-use crate::schema::episodes::{BegunTrial, StoredExperiment, TrialRow, settling_try};
+use crate::schema::episodes::{BegunTrial, Ending, StoredExperiment, TrialRow, final_try};
 use crate::schema::trial::Outcome;
 
 const MOST_TRIALS_NAMED: usize = 3;
@@ -95,38 +95,35 @@ impl<'a> Account<'a> {
     fn cut_off(&self) -> usize {
         let begun = self.begun_with_rows();
         begun
-            .filter(|(trial, row)| trial.outcome.is_none() && row.is_none())
+            .filter(|(trial, row)| trial.ending.is_none() && row.is_none())
             .count()
     }
 
     fn lacks_a_row(&self) -> bool {
         let mut begun = self.begun_with_rows();
-        let ended_with_none = begun.any(|(trial, row)| trial.outcome.is_some() && row.is_none());
+        let ended_with_none = begun.any(|(trial, row)| trial.ending.is_some() && row.is_none());
         let has_stray_answers = self.calls_answered > self.replies() && self.cut_off() == 0;
         ended_with_none || has_stray_answers
     }
 
     fn is_repeated(&self, retries: usize) -> bool {
-        let goes_on_after_settling = |outcomes: Vec<Outcome>| {
-            let settling = settling_try(outcomes.iter().copied(), retries);
-            settling.is_some_and(|index| index + 1 < outcomes.len())
+        let goes_on_after_settling = |endings: Vec<Ending>| {
+            let settling = final_try(endings.iter().copied(), retries);
+            settling.is_some_and(|index| index + 1 < endings.len())
         };
-        let in_rows = self.rows.iter().map(|row| row.trial.outcome);
-        let in_log = self.begun.iter().filter_map(|trial| trial.outcome);
+        let in_rows = self.rows.iter().map(|row| row.ending());
+        let in_log = self.begun.iter().filter_map(|trial| trial.ending);
         goes_on_after_settling(in_rows.collect()) || goes_on_after_settling(in_log.collect())
     }
 
     fn agrees_with_logs(&self) -> bool {
         let rows_as_logged = self.begun_with_rows().filter(|(trial, row)| {
-            row.is_some_and(|row| {
-                trial
-                    .outcome
-                    .is_none_or(|logged| logged == row.trial.outcome)
-            })
+            row.is_some_and(|row| trial.ending.is_none_or(|logged| logged == row.ending()))
         });
         // A trial that is cut off, or halted by a full disk, may leave one request with no end.
         let stopped = self.begun.iter();
-        let stopped = stopped.filter(|trial| matches!(trial.outcome, None | Some(Outcome::Halted)));
+        let stopped =
+            stopped.filter(|trial| trial.ending.is_none_or(|it| it.outcome == Outcome::Halted));
         let possibly_sent = self.calls_ended..=self.calls_ended + stopped.count();
         rows_as_logged.count() == self.rows.len()
             && self.replies() <= self.calls_answered

@@ -54,9 +54,8 @@ fn violation(
         return Some(format!("{place}: {} {fix}", spoiled.message));
     }
 
-    // One that crashed may not have got as far as its first screenshot.
     if let Some(run) = &row.trial.own_agent
-        && !row.trial.outcome.is_error()
+        && !row.trial.was_cut_short()
     {
         let problem = own_agents::violation(&arm.settings, run)?;
         return Some(format!("{place}: {problem}"));

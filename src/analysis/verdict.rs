@@ -16,7 +16,7 @@ use crate::analysis::thinking;
 use crate::analysis::treatment::Treatments;
 use crate::editions::Edition;
 use crate::schema::condition::{Claim, Comparison};
-use crate::schema::episodes::{DamagedLedger, Episodes, StoredExperiment};
+use crate::schema::episodes::{DamagedLedger, Episodes, StoredExperiment, TrialRow};
 use crate::schema::evidence::Evidence;
 use crate::schema::plan::Plan;
 use crate::schema::registration::{Frozen, PlanAttempt, Stamp};
@@ -69,6 +69,9 @@ pub struct Verdict {
     pub attempts: Vec<PlanAttempt>,
     pub findings: Vec<Finding>,
     pub edition: Edition,
+    /// Trials that are still to be run could change it.
+    #[serde(skip)]
+    pub is_resumable: bool,
 }
 
 impl Verdict {
@@ -120,6 +123,7 @@ impl Verdict {
         let confirmatory = shortfalls.is_empty();
         findings.extend(shortfalls);
         findings.extend(own_agents::unverified(&sent));
+        findings.extend(tried_again(episodes));
         findings.extend(split_pairs(&pairs));
         findings.extend(thinking::dropped_by_arm(&episodes.rows));
         findings.extend(episodes.damaged_ledger.as_ref().map(unreadable_attempts));
@@ -160,6 +164,8 @@ impl Verdict {
             attempts: episodes.attempts.clone(),
             findings,
             edition: frozen.edition,
+            is_resumable: status == Standing::Unfinished
+                || (status == Standing::Inconclusive && pairs.false_starts > 0),
         }
     }
 
@@ -169,6 +175,7 @@ impl Verdict {
             status: Standing::NoVerdict,
             verdict: None,
             confirmatory: false,
+            is_resumable: false,
             tests: Vec::new(),
             gates: Vec::new(),
             decisions: Vec::new(),
@@ -243,6 +250,29 @@ fn changed_design() -> Finding {
         "The design in run.json is not the one that was registered, so there is no verdict.",
         "Restore run.json from a copy or from version control.",
     )
+}
+
+/// An unseen crash may have come after a model's answers, so a reader should know of each.
+fn tried_again(episodes: &Episodes) -> Option<Finding> {
+    let mut by_arm = BTreeMap::<&str, usize>::new();
+    for (slot, tries) in episodes.tries() {
+        let is_lost = |row: &TrialRow| row.false_start && row.trial.outcome.is_lost();
+        let mut in_turn = tries.windows(2);
+        if in_turn.any(|two| is_lost(two[0]) && two[0].start < two[1].start) {
+            *by_arm.entry(slot.arm).or_default() += 1;
+        }
+    }
+    let counts = by_arm
+        .iter()
+        .map(|(arm, trials)| format!("{trials} in arm {arm}"));
+    let message = format!(
+        "Trials that ended in an error before a model was known to have answered were run again \
+         on resuming: {}.",
+        Vec::from_iter(counts).join(", ")
+    );
+    let fix = "This matters only if those errors were the agent's own doing; \
+               trials.jsonl holds each.";
+    (!by_arm.is_empty()).then(|| Finding::note(Code::TriedAgain, Stage::Analysis, message, fix))
 }
 
 fn split_pairs(pairs: &Pairs<'_>) -> Option<Finding> {
@@ -363,6 +393,18 @@ fn failed_gate(gates: &[Judged]) -> Option<Obstacle> {
 fn open_claim(gates: &[Judged], deciding: Option<&Judged>, pairs: &Pairs<'_>) -> Option<Obstacle> {
     let mut claims = gates.iter().chain(deciding);
     let open = claims.find(|claim| claim.holds.is_none())?;
+    if !open.open_by_interval && pairs.excluded == 0 {
+        let message = format!(
+            "Some trials did not record what \"{}\" is about, and they could tip it either way.",
+            open.name
+        );
+        return Some(Obstacle::doubt(
+            Standing::Inconclusive,
+            Code::TooManyExclusions,
+            message,
+            "Have every command print its `steps` and `tokens`, or count tokens with --forward.",
+        ));
+    }
     if !open.open_by_interval {
         let why = format!("and they could tip \"{}\" either way", open.name);
         return Some(too_many_excluded(pairs, &why));
@@ -389,10 +431,16 @@ fn too_many_excluded(pairs: &Pairs<'_>, why: &str) -> Obstacle {
         "{} of {} pairs were excluded for {kinds}, {why}.",
         pairs.excluded, pairs.planned
     );
+    let fix = if pairs.false_starts > 0 {
+        "Put the errors right and run the same command again, which tries again the trials that \
+         no model answered."
+    } else {
+        "Put the errors right and run the plan into a new folder."
+    };
     Obstacle::doubt(
         Standing::Inconclusive,
         Code::TooManyExclusions,
         message,
-        "Put the errors right and run the plan into a new folder.",
+        fix,
     )
 }

@@ -134,6 +134,15 @@ impl Condition {
         self.stratum.as_deref().unwrap_or(&primary.stratum)
     }
 
+    /// Whether so many passes are within its bounds on a count and on a rate.
+    pub fn allows(&self, passes: usize, trials: usize) -> bool {
+        let rate = passes as f64 / trials as f64;
+        self.at_least.is_none_or(|least| passes >= least)
+            && self.at_most.is_none_or(|most| passes <= most)
+            && self.rate_at_least.is_none_or(|least| rate >= least)
+            && self.rate_at_most.is_none_or(|most| rate <= most)
+    }
+
     /// `None` unless its keys are exactly those of one form, and its numbers are in range.
     pub fn form(&self, primary: &Comparison) -> Option<Form<'_>> {
         let endpoint = self.endpoint.unwrap_or(primary.endpoint);

@@ -56,6 +56,12 @@ pub struct TrialRow {
     pub arm: String,
     /// Which start of the command ran it, counting from 1.
     pub start: usize,
+    /// See [`Trial::is_false_start`]. Such a trial is run again on resuming.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub false_start: bool,
+    /// Tracked files that differed from the run's commit as it began or ended.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub changed_files: BTreeSet<String>,
     #[serde(flatten)]
     pub trial: Trial,
 }
@@ -83,9 +89,7 @@ pub enum Event {
         is_command: bool,
     },
     /// Written after its row, so that a row that was deleted is not taken for a kill.
-    TrialEnded {
-        outcome: Outcome,
-    },
+    TrialEnded(Ending),
     /// The plan's ledger as it stood, and its path from the run folder.
     Attempts {
         ledger: String,
@@ -97,6 +101,14 @@ pub enum Event {
     Halt {
         reason: String,
     },
+}
+
+/// How one try at a trial ended.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    pub outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub false_start: bool,
 }
 
 /// What was run, whichever of the two commands ran it.
@@ -135,7 +147,7 @@ pub struct BegunTrial {
     pub arm: String,
     pub start: usize,
     /// `None` if it was cut off.
-    pub outcome: Option<Outcome>,
+    pub ending: Option<Ending>,
 }
 
 /// A plan's ledger with lines that are not attempts, such as a merge's conflict markers.
@@ -161,6 +173,13 @@ impl Slot<'_> {
 }
 
 impl TrialRow {
+    pub fn ending(&self) -> Ending {
+        Ending {
+            outcome: self.trial.outcome,
+            false_start: self.false_start,
+        }
+    }
+
     pub fn slot(&self) -> Slot<'_> {
         Slot {
             task: &self.task,
@@ -190,26 +209,51 @@ impl Episodes {
         tries
     }
 
-    /// Every trial that counts.
+    /// Every trial that counts, as the run stands.
     pub fn all_settled(&self, retries: usize) -> HashMap<Slot<'_>, &TrialRow> {
-        let settled = self.tries().into_iter().filter_map(|(slot, tries)| {
-            let outcomes = tries.iter().map(|row| row.trial.outcome);
-            Some((slot, tries[settling_try(outcomes, retries)?]))
-        });
+        let tries = self.tries().into_iter();
+        let settled = tries.filter_map(|(slot, tries)| Some((slot, settled_try(&tries, retries)?)));
         settled.collect()
+    }
+
+    /// Every trial that resuming will not run.
+    pub fn all_final(&self, retries: usize) -> HashMap<Slot<'_>, &TrialRow> {
+        let finals = self.tries().into_iter().filter_map(|(slot, tries)| {
+            let endings = tries.iter().map(|row| row.ending());
+            Some((slot, tries[final_try(endings, retries)?]))
+        });
+        finals.collect()
+    }
+
+    /// Nothing can have been learned from the run so far.
+    pub fn has_only_false_starts(&self) -> bool {
+        let mut endings = self.begun.iter().map(|trial| trial.ending);
+        self.rows.iter().all(|row| row.false_start)
+            && endings.all(|ending| ending.is_some_and(|ending| ending.false_start))
     }
 }
 
-/// Which of the tries at one slot counts: its first result, or its last error once `retries` are
-/// used up.
-pub fn settling_try(tries: impl IntoIterator<Item = Outcome>, retries: usize) -> Option<usize> {
+/// Which of the tries at one slot counts for good: its first result, or its last error once
+/// `retries` are used up. A false start uses up none.
+pub fn final_try(tries: impl IntoIterator<Item = Ending>, retries: usize) -> Option<usize> {
     let (_, (index, _)) = tries
         .into_iter()
         .enumerate()
-        .filter(|&(_, outcome)| outcome != Outcome::Halted)
+        .filter(|(_, ending)| ending.outcome != Outcome::Halted && !ending.false_start)
         .enumerate()
-        .find(|&(earlier, (_, outcome))| !outcome.is_error() || earlier >= retries)?;
+        .find(|&(earlier, (_, ending))| !ending.outcome.is_error() || earlier >= retries)?;
     Some(index)
+}
+
+/// The final try. Failing that, false starts count as errors until the run is resumed.
+pub fn settled_try<'a>(tries: &[&'a TrialRow], retries: usize) -> Option<&'a TrialRow> {
+    match final_try(tries.iter().map(|row| row.ending()), retries) {
+        Some(index) => Some(tries[index]),
+        None => {
+            let lost = tries.iter().filter(|row| row.trial.outcome.is_lost());
+            lost.skip(retries).last().copied()
+        }
+    }
 }
 
 /// An experiment's folder, with all that its rows are checked against.

@@ -12,6 +12,9 @@ pub struct OwnAgentRun {
     /// This and `tokens` are as the agent stated them.
     pub steps: Option<u64>,
     pub tokens: Option<u64>,
+    /// Its last line had a `passed` or an `answer`, however it then ended.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub printed_result: bool,
     /// Those that went through `--forward`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<ForwardedCall>,
@@ -55,6 +58,21 @@ impl ForwardedImage {
 }
 
 impl OwnAgentRun {
+    /// It was seen to make calls, and the API answered none.
+    pub fn was_only_turned_away(&self) -> bool {
+        !self.calls.is_empty() && !self.calls.iter().any(ForwardedCall::was_answered)
+    }
+
+    /// By its calls if they were seen, and otherwise by its own word.
+    pub fn was_answered(&self) -> bool {
+        let has_worked = self.printed_result || self.steps.max(self.tokens) > Some(0);
+        (has_worked || !self.calls.is_empty()) && !self.was_only_turned_away()
+    }
+
+    pub fn sent_an_image(&self) -> bool {
+        self.calls.iter().any(|call| call.images_in_request > 0)
+    }
+
     /// Those of the role that was sent the most, or the first such. An agent's judge or planner may
     /// be sent its screenshots in another size.
     pub fn images(&self) -> impl Iterator<Item = &ForwardedImage> {

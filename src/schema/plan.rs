@@ -257,7 +257,7 @@ impl Plan {
         Ok(arm)
     }
 
-    fn claims(&self) -> impl Iterator<Item = &Claim> {
+    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
         self.gate
             .iter()
             .chain(&self.decision)

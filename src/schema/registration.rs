@@ -55,6 +55,20 @@ impl Frozen {
         }
     }
 
+    /// Whether a trial runs a program of the user's: an agent, a server or a device's command.
+    pub fn runs_commands(&self) -> bool {
+        self.arms.iter().map(|arm| &arm.settings).any(|arm| {
+            let device = &arm.device;
+            let commands = [
+                &arm.command,
+                &device.setup,
+                &device.open,
+                &device.screenshot,
+            ];
+            device.mcp.is_some() || commands.iter().any(|command| command.is_some())
+        })
+    }
+
     pub fn strata(&self) -> BTreeSet<&str> {
         self.tasks.iter().map(|task| &*task.stratum).collect()
     }
@@ -218,6 +232,9 @@ pub struct PlanAttempt {
     /// See [`Frozen::subject`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
+    /// No model answered in it, so it is no attempt at the plan.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub false_start: bool,
 }
 
 /// One line for each attempt, in the order in which they started.

@@ -28,7 +28,7 @@ keywords! {
         EndedEarly = "ended_early",
         TransportError = "transport_error",
         DeviceError = "device_error",
-        /// The user's own agent crashed, ran out of time or gave no readable result.
+        /// The user's own agent crashed, or gave no readable result.
         AgentError = "agent_error",
         /// The whole run stopped, for a budget, a key or a quota. Resuming runs the trial again.
         Halted = "halted",
@@ -245,6 +245,25 @@ impl Trial {
 
     pub fn passed(&self) -> bool {
         self.outcome == Outcome::Passed
+    }
+
+    /// It ended in an error, and no model is known to have answered in it.
+    pub fn is_false_start(&self) -> bool {
+        let was_answered = match &self.own_agent {
+            Some(run) => run.was_answered(),
+            None => self.replies().next().is_some(),
+        };
+        self.outcome.is_error() && !was_answered
+    }
+
+    /// The user's own agent may have stopped short of its first screenshot, by a crash or by the
+    /// clock. Its calls then say nothing of its treatment.
+    pub fn was_cut_short(&self) -> bool {
+        let sent_an_image = self
+            .own_agent
+            .as_ref()
+            .is_some_and(OwnAgentRun::sent_an_image);
+        self.outcome.is_error() || (self.outcome == Outcome::TimeLimit && !sent_an_image)
     }
 
     pub fn seconds(&self) -> f64 {

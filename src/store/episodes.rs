@@ -70,7 +70,12 @@ pub fn load_episodes(folder: &RunFolder) -> Result<Episodes> {
                 episodes.halt = None;
             }
             Event::Evidence(evidence) => {
-                episodes.evidence.get_or_insert(evidence);
+                // After a false start it is gathered afresh.
+                let mut endings = episodes.begun.iter().map(|trial| trial.ending);
+                let is_afresh = endings.all(|ending| ending.is_some_and(|it| it.false_start));
+                if episodes.evidence.is_none() || is_afresh {
+                    episodes.evidence = Some(evidence);
+                }
             }
             Event::TrialBegan {
                 task, repeat, arm, ..
@@ -79,11 +84,11 @@ pub fn load_episodes(folder: &RunFolder) -> Result<Episodes> {
                 repeat,
                 arm,
                 start: episodes.starts,
-                outcome: None,
+                ending: None,
             }),
-            Event::TrialEnded { outcome } => {
+            Event::TrialEnded(ending) => {
                 if let Some(trial) = episodes.begun.last_mut() {
-                    trial.outcome = Some(outcome);
+                    trial.ending = Some(ending);
                 }
             }
             Event::Attempts {

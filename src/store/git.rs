@@ -74,6 +74,22 @@ impl Repository {
         Ok(added.map(str::to_owned).collect())
     }
 
+    /// The tracked files that differ from a commit, staged or not, by their paths from the root.
+    pub fn files_unlike(&self, commit: &str) -> Result<Vec<PathBuf>, GitError> {
+        let names = answer(
+            git(&self.root)
+                .args(["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff"])
+                .args([
+                    "--ignore-submodules=untracked",
+                    "--end-of-options",
+                    commit,
+                    "--",
+                ]),
+        )?;
+        let names = names.split(|&byte| byte == 0);
+        Ok(names.filter(|name| !name.is_empty()).map(path_of).collect())
+    }
+
     fn working_trees(&self) -> Result<Vec<PathBuf>, GitError> {
         let listing = answer(git(&self.root).args(["worktree", "list", "--porcelain"]))?;
         let lines = listing.split(|&byte| byte == b'\n');

@@ -5,7 +5,7 @@ use std::sync::{Mutex, mpsc};
 use serde_json::{Value, json};
 
 use crate::environment::clean_command;
-use crate::experiment::{PLAN, needs_a_large_image, with_plan};
+use crate::experiment::{needs_a_large_image, plan_for_few_tasks, with_plan};
 use crate::mock::{Answer, Mock};
 use crate::support::{Ran, Scratch, assert_lacks, assert_mentions, codes, list, wait_until};
 
@@ -65,7 +65,7 @@ fn assert_falls_short(result: &Value, reasons: &[&str]) {
 #[ignore = "needs Chromium"]
 fn a_committed_first_run_is_confirmatory_wherever_its_folder_goes() {
     let mock = Mock::start(needs_a_large_image);
-    let scratch = committed(PLAN);
+    let scratch = committed(&plan_for_few_tasks());
     let host = mock.base_url().split('/').nth(2).unwrap().to_owned();
     let address = format!("http://someone:hunter2hunter2@{host}/private/v1");
     let ran = scratch.run(&format!(
@@ -100,7 +100,7 @@ fn a_committed_first_run_is_confirmatory_wherever_its_folder_goes() {
 #[ignore = "needs Chromium"]
 fn a_run_before_the_commit_is_warned_of_and_no_later_commit_mends_it() {
     let mock = Mock::start(needs_a_large_image);
-    let scratch = registered(PLAN);
+    let scratch = registered(&plan_for_few_tasks());
     let run = run_with(&mock);
     let begun = scratch.run(&format!("{run} --max-calls 1"));
     let (before_trials, _) = begun.stderr.split_once("Trials").unwrap();
@@ -122,10 +122,10 @@ fn a_run_before_the_commit_is_warned_of_and_no_later_commit_mends_it() {
 #[ignore = "needs Chromium"]
 fn a_copy_of_the_plan_under_other_names_is_no_first_attempt() {
     let mock = Mock::start(needs_a_large_image);
-    let scratch = committed(PLAN);
+    let scratch = committed(&plan_for_few_tasks());
     assert_confirmatory(&scratch.expect(0, &run_with(&mock)));
 
-    let plan = PLAN
+    let plan = plan_for_few_tasks()
         .replace("small", "low")
         .replace("tasks.toml", "jobs.toml");
     let plan = plan
@@ -156,7 +156,7 @@ fn a_copy_of_the_plan_under_other_names_is_no_first_attempt() {
 fn deleting_rows_and_resuming_is_found_out_even_for_the_last_row() {
     let mock = Mock::start(needs_a_large_image);
     for deleted in [0, TRIALS - 1] {
-        let scratch = committed(PLAN);
+        let scratch = committed(&plan_for_few_tasks());
         scratch.expect(0, &run_with(&mock));
         let mut rows = scratch.rows("run/trials.jsonl");
         rows.remove(deleted);
@@ -184,7 +184,7 @@ fn kills_budgets_and_retries_leave_a_run_confirmatory() {
         }
         _ => needs_a_large_image(request),
     });
-    let scratch = committed(&PLAN.replace("exclude", "retry"));
+    let scratch = committed(&plan_for_few_tasks().replace("exclude", "retry"));
     let run = format!("{} --attempts 2", run_with(&mock));
     let mut child = scratch.start(&run);
     wait_until(|| mock.seen().len() == 6);
@@ -202,6 +202,17 @@ fn kills_budgets_and_retries_leave_a_run_confirmatory() {
         assert!(rows.iter().any(|row| row["outcome"] == outcome));
     }
     assert_confirmatory(&scratch.expect(0, &run));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_run_that_reached_no_model_loses_no_pair() {
+    let scratch = committed(&plan_for_few_tasks());
+    let down = Mock::start(|_| Answer::Raw(500, String::new()));
+    scratch.expect(3, &format!("{} --attempts 1", run_with(&down)));
+    let resumed = scratch.expect(0, &run_with(&Mock::start(needs_a_large_image)));
+    assert_confirmatory(&resumed);
+    assert_eq!(resumed["pairs"], TASKS);
 }
 
 fn published() -> Scratch {

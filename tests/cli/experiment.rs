@@ -21,6 +21,14 @@ gate = [{ name = "large passes", when = [{ arm = "large", rate_at_least = 0.6 }]
 decision = [{ name = "larger wins", when = [{ better = "large", than = "small" }] }]
 "#;
 
+/// [`PLAN`] with a rule that even one task can meet, so that it can be registered.
+pub fn plan_for_few_tasks() -> String {
+    PLAN.replace(
+        r#"better = "large", than = "small""#,
+        r#"arm = "small", at_most = 0"#,
+    )
+}
+
 fn task_with_a_secret(id: usize) -> String {
     format!(
         "[[task]]\n\
@@ -69,11 +77,12 @@ fn power_is_exact() {
 
 #[test]
 fn a_registration_ignores_comments_and_names_every_real_change() {
-    let scratch = with_plan(PLAN, 5);
+    let scratch = with_plan(PLAN, 6);
     let register = "experiment register plan.toml";
     let first = scratch.expect(0, register);
     assert_eq!(codes(&first), ["underpowered"]);
-    assert_eq!(first["power"], 0.0);
+    // Only six wins of six would do.
+    assert_near(&first["power"], 0.56_f64.powi(6) + 0.06_f64.powi(6), 1e-9);
 
     let saved_on_windows = PLAN.replace('\n', "\r\n");
     scratch.write(
@@ -123,6 +132,78 @@ fn a_plan_that_cannot_mean_anything_is_refused() {
         let scratch = with_plan(PLAN, 2);
         scratch.edit("plan.toml", from, to);
         scratch.refuses("experiment register plan.toml", naming);
+    }
+}
+
+#[test]
+fn a_rule_that_no_result_could_meet_is_refused_and_its_neighbour_is_not() {
+    let better = r#"better = "large", than = "small""#;
+    let and = |other: &str| format!("{better} }}, {{ {other}");
+    for (tasks, rule, refusal) in [
+        (5, better, Some("p = 0.0625")),
+        (6, better, None),
+        // Holm doubles the 1/32 of six wins.
+        (
+            6,
+            &and("better = 'large', than = 'small', endpoint = 'steps'"),
+            Some("p = 0.0625"),
+        ),
+        (
+            9,
+            &and("better = 'small', than = 'large'"),
+            Some("each be better"),
+        ),
+        (
+            9,
+            &and("arm = 'large', at_most = 5"),
+            Some("at most 5 of the tasks"),
+        ),
+        (9, &and("arm = 'large', at_most = 6"), None),
+        (
+            9,
+            &and("better = 'large', than = 'small', endpoint = 'steps', by_at_least = 1"),
+            Some("all of it"),
+        ),
+        (4, "arm = 'small', at_least = 5", Some("0 to 4")),
+        (4, "arm = 'small', at_least = 4", None),
+        (
+            4,
+            "arm = 'small', at_least = 3, of_first = 2",
+            Some("0 to 2"),
+        ),
+        (
+            4,
+            "arm = 'small', rate_at_least = 0.3, rate_at_most = 0.4",
+            Some("0 to 4"),
+        ),
+        (
+            4,
+            "arm = 'small', at_least = 3 }, { arm = 'small', at_most = 2",
+            Some("0 to 4"),
+        ),
+        // Wilson's interval for 10 of 10 starts at 0.722.
+        (10, "arm = 'small', above = 0.73", Some("narrow enough")),
+        (10, "arm = 'small', above = 0.72", None),
+        (
+            10,
+            "arm = 'small', endpoint = 'steps', above = 5, below = 3",
+            Some("no level"),
+        ),
+        (
+            10,
+            "same = ['small', 'large'], within = 0.03",
+            Some("narrow enough"),
+        ),
+        (10, "same = ['small', 'large'], within = 0.3", None),
+    ] {
+        let scratch = with_plan(&PLAN.replace(better, rule), tasks);
+        let register = "experiment register plan.toml";
+        match refusal {
+            Some(naming) => scratch.refuses(register, naming),
+            None => drop(scratch.expect(0, register)),
+        }
+        let is_registered = scratch.path("plan.registration.json").exists();
+        assert_eq!(is_registered, refusal.is_none(), "{rule}");
     }
 }
 

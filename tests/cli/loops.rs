@@ -93,8 +93,7 @@ fn assert_steps_are_replayed(scratch: &Scratch, mock: &Mock) {
 fn a_loop_experiment_is_judged_compared_counted_and_replayed() {
     let scratch = r3_against_the_notice(6);
     let mock = Mock::start(creature_of_habit);
-    let registered = scratch.expect(0, "experiment register plan.toml");
-    assert_eq!(codes(&registered), ["underpowered"]);
+    scratch.refuses("experiment register plan.toml", "no result could meet");
 
     let run = format!(
         "experiment run plan.toml --out policies {}",

@@ -1,5 +1,8 @@
 //! Arms that are commands.
 
+mod changed_files;
+mod lost_trials;
+
 use serde_json::{Value, json};
 
 use crate::confirmatory::{commit, git};
@@ -9,11 +12,23 @@ use crate::tools::python;
 
 const RUN: &str = "experiment run study/plan.toml --out run";
 
-/// Six tasks with an id and an instruction, and two arms that run `agent.sh`.
 fn study(agent: &str) -> Scratch {
+    study_of(6, agent)
+}
+
+fn committed_study(tasks: usize, agent: &str) -> Scratch {
+    let scratch = study_of(tasks, agent);
+    git(&scratch, "init");
+    scratch.expect(0, "experiment register study/plan.toml");
+    commit(&scratch);
+    scratch
+}
+
+/// Tasks with an id and an instruction, and two arms that run `agent.sh`.
+fn study_of(tasks: usize, agent: &str) -> Scratch {
     let scratch = Scratch::new();
     let task = |number| format!("[[task]]\nid = 't{number}'\ninstruction = 'Do $(it); {{edge}}'\n");
-    scratch.write("study/tasks.toml", String::from_iter((1..=6).map(task)));
+    scratch.write("study/tasks.toml", String::from_iter((1..=tasks).map(task)));
     scratch.write("study/agent.sh", agent);
     scratch.write(
         "study/plan.toml",
@@ -82,17 +97,16 @@ fn commands_are_registered_alternated_resumed_and_judged() {
 }
 
 #[test]
-fn a_crash_a_time_out_or_an_unreadable_line_is_an_error_and_no_failure() {
+fn a_crash_or_an_unreadable_line_is_an_error_and_no_failure() {
     let scratch = study(
         r#"case "$1 $2" in
              "t1 512") echo '{"passed": true}'; echo Broken. >&2; exit 1 ;;
-             "t2 512") sleep 600 ;;
+             "t2 512") kill -9 $$ ;;
              "t3 512") echo '{"passed": true}'; echo Bye. ;;
              "t4 512") echo '{"answer": "42"}' ;;
              *) echo '{"passed": false}' ;;
            esac"#,
     );
-    scratch.edit("study/plan.toml", "max_seconds = 60", "max_seconds = 3");
     let verdict = scratch.run(RUN).json;
     let error = "agent_error";
     assert_eq!(
@@ -101,7 +115,7 @@ fn a_crash_a_time_out_or_an_unreadable_line_is_an_error_and_no_failure() {
     );
     assert_eq!(verdict["exclusions_by_arm"], json!({"A": 4, "B": 0}));
     assert_eq!(verdict["arms"][0]["mean_steps"], Value::Null);
-    for cause in ["stderr ends: Broken.", "in 3 s", "Bye.", "no `passed`"] {
+    for cause in ["stderr ends: Broken.", "SIGKILL", "Bye.", "no `passed`"] {
         assert_mentions(scratch.read("run/trials.jsonl"), cause);
     }
 }

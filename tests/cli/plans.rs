@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::environment::clean_command;
-use crate::experiment::{PLAN, needs_a_large_image, with_plan};
+use crate::experiment::{PLAN, needs_a_large_image, plan_for_few_tasks, with_plan};
 use crate::mock::Mock;
 use crate::scripted::{between, say};
 use crate::support::{
@@ -140,7 +140,7 @@ fn a_plan_with_no_decision_is_refused_with_one_that_works_for_its_arms() {
         ("decision = [{ name = 'x', when = [] }]", "\"large\""),
     ] {
         let undecided = undecided.replace("\"large\"", large);
-        let scratch = with_plan(&format!("{undecided}{empty}"), 2);
+        let scratch = with_plan(&format!("{undecided}{empty}"), 6);
         let error = error_of(&scratch, REGISTER);
         assert_mentions(&error, "no decision rule");
         assert_eq!(error.contains("delete the empty"), !empty.is_empty());
@@ -216,7 +216,7 @@ fn a_common_slip_is_told_its_fix() {
 
 #[test]
 fn register_lists_what_it_fills_in_and_nothing_that_was_given() {
-    let scratch = with_plan(&format!("Alpha = 0.05\n{PLAN}"), 2);
+    let scratch = with_plan(&format!("Alpha = 0.05\n{PLAN}"), 6);
     let own = "800, quality = 70 }, policy = ['notice'], noise = 'popup'";
     scratch.edit("plan.toml", "800 }", own);
     let defaults = scratch.expect(0, REGISTER)["defaults"].clone();
@@ -293,7 +293,10 @@ fn a_dry_run_prices_each_arms_images_and_replies() {
 #[test]
 fn a_dry_run_gives_a_range_for_trials_of_several_steps_and_holds_it_to_the_budget() {
     let scratch = with_plan(
-        &format!("repeats = 2\nloop = {{ max_steps = 5 }}\n{PLAN}"),
+        &format!(
+            "repeats = 2\nloop = {{ max_steps = 5 }}\n{}",
+            plan_for_few_tasks()
+        ),
         3,
     );
     scratch.expect(0, REGISTER);
@@ -313,7 +316,7 @@ fn a_dry_run_gives_a_range_for_trials_of_several_steps_and_holds_it_to_the_budge
 #[test]
 #[ignore = "needs Chromium"]
 fn a_dry_run_counts_only_what_is_left_and_takes_its_time_from_what_is_done() {
-    let scratch = with_plan(PLAN, 3);
+    let scratch = with_plan(&plan_for_few_tasks(), 3);
     let mock = Mock::start(needs_a_large_image);
     let run = format!("experiment run plan.toml {}", mock.base_url());
     scratch.expect(0, REGISTER);

@@ -69,6 +69,13 @@ fn an_edited_mapping_is_refused_under_a_released_registration_with_any_model() {
 fn an_edited_mapping_is_refused_under_a_new_registration_with_any_model() {
     let scratch = format_1();
     std::fs::remove_file(scratch.path("loop-plan.registration.json")).unwrap();
+    // The fixture has too few tasks for its rule.
+    let plan = scratch.read("loop-plan.toml");
+    let (start, _) = plan.split_once("when =").unwrap();
+    scratch.write(
+        "loop-plan.toml",
+        format!("{start}when = [{{ arm = 'served', at_least = 1 }}]"),
+    );
     scratch.expect(0, "experiment register loop-plan.toml");
     scratch.edit("mapping.toml", "press", "push");
     assert_every_command_refuses_the_mapping(&scratch);

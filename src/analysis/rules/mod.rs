@@ -1,11 +1,15 @@
 //! Whether a plan's claims hold: yes, no, or not decided by the data.
 
+mod attainable;
 #[cfg(test)]
 mod tests;
+mod tipping;
 
 use optotype_stats::{Estimate, is_significant, stated_p};
 use serde::Serialize;
 
+pub use self::attainable::unattainable_rule;
+use self::tipping::could_tip;
 use crate::analysis::arms::Pairs;
 use crate::analysis::contrast::{Contrast, Level, PairedAmounts};
 use crate::analysis::wording::{Unit, written_estimate};
@@ -99,18 +103,28 @@ fn rule_on(condition: &Condition, plan: &Plan, pairs: &Pairs<'_>, tests: &[Contr
     let Some(form) = condition.form(&primary) else {
         return Ruling::by_count(None, "this release cannot read the condition".into());
     };
-    match form {
+    let ruling = match &form {
         Form::Count(arm) => counted(condition, pairs, arm, stratum),
-        Form::Better(claimed) => better(&claimed, tests, plan.alpha),
-        Form::BetterBy(claimed, share) => match registered(&claimed, tests) {
-            Some(test) => better_by(&in_order(&claimed, test, pairs), share, plan.alpha),
+        Form::Better(claimed) => better(claimed, tests, plan.alpha),
+        Form::BetterBy(claimed, share) => match registered(claimed, tests) {
+            Some(test) => better_by(&in_order(claimed, test, pairs), *share, plan.alpha),
             None => Ruling::by_count(None, "no pairs".into()),
         },
-        Form::Same(claimed, margin) => same(&claimed, &pairs.amounts(&claimed), margin),
+        Form::Same(claimed, margin) => same(claimed, &pairs.amounts(claimed), *margin),
         Form::Level(arm, endpoint, bounds) => {
-            let level = pairs.level(arm, stratum, endpoint);
-            level_within(&level, arm, endpoint, bounds)
+            let level = pairs.level(arm, stratum, *endpoint);
+            level_within(&level, arm, *endpoint, *bounds)
         }
+    };
+    match ruling.holds {
+        Some(holds) if could_tip(&form, holds, stratum, pairs, tests, plan.alpha) => {
+            let evidence = format!(
+                "{}, but trials with no result could tip it",
+                ruling.evidence
+            );
+            Ruling::by_count(None, evidence)
+        }
+        _ => ruling,
     }
 }
 
@@ -222,32 +236,13 @@ fn better(claimed: &Comparison, tests: &[Contrast], alpha: f64) -> Ruling {
 fn counted(condition: &Condition, pairs: &Pairs<'_>, arm: &str, stratum: &str) -> Ruling {
     let count = pairs.count(arm, stratum, condition.of_first);
     let missing = count.planned - count.included;
-    let at_worst = count.passed;
-    let at_best = count.passed + missing;
-    let planned = count.planned as f64;
-    let worst_rate = at_worst as f64 / planned;
-    let best_rate = at_best as f64 / planned;
-    let mut bounds_met = Vec::new();
-    if let Some(least) = condition.at_least {
-        bounds_met.push(settled(at_worst >= least, at_best >= least));
-    }
-    if let Some(most) = condition.at_most {
-        bounds_met.push(settled(at_worst <= most, at_best <= most));
-    }
-    if let Some(least) = condition.rate_at_least {
-        bounds_met.push(settled(worst_rate >= least, best_rate >= least));
-    }
-    if let Some(most) = condition.rate_at_most {
-        bounds_met.push(settled(worst_rate <= most, best_rate <= most));
-    }
+    // It is settled only if it would stand however the missing pairs had come out.
+    let mut possible = count.passed..=count.passed + missing;
+    let as_it_is = condition.allows(count.passed, count.planned);
+    let is_settled = possible.all(|passes| condition.allows(passes, count.planned) == as_it_is);
     let mut evidence = format!("{arm} passed {}/{} {stratum}", count.passed, count.included);
     if let Some(tasks) = condition.of_first {
         evidence += &format!(" of the first {tasks} tasks");
     }
-    Ruling::by_count(all_of(&bounds_met), evidence)
-}
-
-/// A count or a rate is settled only if it would stand however the missing pairs had come out.
-fn settled(if_all_failed: bool, if_all_passed: bool) -> Option<bool> {
-    (if_all_failed == if_all_passed).then_some(if_all_failed)
+    Ruling::by_count(is_settled.then_some(as_it_is), evidence)
 }

@@ -2,6 +2,7 @@
 
 mod devices;
 mod recording;
+mod watch;
 
 use std::collections::BTreeMap;
 
@@ -12,6 +13,7 @@ use optotype_image::Encoded;
 
 use self::devices::Devices;
 use self::recording::{ErrorsInARow, Recorder};
+pub use self::watch::FileWatch;
 use super::connector::Connector;
 use super::own_agent::{CommandRules, OwnAgent};
 use super::progress::{Progress, note, warn_of_the_mouse};
@@ -24,7 +26,7 @@ use crate::model::{Caller, Model};
 use crate::schema::arm::{Arm, LoopRules};
 use crate::schema::cost::{Limits, Prices};
 use crate::schema::device::{Capture, DeviceSpec};
-use crate::schema::episodes::{Episodes, Event, Slot, TrialRow, settling_try};
+use crate::schema::episodes::{Episodes, Event, Slot, TrialRow, final_try, settled_try};
 use crate::schema::model::ModelSpec;
 use crate::schema::provider::{ProviderRules, Rule};
 use crate::schema::reply::Attempt;
@@ -77,6 +79,8 @@ pub struct TrialRunner<'a> {
     limits: Limits,
     attempts: u32,
     tasks_are_checked: bool,
+    /// If set, each row notes the files that had changed.
+    pub watch: Option<FileWatch>,
 }
 
 struct ConnectedArm {
@@ -154,6 +158,7 @@ impl<'a> TrialRunner<'a> {
             limits: calls.limits,
             attempts: calls.attempts,
             tasks_are_checked: false,
+            watch: None,
         })
     }
 
@@ -217,7 +222,7 @@ impl<'a> TrialRunner<'a> {
 
     /// The tasks that have a trial still to run.
     fn open_tasks<'t>(&self, agenda: &Agenda<'t>, episodes: &Episodes) -> Vec<&'t Task> {
-        let settled = episodes.all_settled(agenda.retries);
+        let settled = episodes.all_final(agenda.retries);
         let mut open = BTreeMap::new();
         for trial in &agenda.trials {
             let task = &agenda.tasks[trial.task];
@@ -229,7 +234,19 @@ impl<'a> TrialRunner<'a> {
         open.into_values().collect()
     }
 
-    /// Runs the trials that are not settled. A reason for stopping early is recorded, not returned.
+    /// As scheduled, but pairs that only wait to be tried again come after those never finished.
+    fn in_order(&self, agenda: &Agenda<'_>, episodes: &Episodes) -> Vec<ScheduledTrial> {
+        let settled = episodes.all_settled(agenda.retries);
+        let mut trials = agenda.trials.clone();
+        trials.sort_by_cached_key(|trial| {
+            let task = &agenda.tasks[trial.task];
+            let mut arms = self.arms.iter();
+            arms.all(|each| settled.contains_key(&slot_of(task, trial.repeat, &each.arm)))
+        });
+        trials
+    }
+
+    /// Runs the trials that are not final. A reason for stopping early is recorded, not returned.
     pub fn run(mut self, folder: &RunFolder, agenda: &Agenda<'_>) -> Result<()> {
         if !self.tasks_are_checked {
             self.check_tasks(&self.open_tasks(agenda, &load_episodes(folder)?))?;
@@ -300,16 +317,18 @@ impl<'a> TrialRunner<'a> {
             start: episodes.starts,
             trials: &trials,
             events,
+            watch: self.watch.as_ref(),
         };
         let mut errors = ErrorsInARow::default();
-        for scheduled in &agenda.trials {
+        for scheduled in self.in_order(agenda, &episodes) {
             let task = &agenda.tasks[scheduled.task];
             let arm = &self.arms[scheduled.arm].arm;
             let repeat = scheduled.repeat;
             let slot = slot_of(task, repeat, arm);
-            let earlier = earlier_tries.get(&slot).into_iter().flatten();
-            let mut outcomes: Vec<Outcome> = earlier.map(|row| row.trial.outcome).collect();
-            while settling_try(outcomes.iter().copied(), agenda.retries).is_none() {
+            let earlier = earlier_tries.get(&slot).map_or(&[][..], Vec::as_slice);
+            let is_tried_again = settled_try(earlier, agenda.retries).is_some();
+            let mut latest = Vec::new();
+            while is_due(earlier, &latest, agenda.retries) {
                 let (row, halted) = match &players[scheduled.arm] {
                     Player::Command(agent) => {
                         if let Err(reason) = budget.count_call() {
@@ -339,7 +358,10 @@ impl<'a> TrialRunner<'a> {
                         (row, caller.halted().map(str::to_owned))
                     }
                 };
-                errors.count(&row);
+                // Tasks that always end in an error must not keep a resumed run from the rest.
+                if !is_tried_again {
+                    errors.count(&row);
+                }
 
                 let reason = halted
                     .or_else(|| errors.reason_to_give_up(&row))
@@ -347,14 +369,25 @@ impl<'a> TrialRunner<'a> {
                 if reason.is_some() {
                     return Ok(reason);
                 }
-                outcomes.push(row.trial.outcome);
-                if errors.of_devices > 0 || arm.device.fresh_server == Some(true) {
+                let is_broken = row.trial.outcome == Outcome::DeviceError;
+                if is_broken || arm.device.is_fresh_for_each_trial() {
                     self.devices.stop();
                 }
+                latest.push(row);
             }
             progress.advance();
         }
         Ok(None)
+    }
+}
+
+/// Whether a trial is to be run, given its tries in earlier starts and in this one.
+fn is_due(earlier: &[&TrialRow], latest: &[TrialRow], retries: usize) -> bool {
+    let tries = Vec::from_iter(earlier.iter().copied().chain(latest));
+    if latest.is_empty() {
+        final_try(tries.iter().map(|row| row.ending()), retries).is_none()
+    } else {
+        settled_try(&tries, retries).is_none()
     }
 }
 

@@ -1,7 +1,10 @@
 //! Writes each trial down, and notices when they keep ending in errors.
 
+use std::collections::BTreeSet;
+
 use optotype_base::error::Result;
 
+use super::FileWatch;
 use crate::schema::episodes::{Event, Slot, TrialRow};
 use crate::schema::trial::{Outcome, Trial};
 use crate::store::Journal;
@@ -16,6 +19,7 @@ pub struct Recorder<'a> {
     pub start: usize,
     pub trials: &'a Journal,
     pub events: &'a Journal,
+    pub watch: Option<&'a FileWatch>,
 }
 
 impl Recorder<'_> {
@@ -31,24 +35,28 @@ impl Recorder<'_> {
             arm: slot.arm.to_owned(),
             is_command,
         })?;
+        let changed_files = || self.watch.into_iter().flat_map(FileWatch::changed_files);
+        let mut changed = BTreeSet::from_iter(changed_files());
+        let trial = run()?;
+        changed.extend(changed_files());
         let row = TrialRow {
             task: slot.task.to_owned(),
             repeat: slot.repeat,
             arm: slot.arm.to_owned(),
             start: self.start,
-            trial: run()?,
+            false_start: trial.is_false_start(),
+            changed_files: changed,
+            trial,
         };
         self.trials.append(&row)?;
-        self.events.append(&Event::TrialEnded {
-            outcome: row.trial.outcome,
-        })?;
+        self.events.append(&Event::TrialEnded(row.ending()))?;
         Ok(row)
     }
 }
 
 #[derive(Default)]
 pub struct ErrorsInARow {
-    pub of_devices: usize,
+    of_devices: usize,
     of_commands: usize,
 }
 

@@ -11,8 +11,9 @@ use serde::Serialize;
 use super::estimate::{Pace, TrialShape};
 use super::run::ExperimentOptions;
 use crate::analysis::power::PlanPower;
+use crate::analysis::verdict::{Standing, Verdict};
 use crate::model::Caller;
-use crate::run::destination::{Destination, RunSetup};
+use crate::run::destination::Destination;
 use crate::run::options::CostOptions;
 use crate::run::spending::{Spent, spent};
 use crate::run::volume::{Volume, predict_image};
@@ -20,7 +21,7 @@ use crate::schema::cost::Limits;
 use crate::schema::episodes::{Episodes, ExperimentSetup, Slot, TrialRow};
 use crate::schema::model::ModelName;
 use crate::schema::registration::Frozen;
-use crate::store::load_episodes;
+use crate::store::{load_episodes, load_experiment};
 
 keywords! {
     /// Whether the run's limits on calls and dollars let it finish.
@@ -130,7 +131,7 @@ impl SoFar {
             folder: Some(folder.path.to_string_lossy().into_owned()),
             episodes: load_episodes(&folder)?,
             spent: spent(&folder)?,
-            has_ended: setup.is_finished(&folder)?,
+            has_ended: Verdict::of(&load_experiment(&folder)?).status == Standing::NoVerdict,
         })
     }
 }
@@ -139,7 +140,7 @@ impl DryRun {
     fn of(setup: &ExperimentSetup, so_far: &SoFar, cost: &CostOptions) -> Result<Self> {
         let frozen = &setup.frozen;
         let plan = &frozen.plan;
-        let settled = so_far.episodes.all_settled(plan.incomplete_pairs.retries());
+        let settled = so_far.episodes.all_final(plan.incomplete_pairs.retries());
         let workload = Workload {
             frozen,
             cost,

@@ -129,7 +129,9 @@ impl Records {
         lines.retain(|line| {
             line.subject.as_ref() == Some(&subject) || plan_hashes.contains(&line.plan_hash)
         });
-        Ok(last_line_of_each(lines))
+        let mut attempts = last_line_of_each(lines);
+        attempts.retain(|attempt| !attempt.false_start);
+        Ok(attempts)
     }
 }
 

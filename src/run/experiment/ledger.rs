@@ -6,30 +6,33 @@ use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{folder_of, sha256};
 use optotype_base::format::ATTEMPTS_FILE;
 
+use crate::analysis::verdict::Verdict;
 use crate::run::progress::note;
-use crate::schema::episodes::{Event, ExperimentSetup};
+use crate::schema::episodes::{Event, ExperimentSetup, StoredExperiment};
 use crate::schema::registration::PlanAttempt;
 use crate::store::registration::{append_to_ledger, ledger_path, read_ledger};
 use crate::store::{EVENTS, RunFolder};
 
-/// Notes this run in the ledger beside the plan, and the ledger in this run.
+/// Notes this run in the ledger beside the plan, and the ledger in this run. `ended` is `None` as
+/// it starts.
 pub fn log_attempt(
     plan_file: &Path,
     folder: &RunFolder,
     setup: &ExperimentSetup,
-    outcome: Option<String>,
+    ended: Option<&StoredExperiment>,
 ) -> Result<()> {
     let run_path = folder.path.canonicalize().at(&folder.path)?;
     let run_name = run_path.file_name().unwrap_or_default();
     let attempt = PlanAttempt {
         format: ATTEMPTS_FILE.version(),
-        id: format!("{:.12}", sha256(run_path.as_os_str().as_encoded_bytes())),
+        id: attempt_id(folder)?,
         started: folder.created().into(),
         run: run_name.to_string_lossy().into_owned(),
         plan_hash: setup.plan_hash(),
         model: setup.frozen.plan.model.name.clone(),
         exploratory: setup.is_exploratory(),
-        outcome,
+        outcome: ended.map(|run| Verdict::of(run).outcome()),
+        false_start: ended.is_some_and(|run| run.episodes.has_only_false_starts()),
         plan: Some(setup.plan.clone()),
         subject: Some(setup.frozen.subject()),
     };
@@ -51,6 +54,15 @@ pub fn log_attempt(
         known,
         unlisted: listed.is_err(),
     })
+}
+
+/// What the ledger knows a run by, together with when it started.
+pub fn attempt_id(folder: &RunFolder) -> Result<String> {
+    let path = folder.path.canonicalize().at(&folder.path)?;
+    Ok(format!(
+        "{:.12}",
+        sha256(path.as_os_str().as_encoded_bytes())
+    ))
 }
 
 /// Both paths are canonical.

@@ -6,6 +6,7 @@ use optotype_base::error::{Result, reject};
 
 use super::defaults::{FilledTable, filled_defaults};
 use crate::analysis::power::PlanPower;
+use crate::analysis::rules::unattainable_rule;
 use crate::editions::Edition;
 use crate::run::plan::{PlanChoice, RegistrationPlace};
 use crate::run::progress::note;
@@ -83,6 +84,12 @@ fn write_new(
             place.path.display(),
             outdated.changes(frozen)?.join("; ")
         );
+    }
+    // A replication has to keep the rules of its original.
+    if replicates.is_none()
+        && let Some((rule, cause)) = unattainable_rule(frozen)
+    {
+        reject!("no result could meet the rule `{rule}`: {cause}");
     }
     let registration = Registration::new(frozen, replicates, outdated);
     write_registration(&place.path, &registration)?;

@@ -7,11 +7,13 @@ use optotype_base::error::{Result, reject};
 use optotype_base::finding::Finding;
 
 use super::evidence;
-use super::ledger::log_attempt;
+use super::ledger::{attempt_id, log_attempt};
 use super::verdict::{ExperimentResult, rescore};
-use crate::analysis::confirmatory::{design_has_changed, shortfalls, shortfalls_at_start};
+use crate::analysis::confirmatory::{
+    design_has_changed, files_changed, shortfalls, shortfalls_at_start,
+};
 use crate::analysis::treatment::Treatments;
-use crate::analysis::verdict::{Standing, Verdict};
+use crate::analysis::verdict::Verdict;
 use crate::device::DeviceAccess;
 use crate::device::pages::LOOPBACK;
 use crate::editions::Edition;
@@ -19,7 +21,7 @@ use crate::listen::Upstream;
 use crate::model::Caller;
 use crate::run::connector::{Connector, RealConnector};
 use crate::run::destination::{Destination, RunSetup};
-use crate::run::episodes::{Agenda, CallRules, PricedArm, TrialRunner};
+use crate::run::episodes::{Agenda, CallRules, FileWatch, PricedArm, TrialRunner};
 use crate::run::options::CostOptions;
 use crate::run::own_agent::CommandRules;
 use crate::run::plan::{PlanChoice, RunnablePlan};
@@ -29,7 +31,7 @@ use crate::schema::cost::Limits;
 use crate::schema::episodes::{Event, ExperimentSetup, StoredExperiment};
 use crate::schema::evidence::Evidence;
 use crate::schema::plan::Plan;
-use crate::schema::registration::{Frozen, Registration, Stamp};
+use crate::schema::registration::{Frozen, PlanAttempt, Registration, Stamp};
 use crate::store::registration::read_registration;
 use crate::store::{EVENTS, Kind, RunFolder, load_experiment};
 
@@ -74,7 +76,10 @@ pub fn run_with(
         note("No registration covers this run, so it is exploratory.");
     } else if starts_a_run {
         // Before the slow connecting, while Ctrl-C still leaves no attempt behind.
-        warned = shortfalls_at_start(&evidence::gather(&options.plan, &setup)?);
+        let evidence = evidence::gather(&options.plan, &setup)?;
+        warned = shortfalls_at_start(&evidence);
+        let watch = options.watch(&setup, &evidence);
+        warned.extend(watch.and_then(|watch| files_changed(watch.changed_files())));
         warned.iter().for_each(warn);
     }
 
@@ -88,7 +93,16 @@ pub fn run_with(
     let folder = destination.claim(&setup)?;
     record_start(&options.plan, &folder, &setup)?;
     if !setup.is_exploratory() {
-        let shortfalls = shortfalls(&load_experiment(&folder)?);
+        let stored = load_experiment(&folder)?;
+        let evidence = stored.episodes.evidence.as_ref();
+        runner.watch = evidence.and_then(|evidence| options.watch(&setup, evidence));
+        let mut shortfalls = shortfalls(&stored);
+        if let Some(watch) = &runner.watch
+            && Verdict::of(&stored).is_resumable
+        {
+            shortfalls.extend(files_changed(watch.changed_files()));
+            shortfalls.dedup();
+        }
         let unsaid = shortfalls.iter().filter(|found| !warned.contains(found));
         unsaid.for_each(warn);
     }
@@ -107,27 +121,33 @@ pub fn run_with(
     };
     runner.run(&folder, &agenda)?;
 
-    let outcome = Verdict::of(&load_experiment(&folder)?).outcome();
-    log_attempt(&options.plan.file, &folder, &setup, Some(outcome))?;
+    let ended = load_experiment(&folder)?;
+    log_attempt(&options.plan.file, &folder, &setup, Some(&ended))?;
     rescore(folder)
 }
 
-/// Writes down the evidence, if no trial has been run, and then this attempt.
+/// Writes down the evidence, if no model has answered yet, and then this attempt.
 fn record_start(plan: &PlanChoice, folder: &RunFolder, setup: &ExperimentSetup) -> Result<()> {
     let stored = load_experiment(folder)?;
     let _turn = evidence::wait_for_turn(&plan.file);
-    if is_unbegun(&stored) {
-        let evidence = Evidence {
-            design: stored.design_hash,
-            ..evidence::gather(plan, setup)?
-        };
-        folder.journal(EVENTS)?.append(&Event::Evidence(evidence))?;
-    } else if design_has_changed(&stored) {
+    let is_unbegun = is_unbegun(&stored);
+    if !is_unbegun && design_has_changed(&stored) {
         reject!(
             "the design in {} is not the one that was registered when the run began; \
              restore its run.json from a copy, or give --out another folder",
             folder.path.display()
         );
+    }
+    let episodes = &stored.episodes;
+    if is_unbegun || (episodes.evidence.is_some() && episodes.has_only_false_starts()) {
+        let mut evidence = Evidence {
+            design: stored.design_hash,
+            ..evidence::gather(plan, setup)?
+        };
+        let id = attempt_id(folder)?;
+        let is_this_run = |it: &PlanAttempt| it.id == id && it.started == folder.created();
+        evidence.earlier_attempts.retain(|it| !is_this_run(it));
+        folder.journal(EVENTS)?.append(&Event::Evidence(evidence))?;
     }
     log_attempt(&plan.file, folder, setup, None)
 }
@@ -153,8 +173,7 @@ impl RunSetup for ExperimentSetup {
     }
 
     fn is_finished(&self, folder: &RunFolder) -> Result<bool> {
-        let verdict = Verdict::of(&load_experiment(folder)?);
-        Ok(verdict.status != Standing::Unfinished)
+        Ok(!Verdict::of(&load_experiment(folder)?).is_resumable)
     }
 }
 
@@ -206,6 +225,13 @@ impl ExperimentOptions {
             registration,
             frozen,
         }
+    }
+
+    /// `None` if no commit holds the run, or it runs nothing that could read a file.
+    fn watch(&self, setup: &ExperimentSetup, evidence: &Evidence) -> Option<FileWatch> {
+        let frozen = &setup.frozen;
+        let commit = evidence.commit().filter(|_| frozen.runs_commands())?;
+        Some(FileWatch::new(&self.plan.file, &frozen.plan, commit))
     }
 
     fn connect<'a>(

@@ -32,7 +32,7 @@ incomplete_pairs = "exclude"
 model = { name = "openai/scripted" }
 primary = { arms = ["small", "large"], stratum = "pixels" }
 arm = [{ name = "small", path = { max_edge = 100 } }, { name = "large", path = { max_edge = 200 } }]
-decision = [{ name = "it does", when = [{ better = "large", than = "small" }] }]
+decision = [{ name = "it does", when = [{ arm = "small", at_most = 0 }] }]
 "#;
 const TASKS: &str = r#"
 [[probes]]

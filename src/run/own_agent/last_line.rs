@@ -16,8 +16,13 @@ pub struct LastLine {
 impl LastLine {
     /// The error is a sentence about the command, without its subject.
     pub fn of(stdout: &[u8]) -> Result<Self, String> {
-        let stdout = String::from_utf8_lossy(stdout);
-        let line = stdout.trim_end().lines().next_back().unwrap_or_default();
+        let mut lines = stdout.trim_ascii_end().rsplit(|&byte| byte == b'\n');
+        let Ok(line) = str::from_utf8(lines.next().unwrap_or_default()) else {
+            return Err(
+                "ended with a line that is not UTF-8; print it as UTF-8, or with \\u escapes"
+                    .into(),
+            );
+        };
         let line = line.trim_start_matches('\u{feff}');
         let unreadable = |why: String| {
             format!(
@@ -34,10 +39,16 @@ impl LastLine {
         }
     }
 
+    pub fn admits_failure(&self) -> bool {
+        self.passed == Some(false)
+    }
+
     /// Itself, if it says what this task is graded by.
     pub fn fitting(self, task: &Definition) -> Result<Self, String> {
         let reads_answer = task.checks.iter().any(|check| !check.reads_device());
-        if task.checks.is_empty() && self.passed.is_none() {
+        if self.admits_failure() {
+            Ok(self)
+        } else if task.checks.is_empty() && self.passed.is_none() {
             Err("gave no `passed`, and the task has no checks; print it, or add checks".into())
         } else if reads_answer && self.answer.is_none() {
             Err("gave no `answer` for the task's checks; print one, if only an empty one".into())
@@ -58,6 +69,12 @@ mod tests {
         let stdout = b"{\"passed\": false}\r\nlog \xff\r\n{\"passed\": true, \"steps\": 3}\r\n\r\n";
         let said = LastLine::of(stdout).unwrap();
         assert_eq!((said.passed, said.steps), (Some(true), Some(3)));
+    }
+
+    #[test]
+    fn an_answer_in_another_encoding_is_refused_and_not_graded() {
+        let in_gbk = b"{\"answer\": \"\xba\xcf\xbc\xc6\"}";
+        assert!(LastLine::of(in_gbk).unwrap_err().contains("UTF-8"));
     }
 
     #[test]

@@ -5,7 +5,7 @@ mod last_line;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Error, Result, reject};
@@ -17,7 +17,7 @@ use crate::listen::{Relay, Upstream};
 use crate::schema::arm::Arm;
 use crate::schema::command::CommandLine;
 use crate::schema::own_agent::OwnAgentRun;
-use crate::schema::task::Definition;
+use crate::schema::task::{Checked, Definition};
 use crate::schema::trial::{Outcome, Trial};
 use crate::task::{ServedTask, Task};
 
@@ -74,22 +74,39 @@ impl OwnAgent {
 
         let mut trial = Trial::starting(String::new());
         let started = Instant::now();
-        let said = self.last_line_of(command)?;
-        let mut run = OwnAgentRun {
+        let ended = self.run_to_end(command)?;
+        let said = ended.last_line.as_ref().ok();
+        let run = OwnAgentRun {
             seconds: started.elapsed().as_secs_f64(),
+            steps: said.and_then(|said| said.steps),
+            tokens: said.and_then(|said| said.tokens),
+            printed_result: said.is_some_and(|said| said.passed.is_some() || said.answer.is_some()),
             calls: relay.iter().flat_map(Relay::take_calls).collect(),
-            ..OwnAgentRun::default()
         };
-        match said.and_then(|said| said.fitting(&task.definition)) {
-            Ok(said) => {
-                run.steps = said.steps;
-                run.tokens = said.tokens;
-                grade(&mut trial, said, &served)?;
-            }
-            Err(problem) => {
+        let blame = |problem: &str| Some(format!("`{}` {problem}; {}", self.line, ended.stderr));
+        match ended
+            .status
+            .map(|status| result_of(status, ended.last_line, &task.definition))
+        {
+            Some(Ok(said)) => grade(&mut trial, said, &served)?,
+            Some(Err(problem)) => {
                 trial.outcome = Outcome::AgentError;
-                trial.error = Some(format!("`{}` {problem}", self.line));
+                trial.error = blame(&problem);
             }
+            None => {
+                let limit = self.rules.time_limit.as_secs_f64();
+                trial.error = blame(&format!(
+                    "did not finish in {limit} s (max_seconds) and was stopped"
+                ));
+                // A task that could not be set up is still not the agent's failure.
+                if checks_of(&mut trial, "", &served)?.is_some() {
+                    trial.outcome = Outcome::TimeLimit;
+                }
+            }
+        }
+        if run.was_only_turned_away() && !trial.passed() && !trial.outcome.is_error() {
+            trial.outcome = Outcome::TransportError;
+            trial.error = blame("got no answer to any of its calls through --forward");
         }
         trial.own_agent = Some(run);
         Ok(trial)
@@ -118,41 +135,66 @@ impl OwnAgent {
         Ok(command)
     }
 
-    /// The inner error says what the command did in place of giving one.
-    fn last_line_of(&self, command: Command) -> Result<Result<LastLine, String>> {
+    fn run_to_end(&self, command: Command) -> Result<Ended> {
         let (process, pipes) = Process::start(command, None)?;
         drop(pipes.input);
         let output = Tail::of(pipes.output, MOST_OUTPUT);
-        let limit = self.rules.time_limit;
-        let said = match process.wait(limit) {
-            Some(status) if status.success() => LastLine::of(&output.bytes()),
-            Some(status) => Err(format!("failed ({status})")),
-            None => Err(format!(
-                "did not finish in {} s (max_seconds) and was stopped",
-                limit.as_secs_f64()
-            )),
-        };
-        Ok(said.map_err(|problem| format!("{problem}; {}", process.last_words())))
+        Ok(Ended {
+            status: process.wait(self.rules.time_limit),
+            last_line: LastLine::of(&output.bytes()),
+            stderr: process.last_words(),
+        })
     }
+}
+
+struct Ended {
+    /// `None` if it ran out of time.
+    status: Option<ExitStatus>,
+    last_line: Result<LastLine, String>,
+    stderr: String,
+}
+
+/// The error says what the command did in place of giving one.
+fn result_of(
+    status: ExitStatus,
+    last_line: Result<LastLine, String>,
+    task: &Definition,
+) -> Result<LastLine, String> {
+    // Test runners report a failure by their exit status too.
+    if !status.success() && !last_line.as_ref().is_ok_and(LastLine::admits_failure) {
+        return Err(format!("failed ({status})"));
+    }
+    last_line?.fitting(task)
 }
 
 /// A task's own checks have the last word.
 fn grade(trial: &mut Trial, said: LastLine, served: &ServedTask<'_>) -> Result<()> {
-    match served.check(said.answer.as_deref().unwrap_or_default()) {
-        Ok(checks) => {
-            trial.outcome = match said.passed {
-                _ if !checks.is_empty() => Outcome::of_checks(&checks),
-                Some(true) => Outcome::Passed,
-                _ => Outcome::Failed,
-            };
-            trial.checks = checks;
-        }
-        Err(Error::Unavailable(fault)) => {
-            trial.outcome = Outcome::DeviceError;
-            trial.error = Some(fault);
-        }
-        Err(other) => return Err(other),
+    let answer = said.answer.as_deref().unwrap_or_default();
+    if let Some(checks) = checks_of(trial, answer, served)? {
+        trial.outcome = match said.passed {
+            _ if !checks.is_empty() => Outcome::of_checks(&checks),
+            Some(true) => Outcome::Passed,
+            _ => Outcome::Failed,
+        };
+        trial.checks = checks;
     }
     trial.answer = said.answer;
     Ok(())
+}
+
+/// `None` if the task could not be set up or graded, which is then the trial's error.
+fn checks_of(
+    trial: &mut Trial,
+    answer: &str,
+    served: &ServedTask<'_>,
+) -> Result<Option<Vec<Checked>>> {
+    match served.check(answer) {
+        Ok(checks) => Ok(Some(checks)),
+        Err(Error::Unavailable(fault)) => {
+            trial.outcome = Outcome::DeviceError;
+            trial.error = Some(fault);
+            Ok(None)
+        }
+        Err(other) => Err(other),
+    }
 }
