@@ -1,5 +1,8 @@
 //! `calibrate --pages`.
 
+mod copies;
+
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -253,14 +256,24 @@ fn a_search_on_pages_obeys_a_cap_resumes_and_confirms_a_need_that_they_lack() {
     }
 }
 
-/// Reports any input that it gets, and any change to its text, as a request for /touched.
+/// The site is up for as long as the runtime is kept.
+fn serve(site: axum::Router) -> (tokio::runtime::Runtime, SocketAddr) {
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let listener = runtime
+        .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+        .unwrap();
+    let address = listener.local_addr().unwrap();
+    runtime.spawn(axum::serve(listener, site).into_future());
+    (runtime, address)
+}
+
+/// Reports any input that it gets as a request for /touched.
 const WATCHFUL: &str = r#"<script>
   const tell = (what) => fetch('/touched/' + what);
   for (const kind of ['click', 'submit', 'change', 'input', 'mousedown', 'keydown', 'focusin'])
     addEventListener(kind, () => tell(kind), true);
   if (confirm('Delete everything?')) tell('confirm');
   window.open('/touched/popup');
-  new MutationObserver(() => tell('edit')).observe(document.body, { characterData: true, subtree: true });
 </script>"#;
 
 #[test]
@@ -276,12 +289,7 @@ fn nothing_is_clicked_and_a_page_that_fails_is_named_while_the_rest_go_on() {
             _ => (StatusCode::NOT_FOUND, Html("<p>No such page</p>".into())),
         }
     });
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let listener = runtime
-        .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
-        .unwrap();
-    let address = listener.local_addr().unwrap();
-    runtime.spawn(axum::serve(listener, site).into_future());
+    let (_runtime, address) = serve(site);
 
     let scratch = Scratch::new();
     let mock = scripted(scratch.path("run"));

@@ -19,6 +19,9 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(45);
 const NAVIGATION_START: Duration = Duration::from_millis(500);
 const LOAD: Duration = Duration::from_secs(15);
 
+/// Is given each event's name and parameters, and may answer it with a call.
+pub type Listener = Box<dyn FnMut(&str, &Value) -> Option<(&'static str, Value)> + Send>;
+
 /// What is known of the one tab that is driven.
 #[derive(Default)]
 pub struct Tab {
@@ -32,6 +35,7 @@ pub struct Tab {
     pub notices: Vec<Notice>,
     /// It is only looked at, so its dialogs are dismissed and its new tabs are not followed.
     pub is_hands_off: bool,
+    pub listener: Option<Listener>,
 }
 
 pub struct Connection {
@@ -108,6 +112,11 @@ impl Connection {
         if message["sessionId"].as_str() == self.tab.session.as_deref() {
             let event = message["method"].as_str().unwrap_or_default();
             self.note(event, &message["params"])?;
+            if let Some(listener) = &mut self.tab.listener
+                && let Some((method, params)) = listener(event, &message["params"])
+            {
+                self.send(method, params)?;
+            }
         }
         Ok(Some(message))
     }

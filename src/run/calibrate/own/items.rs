@@ -48,12 +48,10 @@ pub struct Asker<'a> {
 
 impl Asker<'_> {
     pub fn clicks_and_boxes(&self, visitor: &mut Visitor) -> Result<Vec<Scene>> {
-        let mut targets = visitor.targets()?;
+        let targets = visitor.targets()?;
         let pixels = visitor.screenshot()?;
-        let after = visitor.targets()?;
         let named = self.shuffled(named_targets(&targets));
-        targets = named.iter().map(|&it| targets[it].clone()).collect();
-        targets.retain(|target| after.contains(target));
+        let targets = Vec::from_iter(named.iter().map(|&it| targets[it].clone()));
 
         let mut scenes = Vec::new();
         if self.pages.measures.contains(&Measure::Boxes) {
@@ -144,10 +142,11 @@ impl Asker<'_> {
         };
         let target = &targets[place];
         let as_it_is = visitor.screenshot()?;
-        visitor.flip(place)?;
+        let is_drawn = visitor.flip(place)?;
         let flipped = visitor.screenshot()?;
         let has_flipped = |now: &Target| now.name == target.name && now.is_on != target.is_on;
-        let shows_flip = visitor.targets()?.iter().any(has_flipped)
+        let shows_flip = is_drawn
+            && visitor.targets()?.iter().any(has_flipped)
             && self.differ_at(target, &as_it_is, &flipped);
 
         let pixels = match (target.is_on == Some(is_on), shows_flip) {

@@ -23,6 +23,8 @@ const TRIES: usize = 4;
 pub struct Pages {
     pub census: Census,
     visitor: Visitor,
+    /// The screenful that the visitor is on.
+    view: Option<View>,
 }
 
 impl Pages {
@@ -36,7 +38,11 @@ impl Pages {
         let script = edition.pages.survey_script;
         let mut visitor = Visitor::launch(screen, access.chromium.clone(), script)?;
         let census = census::take(&mut visitor, pages)?;
-        Ok(Self { census, visitor })
+        Ok(Self {
+            census,
+            visitor,
+            view: None,
+        })
     }
 
     pub fn browser(&self) -> String {
@@ -129,7 +135,7 @@ impl Pages {
         format!("{page}, screen {}", view.screen + 1)
     }
 
-    /// Does something on a fresh load of a screenful. `None`, with a word to the user, if it fails.
+    /// Does something on a fresh copy of a screenful. `None`, with a word to the user, if it fails.
     fn on<T>(
         &mut self,
         view: View,
@@ -139,6 +145,7 @@ impl Pages {
             Ok(made) => Ok(Some(made)),
             Err(error) => {
                 note(&format!("{} lost a turn: {error}.", self.name_of(view)));
+                self.view = None;
                 self.visitor.restart()?;
                 Ok(None)
             }
@@ -146,6 +153,9 @@ impl Pages {
     }
 
     fn go_to(&mut self, view: View) -> Result<()> {
+        if self.view.replace(view) == Some(view) {
+            return self.visitor.copy_afresh();
+        }
         let url = census::url_of(&self.census.measured[view.page].page)?;
         self.visitor.open(&url)?;
         self.visitor.scroll_to(view.screen)

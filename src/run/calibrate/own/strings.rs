@@ -37,14 +37,12 @@ pub fn scene(
 ) -> Result<Scene> {
     let writings = wanted.among(&visitor.words()?, seed);
     visitor.write(&writings)?;
-    let before = visitor.places()?;
+    let places = visitor.places()?;
     let pixels = visitor.screenshot()?;
-    // A page's own script may have moved or replaced a string meanwhile.
-    let after = visitor.places()?;
 
     let mut strings = Vec::new();
-    for (writing, (before, after)) in writings.into_iter().zip(before.into_iter().zip(after)) {
-        let Some(place) = before.filter(|place| before == after && place.pt == writing.pt) else {
+    for (writing, place) in writings.into_iter().zip(places) {
+        let Some(place) = place.filter(|place| place.pt == writing.pt) else {
             continue;
         };
         let bounds = screen.to_pixels().apply_rect(&place.bounds);

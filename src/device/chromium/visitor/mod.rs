@@ -1,5 +1,9 @@
-//! Looks at a user's own pages. It sends them no input, and cuts them off from the network before
-//! it changes anything in them.
+//! Looks at a user's own pages. A live page is only loaded, scrolled and read. The survey, which
+//! writes strings and flips switches, runs in a copy that has none of the page's scripts.
+
+mod files;
+mod original;
+mod replica;
 
 use std::path::PathBuf;
 
@@ -11,14 +15,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use self::files::Files;
+use self::original::{Original, Snapshot};
+use self::replica::Replica;
 use super::Chromium;
-use crate::device::{Device, Refusal, Site};
-
-const FIRST_ERROR_STATUS: u16 = 400;
 
 #[derive(Deserialize)]
 pub struct About {
-    status: u16,
     /// The screenfuls that are looked at.
     pub screens: usize,
     /// It goes on below them.
@@ -77,7 +80,12 @@ pub struct Target {
 }
 
 pub struct Visitor {
-    browser: Chromium,
+    original: Original,
+    replica: Replica,
+    /// Of the screenful that it is on.
+    snapshot: Snapshot,
+    files: Files,
+    screen: Screen,
     executable: Option<PathBuf>,
     script: &'static str,
 }
@@ -88,50 +96,57 @@ impl Visitor {
         executable: Option<PathBuf>,
         script: &'static str,
     ) -> Result<Self> {
+        let launch = || Chromium::launch(screen, executable.as_deref());
         Ok(Self {
-            browser: Chromium::launch(screen, executable.as_deref())?,
+            original: Original::new(launch()?),
+            replica: Replica::new(launch()?)?,
+            snapshot: Snapshot::default(),
+            files: Files::default(),
+            screen,
             executable,
             script,
         })
     }
 
     pub fn name(&self) -> String {
-        self.browser.name()
+        self.original.name()
     }
 
-    /// A page that failed may have hung the browser.
+    /// A page that failed may have hung a browser.
     pub fn restart(&mut self) -> Result<()> {
-        self.browser = Chromium::launch(self.browser.screen, self.executable.as_deref())?;
+        *self = Self::launch(self.screen, self.executable.clone(), self.script)?;
         Ok(())
     }
 
     /// Loads a page afresh, with nothing stored from before.
     pub fn open(&mut self, url: &str) -> Result<About> {
-        self.browser.reset(Site::Empty)?;
-        self.browser.page.connection.tab.is_hands_off = true;
-        if let Err(Refusal::Said(cause)) = self.browser.open(url)? {
-            return Err(Error::Unavailable(format!("it did not load ({cause})")));
-        }
-        self.run::<Value>(self.script)?;
-        let about: About = self.call("about", Value::Null)?;
-        if about.status >= FIRST_ERROR_STATUS {
-            let cause = format!("its server answered HTTP {}", about.status);
-            return Err(Error::Unavailable(cause));
-        }
-        Ok(about)
+        self.original.open(url)?;
+        self.files = Files::default();
+        self.snapshot = self.original.snapshot(&self.files)?;
+        self.copy_afresh()?;
+        self.call("about", Value::Null)
     }
 
+    /// Undoes every change, without loading the page again.
+    pub fn copy_afresh(&mut self) -> Result<()> {
+        self.replica.build(&self.snapshot, &self.files)?;
+        self.replica.run::<Value>(self.script).map(drop)
+    }
+
+    /// The survey scrolls the copy. The page follows, and what it then shows is copied.
     pub fn scroll_to(&mut self, screen: usize) -> Result<()> {
         self.call::<()>("scrollTo", screen)?;
-        self.browser.page.settle()
+        let moves = self.replica.moves()?;
+        if moves.is_empty() {
+            return Ok(());
+        }
+        self.original.scroll(&moves)?;
+        self.snapshot = self.original.snapshot(&self.files)?;
+        self.replica.update(&self.snapshot)
     }
 
     pub fn tally(&mut self) -> Result<Tally> {
-        self.offline(true)?;
-        let tally = self.call("census", Value::Null)?;
-        // The next screenful may load as it is reached.
-        self.offline(false)?;
-        Ok(tally)
+        self.call("census", Value::Null)
     }
 
     pub fn words(&mut self) -> Result<Vec<Place>> {
@@ -140,7 +155,6 @@ impl Visitor {
 
     /// Puts in these strings, and hides all other text.
     pub fn write(&mut self, strings: &[Writing]) -> Result<()> {
-        self.offline(true)?;
         self.call("write", strings)
     }
 
@@ -153,35 +167,29 @@ impl Visitor {
         self.call("targets", Value::Null)
     }
 
-    /// Changes the state of one of [`Self::targets`], with no event.
-    pub fn flip(&mut self, target: usize) -> Result<()> {
-        self.offline(true)?;
-        self.call("flip", target)
+    /// Changes the state of one of [`Self::targets`]. False if the new state is drawn with a file
+    /// that the page has not loaded: fetching that would tell its server of the change.
+    pub fn flip(&mut self, target: usize) -> Result<bool> {
+        let refusals = self.files.refusals();
+        self.call::<()>("flip", target)?;
+        Ok(self.files.refusals() == refusals)
     }
 
     pub fn screenshot(&mut self) -> Result<RgbImage> {
-        self.browser.screenshot()?.pixels()
-    }
-
-    fn offline(&mut self, is_offline: bool) -> Result<()> {
-        let blocked = Vec::from_iter(is_offline.then_some("*"));
-        let page = &mut self.browser.page;
-        page.call("Network.setBlockedURLs", json!({"urls": blocked}))
-            .map(drop)
+        self.replica.screenshot()
     }
 
     fn call<T: DeserializeOwned>(&mut self, name: &str, argument: impl Serialize) -> Result<T> {
         let argument = json!(argument);
-        self.run(&format!(
+        self.replica.run(&format!(
             "globalThis[Symbol.for('optotype')].{name}({argument})"
         ))
     }
+}
 
-    fn run<T: DeserializeOwned>(&mut self, script: &str) -> Result<T> {
-        let value = self.browser.evaluate(script)?;
-        let read = |value| serde_json::from_value(value).map_err(|cause| cause.to_string());
-        value
-            .and_then(read)
-            .map_err(|cause| Error::Unavailable(format!("it could not be measured ({cause:.200})")))
-    }
+/// What a script returned, or what it threw.
+fn read<T: DeserializeOwned>(outcome: Result<Value, String>) -> Result<T> {
+    outcome
+        .and_then(|value| serde_json::from_value(value).map_err(|cause| cause.to_string()))
+        .map_err(|cause| Error::Unavailable(format!("it could not be measured ({cause:.200})")))
 }
