@@ -174,7 +174,8 @@ fn forwarded(edge: &str, quality: &str, status: i32) -> Value {
     }
     let mock = Mock::start(|_| Answer::Text("?".into()));
     let key = "sk-the-users-own-key";
-    let line = format!("OPENAI_API_KEY={key} {RUN} --forward {}", mock.origin());
+    let origin = mock.origin();
+    let line = format!("OPENAI_BASE_URL={origin}/v1 OPENAI_API_KEY={key} {RUN} --forward {origin}");
     let verdict = scratch.expect(status, &line);
     assert_eq!(
         mock.seen()[0].header("authorization"),

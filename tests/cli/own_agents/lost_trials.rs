@@ -130,10 +130,8 @@ fn a_crash_after_a_models_answer_is_not_run_again_but_a_refused_key_is() {
         0 => Answer::Text("?".into()),
         _ => Answer::Raw(401, String::new()),
     });
-    let line = format!(
-        "OPENAI_API_KEY=sk-a-key-of-mine {RUN} --forward {}",
-        mock.origin()
-    );
+    let origin = mock.origin();
+    let line = format!("OPENAI_BASE_URL={origin}/v1 OPENAI_API_KEY=mine {RUN} --forward {origin}");
     scratch.expect(3, &line);
     let verdict = scratch.expect(3, &line);
     assert_eq!(scratch.read("study/ran"), "t1 512\nt1 1024\nt1 1024\n");
