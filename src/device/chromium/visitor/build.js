@@ -261,7 +261,7 @@ globalThis.replica = (() => {
       const size = `${innerWidth * across}px ${innerHeight * down}px`;
       style.setProperty("background", `url(${backdrop}) ${corner} / ${size} no-repeat border-box`, "important");
       // The pixels have been through these already. A dark frame would be opaque.
-      Object.assign(style, { filter: "none", mixBlendMode: "normal", colorScheme: "light" });
+      Object.assign(style, { filter: "none", mixBlendMode: "normal", borderColor: "transparent", colorScheme: "light" });
       if (style.opacity > 0) style.opacity = 1;
     }
   }

@@ -3,7 +3,8 @@
 globalThis.original ??= (() => {
   // We cannot copy what these show, so the copy is given their pixels.
   const OPAQUE = "iframe, frame, embed, object, video, canvas";
-  const PICTURE_WAIT_MS = 2000;
+  const LONGEST_WAIT_MS = 2000;
+  const STILL_MS = 100;
 
   const ids = new WeakMap();
   const scrollable = new Map();
@@ -15,6 +16,7 @@ globalThis.original ??= (() => {
     return ids.get(node);
   }
 
+  const pause = (ms) => new Promise((done) => setTimeout(done, ms));
   const meetsScreen = (box) => box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
 
   // Scripts add rules that no file holds. Another origin's sheet cannot be read, nor changed by them.
@@ -106,8 +108,7 @@ globalThis.original ??= (() => {
   // A lazy picture starts to load only when it is reached.
   function picturesOnScreen() {
     const loading = [...document.images].filter((it) => !it.complete && meetsScreen(it.getBoundingClientRect()));
-    const patience = new Promise((done) => setTimeout(done, PICTURE_WAIT_MS));
-    return Promise.race([patience, Promise.allSettled(loading.map((it) => it.decode()))]);
+    return Promise.race([pause(LONGEST_WAIT_MS), Promise.allSettled(loading.map((it) => it.decode()))]);
   }
 
   // Parents come before their children.
@@ -133,12 +134,25 @@ globalThis.original ??= (() => {
     return { nodes, sheets: [...sheets] };
   }
 
+  // A copy cannot finish what a script has begun, such as a chart that grows or text that fades in.
+  async function nodesOnceStill() {
+    const deadline = performance.now() + LONGEST_WAIT_MS;
+    let now = nodesOfPage();
+    let before;
+    do {
+      before = JSON.stringify(now);
+      await pause(STILL_MS);
+      now = nodesOfPage();
+    } while (JSON.stringify(now) != before && performance.now() < deadline);
+    return now;
+  }
+
   return {
     reveal: (root) => void closedRoots.set(root.host, root),
 
     async describe() {
       await picturesOnScreen();
-      const { nodes, sheets } = nodesOfPage();
+      const { nodes, sheets } = await nodesOnceStill();
       const usualDoctype = document.compatMode == "CSS1Compat" ? "<!doctype html>" : "";
       const fragment = document.querySelector(":target") && location.hash;
       return {
