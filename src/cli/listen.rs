@@ -51,6 +51,15 @@ pub struct Arguments {
     /// End a command that makes no request for this long [default: 120, or never with --forward]
     #[arg(long, value_name = "SECONDS", requires = "command")]
     timeout: Option<f64>,
+    /// Give the command this variable as you have it, though it may be a key
+    #[arg(
+        long,
+        value_name = "NAME",
+        value_delimiter = ',',
+        requires = "command",
+        conflicts_with = "forward"
+    )]
+    pass_env: Vec<String>,
     /// A TOML file of provider rules, tried before the built-in ones
     #[arg(long, value_name = "FILE")]
     providers: Option<PathBuf>,
@@ -88,6 +97,13 @@ impl Arguments {
             [] => None,
             words => Some(CommandLine::new(words.to_vec())?),
         };
+        // The value is not shown, since it may be a key.
+        anyhow::ensure!(
+            self.pass_env
+                .iter()
+                .all(|name| !name.is_empty() && !name.contains('=')),
+            "--pass-env takes only a variable's name; set its value in the environment"
+        );
         let usual_port = if agent.is_some() { 0 } else { USUAL_PORT };
         let forward = self
             .real_run
@@ -109,6 +125,7 @@ impl Arguments {
             rules: ProviderRules::load(self.providers.as_deref())?,
             most_requests: self.requests,
             agent,
+            passed_variables: self.pass_env.clone(),
             patience,
             forward,
             prices,
@@ -155,6 +172,7 @@ impl Style {
                 let greeting = report::listen::greeting(*address, upstream.as_deref(), *has_agent);
                 print_text_to_stderr(&greeting);
             }
+            Update::Withheld(variables) => print_to_stderr(&report::listen::withheld(variables)),
             Update::NoChartFits { screen } => {
                 print_to_stderr(&report::listen::no_chart_fits(screen));
             }

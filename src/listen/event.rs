@@ -22,6 +22,8 @@ pub enum Update {
         upstream: Option<String>,
         has_agent: bool,
     },
+    /// The agent starts without the values of these variables.
+    Withheld(Vec<String>),
     /// The page was opened in a window that is too small. `screen` is as the page gave it.
     NoChartFits {
         screen: String,

@@ -7,9 +7,12 @@ use serde_json::Value;
 
 use crate::analysis::delivery;
 use crate::listen::answer::Purpose;
+use crate::listen::forward::Returned;
 use crate::listen::images::{MeasuredImage, latest_seen};
 use crate::listen::request::Request;
 use crate::listen::route::Api;
+use crate::listen::routing::how_to_give_a_key;
+use crate::schema::provider::Rule;
 
 /// Whether its images are where a model can see them.
 pub fn about_transport(api: Api, request: &Request) -> Vec<Finding> {
@@ -70,7 +73,9 @@ pub fn about_images(request: &Request, images: &[MeasuredImage]) -> Vec<Finding>
         {
             let over_limit = delivery::provider_limit(rule, info.size, info.bytes, Some(count));
             findings.extend(over_limit);
-            if is_latest {
+            if request.pictures[place].is_from_toolset {
+                findings.extend(too_large_for_toolset(rule, info.size));
+            } else if is_latest {
                 findings.extend(delivery::provider_resizes(rule, info.size));
             }
         }
@@ -79,6 +84,23 @@ pub fn about_images(request: &Request, images: &[MeasuredImage]) -> Vec<Finding>
         findings.extend(wrong_display(request, seen.image.size));
     }
     findings
+}
+
+/// Claude scales down any other image.
+fn too_large_for_toolset(rule: &Rule, size: Size) -> Option<Finding> {
+    let fitting = delivery::ProviderResize::of(size, rule.predict(size))?.delivered;
+    let message = format!(
+        "The API would refuse this screenshot: {size} is over the limits of the published rule \
+         `{}`, and a toolset's results are not scaled down.",
+        rule.name
+    );
+    let fix = format!("Send {fitting} or less, and scale the model's clicks back up.");
+    Some(Finding::fault(
+        Code::ProviderLimit,
+        Stage::Provider,
+        message,
+        fix,
+    ))
 }
 
 /// A computer tool states the screen's size, and a model trusts it.
@@ -139,14 +161,17 @@ pub fn unknown_route(method: &str, path: &str) -> Finding {
     )
 }
 
-/// The real API gave this status, or none.
-pub fn not_answered(status: Option<u16>) -> Finding {
-    let Some(status) = status else {
+pub fn not_answered(returned: &Returned) -> Finding {
+    let Some(status) = returned.status else {
         let message = "The API that --forward names gave no reply.";
         let fix = "Check its address, and the agent's own time-out.";
         return Finding::note(Code::ForwardFailed, Stage::Provider, message, fix);
     };
     let message = format!("The API answered a request with HTTP {status}.");
+    if returned.wants_a_key() {
+        let fix = how_to_give_a_key(returned.withheld);
+        return Finding::note(Code::ForwardFailed, Stage::Provider, message, fix);
+    }
     let fix = "Read the agent's output, since it was given the API's own words.";
     if matches!(status, 400 | 413 | 422) {
         return Finding::fault(Code::BadRequest, Stage::Request, message, fix);

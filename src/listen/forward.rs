@@ -1,12 +1,14 @@
 //! Passes requests on to a real API, and reads what its replies say that they used.
 
+use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::body::{Body, Bytes};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue, Uri, header};
-use axum::response::Response;
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum::response::{IntoResponse, Response};
 use http_body_util::BodyExt;
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::pattern;
@@ -14,6 +16,8 @@ use reqwest::{Client, Url};
 use serde_json::{Map, Value};
 
 use crate::listen::route::Api;
+use crate::listen::routing::{Routing, Withheld, how_to_give_a_key};
+use crate::listen::wire;
 use crate::model::reported_usage;
 use crate::schema::reply::Usage;
 use crate::schema::secrets::remember_addresses_in;
@@ -54,17 +58,17 @@ impl Upstream {
     }
 
     /// Whichever of the two addresses names the API's version, it is named once.
-    fn url_for(&self, asked: &Uri) -> Url {
+    fn url_for(&self, asked: &str, query: &[&str]) -> Url {
         let base = self.0.path().trim_end_matches('/');
         let versions = pattern!(r"^(?:/[a-z]+)?(?:/v1)*(/v\d+(?:alpha|beta)?\d*)(/.*)$");
         let base_has_version = pattern!(r"/v\d+(alpha|beta)?\d*(/|$)").is_match(base);
-        let path = match versions.captures(asked.path()) {
+        let path = match versions.captures(asked) {
             Some(parts) if base_has_version => format!("{base}{}", &parts[2]),
             // A client that adds the version itself was given a base URL that has one.
-            _ if asked.path().starts_with("/v1/v1") => format!("{base}{}", &asked.path()[3..]),
-            _ => format!("{base}{}", asked.path()),
+            _ if asked.starts_with("/v1/v1") => format!("{base}{}", &asked[3..]),
+            _ => format!("{base}{}", asked),
         };
-        let queries = Vec::from_iter(self.0.query().into_iter().chain(asked.query()));
+        let queries = Vec::from_iter(self.0.query().into_iter().chain(query.iter().copied()));
         let mut url = self.0.clone();
         url.set_path(&path);
         url.set_query((!queries.is_empty()).then(|| queries.join("&")).as_deref());
@@ -75,6 +79,7 @@ impl Upstream {
 pub struct Forwarder {
     upstream: Upstream,
     client: Client,
+    pub routing: Arc<Routing>,
 }
 
 /// What came back.
@@ -83,11 +88,14 @@ pub struct Returned {
     /// `None` if nothing answered.
     pub status: Option<u16>,
     pub seconds: f64,
+    /// The key that the request was sent without.
+    pub withheld: Option<Withheld>,
     body: Vec<u8>,
 }
 
 impl Forwarder {
-    pub fn new(upstream: &Upstream) -> Result<Self> {
+    /// For an agent that runs in `folder`.
+    pub fn new(upstream: &Upstream, folder: &Path) -> Result<Self> {
         let mut builder = Client::builder()
             .connect_timeout(LONGEST_CONNECT)
             // Following or repeating a request is the agent's own choice.
@@ -102,6 +110,7 @@ impl Forwarder {
         Ok(Self {
             upstream: upstream.clone(),
             client,
+            routing: Arc::new(Routing::to(&upstream.0, folder)),
         })
     }
 
@@ -118,12 +127,17 @@ impl Forwarder {
             header::ACCEPT_ENCODING,
             HeaderValue::from_static("identity"),
         );
+        let mut query = Vec::from_iter(head.uri.query().into_iter().flat_map(|it| it.split('&')));
+        let withheld = self.routing.screen(&mut headers, &mut query);
         let mut recording = Recording {
-            returned: Returned::default(),
+            returned: Returned {
+                withheld,
+                ..Returned::default()
+            },
             started: Instant::now(),
             ended: Some(Box::new(ended)),
         };
-        let url = self.upstream.url_for(&head.uri);
+        let url = self.upstream.url_for(head.uri.path(), &query);
         let request = self.client.request(head.method, url);
         let sent = request.headers(headers).body(body).send().await;
         let reply = sent.map_err(|cause| {
@@ -132,6 +146,9 @@ impl Forwarder {
         })?;
 
         recording.returned.status = Some(reply.status().as_u16());
+        if withheld.is_some() && recording.returned.wants_a_key() {
+            return Ok(with_advice(reply, withheld).await);
+        }
         let (mut head, body) = axum::http::Response::from(reply).into_parts();
         head.headers = without_hop_headers(head.headers);
         head.version = axum::http::Version::HTTP_11;
@@ -141,6 +158,16 @@ impl Forwarder {
         });
         Ok(Response::from_parts(head, Body::new(body)))
     }
+}
+
+/// The server's own words would have the user check a key that it never saw.
+async fn with_advice(reply: reqwest::Response, withheld: Option<Withheld>) -> Response {
+    let status = reply.status();
+    let said = reply.text().await.unwrap_or_default();
+    let advice = how_to_give_a_key(withheld);
+    let message = format!("optotype: {advice} The server said: {said:.500}");
+    let json = [(header::CONTENT_TYPE, "application/json")];
+    (status, json, wire::error(&message)).into_response()
 }
 
 fn without_hop_headers(mut headers: HeaderMap) -> HeaderMap {
@@ -179,6 +206,11 @@ impl Drop for Recording {
 impl Returned {
     pub fn is_success(&self) -> bool {
         matches!(self.status, Some(200..300))
+    }
+
+    /// Some servers, Gemini among them, answer 403 to a request that has no key.
+    pub fn wants_a_key(&self) -> bool {
+        self.status == Some(401) || (self.status == Some(403) && self.withheld.is_some())
     }
 
     pub fn usage(&self, api: Api) -> Usage {
@@ -261,7 +293,8 @@ mod tests {
             ),
         ] {
             let upstream: Upstream = upstream.parse().unwrap();
-            assert_eq!(upstream.url_for(&asked.parse().unwrap()).as_str(), expected);
+            let parts = Vec::from_iter(asked.split('?'));
+            assert_eq!(upstream.url_for(parts[0], &parts[1..]).as_str(), expected);
         }
     }
 

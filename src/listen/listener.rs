@@ -17,7 +17,7 @@ use crate::listen::forms::Form;
 use crate::listen::forward::Returned;
 use crate::listen::images::{is_of_missing_chart, latest_seen};
 use crate::listen::page::ChartPage;
-use crate::listen::request::{Picture, Request};
+use crate::listen::request::Request;
 use crate::listen::route::{Api, Framing};
 use crate::listen::summary::{Close, Ending, Record, Summary};
 use crate::listen::{findings, wire};
@@ -159,7 +159,7 @@ impl Listener<'_> {
         // A real run is of real pages.
         audit.findings.retain(|found| !is_of_missing_chart(found));
         if !returned.is_success() {
-            audit.findings.push(findings::not_answered(returned.status));
+            audit.findings.push(findings::not_answered(returned));
         }
         let mut usage = returned.usage(api);
         usage.usd = usage.usd.or_else(|| self.prices?.of_usage(&usage));
@@ -193,10 +193,8 @@ impl Listener<'_> {
             .audit(number, api, &request, self.page.is_open())?;
         self.hear_page(Duration::ZERO);
         let seen = latest_seen(&audit.images);
-        if let Some(seen) = seen.filter(|seen| seen.chart.is_some())
-            && let Some(image) = request.pictures.last().and_then(Picture::encoded)
-        {
-            self.record.backdrop = Some(Backdrop::of(image, seen));
+        if let Some(backdrop) = seen.and_then(Backdrop::page_alone) {
+            self.record.backdrop = Some(backdrop);
         }
         let turn = self.script.turn(&request, seen, &self.page);
         if !matches!(turn.step, Step::Prepare) {

@@ -1,7 +1,9 @@
 //! Forwards the calls of an experiment's command, and keeps what each one carried.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
@@ -13,6 +15,7 @@ use crate::listen::agent;
 use crate::listen::endpoint::{Endpoint, Heard};
 use crate::listen::forward::{Forwarder, Upstream};
 use crate::listen::request::Picture;
+use crate::listen::routing::{Routing, how_to_give_a_key};
 use crate::schema::own_agent::{ForwardedCall, ForwardedImage};
 
 /// A reply is reported a moment after its client has it.
@@ -21,16 +24,18 @@ const WAIT_FOR_LAST_REPORT: Duration = Duration::from_millis(100);
 pub struct Relay {
     server: Server,
     heard: Receiver<Heard>,
-    upstream: Upstream,
+    routing: Arc<Routing>,
 }
 
 impl Relay {
     pub fn start(upstream: &Upstream) -> Result<Self> {
-        let (endpoint, heard) = Endpoint::new(Some(Forwarder::new(upstream)?));
+        let forwarder = Forwarder::new(upstream, Path::new("."))?;
+        let routing = Arc::clone(&forwarder.routing);
+        let (endpoint, heard) = Endpoint::new(Some(forwarder));
         Ok(Self {
             server: Server::within(|pages| endpoint.in_front_of(pages), LOOPBACK, false)?,
             heard,
-            upstream: upstream.clone(),
+            routing,
         })
     }
 
@@ -40,7 +45,13 @@ impl Relay {
 
     pub fn redirect(&self, command: &mut Command) {
         let origin = agent::origin(self.server.address);
-        agent::redirect(command, &origin, Some(&self.upstream));
+        agent::send_to_forwarder(command, &origin, &self.routing);
+    }
+
+    /// What to tell the user, if the server asked any of these calls for a key.
+    pub fn advice_on(calls: &[ForwardedCall]) -> Option<String> {
+        let wants_a_key = calls.iter().any(|call| call.status == Some(401));
+        wants_a_key.then(|| format!("The API answered HTTP 401. {}", how_to_give_a_key(None)))
     }
 
     /// Those that have ended since it was last asked.

@@ -75,7 +75,7 @@ pub struct Record {
     pub aimed: Option<(usize, Form)>,
     pub clicks_by_element: bool,
     pub is_browser_use: bool,
-    /// The latest image of our own chart. An agent's other screens are not ours to keep.
+    /// Where our chart was in the latest image that showed it.
     pub backdrop: Option<Backdrop>,
 }
 

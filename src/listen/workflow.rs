@@ -2,7 +2,9 @@
 
 use std::net::SocketAddr;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use optotype_base::error::Result;
@@ -14,6 +16,7 @@ use crate::listen::conversation::Script;
 use crate::listen::endpoint::Endpoint;
 use crate::listen::event::Update;
 use crate::listen::forward::{Forwarder, Upstream};
+use crate::listen::keyless::Keyless;
 use crate::listen::listener::{Listener, Outcome, POLL};
 use crate::listen::page::ChartPage;
 use crate::listen::pointer::Pointer;
@@ -30,6 +33,8 @@ pub struct Options {
     /// `None` listens until the process or the agent ends.
     pub most_requests: Option<u64>,
     pub agent: Option<CommandLine>,
+    /// The variables that the agent gets as they are, though it talks to the stand-in.
+    pub passed_variables: Vec<String>,
     /// How long the agent may go without a request.
     pub patience: Option<Duration>,
     pub forward: Option<Upstream>,
@@ -43,7 +48,10 @@ pub fn listen(
     mut tell: impl FnMut(&Update) -> ControlFlow<()>,
 ) -> Result<Outcome> {
     let upstream = options.forward.as_ref();
-    let (endpoint, heard) = Endpoint::new(upstream.map(Forwarder::new).transpose()?);
+    let forwarder = upstream.map(|upstream| Forwarder::new(upstream, Path::new(".")));
+    let forwarder = forwarder.transpose()?;
+    let routing = forwarder.as_ref().map(|it| Arc::clone(&it.routing));
+    let (endpoint, heard) = Endpoint::new(forwarder);
     let page = ChartPage::serve_beside(endpoint, options.address)?;
     let origin = agent::origin(page.address());
     let agents_page = options.agent.as_ref().map(|_| format!("{origin}/"));
@@ -63,17 +71,26 @@ pub fn listen(
         upstream: upstream.map(|upstream| upstream.host().to_owned()),
         has_agent: options.agent.is_some(),
     });
-    let mut watch = match &options.agent {
-        Some(line) => {
-            let clicks = upstream.is_none().then(|| listener.script.wanted_clicks());
-            Some(Watch::of(
-                start(line, &origin, upstream)?,
-                options.patience,
-                clicks,
-            ))
+    let mut keyless = None;
+    let mut watch = None;
+    if let Some(line) = &options.agent {
+        let mut command = command_of(line, &origin)?;
+        if let Some(routing) = &routing {
+            agent::send_to_forwarder(&mut command, &origin, routing);
+        } else {
+            agent::send_to_stand_in(&mut command, &origin);
+            let made = keyless.insert(Keyless::make(&mut command, &options.passed_variables)?);
+            if !made.withheld.is_empty() {
+                listener.report(Update::Withheld(made.withheld.iter().cloned().collect()));
+            }
         }
-        None => None,
-    };
+        let clicks = upstream.is_none().then(|| listener.script.wanted_clicks());
+        watch = Some(Watch::of(
+            Process::start_aloud(command)?,
+            options.patience,
+            clicks,
+        ));
+    }
 
     let ending = loop {
         let next = heard.recv_timeout(POLL);
@@ -104,12 +121,10 @@ pub fn listen(
     Ok(listener.outcome(ending))
 }
 
-fn start(line: &CommandLine, origin: &str, upstream: Option<&Upstream>) -> Result<Process> {
+fn command_of(line: &CommandLine, origin: &str) -> Result<Command> {
     let line = line.filled(&[
         ("url", Some(format!("{origin}/"))),
         ("base_url", Some(agent::base_url(origin))),
     ])?;
-    let mut command = command_for(&line, None);
-    agent::redirect(&mut command, origin, upstream);
-    Process::start_aloud(command)
+    Ok(command_for(&line, None))
 }

@@ -27,6 +27,13 @@ pub fn greeting(address: SocketAddr, upstream: Option<&str>, has_agent: bool) ->
     lines.join("\n")
 }
 
+pub fn withheld(variables: &[String]) -> String {
+    format!(
+        "Kept from the agent, as they may be keys: {}. --pass-env NAME passes one on.",
+        variables.join(", ")
+    )
+}
+
 pub fn no_chart_fits(screen: &str) -> String {
     let screen = screen.escape_debug();
     format!("No chart fits a page of {screen:.40}; use a larger window.")

@@ -9,7 +9,7 @@ use super::output::{NextStep, Output, Status};
 use super::page;
 use super::summary::Summary;
 use super::words::count;
-use crate::analysis::clicks::Backdrop;
+use crate::analysis::clicks::{Backdrop, Picture, redrawn};
 use crate::schema::time::now;
 
 /// How a clean result begins.
@@ -111,7 +111,7 @@ impl Stack {
     }
 
     fn picture(&self, backdrop: &Backdrop) -> Markup {
-        let size = backdrop.image.size;
+        let size = backdrop.size;
         let [width, height] = size.sides();
         let mut arrows = Vec::new();
         if let Some(to_image) = backdrop.to_image {
@@ -121,9 +121,10 @@ impl Stack {
                 is_predicted: click.is_predicted,
             }));
         }
+        let is_redrawn = matches!(backdrop.picture, Picture::PageAlone(..));
         html! {
             @if arrows.is_empty() {
-                h2 { "A screenshot, as it was delivered" }
+                h2 { @if is_redrawn { "The page in the screenshot" } @else { "A screenshot, as it was delivered" } }
             } @else {
                 h2 { "Where the clicks landed" }
                 p.quiet {
@@ -134,11 +135,34 @@ impl Stack {
                     }
                 }
             }
+            @if is_redrawn {
+                p.quiet { "Our page is drawn again where it was found. The screenshot is not kept, since it may show other windows." }
+            }
             svg.shot width=((width * (TALLEST_PICTURE / height).min(1.0)).round())
                 viewBox={ "0 0 " (width) " " (height) } role="img" aria-label="The screenshot"
             {
-                image href=(backdrop.image.data_url()) width=(width) height=(height) {}
+                (drawn(backdrop))
                 (arrows::drawn(size, &arrows))
+            }
+        }
+    }
+}
+
+/// In the screenshot's pixels.
+fn drawn(backdrop: &Backdrop) -> Markup {
+    let [width, height] = backdrop.size.sides();
+    match &backdrop.picture {
+        Picture::Screenshot(image) => html! {
+            image href=(image.data_url()) width=(width) height=(height) {}
+        },
+        Picture::PageAlone(code, place) => {
+            let [[a, c, e], [b, d, f]] = place.matrix();
+            let place = format!("matrix({a:.5} {b:.5} {c:.5} {d:.5} {e:.1} {f:.1})");
+            html! {
+                rect width=(width) height=(height) fill="#888" {}
+                @if let Some(page) = redrawn(code) {
+                    image href=(page.data_url()) width=(page.size.width) height=(page.size.height) transform=(place) {}
+                }
             }
         }
     }

@@ -1,10 +1,12 @@
 //! `listen -- COMMAND`. Where the command only waits, the test itself plays the agent and its page.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::{Rgb, RgbImage, imageops};
 use serde_json::{Value, json};
 
 use crate::listening::{Ended, Listening, asking, picture};
 use crate::support::{
-    Scratch, assert_lacks, assert_mentions, assert_near, codes, list, wait_until,
+    Scratch, assert_lacks, assert_mentions, assert_near, codes, list, string, wait_until,
 };
 
 const PROMPT: &str = "Reply with Action: click(start_box='(x,y)'), or finished().";
@@ -157,6 +159,143 @@ fn the_command_gets_our_addresses_and_none_of_the_users_keys() {
     assert_mentions(rest, &format!("ANTHROPIC_BASE_URL={origin}\n"));
     assert_lacks(rest, "users-own");
     assert_eq!(ran.json["event"], "summary");
+}
+
+/// What a command prints under the stand-in, and what we say before it.
+fn said_by(scratch: &Scratch, variables: &str, flags_and_command: &str) -> String {
+    scratch
+        .run(&format!("{variables} listen {flags_and_command}"))
+        .stderr
+}
+
+#[test]
+fn keys_of_any_vendor_are_withheld_unless_named_and_settings_are_not() {
+    let keys = [
+        "MISTRAL_API_KEY=own",
+        "NEWCO_KEY=own",
+        "GATEWAY_AUTH=own",
+        "OPENAI_CUSTOM_HEADERS='x-gate: own'",
+        "NEWCO=nc_own4Zq81LmT0aXv93KdPw7",
+        "NEWCO_URL=https://me:own@newco.invalid",
+        r#"LLM_CONFIG='{"api_key": "own"}'"#,
+        "NEWCO_KEY_FILE=/own",
+        "AWS_SECRET_ACCESS_KEY=own",
+        "AWS_PROFILE=own",
+        "AWS_SHARED_CREDENTIALS_FILE=/own",
+        "GOOGLE_APPLICATION_CREDENTIALS=/own",
+        "ANTHROPIC_VERTEX_BASE_URL=https://own.invalid",
+    ];
+    let settings = "MODEL=claude-sonnet-4-5-20250929 MAX_THINKING_TOKENS=900 DISPLAY=:7";
+    let variables = format!("{} {settings}", keys.join(" "));
+    let scratch = Scratch::new();
+    let said = said_by(&scratch, &variables, "-- env");
+    let has =
+        |said: &str, variable: &str| said.contains(&format!("\n{}\n", variable.replace('\'', "")));
+    for key in keys {
+        assert!(!has(&said, key), "{key}");
+    }
+    assert!(settings.split(' ').all(|setting| has(&said, setting)));
+    assert_mentions(&said, "MISTRAL_API_KEY, NEWCO, ");
+    for moved in ["GOOGLE_VERTEX", "ANTHROPIC_VERTEX", "ANTHROPIC_BEDROCK"] {
+        assert_mentions(&said, &format!("{moved}_BASE_URL=http://127.0.0.1:"));
+    }
+
+    let said = said_by(
+        &scratch,
+        &variables,
+        "--pass-env NEWCO_KEY,AWS_PROFILE -- env",
+    );
+    let passed = Vec::from_iter(keys.into_iter().filter(|key| has(&said, key)));
+    assert_eq!(passed, [keys[1], keys[8], keys[9], keys[10]]);
+    scratch.refuses("listen --pass-env A=b -- env", "only a variable's name");
+}
+
+#[test]
+fn keys_in_env_files_are_set_before_a_loader_can_and_their_settings_still_arrive() {
+    let scratch = Scratch::new();
+    scratch.write(".env.local", "OUTER_API_KEY=the-users-own");
+    scratch.write("app/agent.sh", "env");
+    scratch.write(
+        "app/.env",
+        "export NEWCO_API_KEY = 'the-users-own'\r\nMODEL=a b # why\nTITLE=\"${MODEL}!\"\n\
+         OPENAI_BASE_URL=https://the-users-own.invalid\nSEARCH_API_KEY=passed",
+    );
+    let said = said_by(&scratch, "", "--pass-env SEARCH_API_KEY -- sh app/agent.sh");
+    assert_lacks(&said, "users-own");
+    for line in [
+        "NEWCO_API_KEY=optotype-dummy-key",
+        "OUTER_API_KEY=optotype-dummy-key",
+        "PYTHON_DOTENV_DISABLED=1",
+        "TITLE=a b!",
+        "SEARCH_API_KEY=passed",
+    ] {
+        assert_mentions(&said, &format!("\n{line}\n"));
+    }
+}
+
+#[test]
+fn the_report_keeps_our_page_and_no_window_beside_it_or_over_it() {
+    const PRIVATE: Rgb<u8> = Rgb([201, 3, 202]);
+    let on_a_desktop = |file: Vec<u8>, _| {
+        let mut desktop = RgbImage::from_pixel(1000, 700, PRIVATE);
+        let page = image::load_from_memory(&file).unwrap().into_rgb8();
+        imageops::replace(&mut desktop, &page, 150, 50);
+        imageops::replace(
+            &mut desktop,
+            &RgbImage::from_pixel(30, 20, PRIVATE),
+            600,
+            400,
+        );
+        optotype_image::encode_png_quickly(&desktop).bytes.to_vec()
+    };
+    let agent = Agent {
+        deliver: on_a_desktop,
+        convert: |x, y| [x - 150.0, y - 50.0],
+        ..SOUND
+    };
+    let scratch = Scratch::new();
+    let ended = agent.run(&scratch, "--clicks 2");
+    let report = scratch.read(string(&ended.summary(0)["report"]));
+
+    let [_, picture] = Vec::from_iter(report.split("data:image/png;base64,"))[..] else {
+        panic!("the report has no picture, or several");
+    };
+    let (data, rest) = picture.split_once('"').unwrap();
+    let kept = image::load_from_memory(&BASE64_STANDARD.decode(data).unwrap()).unwrap();
+    assert!(kept.to_rgb8().pixels().all(|pixel| *pixel != PRIVATE));
+    assert_eq!((kept.width(), kept.height()), (800, 600));
+    let place = Vec::from_iter(rest.split(['(', ')']).nth(1).unwrap().split(' '));
+    assert_near(&place[4].parse().unwrap(), 150.0, 1.0);
+    assert_near(&place[5].parse().unwrap(), 50.0, 1.0);
+}
+
+#[test]
+fn a_screenshot_that_claudes_toolset_would_refuse_is_a_fault_until_the_fix_is_followed() {
+    let scratch = Scratch::new();
+    let summary = |screen: &str, toolset: Value, status: i32| {
+        scratch.expect(0, &format!("render --screen {screen}@1 --out {screen}.png"));
+        let data = BASE64_STANDARD.encode(scratch.bytes(&format!("{screen}.png")));
+        let source = json!({"type": "base64", "media_type": "image/png", "data": data});
+        let call =
+            json!({"type": "tool_use", "id": "t", "name": "screenshot", "toolset_name": toolset});
+        let shot = json!({"type": "image", "source": source});
+        let result = json!({"type": "tool_result", "tool_use_id": "t", "content": [shot]});
+        let request = json!({"model": "claude-sonnet-4-6", "messages": [
+            {"role": "assistant", "content": [call]},
+            {"role": "user", "content": [result]},
+        ]});
+        let listening = Listening::start(&scratch, &format!("--clicks 0 --requests 1 -- {WAITS}"));
+        listening.post("/v1/messages", request);
+        listening.end().summary(status).clone()
+    };
+    let refused = summary("1440x900", json!("computer"), 1);
+    assert_eq!(codes(&refused), ["provider_limit"]);
+    assert_mentions(&refused["findings"][0]["fix"], "Send 1389x868");
+    assert!(codes(&summary("1389x868", json!("computer"), 0)).is_empty());
+    assert_eq!(
+        codes(&summary("1440x900", Value::Null, 0)),
+        ["provider_resizes"]
+    );
 }
 
 #[test]

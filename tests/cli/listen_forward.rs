@@ -8,7 +8,9 @@ use serde_json::json;
 
 use crate::listening::{KEY, Listening, asking, picture};
 use crate::mock::{Answer, Mock};
-use crate::support::{Scratch, assert_finds, assert_near, codes, files_under};
+use crate::support::{
+    Scratch, assert_finds, assert_lacks, assert_mentions, assert_near, codes, files_under,
+};
 use crate::tools::free_port;
 
 #[test]
@@ -48,6 +50,48 @@ fn a_real_run_is_passed_on_untouched_and_priced_by_the_step() {
     );
     assert_eq!(seen.header("authorization"), format!("Bearer {KEY}"));
     scratch.assert_stored_nowhere("", KEY);
+}
+
+#[test]
+fn a_server_gets_only_the_keys_that_were_set_up_for_it_and_a_401_says_how() {
+    let scratch = Scratch::new();
+    scratch.write(".env", "GEMINI_API_KEY=in-a-file");
+    let mock = Mock::start(|_| Answer::error(401, "Who are you?"));
+    let variables = format!(
+        "OPENAI_BASE_URL={}/v1 OPENAI_API_KEY={KEY} ANTHROPIC_API_KEY=the-judges",
+        mock.origin()
+    );
+    let flags = format!("--requests 1 --forward {}", mock.origin());
+    let listening = Listening::with_variables(&scratch, &variables, &flags);
+    let reply = listening
+        .posting("/v1/chat/completions?a=1&key=in-a-file")
+        .header("x-api-key", "the-judges")
+        .header("api-key", "sk-or-from-a-vault")
+        .body(asking("", vec![]).to_string())
+        .send()
+        .unwrap();
+    assert_eq!(reply.status(), 401);
+    let advice = "set GOOGLE_GEMINI_BASE_URL to the address that --forward names";
+    let words = reply.text().unwrap();
+    assert_mentions(&words, advice);
+    assert_mentions(&words, "Who are you?");
+    assert_mentions(&listening.end().summary(3)["findings"], advice);
+
+    let seen = &mock.seen()[0];
+    assert_eq!(seen.header("authorization"), format!("Bearer {KEY}"));
+    assert_eq!([seen.header("x-api-key"), seen.header("api-key")], ["", ""]);
+}
+
+#[test]
+fn a_judge_at_another_vendor_is_not_moved_to_the_server() {
+    let server = format!("http://127.0.0.1:{}", free_port());
+    let ran = Scratch::new().run(&format!(
+        "OPENAI_BASE_URL={server}/v1 ANTHROPIC_BASE_URL=https://judge.invalid \
+         listen --forward {server} -- env"
+    ));
+    assert_mentions(&ran.stderr, "ANTHROPIC_BASE_URL=https://judge.invalid\n");
+    assert_lacks(&ran.stderr, "GOOGLE_GEMINI_BASE_URL");
+    assert_lacks(&ran.stderr, &format!("OPENAI_BASE_URL={server}/"));
 }
 
 #[test]

@@ -28,7 +28,11 @@ pub struct Ended {
 
 impl Listening {
     pub fn start(scratch: &Scratch, flags: &str) -> Self {
-        let mut child = scratch.start(&format!("listen --port 0 {flags}"));
+        Self::with_variables(scratch, "", flags)
+    }
+
+    pub fn with_variables(scratch: &Scratch, variables: &str, flags: &str) -> Self {
+        let mut child = scratch.start(&format!("{variables} listen --port 0 {flags}"));
         let mut greeting = String::new();
         let mut stderr = BufReader::new(child.stderr.take().unwrap());
         stderr.read_line(&mut greeting).unwrap();

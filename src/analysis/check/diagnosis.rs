@@ -128,8 +128,12 @@ impl Check {
 
 fn backdrop(examined: &Examination) -> Option<Backdrop> {
     let look = clicked(&examined.looks).or(examined.first_with_image())?;
+    let seen = look.seen.as_ref()?;
+    if !examined.shows_only_our_page {
+        return Backdrop::page_alone(seen);
+    }
     let image = Encoded::sniff(look.shot.file.clone()).ok()?;
-    Some(Backdrop::of(image, look.seen.as_ref()?))
+    Some(Backdrop::whole(image, seen))
 }
 
 fn false_advice(look: &Look, trip: Option<&RoundTrip>, whole_screen: bool) -> Option<Finding> {

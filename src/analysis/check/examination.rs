@@ -69,6 +69,8 @@ pub enum Scroll {
 pub struct Examination {
     pub device: String,
     pub abilities: Abilities,
+    /// If not, its screenshots may show what is private.
+    pub shows_only_our_page: bool,
     /// A plain chart, a busy one, another plain one, and that one again.
     pub looks: Vec<Look>,
     pub clicks: Vec<Click>,

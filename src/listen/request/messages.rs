@@ -95,6 +95,9 @@ impl Request {
             self.take_picture(picture);
         } else if let Some(id) = call_id(part) {
             self.call_ids.push(id.to_owned());
+            if part["toolset_name"].is_string() {
+                self.toolset_call_ids.push(id.to_owned());
+            }
             self.has_picture_since_last_call = false;
         } else if geminis_result.is_object() {
             self.look_for_base64(&geminis_result["response"].to_string());
@@ -102,11 +105,22 @@ impl Request {
             self.ends_with_tool_result = true;
         } else {
             let speaker = Speaker::of(part, around);
+            let earlier = self.pictures.len();
             for place in ["content", "parts", "text", "output", "tool_calls"] {
                 self.walk(&part[place], speaker);
             }
             self.take_bare_images(part);
+            if self.is_toolsets_result(part) {
+                for picture in &mut self.pictures[earlier..] {
+                    picture.is_from_toolset = true;
+                }
+            }
         }
+    }
+
+    fn is_toolsets_result(&self, part: &Value) -> bool {
+        let is_answered = |id: &String| part["tool_use_id"] == **id;
+        part["toolset_name"].is_string() || self.toolset_call_ids.iter().any(is_answered)
     }
 
     /// Ollama's are a list of base64 beside the text.

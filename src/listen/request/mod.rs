@@ -34,6 +34,8 @@ pub struct Request {
     pub texts: Vec<String>,
     /// The ids of the calls made so far.
     pub call_ids: Vec<String>,
+    /// Of them, those to one of Claude's toolsets.
+    pub toolset_call_ids: Vec<String>,
     /// The id of the answer that it goes on from, if the API is to remember the turns so far.
     pub continues: Option<String>,
     pub has_picture_since_last_call: bool,

@@ -16,6 +16,8 @@ pub struct Picture {
     /// `None` for a link or a file id, which is never fetched. Empty if its base64 is damaged.
     pub bytes: Option<Vec<u8>>,
     pub in_tool_message: bool,
+    /// It is the result of a call to one of Claude's toolsets.
+    pub is_from_toolset: bool,
     pub detail: Option<Detail>,
     pub media_resolution: Option<MediaResolution>,
 }

@@ -78,7 +78,7 @@ pub fn check(options: &CheckOptions) -> Result<Check> {
         setting,
         options.access.timeout,
     )?;
-    let examined = if spec.capture() == Capture::Render {
+    let mut examined = if spec.capture() == Capture::Render {
         examiner.examine_drawn(options.screen.unwrap_or(edition.default_screen()))?
     } else {
         warn_of_the_mouse(&spec);
@@ -90,5 +90,6 @@ pub fn check(options: &CheckOptions) -> Result<Check> {
         let mut device = device::connect(&spec, screen, asked.max_edge, &options.access)?;
         examiner.examine(&mut *device)?
     };
+    examined.shows_only_our_page = matches!(spec.capture(), Capture::Render | Capture::Chromium);
     Ok(Check::of(&examined, &expected))
 }

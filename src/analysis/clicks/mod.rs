@@ -1,11 +1,13 @@
 //! The clicks that were sent to a tool, and where they landed on the page.
 
+mod backdrop;
+
 use optotype_base::finding::{Code, Finding, Stage};
-use optotype_base::geom::{Delivered, OnScreen, Point, Transform};
-use optotype_chart::observer::Inspection;
-use optotype_image::Encoded;
+use optotype_base::geom::{OnScreen, Point, Transform};
 use optotype_stats::Line;
 use serde::Serialize;
+
+pub use self::backdrop::{Backdrop, Picture, redrawn};
 
 /// With a smaller slope, clicks do not move along that axis.
 const LEAST_SLOPE: f64 = 1e-6;
@@ -24,25 +26,6 @@ pub struct Click {
     pub intended: Option<Point<OnScreen>>,
     pub landed: Option<Point<OnScreen>>,
     pub refusal: Option<String>,
-}
-
-/// A screenshot on which a report can draw the clicks.
-#[derive(Clone)]
-pub struct Backdrop {
-    pub image: Encoded,
-    /// `None` if it shows no chart.
-    pub to_image: Option<Transform<OnScreen, Delivered>>,
-}
-
-impl Backdrop {
-    pub fn of(image: Encoded, seen: &Inspection) -> Self {
-        let page = seen.chart.as_ref().map(|chart| chart.screen);
-        let geometry = page.zip(seen.matrix);
-        Self {
-            image,
-            to_image: geometry.map(|(page, matrix)| page.to_pixels().then(&matrix)),
-        }
-    }
 }
 
 /// From the tool's units to the page, by the clicks that landed.

@@ -1,0 +1,57 @@
+//! The picture on which a report draws the clicks.
+
+use optotype_base::geom::{Captured, Delivered, OnScreen, Size, Transform};
+use optotype_chart::observer::{ChartCode, Inspection};
+use optotype_chart::target::{Chart, Layout, Spec};
+use optotype_image::{Encoded, encode_png};
+
+#[derive(Clone)]
+pub struct Backdrop {
+    /// That of the screenshot.
+    pub size: Size,
+    /// `None` if it shows no chart.
+    pub to_image: Option<Transform<OnScreen, Delivered>>,
+    pub picture: Picture,
+}
+
+#[derive(Clone)]
+pub enum Picture {
+    Screenshot(Encoded),
+    /// Our page, to be drawn again where it was found. A crop would not do, since the user's other
+    /// windows and notifications may lie over the page as well as around it.
+    PageAlone(ChartCode, Transform<Captured, Delivered>),
+}
+
+impl Backdrop {
+    /// For a screenshot that can hold nothing but our page.
+    pub fn whole(image: Encoded, seen: &Inspection) -> Self {
+        Self::of(Picture::Screenshot(image), seen)
+    }
+
+    /// It keeps no pixel of the screenshot. `None` if that shows no chart.
+    pub fn page_alone(seen: &Inspection) -> Option<Self> {
+        let picture = Picture::PageAlone(seen.chart.clone()?, seen.matrix?);
+        Some(Self::of(picture, seen))
+    }
+
+    fn of(picture: Picture, seen: &Inspection) -> Self {
+        let page = seen.chart.as_ref().map(|chart| chart.screen);
+        let geometry = page.zip(seen.matrix);
+        Self {
+            size: seen.image.size,
+            to_image: geometry.map(|(page, matrix)| page.to_pixels().then(&matrix)),
+            picture,
+        }
+    }
+}
+
+/// `None` if the chart's spec is not built in.
+pub fn redrawn(code: &ChartCode) -> Option<Encoded> {
+    let spec = Spec::built_in_with_id(u32::from_str_radix(&code.spec_id, 16).ok()?)?;
+    // Layouts of one version differ only in their rows of text.
+    let layout = Layout::ALL
+        .into_iter()
+        .find(|layout| layout.version() == code.version)?;
+    let chart = Chart::in_layout(layout, &spec, code.screen, code.seed, code.need_pt).ok()?;
+    Some(encode_png(&chart.pixels()))
+}
