@@ -11,15 +11,14 @@ use regex::Captures;
 use crate::device::ScratchFolder;
 use crate::listen::variables::{self, EnvFile, Variable};
 use crate::listen::vendors::VENDORS;
-use crate::schema::secrets::{is_secret_variable, without_secrets};
+use crate::schema::secrets::is_secret_variable;
 
 /// It is not left unset, since a client would then not start, or would look for a key elsewhere.
 const DUMMY_KEY: &str = "optotype-dummy-key";
 /// A dummy in one of these would be sent, and refused, where no key is needed.
 const BLANKED: &str = r"^(HF_TOKEN|HUGGING_FACE_HUB_TOKEN|ANTHROPIC_AUTH_TOKEN|\w+_HEADERS)$";
 /// These may look like keys, and the agent needs them to reach the network or the screen.
-const HARMLESS: &str =
-    r"(?i)^((https?|all|no)_proxy|DBUS_\w+|XDG_\w+|HYPRLAND_\w+|LS_COLORS|(OLD)?PWD)$";
+const HARMLESS: &str = r"(?i)^((https?|all|no)_proxy|DBUS_\w+|XDG_\w+|HYPRLAND_\w+|LS_COLORS|(OLD)?PWD|PATH|(PYTHON|NODE_|LD_LIBRARY_)PATH)$";
 
 enum Setting {
     Is(&'static str),
@@ -77,10 +76,12 @@ impl Keyless {
         let inherited = variables::inherited();
         let in_files = files.iter().flat_map(|file| &file.variables);
 
+        let addresses = Vec::from_iter(command.get_envs().map(|(name, _)| name.to_owned()));
         let mut withheld = BTreeSet::new();
         // Loaders leave a variable that is already set, so a dummy keeps a file's key out too.
         for variable in inherited.iter().chain(in_files) {
-            if holds_a_key(variable) && !is_passed(&variable.name) {
+            let is_ours = addresses.iter().any(|name| *name == *variable.name);
+            if holds_a_key(variable) && !is_ours && !is_passed(&variable.name) {
                 let is_blanked = pattern!(BLANKED).is_match(&variable.name);
                 command.env(&variable.name, if is_blanked { "" } else { DUMMY_KEY });
                 withheld.insert(variable.name.clone());
@@ -187,12 +188,15 @@ fn holds_a_key(Variable { name, value }: &Variable) -> bool {
     // A file that holds a key is as good as the key.
     let name = pattern!(r"(?i)_(file|path)$").replace(name, "");
     let is_named = pattern!(r"(?i)(^|_)(key|auth|bearer|cookies?|creds|headers|jwt|pat)$");
-    let labels_a_key = pattern!(r#"(?i)(api_?key|private_key|secret|token)["']\s*:"#);
+    // As in JSON, a query, a header, a list of flags, or an address with a login.
+    let has_one_inside = pattern!(
+        r#"(?ix) (key|secret|token|password)["']?\s*[:=] | --[\w-]*(key|token)\s | \bbearer\s
+                 | ://[^/\s]*:[^/\s]*@ | https?://[^/\s]+@"#
+    );
     is_secret_variable(&name, value)
         || is_named.is_match(&name)
-        || labels_a_key.is_match(value)
+        || has_one_inside.is_match(value)
         || looks_random(value)
-        || without_secrets(value) != *value
 }
 
 /// Whether it is a key by its look alone, as one of a vendor that we do not know may be.

@@ -171,7 +171,7 @@ fn said_by(scratch: &Scratch, variables: &str, flags_and_command: &str) -> Strin
 #[test]
 fn keys_of_any_vendor_are_withheld_unless_named_and_settings_are_not() {
     let keys = [
-        "MISTRAL_API_KEY=own",
+        "DB_PASSWORD=postgres",
         "NEWCO_KEY=own",
         "GATEWAY_AUTH=own",
         "OPENAI_CUSTOM_HEADERS='x-gate: own'",
@@ -183,9 +183,10 @@ fn keys_of_any_vendor_are_withheld_unless_named_and_settings_are_not() {
         "AWS_PROFILE=own",
         "AWS_SHARED_CREDENTIALS_FILE=/own",
         "GOOGLE_APPLICATION_CREDENTIALS=/own",
-        "ANTHROPIC_VERTEX_BASE_URL=https://own.invalid",
+        "ANTHROPIC_VERTEX_BASE_URL=https://me:own@gateway.invalid",
     ];
-    let settings = "MODEL=claude-sonnet-4-5-20250929 MAX_THINKING_TOKENS=900 DISPLAY=:7";
+    let settings =
+        "MODEL=claude-sonnet-4-5-20250929 MAX_THINKING_TOKENS=900 DISPLAY=:7 LIBS=/opt/postgresql";
     let variables = format!("{} {settings}", keys.join(" "));
     let scratch = Scratch::new();
     let said = said_by(&scratch, &variables, "-- env");
@@ -195,7 +196,7 @@ fn keys_of_any_vendor_are_withheld_unless_named_and_settings_are_not() {
         assert!(!has(&said, key), "{key}");
     }
     assert!(settings.split(' ').all(|setting| has(&said, setting)));
-    assert_mentions(&said, "MISTRAL_API_KEY, NEWCO, ");
+    assert_mentions(&said, "LLM_CONFIG, NEWCO, ");
     for moved in ["GOOGLE_VERTEX", "ANTHROPIC_VERTEX", "ANTHROPIC_BEDROCK"] {
         assert_mentions(&said, &format!("{moved}_BASE_URL=http://127.0.0.1:"));
     }
