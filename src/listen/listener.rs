@@ -162,7 +162,9 @@ impl Listener<'_> {
             audit.findings.push(findings::not_answered(returned));
         }
         let mut usage = returned.usage(api);
-        usage.usd = usage.usd.or_else(|| self.prices?.of_usage(&usage));
+        usage.usd = usage
+            .usd
+            .or_else(|| self.prices?.of_call(&usage, request.model.as_deref()));
         let answer = returned
             .status
             .map_or("nothing".into(), |status| status.to_string());

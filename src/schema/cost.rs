@@ -25,10 +25,6 @@ impl Prices {
         (input as f64 * self.input + output as f64 * self.output) / 1e6
     }
 
-    pub fn of_usage(&self, usage: &Usage) -> Option<f64> {
-        self.of_call(usage, [])
-    }
-
     /// With what was read from a cache, or written to one, at its own rate. The first of the
     /// model's `names` that is known decides, and with none a read costs as much as other input.
     pub fn of_call<'a>(
