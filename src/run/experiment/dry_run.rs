@@ -218,6 +218,7 @@ impl Workload<'_> {
         };
         limits_of_a_trial.check(prices)?;
         self.limits.check(prices)?;
+        let prices = prices.map(|prices| prices.expected_for(&settings.model.name));
         let rule = self.cost.providers.for_model(&settings.model)?;
 
         let mut trials = 0;

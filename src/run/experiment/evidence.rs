@@ -126,8 +126,13 @@ impl Records {
             let registrations = self.registrations.iter();
             plan_hashes.extend(registrations.filter_map(|file| hash_if_about(file, &subject)));
         }
+        let subjects = [subject, setup.frozen.subject_with_logins()];
         lines.retain(|line| {
-            line.subject.as_ref() == Some(&subject) || plan_hashes.contains(&line.plan_hash)
+            let is_about_it = line
+                .subject
+                .as_ref()
+                .is_some_and(|it| subjects.contains(it));
+            is_about_it || plan_hashes.contains(&line.plan_hash)
         });
         let mut attempts = last_line_of_each(lines);
         attempts.retain(|attempt| !attempt.false_start);
