@@ -28,8 +28,8 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn start(upstream: &Upstream) -> Result<Self> {
-        let forwarder = Forwarder::new(upstream, Path::new("."))?;
+    pub fn start(upstream: &Upstream, folder: &Path) -> Result<Self> {
+        let forwarder = Forwarder::new(upstream, folder)?;
         let routing = Arc::clone(&forwarder.routing);
         let (endpoint, heard) = Endpoint::new(Some(forwarder));
         Ok(Self {

@@ -14,6 +14,7 @@ pub use self::files::hash_named_files;
 use self::last_line::LastLine;
 use crate::device::{Process, Tail, command_for};
 use crate::listen::{Relay, Upstream};
+use crate::run::progress::note;
 use crate::schema::arm::Arm;
 use crate::schema::command::CommandLine;
 use crate::schema::own_agent::OwnAgentRun;
@@ -69,7 +70,8 @@ impl OwnAgent {
     pub fn run(&self, task: &Task, repeat: usize) -> Result<Trial> {
         let served = ServedTask::serve(task, self.rules.serve_on)?;
         // One for each trial, so that a late call is never counted to the next.
-        let relay = self.rules.forward.as_ref().map(Relay::start).transpose()?;
+        let start = |upstream| Relay::start(upstream, &self.rules.folder);
+        let relay = self.rules.forward.as_ref().map(start).transpose()?;
         let command = self.command(&task.definition, repeat, &served, relay.as_ref())?;
 
         let mut trial = Trial::starting(String::new());
@@ -83,6 +85,9 @@ impl OwnAgent {
             printed_result: said.is_some_and(|said| said.passed.is_some() || said.answer.is_some()),
             calls: relay.iter().flat_map(Relay::take_calls).collect(),
         };
+        if let Some(advice) = Relay::advice_on(&run.calls) {
+            note(&advice);
+        }
         let blame = |problem: &str| Some(format!("`{}` {problem}; {}", self.line, ended.stderr));
         match ended
             .status
