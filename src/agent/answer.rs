@@ -3,7 +3,7 @@
 use crate::editions::Edition;
 use crate::reply::action::{action_of_call, call_in_text};
 use crate::reply::without_thinking;
-use crate::schema::action::Action;
+use crate::schema::action::{Action, ToolName};
 use crate::schema::arm::{Arm, LoopRules, Protocol};
 use crate::schema::reply::{Reply, Stop};
 
@@ -15,7 +15,8 @@ pub fn action_in(
     rules: &LoopRules,
 ) -> Result<Action, String> {
     let words = &edition.wording.tools;
-    let offer = arm.offer(rules);
+    let mut offer = arm.offer(rules);
+    offer.tools.push(ToolName::AnswerDialog);
     let mut call = reply.calls.first().cloned();
     if call.is_none() && arm.protocol() == Protocol::Text {
         call = call_in_text(&reply.text, &offer);

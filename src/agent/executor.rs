@@ -7,7 +7,7 @@ use super::addresses::{given_addresses, web_address};
 use super::episode::Episode;
 use super::observation::Observation;
 use crate::device::{Attempted, Device, Element, Refusal};
-use crate::editions::{EffectWording, RefusalWording, Template};
+use crate::editions::{DialogWording, EffectWording, RefusalWording, Template};
 use crate::schema::action::{Action, Direction};
 use crate::schema::delivery::Delivery;
 
@@ -66,6 +66,9 @@ pub struct Executor<'a> {
 
 impl Executor<'_> {
     pub fn execute(&mut self, action: &Action) -> Result<Effect> {
+        if action.is_input() && self.device.dialog()?.is_some() {
+            return Ok(Effect::refused(self.dialog_words().is_in_the_way));
+        }
         match action {
             Action::Tap { id } => self.tap(*id),
             Action::Click { x, y } => self.click(*x, *y),
@@ -73,6 +76,7 @@ impl Executor<'_> {
             Action::Swipe { direction } => self.swipe(*direction),
             Action::OpenUrl { url } => self.open(url),
             Action::Back => self.back(),
+            Action::AnswerDialog { accept, text } => self.answer_dialog(*accept, text.as_deref()),
             // Of these only `observe` gets here: the loop and the policies answer the others.
             Action::Observe
             | Action::Done { .. }
@@ -89,6 +93,10 @@ impl Executor<'_> {
         &self.episode.wording().refusals
     }
 
+    fn dialog_words(&self) -> &'static DialogWording {
+        &self.episode.wording().dialog
+    }
+
     fn is_served(&self) -> bool {
         self.episode.arm.delivery() == Delivery::Server
     }
@@ -97,6 +105,10 @@ impl Executor<'_> {
     fn send(&mut self, input: impl Fn(&mut dyn Device) -> Attempted) -> Result<Result<(), String>> {
         let mut first = None;
         for _ in 0..self.arrivals {
+            if self.device.dialog()?.is_some() {
+                first.get_or_insert(Err(Refusal::DialogIsOpen));
+                break;
+            }
             let outcome = input(self.device)?;
             first.get_or_insert(outcome);
         }
@@ -106,7 +118,7 @@ impl Executor<'_> {
     }
 
     fn reason(&self, refusal: &Refusal) -> String {
-        refusal.worded(&self.episode.wording().device)
+        refusal.worded(self.episode.wording())
     }
 
     fn tap(&mut self, id: usize) -> Result<Effect> {
@@ -184,6 +196,8 @@ impl Executor<'_> {
         // Typing replaces the text, so typing it twice is typing it once.
         let filled = if self.arrivals == 0 {
             Ok(None)
+        } else if self.device.dialog()?.is_some() {
+            Err(Refusal::DialogIsOpen)
         } else {
             self.device.fill(text)?
         };
@@ -240,6 +254,20 @@ impl Executor<'_> {
             Err(cause) => self.effects().not_loaded.fill(&[("cause", &cause)]),
         };
         Ok(Effect::done(report))
+    }
+
+    fn answer_dialog(&mut self, accept: bool, text: Option<&str>) -> Result<Effect> {
+        let words = self.dialog_words();
+        // One that opened since the last look is not the model's to answer until it has read it.
+        let Some(dialog) = self.device.dialog()?.filter(|_| self.seen.is_of_dialog()) else {
+            return Ok(Effect::refused(words.none_is_open));
+        };
+        let text = text.unwrap_or(&dialog.suggestion);
+        Ok(match self.device.answer_dialog(accept, text)? {
+            Ok(()) if accept => Effect::done(words.accepted),
+            Ok(()) => Effect::done(words.dismissed),
+            Err(refusal) => Effect::refused(self.reason(&refusal)),
+        })
     }
 
     fn back(&mut self) -> Result<Effect> {

@@ -11,16 +11,21 @@ use super::cover::{self, CoverCall};
 use super::episode::Episode;
 use super::executor::{Effect, Executor};
 use super::history::{History, Prompt};
-use super::observation::Observation;
+use super::look::Frame;
+use super::observation::{Observation, unless_dialog};
 use super::policy::ActivePolicy;
 use super::prompts;
-use crate::device::Device;
+use super::screens::Screens;
+use crate::device::{Device, DialogRule};
 use crate::model::{CallError, Request};
 use crate::schema::action::Action;
 use crate::schema::noise::NoiseKind;
 use crate::schema::policy::PolicyName;
 use crate::schema::reply::Reply;
 use crate::schema::trial::{Outcome, SentImage, StepRow, Trial};
+
+const LONGEST_TIMER: Duration = Duration::from_secs(5);
+const REDRAWING: Duration = Duration::from_millis(100);
 
 /// Why the loop stops.
 pub enum Ending {
@@ -53,6 +58,9 @@ pub struct LiveTrial<'a> {
     pub seen: Observation,
     /// For each step, if the arm can roll back.
     pub checkpoints: Vec<Value>,
+    /// When the device was last sent anything.
+    pub last_input: Option<Instant>,
+    screens: Screens,
     spent_usd: f64,
     step_started: Instant,
 }
@@ -65,7 +73,9 @@ impl<'a> LiveTrial<'a> {
     ) -> Result<Self> {
         let Episode { arm, rules, .. } = episode;
         let step_started = Instant::now();
-        let seen = Observation::take(device, episode)?;
+        let mut screens = Screens::default();
+        device.meet_dialogs(DialogRule::LeaveOpen)?;
+        let seen = screens.recognise(Observation::take(device, episode, None)?, None)?;
         Ok(Self {
             episode,
             device,
@@ -75,6 +85,8 @@ impl<'a> LiveTrial<'a> {
             notes: Vec::new(),
             seen,
             checkpoints: Vec::new(),
+            last_input: None,
+            screens,
             spent_usd: 0.0,
             step_started,
         })
@@ -86,8 +98,36 @@ impl<'a> LiveTrial<'a> {
 
     /// Takes a new look at the screen, and returns the one before.
     pub fn look(&mut self) -> Result<Observation> {
-        let now = Observation::take(self.device, self.episode)?;
+        let can_look_again = self.device.can_look_again();
+        let last_image = self.seen.sight.image.as_ref();
+        let mut take = || Observation::take(self.device, self.episode, last_image);
+        let first = take()?;
+        let now = match can_look_again {
+            true => self.screens.recognise(first, Some(&mut take))?,
+            false => self.screens.recognise(first, None)?,
+        };
         Ok(mem::replace(&mut self.seen, now))
+    }
+
+    /// What has changed while the model was thinking is not its action's doing.
+    pub fn look_before_action(&mut self) -> Result<()> {
+        if self.device.can_look_again()
+            && let Ok(shot) = unless_dialog(self.device, |device| device.screenshot())?
+        {
+            let frame = Frame::new(shot.file, self.device);
+            self.screens.see_before_action(frame);
+        }
+        Ok(())
+    }
+
+    /// An input that has changed nothing may have started a timer that will.
+    fn look_again_if_answer_is_due(&mut self) -> Result<()> {
+        let due = Duration::from_millis(self.device.activity()?.answer_due_ms);
+        if !due.is_zero() {
+            std::thread::sleep(due.min(LONGEST_TIMER) + REDRAWING);
+            self.look()?;
+        }
+        Ok(())
     }
 
     pub fn require_usable_screen(&mut self) -> Result<()> {
@@ -112,7 +152,11 @@ impl<'a> LiveTrial<'a> {
 
     pub fn take_checkpoint(&mut self) -> Result<()> {
         if self.episode.arm.has(PolicyName::Rollback) {
-            self.checkpoints.push(self.device.checkpoint()?);
+            // The page behind a dialog is as it was when the dialog was set off.
+            let taken = unless_dialog(self.device, |device| device.checkpoint())?;
+            let earlier = || self.checkpoints.last().cloned().unwrap_or_default();
+            let checkpoint = taken.unwrap_or_else(|_| earlier());
+            self.checkpoints.push(checkpoint);
         }
         Ok(())
     }
@@ -193,6 +237,9 @@ impl<'a> LiveTrial<'a> {
     pub fn look_and_record(&mut self, effect: &Effect) -> Result<()> {
         let wording = self.episode.wording();
         let before = self.look()?;
+        if self.seen.signature == before.signature && !effect.refused {
+            self.look_again_if_answer_is_due()?;
+        }
         let changed = self.seen.signature != before.signature;
         let notices = self.device.take_notices();
         let capture_seconds = mem::take(&mut self.seen.capture_seconds);
@@ -219,6 +266,9 @@ impl<'a> LiveTrial<'a> {
             Some(NoiseKind::Repeat) => 2,
             _ => 1,
         };
+        if *action != Action::Observe {
+            self.last_input = Some(Instant::now());
+        }
         let mut executor = Executor {
             episode: self.episode,
             device: self.device,
@@ -258,6 +308,8 @@ impl<'a> LiveTrial<'a> {
     }
 
     fn call_cover(&mut self, function: CoverCall) -> Result<bool> {
-        cover::call(self.device, function, self.episode.edition)
+        let edition = self.episode.edition;
+        let called = unless_dialog(self.device, |device| cover::call(device, function, edition))?;
+        Ok(called.unwrap_or(false))
     }
 }

@@ -11,11 +11,13 @@ mod executor;
 pub mod fit;
 mod history;
 mod live_trial;
+mod look;
 mod observation;
 mod orders;
 mod policy;
 pub mod prompts;
 pub mod replay;
+mod screens;
 mod steps;
 #[cfg(test)]
 mod tests;

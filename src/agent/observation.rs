@@ -1,6 +1,7 @@
 //! One look at the screen: the element table, the image as it is delivered, and a signature.
 
 use std::panic::resume_unwind;
+use std::rc::Rc;
 
 use image::RgbImage;
 use optotype_base::error::{Error, Result};
@@ -11,13 +12,15 @@ use optotype_image::Encoded;
 use super::boxes::draw_boxes;
 use super::episode::Episode;
 use super::history::Sight;
+use super::look::{Frame, Look, without_idle_focus};
 use super::prompts;
 use super::usable::{Page, usable_offer};
-use crate::device::{Device, Element, Screenshot, View};
+use crate::device::{Device, Dialog, Element, Screenshot, View};
 use crate::editions::{Edition, StepWording};
-use crate::schema::action::Action;
+use crate::schema::action::{Action, ToolName};
 use crate::schema::arm::Arm;
 use crate::schema::delivery::Delivery;
+use crate::schema::offer::Offer;
 use crate::schema::spoiled::{Mishap, Spoiled};
 
 pub struct Observation {
@@ -25,14 +28,49 @@ pub struct Observation {
     url: String,
     pub elements: Vec<Element>,
     pub to_screen: Transform<Delivered, OnScreen>,
-    /// Changes with the URL, any element's state, or any pixel of the full screenshot.
+    /// Hashes the URL, the table and the full screenshot, as this screen was first seen.
     pub signature: String,
+    /// `None` while a dialog is open, since the page cannot be read then.
+    pub look: Option<Rc<Look>>,
     pub capture_seconds: f64,
     pub spoiled: Option<Spoiled>,
 }
 
 impl Observation {
-    pub fn take(device: &mut dyn Device, episode: &Episode<'_>) -> Result<Self> {
+    /// `last_image` is shown again if a dialog is open.
+    pub fn take(
+        device: &mut dyn Device,
+        episode: &Episode<'_>,
+        last_image: Option<&Encoded>,
+    ) -> Result<Self> {
+        match unless_dialog(device, |device| Self::of_page(device, episode))? {
+            Ok(seen) => Ok(seen),
+            Err(dialog) => Ok(Self::of_dialog(&dialog, episode, last_image)),
+        }
+    }
+
+    pub fn is_of_dialog(&self) -> bool {
+        self.look.is_none()
+    }
+
+    fn of_dialog(dialog: &Dialog, episode: &Episode<'_>, image: Option<&Encoded>) -> Self {
+        Self {
+            sight: Sight {
+                text: prompts::dialog(dialog, episode.wording()),
+                image: image.cloned(),
+                offer: Some(Offer::of(&[ToolName::AnswerDialog, ToolName::Done])),
+            },
+            url: String::new(),
+            elements: Vec::new(),
+            to_screen: Transform::per_axis([1.0; 2], [0.0; 2]),
+            signature: sha256(&dialog.message)[..16].to_owned(),
+            look: None,
+            capture_seconds: 0.0,
+            spoiled: None,
+        }
+    }
+
+    fn of_page(device: &mut dyn Device, episode: &Episode<'_>) -> Result<Self> {
         let arm = episode.arm;
         let shot = device.screenshot()?;
         let mut seen = if arm.delivery() == Delivery::Server {
@@ -101,6 +139,7 @@ impl Observation {
         let size = image.as_ref().map_or(screen.pixels(), |image| image.size);
         Ok(Self {
             sight: sight(&view, image, arm, edition),
+            look: Some(look(device, &view, shot.file.clone())),
             url: view.url,
             elements: view.elements,
             to_screen: Transform::resizing(size.sides(), screen.points()),
@@ -119,11 +158,14 @@ impl Observation {
     ) -> Result<Self> {
         let view = device.view()?;
         let mut image = served_image(shot.file)?;
-        let signature = match &image {
+        let pixels = match &image {
             // A tool that pictures each screen once would make the same screen look changed.
-            Some(image) if !device.abilities().whole_screen => signature(&view, &image.bytes),
-            _ => signature(&view, &[]),
+            Some(image) if device.can_look_again() || !device.abilities().whole_screen => {
+                image.bytes.to_vec()
+            }
+            _ => Vec::new(),
         };
+        let signature = signature(&view, &pixels);
         let sends_images = arm.path.is_some();
         if !sends_images {
             image = None;
@@ -132,6 +174,7 @@ impl Observation {
         let mut mishaps = shot.spoiled.into_iter();
         Ok(Self {
             sight: sight(&view, image, arm, edition),
+            look: Some(look(device, &view, pixels)),
             url: view.url,
             elements: view.elements,
             to_screen: Transform::per_axis([1.0; 2], [0.0; 2]),
@@ -140,6 +183,25 @@ impl Observation {
             spoiled: mishaps.find(|spoiled| needs_image || spoiled.code == Mishap::AnswerLeak),
         })
     }
+}
+
+/// Reads the page, unless a dialog is open or opens meanwhile, which makes the reading fail.
+pub fn unless_dialog<T>(
+    device: &mut dyn Device,
+    read: impl FnOnce(&mut dyn Device) -> Result<T>,
+) -> Result<Result<T, Dialog>> {
+    if let Some(dialog) = device.dialog()? {
+        return Ok(Err(dialog));
+    }
+    let outcome = read(device);
+    match device.dialog() {
+        Ok(Some(dialog)) => Ok(Err(dialog)),
+        _ => outcome.map(Ok),
+    }
+}
+
+fn look(device: &dyn Device, view: &View, screenshot: Vec<u8>) -> Rc<Look> {
+    Rc::new(Look::new(view, Frame::new(screenshot, device), device))
 }
 
 fn sight(view: &View, image: Option<Encoded>, arm: &Arm, edition: Edition) -> Sight {
@@ -177,14 +239,4 @@ fn signature(view: &View, pixels: &[u8]) -> String {
     // No model sees this table, and what counts as a change must not follow a change of wording.
     let table = prompts::observation(&view.url, &elements, &Edition::FIRST.wording);
     sha256(format!("{table}{}", crc32fast::hash(pixels)))[..16].to_owned()
-}
-
-/// A dead button takes the focus like any other, so only a field's focus counts.
-fn without_idle_focus(element: &Element) -> Element {
-    let mut element = element.clone();
-    if !element.editable {
-        let states = element.state.split(' ').filter(|&word| word != "focused");
-        element.state = states.collect::<Vec<_>>().join(" ");
-    }
-    element
 }

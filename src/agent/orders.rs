@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::executor::Effect;
 use super::live_trial::{Ending, LiveTrial};
 use super::policy::{Heard, Order, Past, Question};
+use crate::device::DialogRule;
 use crate::reply::without_thinking;
 use crate::schema::action::Action;
 use crate::schema::task::Checked;
@@ -119,7 +120,9 @@ impl LiveTrial<'_> {
     }
 
     fn restore(&mut self, turn: PolicyTurn<'_>, step: usize, depth: usize) -> Result<(), Ending> {
+        self.device.meet_dialogs(DialogRule::Decline)?;
         let is_whole = self.device.restore(&self.checkpoints[step])?;
+        self.device.meet_dialogs(DialogRule::LeaveOpen)?;
         self.look()?;
         self.device.take_notices();
         let detail = format!("to the start of step {}", step + 1);

@@ -3,12 +3,14 @@
 use serde_json::{Value, json};
 
 use super::policy;
-use crate::device::{Element, Notice};
+use crate::device::{Dialog, DialogKind, Element, Notice};
 use crate::editions::{Edition, Wording};
 use crate::reply::action::usage;
 use crate::schema::arm::{Arm, LoopRules, Protocol};
 use crate::schema::offer::Offer;
 use crate::schema::task::Definition;
+
+const MOST_DIALOG_CHARACTERS: usize = 2000;
 
 pub fn system(arm: &Arm, offer: &Offer, wording: &Wording) -> String {
     match arm.protocol() {
@@ -61,6 +63,22 @@ pub fn observation(url: &str, elements: &[Element], wording: &Wording) -> String
     }
     let url: String = url.chars().take(words.most_url_characters).collect();
     words.table.fill(&[("url", &url), ("rows", &rows)])
+}
+
+/// Stands in for the table while a dialog is open.
+pub fn dialog(dialog: &Dialog, wording: &Wording) -> String {
+    let words = &wording.dialog;
+    let quoted = |text: &str| format!("{:?}", format!("{text:.MOST_DIALOG_CHARACTERS$}"));
+    let message = quoted(&dialog.message);
+    match dialog.kind {
+        DialogKind::Alert | DialogKind::Confirm => words.says.fill(&[("message", &message)]),
+        DialogKind::Prompt => {
+            let suggestion = quoted(&dialog.suggestion);
+            let values = [("message", &*message), ("suggestion", &*suggestion)];
+            words.asks_for_text.fill(&values)
+        }
+        DialogKind::Leave => words.asks_to_leave.into(),
+    }
 }
 
 pub fn effect(report: &str, notices: &[Notice], changed: bool, wording: &Wording) -> String {

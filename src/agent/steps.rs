@@ -1,6 +1,7 @@
 //! The loop.
 
 use std::convert::Infallible;
+use std::time::Duration;
 
 use optotype_base::error::{Error, Result};
 
@@ -9,11 +10,16 @@ use super::episode::Episode;
 use super::executor::Effect;
 use super::live_trial::{Ending, LiveTrial};
 use super::prompts;
-use crate::device::Device;
+use crate::device::{Device, DialogRule};
 use crate::model::CallError;
 use crate::schema::action::Action;
 use crate::schema::reply::Stop;
+use crate::schema::task::Checked;
 use crate::schema::trial::{Outcome, Trial};
+
+/// How long after the last input a page that is still busy may yet pass its checks.
+const LATE_ANSWER: Duration = Duration::from_secs(10);
+const BETWEEN_CHECKS: Duration = Duration::from_millis(200);
 
 impl Episode<'_> {
     /// A failure of the device or the transport is an outcome, not an error: it says nothing
@@ -37,6 +43,7 @@ impl Episode<'_> {
         device: &mut dyn Device,
         trial: &mut Trial,
     ) -> Result<Infallible, Ending> {
+        device.begin_trial()?;
         self.task.prepare(device, !self.rules.agent_opens_page)?;
         let mut live = LiveTrial::start(self, device, trial)?;
         loop {
@@ -72,6 +79,9 @@ impl LiveTrial<'_> {
         if self.latest_step().reply.stop == Stop::Refused {
             return Err(Outcome::Refused.into());
         }
+        if !matches!(action, Ok(Action::Done { .. })) {
+            self.look_before_action()?;
+        }
         let is_covered = self.is_covered()?;
         let effect = match action {
             Err(problem) => Effect::refused(problem),
@@ -87,7 +97,7 @@ impl LiveTrial<'_> {
 
     /// Ends the trial, unless a policy has something to tell the agent instead.
     fn finish(&mut self, answer: &str) -> Result<Effect, Ending> {
-        let checks = self.episode.task.check(self.device, answer)?;
+        let checks = self.grade(answer)?;
         if !checks.is_empty() {
             self.latest_step().claim_held = Some(checks.iter().all(|check| check.passed));
         }
@@ -101,5 +111,25 @@ impl LiveTrial<'_> {
         self.trial.answer = Some(answer.into());
         self.trial.checks = checks;
         Err(outcome.into())
+    }
+
+    /// To finish with a dialog open is to cancel it.
+    fn grade(&mut self, answer: &str) -> Result<Vec<Checked>> {
+        self.device.meet_dialogs(DialogRule::Decline)?;
+        let checks = loop {
+            // Asked first, so that an answer which arrives during the checks is not missed.
+            let is_early = self.last_input.is_some_and(|at| at.elapsed() < LATE_ANSWER);
+            let may_change = is_early && self.device.activity()?.may_change;
+            let checks = self.episode.task.check(self.device, answer)?;
+            let mut failed = checks.iter().filter(|checked| !checked.passed).peekable();
+            let waits_on_page =
+                failed.peek().is_some() && failed.all(|checked| checked.check.reads_device());
+            if !may_change || !waits_on_page {
+                break checks;
+            }
+            std::thread::sleep(BETWEEN_CHECKS);
+        };
+        self.device.meet_dialogs(DialogRule::LeaveOpen)?;
+        Ok(checks)
     }
 }

@@ -30,6 +30,7 @@ pub fn usable_offer(episode: &Episode<'_>, page: &Page<'_>) -> Offer {
         ToolName::Back => responses.to_going_back,
         ToolName::OpenUrl => can_open,
         ToolName::Done | ToolName::Rollback | ToolName::Advance => true,
+        ToolName::AnswerDialog => false,
     });
     offer
 }

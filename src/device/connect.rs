@@ -1,7 +1,7 @@
 //! Starts or reaches the device that a [`DeviceSpec`] names.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use optotype_base::error::{Result, reject};
@@ -19,6 +19,7 @@ use super::seam::Device;
 use super::wda::Wda;
 use crate::schema::command::CommandLine;
 use crate::schema::device::{Capture, DeviceSpec};
+use crate::schema::mapping::Mapping;
 
 /// None of it is stored, and all of it may change when a run resumes.
 #[derive(Clone, Debug)]
@@ -68,7 +69,10 @@ pub fn connect(
     if let Some(mapping) = &spec.mapping
         && let Some(server) = &spec.server
     {
-        let server = ready_to_run(server, spec, edge)?;
+        let mut server = ready_to_run(server, spec, edge)?;
+        if spec.is_fresh_for_each_trial() {
+            server = isolated(server, mapping, folder)?;
+        }
         let mut mapping = mapping.clone();
         if opener.is_some() {
             mapping.tools.open = None;
@@ -98,6 +102,32 @@ pub fn connect(
             "`render` draws charts and cannot show a page; capture with chromium, wda:URL or adb"
         ),
     }
+}
+
+/// Left to itself, a browser server keeps one profile, and its cookies, from start to start.
+fn isolated(server: CommandLine, mapping: &Mapping, folder: Option<&Path>) -> Result<CommandLine> {
+    let Some(isolation) = &mapping.isolation else {
+        return Ok(server);
+    };
+    let variables = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    let words = server.words().iter();
+    let files = words
+        .clone()
+        .filter_map(|word| configuration_named_by(word, folder));
+    let mut settings = variables.chain(words.cloned()).chain(files);
+    if server.is_address() || settings.any(|word| isolation.unless.0.is_match(&word)) {
+        return Ok(server);
+    }
+    CommandLine::new([server.words(), std::slice::from_ref(&isolation.flag)].concat())
+}
+
+/// The text of the file, for a word such as `--config=browser.json`.
+fn configuration_named_by(word: &str, folder: Option<&Path>) -> Option<String> {
+    let name = word.rsplit('=').next()?;
+    if !name.ends_with(".json") && !name.ends_with(".ini") {
+        return None;
+    }
+    std::fs::read_to_string(folder.unwrap_or(Path::new("")).join(name)).ok()
 }
 
 /// Only a plan's commands take variables from the environment: a shell has filled in the flags'.

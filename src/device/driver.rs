@@ -4,7 +4,9 @@ use optotype_base::error::Result;
 use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
 
+use super::dialog::Dialog;
 use super::element::Element;
+use super::remarks::Refusal;
 use super::screenshot::Screenshot;
 use super::seam::{Abilities, Attempted, View};
 
@@ -35,6 +37,17 @@ pub trait Driver {
     fn scroll(&mut self, by: [f64; 2]) -> Attempted;
     fn screenshot(&mut self) -> Result<Screenshot>;
     fn view(&mut self) -> Result<View>;
+    /// Whether a screenshot more or less makes no difference to what the next one gives.
+    fn can_look_again(&self) -> bool {
+        true
+    }
+    /// One that a server has told of. A phone's are on its screen.
+    fn dialog(&self) -> Option<Dialog> {
+        None
+    }
+    fn answer_dialog(&mut self, _accept: bool, _text: &str) -> Attempted {
+        Ok(Err(Refusal::NoSuchTool))
+    }
 }
 
 /// Where a finger goes down and comes up.

@@ -5,6 +5,7 @@ mod chromium;
 mod command;
 mod connect;
 mod desktop;
+mod dialog;
 mod driver;
 mod element;
 mod mcp;
@@ -13,15 +14,18 @@ pub mod pages;
 mod process;
 mod remarks;
 mod remote;
+mod remote_wait;
 mod screenshot;
 #[cfg(test)]
 pub mod scripted;
 mod seam;
+mod waiting;
 mod wda;
 
 pub use chromium::{Chromium, Place, Target, Text, Visitor, Writing};
 pub use command::{command_for, run_command};
 pub use connect::{DeviceAccess, connect};
+pub use dialog::{Dialog, DialogKind, DialogRule};
 pub use element::{Element, MOST_CHARACTERS, MOST_ELEMENTS};
 pub use pages::{SITE, Site};
 pub use process::{Process, ScratchFolder, Tail, end_all_processes};

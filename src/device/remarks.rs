@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use crate::editions::{DeviceWording, Edition};
+use crate::editions::{DeviceWording, Edition, Wording};
 
 /// Why a device, which still works, did not do something.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Refusal {
+    DialogIsOpen,
     NoEarlierPage,
     NoFocus,
     OnlyAscii,
@@ -24,12 +25,14 @@ pub enum Refusal {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
     NewTab,
-    Dialog { message: String },
+    Alert { message: String },
 }
 
 impl Refusal {
-    pub fn worded(&self, words: &DeviceWording) -> String {
+    pub fn worded(&self, wording: &Wording) -> String {
+        let words = &wording.device;
         match self {
+            Self::DialogIsOpen => wording.dialog.is_in_the_way.into(),
             Self::NoEarlierPage => words.no_earlier_page.into(),
             Self::NoFocus => words.no_focus.into(),
             Self::OnlyAscii => words.only_ascii.into(),
@@ -46,7 +49,7 @@ impl Refusal {
 /// For the user. A model is told [`Refusal::worded`] in its run's edition.
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.worded(&Edition::newest().wording.device))
+        f.pad(&self.worded(&Edition::newest().wording))
     }
 }
 
@@ -54,7 +57,7 @@ impl Notice {
     pub fn worded(&self, words: &DeviceWording) -> String {
         match self {
             Self::NewTab => words.new_tab.into(),
-            Self::Dialog { message } => words.dialog.fill(&[("message", &format!("{message:?}"))]),
+            Self::Alert { message } => words.dialog.fill(&[("message", &format!("{message:?}"))]),
         }
     }
 }

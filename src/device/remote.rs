@@ -7,17 +7,20 @@ use optotype_base::error::{Error, Result};
 use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
 
+use super::dialog::{Dialog, DialogRule};
 use super::driver::Driver;
 use super::element::Element;
 use super::opener::Opener;
 use super::pages::{SITE, SITE_HOST, Server, Site};
+use super::remote_wait::RemoteWait;
 use super::screenshot::Screenshot;
 use super::seam::{Abilities, Attempted, Device, View};
+use super::waiting::{AFTER_INPUT, AFTER_OPENING, Activity};
 use crate::device::remarks::Refusal;
 use crate::device::seam::Evaluated;
 
 const PAGE_LOAD: Duration = Duration::from_secs(10);
-/// A phone answers at once, and then animates or loads.
+/// A phone answers at once, and only then slides its keyboard or its bars.
 const AFTER_ACTION: Duration = Duration::from_millis(400);
 const AFTER_OPENING_ELSEWHERE: Duration = Duration::from_secs(2);
 
@@ -28,6 +31,7 @@ pub struct Remote {
     opener: Option<Opener>,
     /// The field that was tapped last, for a tree that does not show the focus.
     tapped_field: Option<Element>,
+    wait: RemoteWait,
 }
 
 impl Remote {
@@ -37,6 +41,7 @@ impl Remote {
             pages,
             opener: None,
             tapped_field: None,
+            wait: RemoteWait::default(),
         }
     }
 
@@ -59,9 +64,25 @@ impl Remote {
     }
 
     fn act(&mut self, action: impl FnOnce(&mut dyn Driver) -> Attempted) -> Attempted {
+        if self.shows_a_task() {
+            self.wait.before_action(&self.pages);
+        }
         let outcome = action(&mut *self.driver)?;
         self.give_a_phone(AFTER_ACTION);
+        self.wait_for_page(outcome, AFTER_INPUT)
+    }
+
+    fn wait_for_page(&mut self, outcome: Result<(), Refusal>, limit: Duration) -> Attempted {
+        if outcome.is_ok() && self.shows_a_task() {
+            self.wait
+                .after_action(&mut *self.driver, &self.pages, limit);
+        }
         Ok(outcome)
+    }
+
+    /// Charts tell of their own state, and a page behind a dialog tells nothing.
+    fn shows_a_task(&self) -> bool {
+        !self.pages.shows_charts() && self.driver.dialog().is_none()
     }
 
     fn give_a_phone(&self, time: Duration) {
@@ -86,10 +107,11 @@ impl Remote {
         let before = self.pages.latest_page();
         let outcome = self.go_to(&address)?;
         self.give_a_phone(AFTER_ACTION);
-        if outcome.is_ok() && !self.pages.wait_for_page_after(before, PAGE_LOAD) {
+        let is_loading = outcome.is_ok() && self.driver.dialog().is_none();
+        if is_loading && !self.pages.wait_for_page_after(before, PAGE_LOAD) {
             return Ok(Err(Refusal::Said(self.pages.unreached())));
         }
-        Ok(outcome)
+        self.wait_for_page(outcome, AFTER_OPENING)
     }
 
     fn focused_field(&mut self) -> Result<Option<Element>> {
@@ -138,6 +160,7 @@ impl Device for Remote {
         self.tapped_field = None;
         self.blank()?;
         self.pages.serve(site);
+        self.wait = RemoteWait::after_reset(&self.pages);
         Ok(())
     }
 
@@ -153,7 +176,7 @@ impl Device for Remote {
         }
         let outcome = self.go_to(url)?;
         self.give_a_phone(AFTER_OPENING_ELSEWHERE);
-        Ok(outcome)
+        self.wait_for_page(outcome, AFTER_OPENING)
     }
 
     fn back(&mut self) -> Attempted {
@@ -179,6 +202,9 @@ impl Device for Remote {
         if let Err(refusal) = self.act(|driver| driver.replace_text(&field, text))? {
             return Ok(Err(refusal));
         }
+        if self.driver.dialog().is_some() {
+            return Ok(Ok(None));
+        }
         Ok(Ok(self.focused_field()?.and_then(|field| field.value)))
     }
 
@@ -200,7 +226,36 @@ impl Device for Remote {
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {
-        self.driver.screenshot()
+        let shot = self.driver.screenshot()?;
+        self.wait.see(&shot.file);
+        Ok(shot)
+    }
+
+    fn can_look_again(&self) -> bool {
+        self.driver.can_look_again()
+    }
+
+    fn activity(&mut self) -> Result<Activity> {
+        if !self.shows_a_task() {
+            return Ok(Activity::default());
+        }
+        Ok(self.wait.activity(&self.pages))
+    }
+
+    fn meet_dialogs(&mut self, rule: DialogRule) -> Result<()> {
+        if rule != DialogRule::LeaveOpen && self.driver.dialog().is_some() {
+            // If it is refused, the next call says so.
+            let _ = self.driver.answer_dialog(false, "")?;
+        }
+        Ok(())
+    }
+
+    fn dialog(&mut self) -> Result<Option<Dialog>> {
+        Ok(self.driver.dialog())
+    }
+
+    fn answer_dialog(&mut self, accept: bool, text: &str) -> Attempted {
+        self.act(|driver| driver.answer_dialog(accept, text))
     }
 
     fn view(&mut self) -> Result<View> {

@@ -5,10 +5,12 @@ use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
 use serde_json::Value;
 
+use super::dialog::{Dialog, DialogRule};
 use super::element::Element;
 use super::pages::{Server, Site};
 use super::remarks::{Notice, Refusal};
 use super::screenshot::Screenshot;
+use super::waiting::Activity;
 
 /// The inner error says why the device, which still works, did not do it.
 pub type Attempted<T = ()> = Result<Result<T, Refusal>>;
@@ -41,7 +43,29 @@ pub trait Device {
     fn responses(&mut self) -> Result<Responses> {
         Ok(Responses::UNKNOWN)
     }
-    /// Dialogs and new tabs since the last call.
+    /// Whether a look more or less makes no difference to what the next one gives.
+    fn can_look_again(&self) -> bool {
+        false
+    }
+    /// Readies it to tell the [`activity`](Self::activity) of the pages opened after the next reset.
+    fn begin_trial(&mut self) -> Result<()> {
+        self.meet_dialogs(DialogRule::Decline)
+    }
+    fn activity(&mut self) -> Result<Activity> {
+        Ok(Activity::default())
+    }
+    /// Any rule but to leave dialogs open also cancels the one that is open now.
+    fn meet_dialogs(&mut self, _rule: DialogRule) -> Result<()> {
+        Ok(())
+    }
+    /// The one that is open, unless it is on the screen to be tapped like anything else.
+    fn dialog(&mut self) -> Result<Option<Dialog>> {
+        Ok(None)
+    }
+    fn answer_dialog(&mut self, _accept: bool, _text: &str) -> Attempted {
+        Ok(Err(Refusal::NoSuchTool))
+    }
+    /// Alerts and new tabs since the last call.
     fn take_notices(&mut self) -> Vec<Notice> {
         Vec::new()
     }

@@ -4,6 +4,7 @@
 //! its own, so that it sends the same bytes after an upgrade. CONTRIBUTING.md says how to add one.
 
 mod contents;
+mod fifth;
 mod first;
 mod fourth;
 mod paths;
@@ -27,11 +28,12 @@ pub use self::template::Template;
 pub use self::wording::*;
 
 /// Oldest first. An edition's number is its place here, from 1.
-static BUILT_IN: [&Contents; 4] = [
+static BUILT_IN: [&Contents; 5] = [
     &first::CONTENTS,
     &second::CONTENTS,
     &third::CONTENTS,
     &fourth::CONTENTS,
+    &fifth::CONTENTS,
 ];
 
 /// Stored as its number.

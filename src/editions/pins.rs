@@ -173,8 +173,12 @@ fn pin_task_suites(pins: &mut Pins, edition: Edition) {
 fn pin_tools(pins: &mut Pins, edition: Edition) {
     let words = &edition.wording.tools;
     let offer = Offer::of(&ToolName::ALL);
-    let of_policies = [ToolName::Rollback, ToolName::Advance];
-    for tool in ToolName::ALL.into_iter().chain(of_policies) {
+    let added = [
+        ToolName::Rollback,
+        ToolName::Advance,
+        ToolName::AnswerDialog,
+    ];
+    for tool in ToolName::ALL.into_iter().chain(added) {
         let parameters = schema(tool, &offer, words).parameters.to_string();
         pins.insert(format!("tools.{tool}.parameters"), sha256(parameters));
     }

@@ -13,6 +13,7 @@ pub struct Wording {
     pub effects: EffectWording,
     pub refusals: RefusalWording,
     pub device: DeviceWording,
+    pub dialog: DialogWording,
     pub steps: StepWording,
     pub notice: NoticeWording,
     pub selective_reset: SelectiveResetWording,
@@ -91,6 +92,7 @@ pub struct ToolDescriptions {
     pub done: &'static str,
     pub rollback: &'static str,
     pub advance: &'static str,
+    pub answer_dialog: &'static str,
 }
 
 /// What came of an action.
@@ -150,6 +152,20 @@ pub struct DeviceWording {
     pub tool_failed: Template,
     /// `{message}`
     pub web_driver_failed: Template,
+}
+
+/// A dialog that is left for the model to answer.
+#[derive(Clone, Copy, Serialize)]
+pub struct DialogWording {
+    /// `{message}` in quotes
+    pub says: Template,
+    /// `{message}` and `{suggestion}`, in quotes
+    pub asks_for_text: Template,
+    pub asks_to_leave: &'static str,
+    pub accepted: &'static str,
+    pub dismissed: &'static str,
+    pub is_in_the_way: &'static str,
+    pub none_is_open: &'static str,
 }
 
 /// Steps as a model is shown them.

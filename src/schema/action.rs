@@ -18,6 +18,7 @@ keywords! {
         Done = "done",
         Rollback = "rollback",
         Advance = "advance",
+        AnswerDialog = "answer_dialog",
     }
 }
 
@@ -64,10 +65,14 @@ pub enum Action {
     Advance {
         evidence: String,
     },
+    AnswerDialog {
+        accept: bool,
+        text: Option<String>,
+    },
 }
 
 impl ToolName {
-    /// But for those that a policy adds.
+    /// But for those that a policy or an open dialog adds.
     pub const ALL: [Self; 8] = [
         Self::Observe,
         Self::Tap,
@@ -93,14 +98,19 @@ impl Action {
             Self::Done { .. } => ToolName::Done,
             Self::Rollback { .. } => ToolName::Rollback,
             Self::Advance { .. } => ToolName::Advance,
+            Self::AnswerDialog { .. } => ToolName::AnswerDialog,
         }
     }
 
-    /// Whether it sends anything to the device.
+    /// Whether it sends anything to the page itself.
     pub fn is_input(&self) -> bool {
         !matches!(
             self,
-            Self::Observe | Self::Done { .. } | Self::Rollback { .. } | Self::Advance { .. }
+            Self::Observe
+                | Self::Done { .. }
+                | Self::Rollback { .. }
+                | Self::Advance { .. }
+                | Self::AnswerDialog { .. }
         )
     }
 }
@@ -114,6 +124,8 @@ impl fmt::Display for Action {
             Self::Click { x, y } => vec![json!(x), json!(y)],
             Self::Type { text, id, submit } => vec![json!(text), json!(id), json!(submit)],
             Self::Swipe { direction } => vec![json!(direction)],
+            Self::AnswerDialog { accept, text: None } => vec![json!(accept)],
+            Self::AnswerDialog { accept, text } => vec![json!(accept), json!(text)],
             Self::OpenUrl { url: text }
             | Self::Done { answer: text }
             | Self::Rollback { reason: text }

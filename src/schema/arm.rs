@@ -67,7 +67,7 @@ impl Arm {
         }
     }
 
-    /// All that it may ever be offered.
+    /// All that it may be offered while no dialog is open.
     pub fn offer(&self, rules: &LoopRules) -> Offer {
         let without_ids = self.screenshot_only && !self.boxes;
         let mut tools = rules.tools.clone();
@@ -221,6 +221,9 @@ impl LoopRules {
                 "max steps must be from 1 to 1000, max seconds above 0, \
                  and the images kept at least 1"
             );
+        }
+        if self.tools.contains(&ToolName::AnswerDialog) {
+            reject!("`answer_dialog` is offered whenever a dialog is open; remove it from `tools`");
         }
         if let Some(tool) = self.tools.iter().find(|tool| !ToolName::ALL.contains(tool)) {
             reject!("the tool `{tool}` comes with its policy; remove it from `tools`");

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::checks::run_checks;
 use super::syntax::{Script, fault_in_check, syntax_fault};
-use crate::device::{Device, SITE, Site};
+use crate::device::{Device, DialogRule, SITE, Site};
 use crate::schema::task::{Checked, Definition, Step};
 
 const HTTP_STATUS: &str = "performance.getEntriesByType('navigation')[0].responseStatus";
@@ -139,7 +139,10 @@ impl Task {
             match step {
                 Step::Open(url) => self.open(device, url)?.map_err(Error::Unavailable)?,
                 Step::Script(script) => {
-                    if let Err(cause) = device.evaluate(script)? {
+                    device.meet_dialogs(DialogRule::Accept)?;
+                    let evaluated = device.evaluate(script)?;
+                    device.meet_dialogs(DialogRule::Decline)?;
+                    if let Err(cause) = evaluated {
                         return Err(Error::Unavailable(format!(
                             "task `{}` could not be set up: {step:?} failed with {cause}",
                             self.definition.id

@@ -1,5 +1,7 @@
 //! `agent`: the loop, its actions and its limits, in Chromium.
 
+mod live_pages;
+
 use serde_json::{Value, json};
 
 use crate::mock::{Answer, Mock, Seen, VENDORS};

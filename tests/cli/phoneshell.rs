@@ -83,7 +83,7 @@ fn the_phoneshell_plan_sets_each_arms_edge_and_stops_at_a_spoiler() {
     assert_mentions(&spoiled["findings"], "blind.enabled: false");
 
     // With one server for two trials in a row, the second gets no picture.
-    scratch.edit("plan.toml", "fresh_server = true", "");
+    scratch.edit("plan.toml", "fresh_server = true", "fresh_server = false");
     scratch.edit("plan.toml", "{edge}", "512");
     scratch.edit("plan.toml", "max_edge = 1536", "max_edge = 512");
     let shared = scratch.expect(1, &format!("{line} --out shared"));

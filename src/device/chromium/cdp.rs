@@ -1,7 +1,6 @@
 //! The DevTools protocol over a pair of pipes: calls, and the few events that say whether a page
 //! is at rest.
 
-use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, ChildStdout};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -11,8 +10,10 @@ use optotype_base::error::{Error, Result};
 use optotype_base::pattern;
 use serde_json::{Value, json};
 
+use crate::device::dialog::{Dialog, DialogKind, DialogRule};
 use crate::device::process::{Pipes, wait_if_interrupted};
 use crate::device::remarks::Notice;
+use crate::device::waiting::Request;
 
 const DRAINING: Duration = Duration::from_secs(2);
 const CALL_TIMEOUT: Duration = Duration::from_secs(45);
@@ -29,11 +30,14 @@ pub struct Tab {
     pub frame: String,
     /// Until when a navigation is waited for.
     pub loading_until: Option<Instant>,
-    /// The page's own data requests that have not finished.
-    pub requests: HashSet<String>,
+    /// The page's own requests for data, scripts and styles.
+    pub requests: Vec<Request>,
+    pub dialog_rule: DialogRule,
+    /// While it is open, the page answers no call.
+    pub dialog: Option<Dialog>,
     pub popup: Option<String>,
     pub notices: Vec<Notice>,
-    /// It is only looked at, so its dialogs are dismissed and its new tabs are not followed.
+    /// It is only looked at, so its new tabs are not followed.
     pub is_hands_off: bool,
     pub listener: Option<Listener>,
 }
@@ -48,6 +52,16 @@ pub struct Connection {
 fn lost(what: &str) -> Error {
     wait_if_interrupted();
     Error::Unavailable(format!("the browser {what}"))
+}
+
+fn is_for_browser(method: &str) -> bool {
+    method.starts_with("Target.") || method.starts_with("Browser.")
+}
+
+/// A worker's script has no loader, and its end is told only to the worker.
+fn may_hold_up_page(request: &Value) -> bool {
+    let kind = request["type"].as_str().unwrap_or_default();
+    matches!(kind, "XHR" | "Fetch" | "Script" | "Stylesheet") && request["loaderId"] != ""
 }
 
 impl Connection {
@@ -65,8 +79,9 @@ impl Connection {
     fn send(&mut self, method: &str, params: Value) -> Result<u64> {
         self.last_id += 1;
         let mut message = json!({"id": self.last_id, "method": method, "params": params});
-        let is_for_browser = method.starts_with("Target.") || method.starts_with("Browser.");
-        if !is_for_browser && let Some(session) = self.tab.session.as_deref() {
+        if !is_for_browser(method)
+            && let Some(session) = self.tab.session.as_deref()
+        {
             message["sessionId"] = session.into();
         }
         self.to_browser
@@ -76,10 +91,15 @@ impl Connection {
     }
 
     /// The inner error is the browser's refusal; the outer one means that the browser is gone.
+    /// A call that an open dialog holds up gives null.
     pub fn try_call(&mut self, method: &str, params: Value) -> Result<Result<Value, String>> {
+        let is_held_up = |tab: &Tab| tab.dialog.is_some() && !is_for_browser(method);
+        if is_held_up(&self.tab) {
+            return Ok(Ok(Value::Null));
+        }
         let id = self.send(method, params)?;
         let deadline = Instant::now() + CALL_TIMEOUT;
-        loop {
+        while !is_held_up(&self.tab) {
             let mut message = self
                 .receive(deadline)?
                 .ok_or_else(|| lost(&format!("did not answer {method} in time")))?;
@@ -90,6 +110,32 @@ impl Connection {
                 });
             }
         }
+        Ok(Ok(Value::Null))
+    }
+
+    /// Notes the events that have already arrived.
+    pub fn catch_up(&mut self) -> Result<()> {
+        let now = Instant::now();
+        while self.receive(now)?.is_some() {}
+        Ok(())
+    }
+
+    pub fn answer_dialog(&mut self, accept: bool, text: &str) -> Result<()> {
+        self.tab.dialog = None;
+        let answer = json!({"accept": accept, "promptText": text});
+        self.send("Page.handleJavaScriptDialog", answer).map(drop)
+    }
+
+    fn meet(&mut self, dialog: Dialog) -> Result<()> {
+        let Some(accept) = self.tab.dialog_rule.answer_to(dialog.kind) else {
+            self.tab.dialog = Some(dialog);
+            return Ok(());
+        };
+        if dialog.kind == DialogKind::Alert {
+            let message = dialog.message;
+            self.tab.notices.push(Notice::Alert { message });
+        }
+        self.answer_dialog(accept, &dialog.suggestion)
     }
 
     pub fn call(&mut self, method: &str, params: Value) -> Result<Value> {
@@ -134,20 +180,32 @@ impl Connection {
             "Page.frameStartedLoading" if in_main_frame => tab.loading_until = Some(now + LOAD),
             "Page.frameStoppedLoading" if in_main_frame => tab.loading_until = None,
             "Page.windowOpen" if !tab.is_hands_off => tab.popup = Some(text("url")),
-            "Network.requestWillBeSent" if params["type"] == "XHR" || params["type"] == "Fetch" => {
-                tab.requests.insert(text("requestId"));
+            "Page.frameNavigated" if params["frame"]["id"] == tab.frame => tab.requests.clear(),
+            "Network.requestWillBeSent" if may_hold_up_page(params) => {
+                let [method, url, body] = ["method", "url", "postData"]
+                    .map(|field| params["request"][field].as_str().unwrap_or_default());
+                tab.requests.push(Request {
+                    id: text("requestId"),
+                    what: format!("{method} {url:.1000} {body:.1000}"),
+                    answered: None,
+                });
+            }
+            "Network.responseReceived" => {
+                let requests = tab.requests.iter_mut();
+                for request in requests.filter(|request| params["requestId"] == request.id) {
+                    request.answered = Some(now);
+                }
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
-                tab.requests.remove(&text("requestId"));
+                tab.requests
+                    .retain(|request| params["requestId"] != request.id);
             }
-            "Page.javascriptDialogOpening" => {
-                tab.notices.push(Notice::Dialog {
-                    message: text("message"),
-                });
-                // An open dialog blocks every other call.
-                let answer = json!({"accept": !tab.is_hands_off});
-                self.send("Page.handleJavaScriptDialog", answer)?;
-            }
+            "Page.javascriptDialogOpening" => self.meet(Dialog {
+                kind: DialogKind::named(&text("type")),
+                message: text("message"),
+                suggestion: text("defaultPrompt"),
+            })?,
+            "Page.javascriptDialogClosed" => tab.dialog = None,
             _ => {}
         }
         Ok(())

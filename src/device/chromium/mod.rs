@@ -21,16 +21,21 @@ use serde_json::{Value, json};
 use self::cdp::{Connection, Tab};
 use self::page::{DELETE, ENTER, Page};
 pub use self::visitor::{Place, Target, Text, Visitor, Writing};
+use super::dialog::{Dialog, DialogRule};
 use super::pages::{LOOPBACK, SITE, SITE_HOST, Server, Site};
 use super::process::Process;
 use super::screenshot::{Claim, Screenshot};
 use super::seam::{Abilities, Attempted, Device, Responses, View};
+use super::waiting::{ACTIVITY, Activity, Patience, TRACKER};
 use crate::device::remarks::{Notice, Refusal};
 use crate::device::seam::Evaluated;
 
 const WIDEST_PHONE_PT: f64 = 500.0;
 const FONTS_LOADED: &str =
     "document.fonts.ready.then(fonts => [...fonts].every(font => font.status == 'loaded'))";
+/// It changes no node, since an editor may save whatever is in its own.
+const HIDE_CARET: &str = "if (getComputedStyle(field).caretColor != 'rgba(0, 0, 0, 0)')
+    field.animate({caretColor: ['transparent', 'transparent']}, {fill: 'forwards'});";
 
 pub struct Chromium {
     page: Page,
@@ -39,6 +44,8 @@ pub struct Chromium {
     version: String,
     /// The id of the browser context that holds the tab and all that its site stored.
     context: Option<Value>,
+    /// Only an agent's pages are given a script of ours.
+    tracks_activity: bool,
     _process: Process,
 }
 
@@ -57,11 +64,15 @@ impl Chromium {
             ))
         })?;
         Ok(Self {
-            page: Page { connection },
+            page: Page {
+                connection,
+                patience: Patience::default(),
+            },
             server,
             screen,
             version: about["product"].as_str().unwrap_or_default().to_owned(),
             context: None,
+            tracks_activity: false,
             _process: process,
         })
     }
@@ -87,6 +98,7 @@ impl Chromium {
     /// Closes the tab with all that it stored, and returns the id of an empty context.
     fn replace_context(&mut self) -> Result<Value> {
         self.page.connection.tab = Tab::default();
+        self.page.patience = Patience::default();
         if let Some(context) = self.context.take() {
             let old = json!({"browserContextId": context});
             self.page.call("Target.disposeBrowserContext", old)?;
@@ -110,6 +122,10 @@ impl Chromium {
         browser.tab.frame = target.as_str().unwrap_or_default().to_owned();
         for domain in ["Page", "Network", "Inspector", "Accessibility"] {
             browser.call(&format!("{domain}.enable"), json!({}))?;
+        }
+        if self.tracks_activity {
+            let script = json!({"source": TRACKER});
+            browser.call("Page.addScriptToEvaluateOnNewDocument", script)?;
         }
         Ok(())
     }
@@ -173,6 +189,7 @@ impl Device for Chromium {
     }
 
     fn back(&mut self) -> Attempted {
+        self.page.before_input()?;
         let history = self.page.call("Page.getNavigationHistory", json!({}))?;
         let current = history["currentIndex"].as_u64().unwrap_or(0) as usize;
         if current == 0 {
@@ -184,6 +201,7 @@ impl Device for Chromium {
     }
 
     fn click(&mut self, at: Point<OnScreen>) -> Attempted {
+        self.page.before_input()?;
         for kind in ["mousePressed", "mouseReleased"] {
             self.page.send_mouse(json!({
                 "type": kind,
@@ -202,6 +220,7 @@ impl Device for Chromium {
     }
 
     fn fill(&mut self, text: &str) -> Attempted<Option<String>> {
+        self.page.before_input()?;
         let select_all = "field.ownerDocument.execCommand('selectAll'); return '';";
         if self.page.with_field(select_all)?.is_none() {
             return Ok(Err(Refusal::NoFocus));
@@ -212,6 +231,9 @@ impl Device for Chromium {
             self.page.call("Input.insertText", json!({"text": text}))?;
         }
         self.page.settle()?;
+        if self.dialog()?.is_some() {
+            return Ok(Ok(None));
+        }
         let held = self
             .page
             .with_field("return field.value ?? field.innerText;")?;
@@ -220,11 +242,13 @@ impl Device for Chromium {
     }
 
     fn press_enter(&mut self) -> Attempted {
+        self.page.before_input()?;
         self.page.press(ENTER)?;
         self.page.settle().map(Ok)
     }
 
     fn scroll(&mut self, [across, down]: [f64; 2]) -> Attempted {
+        self.page.before_input()?;
         let [width, height] = self.screen.points();
         self.page.send_mouse(json!({
             "type": "mouseWheel",
@@ -244,8 +268,7 @@ impl Device for Chromium {
 
     fn screenshot(&mut self) -> Result<Screenshot> {
         // A blinking caret would make an unchanged screen look changed.
-        self.page
-            .with_field("field.style.caretColor = 'transparent';")?;
+        self.page.with_field(HIDE_CARET)?;
         let started = Instant::now();
         let quick_png = json!({"format": "png", "optimizeForSpeed": true});
         let shot = self.page.call("Page.captureScreenshot", quick_png)?;
@@ -278,6 +301,39 @@ impl Device for Chromium {
 
     fn responses(&mut self) -> Result<Responses> {
         responses::of(&mut self.page)
+    }
+
+    fn can_look_again(&self) -> bool {
+        true
+    }
+
+    fn begin_trial(&mut self) -> Result<()> {
+        self.tracks_activity = true;
+        Ok(())
+    }
+
+    fn activity(&mut self) -> Result<Activity> {
+        let told = self.page.evaluate(ACTIVITY)?.unwrap_or_default();
+        Ok(serde_json::from_value(told).unwrap_or_default())
+    }
+
+    fn meet_dialogs(&mut self, rule: DialogRule) -> Result<()> {
+        let is_open = self.dialog()?.is_some();
+        self.page.connection.tab.dialog_rule = rule;
+        if is_open && rule != DialogRule::LeaveOpen {
+            self.page.connection.answer_dialog(false, "")?;
+        }
+        Ok(())
+    }
+
+    fn dialog(&mut self) -> Result<Option<Dialog>> {
+        self.page.connection.catch_up()?;
+        Ok(self.page.connection.tab.dialog.clone())
+    }
+
+    fn answer_dialog(&mut self, accept: bool, text: &str) -> Attempted {
+        self.page.connection.answer_dialog(accept, text)?;
+        self.page.settle().map(Ok)
     }
 
     fn checkpoint(&mut self) -> Result<Value> {

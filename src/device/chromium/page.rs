@@ -8,20 +8,8 @@ use serde_json::{Value, json};
 use super::cdp::Connection;
 use crate::device::remarks::{Notice, Refusal};
 use crate::device::seam::{Attempted, Evaluated};
+use crate::device::waiting::{AFTER_INPUT, AFTER_OPENING, AT_REST, MOST_ROUNDS, Patience};
 
-/// One action can set off a chain of navigations and requests, which is followed only so far.
-const MOST_WAITS: usize = 4;
-const REQUEST_WAIT: Duration = Duration::from_secs(2);
-/// Resolves once fonts are in, short animations have ended and a frame has been drawn, or after a
-/// second.
-const AT_REST: &str = "Promise.race([new Promise(done => setTimeout(done, 1000)), (async () => {
-    await new Promise(requestAnimationFrame);
-    await document.fonts.ready;
-    const brief = document.getAnimations()
-        .filter(a => a.playState == 'running' && a.effect.getComputedTiming().endTime <= 1000);
-    await Promise.allSettled(brief.map(a => a.finished));
-    await new Promise(done => setTimeout(done));
-})()])";
 /// Finds the focused field, through shadow roots and same-origin frames, as `field`.
 const FOCUSED_FIELD: &str = "let field = document.activeElement;
     for (let inner; inner = (field?.shadowRoot ?? field?.contentDocument)?.activeElement;)
@@ -47,6 +35,7 @@ pub const DELETE: Key = Key {
 
 pub struct Page {
     pub connection: Connection,
+    pub patience: Patience,
 }
 
 impl Page {
@@ -55,10 +44,11 @@ impl Page {
     }
 
     pub fn open(&mut self, url: &str) -> Attempted {
+        self.patience.before_action(&[]);
         let outcome = self
             .connection
             .try_call("Page.navigate", json!({"url": url}))?;
-        self.settle()?;
+        self.settle_within(AFTER_OPENING)?;
         let problem = match outcome {
             Ok(result) => result["errorText"].as_str().unwrap_or_default().to_owned(),
             Err(refusal) => refusal,
@@ -102,13 +92,35 @@ impl Page {
         self.call("Input.dispatchMouseEvent", event).map(drop)
     }
 
-    /// Waits for what an action set off: a navigation, data requests, animations.
+    /// What is under way before an input is not waited for after it.
+    pub fn before_input(&mut self) -> Result<()> {
+        self.connection.catch_up()?;
+        self.patience.before_action(&self.connection.tab.requests);
+        Ok(())
+    }
+
+    /// Waits for what an action set off: a navigation, requests, animations.
     pub fn settle(&mut self) -> Result<()> {
-        let requests_until = Instant::now() + REQUEST_WAIT;
-        for _ in 0..MOST_WAITS {
+        self.settle_within(AFTER_INPUT)
+    }
+
+    fn settle_within(&mut self, limit: Duration) -> Result<()> {
+        let mut deadline = Instant::now() + limit;
+        for _ in 0..MOST_ROUNDS {
             // This fails, harmlessly, if the page navigates away meanwhile.
-            let navigated = self.evaluate(AT_REST)?.is_err();
-            let loaded_more = self.wait_for_network(requests_until)?;
+            let mut navigated = self.evaluate(AT_REST)?.is_err();
+            navigated |= self.wait_for_load()?;
+            if navigated {
+                deadline = Instant::now() + AFTER_OPENING;
+            }
+            let browser = &mut self.connection;
+            let loaded_more = self.patience.wait(deadline, || {
+                browser.catch_up()?;
+                Ok(match browser.tab.dialog {
+                    Some(_) => Vec::new(),
+                    None => browser.tab.requests.clone(),
+                })
+            })?;
             if !navigated && !loaded_more {
                 break;
             }
@@ -117,26 +129,22 @@ impl Page {
     }
 
     /// Whether there was anything to wait for.
-    fn wait_for_network(&mut self, requests_until: Instant) -> Result<bool> {
+    fn wait_for_load(&mut self) -> Result<bool> {
         let mut waited = false;
-        loop {
-            let tab = &self.connection.tab;
-            let deadline = match tab.loading_until {
-                Some(deadline) => deadline,
-                None if tab.requests.is_empty() => return Ok(waited),
-                None => requests_until,
-            };
+        while let Some(deadline) = self.connection.tab.loading_until {
             waited = true;
-            if Instant::now() >= deadline || self.connection.receive(deadline)?.is_none() {
+            let is_over = self.connection.tab.dialog.is_some() || Instant::now() >= deadline;
+            if is_over || self.connection.receive(deadline)?.is_none() {
                 self.connection.tab.loading_until = None;
-                self.connection.tab.requests.clear();
             }
         }
+        Ok(waited)
     }
 
     fn follow_popup(&mut self) -> Result<()> {
         let tab = &mut self.connection.tab;
-        if let Some(url) = tab.popup.take()
+        if tab.dialog.is_none()
+            && let Some(url) = tab.popup.take()
             && url.starts_with("http")
         {
             tab.notices.push(Notice::NewTab);

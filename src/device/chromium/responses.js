@@ -8,7 +8,7 @@
   const controls = 'a, area, button, input, select, textarea, summary, label, video, audio, [tabindex], [contenteditable]';
   const overflows = element => element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
   const isScroller = element => element == document.scrollingElement || /auto|scroll/.test(getComputedStyle(element).overflow);
-  const moves = document.getAnimations().length > 0 || !!document.querySelector('video, meta[http-equiv=refresh i]');
+  const moves = document.getAnimations().some(animation => animation.playState != 'finished') || !!document.querySelector('video, meta[http-equiv=refresh i]');
   return {
     clicks: mayDoAnything || !!document.querySelector(controls),
     scrolls: mayDoAnything || elements.some(element => overflows(element) && isScroller(element)),

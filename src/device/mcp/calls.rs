@@ -8,6 +8,7 @@ use regex::Captures;
 use serde_json::{Map, Value, json};
 
 use super::client::Client;
+use super::dialog::{Reported, reported_in};
 use super::reply::Reply;
 use crate::schema::mapping::{Call, Mapping, placeholders};
 
@@ -18,6 +19,8 @@ pub struct Caller {
     mapping: Mapping,
     /// Those of the mapping's variables that have been looked up.
     variables: Values,
+    /// A dialog that a reply has told of, until it is answered.
+    pub reported: Option<Reported>,
 }
 
 impl Caller {
@@ -26,6 +29,7 @@ impl Caller {
             client,
             mapping,
             variables: Values::new(),
+            reported: None,
         }
     }
 
@@ -53,13 +57,16 @@ impl Caller {
             self.look_up(&name)?;
         }
         let mut values = self.variables.clone();
-        if let Value::Object(given) = given {
+        if let Value::Object(given) = given.clone() {
             values.extend(given.into_iter().filter(|(_, value)| !value.is_null()));
         }
         let arguments = filled_fields(&arguments, &values);
         let mut reply = self.client.call(&call.tool, arguments)?;
         if let Some(refusal) = &self.mapping.text.refusal {
             reply.failed |= refusal.0.is_match(&reply.text);
+        }
+        if let Some(reported) = reported_in(&reply.text, &self.mapping.text, call, &given) {
+            self.reported = Some(reported);
         }
         Ok(reply)
     }

@@ -2,6 +2,7 @@
 
 mod calls;
 mod client;
+mod dialog;
 mod http;
 mod link;
 mod outbox;
@@ -24,6 +25,7 @@ use self::http::Http;
 use self::reply::Reply;
 use self::stdio::Stdio;
 use super::command::command_for;
+use super::dialog::{Dialog, DialogKind};
 use super::driver::{Driver, UNKNOWN_URL};
 use super::element::Element;
 use super::screenshot::{Claim, Screenshot};
@@ -123,7 +125,8 @@ impl Mcp {
             return Ok(Err(Refusal::NoSuchTool));
         };
         let reply = self.caller.call(&call, given)?;
-        if reply.failed {
+        // A tool may give up waiting for the page that its own input has stopped with a dialog.
+        if reply.failed && self.caller.reported.is_none() {
             return Ok(Err(Refusal::ToolFailed {
                 tool: call.tool.clone(),
                 message: reply.brief(),
@@ -274,15 +277,21 @@ impl Driver for Mcp {
             Some(blank) => self.act(Some(blank), json!({}))?,
             None => self.open("about:blank")?,
         };
+        if let Some(dialog) = self.dialog() {
+            let _ = self.answer_dialog(dialog.kind == DialogKind::Leave, "")?;
+        }
         Ok(())
     }
 
     fn open(&mut self, url: &str) -> Attempted {
-        self.act(self.tools().open.clone(), json!({"url": url}))
+        self.act(
+            self.tools().open.clone(),
+            json!({"url": url, "choice": "dismiss"}),
+        )
     }
 
     fn back(&mut self) -> Attempted {
-        self.act(self.tools().back.clone(), json!({}))
+        self.act(self.tools().back.clone(), json!({"choice": "dismiss"}))
     }
 
     fn click(&mut self, at: Point<OnScreen>) -> Attempted {
@@ -346,5 +355,25 @@ impl Driver for Mcp {
         };
         let reply = self.caller.demand(&tree, json!({}))?;
         Ok(self.view_in(&reply))
+    }
+
+    fn can_look_again(&self) -> bool {
+        !self.mapping().actions_return_screen
+    }
+
+    fn dialog(&self) -> Option<Dialog> {
+        Some(self.caller.reported.as_ref()?.dialog.clone())
+    }
+
+    fn answer_dialog(&mut self, accept: bool, text: &str) -> Attempted {
+        let reported = self.caller.reported.take();
+        match reported.and_then(|reported| reported.dismissed_in) {
+            Some((call, mut given)) if accept => {
+                given["choice"] = "accept".into();
+                self.act(Some(call), given)
+            }
+            Some(_) => Ok(Ok(())),
+            None => self.act(self.tools().dialog.clone(), dialog::answer(accept, text)),
+        }
     }
 }

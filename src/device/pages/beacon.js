@@ -1,12 +1,13 @@
 (() => {
   if (top !== self) return;
+  // Taken before the page's own use of them is counted.
+  const fetch = window.fetch.bind(window);
+  const setTimeout = window.setTimeout.bind(window);
+
   let cleared = "fresh" in document.currentScript.dataset;
   if (cleared) {
     localStorage.clear();
     sessionStorage.clear();
-    for (const cookie of document.cookie.split(";")) {
-      document.cookie = `${cookie.split("=")[0]}=; path=/; max-age=0`;
-    }
   }
 
   async function post(message, body) {

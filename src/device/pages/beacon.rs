@@ -3,9 +3,12 @@
 
 use std::sync::LazyLock;
 
+use axum::http::HeaderMap;
 use serde_json::{Value, json};
 
 use super::content::Content;
+use super::cookies::cookie_script;
+use crate::device::waiting::TRACKER;
 
 pub const SCRIPT_PATH: &str = "/.optotype/beacon.js";
 
@@ -18,7 +21,7 @@ static PREAMBLE: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
 #[derive(Default)]
 pub struct Beacon {
     /// The next page is to clear its storage.
-    fresh: bool,
+    pub fresh: bool,
     /// Only this page is given scripts: a phone keeps its earlier tabs.
     pub latest_page: u64,
     /// How many scripts have been asked, which tells a late answer from the awaited one.
@@ -55,10 +58,14 @@ impl Beacon {
         [before, tag.as_bytes(), after].concat()
     }
 
-    pub fn respond(&mut self, message: &str, body: &[u8]) -> Content {
+    pub fn respond(&mut self, message: &str, headers: &HeaderMap, body: &[u8]) -> Content {
         let said: Value = serde_json::from_slice(body).unwrap_or_default();
         let reply = match message {
-            "beacon.js" => return Content::new("text/javascript", include_str!("beacon.js")),
+            "beacon.js" => {
+                let cookies = cookie_script(headers, self.fresh);
+                let scripts = [include_str!("beacon.js"), &cookies, TRACKER];
+                return Content::new("text/javascript", scripts.concat());
+            }
             "hello" => {
                 if said["cleared"] == true {
                     self.fresh = false;

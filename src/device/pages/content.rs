@@ -3,6 +3,8 @@
 pub struct Content {
     pub media_type: String,
     pub bytes: Vec<u8>,
+    /// The browser is to drop what no script can drop in time: databases, caches and workers.
+    pub clears_storage: bool,
 }
 
 impl Content {
@@ -10,6 +12,7 @@ impl Content {
         Self {
             media_type: media_type.into(),
             bytes: bytes.into(),
+            clears_storage: false,
         }
     }
 

@@ -5,6 +5,7 @@ mod beacon;
 mod charset;
 mod charts;
 mod content;
+mod cookies;
 mod server;
 mod site;
 mod witness;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::http::{StatusCode, Uri, header};
+use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use optotype_base::error::{Result, reject};
 use serde_json::Value;
@@ -28,6 +28,8 @@ struct State {
     beacon: Option<Beacon>,
     /// Charts get the beacon too, so that they can be sent on to the next page.
     is_steered: bool,
+    /// One trial after another is served from it.
+    is_reused: bool,
     reports: Vec<Report>,
 }
 
@@ -48,18 +50,18 @@ impl Shared {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn respond(&self, path: &str, body: &[u8]) -> Option<Content> {
+    fn respond(&self, path: &str, headers: &HeaderMap, body: &[u8]) -> Option<Content> {
         match path.strip_prefix(MESSAGES) {
-            Some(message) => self.hear(message, body),
+            Some(message) => self.hear(message, headers, body),
             None => self.file(path),
         }
     }
 
-    fn hear(&self, message: &str, body: &[u8]) -> Option<Content> {
+    fn hear(&self, message: &str, headers: &HeaderMap, body: &[u8]) -> Option<Content> {
         let mut state = self.lock();
         self.changed.notify_all();
         if message != "report" {
-            return Some(state.beacon.as_mut()?.respond(message, body));
+            return Some(state.beacon.as_mut()?.respond(message, headers, body));
         }
         if state.reports.len() >= MOST_REPORTS {
             return None;
@@ -81,6 +83,8 @@ impl Shared {
             && let Some(beacon) = &state.beacon
         {
             content.bytes = beacon.added_to(&content.bytes);
+            content.clears_storage =
+                beacon.fresh && state.is_reused && !matches!(site, Site::Charts(_));
         }
         Some(content)
     }
@@ -88,7 +92,9 @@ impl Shared {
 
 impl Server {
     pub fn start(address: SocketAddr, with_beacon: bool) -> Result<Self> {
-        Self::within(|pages| pages, address, with_beacon)
+        let server = Self::within(|pages| pages, address, with_beacon)?;
+        server.shared.lock().is_reused = true;
+        Ok(server)
     }
 
     /// `surround` may add routes and layers to those of the pages.
@@ -100,7 +106,7 @@ impl Server {
         let shared = Arc::new(Shared::default());
         shared.lock().beacon = with_beacon.then(Beacon::default);
         let for_pages = Arc::clone(&shared);
-        let pages = move |uri, body| answer(Arc::clone(&for_pages), uri, body);
+        let pages = move |uri, headers, body| answer(Arc::clone(&for_pages), uri, headers, body);
         let routes = surround(Router::new().fallback(pages));
         Self::listen(routes, address, shared).or_else(|cause| {
             reject!(
@@ -236,8 +242,9 @@ impl Server {
     }
 }
 
-async fn answer(shared: Arc<Shared>, uri: Uri, body: Bytes) -> Response {
-    let responding = tokio::task::spawn_blocking(move || shared.respond(uri.path(), &body));
+async fn answer(shared: Arc<Shared>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
+    let responding =
+        tokio::task::spawn_blocking(move || shared.respond(uri.path(), &headers, &body));
     let Ok(Some(content)) = responding.await else {
         return (StatusCode::NOT_FOUND, "Not found").into_response();
     };
@@ -245,5 +252,9 @@ async fn answer(shared: Arc<Shared>, uri: Uri, body: Bytes) -> Response {
         (header::CONTENT_TYPE, content.media_type),
         (header::CACHE_CONTROL, "no-store".into()),
     ];
-    (headers, content.bytes).into_response()
+    // Not "cookies", which would take the user's own logins on this host's other ports.
+    let clearing = content
+        .clears_storage
+        .then_some([("clear-site-data", "\"storage\"")]);
+    (headers, clearing, content.bytes).into_response()
 }

@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::DefaultBodyLimit;
-use axum::http::header;
+use axum::http::{HeaderMap, header};
 use axum::routing::{get, post};
 use optotype_base::error::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::beacon::SCRIPT_PATH;
+use super::cookies::cookie_script;
 use super::server::Server;
 use super::site::Site;
 
@@ -62,12 +63,15 @@ impl Heard {
         };
     }
 
-    fn script_for_next_page(&self, mut scripts: Scripts) -> String {
-        if self.lock().setup.is_some() {
+    fn script_for_next_page(&self, mut scripts: Scripts, headers: &HeaderMap) -> String {
+        let is_first = self.lock().setup.is_none();
+        if !is_first {
             scripts.setup.clear();
             scripts.ready.clear();
         }
-        format!("({})({})", include_str!("witness.js"), json!(scripts))
+        let cookies = cookie_script(headers, is_first);
+        let witness = include_str!("witness.js");
+        format!("{cookies}({witness})({})", json!(scripts))
     }
 }
 
@@ -97,12 +101,15 @@ impl Witness {
 /// The pages ask for the beacon's script, and get the witness's in its place.
 fn with_routes(pages: Router, heard: &Heard, scripts: Scripts) -> Router {
     let for_script = heard.clone();
-    let script = move || {
+    let script = move |request: HeaderMap| {
         let headers = [
             (header::CONTENT_TYPE, "text/javascript; charset=utf-8"),
             (header::CACHE_CONTROL, "no-store"),
         ];
-        std::future::ready((headers, for_script.script_for_next_page(scripts.clone())))
+        std::future::ready((
+            headers,
+            for_script.script_for_next_page(scripts.clone(), &request),
+        ))
     };
     let for_state = heard.clone();
     let state = move |message: Bytes| async move { for_state.add(&message) };

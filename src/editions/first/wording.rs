@@ -2,7 +2,7 @@
 
 use crate::editions::template::Template;
 use crate::editions::wording::{
-    BudgetWording, ConversationWording, DeviceWording, EffectWording, NoticeWording,
+    BudgetWording, ConversationWording, DeviceWording, DialogWording, EffectWording, NoticeWording,
     ObservationWording, PromptWording, RefusalWording, RollbackWording, SelectiveResetWording,
     StepWording, SubgoalWording, ToolDescriptions, ToolWording, VerifyStopWording, Wording,
 };
@@ -15,6 +15,7 @@ pub const WORDING: Wording = Wording {
     effects: EFFECTS,
     refusals: REFUSALS,
     device: DEVICE,
+    dialog: DIALOG,
     steps: STEPS,
     notice: NOTICE,
     selective_reset: SELECTIVE_RESET,
@@ -64,6 +65,8 @@ const TOOLS: ToolWording = ToolWording {
         done: "Finish the task with your answer.",
         rollback: "Ask a reviewer to undo your recent steps, and say why.",
         advance: "Say that the subgoal is achieved, and what on the screen shows it.",
+        answer_dialog: "Press OK in the open dialog if accept is true, or else Cancel; \
+            text is for a dialog that asks for some.",
     },
     usage: Template("{tool}({parameters}): {description}"),
     any_string: "\"...\"",
@@ -115,6 +118,19 @@ const DEVICE: DeviceWording = DeviceWording {
     no_such_tool: "this server has no tool for that",
     tool_failed: Template("`{tool}` said: {message}"),
     web_driver_failed: Template("WebDriverAgent said {message}"),
+};
+
+const DIALOG: DialogWording = DialogWording {
+    says: Template("A dialog is open, and waits for your answer. It says {message}."),
+    asks_for_text: Template(
+        "A dialog is open, and asks for text. It says {message}, and its field holds {suggestion}.",
+    ),
+    asks_to_leave: "The page has not been left yet. A dialog asks whether to leave it, \
+        since changes may not be saved.",
+    accepted: "Accepted the dialog.",
+    dismissed: "Cancelled the dialog.",
+    is_in_the_way: "a dialog is open, and must be answered first",
+    none_is_open: "no dialog is open",
 };
 
 const STEPS: StepWording = StepWording {

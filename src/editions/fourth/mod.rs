@@ -6,7 +6,7 @@ use optotype_chart::target::Layout;
 use super::contents::{Contents, Defaults, Pages, Presets};
 use super::{first, third};
 
-const COMPUTER_USE: &str = include_str!("../../../calibration/servers/computer-use.toml");
+pub const COMPUTER_USE: &str = include_str!("../../../calibration/servers/computer-use.toml");
 
 pub const CONTENTS: Contents = Contents {
     check_layout: Layout::Diagnostic,

@@ -25,6 +25,7 @@ fn description(tool: ToolName, offer: &Offer, words: &ToolWording) -> &'static s
         ToolName::Done => descriptions.done,
         ToolName::Rollback => descriptions.rollback,
         ToolName::Advance => descriptions.advance,
+        ToolName::AnswerDialog => descriptions.answer_dialog,
     }
 }
 

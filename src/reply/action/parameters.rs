@@ -45,6 +45,10 @@ pub fn parameters(tool: ToolName, offer: &Offer) -> Vec<Parameter> {
         ToolName::Done => vec![required("answer", ValueKind::Text)],
         ToolName::Rollback => vec![required("reason", ValueKind::Text)],
         ToolName::Advance => vec![required("evidence", ValueKind::Text)],
+        ToolName::AnswerDialog => vec![
+            required("accept", ValueKind::Flag),
+            optional("text", ValueKind::Text),
+        ],
     }
 }
 

@@ -14,7 +14,7 @@ use crate::schema::reply::ToolCall;
 pub fn call_in_text(reply: &str, offer: &Offer) -> Option<ToolCall> {
     let line = pattern!(concat!(
         r"(?im)^[\s`*>-]*(?:action\W*)?",
-        r"(?<tool>observe|tap|click|type|swipe|open_url|back|done|rollback|advance)",
+        r"(?<tool>observe|tap|click|type|swipe|open_url|back|done|rollback|advance|answer_dialog)",
         r"(?:[ \t]*\((?<arguments>.*)\)|(?<unclosed>\(.*))?[\s`*.;]*$",
     ));
     let lines = line.captures_iter(without_thinking(reply));
