@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use optotype_base::finding::{Code, Finding, Severity, Stage};
 use optotype_base::json::items;
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::schema::secrets::redacted_setup;
 
 /// The pixel observer is deterministic, but a string at its limit can turn on an encoder's
 /// rounding.
@@ -183,9 +185,16 @@ fn of_calibration(before: &Value, now: &Value) -> Vec<Finding> {
 }
 
 /// Those that were measured, so a page that was skipped counts as missing.
-fn pages_of(result: &Value) -> BTreeSet<&str> {
-    let measured = items(&result["pages"]["measured"]).iter();
-    measured.filter_map(|page| page["page"].as_str()).collect()
+fn pages_of(result: &Value) -> BTreeSet<String> {
+    // A login's token may differ from run to run.
+    let address = |page: &Value| {
+        let hidden = redacted_setup(&json!({ "url": page["page"] }));
+        hidden["url"].as_str().map(str::to_owned)
+    };
+    items(&result["pages"]["measured"])
+        .iter()
+        .filter_map(address)
+        .collect()
 }
 
 fn written_pages(result: &Value) -> String {

@@ -66,10 +66,6 @@ impl Baseline {
     }
 
     pub fn regressions(&self, result: &Value) -> Vec<Finding> {
-        // A login's token may differ from run to run, and is hidden in both.
-        let [mut before, mut now] = [self.0.clone(), result.clone()];
-        redact_json(&mut before);
-        redact_json(&mut now);
-        regressions(&before, &now)
+        regressions(&self.0, result)
     }
 }
