@@ -1,11 +1,11 @@
 //! The action that a model's reply stands for.
 
 use crate::editions::Edition;
+use crate::model::reply::{Reply, Stop};
 use crate::reply::action::{action_of_call, call_in_text};
 use crate::reply::without_thinking;
 use crate::schema::action::{Action, ToolName};
 use crate::schema::arm::{Arm, LoopRules, Protocol};
-use crate::schema::reply::{Reply, Stop};
 
 /// The error is a problem to tell the model about.
 pub fn action_in(

@@ -9,7 +9,7 @@ use super::observation::Observation;
 use crate::device::{Attempted, Device, Element, Refusal};
 use crate::editions::{DialogWording, EffectWording, RefusalWording, Template};
 use crate::schema::action::{Action, Direction};
-use crate::schema::delivery::Delivery;
+use crate::stack::delivery::Delivery;
 
 /// What came of an action.
 pub struct Effect {

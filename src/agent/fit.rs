@@ -7,9 +7,9 @@ use optotype_image::ImagePath;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::schema::device::Capture;
-use crate::schema::model::ModelSpec;
-use crate::schema::pointing::ClickCorrection;
+use crate::device::spec::Capture;
+use crate::model::spec::ModelSpec;
+use crate::stack::pointing::ClickCorrection;
 
 /// What an agent's clicks depend on.
 pub struct Pointer<'a> {

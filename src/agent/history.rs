@@ -8,11 +8,11 @@ use optotype_image::Encoded;
 use super::policy::Question;
 use super::prompts;
 use crate::editions::{ConversationWording, Wording};
+use crate::model::reply::Reply;
 use crate::model::{Request, ToolResult, Turn};
 use crate::reply::action::{grammar, schema};
 use crate::schema::arm::{Arm, LoopRules, Protocol};
 use crate::schema::offer::Offer;
-use crate::schema::reply::Reply;
 use crate::schema::task::Definition;
 use crate::schema::trial::StepRow;
 

@@ -7,21 +7,21 @@ use optotype_base::error::{Error, Result};
 use optotype_image::Encoded;
 use serde_json::Value;
 
-use super::cover::{self, CoverCall};
+use super::cover::CoverCall;
 use super::episode::Episode;
 use super::executor::{Effect, Executor};
 use super::history::{History, Prompt};
 use super::look::Frame;
 use super::observation::{Observation, unless_dialog};
 use super::policy::ActivePolicy;
-use super::prompts;
 use super::screens::Screens;
+use super::{cover, prompts};
 use crate::device::{Device, DialogRule};
+use crate::model::reply::Reply;
 use crate::model::{CallError, Request};
 use crate::schema::action::Action;
 use crate::schema::noise::NoiseKind;
 use crate::schema::policy::PolicyName;
-use crate::schema::reply::Reply;
 use crate::schema::trial::{Outcome, SentImage, StepRow, Trial};
 
 const LONGEST_TIMER: Duration = Duration::from_secs(5);

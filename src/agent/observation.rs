@@ -15,13 +15,13 @@ use super::history::Sight;
 use super::look::{Frame, Look, without_idle_focus};
 use super::prompts;
 use super::usable::{Page, usable_offer};
+use crate::device::spoiled::{Mishap, Spoiled};
 use crate::device::{Device, Dialog, Element, Screenshot, View};
 use crate::editions::{Edition, StepWording};
 use crate::schema::action::{Action, ToolName};
 use crate::schema::arm::Arm;
-use crate::schema::delivery::Delivery;
 use crate::schema::offer::Offer;
-use crate::schema::spoiled::{Mishap, Spoiled};
+use crate::stack::delivery::Delivery;
 
 pub struct Observation {
     pub sight: Sight,

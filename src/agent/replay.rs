@@ -3,7 +3,8 @@
 use optotype_image::Encoded;
 
 use super::history::{History, Sight};
-use super::policy::{self, Order, Past, StuckDetector};
+use super::policy;
+use super::policy::{Order, Past, StuckDetector};
 use crate::editions::Edition;
 use crate::model::Request;
 use crate::schema::arm::{Arm, LoopRules};

@@ -12,8 +12,8 @@ use super::live_trial::{Ending, LiveTrial};
 use super::prompts;
 use crate::device::{Device, DialogRule};
 use crate::model::CallError;
+use crate::model::reply::Stop;
 use crate::schema::action::Action;
-use crate::schema::reply::Stop;
 use crate::schema::task::Checked;
 use crate::schema::trial::{Outcome, Trial};
 

@@ -6,8 +6,8 @@ use std::num::NonZeroUsize;
 use optotype_stats::{Rate, mean};
 use serde::Serialize;
 
-use crate::analysis::contrast::{BothArms, Contrast, Level, PairedAmounts};
-use crate::analysis::endpoints::{FailedAt, Measured, failed_at, measure};
+use super::contrast::{BothArms, Contrast, Level, PairedAmounts};
+use super::endpoints::{FailedAt, Measured, failed_at, measure};
 use crate::schema::action::Action;
 use crate::schema::condition::{Comparison, Endpoint};
 use crate::schema::episodes::{Episodes, Slot, TrialRow};

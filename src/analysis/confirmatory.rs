@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use optotype_base::finding::{Code, Finding, Stage};
 
-use crate::analysis::row_audit::audit_rows;
+use super::row_audit::audit_rows;
 use crate::schema::episodes::StoredExperiment;
 use crate::schema::evidence::{Commit, Evidence, NoCommit};
 use crate::schema::registration::PlanAttempt;
@@ -72,7 +72,7 @@ pub fn files_changed(names: impl IntoIterator<Item = String>) -> Option<Finding>
     (!names.is_empty()).then(|| shortfall(Code::FilesChanged, &cause, fix))
 }
 
-pub(super) fn shortfall(code: Code, cause: &str, fix: &str) -> Finding {
+pub fn shortfall(code: Code, cause: &str, fix: &str) -> Finding {
     let message = format!("Not confirmatory: {cause}.");
     Finding::note(code, Stage::Analysis, message, fix)
 }

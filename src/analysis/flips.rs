@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use optotype_base::keywords;
 use serde::Serialize;
 
-use crate::analysis::divergence::Divergence;
+use super::divergence::Divergence;
 use crate::schema::episodes::{Design, TrialRow};
 use crate::schema::foreign::{Amount, Entry, Results, repeat_name};
 

@@ -6,12 +6,12 @@ use optotype_base::geom::{Delivered, Point};
 use optotype_stats::{Estimate, PairCounts, Rate, clustered_difference};
 use serde::Serialize;
 
-use crate::analysis::pointing::text_and_arguments;
-use crate::analysis::scoring::Outcome;
+use super::pointing::text_and_arguments;
+use crate::model::reply::{Reply, Stop};
 use crate::reply::{points, short_answers};
 use crate::schema::calibration::{Answer, Measure, Run};
 use crate::schema::item::{Item, PointForm, SentItem, Truth, size_class};
-use crate::schema::reply::{Reply, Stop};
+use crate::stack::scoring::Outcome;
 
 pub struct ScoredItem<'a> {
     /// Its chart and its question, which are the same at every setting.

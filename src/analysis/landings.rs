@@ -5,8 +5,8 @@ use optotype_base::geom::{OnScreen, Point, Size, Transform};
 use optotype_chart::screen::Screen;
 use optotype_stats::Line;
 
-use crate::analysis::round_trip::{cause_of_scale, written_share_and_factor};
-use crate::schema::pointing::Convention;
+use crate::stack::pointing::Convention;
+use crate::stack::round_trip::{cause_of_scale, written_share_and_factor};
 
 /// Two gains within this share of each other have the same cause.
 const SAME_GAIN: f64 = 0.02;

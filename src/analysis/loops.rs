@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::analysis::endpoints::Repeats;
+use super::endpoints::Repeats;
 use crate::schema::foreign::{Line, Step};
 
 /// An audit log has no screens, so the same action within this long is taken as a repeat.

@@ -1,14 +1,11 @@
 //! Records in, estimates and findings out. Nothing here does I/O.
 
 pub mod arms;
-pub mod baseline;
 pub mod calibration;
 pub mod check;
-pub mod clicks;
 pub mod comparison;
 pub mod confirmatory;
 pub mod contrast;
-pub mod delivery;
 mod divergence;
 pub mod endpoints;
 mod findings;
@@ -23,13 +20,10 @@ pub mod power;
 mod provider_rule;
 #[cfg(test)]
 mod published_charts;
-pub mod reading;
 pub mod recommendation;
 pub mod replay;
-pub mod round_trip;
 mod row_audit;
 pub mod rules;
-mod scoring;
 pub mod search;
 mod setting;
 pub mod steps;

@@ -1,6 +1,6 @@
 //! What a `calibrate` run has yet to do.
 
-use crate::analysis::search::Course;
+use super::search::Course;
 use crate::schema::calibration::{Run, TrialKey};
 
 /// A search has the model point only at the setting that it picks, on this many of its charts.

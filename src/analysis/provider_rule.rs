@@ -3,7 +3,7 @@
 use optotype_base::geom::Size;
 use serde::Serialize;
 
-use crate::schema::provider::Rule;
+use crate::model::provider::Rule;
 
 #[derive(Serialize)]
 pub struct ProviderRule {

@@ -6,8 +6,8 @@ use std::path::Path;
 use optotype_stats::Tally;
 use optotype_stats::sweep::{SweptSetting, recommend};
 
-use crate::analysis::scoring::{score_reply, tally};
 use crate::schema::calibration::Run;
+use crate::stack::scoring::{score_reply, tally};
 use crate::store::{RunFolder, load_calibration};
 
 const NEXT_SMALLER_PT: f64 = 8.0;

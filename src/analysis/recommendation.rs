@@ -5,9 +5,9 @@ use optotype_stats::search::Standing;
 use optotype_stats::sweep::{self, Grounds, SweptSetting};
 use serde::Serialize;
 
-use crate::analysis::hits::Hits;
-use crate::analysis::search::Course;
-use crate::analysis::setting::Setting;
+use super::hits::Hits;
+use super::search::Course;
+use super::setting::Setting;
 use crate::schema::calibration::Setup;
 
 /// The most by which the recommended setting may hit fewer labelled targets than another.

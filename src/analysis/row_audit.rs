@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use optotype_base::finding::{Code, Finding};
 
-use crate::analysis::confirmatory::shortfall;
+use super::confirmatory::shortfall;
 use crate::schema::episodes::{BegunTrial, Ending, StoredExperiment, TrialRow, final_try};
 use crate::schema::trial::Outcome;
 

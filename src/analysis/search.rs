@@ -5,8 +5,8 @@ use optotype_stats::Tally;
 use optotype_stats::search::{Goal, Leg, Search, Standing};
 use serde::Serialize;
 
-use crate::analysis::scoring::{score_reply, tally};
 use crate::schema::calibration::{Run, Setup, Terms, TrialKey};
+use crate::stack::scoring::{score_reply, tally};
 
 /// A search's first question is the one that has the strings read.
 const READING: usize = 0;

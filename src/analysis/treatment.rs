@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use optotype_base::geom::Size;
 use serde_json::json;
 
-use crate::analysis::findings::FEWEST_IMAGE_TOKENS;
-use crate::analysis::own_agents;
-use crate::schema::delivery::Delivery;
+use super::findings::FEWEST_IMAGE_TOKENS;
+use super::own_agents;
+use crate::model::provider::Rule;
 use crate::schema::episodes::{Episodes, TrialRow};
-use crate::schema::provider::Rule;
 use crate::schema::registration::{Frozen, FrozenArm};
 use crate::schema::task::Definition;
 use crate::schema::trial::{StepRow, Trial};
+use crate::stack::delivery::Delivery;
 use crate::task::has_word;
 
 /// A plan's arms and tasks, ready to hold many trials against.

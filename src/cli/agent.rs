@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use optotype_chart::screen::Screen;
 
-use crate::cli::devices::DeviceFlags;
-use crate::cli::options::{CostFlags, ModelFlags, PathFlags, TransportFlags};
-use crate::report::{self, Output};
-use crate::run::agent::{self, AgentOptions, TaskChoice};
+use crate::options::device_flags::DeviceFlags;
+use crate::options::flags::{CostFlags, ModelFlags, PathFlags, TransportFlags};
+use crate::render::output::Output;
+use crate::run::agent;
+use crate::run::agent::{AgentOptions, TaskChoice};
 use crate::schema::arm::Protocol;
 use crate::schema::written_plan::WrittenRules;
 
@@ -136,7 +137,7 @@ impl Arguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     let result = agent::run(&arguments.options()?)?;
-    Ok(report::agent::output(&result)?)
+    Ok(crate::report::agent::output(&result)?)
 }
 
 #[cfg(test)]

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
-use super::options::PathFlags;
-use crate::report::{self, Output};
+use crate::options::flags::PathFlags;
+use crate::render::output::Output;
 use crate::run::bench::{BenchOptions, bench, save_frames};
 
 #[derive(Args)]
@@ -32,7 +32,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     if let Some(folder) = &arguments.save_frames {
-        return Ok(report::bench::saved_frames(&save_frames(folder)?));
+        return Ok(crate::report::bench::saved_frames(&save_frames(folder)?));
     }
     let options = BenchOptions {
         screenshots: arguments.screenshots,
@@ -41,5 +41,5 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         charts: arguments.charts.into(),
         path: arguments.path.choice(),
     };
-    Ok(report::bench::output(&bench(&options)?))
+    Ok(crate::report::bench::output(&bench(&options)?))
 }

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
-use super::ci::CiFlags;
-use super::devices::{DeviceFlags, ThroughFlag};
-use super::options::{ChartFlags, CostFlags, ModelFlags, PathFlags, TransportFlags};
 use super::own_images::OwnImageFlags;
-use super::terminal::{print_text_to_stderr, print_to_stderr};
-use crate::report::{self, Output};
-use crate::run::baseline::GatedCommand;
+use crate::findings::baseline::GatedCommand;
+use crate::findings::ci_flags::CiFlags;
+use crate::options::device_flags::{DeviceFlags, ThroughFlag};
+use crate::options::flags::{ChartFlags, CostFlags, ModelFlags, PathFlags, TransportFlags};
+use crate::render::output::Output;
+use crate::render::terminal::{print_text_to_stderr, print_to_stderr};
 use crate::run::calibrate::{CalibrateOptions, calibrate, dry_run};
 use crate::schema::calibration::Measure;
 
@@ -98,7 +98,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
     arguments.ci.around(GatedCommand::Calibrate, || {
         let options = arguments.options()?;
         if arguments.dry_run {
-            return Ok(report::calibration::dry_run(&dry_run(&options)?));
+            return Ok(crate::report::calibration::dry_run(&dry_run(&options)?));
         }
         calibrate_aloud(&options, json)
     })
@@ -107,11 +107,11 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
 /// Shows the pixel results while the model is still at work. Stdout is kept for the answer.
 fn calibrate_aloud(options: &CalibrateOptions, json: bool) -> anyhow::Result<Output> {
     let result = calibrate(options, |run, calibration| {
-        let table = report::calibration::pixel_results(run, calibration).terminal();
+        let table = crate::report::calibration::pixel_results(run, calibration).terminal();
         print_text_to_stderr(&format!("{table}\n"));
     })?;
     if json && let Some(reason) = &result.run.halt {
         print_to_stderr(&format!("Stopped early: {reason}"));
     }
-    Ok(report::calibration::output(&result)?)
+    Ok(crate::report::calibration::output(&result)?)
 }

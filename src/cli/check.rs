@@ -3,14 +3,14 @@
 use clap::Args;
 use optotype_chart::screen::Screen;
 
-use super::ci::CiFlags;
-use super::devices::{DeviceFlags, ThroughFlag};
-use super::options::PathFlags;
-use super::stack_report::ReportFlag;
-use crate::report::{self, Output};
-use crate::run::baseline::GatedCommand;
+use crate::findings::baseline::GatedCommand;
+use crate::findings::ci_flags::CiFlags;
+use crate::model::spec::ModelName;
+use crate::options::device_flags::{DeviceFlags, ThroughFlag};
+use crate::options::flags::PathFlags;
+use crate::render::output::Output;
 use crate::run::check::{CheckOptions, check};
-use crate::schema::model::ModelName;
+use crate::stack::report_flag::ReportFlag;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -56,6 +56,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     arguments
         .report
         .around(GatedCommand::Check, &arguments.ci, || {
-            Ok(report::check::output(&check(&options)?))
+            Ok(crate::report::check::output(&check(&options)?))
         })
 }

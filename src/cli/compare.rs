@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::report::{self, Output};
-use crate::run::compare::{self, CompareOptions, SideChoice};
+use crate::render::output::Output;
+use crate::run::compare;
+use crate::run::compare::{CompareOptions, SideChoice};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -55,5 +56,5 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         scorer: arguments.scorer,
         pass_at: arguments.pass_at,
     };
-    Ok(report::comparison::output(&compare::run(&options)?))
+    Ok(crate::report::comparison::output(&compare::run(&options)?))
 }

@@ -3,8 +3,8 @@
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
-use super::terminal::print_text_to_stderr;
 use crate::device::end_all_processes;
+use crate::render::terminal::print_text_to_stderr;
 
 const INTERRUPTED: i32 = 130;
 /// Writing to a pipe that nobody reads never returns.

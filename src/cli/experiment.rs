@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use crate::cli::devices::AccessFlags;
-use crate::cli::options::{CostFlags, ModelFlags, TransportFlags};
-use crate::report::{self, Output};
-use crate::run::experiment::{self, ExperimentOptions, PowerOptions, RegisterOptions};
+use crate::options::device_flags::AccessFlags;
+use crate::options::flags::{CostFlags, ModelFlags, TransportFlags};
+use crate::render::output::Output;
+use crate::run::experiment;
+use crate::run::experiment::{ExperimentOptions, PowerOptions, RegisterOptions};
 use crate::run::plan::PlanChoice;
 
 #[derive(Subcommand)]
@@ -97,11 +98,13 @@ impl PlanFlags {
 
 pub fn run(command: Command) -> anyhow::Result<Output> {
     match command {
-        Command::Init { plan } => Ok(report::plan::written(&experiment::init(&plan)?)),
+        Command::Init { plan } => Ok(crate::report::plan::written(&experiment::init(&plan)?)),
         Command::Power(arguments) => power(arguments),
         Command::Register(arguments) => register(arguments),
         Command::Run(arguments) => run_plan(arguments),
-        Command::Verdict { dir } => Ok(report::experiment::verdict(&experiment::verdict(&dir)?)),
+        Command::Verdict { dir } => Ok(crate::report::experiment::verdict(&experiment::verdict(
+            &dir,
+        )?)),
     }
 }
 
@@ -111,7 +114,7 @@ fn power(arguments: PowerArguments) -> anyhow::Result<Output> {
         pairs: arguments.pairs,
         alpha: arguments.alpha,
     };
-    Ok(report::plan::power(&experiment::power(&options)?))
+    Ok(crate::report::plan::power(&experiment::power(&options)?))
 }
 
 fn register(arguments: RegisterArguments) -> anyhow::Result<Output> {
@@ -119,7 +122,9 @@ fn register(arguments: RegisterArguments) -> anyhow::Result<Output> {
         plan: arguments.plan.choice()?,
         amend: arguments.amend,
     };
-    Ok(report::plan::registered(&experiment::register(&options)?))
+    Ok(crate::report::plan::registered(&experiment::register(
+        &options,
+    )?))
 }
 
 fn run_plan(arguments: RunArguments) -> anyhow::Result<Output> {
@@ -132,9 +137,11 @@ fn run_plan(arguments: RunArguments) -> anyhow::Result<Output> {
         forward: arguments.forward.as_deref().map(str::parse).transpose()?,
     };
     if arguments.dry_run {
-        return Ok(report::plan_dry_run::output(&experiment::dry_run(
+        return Ok(crate::report::plan_dry_run::output(&experiment::dry_run(
             &options,
         )?));
     }
-    Ok(report::experiment::output(&experiment::run(&options)?)?)
+    Ok(crate::report::experiment::output(&experiment::run(
+        &options,
+    )?)?)
 }

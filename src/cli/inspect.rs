@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::allow::AllowFlag;
-use crate::report::{self, Output};
+use crate::findings::allow::AllowFlag;
+use crate::render::output::Output;
 use crate::run::charts::inspect_file;
 
 #[derive(Args)]
@@ -21,5 +21,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     let seen = inspect_file(&arguments.image, arguments.spec.as_deref())?;
-    Ok(arguments.allow.applied_to(report::charts::inspected(&seen)))
+    Ok(arguments
+        .allow
+        .applied_to(crate::report::charts::inspected(&seen)))
 }

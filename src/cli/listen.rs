@@ -8,19 +8,19 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::ci::CiFlags;
-use super::options::timeout;
-use super::stack_report::ReportFlag;
-use super::terminal::{
+use crate::device::command_line::CommandLine;
+use crate::findings::baseline::GatedCommand;
+use crate::findings::ci_flags::CiFlags;
+use crate::listen::{Options, Pointer, Template, Update, listen};
+use crate::model::cost::{Limits, Prices};
+use crate::model::provider::ProviderRules;
+use crate::options::flags::timeout;
+use crate::render::output::Output;
+use crate::render::terminal::{
     print_json, print_text, print_text_to_stderr, print_to_stderr, stdout_failure,
 };
-use crate::listen::{Options, Pointer, Template, Update, listen};
-use crate::report::{self, Output};
-use crate::run::baseline::GatedCommand;
-use crate::schema::command::CommandLine;
-use crate::schema::cost::{Limits, Prices};
-use crate::schema::pointing::{Convention, Order};
-use crate::schema::provider::ProviderRules;
+use crate::stack::pointing::{Convention, Order};
+use crate::stack::report_flag::ReportFlag;
 
 const USUAL_PORT: u16 = 8787;
 const USUAL_PATIENCE: Duration = Duration::from_secs(120);
@@ -150,7 +150,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
     arguments
         .report
         .around(GatedCommand::Listen, &arguments.ci, || {
-            Ok(report::listen::output(&listening()?.summary))
+            Ok(crate::report::listen::output(&listening()?.summary))
         })
 }
 
@@ -169,18 +169,21 @@ impl Style {
                 upstream,
                 has_agent,
             } => {
-                let greeting = report::listen::greeting(*address, upstream.as_deref(), *has_agent);
+                let greeting =
+                    crate::report::listen::greeting(*address, upstream.as_deref(), *has_agent);
                 print_text_to_stderr(&greeting);
             }
-            Update::Withheld(variables) => print_to_stderr(&report::listen::withheld(variables)),
+            Update::Withheld(variables) => {
+                print_to_stderr(&crate::report::listen::withheld(variables))
+            }
             Update::NoChartFits { screen } => {
-                print_to_stderr(&report::listen::no_chart_fits(screen));
+                print_to_stderr(&crate::report::listen::no_chart_fits(screen));
             }
             Update::Measured(event) if self.json => print_json(&json!(event)),
             Update::Measured(event) if self.is_brief => {
-                print_text_to_stderr(&report::listen::brief(event));
+                print_text_to_stderr(&crate::report::listen::brief(event));
             }
-            Update::Measured(event) => print_text(&report::listen::text(event)),
+            Update::Measured(event) => print_text(&crate::report::listen::text(event)),
         }
         match stdout_failure() {
             Some(_) => ControlFlow::Break(()),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::report::{self, Output};
+use crate::render::output::Output;
 use crate::run::loops;
 
 #[derive(Args)]
@@ -14,5 +14,5 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
-    Ok(report::loops::output(&loops::run(&arguments.log)?))
+    Ok(crate::report::loops::output(&loops::run(&arguments.log)?))
 }

@@ -1,27 +1,21 @@
 //! The command line. Each command parses, constructs, calls and returns what to print.
 
 mod agent;
-mod allow;
 mod bench;
 mod calibrate;
 mod check;
-mod ci;
 mod compare;
-mod devices;
 mod ending;
 mod experiment;
 mod inspect;
 mod listen;
 mod loops;
 mod next_step;
-mod options;
 mod outputs;
 mod own_images;
 mod render;
 mod replay;
 mod shrink;
-mod stack_report;
-mod terminal;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -32,11 +26,12 @@ use optotype_base::console::steers;
 use optotype_base::error::Error;
 use serde_json::Value;
 
-use self::allow::AllowFlag;
 use self::ending::TidyEnding;
-use self::terminal::{print_help, print_json, print_text, print_to_stderr, stdout_failure};
-use crate::report;
-use crate::report::{Output, Status};
+use crate::findings::allow::AllowFlag;
+use crate::render::output::{Output, Status};
+use crate::render::terminal::{
+    print_help, print_json, print_text, print_to_stderr, stdout_failure,
+};
 use crate::run::presets::presets;
 use crate::run::rescore::rescore;
 use crate::store::RunFolder;
@@ -58,30 +53,30 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Find the cheapest screenshot setting at which a model still reads and points
-    Calibrate(Box<calibrate::Arguments>),
+    Calibrate(Box<crate::cli::calibrate::Arguments>),
     /// Screenshot and click a chart through your own tool, and name the stage that is at fault
-    Check(Box<check::Arguments>),
+    Check(Box<crate::cli::check::Arguments>),
     /// Run your agent against a stand-in API, and report what it sends and where it clicks
-    Listen(Box<listen::Arguments>),
+    Listen(Box<crate::cli::listen::Arguments>),
     /// Draw one chart
-    Render(render::Arguments),
+    Render(crate::cli::render::Arguments),
     /// Measure what happened to a chart, from its image alone
-    Inspect(inspect::Arguments),
+    Inspect(crate::cli::inspect::Arguments),
     /// Resize and encode screenshots as a model is sent them
-    Shrink(shrink::Arguments),
+    Shrink(crate::cli::shrink::Arguments),
     /// Time each filter, size and quality, beside the smallest text that the pixel observer reads
-    Bench(bench::Arguments),
+    Bench(crate::cli::bench::Arguments),
     /// Run one task through the agent loop
-    Agent(Box<agent::Arguments>),
+    Agent(Box<crate::cli::agent::Arguments>),
     /// Plan, register, run and judge a paired experiment
     #[command(subcommand)]
-    Experiment(Box<experiment::Command>),
+    Experiment(Box<crate::cli::experiment::Command>),
     /// Compare two sets of paired results: our own runs, or files from any harness
-    Compare(compare::Arguments),
+    Compare(crate::cli::compare::Arguments),
     /// Count repeated actions in a run's trials, or in phoneshell's audit.jsonl
-    Loops(loops::Arguments),
+    Loops(crate::cli::loops::Arguments),
     /// From a run's stuck states, measure how often each policy proposes the same action again
-    Replay(Box<replay::Arguments>),
+    Replay(Box<crate::cli::replay::Arguments>),
     /// Score a run folder again and rebuild its report.html, without the model
     Report {
         /// The run folder
@@ -95,22 +90,22 @@ enum Command {
 
 fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
     match command {
-        Command::Calibrate(arguments) => calibrate::run(*arguments, json),
-        Command::Check(arguments) => check::run(*arguments),
-        Command::Listen(arguments) => listen::run(*arguments, json),
-        Command::Render(arguments) => render::run(arguments),
-        Command::Inspect(arguments) => inspect::run(arguments),
-        Command::Shrink(arguments) => shrink::run(arguments, json),
-        Command::Bench(arguments) => bench::run(arguments),
-        Command::Agent(arguments) => agent::run(*arguments),
-        Command::Experiment(command) => experiment::run(*command),
-        Command::Compare(arguments) => compare::run(arguments),
-        Command::Loops(arguments) => loops::run(arguments),
-        Command::Replay(arguments) => replay::run(*arguments),
+        Command::Calibrate(arguments) => crate::cli::calibrate::run(*arguments, json),
+        Command::Check(arguments) => crate::cli::check::run(*arguments),
+        Command::Listen(arguments) => crate::cli::listen::run(*arguments, json),
+        Command::Render(arguments) => crate::cli::render::run(arguments),
+        Command::Inspect(arguments) => crate::cli::inspect::run(arguments),
+        Command::Shrink(arguments) => crate::cli::shrink::run(arguments, json),
+        Command::Bench(arguments) => crate::cli::bench::run(arguments),
+        Command::Agent(arguments) => crate::cli::agent::run(*arguments),
+        Command::Experiment(command) => crate::cli::experiment::run(*command),
+        Command::Compare(arguments) => crate::cli::compare::run(arguments),
+        Command::Loops(arguments) => crate::cli::loops::run(arguments),
+        Command::Replay(arguments) => crate::cli::replay::run(*arguments),
         Command::Report { dir, allow } => {
-            Ok(allow.applied_to(report::rescored::output(&rescore(&dir)?)?))
+            Ok(allow.applied_to(crate::report::rescored::output(&rescore(&dir)?)?))
         }
-        Command::Presets => Ok(report::presets::output(&presets()?)),
+        Command::Presets => Ok(crate::report::presets::output(&presets()?)),
     }
 }
 

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 
 use optotype_base::console::one_line;
 
-use crate::report::{NextCommand, NextStep};
-use crate::schema::secrets::{redact_message, word_without_secrets};
+use crate::render::output::{NextCommand, NextStep};
+use crate::secrets::{redact_message, word_without_secrets};
 
 /// `words` are those of the command that made the result, if it was this one.
 pub fn text(next: &NextStep, words: Option<&[OsString]>) -> String {

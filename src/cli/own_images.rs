@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args};
 
 use crate::run::calibrate::ShotChoice;
 use crate::schema::item::PointForm;
-use crate::schema::pointing::{Convention, Order};
+use crate::stack::pointing::{Convention, Order};
 use crate::store::labels::BoxForm;
 
 const ONLY_FOR_CHARTS: [&str; 7] = [

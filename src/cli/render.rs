@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::ChartFlags;
-use crate::report::{self, Output};
+use crate::device::spec::Capture;
+use crate::options::flags::ChartFlags;
+use crate::render::output::Output;
 use crate::run::charts::{RenderOptions, render};
-use crate::schema::device::Capture;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -31,5 +31,5 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         chromium: arguments.chromium,
         chart: arguments.chart.choice(),
     };
-    Ok(report::charts::rendered(&render(&options)?))
+    Ok(crate::report::charts::rendered(&render(&options)?))
 }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
-use crate::cli::options::{CostFlags, TransportFlags};
-use crate::report::{self, Output};
-use crate::run::replay::{self, ReplayOptions};
+use crate::options::flags::{CostFlags, TransportFlags};
+use crate::render::output::Output;
+use crate::run::replay;
+use crate::run::replay::ReplayOptions;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -41,5 +42,5 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         transport: arguments.transport.options()?,
         cost: arguments.cost.options()?,
     };
-    Ok(report::replay::output(&replay::run(&options)?)?)
+    Ok(crate::report::replay::output(&replay::run(&options)?)?)
 }

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use clap::Args;
 
-use super::options::PathFlags;
-use super::terminal::{print_bytes, print_to_stderr};
-use crate::report::{self, Output};
+use crate::options::flags::PathFlags;
+use crate::render::output::Output;
+use crate::render::terminal::{print_bytes, print_to_stderr};
 use crate::run::shrink::{ShrinkOptions, ShrinkOutput, shrink};
 
 #[derive(Args)]
@@ -56,7 +56,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
         threads: arguments.threads,
         path: arguments.path.choice(),
     })?;
-    for warning in report::shrink::warnings(&batch) {
+    for warning in crate::report::shrink::warnings(&batch) {
         print_to_stderr(&format!("warning: {} {}", warning.message, warning.fix));
     }
     for failure in &batch.failed {
@@ -65,5 +65,5 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
     for sent in batch.written.iter().flat_map(|file| &file.for_stdout) {
         print_bytes(sent.bytes());
     }
-    Ok(report::shrink::output(&batch))
+    Ok(crate::report::shrink::output(&batch))
 }

@@ -9,12 +9,12 @@ use optotype_chart::screen::Screen;
 use optotype_image::{Encoded, PNG_SIGNATURE};
 
 use super::command::run_command;
+use super::command_line::CommandLine;
 use super::driver::{Drag, Driver, UNKNOWN_URL, characters_in};
 use super::element::{Element, MOST_ELEMENTS, Node};
+use super::remarks::Refusal;
 use super::screenshot::{Claim, Screenshot};
 use super::seam::{Abilities, Attempted, View};
-use crate::device::remarks::Refusal;
-use crate::schema::command::CommandLine;
 
 const DUMP: &str = "/data/local/tmp/optotype.xml";
 const DENSITY_OF_SCALE_ONE: u32 = 160;

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use optotype_base::error::{Error, Result};
 
+use super::command_line::CommandLine;
 use super::process::{Process, Tail};
-use crate::schema::command::CommandLine;
 
 const MOST_OUTPUT: usize = 128 << 20;
 

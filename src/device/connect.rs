@@ -10,16 +10,16 @@ use optotype_chart::screen::Screen;
 use super::adb::Adb;
 use super::chromium::Chromium;
 use super::command::run_command;
+use super::command_line::CommandLine;
 use super::desktop::{Commands, Desktop};
+use super::mapping::Mapping;
 use super::mcp::Mcp;
 use super::opener::Opener;
 use super::pages::{LOOPBACK, Server};
 use super::remote::Remote;
 use super::seam::Device;
+use super::spec::{Capture, DeviceSpec};
 use super::wda::Wda;
-use crate::schema::command::CommandLine;
-use crate::schema::device::{Capture, DeviceSpec};
-use crate::schema::mapping::Mapping;
 
 /// None of it is stored, and all of it may change when a run resumes.
 #[derive(Clone, Debug)]

@@ -10,13 +10,13 @@ use optotype_chart::screen::Screen;
 use optotype_image::{Encoded, MAX_FILE_BYTES};
 
 use super::command::run_command;
+use super::command_line::CommandLine;
 use super::driver::{Driver, UNKNOWN_URL};
 use super::element::Element;
 use super::process::ScratchFolder;
 use super::remarks::Refusal;
 use super::screenshot::Screenshot;
 use super::seam::{Abilities, Attempted, View};
-use crate::schema::command::CommandLine;
 
 pub struct Commands {
     pub screenshot: CommandLine,

@@ -7,9 +7,9 @@ use optotype_base::error::{Error, Result};
 use serde_json::json;
 
 use super::command::command_for;
+use super::command_line::CommandLine;
 use super::pages::Server;
 use super::process::{Process, Tail};
-use crate::schema::command::CommandLine;
 
 /// How long a page that is open has to obey.
 const STEERING: Duration = Duration::from_secs(2);

@@ -12,12 +12,11 @@ use super::driver::Driver;
 use super::element::Element;
 use super::opener::Opener;
 use super::pages::{SITE, SITE_HOST, Server, Site};
+use super::remarks::Refusal;
 use super::remote_wait::RemoteWait;
 use super::screenshot::Screenshot;
-use super::seam::{Abilities, Attempted, Device, View};
+use super::seam::{Abilities, Attempted, Device, Evaluated, View};
 use super::waiting::{AFTER_INPUT, AFTER_OPENING, Activity};
-use crate::device::remarks::Refusal;
-use crate::device::seam::Evaluated;
 
 const PAGE_LOAD: Duration = Duration::from_secs(10);
 /// A phone answers at once, and only then slides its keyboard or its bars.

@@ -7,7 +7,7 @@ use optotype_chart::screen::Screen;
 use optotype_image::decode;
 use serde::Serialize;
 
-use crate::schema::spoiled::Spoiled;
+use super::spoiled::Spoiled;
 
 pub struct Screenshot {
     /// Empty if a tool sent none.

@@ -11,10 +11,10 @@ use optotype_image::encode_png;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::device::pages::{LOOPBACK, SITE, Server, Site};
-use crate::device::remarks::Refusal;
-use crate::device::seam::Evaluated;
-use crate::device::{Abilities, Attempted, Device, Element, Screenshot, View};
+use super::pages::{LOOPBACK, SITE, Server, Site};
+use super::remarks::Refusal;
+use super::seam::Evaluated;
+use super::{Abilities, Attempted, Device, Element, Screenshot, View};
 use crate::editions::Edition;
 
 const SCREEN: &str = "200x400@1";

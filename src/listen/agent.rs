@@ -3,8 +3,8 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::process::Command;
 
-use crate::listen::routing::Routing;
-use crate::listen::vendors::VENDORS;
+use super::routing::Routing;
+use super::vendors::VENDORS;
 
 /// Where a program on this machine reaches a server that is bound to `address`.
 pub fn origin(mut address: SocketAddr) -> String {

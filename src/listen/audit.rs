@@ -7,13 +7,13 @@ use optotype_base::error::{AtPath, Result};
 use optotype_base::files::write_whole;
 use optotype_base::finding::Finding;
 
-use crate::listen::findings;
-use crate::listen::images::{ImageInspector, MeasuredImage};
-use crate::listen::request::{Picture, Request};
-use crate::listen::route::Api;
-use crate::listen::trends::{Growth, Sizes};
-use crate::schema::model::{ModelSpec, Vendor};
-use crate::schema::provider::{ProviderRules, Rule};
+use super::findings;
+use super::images::{ImageInspector, MeasuredImage};
+use super::request::{Picture, Request};
+use super::route::Api;
+use super::trends::{Growth, Sizes};
+use crate::model::provider::{ProviderRules, Rule};
+use crate::model::spec::{ModelSpec, Vendor};
 
 pub struct Auditor {
     rules: ProviderRules,

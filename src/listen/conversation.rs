@@ -9,13 +9,13 @@ use optotype_chart::target::Marker;
 use optotype_chart::target::layout::LABELS;
 use serde_json::Value;
 
-use crate::listen::answer::{Answer, Purpose};
-use crate::listen::forms::{DONE, Form, Forms, Goal};
-use crate::listen::page::ChartPage;
-use crate::listen::pointer::Pointer;
-use crate::listen::request::Request;
-use crate::listen::wire::Exchange;
-use crate::schema::pointing::Convention;
+use super::answer::{Answer, Purpose};
+use super::forms::{DONE, Form, Forms, Goal};
+use super::page::ChartPage;
+use super::pointer::Pointer;
+use super::request::Request;
+use super::wire::Exchange;
+use crate::stack::pointing::Convention;
 
 const NOTHING_TO_POINT_AT: &str =
     "No chart with such a marker reached the endpoint, so there is nothing to point at.";

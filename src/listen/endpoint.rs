@@ -12,11 +12,12 @@ use axum::response::{IntoResponse, Response};
 use http_body_util::BodyExt;
 use tokio::sync::oneshot;
 
-use crate::listen::answer::Answer;
-use crate::listen::forward::{Forwarder, Returned};
-use crate::listen::request::Request;
-use crate::listen::route::{Framing, ModelRoute, Route};
-use crate::listen::wire::{self, Exchange};
+use super::answer::Answer;
+use super::forward::{Forwarder, Returned};
+use super::request::Request;
+use super::route::{Framing, ModelRoute, Route};
+use super::wire;
+use super::wire::Exchange;
 
 const MOST_BODY_MEGABYTES: usize = 64;
 const JSON: &str = "application/json";

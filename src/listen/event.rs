@@ -9,10 +9,10 @@ use optotype_chart::target::Marker;
 use optotype_image::ImageInfo;
 use serde::Serialize;
 
-use crate::listen::route::Api;
-use crate::schema::model::Detail;
-use crate::schema::provider::Prediction;
-use crate::schema::reply::Usage;
+use super::route::Api;
+use crate::model::provider::Prediction;
+use crate::model::reply::Usage;
+use crate::model::spec::Detail;
 
 pub enum Update {
     /// The endpoint and the page are up. This comes first.

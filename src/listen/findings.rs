@@ -5,14 +5,14 @@ use optotype_base::geom::{OnScreen, Point, Size};
 use optotype_chart::screen::Screen;
 use serde_json::Value;
 
-use crate::analysis::delivery;
-use crate::listen::answer::Purpose;
-use crate::listen::forward::Returned;
-use crate::listen::images::{MeasuredImage, latest_seen};
-use crate::listen::request::Request;
-use crate::listen::route::Api;
-use crate::listen::routing::how_to_give_a_key;
-use crate::schema::provider::Rule;
+use super::answer::Purpose;
+use super::forward::Returned;
+use super::images::{MeasuredImage, latest_seen};
+use super::request::Request;
+use super::route::Api;
+use super::routing::how_to_give_a_key;
+use crate::model::provider::Rule;
+use crate::stack::image_faults;
 
 /// Whether its images are where a model can see them.
 pub fn about_transport(api: Api, request: &Request) -> Vec<Finding> {
@@ -71,12 +71,12 @@ pub fn about_images(request: &Request, images: &[MeasuredImage]) -> Vec<Finding>
         if let Some(rule) = &image.rule
             && let Some(info) = image.info()
         {
-            let over_limit = delivery::provider_limit(rule, info.size, info.bytes, Some(count));
+            let over_limit = image_faults::provider_limit(rule, info.size, info.bytes, Some(count));
             findings.extend(over_limit);
             if request.pictures[place].is_from_toolset {
                 findings.extend(too_large_for_toolset(rule, info.size));
             } else if is_latest {
-                findings.extend(delivery::provider_resizes(rule, info.size));
+                findings.extend(image_faults::provider_resizes(rule, info.size));
             }
         }
     }
@@ -88,7 +88,7 @@ pub fn about_images(request: &Request, images: &[MeasuredImage]) -> Vec<Finding>
 
 /// Claude scales down any other image.
 fn too_large_for_toolset(rule: &Rule, size: Size) -> Option<Finding> {
-    let fitting = delivery::ProviderResize::of(size, rule.predict(size))?.delivered;
+    let fitting = image_faults::ProviderResize::of(size, rule.predict(size))?.delivered;
     let message = format!(
         "The API would refuse this screenshot: {size} is over the limits of the published rule \
          `{}`, and a toolset's results are not scaled down.",

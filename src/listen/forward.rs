@@ -15,12 +15,12 @@ use optotype_base::pattern;
 use reqwest::{Client, Url};
 use serde_json::{Map, Value};
 
-use crate::listen::route::Api;
-use crate::listen::routing::{Routing, Withheld, how_to_give_a_key};
-use crate::listen::wire;
+use super::route::Api;
+use super::routing::{Routing, Withheld, how_to_give_a_key};
+use super::wire;
+use crate::model::reply::Usage;
 use crate::model::reported_usage;
-use crate::schema::reply::Usage;
-use crate::schema::secrets::remember_addresses_in;
+use crate::secrets::remember_addresses_in;
 
 /// The tokens of a longer reply are not read.
 const MOST_REPLY_BYTES: usize = 16 << 20;

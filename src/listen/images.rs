@@ -7,11 +7,11 @@ use optotype_base::finding::{Code, Finding, Severity, Stage};
 use optotype_chart::observer::{Inspection, inspect};
 use optotype_image::ImageInfo;
 
-use crate::analysis::delivery;
-use crate::listen::event::Arrived;
-use crate::listen::request::Picture;
-use crate::schema::model::Detail;
-use crate::schema::provider::Rule;
+use super::event::Arrived;
+use super::request::Picture;
+use crate::model::provider::Rule;
+use crate::model::spec::Detail;
+use crate::stack::image_faults;
 
 const MOST_REMEMBERED: usize = 2000;
 
@@ -116,7 +116,7 @@ fn findings_in(seen: &Inspection, declared_type: Option<&str>, is_page_open: boo
         }
     }
     if let Some(declared) = declared_type {
-        findings.extend(delivery::wrong_media_type(declared, &seen.image));
+        findings.extend(image_faults::wrong_media_type(declared, &seen.image));
     }
     findings
 }

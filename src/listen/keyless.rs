@@ -8,10 +8,11 @@ use optotype_base::error::Result;
 use optotype_base::pattern;
 use regex::Captures;
 
+use super::variables;
+use super::variables::{EnvFile, Variable};
+use super::vendors::VENDORS;
 use crate::device::ScratchFolder;
-use crate::listen::variables::{self, EnvFile, Variable};
-use crate::listen::vendors::VENDORS;
-use crate::schema::secrets::is_secret_variable;
+use crate::secrets::is_secret_variable;
 
 /// It is not left unset, since a client would then not start, or would look for a key elsewhere.
 const DUMMY_KEY: &str = "optotype-dummy-key";

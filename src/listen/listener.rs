@@ -6,22 +6,22 @@ use std::time::{Duration, Instant};
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
 
-use crate::analysis::clicks::Backdrop;
-use crate::analysis::delivery;
-use crate::listen::answer::Purpose;
-use crate::listen::audit::{Audit, Auditor};
-use crate::listen::conversation::{Script, Step};
-use crate::listen::endpoint::{Heard, Incoming, Refusal, Waiting};
-use crate::listen::event::{Arrived, Event, Forwarded, RequestEvent, RouteEvent, Update};
-use crate::listen::forms::Form;
-use crate::listen::forward::Returned;
-use crate::listen::images::{is_of_missing_chart, latest_seen};
-use crate::listen::page::ChartPage;
-use crate::listen::request::Request;
-use crate::listen::route::{Api, Framing};
-use crate::listen::summary::{Close, Ending, Record, Summary};
-use crate::listen::{findings, wire};
-use crate::schema::cost::Prices;
+use super::answer::Purpose;
+use super::audit::{Audit, Auditor};
+use super::conversation::{Script, Step};
+use super::endpoint::{Heard, Incoming, Refusal, Waiting};
+use super::event::{Arrived, Event, Forwarded, RequestEvent, RouteEvent, Update};
+use super::forms::Form;
+use super::forward::Returned;
+use super::images::{is_of_missing_chart, latest_seen};
+use super::page::ChartPage;
+use super::request::Request;
+use super::route::{Api, Framing};
+use super::summary::{Close, Ending, Record, Summary};
+use super::{findings, wire};
+use crate::model::cost::Prices;
+use crate::stack::clicks::Backdrop;
+use crate::stack::image_faults;
 
 pub const POLL: Duration = Duration::from_millis(25);
 /// How long the last answer has to reach its client, and how long its click has to reach the page.
@@ -147,7 +147,7 @@ impl Listener<'_> {
             images: audit.images.into_iter().map(Arrived::from).collect(),
             answer,
             forwarded: None,
-            findings: delivery::distinct(audit.findings),
+            findings: image_faults::distinct(audit.findings),
         }
     }
 

@@ -26,10 +26,10 @@ mod watch;
 mod wire;
 mod workflow;
 
-pub use event::{Arrived, ClickEvent, Event, RequestEvent, Update};
-pub use forms::Template;
-pub use forward::Upstream;
-pub use pointer::Pointer;
-pub use relay::Relay;
-pub use summary::{Spending, Summary};
-pub use workflow::{Options, listen};
+pub use self::event::{Arrived, ClickEvent, Event, RequestEvent, Update};
+pub use self::forms::Template;
+pub use self::forward::Upstream;
+pub use self::pointer::Pointer;
+pub use self::relay::Relay;
+pub use self::summary::{Spending, Summary};
+pub use self::workflow::{Options, listen};

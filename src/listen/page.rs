@@ -10,16 +10,16 @@ use optotype_base::geom::{Delivered, OnScreen, Point, Transform};
 use optotype_chart::observer::Inspection;
 use optotype_chart::target::{DEFAULT_NEED_PT, Marker, Spec};
 
-use crate::analysis::delivery;
+use super::conversation::Aim;
+use super::endpoint::Endpoint;
+use super::event::{ClickEvent, Event, Update};
+use super::findings;
+use super::forms::Form;
 use crate::analysis::landings::{Landing, Landings, Setting};
 use crate::device::Site;
 use crate::device::pages::{Charts, Report, Server};
 use crate::editions::Edition;
-use crate::listen::conversation::Aim;
-use crate::listen::endpoint::Endpoint;
-use crate::listen::event::{ClickEvent, Event, Update};
-use crate::listen::findings;
-use crate::listen::forms::Form;
+use crate::stack::image_faults;
 
 /// Far from the seeds that people give `render`, so that a file's chart is never taken for a stale
 /// one of the page's.
@@ -123,7 +123,7 @@ impl ChartPage {
         if !self.is_shown_in(seen) || seen.chart.as_ref()?.seed > showing {
             return None;
         }
-        delivery::stale(seen, showing).map(|stale| stale.finding())
+        image_faults::stale(seen, showing).map(|stale| stale.finding())
     }
 
     /// The marker whose click would tell the most and still land on the page. The first is the

@@ -5,9 +5,9 @@ use optotype_base::geom::{Delivered, Size};
 use optotype_chart::target::Marker;
 use serde_json::{Value, json};
 
-use crate::listen::forms::{Template, WrittenPoint, asked_units};
-use crate::listen::request::Request;
-use crate::schema::pointing::{Convention, Order};
+use super::forms::{Template, WrittenPoint, asked_units};
+use super::request::Request;
+use crate::stack::pointing::{Convention, Order};
 
 /// Half the side of the box that stands for a marker, as a share of the image's shorter side.
 const HALF_BOX: f64 = 0.015;

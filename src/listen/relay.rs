@@ -10,12 +10,12 @@ use std::time::Duration;
 use optotype_base::error::Result;
 use optotype_image::decode;
 
+use super::agent;
+use super::endpoint::{Endpoint, Heard};
+use super::forward::{Forwarder, Upstream};
+use super::request::Picture;
+use super::routing::{Routing, how_to_give_a_key};
 use crate::device::pages::{LOOPBACK, Server};
-use crate::listen::agent;
-use crate::listen::endpoint::{Endpoint, Heard};
-use crate::listen::forward::{Forwarder, Upstream};
-use crate::listen::request::Picture;
-use crate::listen::routing::{Routing, how_to_give_a_key};
 use crate::schema::own_agent::{ForwardedCall, ForwardedImage};
 
 /// A reply is reported a moment after its client has it.

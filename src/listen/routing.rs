@@ -9,8 +9,9 @@ use optotype_base::pattern;
 use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
-use crate::listen::variables::{self, Variable};
-use crate::listen::vendors::{Kind, VENDORS, Vendor};
+use super::variables;
+use super::variables::Variable;
+use super::vendors::{Kind, VENDORS, Vendor};
 
 pub struct Routing {
     /// The variables to point at us, each with the path that follows our origin.

@@ -8,13 +8,13 @@ use optotype_chart::screen::Screen;
 use optotype_image::ImageInfo;
 use serde::Serialize;
 
-use crate::analysis::clicks::Backdrop;
-use crate::analysis::delivery;
+use super::event::{ClickEvent, Event, RequestEvent};
+use super::findings;
+use super::forms::Form;
 use crate::analysis::landings::Landings;
-use crate::analysis::round_trip::rounded;
-use crate::listen::event::{ClickEvent, Event, RequestEvent};
-use crate::listen::findings;
-use crate::listen::forms::Form;
+use crate::stack::clicks::Backdrop;
+use crate::stack::image_faults;
+use crate::stack::round_trip::rounded;
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename = "summary")]
@@ -113,7 +113,7 @@ impl Record {
 
     pub fn add(&mut self, event: &Event) {
         let all = self.findings.iter().chain(event.findings());
-        self.findings = delivery::distinct(all.cloned());
+        self.findings = image_faults::distinct(all.cloned());
         match event {
             Event::Request(request) => self.add_request(request),
             Event::Click(click) => self.clicks.push(click.clone()),
@@ -205,7 +205,7 @@ impl Record {
             Some(shortfall) => findings.push(shortfall),
             None => findings.extend(crash(&close.ending)),
         }
-        delivery::distinct(findings)
+        image_faults::distinct(findings)
     }
 
     fn has(&self, code: Code) -> bool {

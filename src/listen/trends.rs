@@ -6,8 +6,8 @@ use optotype_base::finding::{Code, Finding, Stage};
 use optotype_base::geom::Size;
 use optotype_chart::observer::Inspection;
 
-use crate::analysis::delivery;
-use crate::schema::provider::Rule;
+use crate::model::provider::Rule;
+use crate::stack::image_faults;
 
 /// Agents commonly keep a few images, so fewer than these say nothing.
 const FEWEST_IMAGES: usize = 6;
@@ -99,7 +99,7 @@ impl Sizes {
             return None;
         }
         let busy = busy.difference(plain).next()?;
-        delivery::sizes_differ([
+        image_faults::sizes_differ([
             ("a plain page", plain.first().map(|&sides| sides.into())),
             ("a busy one", Some((*busy).into())),
         ])

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use super::summary::Ending;
 use crate::device::Process;
-use crate::listen::summary::Ending;
 
 /// An agent that has been measured gets this long to end by itself.
 const TIME_TO_END: Duration = Duration::from_secs(5);

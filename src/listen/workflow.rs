@@ -9,22 +9,22 @@ use std::time::Duration;
 
 use optotype_base::error::Result;
 
+use super::agent;
+use super::audit::Auditor;
+use super::conversation::Script;
+use super::endpoint::Endpoint;
+use super::event::Update;
+use super::forward::{Forwarder, Upstream};
+use super::keyless::Keyless;
+use super::listener::{Listener, Outcome, POLL};
+use super::page::ChartPage;
+use super::pointer::Pointer;
+use super::summary::{Ending, Record};
+use super::watch::Watch;
+use crate::device::command_line::CommandLine;
 use crate::device::{Process, command_for};
-use crate::listen::agent;
-use crate::listen::audit::Auditor;
-use crate::listen::conversation::Script;
-use crate::listen::endpoint::Endpoint;
-use crate::listen::event::Update;
-use crate::listen::forward::{Forwarder, Upstream};
-use crate::listen::keyless::Keyless;
-use crate::listen::listener::{Listener, Outcome, POLL};
-use crate::listen::page::ChartPage;
-use crate::listen::pointer::Pointer;
-use crate::listen::summary::{Ending, Record};
-use crate::listen::watch::Watch;
-use crate::schema::command::CommandLine;
-use crate::schema::cost::Prices;
-use crate::schema::provider::ProviderRules;
+use crate::model::cost::Prices;
+use crate::model::provider::ProviderRules;
 
 pub struct Options {
     pub address: SocketAddr,

@@ -4,8 +4,8 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use optotype_base::error::Result;
 
-use crate::schema::cost::Limits;
-use crate::schema::reply::Sent;
+use super::cost::Limits;
+use super::reply::Sent;
 
 type Recorder = Box<dyn Fn(&Sent) -> Result<()> + Send + Sync>;
 

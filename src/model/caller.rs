@@ -9,13 +9,13 @@ use optotype_base::error::Result;
 use optotype_base::geom::Size;
 use optotype_base::seeded::Draws;
 
-use crate::model::budget::Budget;
-use crate::model::request::Request;
-use crate::model::seam::{Failure, Model, Next};
-use crate::schema::cost::Prices;
-use crate::schema::model::ModelSpec;
-use crate::schema::provider::{Rule, rough_tokens};
-use crate::schema::reply::{Attempt, Reply, Sent};
+use super::budget::Budget;
+use super::cost::Prices;
+use super::provider::{Rule, rough_tokens};
+use super::reply::{Attempt, Reply, Sent};
+use super::request::Request;
+use super::seam::{Failure, Model, Next};
+use super::spec::ModelSpec;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);

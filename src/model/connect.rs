@@ -2,12 +2,12 @@
 
 use optotype_base::error::{Result, reject};
 
+use super::embedded;
+use super::hosted::Hosted;
+use super::seam::Model;
+use super::spec::{ModelName, ModelSpec, Tiling};
+use super::transport::Transport;
 use crate::editions::Edition;
-use crate::model::embedded;
-use crate::model::hosted::Hosted;
-use crate::model::seam::Model;
-use crate::model::transport::Transport;
-use crate::schema::model::{ModelName, ModelSpec, Tiling};
 
 /// The hash of an embedded model's weights. Nothing is downloaded.
 pub fn revision(model: &ModelSpec, transport: &Transport) -> Result<Option<String>> {

@@ -4,7 +4,7 @@ use optotype_base::grammar::Grammar;
 use optotype_image::Encoded;
 use serde_json::Value;
 
-use crate::schema::reply::ToolCall;
+use super::reply::ToolCall;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::model::request::Request;
-use crate::schema::reply::Reply;
+use super::reply::Reply;
+use super::request::Request;
 
 pub trait Model: Send + Sync {
     /// Makes one attempt. Retries, budgets and logging are the `Caller`'s.

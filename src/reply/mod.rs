@@ -6,4 +6,4 @@ pub mod short_answers;
 pub mod strings;
 mod thinking;
 
-pub use thinking::without_thinking;
+pub use self::thinking::without_thinking;

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use optotype_base::pattern;
 
-use crate::reply::thinking::without_thinking;
+use super::thinking::without_thinking;
 
 /// `name` is what was asked about, which a reply may repeat.
 pub fn is_on(reply: &str, name: &str) -> Option<bool> {

@@ -7,12 +7,12 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::filmstrip::{Aside, Filmstrips, asides_before, asides_on_action};
-use super::output::{Output, Status};
-use super::page;
-use super::summary::Summary;
-use super::words::{count, dollars};
 use crate::analysis::endpoints::FailedAt;
 use crate::editions::Edition;
+use crate::render::output::{Output, Status};
+use crate::render::page;
+use crate::render::summary::Summary;
+use crate::render::words::{count, dollars};
 use crate::run::agent::AgentResult;
 use crate::schema::noise::NoiseKind;
 use crate::schema::task::Checked;

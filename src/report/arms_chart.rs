@@ -3,9 +3,9 @@
 use maud::{Markup, html};
 use optotype_stats::Estimate;
 
-use super::words::{difference, rate};
 use crate::analysis::contrast::Contrast;
 use crate::analysis::verdict::Verdict;
+use crate::render::words::{difference, rate};
 
 const ROW_HEIGHT: usize = 44;
 

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::output::{Output, Status};
-use super::summary::Summary;
-use super::words::{count, kilobytes, smallest_text};
+use crate::render::output::{Output, Status};
+use crate::render::summary::Summary;
+use crate::render::words::{count, kilobytes, smallest_text};
 use crate::run::bench::{Bench, TimedSetting};
 
 const HEADER: [&str; 7] = [

@@ -3,9 +3,9 @@
 use optotype_base::console::one_line;
 use optotype_chart::observer::{Inspection, LineReading};
 
-use super::output::{Output, Status};
-use super::summary::Summary;
-use super::words::PIXEL_OBSERVER;
+use crate::render::output::{Output, Status};
+use crate::render::summary::Summary;
+use crate::render::words::PIXEL_OBSERVER;
 use crate::run::charts::RenderedChart;
 
 pub fn rendered(chart: &RenderedChart) -> Output {

@@ -2,12 +2,12 @@
 
 use optotype_base::geom::{Point, Transform};
 
-use super::output::Output;
-use super::stack::{Landing, Stack, is_on_target};
-use super::summary::Summary;
-use super::words::{NOT_MEASURED, kilobytes};
 use crate::analysis::check::{Check, Compared, Shot};
-use crate::analysis::clicks::Click;
+use crate::render::output::Output;
+use crate::render::summary::Summary;
+use crate::render::words::{NOT_MEASURED, kilobytes};
+use crate::stack::clicks::Click;
+use crate::stack::report::{Landing, Stack, is_on_target};
 
 pub fn output(check: &Check) -> (Output, Stack) {
     let delivered = check

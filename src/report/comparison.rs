@@ -4,10 +4,10 @@ use std::path::Path;
 
 use optotype_stats::{Rate, stated_p, written_p};
 
-use super::output::{Output, Status};
-use super::summary::Summary;
-use super::words::{count, difference, rate};
 use crate::analysis::comparison::{Comparison, Conclusion, Group};
+use crate::render::output::{Output, Status};
+use crate::render::summary::Summary;
+use crate::render::words::{count, difference, rate};
 use crate::run::compare::CompareResult;
 use crate::schema::foreign::HarnessReading;
 

@@ -2,11 +2,12 @@
 
 use std::net::SocketAddr;
 
-use super::output::Output;
-use super::stack::{Landing, Stack, is_on_target};
-use super::summary::Summary;
-use super::words::{count, dollars, kilobytes, or_unknown};
-use crate::listen::{self, Arrived, ClickEvent, Event, RequestEvent, Spending};
+use crate::listen;
+use crate::listen::{Arrived, ClickEvent, Event, RequestEvent, Spending};
+use crate::render::output::Output;
+use crate::render::summary::Summary;
+use crate::render::words::{count, dollars, kilobytes, or_unknown};
+use crate::stack::report::{Landing, Stack, is_on_target};
 
 pub fn greeting(address: SocketAddr, upstream: Option<&str>, has_agent: bool) -> String {
     let origin = format!("http://{address}");

@@ -1,8 +1,8 @@
 //! What `loops` prints.
 
-use super::output::{Output, Status};
-use super::words::count;
 use crate::analysis::loops::Loops;
+use crate::render::output::{Output, Status};
+use crate::render::words::count;
 
 const MOST_TORN_SHOWN: usize = 20;
 

@@ -7,11 +7,11 @@ use optotype_base::finding::Finding;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::output::{Output, Status};
-use super::summary::Summary;
-use super::words::count;
 use crate::analysis::power::{EquivalencePower, TestPower};
 use crate::editions::Edition;
+use crate::render::output::{Output, Status};
+use crate::render::summary::Summary;
+use crate::render::words::count;
 use crate::run::experiment::{FilledTable, InitResult, RegisterResult};
 
 #[derive(Serialize)]
@@ -49,7 +49,7 @@ pub fn written(result: &InitResult) -> Output {
 }
 
 /// One word for a shell, which no program takes for a flag.
-pub(super) fn as_argument(path: &Path) -> String {
+pub fn as_argument(path: &Path) -> String {
     let mut text = path.to_string_lossy().into_owned();
     if text.starts_with('-') {
         text.insert_str(0, "./");

@@ -1,8 +1,8 @@
 //! What `experiment run --dry-run` prints.
 
-use super::output::{Output, Status};
-use super::summary::Summary;
-use super::words::{count, dollars};
+use crate::render::output::{Output, Status};
+use crate::render::summary::Summary;
+use crate::render::words::{count, dollars};
 use crate::run::experiment::{BudgetOutlook, DryRun};
 
 pub fn output(work: &DryRun) -> Output {

@@ -2,8 +2,8 @@
 
 use optotype_chart::screen::Screen;
 
-use super::output::{Output, Status};
-use super::summary::Summary;
+use crate::render::output::{Output, Status};
+use crate::render::summary::Summary;
 use crate::run::presets::Presets;
 
 pub fn output(presets: &Presets) -> Output {

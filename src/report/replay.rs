@@ -3,10 +3,10 @@
 use optotype_base::console::one_line;
 use optotype_base::error::Result;
 
-use super::output::{Output, Status};
-use super::page;
-use super::summary::Summary;
-use super::words::{count, rate};
+use crate::render::output::{Output, Status};
+use crate::render::page;
+use crate::render::summary::Summary;
+use crate::render::words::{count, rate};
 use crate::run::replay::ReplayResult;
 
 /// Writes the run's report.html too.

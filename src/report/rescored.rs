@@ -2,16 +2,15 @@
 
 use optotype_base::error::Result;
 
-use super::output::Output;
-use super::{agent, calibration, experiment, replay};
+use crate::render::output::Output;
 use crate::run::rescore::ScoredRun;
 
 /// Also writes the run's report.html.
 pub fn output(run: &ScoredRun) -> Result<Output> {
     match run {
-        ScoredRun::Calibrate(result) => calibration::output(result),
-        ScoredRun::Agent(result) => agent::output(result),
-        ScoredRun::Experiment(result) => experiment::output(result),
-        ScoredRun::Replay(result) => replay::output(result),
+        ScoredRun::Calibrate(result) => crate::report::calibration::output(result),
+        ScoredRun::Agent(result) => crate::report::agent::output(result),
+        ScoredRun::Experiment(result) => crate::report::experiment::output(result),
+        ScoredRun::Replay(result) => crate::report::replay::output(result),
     }
 }

@@ -4,8 +4,8 @@ use optotype_base::console::one_line;
 use optotype_base::finding::Finding;
 use serde_json::json;
 
-use super::output::{Output, Status};
-use super::words::count;
+use crate::render::output::{Output, Status};
+use crate::render::words::count;
 use crate::run::shrink::Batch;
 
 pub fn output(batch: &Batch) -> Output {

@@ -10,31 +10,32 @@ use optotype_image::ImagePath;
 use serde_json::{Value, json};
 
 use super::connector::{Connector, RealConnector};
-use super::destination::{Destination, RunSetup};
 use super::episodes::{Agenda, CallRules, PricedArm, TrialRunner};
-use super::options::{
-    CostOptions, DeviceChoice, ModelChoice, PathChoice, check_transport, only_setting,
-};
-use super::progress::note;
 use super::schedule::ScheduledTrial;
 use crate::agent::fit::{Fit, Pointer};
 use crate::analysis::calibration::Calibration;
 use crate::analysis::endpoints::{FailedAt, failed_at};
 use crate::analysis::thinking;
+use crate::device::spec::Capture;
 use crate::device::{DeviceAccess, Site};
 use crate::editions::Edition;
 use crate::model::Transport;
+use crate::options::{
+    CostOptions, DeviceChoice, ModelChoice, PathChoice, check_transport, only_setting,
+};
+use crate::render::progress::note;
 use crate::schema::arm::{Arm, Protocol};
-use crate::schema::delivery::Delivery;
-use crate::schema::device::Capture;
 use crate::schema::episodes::AgentSetup;
 use crate::schema::noise::Noise;
 use crate::schema::policy::PolicyName;
 use crate::schema::task::Definition;
 use crate::schema::trial::Trial;
 use crate::schema::written_plan::{WrittenRules, parse_policies};
+use crate::stack::delivery::Delivery;
+use crate::store::destination::{Destination, RunSetup};
 use crate::store::{Kind, RunFolder, load_calibration, load_episodes};
-use crate::task::{self, Task, check_tasks};
+use crate::task;
+use crate::task::{Task, check_tasks};
 
 pub struct AgentOptions {
     pub task: TaskChoice,

@@ -14,9 +14,9 @@ use optotype_stats::{median, quantile};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::analysis::reading::{Reader, Reading, score_lines};
 use crate::editions::Edition;
-use crate::run::options::PathChoice;
+use crate::options::PathChoice;
+use crate::stack::reading::{Reader, Reading, score_lines};
 
 pub struct BenchOptions {
     /// If empty, generated frames.

@@ -12,9 +12,9 @@ use optotype_image::{MAX_FILE_BYTES, encode_png};
 use serde::Serialize;
 
 use crate::device::Chromium;
+use crate::device::spec::Capture;
 use crate::editions::Edition;
-use crate::run::options::ChartChoice;
-use crate::schema::device::Capture;
+use crate::options::ChartChoice;
 
 pub struct RenderOptions {
     pub out: PathBuf,

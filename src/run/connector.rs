@@ -3,11 +3,12 @@
 use optotype_base::error::Result;
 use optotype_chart::screen::Screen;
 
-use crate::device::{self, Device, DeviceAccess};
+use crate::device::spec::DeviceSpec;
+use crate::device::{Device, DeviceAccess};
 use crate::editions::Edition;
-use crate::model::{self, Model, Transport};
-use crate::schema::device::DeviceSpec;
-use crate::schema::model::ModelSpec;
+use crate::model::spec::ModelSpec;
+use crate::model::{Model, Transport};
+use crate::{device, model};
 
 /// A test implements this to run a workflow on a model and a device of its own.
 pub trait Connector {

@@ -9,7 +9,7 @@ use optotype_image::ImagePath;
 use serde::Serialize;
 
 use crate::editions::{AboutPath, Edition, names};
-use crate::schema::provider::{ProviderRules, Rule};
+use crate::model::provider::{ProviderRules, Rule};
 
 #[derive(Serialize)]
 pub struct Presets {

@@ -5,23 +5,24 @@ use std::path::{Path, PathBuf};
 
 use optotype_base::error::{Result, reject};
 
-use super::destination::{Destination, RunSetup};
-use super::options::{CostOptions, check_transport};
-use super::progress::Progress;
-use super::spending::remaining_budget;
 use crate::agent::action_in;
 use crate::agent::replay::{first_stuck_step, request_at};
 use crate::analysis::replay::ReplayScores;
 use crate::editions::Edition;
-use crate::model::{self, CallError, Caller, Model, Request, Transport};
+use crate::model;
+use crate::model::reply::{Attempt, Reply};
+use crate::model::spec::ModelSpec;
+use crate::model::spending::remaining_budget;
+use crate::model::{CallError, Caller, Model, Request, Transport};
+use crate::options::{CostOptions, check_transport};
+use crate::render::progress::Progress;
 use crate::schema::action::Action;
 use crate::schema::arm::Arm;
 use crate::schema::episodes::{Design, TrialRow};
-use crate::schema::model::ModelSpec;
 use crate::schema::policy::{PolicyName, PolicySpec};
 use crate::schema::replay::{Event, Sample, Setup, State};
-use crate::schema::reply::{Attempt, Reply};
 use crate::schema::written_plan::parse_policies;
+use crate::store::destination::{Destination, RunSetup};
 use crate::store::{ATTEMPTS, EVENTS, Kind, RunFolder, TRIALS, load_design, load_episodes};
 
 /// Those that change only what is sent, and so need no device.

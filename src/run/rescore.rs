@@ -4,22 +4,21 @@ use std::path::Path;
 
 use optotype_base::error::Result;
 
-use super::{agent, calibrate, experiment, replay};
 use crate::store::{Kind, RunFolder};
 
 pub enum ScoredRun {
-    Calibrate(Box<calibrate::CalibrationResult>),
-    Agent(Box<agent::AgentResult>),
-    Experiment(Box<experiment::ExperimentResult>),
-    Replay(Box<replay::ReplayResult>),
+    Calibrate(Box<crate::run::calibrate::CalibrationResult>),
+    Agent(Box<crate::run::agent::AgentResult>),
+    Experiment(Box<crate::run::experiment::ExperimentResult>),
+    Replay(Box<crate::run::replay::ReplayResult>),
 }
 
 pub fn rescore(path: &Path) -> Result<ScoredRun> {
     let folder = RunFolder::read(path)?;
     Ok(match folder.kind() {
-        Kind::Calibrate => ScoredRun::Calibrate(calibrate::rescore(folder)?.into()),
-        Kind::Agent => ScoredRun::Agent(agent::rescore(folder)?.into()),
-        Kind::Experiment => ScoredRun::Experiment(experiment::rescore(folder)?.into()),
-        Kind::Replay => ScoredRun::Replay(replay::rescore(folder)?.into()),
+        Kind::Calibrate => ScoredRun::Calibrate(crate::run::calibrate::rescore(folder)?.into()),
+        Kind::Agent => ScoredRun::Agent(crate::run::agent::rescore(folder)?.into()),
+        Kind::Experiment => ScoredRun::Experiment(crate::run::experiment::rescore(folder)?.into()),
+        Kind::Replay => ScoredRun::Replay(crate::run::replay::rescore(folder)?.into()),
     })
 }

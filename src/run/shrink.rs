@@ -14,8 +14,8 @@ use optotype_base::named_file::write_named_unsynced;
 use optotype_image::{Format, ImagePath, MAX_FILE_BYTES, Shrinker, Shrunk};
 use serde::Serialize;
 
-use crate::run::options::PathChoice;
-use crate::run::threads::on_threads;
+use crate::options::PathChoice;
+use crate::threads::on_threads;
 
 /// In place of a file's name, it stands for stdin or stdout.
 const PIPE: &str = "-";

@@ -7,16 +7,16 @@ use optotype_base::keywords;
 use optotype_image::ImagePath;
 use serde::{Deserialize, Serialize};
 
+use super::action::ToolName;
+use super::noise::Noise;
+use super::offer::Offer;
+use super::policy::{PolicyName, PolicySpec};
+use crate::device::command_line::CommandLine;
+use crate::device::spec::{Capture, DeviceSpec};
 use crate::editions::Edition;
-use crate::schema::action::ToolName;
-use crate::schema::command::CommandLine;
-use crate::schema::delivery::Delivery;
-use crate::schema::device::{Capture, DeviceSpec};
-use crate::schema::model::{ModelName, ModelSpec};
-use crate::schema::noise::Noise;
-use crate::schema::offer::Offer;
-use crate::schema::pointing::ClickCorrection;
-use crate::schema::policy::{PolicyName, PolicySpec};
+use crate::model::spec::{ModelName, ModelSpec};
+use crate::stack::delivery::Delivery;
+use crate::stack::pointing::ClickCorrection;
 
 keywords! {
     pub enum Protocol {

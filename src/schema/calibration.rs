@@ -10,17 +10,17 @@ use optotype_chart::target::Marker;
 use optotype_image::{ImageInfo, ImagePath};
 use serde::{Deserialize, Serialize};
 
+use super::census::Census;
+use super::item::{PointForm, SentItem};
+use crate::device::command_line::CommandLine;
+use crate::device::spec::{Capture, DeviceSpec};
+use crate::device::spoiled::Spoiled;
 use crate::editions::Edition;
-use crate::schema::census::Census;
-use crate::schema::command::CommandLine;
-use crate::schema::cost::Prices;
-use crate::schema::delivery::Delivery;
-use crate::schema::device::{Capture, DeviceSpec};
-use crate::schema::item::{PointForm, SentItem};
-use crate::schema::model::{ModelName, ModelSpec};
-use crate::schema::provider::Rule;
-use crate::schema::reply::Reply;
-use crate::schema::spoiled::Spoiled;
+use crate::model::cost::Prices;
+use crate::model::provider::Rule;
+use crate::model::reply::Reply;
+use crate::model::spec::{ModelName, ModelSpec};
+use crate::stack::delivery::Delivery;
 
 keywords! {
     pub enum Measure {

@@ -2,14 +2,14 @@
 
 use optotype_base::error::{Result, reject};
 
-use crate::schema::arm::Arm;
-use crate::schema::command::CommandLine;
-use crate::schema::device::DeviceSpec;
-use crate::schema::model::{ModelName, ModelSpec};
-use crate::schema::plan::ArmPlan;
+use super::arm::Arm;
+use super::plan::ArmPlan;
+use crate::device::command_line::CommandLine;
+use crate::device::spec::DeviceSpec;
+use crate::model::spec::{ModelName, ModelSpec};
 
 impl ArmPlan {
-    pub(super) fn as_command(&self, command: &CommandLine) -> Result<Arm> {
+    pub fn as_command(&self, command: &CommandLine) -> Result<Arm> {
         let name = &self.name;
         if let Some(key) = self.key_of_our_loop() {
             reject!("arm `{name}` has a command, which `{key}` cannot change; remove one of them");
@@ -64,7 +64,7 @@ impl ArmPlan {
 }
 
 /// Refuses two arms whose paths differ, and whose commands are never told so.
-pub(super) fn check_paths_reach_commands(arms: &[Arm]) -> Result<()> {
+pub fn check_paths_reach_commands(arms: &[Arm]) -> Result<()> {
     for (index, one) in arms.iter().enumerate() {
         for other in &arms[index + 1..] {
             let is_set_apart = one.path != other.path || one.sends_no_image != other.sends_no_image;

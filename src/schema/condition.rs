@@ -6,7 +6,7 @@ use optotype_base::error::{Result, reject};
 use optotype_base::keywords;
 use serde::{Deserialize, Serialize};
 
-use crate::schema::task::Definition;
+use super::task::Definition;
 
 keywords! {
     /// What is compared.
@@ -241,11 +241,7 @@ enum KeyFamily {
 }
 
 impl Claim {
-    pub(super) fn check_first_tasks(
-        &self,
-        primary: &Comparison,
-        tasks: &[Definition],
-    ) -> Result<()> {
+    pub fn check_first_tasks(&self, primary: &Comparison, tasks: &[Definition]) -> Result<()> {
         for condition in &self.when {
             let Some(wanted) = condition.of_first else {
                 continue;
@@ -264,7 +260,7 @@ impl Claim {
     }
 
     /// The arms and the stratum that each condition names, once its form is checked.
-    pub(super) fn subjects(&self, primary: &Comparison) -> Result<Vec<(Vec<String>, String)>> {
+    pub fn subjects(&self, primary: &Comparison) -> Result<Vec<(Vec<String>, String)>> {
         let subjects: Option<Vec<_>> = self
             .when
             .iter()

@@ -6,14 +6,14 @@ use std::ops::Not;
 use optotype_chart::screen::Screen;
 use serde::{Deserialize, Serialize};
 
+use super::arm::{Arm, LoopRules};
+use super::evidence::Evidence;
+use super::registration::{Frozen, PlanAttempt, Stamp};
+use super::task::Definition;
+use super::trial::{Outcome, Trial};
 use crate::editions::Edition;
-use crate::schema::arm::{Arm, LoopRules};
-use crate::schema::evidence::Evidence;
-use crate::schema::provider::Rule;
-use crate::schema::registration::{Frozen, PlanAttempt, Stamp};
-use crate::schema::reply::{Attempt, Sent};
-use crate::schema::task::Definition;
-use crate::schema::trial::{Outcome, Trial};
+use crate::model::provider::Rule;
+use crate::model::reply::{Attempt, Sent};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AgentSetup {

@@ -4,7 +4,7 @@ use optotype_base::error::{Result, reject};
 use optotype_base::pattern;
 use reqwest::header::{HeaderName, HeaderValue};
 
-use super::secrets::remember;
+use crate::secrets::remember;
 
 /// The HTTP client works these out, and a wrong one would garble every request.
 const NOT_OURS_TO_SET: [&str; 2] = ["content-length", "transfer-encoding"];

@@ -3,9 +3,9 @@
 use optotype_base::geom::{Delivered, Point, Rect, Size, Transform};
 use serde::{Deserialize, Serialize};
 
+use super::calibration::Question;
 use crate::editions::Edition;
-use crate::schema::calibration::Question;
-use crate::schema::pointing::{Convention, Order};
+use crate::stack::pointing::{Convention, Order};
 
 /// Where classes of target size part. WCAG asks for 24 pt, and Apple for 44.
 const SIZE_BOUNDS: [f64; 4] = [16.0, 24.0, 44.0, 88.0];

@@ -3,7 +3,7 @@
 use optotype_base::geom::Size;
 use serde::{Deserialize, Serialize};
 
-use crate::schema::reply::Usage;
+use crate::model::reply::Usage;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct OwnAgentRun {

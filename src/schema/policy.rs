@@ -6,8 +6,8 @@ use std::str::FromStr;
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::{keywords, stored_as_text};
 
+use super::action::ToolName;
 use crate::editions::Edition;
-use crate::schema::action::ToolName;
 
 keywords! {
     /// In the order that they act: a rollback changes what the others see.

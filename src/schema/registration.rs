@@ -9,15 +9,15 @@ use optotype_base::geom::Size;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::arm::Arm;
+use super::condition::Endpoint;
+use super::plan::Plan;
+use super::task::Definition;
 use crate::editions::Edition;
-use crate::schema::arm::Arm;
-use crate::schema::changes::differences;
-use crate::schema::condition::Endpoint;
-use crate::schema::model::ModelName;
-use crate::schema::plan::Plan;
-use crate::schema::secrets::redacted_setup;
-use crate::schema::task::Definition;
-use crate::schema::time::now;
+use crate::model::spec::ModelName;
+use crate::secrets::redacted_setup;
+use crate::store::changes::differences;
+use crate::store::time::now;
 
 /// All that can change an experiment's result. Comments, spacing and line ends are not in it.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::action::Action;
+use super::policy::PolicySpec;
 use crate::editions::Edition;
-use crate::schema::action::Action;
-use crate::schema::model::ModelSpec;
-use crate::schema::policy::PolicySpec;
-use crate::schema::reply::Reply;
+use crate::model::reply::Reply;
+use crate::model::spec::ModelSpec;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Setup {

@@ -3,9 +3,9 @@
 use optotype_base::files::sha256;
 use serde_json::{Value, json};
 
-use crate::schema::registration::{Frozen, FrozenArm};
-use crate::schema::secrets::redacted_setup;
-use crate::schema::task::Definition;
+use super::registration::{Frozen, FrozenArm};
+use super::task::Definition;
+use crate::secrets::redacted_setup;
 
 impl Frozen {
     /// The same for any two plans that give the same tasks to the same arms. Names, order, seeds,

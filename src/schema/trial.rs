@@ -4,15 +4,15 @@ use optotype_base::geom::{Delivered, Point, Size};
 use optotype_base::keywords;
 use serde::{Deserialize, Serialize};
 
+use super::action::Action;
+use super::noise::NoiseKind;
+use super::offer::Offer;
+use super::own_agent::OwnAgentRun;
+use super::policy::PolicyName;
+use super::task::Checked;
+use crate::device::spoiled::Spoiled;
 use crate::editions::{Edition, StepWording};
-use crate::schema::action::Action;
-use crate::schema::noise::NoiseKind;
-use crate::schema::offer::Offer;
-use crate::schema::own_agent::OwnAgentRun;
-use crate::schema::policy::PolicyName;
-use crate::schema::reply::Reply;
-use crate::schema::spoiled::Spoiled;
-use crate::schema::task::Checked;
+use crate::model::reply::Reply;
 
 keywords! {
     pub enum Outcome {
@@ -229,7 +229,7 @@ pub struct Trial {
 impl Trial {
     pub fn starting(system: String) -> Self {
         Self {
-            started: super::time::now(),
+            started: crate::store::time::now(),
             outcome: Outcome::DeviceError,
             answer: None,
             error: None,

@@ -11,18 +11,18 @@ use serde_json::Value;
 
 use super::action::ToolName;
 use super::arm::{LoopRules, Protocol};
-use super::command::CommandLine;
 use super::condition::Claim;
-use super::cost::{Limits, Prices};
-use super::device::DeviceSpec;
-use super::model::{ModelName, ModelSpec};
 use super::noise::Noise;
 use super::plan::{ArmPlan, Incomplete, Plan, Primary};
 use super::plan_advice as advice;
-use super::pointing::ClickCorrection;
 use super::policy::PolicySpec;
 use super::written_path::WrittenPath;
+use crate::device::command_line::CommandLine;
+use crate::device::spec::DeviceSpec;
 use crate::editions::Edition;
+use crate::model::cost::{Limits, Prices};
+use crate::model::spec::{ModelName, ModelSpec};
+use crate::stack::pointing::ClickCorrection;
 
 /// What is required is optional here, so that one error can name all that is missing.
 #[derive(Deserialize)]

@@ -2,9 +2,9 @@
 
 use optotype_base::error::{Result, reject};
 
+use super::folder::{EVENTS, IMAGES, RunFolder, TRIALS};
 use crate::schema::calibration::{Event, ImageRow, Run, Terms, TrialRow};
-use crate::schema::delivery::Delivery;
-use crate::store::folder::{EVENTS, IMAGES, RunFolder, TRIALS};
+use crate::stack::delivery::Delivery;
 
 pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
     let images = folder

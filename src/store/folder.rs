@@ -12,10 +12,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::schema::changes::differences;
-use crate::schema::secrets::{redact, redacted_setup};
-use crate::schema::time::now;
-use crate::store::journal::{Journal, read_rows};
+use super::changes::differences;
+use super::journal::{Journal, read_rows};
+use super::time::now;
+use crate::secrets::{redact, redacted_setup};
 
 pub const TRIALS: &str = "trials.jsonl";
 pub const ATTEMPTS: &str = "attempts.jsonl";

@@ -12,8 +12,8 @@ use optotype_base::files::{MEGABYTE, read_limited};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::schema::secrets::{redact, redact_json};
-use crate::store::torn;
+use super::torn;
+use crate::secrets::{redact, redact_json};
 
 const MOST_BYTES: u64 = 1024 * MEGABYTE;
 

@@ -7,8 +7,8 @@ use std::path::Path;
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{Decoded, MEGABYTE};
 
+use super::journal::without_byte_order_mark;
 pub use crate::schema::foreign::Line;
-use crate::store::journal::without_byte_order_mark;
 
 const MOST_LINE_BYTES: u64 = 64 * MEGABYTE;
 const BUFFER_BYTES: usize = 64 * 1024;

@@ -1,6 +1,8 @@
 //! Run folders and ledgers on disk. Scores and reports are pure functions of these.
 
 mod calibration;
+pub mod changes;
+pub mod destination;
 mod episodes;
 mod folder;
 pub mod foreign;
@@ -9,9 +11,10 @@ mod journal;
 pub mod labels;
 pub mod log;
 pub mod registration;
+pub mod time;
 mod torn;
 
-pub use calibration::load_calibration;
-pub use episodes::{load_design, load_episodes, load_experiment};
-pub use folder::{ATTEMPTS, EVENTS, IMAGES, Kind, RunFolder, SENT, TRIALS};
-pub use journal::Journal;
+pub use self::calibration::load_calibration;
+pub use self::episodes::{load_design, load_episodes, load_experiment};
+pub use self::folder::{ATTEMPTS, EVENTS, IMAGES, Kind, RunFolder, SENT, TRIALS};
+pub use self::journal::Journal;

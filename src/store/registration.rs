@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::journal::{Journal, read_rows_leniently};
-use crate::schema::model::ModelName;
+use crate::model::spec::ModelName;
 use crate::schema::registration::{PlanAttempt, Registration};
 
 pub const REGISTRATION_EXTENSION: &str = "registration.json";

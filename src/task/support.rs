@@ -4,9 +4,9 @@ use optotype_base::error::{Result, reject};
 
 use super::runnable::Task;
 use crate::device::Site;
+use crate::device::command_line::CommandLine;
+use crate::device::spec::Capture;
 use crate::schema::arm::Arm;
-use crate::schema::command::CommandLine;
-use crate::schema::device::Capture;
 use crate::schema::task::{Check, Step};
 
 /// Refuses, before anything is run, a task that this arm could not set up or grade.

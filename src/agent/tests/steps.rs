@@ -6,9 +6,9 @@ use super::harness::{DONE, Scenario, TAP_DEAD_BUTTON, TAP_KETTLE, TAP_TOASTER, s
 use crate::device::Site;
 use crate::device::scripted::{Input, Scene, ScriptedDevice};
 use crate::model::Turn;
+use crate::model::cost::Prices;
+use crate::model::reply::{Reply, Stop, ToolCall};
 use crate::schema::arm::Protocol;
-use crate::schema::cost::Prices;
-use crate::schema::reply::{Reply, Stop, ToolCall};
 use crate::schema::task::Check;
 use crate::schema::trial::Outcome;
 

@@ -6,14 +6,14 @@ use optotype_chart::screen::Screen;
 use optotype_image::{Encoded, ImageInfo};
 use serde::Serialize;
 
-use super::advice::{self, Measured};
+use super::advice::Measured;
 use super::claims::{Compared, wrong_claim};
 use super::examination::{Examination, Expectations, Look, LookKind, Scroll, clicked};
-use super::{live, screenshots};
-use crate::analysis::clicks::{self, Backdrop, Click};
-use crate::analysis::delivery;
-use crate::analysis::round_trip::{RoundTrip, rounded};
+use super::{advice, live, screenshots};
 use crate::editions::Edition;
+use crate::stack::clicks::{Backdrop, Click};
+use crate::stack::round_trip::{RoundTrip, rounded};
+use crate::stack::{clicks, image_faults};
 
 #[derive(Serialize)]
 pub struct Check {
@@ -71,7 +71,7 @@ impl Check {
                 .findings
                 .extend(false_advice(look, trip, whole_screen));
         }
-        check.findings = delivery::distinct(check.findings);
+        check.findings = image_faults::distinct(check.findings);
         check
     }
 

@@ -6,10 +6,10 @@ use optotype_chart::observer::Inspection;
 use optotype_chart::screen::Screen;
 use optotype_image::ImagePath;
 
-use crate::analysis::clicks::Click;
 use crate::device::{Abilities, Screenshot};
 use crate::editions::Edition;
-use crate::schema::provider::Rule;
+use crate::model::provider::Rule;
+use crate::stack::clicks::Click;
 
 keywords! {
     /// What a screenshot is taken to find out.

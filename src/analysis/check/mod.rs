@@ -7,6 +7,6 @@ mod examination;
 mod live;
 mod screenshots;
 
-pub use claims::Compared;
-pub use diagnosis::{Check, Shot};
-pub use examination::{Examination, Expectations, Look, LookKind, Scroll, clicked};
+pub use self::claims::Compared;
+pub use self::diagnosis::{Check, Shot};
+pub use self::examination::{Examination, Expectations, Look, LookKind, Scroll, clicked};

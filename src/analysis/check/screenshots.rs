@@ -5,9 +5,9 @@ use optotype_chart::observer::Inspection;
 use optotype_chart::screen::Screen;
 
 use super::examination::{Examination, Expectations, Look, LookKind};
-use crate::analysis::delivery;
 use crate::device::Abilities;
-use crate::schema::spoiled::{Mishap, Spoiled};
+use crate::device::spoiled::{Mishap, Spoiled};
+use crate::stack::image_faults;
 
 pub fn findings(examined: &Examination, expected: &Expectations) -> Vec<Finding> {
     let whole_screen = examined.abilities.whole_screen;
@@ -67,11 +67,11 @@ fn framing(seen: &Inspection, device: &Abilities) -> Vec<Finding> {
 /// The image is not of the chart, or not of the type, that it is passed off as.
 fn mislabelled(look: &Look, seen: &Inspection) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if let Some(stale) = delivery::stale(seen, look.seed) {
+    if let Some(stale) = image_faults::stale(seen, look.seed) {
         findings.push(stale.finding());
     }
     if let Some(declared) = &look.shot.declared_type {
-        findings.extend(delivery::wrong_media_type(declared, &seen.image));
+        findings.extend(image_faults::wrong_media_type(declared, &seen.image));
     }
     findings
 }
@@ -82,16 +82,16 @@ fn wrong_size(seen: &Inspection, expected: &Expectations) -> Vec<Finding> {
     if let Some(asked) = &expected.size {
         let chart = seen.chart.as_ref();
         let scale = chart.map_or(1.0, |chart| chart.screen.scale());
-        findings.extend(delivery::over_asked(asked, image.size, scale));
+        findings.extend(image_faults::over_asked(asked, image.size, scale));
     }
     if let Some(rule) = &expected.rule {
-        findings.extend(delivery::provider_limit(
+        findings.extend(image_faults::provider_limit(
             rule,
             image.size,
             image.bytes,
             None,
         ));
-        findings.extend(delivery::provider_resizes(rule, image.size));
+        findings.extend(image_faults::provider_resizes(rule, image.size));
     }
     findings
 }
@@ -125,7 +125,7 @@ fn size_depends_on_content(examined: &Examination) -> Option<Finding> {
     {
         return None;
     }
-    delivery::sizes_differ([
+    image_faults::sizes_differ([
         ("a plain page", Some(plain_size)),
         ("a busy one", busy.size()),
     ])

@@ -6,6 +6,6 @@ mod paired;
 #[cfg(test)]
 mod tests;
 
-pub use figures::Contrast;
-pub use level::Level;
-pub use paired::{BothArms, PairedAmounts};
+pub use self::figures::Contrast;
+pub use self::level::Level;
+pub use self::paired::{BothArms, PairedAmounts};

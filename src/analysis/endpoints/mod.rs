@@ -1,7 +1,7 @@
 //! What one trial contributes to each endpoint, and the stage that its failure can be put to.
 
 mod failure;
-mod measure;
+pub mod measure;
 
-pub use failure::{FailedAt, failed_at};
-pub use measure::{Measured, Repeats, measure};
+pub use self::failure::{FailedAt, failed_at};
+pub use self::measure::{Measured, Repeats, measure};

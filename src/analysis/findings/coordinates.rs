@@ -6,7 +6,7 @@ use optotype_base::geom::Size;
 use crate::analysis::pointing::{MixedUnits, Pointing};
 use crate::analysis::provider_rule::ProviderRule;
 use crate::analysis::setting::Setting;
-use crate::schema::pointing::{Convention, Order};
+use crate::stack::pointing::{Convention, Order};
 
 /// How near a measured gain must come to a predicted one for the prediction to explain it.
 const PREDICTION_SLACK: f64 = 0.03;

@@ -4,10 +4,10 @@ use optotype_base::finding::{Code, Finding, Stage};
 use optotype_chart::observer::{geometry, no_chart};
 use optotype_chart::screen::Screen;
 
-use crate::analysis::delivery;
 use crate::analysis::setting::Setting;
 use crate::schema::calibration::{Answer, ImageRow, Run};
-use crate::schema::delivery::Delivery;
+use crate::stack::delivery::Delivery;
+use crate::stack::image_faults;
 
 /// With no rule to go by: the smallest models spend 64 tokens on an image.
 pub const FEWEST_IMAGE_TOKENS: u64 = 32;
@@ -25,10 +25,10 @@ pub fn altered_by_another_program(run: &Run, setting: &Setting) -> Vec<Finding> 
     let images = run.images_of(setting.index);
     if run.setup.shots.is_some() {
         let over_asked =
-            |image: &ImageRow| delivery::over_asked(&setting.path, image.info.size, 1.0);
-        return delivery::distinct(images.filter_map(over_asked));
+            |image: &ImageRow| image_faults::over_asked(&setting.path, image.info.size, 1.0);
+        return image_faults::distinct(images.filter_map(over_asked));
     }
-    delivery::distinct(images.flat_map(|image| alterations(image, setting, run.setup.screen)))
+    image_faults::distinct(images.flat_map(|image| alterations(image, setting, run.setup.screen)))
 }
 
 fn alterations(image: &ImageRow, setting: &Setting, screen: Screen) -> Vec<Finding> {
@@ -38,8 +38,12 @@ fn alterations(image: &ImageRow, setting: &Setting, screen: Screen) -> Vec<Findi
         let to_image = to_screen.then(&screen.to_pixels()).inverse();
         findings.extend(geometry(&to_image, screen, size));
     }
-    findings.extend(delivery::over_asked(&setting.path, size, screen.scale()));
-    findings.extend(delivery::sizes_differ([
+    findings.extend(image_faults::over_asked(
+        &setting.path,
+        size,
+        screen.scale(),
+    ));
+    findings.extend(image_faults::sizes_differ([
         ("one chart", Some(setting.sent)),
         ("another", Some(size)),
     ]));
@@ -126,5 +130,5 @@ pub fn over_provider_limit(run: &Run, setting: &Setting) -> Option<Finding> {
     let rule = run.terms.rule.as_ref()?;
     let images = run.images_of(setting.index);
     let most_bytes = images.map(|image| image.info.bytes).max()?;
-    delivery::provider_limit(rule, setting.sent, most_bytes, None)
+    image_faults::provider_limit(rule, setting.sent, most_bytes, None)
 }

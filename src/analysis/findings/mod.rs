@@ -9,9 +9,9 @@ mod same_reply;
 mod settings;
 mod whole_run;
 
-pub use images::FEWEST_IMAGE_TOKENS;
-pub use need::need;
-pub use own_images::{misplaced_clicks, of_pages};
-pub use same_reply::same_reply;
-pub use settings::by_setting;
-pub use whole_run::{mixed_models, unfinished};
+pub use self::images::FEWEST_IMAGE_TOKENS;
+pub use self::need::need;
+pub use self::own_images::{misplaced_clicks, of_pages};
+pub use self::same_reply::same_reply;
+pub use self::settings::by_setting;
+pub use self::whole_run::{mixed_models, unfinished};

@@ -5,11 +5,11 @@ use optotype_stats::betting::AIM;
 use optotype_stats::search::Standing;
 
 use crate::analysis::pending::is_complete;
-use crate::analysis::reading::Reading;
 use crate::analysis::search::SearchSummary;
 use crate::analysis::setting::Setting;
+use crate::model::spec::ModelName;
 use crate::schema::calibration::Run;
-use crate::schema::model::ModelName;
+use crate::stack::reading::Reading;
 
 pub fn need(
     run: &Run,

@@ -9,7 +9,7 @@ use crate::analysis::pointing::{FEWEST_POINTS, explains_misses};
 use crate::analysis::setting::Setting;
 use crate::schema::calibration::{Measure, Run};
 use crate::schema::item::{PointForm, Truth};
-use crate::schema::pointing::{Convention, Order};
+use crate::stack::pointing::{Convention, Order};
 
 /// A model that hits fewer than this at every setting is not pointing.
 const LEAST_SHARE: f64 = 0.1;

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use optotype_base::finding::{Code, Finding, Stage};
 
 use crate::analysis::pointing::PointsGiven;
-use crate::analysis::scoring::{offers_strings, score_reply, tally};
 use crate::schema::calibration::{Answer, Measure, Run};
+use crate::stack::scoring::{offers_strings, score_reply, tally};
 
 /// So many strings cannot be right by chance.
 const FEWEST_RIGHT: u32 = 2;

@@ -7,7 +7,7 @@ use super::fit::{AxisFit, Fit};
 use super::formula::formula;
 use super::misses::Misses;
 use super::sample::PointsGiven;
-use crate::schema::pointing::{Convention, Order};
+use crate::stack::pointing::{Convention, Order};
 
 /// How near 1 both gains must come for a convention to be named.
 const NEAR_ONE: f64 = 0.08;

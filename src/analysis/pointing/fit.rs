@@ -5,7 +5,7 @@ use optotype_base::seeded::Draws;
 use optotype_stats::{Line, jackknife_error, quantile, t_critical};
 
 use super::sample::Sample;
-use crate::schema::pointing::Order;
+use crate::stack::pointing::Order;
 
 pub const FEWEST_POINTS: usize = 10;
 const TRUSTED_SHARE: f64 = 0.6;

@@ -2,7 +2,7 @@
 
 use optotype_base::geom::{OnScreen, Transform};
 
-use crate::schema::pointing::Order;
+use crate::stack::pointing::Order;
 
 pub fn formula(to_tap: &Transform<(), OnScreen>, order: Order) -> String {
     let [[x_gain, x_by_y, x_offset], [y_by_x, y_gain, y_offset]] = to_tap.matrix();

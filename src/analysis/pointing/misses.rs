@@ -7,7 +7,7 @@ use optotype_stats::{Rate, quantile, quantile_interval};
 use serde::Serialize;
 
 use super::sample::PointsGiven;
-use crate::schema::pointing::Order;
+use crate::stack::pointing::Order;
 
 const TARGET_PT: f64 = 44.0;
 

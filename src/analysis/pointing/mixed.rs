@@ -6,7 +6,7 @@ use optotype_base::geom::Size;
 
 use super::fit::{FEWEST_POINTS, Fit};
 use super::sample::Sample;
-use crate::schema::pointing::{Convention, Order};
+use crate::stack::pointing::{Convention, Order};
 
 /// As shares of the diagonal: a point this near is on its marker, and one this far has strayed.
 const ON_MARKER: f64 = 0.02;

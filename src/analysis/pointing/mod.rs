@@ -10,8 +10,8 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
-pub use correction::Pointing;
-pub use fit::FEWEST_POINTS;
-pub use misses::Misses;
-pub use mixed::{MixedUnits, explains_misses};
-pub use sample::{PointsGiven, text_and_arguments};
+pub use self::correction::Pointing;
+pub use self::fit::FEWEST_POINTS;
+pub use self::misses::Misses;
+pub use self::mixed::{MixedUnits, explains_misses};
+pub use self::sample::{PointsGiven, text_and_arguments};

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use optotype_base::geom::{Delivered, Point};
 
+use crate::model::reply::Reply;
 use crate::reply::points;
 use crate::schema::calibration::Answer;
-use crate::schema::pointing::Order;
-use crate::schema::reply::Reply;
+use crate::stack::pointing::Order;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::sample::Sample;
 use super::*;
-use crate::schema::pointing::{Convention, Order};
+use crate::stack::pointing::{Convention, Order};
 
 const DESKTOP: &str = "1920x1080@1";
 

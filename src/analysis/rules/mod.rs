@@ -10,9 +10,9 @@ use serde::Serialize;
 
 pub use self::attainable::unattainable_rule;
 use self::tipping::could_tip;
-use crate::analysis::arms::Pairs;
-use crate::analysis::contrast::{Contrast, Level, PairedAmounts};
-use crate::analysis::wording::{Unit, written_estimate};
+use super::arms::Pairs;
+use super::contrast::{Contrast, Level, PairedAmounts};
+use super::wording::{Unit, written_estimate};
 use crate::schema::condition::{Claim, Comparison, Condition, Endpoint, Form};
 use crate::schema::plan::Plan;
 

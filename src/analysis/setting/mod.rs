@@ -10,14 +10,14 @@ use serde::Serialize;
 
 use self::calls::Calls;
 use self::observed::{Observed, assumed_to_screen};
-use crate::analysis::delivery::ProviderResize;
-use crate::analysis::hits::Hits;
-use crate::analysis::pointing::{MixedUnits, Pointing, PointsGiven};
-use crate::analysis::reading::{Reader, Reading, score_reply};
-use crate::analysis::steps::StepCost;
+use super::hits::Hits;
+use super::pointing::{MixedUnits, Pointing, PointsGiven};
+use super::steps::StepCost;
+use crate::model::provider::{Prediction, rough_tokens};
+use crate::model::spec::ModelName;
 use crate::schema::calibration::{Answer, ImageRow, Measure, Run};
-use crate::schema::model::ModelName;
-use crate::schema::provider::{Prediction, rough_tokens};
+use crate::stack::image_faults::ProviderResize;
+use crate::stack::reading::{Reader, Reading, score_reply};
 
 /// The chance allowed that a clean run, over all its settings, is called faulty.
 const ALARM_RATE: f64 = 0.05;
@@ -59,7 +59,7 @@ pub struct Setting {
 
 impl Setting {
     /// `None` if the run has no image at this setting.
-    pub(super) fn of(run: &Run, index: usize) -> Option<Self> {
+    pub fn of(run: &Run, index: usize) -> Option<Self> {
         let setup = &run.setup;
         let images: Vec<&ImageRow> = run.images_of(index).collect();
         let first = images.first()?;
@@ -99,7 +99,7 @@ impl Setting {
         self.shots.as_ref().or(self.targets.as_ref())
     }
 
-    pub(super) fn provider_resize(&self) -> Option<ProviderResize> {
+    pub fn provider_resize(&self) -> Option<ProviderResize> {
         ProviderResize::of(self.sent, self.predicted?)
     }
 }

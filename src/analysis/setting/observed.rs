@@ -5,8 +5,8 @@ use optotype_chart::screen::Screen;
 use optotype_stats::median;
 use serde::Serialize;
 
-use crate::analysis::reading::{Reader, Reading, score_lines};
 use crate::schema::calibration::{ImageRow, Setup};
+use crate::stack::reading::{Reader, Reading, score_lines};
 
 #[derive(Serialize)]
 pub struct Observed {

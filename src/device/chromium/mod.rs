@@ -24,11 +24,10 @@ pub use self::visitor::{Place, Target, Text, Visitor, Writing};
 use super::dialog::{Dialog, DialogRule};
 use super::pages::{LOOPBACK, SITE, SITE_HOST, Server, Site};
 use super::process::Process;
+use super::remarks::{Notice, Refusal};
 use super::screenshot::{Claim, Screenshot};
-use super::seam::{Abilities, Attempted, Device, Responses, View};
+use super::seam::{Abilities, Attempted, Device, Evaluated, Responses, View};
 use super::waiting::{ACTIVITY, Activity, Patience, TRACKER};
-use crate::device::remarks::{Notice, Refusal};
-use crate::device::seam::Evaluated;
 
 const WIDEST_PHONE_PT: f64 = 500.0;
 const FONTS_LOADED: &str =

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::client::Client;
 use super::dialog::{Reported, reported_in};
 use super::reply::Reply;
-use crate::schema::mapping::{Call, Mapping, placeholders};
+use crate::device::mapping::{Call, Mapping, placeholders};
 
 type Values = BTreeMap<String, Value>;
 

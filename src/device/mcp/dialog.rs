@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::device::dialog::{Dialog, DialogKind};
-use crate::schema::mapping::{Call, Text};
+use crate::device::mapping::{Call, Text};
 
 pub struct Reported {
     pub dialog: Dialog,

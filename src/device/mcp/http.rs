@@ -15,8 +15,8 @@ use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 
 use super::link::{Answer, Link, MOST_MESSAGE_BYTES, Question};
-use crate::schema::command::ServerAddress;
-use crate::schema::secrets::without_secrets;
+use crate::device::command_line::ServerAddress;
+use crate::secrets::without_secrets;
 
 /// For the server to hear that its session has ended.
 const GRACE: Duration = Duration::from_secs(2);

@@ -25,15 +25,15 @@ use self::http::Http;
 use self::reply::Reply;
 use self::stdio::Stdio;
 use super::command::command_for;
+use super::command_line::CommandLine;
 use super::dialog::{Dialog, DialogKind};
 use super::driver::{Driver, UNKNOWN_URL};
 use super::element::Element;
+use super::mapping::{Call, Mapping, Tools};
+use super::remarks::Refusal;
 use super::screenshot::{Claim, Screenshot};
 use super::seam::{Abilities, Attempted, View};
-use crate::device::remarks::Refusal;
-use crate::schema::command::CommandLine;
-use crate::schema::mapping::{Call, Mapping, Tools};
-use crate::schema::spoiled::{Mishap, Spoiled};
+use super::spoiled::{Mishap, Spoiled};
 
 pub struct Mcp {
     caller: Caller,

@@ -5,8 +5,8 @@ use optotype_base::geom::Size;
 use optotype_base::json::items;
 use serde_json::Value;
 
-use crate::schema::mapping::Pattern;
-use crate::schema::secrets::without_secrets;
+use crate::device::mapping::Pattern;
+use crate::secrets::without_secrets;
 
 #[derive(Default)]
 pub struct Reply {

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use super::link::{Answer, Link, MOST_MESSAGE_BYTES, NEWEST_REVISION, Question};
 use super::outbox::Outbox;
 use crate::device::process::{Process, wait_if_interrupted};
-use crate::schema::secrets::without_secrets;
+use crate::secrets::without_secrets;
 
 const MOST_LINE_BYTES: u64 = MOST_MESSAGE_BYTES as u64;
 /// For a server to close its browser once its stdin has ended.

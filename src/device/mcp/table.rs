@@ -5,7 +5,7 @@ use optotype_base::pattern;
 use regex::Captures;
 
 use crate::device::element::{Element, MOST_ELEMENTS, Node};
-use crate::schema::mapping::{Pattern, Text};
+use crate::device::mapping::{Pattern, Text};
 
 /// Each line is one element, by the first pattern that fits it.
 pub fn elements(
@@ -112,8 +112,8 @@ impl<'a> Row<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::mapping::Mapping;
     use crate::editions::Edition;
-    use crate::schema::mapping::Mapping;
 
     #[track_caller]
     fn assert_reads_switch_and_field(preset: &str, lines: &[&str], field_state: &str) {

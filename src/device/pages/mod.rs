@@ -10,8 +10,8 @@ mod server;
 mod site;
 mod witness;
 
-pub use address::{LOOPBACK, SITE, SITE_HOST};
-pub use charts::{Charts, Report};
-pub use server::Server;
-pub use site::Site;
-pub use witness::{Results, Scripts, Witness};
+pub use self::address::{LOOPBACK, SITE, SITE_HOST};
+pub use self::charts::{Charts, Report};
+pub use self::server::Server;
+pub use self::site::Site;
+pub use self::witness::{Results, Scripts, Witness};

@@ -15,7 +15,7 @@ use optotype_base::error::{Result, reject};
 
 pub use self::scratch::ScratchFolder;
 pub use self::tail::Tail;
-use crate::schema::secrets::without_secrets;
+use crate::secrets::without_secrets;
 
 const STDERR_KEPT: usize = 2000;
 

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::device::remarks::Refusal;
 use crate::device::seam::Attempted;
-use crate::schema::secrets::redact_error;
+use crate::secrets::redact_error;
 
 /// The two attributes that are left out make a read six times slower.
 pub const TREE: &str = "/source?format=json&excluded_attributes=visible,accessible";

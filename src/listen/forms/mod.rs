@@ -19,8 +19,8 @@ use self::search::Search;
 pub use self::template::Template;
 use self::tools::OfferedTool;
 pub use self::units::asked_units;
-use crate::listen::answer::Answer;
-use crate::listen::request::Request;
+use super::answer::Answer;
+use super::request::Request;
 
 keywords! {
     /// How a request wants its answer.

@@ -4,7 +4,7 @@ use optotype_base::seeded::Draws;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::schema::pointing::{Convention, Order};
+use crate::stack::pointing::{Convention, Order};
 
 fn click() -> Goal {
     Goal::Click(Box::new(WrittenPoint {

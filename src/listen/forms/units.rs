@@ -4,7 +4,7 @@ use optotype_base::pattern;
 use serde_json::json;
 
 use crate::listen::request::Request;
-use crate::schema::pointing::{Convention, Order};
+use crate::stack::pointing::{Convention, Order};
 
 /// Pixels, across first, unless its prompt, tools or schema say otherwise.
 pub fn asked_units(request: &Request) -> (Convention, Order) {

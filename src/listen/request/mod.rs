@@ -7,9 +7,9 @@ use optotype_base::json::items;
 use serde_json::Value;
 
 pub use self::picture::Picture;
-use crate::listen::answer::Purpose;
-use crate::listen::route::{Api, Framing, ModelRoute};
-use crate::schema::provider::rough_tokens;
+use super::answer::Purpose;
+use super::route::{Api, Framing, ModelRoute};
+use crate::model::provider::rough_tokens;
 
 const LONGEST_MODEL_NAME: usize = 200;
 /// Further on, a system prompt may hold the time or the task.

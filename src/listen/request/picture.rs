@@ -6,7 +6,7 @@ use optotype_image::Encoded;
 use serde_json::Value;
 
 use super::{field, start_of};
-use crate::schema::model::{Detail, MediaResolution};
+use crate::model::spec::{Detail, MediaResolution};
 
 const LONGEST_MEDIA_TYPE: usize = 60;
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::response::{Exchange, MODEL, Response, unix_time, with};
 use crate::listen::answer::Answer;
-use crate::listen::wire::response::{Exchange, MODEL, Response, unix_time, with};
 
 pub fn response(answer: &Answer, exchange: Exchange) -> Response {
     let message = message(answer, exchange.number);

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::response::{Exchange, MODEL, Response};
 use crate::listen::answer::Answer;
-use crate::listen::wire::response::{Exchange, MODEL, Response};
 
 pub fn response(answer: &Answer, exchange: Exchange) -> Response {
     let part = match answer {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::response::{Exchange, MODEL, Response, with};
 use crate::listen::answer::{Answer, Call};
-use crate::listen::wire::response::{Exchange, MODEL, Response, with};
 
 /// The message's one content block.
 struct Block {

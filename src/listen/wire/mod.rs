@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 pub use self::response::Exchange;
 use self::response::MODEL;
-use crate::listen::answer::Answer;
-use crate::listen::route::{Api, Framing};
+use super::answer::Answer;
+use super::route::{Api, Framing};
 
 pub fn error(message: &str) -> String {
     let error = json!({"type": "invalid_request_error", "message": message});

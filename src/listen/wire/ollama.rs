@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::response::{Exchange, MODEL, Response, with};
 use crate::listen::answer::Answer;
 use crate::listen::route::Api;
-use crate::listen::wire::response::{Exchange, MODEL, Response, with};
 
 pub fn response(answer: &Answer, exchange: Exchange) -> Response {
     let head = json!({"model": MODEL, "created_at": jiff::Timestamp::now().to_string()});

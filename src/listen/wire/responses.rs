@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::response::{Exchange, MODEL, Response, unix_time, with};
 use crate::listen::answer::{Answer, Call};
-use crate::listen::wire::response::{Exchange, MODEL, Response, unix_time, with};
 
 /// The response's one output item.
 struct Item {

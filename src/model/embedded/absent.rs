@@ -5,7 +5,7 @@ use std::path::Path;
 use optotype_base::error::{Error, Result};
 
 use crate::model::seam::Model;
-use crate::schema::model::Tiling;
+use crate::model::spec::Tiling;
 
 fn absent() -> Error {
     let message = "this build has no embedded model; \

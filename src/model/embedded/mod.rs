@@ -1,5 +1,6 @@
 //! SmolVLM in this process, as a [`Model`].
 
+mod absent;
 mod hub;
 
 use std::path::Path;
@@ -7,10 +8,10 @@ use std::path::Path;
 use optotype_base::error::{Error, Result};
 use optotype_smolvlm::{self as smolvlm, Message, Prompt, Role, SmolVlm};
 
-use crate::model::request::{Request, Turn};
-use crate::model::seam::{Failure, Model, Next};
-use crate::schema::model::Tiling;
-use crate::schema::reply::{Reply, Stop, Usage};
+use super::reply::{Reply, Stop, Usage};
+use super::request::{Request, Turn};
+use super::seam::{Failure, Model, Next};
+use super::spec::Tiling;
 
 pub fn open(repository: &str, folder: Option<&Path>, tiling: Tiling) -> Result<Box<dyn Model>> {
     Ok(Box::new(Embedded::open(repository, folder, tiling)?))
@@ -20,7 +21,7 @@ pub fn revision(repository: &str, folder: Option<&Path>) -> Result<String> {
     hub::revision(repository, folder)
 }
 
-pub use hub::is_former_revision;
+pub use self::hub::is_former_revision;
 
 struct Embedded {
     source: hub::Source,

@@ -4,11 +4,11 @@ use optotype_base::json::items;
 use optotype_image::Encoded;
 use serde_json::{Value, json};
 
-use crate::model::hosted::dialect::Thinking;
-use crate::model::hosted::fields::{billed_usd, set_if, text_of};
+use super::dialect::Thinking;
+use super::fields::{billed_usd, set_if, text_of};
+use crate::model::reply::{Reply, Stop, ToolCall, Usage};
 use crate::model::request::{Request, Tool, ToolResult, Turn};
-use crate::schema::model::ModelSpec;
-use crate::schema::reply::{Reply, Stop, ToolCall, Usage};
+use crate::model::spec::ModelSpec;
 
 const BINDING_BETA: &str = "thinking-binding-controls-2026-08-01";
 

@@ -4,11 +4,11 @@ use optotype_base::json::items;
 use optotype_image::Encoded;
 use serde_json::{Value, json};
 
-use crate::model::hosted::dialect::CapField;
-use crate::model::hosted::fields::{arguments_in, arguments_text, billed_usd, set_if, text_of};
+use super::dialect::CapField;
+use super::fields::{arguments_in, arguments_text, billed_usd, set_if, text_of};
+use crate::model::reply::{Reply, Stop, ToolCall, Usage};
 use crate::model::request::{Request, Tool, ToolResult, Turn};
-use crate::schema::model::{Detail, ModelSpec};
-use crate::schema::reply::{Reply, Stop, ToolCall, Usage};
+use crate::model::spec::{Detail, ModelSpec};
 
 pub fn build(model: &str, spec: &ModelSpec, request: &Request, cap: CapField) -> Value {
     let messages = messages(spec, request);

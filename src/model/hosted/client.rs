@@ -6,17 +6,17 @@ use std::time::Duration;
 use optotype_base::error::Result;
 use serde_json::Value;
 
+use super::dialect::{Api, Dialect, Thinking};
+use super::endpoint::Endpoint;
+use super::gemini::ScreenPlace;
+use super::http::{Connection, Response};
+use super::{anthropic, chat, failure, gemini, responses};
 use crate::editions::Edition;
-use crate::model::hosted::dialect::{Api, Dialect, Thinking};
-use crate::model::hosted::endpoint::Endpoint;
-use crate::model::hosted::gemini::ScreenPlace;
-use crate::model::hosted::http::{Connection, Response};
-use crate::model::hosted::{anthropic, chat, failure, gemini, responses};
+use crate::model::reply::Reply;
 use crate::model::request::Request;
 use crate::model::seam::{Failure, Model, Next};
+use crate::model::spec::{ModelSpec, Vendor};
 use crate::model::transport::Transport;
-use crate::schema::model::{ModelSpec, Vendor};
-use crate::schema::reply::Reply;
 
 pub struct Hosted {
     name: String,

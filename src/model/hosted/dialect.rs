@@ -3,12 +3,12 @@
 
 use optotype_base::keywords;
 
+use super::endpoint::Endpoint;
+use super::failure::refuses_parameter;
+use super::http::Response;
 use crate::editions::Edition;
-use crate::model::hosted::endpoint::Endpoint;
-use crate::model::hosted::failure::refuses_parameter;
-use crate::model::hosted::http::Response;
-use crate::schema::generation;
-use crate::schema::model::{ModelSpec, OpenAiApi, Vendor};
+use crate::model::generation;
+use crate::model::spec::{ModelSpec, OpenAiApi, Vendor};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Api {

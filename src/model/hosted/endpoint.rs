@@ -5,13 +5,13 @@ use percent_encoding::percent_decode_str;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderValue};
 
-use crate::model::hosted::dialect::Api;
-use crate::model::hosted::home::Home;
-use crate::model::hosted::keys::Credentials;
+use super::dialect::Api;
+use super::home::Home;
+use super::keys::Credentials;
+use crate::model::spec::{OpenAiApi, Vendor};
 use crate::model::transport::Transport;
 use crate::schema::header::Header;
-use crate::schema::model::{OpenAiApi, Vendor};
-use crate::schema::secrets::{SentSecrets, remember_addresses_in};
+use crate::secrets::{SentSecrets, remember_addresses_in};
 
 const CHAT: &str = "/chat/completions";
 const RESPONSES: &str = "/responses";

@@ -5,13 +5,13 @@ use std::time::{Duration, SystemTime};
 use optotype_base::json::items;
 use serde_json::Value;
 
-use crate::model::hosted::dialect::Api;
-use crate::model::hosted::http::Response;
-use crate::model::hosted::responses;
+use super::dialect::Api;
+use super::http::Response;
+use super::responses;
+use crate::model::reply::{Reply, Stop};
 use crate::model::seam::{Failure, Next};
-use crate::schema::model::ModelSpec;
-use crate::schema::reply::{Reply, Stop};
-use crate::schema::secrets::redact_error;
+use crate::model::spec::ModelSpec;
+use crate::secrets::redact_error;
 
 const LONGEST_EXCERPT: usize = 400;
 

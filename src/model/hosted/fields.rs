@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::schema::reply::ToolCall;
+use crate::model::reply::ToolCall;
 
 pub fn text_of(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)

@@ -4,12 +4,12 @@ use optotype_base::json::items;
 use optotype_image::Encoded;
 use serde_json::{Value, json};
 
+use super::fields::{set_if, text_of};
 use crate::editions::Edition;
-use crate::model::hosted::fields::{set_if, text_of};
+use crate::model::generation;
+use crate::model::reply::{Reply, Stop, ToolCall, Usage};
 use crate::model::request::{Request, Tool, ToolResult, Turn};
-use crate::schema::generation;
-use crate::schema::model::{MediaResolution, ModelSpec};
-use crate::schema::reply::{Reply, Stop, ToolCall, Usage};
+use crate::model::spec::{MediaResolution, ModelSpec};
 
 /// Where the screen goes that follows a function's call.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,7 @@
 
 use reqwest::Url;
 
-use crate::schema::model::Vendor;
+use crate::model::spec::Vendor;
 
 /// What a vendor's documentation and SDK say about finding it.
 pub struct Home {

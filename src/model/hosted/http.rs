@@ -9,10 +9,10 @@ use reqwest::blocking::Client;
 use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
-use crate::model::hosted::dialect::Api;
-use crate::model::hosted::endpoint::Endpoint;
+use super::dialect::Api;
+use super::endpoint::Endpoint;
 use crate::model::seam::{Failure, Next};
-use crate::schema::secrets::{change_strings, redact_error};
+use crate::secrets::{change_strings, redact_error};
 
 const MOST_REPLY_BYTES: u64 = 16 * MEGABYTE;
 const LONGEST_CONNECT: Duration = Duration::from_secs(20);

@@ -3,9 +3,9 @@
 use optotype_base::error::{Result, reject};
 use reqwest::Url;
 
-use crate::model::hosted::home::{Home, variable};
+use super::home::{Home, variable};
+use crate::model::spec::Vendor;
 use crate::schema::header::Header;
-use crate::schema::model::Vendor;
 
 /// The variable, the header that it fills, and what goes before its value.
 type Source = (&'static str, &'static str, &'static str);

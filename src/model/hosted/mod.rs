@@ -15,7 +15,7 @@ mod responses;
 #[cfg(test)]
 mod tests;
 
-pub use client::Hosted;
+pub use self::client::Hosted;
 
 /// Reads the counts of tokens in each API's reply.
 pub mod reported_usage {

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 use super::gemini::ScreenPlace;
 use super::http::Response;
 use super::{anthropic, chat, failure, gemini, responses};
+use crate::model::cost::Prices;
+use crate::model::reply::{Reply, Stop};
 use crate::model::request::Request;
 use crate::model::seam::Next;
-use crate::schema::cost::Prices;
-use crate::schema::model::{MediaResolution, ModelSpec};
-use crate::schema::reply::{Reply, Stop};
+use crate::model::spec::{MediaResolution, ModelSpec};
 
 const BACK_OFF: Option<Next> = Some(Next::Retry(None));
 const SKIP: Option<Next> = Some(Next::Skip);

@@ -5,10 +5,10 @@ use regex::Captures;
 use serde_json::{Map, Value, json};
 
 use super::parameters::{ValueKind, parameters};
+use crate::model::reply::ToolCall;
 use crate::reply::without_thinking;
 use crate::schema::action::ToolName;
 use crate::schema::offer::Offer;
-use crate::schema::reply::ToolCall;
 
 /// The last line of a reply that is a call, as in `type("cats", 3, true)` or `Action: tap(id=3)`.
 pub fn call_in_text(reply: &str, offer: &Offer) -> Option<ToolCall> {

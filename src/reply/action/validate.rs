@@ -5,9 +5,9 @@ use serde_json::{Map, Value};
 use super::offer::usage;
 use super::parameters::{ValueKind, parameters};
 use crate::editions::ToolWording;
+use crate::model::reply::ToolCall;
 use crate::schema::action::Action;
 use crate::schema::offer::Offer;
-use crate::schema::reply::ToolCall;
 
 /// The error is told to the model, so it says how to put the call right.
 pub fn action_of_call(

@@ -6,7 +6,7 @@ use std::ops::Range;
 use optotype_base::pattern;
 use optotype_chart::target::layout::LABELS;
 
-use crate::reply::points::pairs::Found;
+use super::pairs::Found;
 
 type PairsByLabel = BTreeMap<String, [f64; 2]>;
 

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use optotype_base::pattern;
 
-use crate::reply::thinking::without_thinking;
+use super::thinking::without_thinking;
 
 /// The pair given for each of the `asked` labels that got one.
 pub fn labelled(reply: &str, asked: &[String]) -> BTreeMap<String, [f64; 2]> {

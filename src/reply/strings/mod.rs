@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use optotype_base::pattern;
 
 pub use self::offered::strings_offered;
-use crate::reply::thinking::without_thinking;
+use super::thinking::without_thinking;
 
 /// What the reply gave for each of `truths`, or `None` if it holds neither a string nor an
 /// admission.

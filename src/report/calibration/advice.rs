@@ -6,10 +6,10 @@ use optotype_stats::sweep::Grounds;
 
 use super::settings::{has_one_chroma, has_one_filter};
 use crate::analysis::calibration::{Calibration, Setting};
-use crate::analysis::reading::Reading;
 use crate::analysis::recommendation::TOLERATED_LOSS;
-use crate::report::words::{count, rate};
-use crate::schema::model::ModelName;
+use crate::model::spec::ModelName;
+use crate::render::words::{count, rate};
+use crate::stack::reading::Reading;
 
 pub struct Advice {
     pub answer: String,

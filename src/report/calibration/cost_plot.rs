@@ -8,7 +8,7 @@ use optotype_stats::betting::AIM;
 
 use super::settings::setting_name;
 use crate::analysis::calibration::{Calibration, Setting};
-use crate::report::words::{dollars, rate, thousands};
+use crate::render::words::{dollars, rate, thousands};
 
 const TOP: f64 = 24.0;
 const BOTTOM: f64 = 224.0;

@@ -2,9 +2,9 @@
 
 use super::overview::about_steps;
 use super::own_tables::add_census;
-use crate::report::output::{NextStep, Output, Status};
-use crate::report::summary::Summary;
-use crate::report::words::{dollars, thousands};
+use crate::render::output::{NextStep, Output, Status};
+use crate::render::summary::Summary;
+use crate::render::words::{dollars, thousands};
 use crate::run::calibrate::DryRun;
 
 pub fn dry_run(plan: &DryRun) -> Output {

@@ -7,9 +7,9 @@ use optotype_base::error::Result;
 use optotype_base::geom::{Delivered, Rect, Size};
 
 use crate::analysis::hits::ScoredItem;
-use crate::analysis::reading::{Outcome, Scored, score_lines, score_reply};
 use crate::schema::calibration::{Answer, ImageRow, Measure, Run};
 use crate::schema::item::{PointForm, Truth};
+use crate::stack::reading::{Outcome, Scored, score_lines, score_reply};
 use crate::store::RunFolder;
 
 /// Keeps the page to a size that opens quickly. The run folder has every image.

@@ -3,7 +3,7 @@
 mod advice;
 mod cost_plot;
 mod crops;
-mod dry_run;
+pub mod dry_run;
 mod gallery;
 mod model_tables;
 mod next;
@@ -21,11 +21,11 @@ use serde_json::Value;
 use self::advice::Advice;
 pub use self::dry_run::dry_run;
 pub use self::pixel_table::pixel_results;
-use super::output::Output;
-use super::summary::Summary;
+use crate::render::output::Output;
+use crate::render::summary::Summary;
 use crate::run::calibrate::CalibrationResult;
 use crate::schema::calibration::Setup;
-use crate::schema::delivery::Delivery;
+use crate::stack::delivery::Delivery;
 
 pub fn output(result: &CalibrationResult) -> Result<Output> {
     let CalibrationResult {

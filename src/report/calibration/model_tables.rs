@@ -3,8 +3,8 @@
 use super::settings::add_table;
 use crate::analysis::calibration::{Calibration, Setting};
 use crate::analysis::pointing::Misses;
-use crate::report::summary::Summary;
-use crate::report::words::{bounds, dollars, or_unknown, rate, smallest_text};
+use crate::render::summary::Summary;
+use crate::render::words::{bounds, dollars, or_unknown, rate, smallest_text};
 
 pub fn add_reading(summary: &mut Summary, calibration: &Calibration) {
     let mut title = format!("Read by {}", calibration.readers());

@@ -4,10 +4,10 @@ use optotype_base::finding::Code;
 use optotype_image::ImagePath;
 
 use crate::analysis::calibration::Calibration;
-use crate::report::output::NextStep;
+use crate::model::spec::ModelName;
+use crate::render::output::NextStep;
 use crate::schema::calibration::Run;
-use crate::schema::delivery::Delivery;
-use crate::schema::model::ModelName;
+use crate::stack::delivery::Delivery;
 
 /// Flags that a search refuses, or that would tie it to this run.
 const OF_A_SWEEP: &[&str] = &["--out", "--charts", "--baseline", "--save-baseline"];

@@ -6,8 +6,8 @@ use super::settings::add_table;
 use crate::analysis::calibration::{Calibration, Setting};
 use crate::analysis::hits::Hits;
 use crate::analysis::steps::StepCost;
-use crate::report::summary::Summary;
-use crate::report::words::{count, difference, dollars, kilobytes, rate, smallest_text, thousands};
+use crate::render::summary::Summary;
+use crate::render::words::{count, difference, dollars, kilobytes, rate, smallest_text, thousands};
 use crate::schema::calibration::Run;
 
 /// A heading, and a setting's cell. A column with no cell is left out.

@@ -3,8 +3,8 @@
 use super::settings::setting_name;
 use crate::analysis::calibration::Calibration;
 use crate::analysis::hits::{Group, Hits};
-use crate::report::summary::Summary;
-use crate::report::words::{count, difference, rate};
+use crate::render::summary::Summary;
+use crate::render::words::{count, difference, rate};
 use crate::schema::census::{Census, TextSize};
 
 /// The JSON has them all.

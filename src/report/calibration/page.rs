@@ -8,13 +8,13 @@ use super::pixel_table::pixel_results;
 use super::settings::setting_name;
 use super::{cost_plot, crops, gallery, model_tables, overview, own_tables, plots, search};
 use crate::analysis::calibration::{Calibration, Setting};
-use crate::analysis::reading::AtSize;
-use crate::report::arrows::{self, Arrow};
-use crate::report::page;
-use crate::report::summary::Summary;
-use crate::report::words::rate;
+use crate::render::arrows::Arrow;
+use crate::render::summary::Summary;
+use crate::render::words::rate;
+use crate::render::{arrows, page};
 use crate::run::calibrate::CalibrationResult;
 use crate::schema::calibration::Run;
+use crate::stack::reading::AtSize;
 
 const ARROW_PLOT_EDGE: f64 = 540.0;
 const BY_SIZE_HEADER: [&str; 9] = [

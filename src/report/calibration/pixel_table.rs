@@ -4,10 +4,10 @@ use optotype_image::Format;
 
 use super::settings::{add_table, has_one_chroma, has_one_filter};
 use crate::analysis::calibration::{Calibration, Setting};
-use crate::report::summary::Summary;
-use crate::report::words::{NOT_MEASURED, PIXEL_OBSERVER, count, kilobytes, smallest_text};
+use crate::render::summary::Summary;
+use crate::render::words::{NOT_MEASURED, PIXEL_OBSERVER, count, kilobytes, smallest_text};
 use crate::schema::calibration::Run;
-use crate::schema::delivery::Delivery;
+use crate::stack::delivery::Delivery;
 
 /// What was measured, and how.
 pub fn conditions(run: &Run, calibration: &Calibration) -> String {

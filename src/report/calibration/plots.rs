@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::analysis::reading::Reading;
+use crate::stack::reading::Reading;
 
 const CURVE_STEPS: u32 = 80;
 

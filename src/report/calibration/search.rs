@@ -7,8 +7,8 @@ use optotype_stats::search::Standing;
 use super::settings::setting_name;
 use crate::analysis::calibration::Calibration;
 use crate::analysis::search::{LegSummary, SearchSummary};
-use crate::report::summary::Summary;
-use crate::report::words::count;
+use crate::render::summary::Summary;
+use crate::render::words::count;
 use crate::schema::calibration::Run;
 
 const ROW_HEIGHT: usize = 24;

@@ -3,7 +3,7 @@
 use optotype_image::ImagePath;
 
 use crate::analysis::calibration::{Calibration, Setting};
-use crate::report::summary::Summary;
+use crate::render::summary::Summary;
 
 /// The shortest name that tells a setting from the run's others.
 pub fn setting_name(calibration: &Calibration, path: ImagePath) -> String {

@@ -9,17 +9,17 @@ use optotype_base::error::{Result, reject};
 use super::images::ImageMaker;
 use super::options::CalibrateOptions;
 use crate::analysis::pending::pending_trials;
-use crate::analysis::reading::{score_reply, tally};
 use crate::analysis::search::Course;
+use crate::model::cost::Limits;
+use crate::model::reply::Attempt;
+use crate::model::spec::ModelSpec;
+use crate::model::spending::remaining_budget;
 use crate::model::{CallError, Caller, Model, Request};
-use crate::run::progress::{Progress, note};
-use crate::run::spending::remaining_budget;
-use crate::run::threads::on_threads;
+use crate::render::progress::{Progress, note};
 use crate::schema::calibration::{Event, Run, TrialKey, TrialRow};
-use crate::schema::cost::Limits;
-use crate::schema::model::ModelSpec;
-use crate::schema::reply::Attempt;
+use crate::stack::reading::{score_reply, tally};
 use crate::store::{ATTEMPTS, EVENTS, Journal, RunFolder, TRIALS, load_calibration};
+use crate::threads::on_threads;
 
 /// Calls in flight at a vendor's own service. Another server may be one small machine.
 const VENDOR_CONCURRENCY: usize = 4;

@@ -9,12 +9,12 @@ use super::own::{Subject, most_items};
 use crate::analysis::pending::{POINTED_CHARTS, ROUNDS_A_POINTED_CHART};
 use crate::analysis::search::goal_of;
 use crate::analysis::steps::StepCost;
-use crate::run::volume::{Volume, predict_image, text_tokens};
+use crate::model::cost::Limits;
+use crate::model::provider::Prediction;
+use crate::model::spec::ModelName;
+use crate::model::volume::{Volume, predict_image, text_tokens};
 use crate::schema::calibration::{Measure, Question, Setup, Terms};
 use crate::schema::census::Census;
-use crate::schema::cost::Limits;
-use crate::schema::model::ModelName;
-use crate::schema::provider::Prediction;
 
 /// A question about one thing on a page.
 const ITEM_PROMPT_TOKENS: u64 = 45;

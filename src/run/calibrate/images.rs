@@ -14,14 +14,14 @@ use rayon::prelude::*;
 
 use super::own::{MadeImage, Sender, Subject};
 use super::sameness::is_same_delivery;
-use crate::analysis::delivery::stale;
 use crate::analysis::pending::{POINTED_CHARTS, ROUNDS_A_POINTED_CHART};
-use crate::run::camera::{Camera, Interruption, ShownChart};
-use crate::run::progress::{Progress, note};
-use crate::run::through;
+use crate::device::command_line::CommandLine;
+use crate::render::progress::{Progress, note};
 use crate::schema::calibration::{Event, ImageRow, Setup, TrialRow};
-use crate::schema::command::CommandLine;
-use crate::schema::delivery::Delivery;
+use crate::stack::camera::{Camera, Interruption, ShownChart};
+use crate::stack::delivery::Delivery;
+use crate::stack::image_faults::stale;
+use crate::stack::through;
 use crate::store::{EVENTS, IMAGES, Journal, RunFolder, TRIALS, load_calibration};
 
 /// An image as it was delivered, and where its chart should be.

@@ -18,12 +18,13 @@ use self::own::Subject;
 use crate::analysis::calibration::Calibration;
 use crate::analysis::pending::{is_complete, pending_trials};
 use crate::editions::Edition;
-use crate::model::{self, Model};
-use crate::run::camera::Camera;
-use crate::run::destination::{Destination, RunSetup};
-use crate::run::progress::note;
+use crate::model;
+use crate::model::Model;
+use crate::render::progress::note;
 use crate::schema::calibration::{Event, Run, Setup, TrialRow};
-use crate::schema::time::now;
+use crate::stack::camera::Camera;
+use crate::store::destination::{Destination, RunSetup};
+use crate::store::time::now;
 use crate::store::{EVENTS, Kind, RunFolder, TRIALS, load_calibration};
 
 /// A run, scored from its rows.

@@ -9,20 +9,20 @@ use optotype_chart::target::{Layout, Spec};
 
 use super::own::{ShotChoice, Subject};
 use crate::device::DeviceAccess;
+use crate::device::command_line::CommandLine;
 use crate::device::pages::Charts;
+use crate::device::spec::{Capture, DeviceSpec};
 use crate::editions::Edition;
+use crate::model::spec::{ModelName, ModelSpec};
 use crate::model::{Caller, Transport};
-use crate::run::options::{
+use crate::options::{
     ChartChoice, CostOptions, DeviceChoice, ModelChoice, PathChoice, check_transport,
 };
-use crate::run::through;
 use crate::schema::calibration::{Measure, OwnPages, Question, Setup, SpecSummary, Terms};
-use crate::schema::command::CommandLine;
-use crate::schema::delivery::Delivery;
-use crate::schema::device::{Capture, DeviceSpec};
 use crate::schema::item::PointForm;
-use crate::schema::model::{ModelName, ModelSpec};
-use crate::schema::pointing::Convention;
+use crate::stack::delivery::Delivery;
+use crate::stack::pointing::Convention;
+use crate::stack::through;
 
 pub struct CalibrateOptions {
     /// Files or addresses, to be measured in place of charts.

@@ -8,9 +8,9 @@ use optotype_chart::target::Marker;
 
 use super::probes::Scene;
 use crate::analysis::check::Look;
-use crate::analysis::clicks::{Click, ToolUnits, fit};
 use crate::device::Device;
 use crate::device::pages::Report;
+use crate::stack::clicks::{Click, ToolUnits, fit};
 
 /// How long a page may take to report a click.
 pub const LANDING: Duration = Duration::from_millis(1500);

@@ -13,9 +13,9 @@ use crate::analysis::check::{Examination, Look, LookKind, clicked};
 use crate::device::pages::Charts;
 use crate::device::{Device, Screenshot, Site};
 use crate::editions::Edition;
-use crate::run::camera::{DRAWING, observe, show};
-use crate::run::through;
-use crate::schema::delivery::Delivery;
+use crate::stack::camera::{DRAWING, observe, show};
+use crate::stack::delivery::Delivery;
+use crate::stack::through;
 
 pub struct Examiner {
     pub charts: Arc<Charts>,

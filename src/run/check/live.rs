@@ -9,7 +9,7 @@ use super::examiner::{Examiner, chart_number};
 use crate::analysis::check::{Examination, Look, LookKind, Scroll, clicked};
 use crate::device::Device;
 use crate::device::pages::{Charts, Report};
-use crate::run::camera::{DRAWING, show_at, wait_until_drawn};
+use crate::stack::camera::{DRAWING, show_at, wait_until_drawn};
 
 /// The chart that the live page starts with.
 const LIVE_CHART: u64 = 4;

@@ -12,16 +12,17 @@ use optotype_chart::screen::Screen;
 
 use self::examiner::Examiner;
 use crate::analysis::check::{Check, Expectations};
-use crate::device::{self, DeviceAccess};
+use crate::device;
+use crate::device::DeviceAccess;
+use crate::device::command_line::CommandLine;
+use crate::device::spec::Capture;
 use crate::editions::Edition;
-use crate::run::options::{DeviceChoice, PathChoice, only_setting};
-use crate::run::progress::warn_of_the_mouse;
-use crate::run::through;
-use crate::schema::command::CommandLine;
-use crate::schema::delivery::Delivery;
-use crate::schema::device::Capture;
-use crate::schema::model::{ModelName, ModelSpec};
-use crate::schema::provider::ProviderRules;
+use crate::model::provider::ProviderRules;
+use crate::model::spec::{ModelName, ModelSpec};
+use crate::options::{DeviceChoice, PathChoice, only_setting};
+use crate::render::progress::warn_of_the_mouse;
+use crate::stack::delivery::Delivery;
+use crate::stack::through;
 
 /// What a user's command is asked for if it takes an edge and none is given.
 const COMMAND_EDGE: u32 = 1024;

@@ -4,7 +4,7 @@
 use optotype_base::geom::{Delivered, OnScreen, Point, Rect, Size, Transform};
 use optotype_chart::screen::Screen;
 
-use crate::analysis::clicks::ToolUnits;
+use crate::stack::clicks::ToolUnits;
 
 /// A guess is heeded only if it leaves this much room, in the tool's units.
 const LEAST_ROOM: f64 = 16.0;

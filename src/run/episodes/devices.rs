@@ -4,10 +4,10 @@ use optotype_base::error::Result;
 use optotype_chart::screen::Screen;
 
 use crate::device::Device;
+use crate::device::spec::DeviceSpec;
 use crate::run::connector::Connector;
 use crate::schema::arm::Arm;
-use crate::schema::delivery::Delivery;
-use crate::schema::device::DeviceSpec;
+use crate::stack::delivery::Delivery;
 
 /// One device runs at a time, since arms may share a phone or a settings file.
 pub struct Devices<'a> {

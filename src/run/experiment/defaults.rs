@@ -4,10 +4,10 @@ use optotype_base::error::Result;
 use serde_json::{Value, json};
 
 use crate::analysis::power::PlanPower;
-use crate::run::options::ModelChoice;
+use crate::model::spec::ModelName;
+use crate::options::ModelChoice;
 use crate::run::plan::PlanChoice;
 use crate::schema::arm::Arm;
-use crate::schema::model::ModelName;
 use crate::schema::registration::Frozen;
 use crate::schema::written_plan::read_written_keys;
 

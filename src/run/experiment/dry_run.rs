@@ -13,14 +13,14 @@ use super::run::ExperimentOptions;
 use crate::analysis::power::PlanPower;
 use crate::analysis::verdict::{Standing, Verdict};
 use crate::model::Caller;
-use crate::run::destination::Destination;
-use crate::run::options::CostOptions;
-use crate::run::spending::{Spent, spent};
-use crate::run::volume::{Volume, predict_image};
-use crate::schema::cost::Limits;
+use crate::model::cost::Limits;
+use crate::model::spec::ModelName;
+use crate::model::spending::{Spent, spent};
+use crate::model::volume::{Volume, predict_image};
+use crate::options::CostOptions;
 use crate::schema::episodes::{Episodes, ExperimentSetup, Slot, TrialRow};
-use crate::schema::model::ModelName;
 use crate::schema::registration::Frozen;
+use crate::store::destination::Destination;
 use crate::store::{load_episodes, load_experiment};
 
 keywords! {

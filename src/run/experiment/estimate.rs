@@ -2,10 +2,10 @@
 
 use crate::agent::prompts;
 use crate::device::{MOST_CHARACTERS, MOST_ELEMENTS};
+use crate::model::provider::Rule;
+use crate::model::volume::{Volume, predict_image, text_tokens};
 use crate::reply::action::schema;
-use crate::run::volume::{Volume, predict_image, text_tokens};
 use crate::schema::arm::Protocol;
-use crate::schema::provider::Rule;
 use crate::schema::registration::{Frozen, FrozenArm};
 use crate::schema::task::Definition;
 use crate::schema::trial::Trial;

@@ -9,12 +9,12 @@ use optotype_base::error::{AtPath, Result};
 use optotype_base::files::folder_of;
 use serde_json::json;
 
+use crate::render::progress::note;
 use crate::run::plan::PlanChoice;
-use crate::run::progress::note;
 use crate::schema::episodes::ExperimentSetup;
 use crate::schema::evidence::{Commit, Evidence, NoCommit, RegistrationInGit};
 use crate::schema::registration::{PlanAttempt, hash_of, last_line_of_each};
-use crate::schema::secrets::redacted_setup;
+use crate::secrets::redacted_setup;
 use crate::store::git::{GitError, Repository, committed_file};
 use crate::store::registration::{
     LEDGER_EXTENSION, REGISTRATION_EXTENSION, ledger_path, parse_attempt, parse_registration,

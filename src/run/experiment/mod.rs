@@ -13,10 +13,10 @@ mod run;
 mod tests;
 mod verdict;
 
-pub use defaults::FilledTable;
-pub use dry_run::{BudgetOutlook, DryRun, dry_run};
-pub use init::{InitResult, init};
-pub use power::{PowerOptions, power};
-pub use register::{RegisterOptions, RegisterResult, register};
-pub use run::{ExperimentOptions, run};
-pub use verdict::{ExperimentResult, rescore, verdict};
+pub use self::defaults::FilledTable;
+pub use self::dry_run::{BudgetOutlook, DryRun, dry_run};
+pub use self::init::{InitResult, init};
+pub use self::power::{PowerOptions, power};
+pub use self::register::{RegisterOptions, RegisterResult, register};
+pub use self::run::{ExperimentOptions, run};
+pub use self::verdict::{ExperimentResult, rescore, verdict};

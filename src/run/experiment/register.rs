@@ -8,9 +8,9 @@ use super::defaults::{FilledTable, filled_defaults};
 use crate::analysis::power::PlanPower;
 use crate::analysis::rules::unattainable_rule;
 use crate::editions::Edition;
+use crate::model::spec::ModelName;
+use crate::render::progress::note;
 use crate::run::plan::{PlanChoice, RegistrationPlace};
-use crate::run::progress::note;
-use crate::schema::model::ModelName;
 use crate::schema::registration::{Frozen, Registration, Stamp};
 use crate::store::registration::{read_registration, write_registration};
 

@@ -12,17 +12,17 @@ use optotype_chart::screen::Screen;
 use super::register::{RegisterOptions, register};
 use super::run::{ExperimentOptions, run_with};
 use crate::device::scripted::{Log, Scene, ScriptedDevice};
+use crate::device::spec::DeviceSpec;
 use crate::device::{Device, DeviceAccess, Site};
 use crate::editions::{Edition, Template, added_by_test};
+use crate::model::cost::Limits;
+use crate::model::provider::ProviderRules;
+use crate::model::reply::Reply;
+use crate::model::spec::ModelSpec;
 use crate::model::{Failure, Model, Request, Transport};
+use crate::options::{CostOptions, ModelChoice};
 use crate::run::connector::Connector;
-use crate::run::options::{CostOptions, ModelChoice};
 use crate::run::plan::PlanChoice;
-use crate::schema::cost::Limits;
-use crate::schema::device::DeviceSpec;
-use crate::schema::model::ModelSpec;
-use crate::schema::provider::ProviderRules;
-use crate::schema::reply::Reply;
 
 const PLAN: &str = r#"
 hypothesis = "The image matters."

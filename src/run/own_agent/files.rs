@@ -6,7 +6,7 @@ use std::path::Path;
 use optotype_base::error::Result;
 use optotype_base::pattern;
 
-use crate::schema::command::CommandLine;
+use crate::device::command_line::CommandLine;
 use crate::task::hash_file;
 
 /// Scripts and settings that the command names by a relative path. A file of another kind may be

@@ -12,11 +12,11 @@ use optotype_base::error::{Error, Result, reject};
 
 pub use self::files::hash_named_files;
 use self::last_line::LastLine;
+use crate::device::command_line::CommandLine;
 use crate::device::{Process, Tail, command_for};
 use crate::listen::{Relay, Upstream};
-use crate::run::progress::note;
+use crate::render::progress::note;
 use crate::schema::arm::Arm;
-use crate::schema::command::CommandLine;
 use crate::schema::own_agent::OwnAgentRun;
 use crate::schema::task::{Checked, Definition};
 use crate::schema::trial::{Outcome, Trial};

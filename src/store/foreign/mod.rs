@@ -13,8 +13,8 @@ use std::path::Path;
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{MEGABYTE, read_text};
 
-pub use harness::Choice;
-use harness::Shape;
+pub use self::harness::Choice;
+use self::harness::Shape;
 
 use crate::schema::foreign::Scoresheet;
 

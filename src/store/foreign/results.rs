@@ -6,9 +6,9 @@ use optotype_base::error::{Result, reject};
 use optotype_base::files::composed;
 use optotype_base::pattern;
 
-use super::repeats::{self, TaskRow};
+use super::repeats::TaskRow;
 use super::row::{Row, says_skipped, truth};
-use super::{Choice, csv_rows, json_rows};
+use super::{Choice, csv_rows, json_rows, repeats};
 use crate::schema::foreign::{AMOUNTS, Amount, Entry, Scoresheet};
 
 pub fn parse(text: &str, choice: &Choice<'_>) -> Result<Scoresheet> {

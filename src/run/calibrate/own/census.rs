@@ -9,7 +9,7 @@ use reqwest::Url;
 
 use super::items::named_targets;
 use crate::device::{Text, Visitor};
-use crate::run::progress::Progress;
+use crate::render::progress::Progress;
 use crate::schema::census::{Census, MeasuredPage, Screenful, SkippedPage, TargetSize, TextSize};
 use crate::schema::item::size_class;
 

@@ -8,14 +8,14 @@ use optotype_chart::target::Spec;
 
 use super::items::Asker;
 use super::schedule::{Schedule, View};
-use super::strings::{self, Wanted};
-use super::{Scene, census};
+use super::strings::Wanted;
+use super::{Scene, census, strings};
 use crate::device::{DeviceAccess, Visitor};
 use crate::editions::Edition;
-use crate::run::progress::note;
+use crate::render::progress::note;
 use crate::schema::calibration::{Measure, OwnPages, Setup};
 use crate::schema::census::Census;
-use crate::schema::secrets::remember_addresses_in;
+use crate::secrets::remember_addresses_in;
 
 /// A page that loaded for the census may fail later, and then another takes its turn.
 const TRIES: usize = 4;

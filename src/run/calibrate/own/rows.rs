@@ -7,10 +7,10 @@ use optotype_base::geom::{Captured, Delivered, Size, Transform};
 use optotype_image::{Encoded, ImagePath, Shrinker, decode, encode_png_quickly};
 
 use super::Scene;
-use crate::run::through;
 use crate::schema::calibration::ImageRow;
-use crate::schema::delivery::Delivery;
 use crate::schema::item::SentItem;
+use crate::stack::delivery::Delivery;
+use crate::stack::through;
 
 /// A row, and what is stored with it.
 pub struct MadeImage {

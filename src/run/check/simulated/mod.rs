@@ -15,7 +15,7 @@ use self::stack::{Running, Stack};
 use super::examiner::Examiner;
 use crate::analysis::check::{Check, Expectations};
 use crate::editions::Edition;
-use crate::schema::delivery::Delivery;
+use crate::stack::delivery::Delivery;
 
 /// The result, and how many clicks left the page.
 fn checked(stack: &Stack, seed: u64) -> (Check, usize) {

@@ -11,10 +11,10 @@ use serde_json::Value;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::Choice;
-use super::inspect_scores::{self, Scores};
-use super::json_stream::{self, Limits};
+use super::inspect_scores::Scores;
+use super::json_stream::Limits;
 use super::log::{Attempt, Log, Outcome, amounts};
+use super::{Choice, inspect_scores, json_stream};
 use crate::schema::foreign::{Amount, Harness};
 
 const WHAT: &str = "an Inspect log";

@@ -16,7 +16,7 @@ use std::path::Path;
 
 use optotype_base::error::{AtPath, Result, reject};
 
-pub use shape::Shape;
+pub use self::shape::Shape;
 
 use crate::schema::foreign::Scoresheet;
 

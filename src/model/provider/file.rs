@@ -1,0 +1,104 @@
+//! A file of provider rules, and the choice of one for a model.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use optotype_base::error::{Result, reject};
+use optotype_base::format::PROVIDER_FILE;
+use regex::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+use super::rule::Rule;
+use crate::model::spec::ModelSpec;
+
+const BUILT_IN: &str = include_str!("../../../calibration/providers.toml");
+
+/// What vendors and gateways append to a name without making it another model.
+const TAGS: &str = r"(?ix) (
+      -20[0-9]{2}-?[0-9]{2}-?[0-9]{2} (:.*)?     # a date, and the owner of a fine-tune
+    | -[01][0-9]-(20)?[0-9]{2} | -[01][0-9]{2,3} # Google's and Alibaba's snapshots
+    | -v[0-9] | :[0-9]+k?                        # Bedrock's versions
+    | @[a-z0-9]+                                 # Vertex's
+    | :[a-z]+[0-9]?                              # a router's variant, but not a size such as :1b
+    | -(latest|exp|fast|think|thinking|low|medium|high)
+)+ $";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProviderRules {
+    #[serde(default, rename = "format")]
+    _format: u32,
+    pub rule: Vec<Rule>,
+}
+
+impl ProviderRules {
+    /// The user's rules, if any, ahead of the built-in ones.
+    pub fn load(file: Option<&Path>) -> Result<Self> {
+        let mut rules: Self = PROVIDER_FILE.parse_toml(BUILT_IN)?;
+        if let Some(file) = file {
+            let own: Self = PROVIDER_FILE.read_toml(file)?;
+            rules.rule.splice(0..0, own.rule);
+        }
+        Ok(rules)
+    }
+
+    pub fn named(&self, name: &str) -> Result<Rule> {
+        let mut rules = self.rule.iter();
+        match rules.find(|rule| rule.name.eq_ignore_ascii_case(name)) {
+            Some(rule) => Ok(rule.clone()),
+            None => reject!("unknown provider rule `{name}`; `optotype presets` lists them"),
+        }
+    }
+
+    /// The first rule that is for this model at its setting.
+    pub fn for_model(&self, model: &ModelSpec) -> Result<Option<Rule>> {
+        let name = model.name.to_string();
+        let names = [name.as_str(), without_tags(&name)];
+        let setting = image_setting(model);
+        for rule in &self.rule {
+            if is_for_model(rule, names)? && is_for_setting(rule, setting) {
+                return Ok(Some(rule.clone()));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The value of whichever setting tells this model how closely to look.
+fn image_setting(model: &ModelSpec) -> &'static str {
+    if let Some(detail) = model.detail {
+        detail.word()
+    } else if let Some(level) = model.media_resolution {
+        level.word()
+    } else if let Some(tiling) = model.tiling {
+        tiling.word()
+    } else {
+        "default"
+    }
+}
+
+fn without_tags(name: &str) -> &str {
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(TAGS).expect("the pattern is valid"));
+    PATTERN
+        .find(name)
+        .map_or(name, |tags| &name[..tags.start()])
+}
+
+fn is_for_model(rule: &Rule, names: [&str; 2]) -> Result<bool> {
+    let Some(pattern) = &rule.models else {
+        return Ok(false);
+    };
+    let Ok(pattern) = RegexBuilder::new(pattern).case_insensitive(true).build() else {
+        reject!(
+            "`models` of the provider rule `{}` is not a regular expression; correct it",
+            rule.name
+        );
+    };
+    Ok(names.iter().any(|name| pattern.is_match(name)))
+}
+
+fn is_for_setting(rule: &Rule, setting: &str) -> bool {
+    let mut listed = rule.settings.iter();
+    rule.settings.is_empty() || listed.any(|listed| listed.eq_ignore_ascii_case(setting))
+}

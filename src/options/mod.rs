@@ -1,0 +1,18 @@
+//! What a user may choose, in groups that several workflows share.
+//!
+//! A choice that was not made is `None` or empty here. It is filled in only once the run's edition
+//! is known, since a run that resumes keeps the defaults that it began with.
+
+mod chart;
+mod cost;
+mod device;
+pub mod device_flags;
+pub mod flags;
+mod model;
+mod path;
+
+pub use self::chart::ChartChoice;
+pub use self::cost::CostOptions;
+pub use self::device::DeviceChoice;
+pub use self::model::{ModelChoice, check_transport};
+pub use self::path::{PathChoice, only_setting};

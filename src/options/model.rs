@@ -1,0 +1,72 @@
+//! Which model is asked, and with what settings.
+
+use optotype_base::error::{Result, reject};
+
+use crate::editions::Edition;
+use crate::model::Transport;
+use crate::model::spec::{Detail, MediaResolution, ModelName, ModelSpec, OpenAiApi, Tiling};
+
+#[derive(Clone, Debug, Default)]
+pub struct ModelChoice {
+    pub name: Option<ModelName>,
+    pub tiling: Option<Tiling>,
+    pub detail: Option<Detail>,
+    pub media_resolution: Option<MediaResolution>,
+    pub reasoning_effort: Option<String>,
+    pub temperature: Option<f64>,
+    pub max_tokens: Option<u32>,
+    pub api: Option<OpenAiApi>,
+}
+
+impl ModelChoice {
+    pub fn spec(&self, edition: Edition) -> Result<ModelSpec> {
+        self.over(&ModelSpec::default(), edition)
+    }
+
+    /// `base` with these choices laid over it. Naming another model starts from its defaults.
+    pub fn over(&self, base: &ModelSpec, edition: Edition) -> Result<ModelSpec> {
+        let base = match &self.name {
+            Some(name) if *name != base.name => ModelSpec::named(name.clone()),
+            _ => base.clone(),
+        };
+        let spec = ModelSpec {
+            name: base.name,
+            tiling: self.tiling.or(base.tiling),
+            detail: self.detail.or(base.detail),
+            media_resolution: self.media_resolution.or(base.media_resolution),
+            reasoning_effort: self.reasoning_effort.clone().or(base.reasoning_effort),
+            temperature: self.temperature.or(base.temperature),
+            max_tokens: self.max_tokens.or(base.max_tokens),
+            api: self.api.or(base.api),
+        };
+        spec.checked(edition)
+    }
+}
+
+/// Refuses a way of reaching a model that none of the run's models would use.
+pub fn check_transport(transport: &Transport, models: &[&ModelSpec]) -> Result<()> {
+    let has_hosted = models.iter().any(|model| model.is_hosted());
+    if transport.base_url.is_some() && !has_hosted {
+        reject!("--base-url moves a hosted model; name one, as in --model openai/NAME");
+    }
+    if !transport.headers.is_empty() && !has_hosted {
+        reject!("--header is sent to a hosted model; name one, as in --model openai/NAME");
+    }
+    let mut vendors = Vec::from_iter(models.iter().filter_map(|model| model.name.vendor()));
+    vendors.dedup();
+    if let [first, second, ..] = vendors[..]
+        && transport.base_url.is_none()
+        && let Some(header) = transport.headers.iter().find(|header| header.is_key())
+    {
+        reject!(
+            "the key in --header `{}` would go to the servers of both {first} and {second}; \
+             put each vendor's key in its own variable, or name one server with --base-url",
+            header.name
+        );
+    }
+    let has_embedded = models.iter().any(|model| model.name.repository().is_some());
+    if transport.weights.is_some() && !has_embedded {
+        reject!("--weights is for the embedded model; remove it, or use --model smolvlm");
+    }
+    Ok(())
+}

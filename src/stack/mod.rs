@@ -1,0 +1,13 @@
+//! A stack under examination: how it delivers an image, what can be read there, and where its clicks land.
+
+pub mod camera;
+pub mod clicks;
+pub mod delivery;
+pub mod image_faults;
+pub mod pointing;
+pub mod reading;
+pub mod report;
+pub mod report_flag;
+pub mod round_trip;
+pub mod scoring;
+pub mod through;

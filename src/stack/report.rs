@@ -1,0 +1,197 @@
+//! What `check` and `listen` share: their answer, and a page that draws the path and the misses.
+
+use maud::{Markup, html};
+use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::geom::{OnScreen, Point};
+
+use super::clicks::{Backdrop, Picture, redrawn};
+use crate::render::arrows::Arrow;
+use crate::render::output::{NextStep, Output, Status};
+use crate::render::summary::Summary;
+use crate::render::words::count;
+use crate::render::{arrows, page};
+use crate::store::time::now;
+
+/// How a clean result begins.
+pub const NO_FAULT: &str = "No fault was found.";
+const PATH: [Stage; 7] = [
+    Stage::Capture,
+    Stage::Resize,
+    Stage::Encode,
+    Stage::Request,
+    Stage::Provider,
+    Stage::Model,
+    Stage::Click,
+];
+const TALLEST_PICTURE: f64 = 620.0;
+
+/// A click on the page.
+pub struct Landing {
+    pub intended: Point<OnScreen>,
+    pub landed: Point<OnScreen>,
+    /// It was not made as it stands, since it would have left the page.
+    pub is_predicted: bool,
+}
+
+pub struct Stack {
+    pub command: &'static str,
+    /// What was measured, for when all of it is sound.
+    pub if_sound: String,
+    pub figures: Summary,
+    pub has_image: bool,
+    pub has_clicks: bool,
+    pub backdrop: Option<Backdrop>,
+    pub landings: Vec<Landing>,
+}
+
+impl Stack {
+    pub fn terminal(&self, findings: &[Finding]) -> String {
+        let mut summary = Summary::default();
+        summary.text(self.answer(findings));
+        summary.extend(&self.figures);
+        summary.findings(findings);
+        summary.terminal()
+    }
+
+    fn answer(&self, findings: &[Finding]) -> String {
+        let of = |severity| findings.iter().filter(move |it| it.severity == severity);
+        let faults: Vec<&Finding> = of(Severity::Fault).collect();
+        if let Some(first) = faults.first() {
+            let which = match faults.len() {
+                _ if first.kind == Code::Regression => "This is worse than the baseline".into(),
+                1 => format!("There is a fault at the {} stage", first.stage),
+                many => format!(
+                    "There are {}, the first at the {} stage",
+                    count(many, "fault"),
+                    first.stage
+                ),
+            };
+            return format!("{which}. {}.", gist(&first.message));
+        }
+        match of(Severity::Inconclusive).next() {
+            Some(doubt) => format!("The result is inconclusive. {}.", gist(&doubt.message)),
+            None => format!("{NO_FAULT} {}", self.if_sound),
+        }
+    }
+
+    /// `findings` are as they stand after any baseline, and `--allow`.
+    pub fn page(&self, findings: &[Finding]) -> String {
+        let mut listed = Summary::default();
+        listed.findings(findings);
+        let body = html! {
+            ol.path aria-label="The path of a screenshot" {
+                @for stage in PATH { (self.stage(stage, findings)) }
+            }
+            (listed.html())
+            @if let Some(backdrop) = &self.backdrop { (self.picture(backdrop)) }
+            h2 { "What was measured" }
+            (self.figures.html())
+        };
+        page::html(self.command, &self.answer(findings), &now(), body)
+    }
+
+    fn stage(&self, stage: Stage, findings: &[Finding]) -> Markup {
+        let own: Vec<&Finding> = findings.iter().filter(|it| it.stage == stage).collect();
+        let was_checked = match stage {
+            Stage::Provider | Stage::Model => false,
+            Stage::Click => self.has_clicks,
+            _ => self.has_image,
+        };
+        let (look, words) = match own.iter().map(|it| it.severity).max() {
+            Some(severity) => (severity.word(), severity.word()),
+            None if was_checked => ("sound", "no fault"),
+            None => ("unchecked", "not checked"),
+        };
+        html! {
+            li.(look) {
+                b { (stage) }
+                small { (words) @for finding in own { br; (finding.code) } }
+            }
+        }
+    }
+
+    fn picture(&self, backdrop: &Backdrop) -> Markup {
+        let size = backdrop.size;
+        let [width, height] = size.sides();
+        let mut arrows = Vec::new();
+        if let Some(to_image) = backdrop.to_image {
+            arrows.extend(self.landings.iter().map(|click| Arrow {
+                from: to_image.apply(click.intended),
+                to: to_image.apply(click.landed),
+                is_predicted: click.is_predicted,
+            }));
+        }
+        let is_redrawn = matches!(backdrop.picture, Picture::PageAlone(..));
+        html! {
+            @if arrows.is_empty() {
+                h2 { @if is_redrawn { "The page in the screenshot" } @else { "A screenshot, as it was delivered" } }
+            } @else {
+                h2 { "Where the clicks landed" }
+                p.quiet {
+                    "Each ring is a target, and its arrow ends where the click landed."
+                    @if self.command == "listen" { " The chart changed after each click, and this is one of them." }
+                    @if arrows.iter().any(|arrow| arrow.is_predicted) {
+                        " A dashed one is worked out from the others, since that click would have left the page."
+                    }
+                }
+            }
+            @if is_redrawn {
+                p.quiet { "Our page is drawn again where it was found. The screenshot is not kept, since it may show other windows." }
+            }
+            svg.shot width=((width * (TALLEST_PICTURE / height).min(1.0)).round())
+                viewBox={ "0 0 " (width) " " (height) } role="img" aria-label="The screenshot"
+            {
+                (drawn(backdrop))
+                (arrows::drawn(size, &arrows))
+            }
+        }
+    }
+}
+
+/// In the screenshot's pixels.
+fn drawn(backdrop: &Backdrop) -> Markup {
+    let [width, height] = backdrop.size.sides();
+    match &backdrop.picture {
+        Picture::Screenshot(image) => html! {
+            image href=(image.data_url()) width=(width) height=(height) {}
+        },
+        Picture::PageAlone(code, place) => {
+            let [[a, c, e], [b, d, f]] = place.matrix();
+            let place = format!("matrix({a:.5} {b:.5} {c:.5} {d:.5} {e:.1} {f:.1})");
+            html! {
+                rect width=(width) height=(height) fill="#888" {}
+                @if let Some(page) = redrawn(code) {
+                    image href=(page.data_url()) width=(page.size.width) height=(page.size.height) transform=(place) {}
+                }
+            }
+        }
+    }
+}
+
+/// A round trip that is not 1 may still be no fault, for an agent that converts.
+pub fn is_on_target(round_trip: [f64; 2]) -> bool {
+    round_trip.iter().all(|gain| (gain - 1.0).abs() <= 0.01)
+}
+
+/// A message's first clause.
+fn gist(message: &str) -> &str {
+    let ends = [": ", ". ", "; "].map(|stop| message.find(stop));
+    let end = ends.into_iter().flatten().min().unwrap_or(message.len());
+    message[..end].trim_end_matches('.')
+}
+
+/// `has_baseline` if the command saved one, or was held to one.
+pub fn next_step(output: &Output, has_baseline: bool) -> NextStep {
+    match output.status {
+        Status::Clean if has_baseline => NextStep::other(
+            "To find the cheapest size that your model reads",
+            "optotype calibrate --model VENDOR/NAME --max-edge auto",
+        ),
+        Status::Clean => NextStep::again(
+            "To keep this result for a CI gate",
+            &[],
+            "--save-baseline baseline.json",
+        ),
+        _ => NextStep::again("After the fix, check again", &[], ""),
+    }
+}

@@ -1,0 +1,163 @@
+//! Which folder a run goes in, and which stored run a command resumes.
+
+use std::path::{Path, PathBuf};
+
+use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::files::{sha256, write_whole};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::changes::differences;
+use super::{Kind, RunFolder};
+use crate::editions::Edition;
+
+/// Where runs go unless the user names a folder.
+pub const RUNS: &str = "runs";
+
+/// Makes `runs/` if `path` lies in it, and has git pass over what we put there.
+pub fn prepare_runs_for(path: &Path) -> Result<()> {
+    let runs = Path::new(RUNS);
+    let rules = runs.join(".gitignore");
+    if !path.strip_prefix(".").unwrap_or(path).starts_with(runs) || rules.exists() {
+        return Ok(());
+    }
+    std::fs::create_dir_all(runs).at(runs)?;
+    let is_ours = |entry: &Path| {
+        let is_report = entry.extension().is_some_and(|it| it == "html");
+        is_report || RunFolder::holds_a_run(entry)
+    };
+    let mut entries = std::fs::read_dir(runs).at(runs)?.flatten();
+    let patterns = if entries.all(|entry| is_ours(&entry.path())) {
+        "*\n".to_owned()
+    } else {
+        // Another tool uses the folder too. Each of our names has a hash in it.
+        format!("/.gitignore\n/*-{}*\n", "[0-9a-f]".repeat(8))
+    };
+    write_whole(&rules, patterns.as_bytes())
+}
+
+/// All that affects a run's answers.
+pub trait RunSetup: Serialize + DeserializeOwned {
+    const KIND: Kind;
+
+    fn edition(&self) -> Edition;
+
+    fn is_finished(&self, folder: &RunFolder) -> Result<bool>;
+}
+
+pub struct Destination<'a> {
+    /// The folder that the user named.
+    pub out: Option<&'a Path>,
+    /// What a folder under `runs/` starts with.
+    pub name: &'a str,
+}
+
+impl Destination<'_> {
+    /// The edition of the run that the command resumes, and the newest if it starts one.
+    ///
+    /// `setup_like` gives the setup that the command would have in a stored setup's edition.
+    pub fn edition<S: RunSetup>(&self, setup_like: impl Fn(&S) -> Result<S>) -> Edition {
+        self.resumed_edition(setup_like)
+            .unwrap_or_else(Edition::newest)
+    }
+
+    /// `None` if the command starts a run.
+    pub fn resumed_edition<S: RunSetup>(
+        &self,
+        setup_like: impl Fn(&S) -> Result<S>,
+    ) -> Option<Edition> {
+        let resumed = match self.out {
+            Some(out) => stored_run::<S>(out).map(|(_, stored)| stored),
+            None => {
+                let is_ours =
+                    |stored: &S| setup_like(stored).is_ok_and(|now| is_same(stored, &now));
+                self.unfinished(is_ours).map(|(_, stored)| stored)
+            }
+        };
+        resumed.map(|stored| stored.edition())
+    }
+
+    pub fn starts_a_run<S: RunSetup>(&self, setup: &S) -> bool {
+        match self.out {
+            Some(out) => !RunFolder::holds_a_run(out),
+            None => self.unfinished(|stored| is_same(stored, setup)).is_none(),
+        }
+    }
+
+    /// The run that [`Self::claim`] would resume, opened only to be read.
+    pub fn resumed<S: RunSetup>(&self, setup: &S) -> Result<Option<RunFolder>> {
+        let Some(out) = self.out else {
+            let unfinished = self.unfinished(|stored| is_same(stored, setup));
+            return Ok(unfinished.map(|(folder, _)| folder));
+        };
+        if !RunFolder::holds_a_run(out) {
+            return Ok(None);
+        }
+        let folder = RunFolder::read(out)?;
+        if folder.kind() != S::KIND || !is_same(&folder.setup()?, setup) {
+            reject!(
+                "{} holds a different run; give --out another folder",
+                out.display()
+            );
+        }
+        Ok(Some(folder))
+    }
+
+    /// Starts the run or resumes it. Under `runs/`, a run that has given its result is left alone.
+    pub fn claim<S: RunSetup>(&self, setup: &S) -> Result<RunFolder> {
+        let path = match self.out {
+            Some(out) => out.to_owned(),
+            None => match self.unfinished(|stored| is_same(stored, setup)) {
+                Some((folder, _)) => folder.path,
+                None => self.unused_path(setup),
+            },
+        };
+        prepare_runs_for(&path)?;
+        RunFolder::claim(&path, S::KIND, setup)
+    }
+
+    /// A run is known by what it holds. The hash in its name moves whenever a setup gains a field.
+    fn unfinished<S: RunSetup>(&self, is_ours: impl Fn(&S) -> bool) -> Option<(RunFolder, S)> {
+        let prefix = format!("{}-", self.name);
+        let mut paths: Vec<PathBuf> = std::fs::read_dir(RUNS)
+            .ok()?
+            .flatten()
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
+            .map(|entry| entry.path())
+            .collect();
+        paths.sort();
+        paths
+            .iter()
+            .filter_map(|path| stored_run::<S>(path))
+            .filter(|(_, stored)| is_ours(stored))
+            .find(|(folder, stored)| {
+                let is_finished = stored.is_finished(folder);
+                is_finished.is_ok_and(|is_finished| !is_finished || folder.owes_its_result)
+            })
+    }
+
+    fn unused_path(&self, setup: &impl Serialize) -> PathBuf {
+        let hash = sha256(json!(setup).to_string());
+        let stem = format!("{}-{hash:.8}", self.name);
+        let numbered = (2..).map(|number| format!("{stem}-{number}"));
+        std::iter::once(stem.clone())
+            .chain(numbered)
+            .map(|name| Path::new(RUNS).join(name))
+            .find(|path| !RunFolder::holds_a_run(path))
+            .expect("the names never run out")
+    }
+}
+
+fn stored_run<S: RunSetup>(path: &Path) -> Option<(RunFolder, S)> {
+    let folder = RunFolder::read(path).ok()?;
+    if folder.kind() != S::KIND {
+        return None;
+    }
+    let setup = folder.setup().ok()?;
+    Some((folder, setup))
+}
+
+fn is_same<S: Serialize>(stored: &S, now: &S) -> bool {
+    differences(&json!(stored), &json!(now)).is_empty()
+}
