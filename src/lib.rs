@@ -24,6 +24,7 @@
 
 mod agent;
 mod analysis;
+mod api;
 #[doc(hidden)]
 pub mod binding;
 mod cli;

@@ -9,7 +9,7 @@ use regex::{Captures, Regex};
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
 
-use crate::schema::header::Header;
+use crate::api::header::Header;
 use crate::secrets::{MASK, remember_command, word_without_secrets};
 
 const SHELL_OPERATORS: [&str; 7] = ["|", "<", ">", ">>", "&&", "||", ";"];

@@ -9,9 +9,9 @@ use optotype_base::finding::Finding;
 
 use super::findings;
 use super::images::{ImageInspector, MeasuredImage};
-use super::request::{Picture, Request};
-use super::route::Api;
 use super::trends::{Growth, Sizes};
+use crate::api::request::{Picture, Request};
+use crate::api::route::Api;
 use crate::model::provider::{ProviderRules, Rule};
 use crate::model::spec::{ModelSpec, Vendor};
 

@@ -9,12 +9,12 @@ use optotype_chart::target::Marker;
 use optotype_chart::target::layout::LABELS;
 use serde_json::Value;
 
-use super::answer::{Answer, Purpose};
 use super::forms::{DONE, Form, Forms, Goal};
 use super::page::ChartPage;
 use super::pointer::Pointer;
-use super::request::Request;
-use super::wire::Exchange;
+use crate::api::answer::{Answer, Purpose};
+use crate::api::request::Request;
+use crate::api::wire::Exchange;
 use crate::stack::pointing::Convention;
 
 const NOTHING_TO_POINT_AT: &str =

@@ -5,12 +5,12 @@ use optotype_base::geom::{OnScreen, Point, Size};
 use optotype_chart::screen::Screen;
 use serde_json::Value;
 
-use super::answer::Purpose;
-use super::forward::Returned;
 use super::images::{MeasuredImage, latest_seen};
-use super::request::Request;
-use super::route::Api;
-use super::routing::how_to_give_a_key;
+use crate::api::answer::Purpose;
+use crate::api::forward::Returned;
+use crate::api::request::Request;
+use crate::api::route::Api;
+use crate::api::routing::how_to_give_a_key;
 use crate::model::provider::Rule;
 use crate::stack::image_faults;
 

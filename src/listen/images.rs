@@ -8,7 +8,7 @@ use optotype_chart::observer::{Inspection, inspect};
 use optotype_image::ImageInfo;
 
 use super::event::Arrived;
-use super::request::Picture;
+use crate::api::request::Picture;
 use crate::model::provider::Rule;
 use crate::model::spec::Detail;
 use crate::stack::image_faults;

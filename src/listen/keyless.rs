@@ -8,9 +8,9 @@ use optotype_base::error::Result;
 use optotype_base::pattern;
 use regex::Captures;
 
-use super::variables;
-use super::variables::{EnvFile, Variable};
-use super::vendors::VENDORS;
+use crate::api::variables;
+use crate::api::variables::{EnvFile, Variable};
+use crate::api::vendors::VENDORS;
 use crate::device::ScratchFolder;
 use crate::secrets::is_secret_variable;
 

@@ -11,11 +11,11 @@ use optotype_chart::observer::Inspection;
 use optotype_chart::target::{DEFAULT_NEED_PT, Marker, Spec};
 
 use super::conversation::Aim;
-use super::endpoint::Endpoint;
 use super::event::{ClickEvent, Event, Update};
 use super::findings;
 use super::forms::Form;
 use crate::analysis::landings::{Landing, Landings, Setting};
+use crate::api::endpoint::Endpoint;
 use crate::device::Site;
 use crate::device::pages::{Charts, Report, Server};
 use crate::editions::Edition;

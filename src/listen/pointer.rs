@@ -6,7 +6,7 @@ use optotype_chart::target::Marker;
 use serde_json::{Value, json};
 
 use super::forms::{Template, WrittenPoint, asked_units};
-use super::request::Request;
+use crate::api::request::Request;
 use crate::stack::pointing::{Convention, Order};
 
 /// Half the side of the box that stands for a marker, as a share of the image's shorter side.
@@ -17,8 +17,8 @@ pub struct Pointer {
     convention: Option<Convention>,
     order: Option<Order>,
     /// How many it asks for in one conversation, unless the user names the markers.
-    pub(super) clicks: usize,
-    pub(super) template: Option<Template>,
+    pub clicks: usize,
+    pub template: Option<Template>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,12 +45,12 @@ impl Pointer {
         })
     }
 
-    pub(super) fn units_for(&self, request: &Request) -> Units {
+    pub fn units_for(&self, request: &Request) -> Units {
         self.units_or(asked_units(request))
     }
 
     /// Every marker's label and point, for an agent that has no way to click.
-    pub(super) fn list(&self, markers: &[&Marker<Delivered>], image: Size) -> String {
+    pub fn list(&self, markers: &[&Marker<Delivered>], image: Size) -> String {
         let units = self.units_or((Convention::Pixels, Order::Xy));
         let entry = |marker: &&Marker<Delivered>| json!({"label": marker.label, "point": units.write(marker, image).pair});
         Value::from_iter(markers.iter().map(entry)).to_string()

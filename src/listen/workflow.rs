@@ -9,18 +9,18 @@ use std::time::Duration;
 
 use optotype_base::error::Result;
 
-use super::agent;
 use super::audit::Auditor;
 use super::conversation::Script;
-use super::endpoint::Endpoint;
 use super::event::Update;
-use super::forward::{Forwarder, Upstream};
 use super::keyless::Keyless;
 use super::listener::{Listener, Outcome, POLL};
 use super::page::ChartPage;
 use super::pointer::Pointer;
 use super::summary::{Ending, Record};
 use super::watch::Watch;
+use crate::api::endpoint::Endpoint;
+use crate::api::forward::{Forwarder, Upstream};
+use crate::api::redirection;
 use crate::device::command_line::CommandLine;
 use crate::device::{Process, command_for};
 use crate::model::cost::Prices;
@@ -53,7 +53,7 @@ pub fn listen(
     let routing = forwarder.as_ref().map(|it| Arc::clone(&it.routing));
     let (endpoint, heard) = Endpoint::new(forwarder);
     let page = ChartPage::serve_beside(endpoint, options.address)?;
-    let origin = agent::origin(page.address());
+    let origin = redirection::origin(page.address());
     let agents_page = options.agent.as_ref().map(|_| format!("{origin}/"));
     let mut listener = Listener {
         script: Script::new(options.pointer, agents_page),
@@ -76,9 +76,9 @@ pub fn listen(
     if let Some(line) = &options.agent {
         let mut command = command_of(line, &origin)?;
         if let Some(routing) = &routing {
-            agent::send_to_forwarder(&mut command, &origin, routing);
+            redirection::send_to_forwarder(&mut command, &origin, routing);
         } else {
-            agent::send_to_stand_in(&mut command, &origin);
+            redirection::send_to_stand_in(&mut command, &origin);
             let made = keyless.insert(Keyless::make(&mut command, &options.passed_variables)?);
             if !made.withheld.is_empty() {
                 listener.report(Update::Withheld(made.withheld.iter().cloned().collect()));
@@ -124,7 +124,7 @@ pub fn listen(
 fn command_of(line: &CommandLine, origin: &str) -> Result<Command> {
     let line = line.filled(&[
         ("url", Some(format!("{origin}/"))),
-        ("base_url", Some(agent::base_url(origin))),
+        ("base_url", Some(redirection::base_url(origin))),
     ])?;
     Ok(command_for(&line, None))
 }

@@ -58,7 +58,7 @@ impl Budget {
     }
 
     /// Records a call that is held. If that fails, the hold ends and the call must not be made.
-    pub(super) fn record(&self, sent: &Sent) -> Result<(), String> {
+    pub fn record(&self, sent: &Sent) -> Result<(), String> {
         (self.recorder)(sent).map_err(|error| {
             self.settle(sent.worst_usd, 0.0);
             error.to_string()
@@ -67,7 +67,7 @@ impl Budget {
 
     /// Sets aside the most that a call could cost, waiting for calls in flight if they might
     /// leave room. The error says which limit was reached.
-    pub(super) fn hold(&self, worst_usd: f64) -> Result<(), String> {
+    pub fn hold(&self, worst_usd: f64) -> Result<(), String> {
         let ceiling = self.limits.max_usd.unwrap_or(f64::INFINITY);
         let ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = self.settled.wait_while(ledger, |ledger| {
@@ -95,7 +95,7 @@ impl Budget {
         Ok(())
     }
 
-    pub(super) fn settle(&self, held_usd: f64, spent_usd: f64) {
+    pub fn settle(&self, held_usd: f64, spent_usd: f64) {
         let mut ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
         ledger.in_flight -= 1;
         ledger.held -= held_usd;

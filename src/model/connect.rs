@@ -3,10 +3,10 @@
 use optotype_base::error::{Result, reject};
 
 use super::embedded;
-use super::hosted::Hosted;
 use super::seam::Model;
 use super::spec::{ModelName, ModelSpec, Tiling};
 use super::transport::Transport;
+use crate::api::client::Hosted;
 use crate::editions::Edition;
 
 /// The hash of an embedded model's weights. Nothing is downloaded.

@@ -44,7 +44,7 @@ impl Request {
     }
 
     /// The length of all its text, which no tokenizer's count exceeds.
-    pub(super) fn text_bytes(&self) -> usize {
+    pub fn text_bytes(&self) -> usize {
         let system = self.system.as_ref().map_or(0, String::len);
         let turns: usize = self.turns.iter().map(Turn::text_bytes).sum();
         let tools: usize = self.tools.iter().map(Tool::text_bytes).sum();

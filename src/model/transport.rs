@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::schema::header::Header;
+use crate::api::header::Header;
 
 /// None of this is stored, and all of it may change when a run resumes.
 #[derive(Clone, Debug)]

@@ -8,11 +8,11 @@ use clap::Args;
 use optotype_image::{Chroma, Filter, Format};
 
 use super::{ChartChoice, CostOptions, ModelChoice, PathChoice};
+use crate::api::header::Header;
 use crate::model::Transport;
 use crate::model::cost::{Limits, Prices};
 use crate::model::provider::ProviderRules;
 use crate::model::spec::{Detail, MediaResolution, ModelName, OpenAiApi, Tiling};
-use crate::schema::header::Header;
 
 pub fn timeout(flag: &str, seconds: f64) -> anyhow::Result<Duration> {
     ensure!(

@@ -9,7 +9,6 @@ pub mod condition;
 pub mod episodes;
 pub mod evidence;
 pub mod foreign;
-pub mod header;
 pub mod item;
 pub mod noise;
 pub mod offer;

@@ -3,7 +3,7 @@
 use optotype_base::pattern;
 use serde_json::Value;
 
-use crate::listen::answer::Purpose;
+use crate::api::answer::Purpose;
 
 pub const DONE: &str = "Done.";
 

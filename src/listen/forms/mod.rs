@@ -19,8 +19,8 @@ use self::search::Search;
 pub use self::template::Template;
 use self::tools::OfferedTool;
 pub use self::units::asked_units;
-use super::answer::Answer;
-use super::request::Request;
+use crate::api::answer::Answer;
+use crate::api::request::Request;
 
 keywords! {
     /// How a request wants its answer.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Form;
 use super::goal::{DONE, Goal, WrittenPoint};
 use super::tools::OfferedTool;
-use crate::listen::request::Request;
+use crate::api::request::Request;
 
 pub fn say(request: &Request, goal: &Goal) -> Option<(String, Form)> {
     let prompt = format!("{}{}", request.instructions, request.texts.join("\n"));

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use optotype_base::json::items;
 use serde_json::{Map, Value};
 
-use crate::listen::request::field;
+use crate::api::request::field;
 
 /// A schema may refer to itself, so a walk stops at these.
 const MOST_DEPTH: usize = 32;

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::filler::WORD;
 use super::goal::Goal;
 use super::search::Search;
-use crate::listen::answer::{Call, Purpose};
-use crate::listen::request::field;
+use crate::api::answer::{Call, Purpose};
+use crate::api::request::field;
 
 pub struct OfferedTool<'a> {
     declaration: &'a Value,

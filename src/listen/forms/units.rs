@@ -3,7 +3,7 @@
 use optotype_base::pattern;
 use serde_json::json;
 
-use crate::listen::request::Request;
+use crate::api::request::Request;
 use crate::stack::pointing::{Convention, Order};
 
 /// Pixels, across first, unless its prompt, tools or schema say otherwise.

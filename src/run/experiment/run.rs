@@ -14,10 +14,10 @@ use crate::analysis::confirmatory::{
 };
 use crate::analysis::treatment::Treatments;
 use crate::analysis::verdict::Verdict;
+use crate::api::forward::Upstream;
 use crate::device::DeviceAccess;
 use crate::device::pages::LOOPBACK;
 use crate::editions::Edition;
-use crate::listen::Upstream;
 use crate::model::Caller;
 use crate::model::cost::Limits;
 use crate::options::CostOptions;

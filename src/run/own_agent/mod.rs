@@ -12,9 +12,10 @@ use optotype_base::error::{Error, Result, reject};
 
 pub use self::files::hash_named_files;
 use self::last_line::LastLine;
+use crate::api::forward::Upstream;
+use crate::api::relay::Relay;
 use crate::device::command_line::CommandLine;
 use crate::device::{Process, Tail, command_for};
-use crate::listen::{Relay, Upstream};
 use crate::render::progress::note;
 use crate::schema::arm::Arm;
 use crate::schema::own_agent::OwnAgentRun;

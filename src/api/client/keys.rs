@@ -4,8 +4,8 @@ use optotype_base::error::{Result, reject};
 use reqwest::Url;
 
 use super::home::{Home, variable};
+use crate::api::header::Header;
 use crate::model::spec::Vendor;
-use crate::schema::header::Header;
 
 /// The variable, the header that it fills, and what goes before its value.
 type Source = (&'static str, &'static str, &'static str);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::listen::route::{Api, Framing};
+use crate::api::route::{Api, Framing};
 
 pub const MODEL: &str = "optotype-scripted-pointer";
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::response::{Exchange, MODEL, Response};
-use crate::listen::answer::Answer;
+use crate::api::answer::Answer;
 
 pub fn response(answer: &Answer, exchange: Exchange) -> Response {
     let part = match answer {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::response::{Exchange, MODEL, Response, with};
-use crate::listen::answer::{Answer, Call};
+use crate::api::answer::{Answer, Call};
 
 /// The message's one content block.
 struct Block {

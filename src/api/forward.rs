@@ -15,11 +15,11 @@ use optotype_base::pattern;
 use reqwest::{Client, Url};
 use serde_json::{Map, Value};
 
+use super::client::reported_usage;
 use super::route::Api;
 use super::routing::{Routing, Withheld, how_to_give_a_key};
 use super::wire;
 use crate::model::reply::Usage;
-use crate::model::reported_usage;
 use crate::secrets::remember_addresses_in;
 
 /// The tokens of a longer reply are not read.

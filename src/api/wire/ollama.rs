@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::response::{Exchange, MODEL, Response, with};
-use crate::listen::answer::Answer;
-use crate::listen::route::Api;
+use crate::api::answer::Answer;
+use crate::api::route::Api;
 
 pub fn response(answer: &Answer, exchange: Exchange) -> Response {
     let head = json!({"model": MODEL, "created_at": jiff::Timestamp::now().to_string()});

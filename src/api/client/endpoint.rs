@@ -8,9 +8,9 @@ use reqwest::header::{HeaderMap, HeaderValue};
 use super::dialect::Api;
 use super::home::Home;
 use super::keys::Credentials;
+use crate::api::header::Header;
 use crate::model::spec::{OpenAiApi, Vendor};
 use crate::model::transport::Transport;
-use crate::schema::header::Header;
 use crate::secrets::{SentSecrets, remember_addresses_in};
 
 const CHAT: &str = "/chat/completions";

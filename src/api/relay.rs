@@ -10,9 +10,9 @@ use std::time::Duration;
 use optotype_base::error::Result;
 use optotype_image::decode;
 
-use super::agent;
 use super::endpoint::{Endpoint, Heard};
 use super::forward::{Forwarder, Upstream};
+use super::redirection;
 use super::request::Picture;
 use super::routing::{Routing, how_to_give_a_key};
 use crate::device::pages::{LOOPBACK, Server};
@@ -40,12 +40,12 @@ impl Relay {
     }
 
     pub fn base_url(&self) -> String {
-        agent::base_url(&agent::origin(self.server.address))
+        redirection::base_url(&redirection::origin(self.server.address))
     }
 
     pub fn redirect(&self, command: &mut Command) {
-        let origin = agent::origin(self.server.address);
-        agent::send_to_forwarder(command, &origin, &self.routing);
+        let origin = redirection::origin(self.server.address);
+        redirection::send_to_forwarder(command, &origin, &self.routing);
     }
 
     /// What to tell the user, if the server asked any of these calls for a key.

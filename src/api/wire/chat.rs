@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::response::{Exchange, MODEL, Response, unix_time, with};
-use crate::listen::answer::Answer;
+use crate::api::answer::Answer;
 
 pub fn response(answer: &Answer, exchange: Exchange) -> Response {
     let message = message(answer, exchange.number);

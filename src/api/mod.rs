@@ -1,0 +1,15 @@
+//! The vendors' APIs, as a client speaks them and as the stand-in does.
+
+pub mod answer;
+pub mod client;
+pub mod endpoint;
+pub mod forward;
+pub mod header;
+pub mod redirection;
+pub mod relay;
+pub mod request;
+pub mod route;
+pub mod routing;
+pub mod variables;
+pub mod vendors;
+pub mod wire;
