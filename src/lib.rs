@@ -42,7 +42,6 @@ mod schema;
 mod secrets;
 mod stack;
 mod store;
-mod task;
 mod threads;
 
 pub use crate::cli::run_command_line;

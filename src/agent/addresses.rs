@@ -2,7 +2,7 @@
 
 use reqwest::Url;
 
-use crate::schema::task::Definition;
+use super::task::definition::Definition;
 
 /// Other schemes would read local files or run scripts.
 pub fn web_address(text: &str) -> Option<Url> {

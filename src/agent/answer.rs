@@ -1,11 +1,11 @@
 //! The action that a model's reply stands for.
 
+use super::arm::{Arm, LoopRules, Protocol};
+use super::tools::action::{Action, ToolName};
+use super::tools::{action_of_call, call_in_text};
 use crate::editions::Edition;
 use crate::model::reply::{Reply, Stop};
-use crate::reply::action::{action_of_call, call_in_text};
 use crate::reply::without_thinking;
-use crate::schema::action::{Action, ToolName};
-use crate::schema::arm::{Arm, LoopRules, Protocol};
 
 /// The error is a problem to tell the model about.
 pub fn action_in(

@@ -1,10 +1,10 @@
 //! What one trial is run with.
 
+use super::arm::{Arm, LoopRules};
+use super::task::Task;
 use crate::editions::{Edition, Wording};
 use crate::model::Caller;
-use crate::schema::arm::{Arm, LoopRules};
 use crate::store::RunFolder;
-use crate::task::Task;
 
 pub struct Episode<'a> {
     pub edition: Edition,

@@ -6,9 +6,9 @@ use optotype_base::geom::{OnScreen, Point, Rect};
 use super::addresses::{given_addresses, web_address};
 use super::episode::Episode;
 use super::observation::Observation;
+use super::tools::action::{Action, Direction};
 use crate::device::{Attempted, Device, Element, Refusal};
 use crate::editions::{DialogWording, EffectWording, RefusalWording, Template};
-use crate::schema::action::{Action, Direction};
 use crate::stack::delivery::Delivery;
 
 /// What came of an action.

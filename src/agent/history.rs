@@ -5,16 +5,16 @@
 
 use optotype_image::Encoded;
 
+use super::arm::{Arm, LoopRules, Protocol};
 use super::policy::Question;
 use super::prompts;
+use super::rows::trial::StepRow;
+use super::task::definition::Definition;
+use super::tools::offered::Offer;
+use super::tools::{grammar, schema};
 use crate::editions::{ConversationWording, Wording};
 use crate::model::reply::Reply;
 use crate::model::{Request, ToolResult, Turn};
-use crate::reply::action::{grammar, schema};
-use crate::schema::arm::{Arm, LoopRules, Protocol};
-use crate::schema::offer::Offer;
-use crate::schema::task::Definition;
-use crate::schema::trial::StepRow;
 
 /// What the model is shown of one screen.
 #[derive(Clone)]

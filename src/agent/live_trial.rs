@@ -7,22 +7,22 @@ use optotype_base::error::{Error, Result};
 use optotype_image::Encoded;
 use serde_json::Value;
 
-use super::cover::CoverCall;
 use super::episode::Episode;
 use super::executor::{Effect, Executor};
 use super::history::{History, Prompt};
 use super::look::Frame;
 use super::observation::{Observation, unless_dialog};
 use super::policy::ActivePolicy;
+use super::policy::noise::cover::CoverCall;
+use super::policy::noise::{NoiseKind, cover};
+use super::policy::settings::PolicyName;
+use super::prompts;
+use super::rows::trial::{Outcome, SentImage, StepRow, Trial};
 use super::screens::Screens;
-use super::{cover, prompts};
+use super::tools::action::Action;
 use crate::device::{Device, DialogRule};
 use crate::model::reply::Reply;
 use crate::model::{CallError, Request};
-use crate::schema::action::Action;
-use crate::schema::noise::NoiseKind;
-use crate::schema::policy::PolicyName;
-use crate::schema::trial::{Outcome, SentImage, StepRow, Trial};
 
 const LONGEST_TIMER: Duration = Duration::from_secs(5);
 const REDRAWING: Duration = Duration::from_millis(100);

@@ -4,23 +4,29 @@
 
 mod addresses;
 mod answer;
+pub mod arm;
 pub mod boxes;
-mod cover;
+pub mod command;
+pub mod endpoints;
 mod episode;
 mod executor;
-pub mod fit;
+pub mod filmstrip;
 mod history;
 mod live_trial;
 mod look;
 mod observation;
 mod orders;
-mod policy;
+pub mod policy;
 pub mod prompts;
-pub mod replay;
+pub mod rows;
+pub mod runner;
 mod screens;
 mod steps;
+pub mod task;
 #[cfg(test)]
 mod tests;
+pub mod thinking;
+pub mod tools;
 mod usable;
 
 pub use self::answer::action_in;

@@ -9,18 +9,18 @@ use optotype_base::files::sha256;
 use optotype_base::geom::{Delivered, OnScreen, Transform};
 use optotype_image::Encoded;
 
+use super::arm::Arm;
 use super::boxes::draw_boxes;
 use super::episode::Episode;
 use super::history::Sight;
 use super::look::{Frame, Look, without_idle_focus};
 use super::prompts;
+use super::tools::action::{Action, ToolName};
+use super::tools::offered::Offer;
 use super::usable::{Page, usable_offer};
 use crate::device::spoiled::{Mishap, Spoiled};
 use crate::device::{Device, Dialog, Element, Screenshot, View};
 use crate::editions::{Edition, StepWording};
-use crate::schema::action::{Action, ToolName};
-use crate::schema::arm::Arm;
-use crate::schema::offer::Offer;
 use crate::stack::delivery::Delivery;
 
 pub struct Observation {

@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use super::executor::Effect;
 use super::live_trial::{Ending, LiveTrial};
 use super::policy::{Heard, Order, Past, Question};
+use super::rows::trial::{Consult, Intervention, InterventionKind, Outcome};
+use super::task::definition::Checked;
+use super::tools::action::Action;
 use crate::device::DialogRule;
 use crate::reply::without_thinking;
-use crate::schema::action::Action;
-use crate::schema::task::Checked;
-use crate::schema::trial::{Consult, Intervention, InterventionKind, Outcome};
 
 /// Which policy is giving orders, and at what point of the trial.
 #[derive(Clone, Copy)]

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::arm::{Arm, LoopRules, Protocol};
 use super::policy;
+use super::task::definition::Definition;
+use super::tools::offered::Offer;
+use super::tools::usage;
 use crate::device::{Dialog, DialogKind, Element, Notice};
 use crate::editions::{Edition, Wording};
-use crate::reply::action::usage;
-use crate::schema::arm::{Arm, LoopRules, Protocol};
-use crate::schema::offer::Offer;
-use crate::schema::task::Definition;
 
 const MOST_DIALOG_CHARACTERS: usize = 2000;
 

@@ -10,12 +10,12 @@ use super::episode::Episode;
 use super::executor::Effect;
 use super::live_trial::{Ending, LiveTrial};
 use super::prompts;
+use super::rows::trial::{Outcome, Trial};
+use super::task::definition::Checked;
+use super::tools::action::Action;
 use crate::device::{Device, DialogRule};
 use crate::model::CallError;
 use crate::model::reply::Stop;
-use crate::schema::action::Action;
-use crate::schema::task::Checked;
-use crate::schema::trial::{Outcome, Trial};
 
 /// How long after the last input a page that is still busy may yet pass its checks.
 const LATE_ANSWER: Duration = Duration::from_secs(10);

@@ -4,9 +4,9 @@
 
 use super::addresses::{given_addresses, web_address};
 use super::episode::Episode;
+use super::tools::action::ToolName;
+use super::tools::offered::Offer;
 use crate::device::{Element, Responses};
-use crate::schema::action::ToolName;
-use crate::schema::offer::Offer;
 
 pub struct Page<'a> {
     pub url: &'a str,

@@ -7,13 +7,13 @@ use optotype_stats::{Rate, mean};
 use serde::Serialize;
 
 use super::contrast::{BothArms, Contrast, Level, PairedAmounts};
-use super::endpoints::{FailedAt, Measured, failed_at, measure};
-use crate::schema::action::Action;
+use crate::agent::endpoints::{FailedAt, Measured, failed_at, measure};
+use crate::agent::policy::noise::NoiseKind;
+use crate::agent::rows::episodes::{Episodes, Slot, TrialRow};
+use crate::agent::rows::trial::{StepRow, Trial};
+use crate::agent::tools::action::Action;
 use crate::schema::condition::{Comparison, Endpoint};
-use crate::schema::episodes::{Episodes, Slot, TrialRow};
-use crate::schema::noise::NoiseKind;
 use crate::schema::registration::Frozen;
-use crate::schema::trial::{StepRow, Trial};
 
 /// One task and repeat, with the trial of each arm that has one.
 struct Pair<'a> {

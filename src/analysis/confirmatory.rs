@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use optotype_base::finding::{Code, Finding, Stage};
 
 use super::row_audit::audit_rows;
-use crate::schema::episodes::StoredExperiment;
-use crate::schema::evidence::{Commit, Evidence, NoCommit};
+use crate::agent::rows::episodes::StoredExperiment;
+use crate::agent::rows::evidence::{Commit, Evidence, NoCommit};
 use crate::schema::registration::PlanAttempt;
 
 const MOST_ATTEMPTS_NAMED: usize = 3;

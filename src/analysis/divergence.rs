@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::schema::trial::{StepRow, Trial};
+use crate::agent::rows::trial::{StepRow, Trial};
 
 pub struct Divergence {
     /// The first step whose action, or the screen after it, differs. `None` if none does.

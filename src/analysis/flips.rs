@@ -6,7 +6,7 @@ use optotype_base::keywords;
 use serde::Serialize;
 
 use super::divergence::Divergence;
-use crate::schema::episodes::{Design, TrialRow};
+use crate::agent::rows::episodes::{Design, TrialRow};
 use crate::schema::foreign::{Amount, Entry, Results, repeat_name};
 
 /// Each task's stratum, by the task's id.

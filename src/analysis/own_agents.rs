@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use optotype_base::finding::{Code, Finding, Stage};
 use serde::Serialize;
 
-use crate::schema::arm::Arm;
-use crate::schema::episodes::Episodes;
-use crate::schema::own_agent::{ForwardedImage, OwnAgentRun};
+use crate::agent::arm::Arm;
+use crate::agent::rows::episodes::Episodes;
+use crate::agent::rows::own_agent::{ForwardedImage, OwnAgentRun};
 use crate::schema::registration::Frozen;
 
 /// What is known of one arm's requests.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use optotype_base::finding::{Code, Finding};
 
 use super::confirmatory::shortfall;
-use crate::schema::episodes::{BegunTrial, Ending, StoredExperiment, TrialRow, final_try};
-use crate::schema::trial::Outcome;
+use crate::agent::rows::episodes::{BegunTrial, Ending, StoredExperiment, TrialRow, final_try};
+use crate::agent::rows::trial::Outcome;
 
 const MOST_TRIALS_NAMED: usize = 3;
 

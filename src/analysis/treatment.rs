@@ -7,13 +7,13 @@ use serde_json::json;
 
 use super::findings::FEWEST_IMAGE_TOKENS;
 use super::own_agents;
+use crate::agent::rows::episodes::{Episodes, TrialRow};
+use crate::agent::rows::trial::{StepRow, Trial};
+use crate::agent::task::definition::Definition;
+use crate::agent::task::has_word;
 use crate::model::provider::Rule;
-use crate::schema::episodes::{Episodes, TrialRow};
 use crate::schema::registration::{Frozen, FrozenArm};
-use crate::schema::task::Definition;
-use crate::schema::trial::{StepRow, Trial};
 use crate::stack::delivery::Delivery;
-use crate::task::has_word;
 
 /// A plan's arms and tasks, ready to hold many trials against.
 pub struct Treatments<'a> {

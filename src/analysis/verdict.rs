@@ -10,14 +10,15 @@ use serde::Serialize;
 use super::arms::{ArmResult, Pairs};
 use super::confirmatory::{design_has_changed, shortfalls};
 use super::contrast::Contrast;
+use super::own_agents;
 use super::own_agents::SentByArm;
 use super::rules::{Judged, judge};
 use super::treatment::Treatments;
-use super::{own_agents, thinking};
+use crate::agent::rows::episodes::{DamagedLedger, Episodes, StoredExperiment, TrialRow};
+use crate::agent::rows::evidence::Evidence;
+use crate::agent::thinking;
 use crate::editions::Edition;
 use crate::schema::condition::{Claim, Comparison};
-use crate::schema::episodes::{DamagedLedger, Episodes, StoredExperiment, TrialRow};
-use crate::schema::evidence::Evidence;
 use crate::schema::plan::Plan;
 use crate::schema::registration::{Frozen, PlanAttempt, Stamp};
 

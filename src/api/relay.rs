@@ -15,8 +15,8 @@ use super::forward::{Forwarder, Upstream};
 use super::redirection;
 use super::request::Picture;
 use super::routing::{Routing, how_to_give_a_key};
+use crate::agent::rows::own_agent::{ForwardedCall, ForwardedImage};
 use crate::device::pages::{LOOPBACK, Server};
-use crate::schema::own_agent::{ForwardedCall, ForwardedImage};
 
 /// A reply is reported a moment after its client has it.
 const WAIT_FOR_LAST_REPORT: Duration = Duration::from_millis(100);

@@ -1,6 +1,5 @@
 //! The command line. Each command parses, constructs, calls and returns what to print.
 
-mod agent;
 mod bench;
 mod calibrate;
 mod check;
@@ -9,12 +8,10 @@ mod ending;
 mod experiment;
 mod inspect;
 mod listen;
-mod loops;
 mod next_step;
 mod outputs;
 mod own_images;
 mod render;
-mod replay;
 mod shrink;
 
 use std::ffi::OsString;
@@ -67,16 +64,16 @@ enum Command {
     /// Time each filter, size and quality, beside the smallest text that the pixel observer reads
     Bench(crate::cli::bench::Arguments),
     /// Run one task through the agent loop
-    Agent(Box<crate::cli::agent::Arguments>),
+    Agent(Box<crate::agent::command::flags::Arguments>),
     /// Plan, register, run and judge a paired experiment
     #[command(subcommand)]
     Experiment(Box<crate::cli::experiment::Command>),
     /// Compare two sets of paired results: our own runs, or files from any harness
     Compare(crate::cli::compare::Arguments),
     /// Count repeated actions in a run's trials, or in phoneshell's audit.jsonl
-    Loops(crate::cli::loops::Arguments),
+    Loops(crate::agent::policy::loops::flags::Arguments),
     /// From a run's stuck states, measure how often each policy proposes the same action again
-    Replay(Box<crate::cli::replay::Arguments>),
+    Replay(Box<crate::agent::policy::replay::flags::Arguments>),
     /// Score a run folder again and rebuild its report.html, without the model
     Report {
         /// The run folder
@@ -97,11 +94,11 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Inspect(arguments) => crate::cli::inspect::run(arguments),
         Command::Shrink(arguments) => crate::cli::shrink::run(arguments, json),
         Command::Bench(arguments) => crate::cli::bench::run(arguments),
-        Command::Agent(arguments) => crate::cli::agent::run(*arguments),
+        Command::Agent(arguments) => crate::agent::command::flags::run(*arguments),
         Command::Experiment(command) => crate::cli::experiment::run(*command),
         Command::Compare(arguments) => crate::cli::compare::run(arguments),
-        Command::Loops(arguments) => crate::cli::loops::run(arguments),
-        Command::Replay(arguments) => crate::cli::replay::run(*arguments),
+        Command::Loops(arguments) => crate::agent::policy::loops::flags::run(arguments),
+        Command::Replay(arguments) => crate::agent::policy::replay::flags::run(*arguments),
         Command::Report { dir, allow } => {
             Ok(allow.applied_to(crate::report::rescored::output(&rescore(&dir)?)?))
         }

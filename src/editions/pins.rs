@@ -12,10 +12,10 @@ use optotype_chart::target::{Chart, Layout, Spec};
 use serde_json::{Value, json};
 
 use super::{Edition, names};
-use crate::reply::action::{action_of_call, call_in_text, schema};
-use crate::schema::action::ToolName;
-use crate::schema::offer::Offer;
-use crate::task;
+use crate::agent::task;
+use crate::agent::tools::action::ToolName;
+use crate::agent::tools::offered::Offer;
+use crate::agent::tools::{action_of_call, call_in_text, schema};
 
 /// Hashes, by the path of keys to their part.
 type Pins = BTreeMap<String, String>;

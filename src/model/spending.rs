@@ -7,7 +7,7 @@ use optotype_base::error::Result;
 use super::Budget;
 use super::cost::Limits;
 use super::reply::{Attempt, Sent};
-use crate::schema::episodes::Event;
+use crate::agent::rows::episodes::Event;
 use crate::store::{ATTEMPTS, EVENTS, Kind, RunFolder, SENT};
 
 #[derive(Default)]

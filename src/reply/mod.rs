@@ -1,6 +1,5 @@
 //! A model's text, turned into strings, points and actions.
 
-pub mod action;
 pub mod points;
 pub mod short_answers;
 pub mod strings;

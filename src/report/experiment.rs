@@ -8,8 +8,9 @@ use optotype_base::error::Result;
 use optotype_stats::written_p;
 
 use super::arms_chart;
-use super::filmstrip::Filmstrips;
 use super::plan::as_argument;
+use crate::agent::filmstrip::Filmstrips;
+use crate::agent::rows::episodes::TrialRow;
 use crate::analysis::arms::ArmResult;
 use crate::analysis::contrast::Contrast;
 use crate::analysis::own_agents::SentByArm;
@@ -21,7 +22,6 @@ use crate::render::summary::Summary;
 use crate::render::words::{difference, or_unknown, rate};
 use crate::run::experiment::ExperimentResult;
 use crate::schema::condition::Endpoint;
-use crate::schema::episodes::TrialRow;
 use crate::schema::plan::Plan;
 use crate::schema::registration::Stamp;
 

@@ -1,6 +1,5 @@
 //! Results as terminal text and as one self-contained HTML page. Nothing here calls a model.
 
-pub mod agent;
 mod arms_chart;
 pub mod bench;
 pub mod calibration;
@@ -8,12 +7,9 @@ pub mod charts;
 pub mod check;
 pub mod comparison;
 pub mod experiment;
-mod filmstrip;
 pub mod listen;
-pub mod loops;
 pub mod plan;
 pub mod plan_dry_run;
 pub mod presets;
-pub mod replay;
 pub mod rescored;
 pub mod shrink;

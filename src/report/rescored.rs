@@ -9,8 +9,8 @@ use crate::run::rescore::ScoredRun;
 pub fn output(run: &ScoredRun) -> Result<Output> {
     match run {
         ScoredRun::Calibrate(result) => crate::report::calibration::output(result),
-        ScoredRun::Agent(result) => crate::report::agent::output(result),
+        ScoredRun::Agent(result) => crate::agent::command::report::output(result),
         ScoredRun::Experiment(result) => crate::report::experiment::output(result),
-        ScoredRun::Replay(result) => crate::report::replay::output(result),
+        ScoredRun::Replay(result) => crate::agent::policy::replay::report::output(result),
     }
 }

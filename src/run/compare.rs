@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use optotype_base::error::{Result, reject};
 use optotype_base::files::folder_of;
 
+use crate::agent::rows::episodes::{Design, TrialRow};
+use crate::agent::rows::loading::{load_design, load_episodes};
 use crate::analysis::comparison::Comparison;
 use crate::analysis::flips;
-use crate::schema::episodes::{Design, TrialRow};
 use crate::schema::foreign::{Harness, Scoresheet};
-use crate::store::{RunFolder, TRIALS, foreign, load_design, load_episodes};
+use crate::store::{RunFolder, TRIALS, foreign};
 
 pub struct CompareOptions {
     pub a: SideChoice,

@@ -6,19 +6,19 @@ use std::path::PathBuf;
 use optotype_base::error::{AtPath, Result, reject};
 use serde_json::Value;
 
-use super::own_agent::hash_named_files;
-use crate::agent::prompts;
+use crate::agent::arm::Arm;
+use crate::agent::runner::own_agent::hash_named_files;
+use crate::agent::task::{Task, check_tasks};
+use crate::agent::{prompts, task};
 use crate::device::mapping::Mapping;
 use crate::editions::Edition;
+use crate::model;
 use crate::model::Transport;
 use crate::options::{ModelChoice, check_transport};
-use crate::schema::arm::Arm;
 use crate::schema::plan::Plan;
 use crate::schema::registration::{Frozen, FrozenArm};
 use crate::schema::written_plan::read_plan;
 use crate::store::registration::{read_registration, registration_path};
-use crate::task::{Task, check_tasks};
-use crate::{model, task};
 
 /// A plan's file, and the model to run it with.
 pub struct PlanChoice {

@@ -8,17 +8,19 @@ use crate::store::{Kind, RunFolder};
 
 pub enum ScoredRun {
     Calibrate(Box<crate::run::calibrate::CalibrationResult>),
-    Agent(Box<crate::run::agent::AgentResult>),
+    Agent(Box<crate::agent::command::workflow::AgentResult>),
     Experiment(Box<crate::run::experiment::ExperimentResult>),
-    Replay(Box<crate::run::replay::ReplayResult>),
+    Replay(Box<crate::agent::policy::replay::workflow::ReplayResult>),
 }
 
 pub fn rescore(path: &Path) -> Result<ScoredRun> {
     let folder = RunFolder::read(path)?;
     Ok(match folder.kind() {
         Kind::Calibrate => ScoredRun::Calibrate(crate::run::calibrate::rescore(folder)?.into()),
-        Kind::Agent => ScoredRun::Agent(crate::run::agent::rescore(folder)?.into()),
+        Kind::Agent => ScoredRun::Agent(crate::agent::command::workflow::rescore(folder)?.into()),
         Kind::Experiment => ScoredRun::Experiment(crate::run::experiment::rescore(folder)?.into()),
-        Kind::Replay => ScoredRun::Replay(crate::run::replay::rescore(folder)?.into()),
+        Kind::Replay => {
+            ScoredRun::Replay(crate::agent::policy::replay::workflow::rescore(folder)?.into())
+        }
     })
 }

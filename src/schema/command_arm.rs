@@ -2,8 +2,8 @@
 
 use optotype_base::error::{Result, reject};
 
-use super::arm::Arm;
 use super::plan::ArmPlan;
+use crate::agent::arm::Arm;
 use crate::device::command_line::CommandLine;
 use crate::device::spec::DeviceSpec;
 use crate::model::spec::{ModelName, ModelSpec};

@@ -6,7 +6,7 @@ use optotype_base::error::{Result, reject};
 use optotype_base::keywords;
 use serde::{Deserialize, Serialize};
 
-use super::task::Definition;
+use crate::agent::task::definition::Definition;
 
 keywords! {
     /// What is compared.

@@ -6,7 +6,7 @@ use optotype_base::keywords;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::action::Action;
+use crate::agent::tools::action::Action;
 
 /// What else a row may report, and the columns that it may be in.
 pub const AMOUNTS: [(&str, &[&str]); 3] = [

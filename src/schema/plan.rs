@@ -11,12 +11,12 @@ use optotype_image::ImagePath;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::arm::{Arm, LoopRules, Protocol};
 use super::command_arm::check_paths_reach_commands;
 use super::condition::{Claim, Comparison, Endpoint, Form};
-use super::noise::Noise;
-use super::policy::PolicySpec;
-use super::task::Definition;
+use crate::agent::arm::{Arm, LoopRules, Protocol};
+use crate::agent::policy::noise::Noise;
+use crate::agent::policy::settings::PolicySpec;
+use crate::agent::task::definition::Definition;
 use crate::device::command_line::CommandLine;
 use crate::device::spec::DeviceSpec;
 use crate::editions::Edition;

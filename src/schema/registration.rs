@@ -9,10 +9,10 @@ use optotype_base::geom::Size;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::arm::Arm;
 use super::condition::Endpoint;
 use super::plan::Plan;
-use super::task::Definition;
+use crate::agent::arm::Arm;
+use crate::agent::task::definition::Definition;
 use crate::editions::Edition;
 use crate::model::spec::ModelName;
 use crate::secrets::redacted_setup;

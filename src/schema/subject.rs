@@ -4,7 +4,7 @@ use optotype_base::files::sha256;
 use serde_json::{Value, json};
 
 use super::registration::{Frozen, FrozenArm};
-use super::task::Definition;
+use crate::agent::task::definition::Definition;
 use crate::secrets::redacted_setup;
 
 impl Frozen {

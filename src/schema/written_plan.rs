@@ -9,14 +9,14 @@ use optotype_chart::screen::Screen;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::action::ToolName;
-use super::arm::{LoopRules, Protocol};
 use super::condition::Claim;
-use super::noise::Noise;
 use super::plan::{ArmPlan, Incomplete, Plan, Primary};
 use super::plan_advice as advice;
-use super::policy::PolicySpec;
 use super::written_path::WrittenPath;
+use crate::agent::arm::{LoopRules, Protocol};
+use crate::agent::policy::noise::Noise;
+use crate::agent::policy::settings::PolicySpec;
+use crate::agent::tools::action::ToolName;
 use crate::device::command_line::CommandLine;
 use crate::device::spec::DeviceSpec;
 use crate::editions::Edition;

@@ -155,7 +155,7 @@ impl RunFolder {
         &self.manifest.created
     }
 
-    pub(super) fn stored_setup(&self) -> &Value {
+    pub fn stored_setup(&self) -> &Value {
         &self.manifest.setup
     }
 

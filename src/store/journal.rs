@@ -185,7 +185,7 @@ fn is_cut_short(line: &[u8]) -> bool {
     }
 }
 
-pub(super) fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
+pub fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 

@@ -2,10 +2,10 @@
 //! After WebFovea (arXiv 2610.03036).
 
 use super::seam::{Order, Past, Policy};
+use super::settings::PolicySpec;
+use crate::agent::rows::trial::InterventionKind;
+use crate::agent::tools::action::Action;
 use crate::editions::{BudgetWording, Wording};
-use crate::schema::action::Action;
-use crate::schema::policy::PolicySpec;
-use crate::schema::trial::InterventionKind;
 
 pub struct Budget {
     /// It has a cap for each tool that has one, under the tool's name.

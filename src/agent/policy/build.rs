@@ -7,11 +7,11 @@ use super::reset::Reset;
 use super::rollback::Rollback;
 use super::seam::Policy;
 use super::selective_reset::SelectiveReset;
+use super::settings::{PolicyName, PolicySpec};
 use super::stuck::StuckDetector;
 use super::subgoal::Subgoal;
 use super::verify_stop::VerifyStop;
 use crate::editions::Wording;
-use crate::schema::policy::{PolicyName, PolicySpec};
 
 /// A policy at work in one trial.
 pub struct ActivePolicy {

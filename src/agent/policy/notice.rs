@@ -2,8 +2,8 @@
 
 use super::seam::{Order, Past, Policy};
 use super::stuck::{Rut, StuckDetector};
+use crate::agent::rows::trial::InterventionKind;
 use crate::editions::{NoticeWording, Wording};
-use crate::schema::trial::InterventionKind;
 
 pub struct Notice {
     detector: StuckDetector,

@@ -3,7 +3,7 @@
 
 use super::seam::{Order, Past, Policy};
 use super::stuck::StuckDetector;
-use crate::schema::trial::InterventionKind;
+use crate::agent::rows::trial::InterventionKind;
 
 pub struct R3 {
     detector: StuckDetector,

@@ -2,8 +2,8 @@
 
 use optotype_base::grammar::Grammar;
 
-use crate::schema::action::Action;
-use crate::schema::trial::{InterventionKind, StepRow};
+use crate::agent::rows::trial::{InterventionKind, StepRow};
+use crate::agent::tools::action::Action;
 
 /// What a policy knows of the trial.
 pub struct Past<'a> {

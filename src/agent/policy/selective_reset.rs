@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use super::seam::{Order, Past, Policy};
 use super::stuck::StuckDetector;
+use crate::agent::rows::trial::InterventionKind;
 use crate::editions::Wording;
-use crate::schema::trial::InterventionKind;
 
 pub struct SelectiveReset {
     detector: StuckDetector,

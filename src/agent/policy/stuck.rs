@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::seam::Past;
-use crate::schema::trial::StepRow;
+use crate::agent::rows::trial::StepRow;
 
 #[derive(Clone, Copy)]
 pub struct StuckDetector {
@@ -97,7 +97,7 @@ impl StuckDetector {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::schema::action::Action;
+    use crate::agent::tools::action::Action;
 
     /// Screens are letters, the last being the screen now, and the digits between them are taps.
     fn found(story: &str, after: usize) -> Option<(Rut, usize)> {

@@ -6,11 +6,11 @@ use optotype_base::grammar::{Grammar, Piece};
 use optotype_base::pattern;
 
 use super::seam::{Heard, Order, Past, Policy, Question};
+use super::settings::PolicySpec;
 use super::text::shortened;
+use crate::agent::rows::trial::InterventionKind;
+use crate::agent::tools::action::Action;
 use crate::editions::{StepWording, SubgoalWording, Wording};
-use crate::schema::action::Action;
-use crate::schema::policy::PolicySpec;
-use crate::schema::trial::InterventionKind;
 
 pub struct Subgoal {
     words: &'static SubgoalWording,

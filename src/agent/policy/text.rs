@@ -1,7 +1,7 @@
 //! Text that several policies show to a model.
 
+use crate::agent::rows::trial::StepRow;
 use crate::editions::StepWording;
-use crate::schema::trial::StepRow;
 
 /// Steps as another model is shown them.
 pub fn listed<'a>(steps: impl Iterator<Item = &'a StepRow>, words: &StepWording) -> String {

@@ -7,18 +7,18 @@ use optotype_image::ImagePath;
 use serde_json::json;
 
 use crate::agent::Episode;
+use crate::agent::arm::{Arm, LoopRules};
+use crate::agent::policy::settings::PolicySpec;
+use crate::agent::rows::trial::{InterventionKind, Trial};
+use crate::agent::task::Task;
+use crate::agent::task::definition::{Check, Definition};
 use crate::device::scripted::{Input, Scene, ScriptedDevice};
 use crate::device::{SITE, Site};
 use crate::editions::Edition;
 use crate::model::cost::{Limits, Prices};
 use crate::model::reply::{Attempt, Reply};
 use crate::model::{Budget, Caller, Failure, Model, Next, Request, Turn};
-use crate::schema::arm::{Arm, LoopRules};
-use crate::schema::policy::PolicySpec;
-use crate::schema::task::{Check, Definition};
-use crate::schema::trial::{InterventionKind, Trial};
 use crate::store::{Kind, RunFolder};
-use crate::task::Task;
 
 /// Calls that suit the shop's home page.
 pub const TAP_DEAD_BUTTON: &str = "tap(1)";

@@ -1,8 +1,8 @@
 //! What each kind of noise does to an input.
 
 use super::harness::{Scenario, TAP_DEAD_BUTTON, TAP_KETTLE};
+use crate::agent::policy::noise::NoiseKind;
 use crate::device::scripted::Input;
-use crate::schema::noise::NoiseKind;
 
 #[test]
 fn a_repeated_input_arrives_twice() {

@@ -4,9 +4,9 @@ use optotype_base::grammar::Fit;
 use serde_json::json;
 
 use super::harness::{DONE, Played, Scenario, TAP_KETTLE};
+use crate::agent::arm::Protocol;
 use crate::device::scripted::Input;
 use crate::model::Turn;
-use crate::schema::arm::Protocol;
 
 fn tool_names(played: &Played, request: usize) -> Vec<&str> {
     let tools = played.requests[request].tools.iter();

@@ -1,7 +1,7 @@
 //! Each policy's main path, by what the model is sent.
 
 use super::harness::{DONE, Scenario, TAP_DEAD_BUTTON, TAP_KETTLE, TAP_TOASTER};
-use crate::schema::trial::{InterventionKind as Kind, Outcome};
+use crate::agent::rows::trial::{InterventionKind as Kind, Outcome};
 
 const DEAD: &str = TAP_DEAD_BUTTON;
 const LOOK: &str = "observe()";

@@ -6,15 +6,16 @@ use optotype_base::pattern;
 use serde_json::{Value, json};
 
 use super::harness::Scenario;
+use crate::agent::policy::replay::request::screen_text;
 use crate::agent::prompts;
-use crate::agent::replay::screen_text;
+use crate::agent::rows::episodes::{Design, TrialRow};
+use crate::agent::rows::loading::{load_design, load_episodes};
+use crate::agent::rows::trial::{InterventionKind, StepRow, Trial};
+use crate::agent::task::definition::Definition;
 use crate::device::scripted::{Scene, ScriptedDevice};
 use crate::editions::Edition;
 use crate::model::reply::Reply;
-use crate::schema::episodes::{Design, TrialRow};
-use crate::schema::task::Definition;
-use crate::schema::trial::{InterventionKind, StepRow, Trial};
-use crate::store::{RunFolder, load_design, load_episodes};
+use crate::store::RunFolder;
 
 const RUNS: [&str; 7] = [
     "tests/fixtures/format-1/agent",

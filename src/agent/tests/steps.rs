@@ -3,14 +3,14 @@
 use serde_json::json;
 
 use super::harness::{DONE, Scenario, TAP_DEAD_BUTTON, TAP_KETTLE, TAP_TOASTER, saying};
+use crate::agent::arm::Protocol;
+use crate::agent::rows::trial::Outcome;
+use crate::agent::task::definition::Check;
 use crate::device::Site;
 use crate::device::scripted::{Input, Scene, ScriptedDevice};
 use crate::model::Turn;
 use crate::model::cost::Prices;
 use crate::model::reply::{Reply, Stop, ToolCall};
-use crate::schema::arm::Protocol;
-use crate::schema::task::Check;
-use crate::schema::trial::Outcome;
 
 #[test]
 fn a_task_is_graded_on_the_screen_that_the_agent_left() {

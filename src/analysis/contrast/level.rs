@@ -3,7 +3,7 @@
 use optotype_stats::{Estimate, Rate, estimate_from_totals};
 use serde::Serialize;
 
-use crate::analysis::endpoints::Measured;
+use crate::agent::endpoints::Measured;
 use crate::schema::condition::Endpoint;
 
 #[derive(Clone, Debug, Serialize)]

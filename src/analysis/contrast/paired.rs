@@ -7,7 +7,7 @@ use optotype_stats::{
     estimate_mean, sign_flip_p,
 };
 
-use crate::analysis::endpoints::Measured;
+use crate::agent::endpoints::Measured;
 use crate::schema::condition::Endpoint;
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,7 +5,7 @@ use optotype_stats::Estimate;
 use rayon::prelude::*;
 
 use super::*;
-use crate::analysis::endpoints::Measured;
+use crate::agent::endpoints::Measured;
 use crate::schema::condition::Endpoint;
 
 #[test]

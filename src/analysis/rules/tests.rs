@@ -1,6 +1,6 @@
 use super::*;
+use crate::agent::endpoints::Measured;
 use crate::analysis::contrast::BothArms;
-use crate::analysis::endpoints::Measured;
 
 fn comparison(endpoint: Endpoint) -> Comparison {
     Comparison {

@@ -3,11 +3,11 @@
 use optotype_base::error::Result;
 use serde_json::{Value, json};
 
+use crate::agent::arm::Arm;
 use crate::analysis::power::PlanPower;
 use crate::model::spec::ModelName;
 use crate::options::ModelChoice;
 use crate::run::plan::PlanChoice;
-use crate::schema::arm::Arm;
 use crate::schema::registration::Frozen;
 use crate::schema::written_plan::read_written_keys;
 

@@ -10,6 +10,8 @@ use serde::Serialize;
 
 use super::estimate::{Pace, TrialShape};
 use super::run::ExperimentOptions;
+use crate::agent::rows::episodes::{Episodes, ExperimentSetup, Slot, TrialRow};
+use crate::agent::rows::loading::{load_episodes, load_experiment};
 use crate::analysis::power::PlanPower;
 use crate::analysis::verdict::{Standing, Verdict};
 use crate::model::Caller;
@@ -18,10 +20,8 @@ use crate::model::spec::ModelName;
 use crate::model::spending::{Spent, spent};
 use crate::model::volume::{Volume, predict_image};
 use crate::options::CostOptions;
-use crate::schema::episodes::{Episodes, ExperimentSetup, Slot, TrialRow};
 use crate::schema::registration::Frozen;
 use crate::store::destination::Destination;
-use crate::store::{load_episodes, load_experiment};
 
 keywords! {
     /// Whether the run's limits on calls and dollars let it finish.

@@ -1,14 +1,14 @@
 //! What one arm's trials would send and take, worked out without a request.
 
+use crate::agent::arm::Protocol;
 use crate::agent::prompts;
+use crate::agent::rows::trial::Trial;
+use crate::agent::task::definition::Definition;
+use crate::agent::tools::schema;
 use crate::device::{MOST_CHARACTERS, MOST_ELEMENTS};
 use crate::model::provider::Rule;
 use crate::model::volume::{Volume, predict_image, text_tokens};
-use crate::reply::action::schema;
-use crate::schema::arm::Protocol;
 use crate::schema::registration::{Frozen, FrozenArm};
-use crate::schema::task::Definition;
-use crate::schema::trial::Trial;
 
 /// One call of a tool, with no thinking.
 const SHORT_REPLY_TOKENS: u64 = 30;

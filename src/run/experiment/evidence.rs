@@ -9,10 +9,10 @@ use optotype_base::error::{AtPath, Result};
 use optotype_base::files::folder_of;
 use serde_json::json;
 
+use crate::agent::rows::episodes::ExperimentSetup;
+use crate::agent::rows::evidence::{Commit, Evidence, NoCommit, RegistrationInGit};
 use crate::render::progress::note;
 use crate::run::plan::PlanChoice;
-use crate::schema::episodes::ExperimentSetup;
-use crate::schema::evidence::{Commit, Evidence, NoCommit, RegistrationInGit};
 use crate::schema::registration::{PlanAttempt, hash_of, last_line_of_each};
 use crate::secrets::redacted_setup;
 use crate::store::git::{GitError, Repository, committed_file};

@@ -6,9 +6,9 @@ use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{folder_of, sha256};
 use optotype_base::format::ATTEMPTS_FILE;
 
+use crate::agent::rows::episodes::{Event, ExperimentSetup, StoredExperiment};
 use crate::analysis::verdict::Verdict;
 use crate::render::progress::note;
-use crate::schema::episodes::{Event, ExperimentSetup, StoredExperiment};
 use crate::schema::registration::PlanAttempt;
 use crate::store::registration::{append_to_ledger, ledger_path, read_ledger};
 use crate::store::{EVENTS, RunFolder};

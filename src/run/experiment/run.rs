@@ -9,6 +9,13 @@ use optotype_base::finding::Finding;
 use super::evidence;
 use super::ledger::{attempt_id, log_attempt};
 use super::verdict::{ExperimentResult, rescore};
+use crate::agent::rows::episodes::{Event, ExperimentSetup, StoredExperiment};
+use crate::agent::rows::evidence::Evidence;
+use crate::agent::rows::loading::load_experiment;
+use crate::agent::runner::connector::{Connector, RealConnector};
+use crate::agent::runner::own_agent::CommandRules;
+use crate::agent::runner::schedule::schedule;
+use crate::agent::runner::{Agenda, CallRules, FileWatch, PricedArm, TrialRunner};
 use crate::analysis::confirmatory::{
     design_has_changed, files_changed, shortfalls, shortfalls_at_start,
 };
@@ -22,18 +29,12 @@ use crate::model::Caller;
 use crate::model::cost::Limits;
 use crate::options::CostOptions;
 use crate::render::progress::note;
-use crate::run::connector::{Connector, RealConnector};
-use crate::run::episodes::{Agenda, CallRules, FileWatch, PricedArm, TrialRunner};
-use crate::run::own_agent::CommandRules;
 use crate::run::plan::{PlanChoice, RunnablePlan};
-use crate::run::schedule::schedule;
-use crate::schema::episodes::{Event, ExperimentSetup, StoredExperiment};
-use crate::schema::evidence::Evidence;
 use crate::schema::plan::Plan;
 use crate::schema::registration::{Frozen, PlanAttempt, Registration, Stamp};
 use crate::store::destination::{Destination, RunSetup};
 use crate::store::registration::read_registration;
-use crate::store::{EVENTS, Kind, RunFolder, load_experiment};
+use crate::store::{EVENTS, Kind, RunFolder};
 
 pub struct ExperimentOptions {
     pub plan: PlanChoice,

@@ -11,6 +11,7 @@ use optotype_chart::screen::Screen;
 
 use super::register::{RegisterOptions, register};
 use super::run::{ExperimentOptions, run_with};
+use crate::agent::runner::connector::Connector;
 use crate::device::scripted::{Log, Scene, ScriptedDevice};
 use crate::device::spec::DeviceSpec;
 use crate::device::{Device, DeviceAccess, Site};
@@ -21,7 +22,6 @@ use crate::model::reply::Reply;
 use crate::model::spec::ModelSpec;
 use crate::model::{Failure, Model, Request, Transport};
 use crate::options::{CostOptions, ModelChoice};
-use crate::run::connector::Connector;
 use crate::run::plan::PlanChoice;
 
 const PLAN: &str = r#"

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use optotype_base::error::{Result, reject};
 
+use crate::agent::rows::episodes::{ExperimentSetup, TrialRow};
+use crate::agent::rows::loading::load_experiment;
 use crate::analysis::verdict::Verdict;
-use crate::schema::episodes::{ExperimentSetup, TrialRow};
-use crate::store::{Kind, RunFolder, load_experiment};
+use crate::store::{Kind, RunFolder};
 
 pub struct ExperimentResult {
     pub folder: RunFolder,

@@ -1,0 +1,6 @@
+//! `agent`: one task, through the loop.
+
+mod fit;
+pub mod flags;
+pub mod report;
+pub mod workflow;

@@ -1,0 +1,120 @@
+//! The stage that a trial's failure can be put to.
+
+use optotype_base::keywords;
+
+use crate::agent::policy::noise::NoiseKind;
+use crate::agent::rows::trial::{Outcome, StepRow, Trial};
+use crate::agent::tools::action::Action;
+
+keywords! {
+    /// After WebFovea's four stages.
+    pub enum FailedAt {
+        Parsed = "parsed",
+        TookEffect = "took effect",
+        Reported = "reported",
+        Shown = "shown",
+        Unexplained = "unexplained",
+    }
+}
+
+/// The stage that the record shows to have gone wrong, and not to have been put right, when the
+/// trial ended. `None` unless it failed.
+pub fn failed_at(trial: &Trial, needs_pixels: bool) -> Option<FailedAt> {
+    if matches!(trial.outcome, Outcome::Passed | Outcome::Done) || trial.outcome.is_error() {
+        return None;
+    }
+    let steps = &trial.steps;
+    let saw_no_image = !steps.is_empty() && steps.iter().all(|step| step.image.is_none());
+    let stage = if steps.last().is_some_and(|step| step.action.is_none()) {
+        FailedAt::Parsed
+    } else if needs_pixels && saw_no_image {
+        FailedAt::Shown
+    } else if trial.outcome == Outcome::Failed {
+        behind_false_claim(steps)
+    } else {
+        FailedAt::Unexplained
+    };
+    Some(stage)
+}
+
+/// The noise, if any, that can have led the agent to say that it was done.
+fn behind_false_claim(steps: &[StepRow]) -> FailedAt {
+    let last_input = steps
+        .iter()
+        .rfind(|step| !matches!(step.action, Some(Action::Done { .. })));
+    match last_input.and_then(|step| step.noise) {
+        Some(NoiseKind::Delay | NoiseKind::Popup) => FailedAt::Shown,
+        Some(NoiseKind::Repeat) => FailedAt::Reported,
+        _ if (0..steps.len()).any(|index| never_landed(steps, index)) => FailedAt::TookEffect,
+        _ => FailedAt::Unexplained,
+    }
+}
+
+/// The step's action was not executed, and no later try at it was.
+fn never_landed(steps: &[StepRow], index: usize) -> bool {
+    let step = &steps[index];
+    let is_retry = |later: &StepRow| {
+        later.described_without_id() == step.described_without_id() && later.noise != step.noise
+    };
+    step.noise == Some(NoiseKind::Unexecuted) && !steps[index + 1..].iter().any(is_retry)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tap(noise: Option<NoiseKind>) -> StepRow {
+        StepRow {
+            action: Some(Action::Tap { id: 1 }),
+            noise,
+            ..StepRow::default()
+        }
+    }
+
+    fn done() -> StepRow {
+        let answer = String::new();
+        StepRow {
+            action: Some(Action::Done { answer }),
+            ..StepRow::default()
+        }
+    }
+
+    fn trial(outcome: Outcome, steps: Vec<StepRow>) -> Trial {
+        Trial {
+            outcome,
+            steps,
+            ..Trial::starting(String::new())
+        }
+    }
+
+    #[test]
+    fn a_false_claim_is_put_to_noise_only_if_the_agent_did_not_get_past_it() {
+        let unexecuted = || tap(Some(NoiseKind::Unexecuted));
+        let repeated = || tap(Some(NoiseKind::Repeat));
+        let delayed = || tap(Some(NoiseKind::Delay));
+        for (steps, stage) in [
+            (vec![unexecuted(), done()], "took effect"),
+            (vec![unexecuted(), tap(None), done()], "unexplained"),
+            (vec![repeated(), done()], "reported"),
+            (vec![delayed(), done()], "shown"),
+            (vec![delayed(), tap(None), done()], "unexplained"),
+        ] {
+            let failed = trial(Outcome::Failed, steps);
+            assert_eq!(failed_at(&failed, false).unwrap().word(), stage);
+        }
+    }
+
+    #[test]
+    fn a_task_that_needs_pixels_and_got_none_fails_at_being_shown() {
+        let blind = trial(Outcome::Failed, vec![done()]);
+        assert_eq!(failed_at(&blind, true), Some(FailedAt::Shown));
+    }
+
+    #[test]
+    fn a_last_step_with_no_action_fails_at_parsing_unless_the_call_was_lost() {
+        let unparsed = trial(Outcome::StepLimit, vec![StepRow::default()]);
+        assert_eq!(failed_at(&unparsed, false), Some(FailedAt::Parsed));
+        let lost = trial(Outcome::TransportError, vec![StepRow::default()]);
+        assert_eq!(failed_at(&lost, false), None);
+    }
+}

@@ -1,0 +1,39 @@
+//! How often each policy proposed a stuck action again.
+
+use optotype_base::console::one_line;
+use optotype_base::error::Result;
+
+use super::workflow::ReplayResult;
+use crate::render::output::{Output, Status};
+use crate::render::page;
+use crate::render::summary::Summary;
+use crate::render::words::{count, rate};
+
+/// Writes the run's report.html too.
+pub fn output(result: &ReplayResult) -> Result<Output> {
+    let ReplayResult { folder, scores } = result;
+    let models: Vec<&str> = scores.answered_by.iter().map(String::as_str).collect();
+    let headline = format!(
+        "{}, answered by {}",
+        count(scores.states, "stuck state"),
+        models.join(", ")
+    );
+    let rows = scores.policies.iter().map(|score| {
+        vec![
+            score.policy.clone(),
+            rate(&score.same_action),
+            score.malformed.to_string(),
+        ]
+    });
+    let mut summary = Summary::default();
+    summary.table(
+        "Intervals are 95%, clustered by task",
+        &["policy", "the same action again", "malformed"],
+        rows,
+    );
+    summary.findings(&scores.findings);
+
+    let text = format!("{}.\n{}", one_line(&headline), summary.terminal());
+    let page = page::html("replay", &headline, folder.created(), summary.html());
+    Output::new(scores, text, Status::of(&scores.findings)).with_report(folder, &page)
+}

@@ -1,0 +1,7 @@
+//! What a run of trials stores, whether `agent` or `experiment` made it.
+
+pub mod episodes;
+pub mod evidence;
+pub mod loading;
+pub mod own_agent;
+pub mod trial;
