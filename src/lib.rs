@@ -27,6 +27,7 @@ mod analysis;
 mod api;
 #[doc(hidden)]
 pub mod binding;
+mod calibrate;
 mod cli;
 mod device;
 mod editions;

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use optotype_base::geom::Size;
 use serde_json::json;
 
-use super::findings::FEWEST_IMAGE_TOKENS;
 use super::own_agents;
 use crate::agent::rows::episodes::{Episodes, TrialRow};
 use crate::agent::rows::trial::{StepRow, Trial};
 use crate::agent::task::definition::Definition;
 use crate::agent::task::has_word;
+use crate::calibrate::findings::FEWEST_IMAGE_TOKENS;
 use crate::model::provider::Rule;
 use crate::schema::registration::{Frozen, FrozenArm};
 use crate::stack::delivery::Delivery;

@@ -1,7 +1,6 @@
 //! The command line. Each command parses, constructs, calls and returns what to print.
 
 mod bench;
-mod calibrate;
 mod check;
 mod compare;
 mod ending;
@@ -10,7 +9,6 @@ mod inspect;
 mod listen;
 mod next_step;
 mod outputs;
-mod own_images;
 mod render;
 mod shrink;
 
@@ -50,7 +48,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Find the cheapest screenshot setting at which a model still reads and points
-    Calibrate(Box<crate::cli::calibrate::Arguments>),
+    Calibrate(Box<crate::calibrate::flags::Arguments>),
     /// Screenshot and click a chart through your own tool, and name the stage that is at fault
     Check(Box<crate::cli::check::Arguments>),
     /// Run your agent against a stand-in API, and report what it sends and where it clicks
@@ -87,7 +85,7 @@ enum Command {
 
 fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
     match command {
-        Command::Calibrate(arguments) => crate::cli::calibrate::run(*arguments, json),
+        Command::Calibrate(arguments) => crate::calibrate::flags::run(*arguments, json),
         Command::Check(arguments) => crate::cli::check::run(*arguments),
         Command::Listen(arguments) => crate::cli::listen::run(*arguments, json),
         Command::Render(arguments) => crate::cli::render::run(arguments),

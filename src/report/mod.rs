@@ -2,7 +2,6 @@
 
 mod arms_chart;
 pub mod bench;
-pub mod calibration;
 pub mod charts;
 pub mod check;
 pub mod comparison;

@@ -8,7 +8,7 @@ use crate::run::rescore::ScoredRun;
 /// Also writes the run's report.html.
 pub fn output(run: &ScoredRun) -> Result<Output> {
     match run {
-        ScoredRun::Calibrate(result) => crate::report::calibration::output(result),
+        ScoredRun::Calibrate(result) => crate::calibrate::report::output(result),
         ScoredRun::Agent(result) => crate::agent::command::report::output(result),
         ScoredRun::Experiment(result) => crate::report::experiment::output(result),
         ScoredRun::Replay(result) => crate::agent::policy::replay::report::output(result),

@@ -1,7 +1,6 @@
 //! The workflows. Each is one function from options to a typed result, which `report` prints.
 
 pub mod bench;
-pub mod calibrate;
 pub mod charts;
 pub mod check;
 pub mod compare;

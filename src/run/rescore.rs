@@ -7,7 +7,7 @@ use optotype_base::error::Result;
 use crate::store::{Kind, RunFolder};
 
 pub enum ScoredRun {
-    Calibrate(Box<crate::run::calibrate::CalibrationResult>),
+    Calibrate(Box<crate::calibrate::CalibrationResult>),
     Agent(Box<crate::agent::command::workflow::AgentResult>),
     Experiment(Box<crate::run::experiment::ExperimentResult>),
     Replay(Box<crate::agent::policy::replay::workflow::ReplayResult>),
@@ -16,7 +16,7 @@ pub enum ScoredRun {
 pub fn rescore(path: &Path) -> Result<ScoredRun> {
     let folder = RunFolder::read(path)?;
     Ok(match folder.kind() {
-        Kind::Calibrate => ScoredRun::Calibrate(crate::run::calibrate::rescore(folder)?.into()),
+        Kind::Calibrate => ScoredRun::Calibrate(crate::calibrate::rescore(folder)?.into()),
         Kind::Agent => ScoredRun::Agent(crate::agent::command::workflow::rescore(folder)?.into()),
         Kind::Experiment => ScoredRun::Experiment(crate::run::experiment::rescore(folder)?.into()),
         Kind::Replay => {

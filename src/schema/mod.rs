@@ -1,11 +1,8 @@
 //! What is stored: plans, arms and rows. It imports nothing above it but the editions.
 
-pub mod calibration;
-pub mod census;
 mod command_arm;
 pub mod condition;
 pub mod foreign;
-pub mod item;
 pub mod plan;
 mod plan_advice;
 pub mod registration;

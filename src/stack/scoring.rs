@@ -4,9 +4,9 @@ use optotype_base::keywords;
 use optotype_chart::observer::LineReading;
 use optotype_stats::Tally;
 
+use crate::calibrate::rows::Answer;
 use crate::model::reply::{Reply, Stop};
 use crate::reply::strings::{match_rows, repeats_itself, strings_offered};
-use crate::schema::calibration::Answer;
 
 keywords! {
     pub enum Outcome {

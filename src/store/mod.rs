@@ -1,17 +1,14 @@
 //! Run folders and ledgers on disk. Scores and reports are pure functions of these.
 
-mod calibration;
 pub mod changes;
 pub mod destination;
 pub mod folder;
 pub mod foreign;
 pub mod git;
 pub mod journal;
-pub mod labels;
 pub mod registration;
 pub mod time;
 mod torn;
 
-pub use self::calibration::load_calibration;
 pub use self::folder::{ATTEMPTS, EVENTS, IMAGES, Kind, RunFolder, SENT, TRIALS};
 pub use self::journal::Journal;

@@ -23,7 +23,8 @@ use crate::agent::runner::{Agenda, CallRules, PricedArm, TrialRunner};
 use crate::agent::task::definition::Definition;
 use crate::agent::task::{Task, check_tasks};
 use crate::agent::{task, thinking};
-use crate::analysis::calibration::Calibration;
+use crate::calibrate::analysis::Calibration;
+use crate::calibrate::rows::loading::load_calibration;
 use crate::device::spec::Capture;
 use crate::device::{DeviceAccess, Site};
 use crate::editions::Edition;
@@ -35,7 +36,7 @@ use crate::render::progress::note;
 use crate::schema::written_plan::{WrittenRules, parse_policies};
 use crate::stack::delivery::Delivery;
 use crate::store::destination::{Destination, RunSetup};
-use crate::store::{Kind, RunFolder, load_calibration};
+use crate::store::{Kind, RunFolder};
 
 pub struct AgentOptions {
     pub task: TaskChoice,

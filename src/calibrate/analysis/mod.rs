@@ -1,0 +1,166 @@
+//! A `calibrate` run, summed up setting by setting.
+
+pub mod hits;
+pub mod pending;
+pub mod pointing;
+pub mod provider_rule;
+#[cfg(test)]
+mod published_charts;
+pub mod recommendation;
+pub mod search;
+pub mod setting;
+pub mod steps;
+
+use std::collections::BTreeSet;
+
+use optotype_base::finding::Finding;
+use optotype_chart::screen::Screen;
+use optotype_stats::sweep::Grounds;
+use serde::Serialize;
+
+use self::pending::is_complete;
+pub use self::provider_rule::ProviderRule;
+use self::recommendation::{Certificate, Recommendation};
+use self::search::{Course, SearchSummary};
+pub use self::setting::Setting;
+use super::findings;
+use super::rows::census::Census;
+use super::rows::{OwnShots, Run};
+use crate::device::command_line::CommandLine;
+use crate::device::spec::Capture;
+use crate::editions::Edition;
+use crate::model::spec::ModelSpec;
+
+#[derive(Serialize)]
+pub struct Calibration {
+    /// The max edge of the cheapest setting that meets the need.
+    pub recommended: Option<u32>,
+    /// That setting's place in `settings`, which also names it when the size rule is not a max
+    /// edge.
+    pub recommended_setting: Option<usize>,
+    /// A model read the charts, and no setting has been confirmed.
+    pub provisional: bool,
+    /// Always null, for scripts that read the key. `--confirm` finds out how many charts it takes.
+    pub charts_to_settle: Option<usize>,
+    pub certified: Option<Certificate>,
+    #[serde(skip)]
+    pub grounds: Option<Grounds>,
+    /// `None` for a fixed sweep.
+    pub search: Option<SearchSummary>,
+    pub edition: Edition,
+    pub need_pt: f64,
+    pub screen: Screen,
+    pub capture: Capture,
+    pub through: Option<CommandLine>,
+    pub browser: Option<String>,
+    pub spec: String,
+    pub font: String,
+    pub seed: u64,
+    pub charts: usize,
+    pub model: ModelSpec,
+    /// The models that really answered.
+    pub answered_by: BTreeSet<String>,
+    pub weights: Option<String>,
+    pub provider_rule: Option<ProviderRule>,
+    pub complete: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<Census>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shots: Option<OwnShots>,
+    pub settings: Vec<Setting>,
+    pub findings: Vec<Finding>,
+}
+
+impl Calibration {
+    pub fn of(run: &Run) -> Self {
+        let setup = &run.setup;
+        let complete = is_complete(run);
+        let settings: Vec<Setting> = (0..setup.settings.len())
+            .filter_map(|index| Setting::of(run, index))
+            .collect();
+        let course = Course::of(run);
+        let same_reply = findings::same_reply(run);
+        let misplaced_clicks = findings::misplaced_clicks(run, &settings);
+        let recommendation = match &course {
+            _ if same_reply.is_some() => None,
+            Some(course) => Recommendation::of_search(&settings, course),
+            None if setup.shots.is_none() => Recommendation::of_sweep(&settings, setup),
+            None => Recommendation::of_shots(&settings).filter(|_| misplaced_clicks.is_none()),
+        };
+        let recommended = recommendation.map(|chosen| &settings[chosen.place]);
+        let certified = recommendation.and_then(Recommendation::certificate);
+        let search = course.map(|course| course.summary(setup));
+        let answered_by = models_that_answered(run);
+        let provider_rule = run
+            .terms
+            .rule
+            .as_ref()
+            .map(|rule| ProviderRule::of(rule, setup.screen.pixels()));
+
+        let mut findings = Vec::new();
+        findings.extend(findings::unfinished(run));
+        // Replies that ignore the image say nothing of how the model reads or points.
+        let replies_count = same_reply.is_none();
+        findings.extend(same_reply);
+        if replies_count {
+            findings.extend(findings::need(run, &settings, recommended, search.as_ref()));
+        }
+        findings.extend(misplaced_clicks);
+        findings.extend(findings::of_pages(run, &settings));
+        findings.extend(findings::lost_to_transparency(run));
+        findings.extend(findings::mixed_models(&answered_by));
+        findings.extend(findings::by_setting(
+            run,
+            &settings,
+            provider_rule.as_ref(),
+            replies_count,
+        ));
+        let was_read = settings
+            .iter()
+            .any(|setting| setting.reading.is_some() || setting.shots.is_some());
+
+        Self {
+            recommended: recommended.and_then(|setting| setting.path.max_edge),
+            recommended_setting: recommendation.map(|chosen| chosen.place),
+            provisional: was_read && certified.is_none(),
+            charts_to_settle: None,
+            certified,
+            grounds: recommendation.map(|chosen| chosen.grounds),
+            search,
+            edition: setup.edition,
+            need_pt: setup.need_pt,
+            screen: setup.screen,
+            capture: setup.capture.clone(),
+            through: setup.through.clone(),
+            browser: run.browser.clone(),
+            spec: setup.spec.name.clone(),
+            font: setup.spec.font.clone(),
+            seed: setup.seed,
+            charts: run.charts(),
+            model: setup.model.clone(),
+            answered_by,
+            weights: run.weights.clone(),
+            provider_rule,
+            complete,
+            pages: run.census.clone(),
+            shots: setup.shots.clone(),
+            settings,
+            findings,
+        }
+    }
+
+    /// The models that really answered, or else the one that was named.
+    pub fn readers(&self) -> String {
+        if self.answered_by.is_empty() {
+            return self.model.name.to_string();
+        }
+        Vec::from_iter(self.answered_by.iter().cloned()).join(", ")
+    }
+}
+
+fn models_that_answered(run: &Run) -> BTreeSet<String> {
+    run.trials
+        .values()
+        .filter_map(|row| row.reply.as_ref()?.model.clone())
+        .collect()
+}

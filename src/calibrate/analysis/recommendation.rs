@@ -1,0 +1,133 @@
+//! Which setting is recommended, and what that rests on.
+
+use optotype_stats::betting::{AIM, CERTIFIED, CONFIRMATION_ALPHA};
+use optotype_stats::search::Standing;
+use optotype_stats::sweep::{self, Grounds, SweptSetting};
+use serde::Serialize;
+
+use super::hits::Hits;
+use super::search::Course;
+use super::setting::Setting;
+use crate::calibrate::rows::Setup;
+
+/// The most by which the recommended setting may hit fewer labelled targets than another.
+pub const TOLERATED_LOSS: f64 = 0.05;
+
+#[derive(Clone, Copy)]
+pub struct Recommendation {
+    /// Among the settings that were measured.
+    pub place: usize,
+    pub grounds: Grounds,
+}
+
+/// What has been shown of a confirmed setting, for the run's chart spec and model.
+#[derive(Clone, Copy, Serialize)]
+pub struct Certificate {
+    /// The share of strings of the needed size that are read is above this.
+    pub above: f64,
+    pub confidence: f64,
+}
+
+impl Recommendation {
+    pub fn of_search(settings: &[Setting], course: &Course) -> Option<Self> {
+        let pick = course.pick()?;
+        let is_picked =
+            |setting: &Setting| setting.index == pick.candidate && was_honoured(setting);
+        Some(Self {
+            place: settings.iter().position(is_picked)?,
+            grounds: match pick.standing {
+                Standing::Confirmed => Grounds::Confirmed,
+                _ => Grounds::ManyCalls,
+            },
+        })
+    }
+
+    pub fn of_sweep(settings: &[Setting], setup: &Setup) -> Option<Self> {
+        let mut places = cheapest_first(settings);
+        places.retain(|&place| {
+            // On a user's pages, larger text may be fainter or thinner, and so is held to the aim too.
+            settings[place].reading.as_ref().is_some_and(|reading| {
+                setup.pages.is_none() || reading.at_and_above(setup.need_pt).share() >= AIM
+            })
+        });
+
+        let readings = places
+            .iter()
+            .filter_map(|&place| settings[place].reading.as_ref());
+        let swept: Vec<SweptSetting> = readings
+            .map(|reading| reading.around_need.clone())
+            .collect();
+        let (rank, grounds) = sweep::recommend(&swept)?;
+        Some(Self {
+            place: places[rank],
+            grounds,
+        })
+    }
+
+    /// The cheapest setting that is shown to lose little against every other, or else the one with
+    /// the largest share of hits.
+    pub fn of_shots(settings: &[Setting]) -> Option<Self> {
+        let with_hits = |place: usize| Some((place, settings[place].shots.as_ref()?));
+        let shares: Vec<_> = cheapest_first(settings)
+            .into_iter()
+            .filter_map(with_hits)
+            .collect();
+        let is_as_good = |hits: &Hits| hits.most_loss.is_some_and(|loss| loss <= TOLERATED_LOSS);
+        if let Some(&(place, _)) = shares.iter().find(|(_, hits)| is_as_good(hits)) {
+            let grounds = Grounds::Margin;
+            return Some(Self { place, grounds });
+        }
+        let value = |hits: &Hits| hits.all.rate().value.unwrap_or_default();
+        let &(place, _) = shares
+            .iter()
+            .max_by(|one, other| value(one.1).total_cmp(&value(other.1)))?;
+        let grounds = Grounds::NoMargin;
+        Some(Self { place, grounds })
+    }
+
+    pub fn certificate(self) -> Option<Certificate> {
+        (self.grounds == Grounds::Confirmed).then_some(Certificate {
+            above: CERTIFIED,
+            confidence: 1.0 - CONFIRMATION_ALPHA,
+        })
+    }
+}
+
+/// The places of the settings that were honoured.
+fn cheapest_first(settings: &[Setting]) -> Vec<usize> {
+    // Tokens are what is paid for, but they can rank the settings only if all report some.
+    let by_tokens = settings
+        .iter()
+        .all(|setting| setting.calls.input_tokens.is_some());
+    let mut places: Vec<usize> = (0..settings.len()).collect();
+    places.retain(|&place| was_honoured(&settings[place]));
+    places.sort_by_key(|&place| Cost::of(&settings[place], by_tokens));
+    places
+}
+
+/// A setting that was not has been read at another size than the one that it names.
+fn was_honoured(setting: &Setting) -> bool {
+    setting.path.allows(setting.sent)
+}
+
+/// Each field breaks a tie in the one before.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    tokens: u64,
+    pixels: u64,
+    bytes: u64,
+}
+
+impl Cost {
+    fn of(setting: &Setting, by_tokens: bool) -> Self {
+        let tokens = match setting.calls.input_tokens {
+            Some(tokens) if by_tokens => tokens.round() as u64,
+            _ => 0,
+        };
+        Self {
+            tokens,
+            pixels: setting.sent.area(),
+            bytes: setting.bytes as u64,
+        }
+    }
+}

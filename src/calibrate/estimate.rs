@@ -1,0 +1,265 @@
+//! What a run would send and cost, worked out without a request.
+
+use optotype_base::geom::Size;
+use optotype_image::ImagePath;
+use optotype_stats::search::{Goal, Search};
+use serde::Serialize;
+
+use super::analysis::pending::{POINTED_CHARTS, ROUNDS_A_POINTED_CHART};
+use super::analysis::search::goal_of;
+use super::analysis::steps::StepCost;
+use super::own::{Subject, most_items};
+use super::rows::census::Census;
+use super::rows::{Measure, Question, Setup, Terms};
+use crate::model::cost::Limits;
+use crate::model::provider::Prediction;
+use crate::model::spec::ModelName;
+use crate::model::volume::{Volume, predict_image, text_tokens};
+
+/// A question about one thing on a page.
+const ITEM_PROMPT_TOKENS: u64 = 45;
+/// Replies with no thinking: a dozen strings, or one JSON object for each marker.
+const READING_REPLY_TOKENS: u64 = 60;
+const TOKENS_PER_MARKER: u64 = 20;
+/// About what the simulated readers of docs/results.md take.
+const USUAL_SEARCH_CALLS: usize = 15;
+const USUAL_CONFIRMING_CALLS: usize = 40;
+
+#[derive(Serialize)]
+pub struct DryRun {
+    pub dry_run: bool,
+    /// For a search, this and the tokens are what it usually takes.
+    pub calls: u64,
+    pub calls_range: [u64; 2],
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// `None` when the price is unknown.
+    pub usd: Option<f64>,
+    /// If every reply used its whole token cap.
+    pub usd_at_most: Option<f64>,
+    pub usd_range: Option<[f64; 2]>,
+    /// `None` when no rule is known, and image tokens are a rough guess.
+    pub provider_rule: Option<String>,
+    pub largest_untouched: Option<Size>,
+    /// `None` for labelled screenshots.
+    pub need_pt: Option<f64>,
+    pub pages: Option<Census>,
+    pub settings: Vec<PlannedSetting>,
+}
+
+#[derive(Serialize)]
+pub struct PlannedSetting {
+    #[serde(flatten)]
+    pub path: ImagePath,
+    /// For labelled screenshots, this and the prediction are of the first.
+    pub sent: Size,
+    pub predicted: Prediction,
+    /// The em size at which the needed text reaches the model, after any shrinking by its provider.
+    pub need_px: Option<f64>,
+    pub per_1000_steps: StepCost,
+}
+
+fn call(setting: &PlannedSetting, question: &Question, setup: &Setup) -> Volume {
+    Volume::of_call(
+        setting.predicted.tokens + text_tokens(question.prompt.len()),
+        reply_tokens(question).min(setup.model.max_tokens().into()),
+    )
+}
+
+fn sweep_volume(settings: &[PlannedSetting], setup: &Setup) -> Volume {
+    let mut volume = Volume::default();
+    for setting in settings {
+        for question in &setup.questions {
+            volume += call(setting, question, setup).times(setup.charts);
+        }
+    }
+    volume
+}
+
+/// The most that so many rounds of questions about a user's pages can be, at one setting.
+fn items_volume(rounds: usize, setting: &PlannedSetting, setup: &Setup, census: &Census) -> Volume {
+    let screens = || census.measured.iter().flat_map(|page| &page.screens);
+    let mut calls = 0;
+    for &measure in setup.pages.iter().flat_map(|pages| &pages.measures) {
+        let askable: usize = match measure {
+            Measure::States => screens().map(|screen| 2 * screen.toggles).sum(),
+            _ => screens().map(|screen| screen.named_targets).sum(),
+        };
+        calls += askable.min(rounds * most_items(measure));
+    }
+    Volume::of_call(
+        setting.predicted.tokens + ITEM_PROMPT_TOKENS,
+        TOKENS_PER_MARKER,
+    )
+    .times(calls)
+}
+
+/// The least, the usual and the most that a run of charts or pages sends.
+fn volumes(
+    settings: &[PlannedSetting],
+    setup: &Setup,
+    terms: &Terms,
+    census: Option<&Census>,
+) -> [Volume; 3] {
+    let [least, mut usual, mut most] = if setup.search {
+        search_volumes(settings, setup, goal_of(terms))
+    } else {
+        [sweep_volume(settings, setup); 3]
+    };
+    match census {
+        Some(census) if setup.search => {
+            let rounds = POINTED_CHARTS * ROUNDS_A_POINTED_CHART;
+            usual += items_volume(rounds, &settings[settings.len() / 2], setup, census);
+            most += items_volume(rounds, &settings[settings.len() - 1], setup, census);
+        }
+        Some(census) => {
+            for setting in settings {
+                usual += items_volume(setup.charts, setting, setup, census);
+            }
+            most = usual;
+        }
+        None => {}
+    }
+    [least, usual, most]
+}
+
+/// Each question is its image's size, and its own length.
+fn shots_volume(questions: &[(Size, usize)], setup: &Setup, terms: &Terms) -> Volume {
+    let mut volume = Volume::default();
+    for path in setup
+        .settings
+        .iter()
+        .filter(|_| setup.model.name != ModelName::None)
+    {
+        for &(size, length) in questions {
+            let image = predict_image(path.output_size(size), terms.rule.as_ref());
+            volume += Volume::of_call(image.tokens + text_tokens(length), TOKENS_PER_MARKER);
+        }
+    }
+    volume
+}
+
+/// As if every call were at this setting.
+fn search_volume(
+    readings: usize,
+    pointed_charts: usize,
+    setting: &PlannedSetting,
+    setup: &Setup,
+) -> Volume {
+    let mut volume = Volume::default();
+    for question in &setup.questions {
+        let calls = match question.measure {
+            Measure::Reading => readings,
+            _ => pointed_charts,
+        };
+        volume += call(setting, question, setup).times(calls);
+    }
+    volume
+}
+
+/// The least, the usual and the most that a search sends. Its candidates are cheapest first.
+fn search_volumes(settings: &[PlannedSetting], setup: &Setup, goal: Goal) -> [Volume; 3] {
+    let usual_calls = match goal {
+        Goal::Provisional => USUAL_SEARCH_CALLS,
+        Goal::Confirmed => USUAL_CONFIRMING_CALLS,
+    };
+    let most_calls = Search::most_calls(settings.len(), goal);
+    [
+        search_volume(Search::FEWEST_CALLS, 0, &settings[0], setup),
+        search_volume(
+            usual_calls,
+            POINTED_CHARTS,
+            &settings[settings.len() / 2],
+            setup,
+        ),
+        search_volume(
+            most_calls,
+            POINTED_CHARTS,
+            &settings[settings.len() - 1],
+            setup,
+        ),
+    ]
+}
+
+impl DryRun {
+    pub(super) fn of(setup: &Setup, terms: &Terms, limits: Limits, subject: &Subject) -> Self {
+        let rule = terms.rule.as_ref();
+        let (census, questions) = match (subject, &setup.shots) {
+            (Subject::Pages(pages), _) => (Some(&pages.census), Vec::new()),
+            (Subject::Shots(shots), Some(own)) => {
+                (None, shots.questions(own.points, setup.edition))
+            }
+            _ => (None, Vec::new()),
+        };
+        let mut sources: Vec<Size> = questions.iter().map(|&(size, _)| size).collect();
+        if sources.is_empty() {
+            sources.push(setup.screen.pixels());
+        }
+        let screen = sources[0];
+        let settings: Vec<PlannedSetting> = setup
+            .settings
+            .iter()
+            .map(|&path| PlannedSetting::of(path, &sources, setup, terms))
+            .collect();
+        let most_calls = limits
+            .max_calls
+            .filter(|_| setup.search)
+            .unwrap_or(u64::MAX);
+        let [least, usual, most] = match setup.shots {
+            Some(_) => [shots_volume(&questions, setup, terms); 3],
+            None => volumes(&settings, setup, terms, census).map(|it| it.capped_at(most_calls)),
+        };
+
+        let longest_replies = Volume {
+            output_tokens: most.calls * u64::from(setup.model.max_tokens()),
+            ..most
+        };
+        let prices = terms
+            .prices
+            .map(|prices| prices.expected_for(&setup.model.name));
+        let usd_at_least = least.usd(prices);
+        let usd_at_most = longest_replies.usd(prices);
+        let untouched = rule.and_then(|rule| rule.largest_untouched(screen));
+        Self {
+            dry_run: true,
+            calls: usual.calls,
+            calls_range: [least.calls, most.calls],
+            input_tokens: usual.input_tokens,
+            output_tokens: usual.output_tokens,
+            usd: usual.usd(prices),
+            usd_at_most,
+            usd_range: usd_at_least.zip(usd_at_most).map(<[f64; 2]>::from),
+            provider_rule: rule.map(|rule| rule.name.clone()),
+            largest_untouched: untouched.map(|(size, _)| size),
+            need_pt: setup.shots.is_none().then_some(setup.need_pt),
+            pages: census.cloned(),
+            settings,
+        }
+    }
+}
+
+impl PlannedSetting {
+    fn of(path: ImagePath, sources: &[Size], setup: &Setup, terms: &Terms) -> Self {
+        let predict = |source: Size| predict_image(path.output_size(source), terms.rule.as_ref());
+        let tokens: u64 = sources.iter().map(|&source| predict(source).tokens).sum();
+        let sent = path.output_size(sources[0]);
+        let predicted = predict(sources[0]);
+        // A provider that enlarges an image adds nothing to it.
+        let height = sent.height.min(predicted.delivered.unwrap_or(sent).height);
+        let px_per_pt = f64::from(height) / setup.screen.points()[1];
+        Self {
+            path,
+            sent,
+            predicted,
+            need_px: setup.shots.is_none().then_some(setup.need_pt * px_per_pt),
+            per_1000_steps: StepCost::of(tokens as f64 / sources.len() as f64, false, setup, terms),
+        }
+    }
+}
+
+fn reply_tokens(question: &Question) -> u64 {
+    match question.measure {
+        Measure::Reading => READING_REPLY_TOKENS,
+        _ => TOKENS_PER_MARKER * question.labels.len() as u64,
+    }
+}

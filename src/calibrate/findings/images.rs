@@ -1,0 +1,134 @@
+//! What happened to one setting's images on their way to the model.
+
+use optotype_base::finding::{Code, Finding, Stage};
+use optotype_chart::observer::{geometry, no_chart};
+use optotype_chart::screen::Screen;
+
+use crate::calibrate::analysis::setting::Setting;
+use crate::calibrate::rows::{Answer, ImageRow, Run};
+use crate::stack::delivery::Delivery;
+use crate::stack::image_faults;
+
+/// With no rule to go by: the smallest models spend 64 tokens on an image.
+pub const FEWEST_IMAGE_TOKENS: u64 = 32;
+
+/// Few tokenisers pack more of a prompt into a token.
+const MOST_BYTES_PER_TOKEN: u64 = 5;
+const SMALLEST_FINDABLE_EDGE: u32 = 384;
+const MOST_MARKER_ERROR_PX: f64 = 1.0;
+
+/// What another program did to the images, beyond shrinking them.
+pub fn altered_by_another_program(run: &Run, setting: &Setting) -> Vec<Finding> {
+    if run.setup.delivery() == Delivery::OurPath {
+        return Vec::new();
+    }
+    let images = run.images_of(setting.index);
+    if run.setup.shots.is_some() {
+        let over_asked =
+            |image: &ImageRow| image_faults::over_asked(&setting.path, image.info.size, 1.0);
+        return image_faults::distinct(images.filter_map(over_asked));
+    }
+    image_faults::distinct(images.flat_map(|image| alterations(image, setting, run.setup.screen)))
+}
+
+fn alterations(image: &ImageRow, setting: &Setting, screen: Screen) -> Vec<Finding> {
+    let size = image.info.size;
+    let mut findings = Vec::new();
+    if let Some(to_screen) = image.to_screen {
+        let to_image = to_screen.then(&screen.to_pixels()).inverse();
+        findings.extend(geometry(&to_image, screen, size));
+    }
+    findings.extend(image_faults::over_asked(
+        &setting.path,
+        size,
+        screen.scale(),
+    ));
+    findings.extend(image_faults::sizes_differ([
+        ("one chart", Some(setting.sent)),
+        ("another", Some(size)),
+    ]));
+    if image.found.is_empty() && size.long_edge() >= SMALLEST_FINDABLE_EDGE {
+        findings.push(no_chart());
+    }
+    findings
+}
+
+pub fn markers_moved(setting: &Setting) -> Option<Finding> {
+    let error_px = setting.observer.marker_error.as_ref()?.median_px;
+    if error_px <= MOST_MARKER_ERROR_PX {
+        return None;
+    }
+    Some(Finding::fault(
+        Code::PathMovesMarkers,
+        Stage::Capture,
+        format!("markers are typically {error_px:.1} px from where the path's scale puts them."),
+        "Run `optotype inspect` on one of the run's images.",
+    ))
+}
+
+pub fn markers_lost(setting: &Setting) -> Option<Finding> {
+    let found = setting.observer.markers_found;
+    let drawn = setting.observer.markers_drawn;
+    if found >= drawn {
+        return None;
+    }
+    let message = format!(
+        "the pixel observer found {found} of {drawn} markers; \
+         charts it could not locate are left out of its reading."
+    );
+    let fix = "It needs a long edge of about 384 pixels. Models are scored regardless.";
+    Some(Finding::note(
+        Code::MarkersLost,
+        Stage::Resize,
+        message,
+        fix,
+    ))
+}
+
+pub fn not_received(run: &Run, setting: &Setting) -> Option<Finding> {
+    let fewest_for = |image: &ImageRow| match &run.terms.rule {
+        Some(rule) => rule.fewest_tokens(image.info.size),
+        None => FEWEST_IMAGE_TOKENS,
+    };
+    let low_counts: Vec<u64> = run
+        .answers(setting.index)
+        .filter_map(|answer| too_few_tokens(answer, fewest_for(answer.image)))
+        .collect();
+    let lowest = low_counts.iter().min()?;
+    let expected = match setting.predicted {
+        Some(predicted) => format!("about {}", predicted.tokens),
+        None => format!("at least {}", 2 * FEWEST_IMAGE_TOKENS),
+    };
+    let message = format!(
+        "{} calls reported as few as {lowest} input tokens, where the image alone should take \
+         {expected}. It was dropped or shrunk on the way.",
+        low_counts.len()
+    );
+    let fix = "Check that the model takes images and that no gateway strips them. \
+               If this server counts differently, choose its --provider-rule.";
+    Some(Finding::fault(
+        Code::ImageNotReceived,
+        Stage::Provider,
+        message,
+        fix,
+    ))
+}
+
+/// The image's own count if that is too low. Without one, the call's input tokens, if they cannot
+/// hold both the prompt and the image. A count of zero means only that the server does not count.
+fn too_few_tokens(answer: Answer<'_>, fewest_for_image: u64) -> Option<u64> {
+    let usage = &answer.reply.usage;
+    if let Some(for_image) = usage.counted_image_tokens() {
+        return (for_image < fewest_for_image).then_some(for_image);
+    }
+    let fewest_for_prompt = answer.question.prompt.len() as u64 / MOST_BYTES_PER_TOKEN;
+    let too_few = 1..fewest_for_image + fewest_for_prompt;
+    usage.input_tokens.filter(|count| too_few.contains(count))
+}
+
+pub fn over_provider_limit(run: &Run, setting: &Setting) -> Option<Finding> {
+    let rule = run.terms.rule.as_ref()?;
+    let images = run.images_of(setting.index);
+    let most_bytes = images.map(|image| image.info.bytes).max()?;
+    image_faults::provider_limit(rule, setting.sent, most_bytes, None)
+}

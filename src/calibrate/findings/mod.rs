@@ -1,0 +1,19 @@
+//! What a `calibrate` run found, and what to do about each thing.
+
+mod coordinates;
+mod images;
+mod need;
+mod own_images;
+mod replies;
+mod same_reply;
+mod settings;
+mod transparency;
+mod whole_run;
+
+pub use self::images::FEWEST_IMAGE_TOKENS;
+pub use self::need::need;
+pub use self::own_images::{misplaced_clicks, of_pages};
+pub use self::same_reply::same_reply;
+pub use self::settings::by_setting;
+pub use self::transparency::lost_to_transparency;
+pub use self::whole_run::{mixed_models, unfinished};

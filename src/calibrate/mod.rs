@@ -1,0 +1,202 @@
+//! `calibrate`: sends the same charts through every setting, and has a model read and point.
+
+pub mod analysis;
+mod ask;
+mod estimate;
+pub mod findings;
+pub mod flags;
+mod images;
+mod options;
+mod own;
+pub mod report;
+pub mod rows;
+mod sameness;
+
+use optotype_base::error::{Error, Result};
+
+use self::analysis::Calibration;
+use self::analysis::pending::{is_complete, pending_trials};
+use self::ask::{Pace, ask_model};
+pub use self::estimate::DryRun;
+use self::images::ImageMaker;
+pub use self::options::CalibrateOptions;
+pub use self::own::ShotChoice;
+use self::own::Subject;
+use self::rows::loading::load_calibration;
+use self::rows::{Event, Run, Setup, TrialRow};
+use crate::editions::Edition;
+use crate::model;
+use crate::model::Model;
+use crate::render::progress::note;
+use crate::stack::camera::Camera;
+use crate::store::destination::{Destination, RunSetup};
+use crate::store::time::now;
+use crate::store::{EVENTS, Kind, RunFolder, TRIALS};
+
+/// A run, scored from its rows.
+pub struct CalibrationResult {
+    pub folder: RunFolder,
+    pub run: Run,
+    pub calibration: Calibration,
+}
+
+impl RunSetup for Setup {
+    const KIND: Kind = Kind::Calibrate;
+
+    fn edition(&self) -> Edition {
+        self.edition
+    }
+
+    fn is_finished(&self, folder: &RunFolder) -> Result<bool> {
+        Ok(is_complete(&load_calibration(folder)?))
+    }
+}
+
+/// Starts the run or resumes it.
+///
+/// `before_asking` is given a sweep's pixel results if a model is then to be asked, which takes a while.
+pub fn calibrate(
+    options: &CalibrateOptions,
+    before_asking: impl FnOnce(&Run, &Calibration),
+) -> Result<CalibrationResult> {
+    let subject = options.subject()?;
+    let edition = edition_for(options, &subject);
+    let planned = options.setup(edition, None, &subject)?;
+    let mut terms = options.terms(&planned)?;
+    let pace = Pace::of(options, &planned.model)?;
+    if planned.search && options.charts.is_some() {
+        note("A search draws as many charts as it needs, so --charts is not used.");
+    }
+
+    // A missing key or browser is found before anything is written. Weights are slow to load, and
+    // wait for the pixel results.
+    let mut connected = None;
+    if planned.model.is_hosted() {
+        connected = Some(model::connect(&planned.model, edition, &options.transport)?);
+    }
+    let mut camera = Camera::new(
+        options.device_for_charts(edition)?,
+        options.chart.screen()?,
+        options.access.clone(),
+        options.charts(edition, planned.search, &subject)?,
+    )?;
+    let real_screen = camera.screen(edge_to_find_screen(&planned))?;
+    if real_screen != planned.screen {
+        terms.screen_name = real_screen.to_string();
+    }
+    let setup = options.setup(edition, Some(real_screen), &subject)?;
+
+    let folder = destination(options).claim(&setup)?;
+    folder.journal(EVENTS)?.append(&Event::Start {
+        at: now(),
+        terms: Box::new(terms),
+    })?;
+    withdraw_stale_answers(&folder, options)?;
+    let mut images = ImageMaker::new(&folder, &setup, subject, camera, options.access.timeout)?;
+    images.bring_up_to_date()?;
+    // A sweep has all its images by now, and lets its device go.
+    let images = setup.search.then_some(images);
+
+    let run = load_calibration(&folder)?;
+    if run.spoiled.is_some() || pending_trials(&run).is_empty() {
+        drop(images);
+        return rescore(folder);
+    }
+    if !setup.search && setup.shots.is_none() {
+        before_asking(&run, &Calibration::of(&run));
+    }
+    let connect = || model::connect(&setup.model, edition, &options.transport);
+    let model = connected.map_or_else(connect, Ok);
+    ask_or_halt(&folder, model, &pace, images)?;
+    rescore(folder)
+}
+
+/// The largest that was asked for. A search's largest may be more than a server will send.
+fn edge_to_find_screen(setup: &Setup) -> Option<u32> {
+    const MODEST_EDGE: u32 = 1536;
+    let largest = setup
+        .settings
+        .iter()
+        .filter_map(|path| path.max_edge)
+        .max()?;
+    Some(if setup.search {
+        largest.min(MODEST_EDGE)
+    } else {
+        largest
+    })
+}
+
+/// What the run would send and cost, with no key and no request.
+pub fn dry_run(options: &CalibrateOptions) -> Result<DryRun> {
+    let subject = options.subject()?;
+    let setup = options.setup(edition_for(options, &subject), None, &subject)?;
+    let terms = options.terms(&setup)?;
+    Ok(DryRun::of(&setup, &terms, options.cost.limits, &subject))
+}
+
+pub fn rescore(folder: RunFolder) -> Result<CalibrationResult> {
+    let run = load_calibration(&folder)?;
+    let calibration = Calibration::of(&run);
+    Ok(CalibrationResult {
+        folder,
+        run,
+        calibration,
+    })
+}
+
+fn destination(options: &CalibrateOptions) -> Destination<'_> {
+    Destination {
+        out: options.out.as_deref(),
+        name: "calibrate",
+    }
+}
+
+fn edition_for(options: &CalibrateOptions, subject: &Subject) -> Edition {
+    let resumed = destination(options).resumed_edition(|stored: &Setup| {
+        // A phone's or a server's screen is known only once it has been started.
+        let has_own_screen = !Camera::screen_is_ours(&stored.capture);
+        options.setup(
+            stored.edition,
+            has_own_screen.then_some(stored.screen),
+            subject,
+        )
+    });
+    resumed
+        .or(options.baseline_edition)
+        .unwrap_or_else(Edition::newest)
+}
+
+/// A model that cannot be had leaves a run that has its pixel results, and can be resumed.
+fn ask_or_halt(
+    folder: &RunFolder,
+    model: Result<Box<dyn Model>>,
+    pace: &Pace,
+    images: Option<ImageMaker<'_>>,
+) -> Result<()> {
+    match model {
+        Ok(model) => ask_model(folder, &*model, pace, images),
+        Err(Error::Unavailable(reason)) => folder.journal(EVENTS)?.append(&Event::Halt { reason }),
+        Err(error) => Err(error),
+    }
+}
+
+/// A baseline gates the stack as it is now, and a hosted model or its gateway may have changed
+/// since a run finished.
+fn withdraw_stale_answers(folder: &RunFolder, options: &CalibrateOptions) -> Result<()> {
+    let run = load_calibration(folder)?;
+    if !run.setup.model.is_hosted() || !is_complete(&run) {
+        return Ok(());
+    }
+    if options.baseline_edition.is_none() || folder.owes_its_result {
+        note(&format!(
+            "This run began at {} and had finished, so its answers are reused.",
+            folder.created()
+        ));
+        return Ok(());
+    }
+    note("This run had finished. To hold it to the baseline, the model is asked again.");
+    let trials = folder.journal(TRIALS)?;
+    run.trials
+        .keys()
+        .try_for_each(|&trial| trials.append(&TrialRow::withdrawing(trial)))
+}

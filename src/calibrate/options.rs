@@ -1,0 +1,315 @@
+//! What `calibrate` is told, and the setup that this comes to in an edition.
+
+use std::path::PathBuf;
+
+use optotype_base::error::{Result, reject};
+use optotype_chart::screen::Screen;
+use optotype_chart::target::layout::LABELS;
+use optotype_chart::target::{Layout, Spec};
+
+use super::own::{ShotChoice, Subject};
+use super::rows::item::PointForm;
+use super::rows::{Measure, OwnPages, Question, Setup, SpecSummary, Terms};
+use crate::device::DeviceAccess;
+use crate::device::command_line::CommandLine;
+use crate::device::pages::Charts;
+use crate::device::spec::{Capture, DeviceSpec};
+use crate::editions::Edition;
+use crate::model::spec::{ModelName, ModelSpec};
+use crate::model::{Caller, Transport};
+use crate::options::{
+    ChartChoice, CostOptions, DeviceChoice, ModelChoice, PathChoice, check_transport,
+};
+use crate::stack::delivery::Delivery;
+use crate::stack::pointing::Convention;
+use crate::stack::through;
+
+pub struct CalibrateOptions {
+    /// Files or addresses, to be measured in place of charts.
+    pub pages: Vec<String>,
+    pub shots: ShotChoice,
+    /// For the clicks on those.
+    pub points: PointForm,
+    pub keep_images: Option<usize>,
+    pub chart: ChartChoice,
+    /// For each setting.
+    pub charts: Option<usize>,
+    /// If empty, those that suit the model.
+    pub measures: Vec<Measure>,
+    pub markers_per_call: Option<usize>,
+    pub device: DeviceChoice,
+    pub path: PathChoice,
+    pub through: Option<CommandLine>,
+    pub model: ModelChoice,
+    pub provider_rule: Option<String>,
+    pub out: Option<PathBuf>,
+    /// Go on until a setting is confirmed.
+    pub confirm: bool,
+    /// That of the saved result that this one will be held to, if any.
+    pub baseline_edition: Option<Edition>,
+    pub concurrency: Option<usize>,
+    pub access: DeviceAccess,
+    pub transport: Transport,
+    pub cost: CostOptions,
+}
+
+impl CalibrateOptions {
+    /// Flags that cannot work together are refused first, since pages are slow to load.
+    pub(super) fn subject(&self) -> Result<Subject> {
+        let has_pages = !self.pages.is_empty();
+        let has_shots = !self.shots.labels.is_empty();
+        let is_of_pages = |measure: &Measure| matches!(measure, Measure::States | Measure::Boxes);
+        if !has_pages && self.measures.iter().any(is_of_pages) {
+            reject!("states and boxes are measured on your own pages; give --pages");
+        }
+        if has_shots && (self.path.searches_edge || self.confirm) {
+            reject!(
+                "a search goes by what a model reads, and --shots has only clicks; \
+                 list the edges, as in --max-edge 1024,1536"
+            );
+        }
+        if self.points.convention == Convention::Ambiguous {
+            reject!("--convention is pixels, 0-1000, 0-100 or 0-1");
+        }
+        let is_ours = |capture: &Capture| matches!(capture, Capture::Render | Capture::Chromium);
+        if has_pages && !self.device.capture.as_ref().is_none_or(is_ours) {
+            reject!("--pages are shown in our own Chromium; remove --capture, and give --screen");
+        }
+        Subject::of(self)
+    }
+
+    /// Beside a user's pages, we draw the charts ourselves.
+    pub(super) fn device_for_charts(&self, edition: Edition) -> Result<DeviceSpec> {
+        if self.pages.is_empty() {
+            self.device.for_charts(edition)
+        } else {
+            DeviceChoice::default().for_charts(edition)
+        }
+    }
+
+    /// `real_screen` is the device's own, once that is known.
+    pub(super) fn setup(
+        &self,
+        edition: Edition,
+        real_screen: Option<Screen>,
+        subject: &Subject,
+    ) -> Result<Setup> {
+        let defaults = edition.defaults.calibrate;
+        let model = self.model.spec(edition)?;
+        check_transport(&self.transport, &[&model])?;
+        let search = self.searches(&model)?;
+        let screen = real_screen
+            .or(self.chart.screen()?)
+            .unwrap_or(edition.default_screen());
+
+        let device = self.device_for_charts(edition)?;
+        let delivery = Delivery::of(&device, self.through.as_ref());
+        let mut settings = self.paths(screen, edition)?.settings_for(
+            &delivery,
+            &device,
+            defaults.max_edges,
+            edition,
+        )?;
+        through::check_placeholders(&delivery)?;
+        if search {
+            settings.sort_by_key(|path| (path.output_size(screen.pixels()).area(), path.quality));
+        }
+
+        let charts = self.charts(edition, search, subject)?;
+        // A chart that does not fit is refused before anything is started.
+        charts.chart(0, screen)?;
+        let spec = &charts.specs[0];
+        let setup = Setup {
+            edition,
+            screen,
+            spec: summary_of(spec),
+            capture: device.capture(),
+            seed: charts.seed,
+            charts: if search {
+                0
+            } else {
+                self.charts.unwrap_or(defaults.charts)
+            },
+            search,
+            need_pt: charts.need_pt,
+            settings,
+            questions: self.questions(spec, &model, edition),
+            model,
+            through: self.through.clone(),
+            server: (delivery == Delivery::Server).then_some(device),
+            pages: None,
+            shots: None,
+        };
+        Ok(self.about(subject, setup))
+    }
+
+    /// What a run of charts becomes, for a user's own images.
+    fn about(&self, subject: &Subject, mut setup: Setup) -> Setup {
+        match subject {
+            Subject::Charts => {}
+            Subject::Pages(pages) => {
+                let measures = self.measures(&setup.model).to_vec();
+                setup.capture = Capture::Chromium;
+                setup.need_pt = self.chart.need_pt.map_or(pages.need_pt(), to_tenths);
+                if !setup.search && !measures.is_empty() {
+                    setup.charts = self
+                        .charts
+                        .unwrap_or(pages.usual_screenshots(setup.need_pt));
+                }
+                setup
+                    .questions
+                    .retain(|question| question.measure == Measure::Reading);
+                setup.pages = Some(OwnPages {
+                    addresses: self.pages.clone(),
+                    measures,
+                    points: self.points,
+                });
+            }
+            Subject::Shots(shots) => {
+                let drops_alpha = setup.settings.iter().any(|path| path.drops_alpha);
+                let summary = shots.summary(self.points, drops_alpha);
+                setup.charts = summary.images;
+                setup.questions.clear();
+                setup.shots = Some(summary);
+            }
+        }
+        setup
+    }
+
+    pub(super) fn charts(
+        &self,
+        edition: Edition,
+        for_search: bool,
+        subject: &Subject,
+    ) -> Result<Charts> {
+        let mut charts = self.chart.charts(edition)?;
+        if let (Subject::Pages(pages), None) = (subject, self.chart.need_pt) {
+            // Pages whose text is all large leave the chart beside them its usual need.
+            let usual = std::mem::replace(&mut charts.need_pt, pages.need_pt());
+            let screen = self.chart.screen()?.unwrap_or(edition.default_screen());
+            if charts.chart(0, screen).is_err() {
+                charts.need_pt = usual;
+            }
+        }
+        if for_search {
+            charts.layout = Layout::AllAtNeed;
+        }
+        Ok(charts)
+    }
+
+    /// With no model, `auto` shows the pixels at every edge that a search could try.
+    fn searches(&self, model: &ModelSpec) -> Result<bool> {
+        let has_model = model.name != ModelName::None;
+        if !(self.confirm || (self.path.searches_edge && has_model)) {
+            return Ok(false);
+        }
+        if !self.measures(model).contains(&Measure::Reading) {
+            reject!(
+                "--confirm and --max-edge auto go by what a model reads; \
+                 give a --model, and leave reading in --measure"
+            );
+        }
+        if self.baseline_edition.is_some() {
+            reject!(
+                "a search tries other settings each time, so it cannot be held to a --baseline; \
+                 gate on the edge that it found, as in --max-edge 1024"
+            );
+        }
+        Ok(true)
+    }
+
+    fn paths(&self, screen: Screen, edition: Edition) -> Result<PathChoice> {
+        if !self.path.searches_edge {
+            return Ok(self.path.clone());
+        }
+        let full_size = screen.pixels().long_edge();
+        let mut edges = edition.defaults.calibrate.searched_edges.to_vec();
+        edges.retain(|&edge| edge < full_size);
+        edges.push(full_size);
+        self.path.among_edges(edges)
+    }
+
+    pub(super) fn terms(&self, setup: &Setup) -> Result<Terms> {
+        let rule = match &self.provider_rule {
+            Some(name) => Some(self.cost.providers.named(name)?),
+            None => self.cost.providers.for_model(&setup.model)?,
+        };
+        let prices = Caller::prices_for(&setup.model, self.cost.prices);
+        self.cost.limits.check(prices)?;
+        let default_screen = setup.edition.defaults.screen;
+        Ok(Terms {
+            screen_name: self.chart.screen.clone().unwrap_or(default_screen.into()),
+            need_is_gate: self.chart.need_pt.is_some(),
+            confirm: self.confirm,
+            rule,
+            prices,
+            keep_images: self.keep_images,
+        })
+    }
+
+    fn measures(&self, model: &ModelSpec) -> &[Measure] {
+        use Measure::{Boxes, Pointing, Reading, States};
+        let has_pages = !self.pages.is_empty();
+        match &self.measures[..] {
+            _ if model.name == ModelName::None => &[],
+            [] if model.is_hosted() && has_pages => &[Reading, Pointing, States, Boxes],
+            [] if model.is_hosted() => &[Reading, Pointing],
+            [] if has_pages => &[Reading, States, Boxes],
+            [] => &[Reading],
+            chosen => chosen,
+        }
+    }
+
+    /// What is asked of each image.
+    fn questions(&self, spec: &Spec, model: &ModelSpec, edition: Edition) -> Vec<Question> {
+        let measures = self.measures(model);
+        let mut questions = Vec::new();
+        if measures.contains(&Measure::Reading) {
+            questions.push(reading_question(spec, edition));
+        }
+        if measures.contains(&Measure::Pointing) {
+            let usual = edition.defaults.calibrate.markers_per_call;
+            let labels: Vec<String> = LABELS.chars().map(String::from).collect();
+            for asked in labels.chunks(self.markers_per_call.unwrap_or(usual)) {
+                questions.push(pointing_question(asked, edition));
+            }
+        }
+        questions
+    }
+}
+
+fn to_tenths(pt: f64) -> f64 {
+    (pt * 10.0).round() / 10.0
+}
+
+fn summary_of(spec: &Spec) -> SpecSummary {
+    SpecSummary {
+        name: spec.name.clone(),
+        id: format!("{:06x}", spec.id),
+        font: spec.font_name.clone(),
+        characters: spec.characters.iter().collect(),
+    }
+}
+
+fn reading_question(spec: &Spec, edition: Edition) -> Question {
+    let prompt = if spec.characters.iter().all(char::is_ascii_digit) {
+        edition.questions.read_numbers.into()
+    } else {
+        edition
+            .questions
+            .read_strings
+            .fill(&[("length", &spec.length.to_string())])
+    };
+    Question::new(Measure::Reading, prompt)
+}
+
+fn pointing_question(labels: &[String], edition: Edition) -> Question {
+    Question {
+        measure: Measure::Pointing,
+        prompt: edition
+            .questions
+            .point
+            .fill(&[("labels", &labels.join(", "))]),
+        labels: labels.to_vec(),
+    }
+}

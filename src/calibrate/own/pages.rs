@@ -1,0 +1,163 @@
+//! Takes the screenshots of a user's pages that a run sends.
+
+use std::ops::Range;
+
+use optotype_base::error::{Error, Result};
+use optotype_chart::screen::Screen;
+use optotype_chart::target::Spec;
+
+use super::items::Asker;
+use super::schedule::{Schedule, View};
+use super::strings::Wanted;
+use super::{Scene, census, strings};
+use crate::calibrate::rows::census::Census;
+use crate::calibrate::rows::{Measure, OwnPages, Setup};
+use crate::device::{DeviceAccess, Visitor};
+use crate::editions::Edition;
+use crate::render::progress::note;
+use crate::secrets::remember_addresses_in;
+
+/// A page that loaded for the census may fail later, and then another takes its turn.
+const TRIES: usize = 4;
+
+pub struct Pages {
+    pub census: Census,
+    visitor: Visitor,
+    /// The screenful that the visitor is on.
+    view: Option<View>,
+}
+
+impl Pages {
+    pub fn survey(
+        pages: &[String],
+        screen: Screen,
+        access: &DeviceAccess,
+        edition: Edition,
+    ) -> Result<Self> {
+        pages.iter().for_each(|page| remember_addresses_in(page));
+        let script = edition.pages.survey_script;
+        let mut visitor = Visitor::launch(screen, access.chromium.clone(), script)?;
+        let census = census::take(&mut visitor, pages)?;
+        Ok(Self {
+            census,
+            visitor,
+            view: None,
+        })
+    }
+
+    pub fn browser(&self) -> String {
+        self.visitor.name()
+    }
+
+    /// The smallest text that a string can take the place of.
+    pub fn need_pt(&self) -> f64 {
+        self.census.testable_near(0.0)
+    }
+
+    pub fn usual_screenshots(&self, need_pt: f64) -> usize {
+        self.schedule(need_pt).usual_length()
+    }
+
+    fn schedule(&self, need_pt: f64) -> Schedule {
+        Schedule::new(&self.census, self.census.testable_near(need_pt))
+    }
+
+    /// The screenshot that has strings to read.
+    pub fn with_strings(&mut self, number: usize, setup: &Setup, spec: &Spec) -> Result<Scene> {
+        let schedule = self.schedule(setup.need_pt);
+        let wanted = Wanted {
+            spec,
+            need_pt: setup.need_pt,
+            host_pt: self.census.testable_near(setup.need_pt),
+            only_at_need: setup.search,
+        };
+        for attempt in 0..TRIES {
+            let view = if setup.search {
+                schedule.at_need(number + attempt)
+            } else {
+                schedule.of_sweep(number + attempt)
+            };
+            // Another try must not have the strings of another screenshot.
+            let seed = setup.seed.wrapping_add((number + (attempt << 32)) as u64);
+            let shoot =
+                |visitor: &mut Visitor| strings::scene(visitor, &wanted, setup.screen, seed);
+            if let Some(scene) = self.on(view, shoot)? {
+                return Ok(scene);
+            }
+        }
+        Err(Error::Unavailable(format!(
+            "{TRIES} screenshots in a row failed; give pages that load and then stay still"
+        )))
+    }
+
+    /// The screenshots that have other questions, in these rounds of them.
+    pub fn with_items(
+        &mut self,
+        rounds: Range<usize>,
+        setup: &Setup,
+        pages: &OwnPages,
+    ) -> Result<Vec<Scene>> {
+        let schedule = self.schedule(setup.need_pt);
+        let asks = |measure| pages.measures.contains(&measure);
+        let mut scenes = Vec::new();
+        for round in rounds {
+            if (asks(Measure::Pointing) || asks(Measure::Boxes))
+                && let Some((view, turn)) = schedule.for_targets(round)
+            {
+                let scene = self.name_of(view);
+                let asker = Asker {
+                    setup,
+                    pages,
+                    scene,
+                    turn,
+                };
+                let made = self.on(view, |visitor| asker.clicks_and_boxes(visitor))?;
+                scenes.extend(made.into_iter().flatten());
+            }
+            if asks(Measure::States)
+                && let Some((view, turn)) = schedule.for_toggles(round)
+            {
+                let scene = self.name_of(view);
+                let asker = Asker {
+                    setup,
+                    pages,
+                    scene,
+                    turn,
+                };
+                scenes.extend(self.on(view, |visitor| asker.state(visitor))?.flatten());
+            }
+        }
+        Ok(scenes)
+    }
+
+    fn name_of(&self, view: View) -> String {
+        let page = &self.census.measured[view.page].page;
+        format!("{page}, screen {}", view.screen + 1)
+    }
+
+    /// Does something on a fresh copy of a screenful. `None`, with a word to the user, if it fails.
+    fn on<T>(
+        &mut self,
+        view: View,
+        work: impl FnOnce(&mut Visitor) -> Result<T>,
+    ) -> Result<Option<T>> {
+        match self.go_to(view).and_then(|()| work(&mut self.visitor)) {
+            Ok(made) => Ok(Some(made)),
+            Err(error) => {
+                note(&format!("{} lost a turn: {error}.", self.name_of(view)));
+                self.view = None;
+                self.visitor.restart()?;
+                Ok(None)
+            }
+        }
+    }
+
+    fn go_to(&mut self, view: View) -> Result<()> {
+        if self.view.replace(view) == Some(view) {
+            return self.visitor.copy_afresh();
+        }
+        let url = census::url_of(&self.census.measured[view.page].page)?;
+        self.visitor.open(&url)?;
+        self.visitor.scroll_to(view.screen)
+    }
+}

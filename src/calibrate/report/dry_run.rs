@@ -1,0 +1,91 @@
+//! What `calibrate --dry-run` prints.
+
+use super::overview::about_steps;
+use super::own_tables::add_census;
+use crate::calibrate::DryRun;
+use crate::render::output::{NextStep, Output, Status};
+use crate::render::summary::Summary;
+use crate::render::words::{dollars, thousands};
+
+pub fn dry_run(plan: &DryRun) -> Output {
+    let mut summary = Summary::default();
+    summary.text(volume(plan));
+    add_settings(&mut summary, plan);
+    let costs = Vec::from_iter(plan.settings.iter().map(|setting| setting.per_1000_steps));
+    summary.lines(about_steps(&costs));
+    if let Some(size) = plan.largest_untouched {
+        summary.text(format!(
+            "The largest size that the provider leaves alone is {size}."
+        ));
+    }
+    add_census(&mut summary, plan.pages.as_ref());
+    let mut output = Output::new(plan, summary.terminal(), Status::Clean);
+    output.next = Some(NextStep::again("To run it", &["--dry-run"], ""));
+    output
+}
+
+fn add_settings(summary: &mut Summary, plan: &DryRun) {
+    let title = match &plan.provider_rule {
+        Some(rule) => format!("Predicted by rule {rule}"),
+        None => "No provider rule is known for this model, so tokens are a rough guess".into(),
+    };
+    let arrives = plan.need_pt.map(|pt| format!("{pt} pt arrives as"));
+    let mut header = vec!["setting"];
+    if let Some(arrives) = &arrives {
+        header.extend(["sent", "predicted size", arrives, "image tokens"]);
+    }
+    header.extend(["tokens, 1,000 steps", "cost"]);
+    let rows = plan.settings.iter().map(|setting| {
+        let mut row = vec![setting.path.to_string()];
+        if let Some(need_px) = setting.need_px {
+            let delivered = setting.predicted.delivered;
+            row.extend([
+                setting.sent.to_string(),
+                delivered.map_or("unknown".into(), |size| size.to_string()),
+                format!("{need_px:.1} px"),
+                setting.predicted.tokens.to_string(),
+            ]);
+        }
+        let steps = setting.per_1000_steps;
+        row.extend([thousands(steps.tokens), dollars(steps.usd)]);
+        row
+    });
+    summary.table(title, &header, rows);
+}
+
+fn volume(plan: &DryRun) -> String {
+    let [fewest, most] = plan.calls_range;
+    let calls = if fewest == most {
+        format!("This run would make {} calls", plan.calls)
+    } else if plan.calls == most {
+        format!("This run would make up to {most} calls")
+    } else {
+        format!(
+            "From {fewest} to {most} calls, as the replies lead it. Usually about {}",
+            plan.calls
+        )
+    };
+    format!(
+        "{calls}, about {} input and {} output tokens. Cost: {}. Nothing was sent.",
+        thousands(plan.input_tokens),
+        thousands(plan.output_tokens),
+        cost(plan)
+    )
+}
+
+fn cost(plan: &DryRun) -> String {
+    if plan.usd.is_none() {
+        return "unknown; give --price-in and --price-out".into();
+    }
+    let [fewest, most] = plan.calls_range;
+    let and_every_call = if fewest == most {
+        ""
+    } else {
+        "it takes the most calls and "
+    };
+    format!(
+        "about {}, or {} if {and_every_call}every reply uses all of --max-tokens",
+        dollars(plan.usd),
+        dollars(plan.usd_at_most)
+    )
+}

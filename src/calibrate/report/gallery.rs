@@ -1,0 +1,183 @@
+//! The delivered images at true size, with zoomed crops and truth beside reply.
+
+use std::collections::BTreeSet;
+
+use maud::{Markup, PreEscaped, html};
+use optotype_base::error::Result;
+use optotype_base::geom::{Delivered, Rect, Size};
+
+use crate::calibrate::analysis::hits::ScoredItem;
+use crate::calibrate::rows::item::{PointForm, Truth};
+use crate::calibrate::rows::{Answer, ImageRow, Measure, Run};
+use crate::stack::reading::{Outcome, Scored, score_lines, score_reply};
+use crate::store::RunFolder;
+
+/// Keeps the page to a size that opens quickly. The run folder has every image.
+const MOST_CHARTS: usize = 20;
+const CROP_HEIGHT: f64 = 40.0;
+
+/// A file is named by its hash, whose start is enough.
+fn own_class(file: &str) -> String {
+    let hash: String = file.chars().take_while(char::is_ascii_hexdigit).collect();
+    format!("i{hash:.16}")
+}
+
+pub fn class_of(file: &str) -> String {
+    format!("picture {}", own_class(file))
+}
+
+/// Each image is embedded once, as a class, however often it is shown.
+pub fn styles(folder: &RunFolder, run: &Run) -> Result<Markup> {
+    let mut files = BTreeSet::new();
+    for image in run
+        .images
+        .values()
+        .filter(|image| image.chart < MOST_CHARTS)
+    {
+        files.insert(&image.file);
+        files.extend(image.items.iter().map(|sent| &sent.file));
+    }
+    let mut rules = String::new();
+    for file in files {
+        let url = folder.image(file)?.data_url();
+        rules += &format!(".{}{{background-image:url({url})}}", own_class(file));
+    }
+    Ok(html! { style { (PreEscaped(rules)) } })
+}
+
+pub fn charts(run: &Run) -> Markup {
+    let total = run.charts();
+    let is_of_charts = run.setup.point_form().is_none();
+    html! {
+        @if total > MOST_CHARTS {
+            p.quiet { "These are the first " (MOST_CHARTS) ". The run's folder has them all." }
+        }
+        @for chart in 0..total.min(MOST_CHARTS) {
+            @let seed = run.setup.seed.wrapping_add(chart as u64);
+            details {
+                summary {
+                    (if is_of_charts { "Chart " } else { "Screenshot " }) (chart + 1) " of " (total)
+                    @if is_of_charts { ", seed " (seed) }
+                }
+                @for image in run.images.values().filter(|image| image.chart == chart) {
+                    (entry(run, image))
+                }
+            }
+        }
+    }
+}
+
+fn entry(run: &Run, image: &ImageRow) -> Markup {
+    let answers: Vec<Answer<'_>> = run
+        .answers(image.setting)
+        .filter(|answer| answer.image.chart == image.chart)
+        .collect();
+    let by_model = answers
+        .iter()
+        .find(|answer| answer.question.measure == Measure::Reading)
+        .map(|&answer| score_reply(answer, &run.setup.spec.characters));
+    let size = image.info.size;
+    let true_size = format!("width:{}px;height:{}px", size.width, size.height);
+    html! {
+        h3 { (run.setup.settings[image.setting]) ": " (size) ", " (image.info.bytes) " bytes" }
+        div.row {
+            div.scroll { div class=(class_of(&image.file)) style=(true_size) {} }
+            div {
+                @if !image.lines.is_empty() { div.scroll { (strings_table(image, by_model.as_deref())) } }
+                @for answer in answers {
+                    details {
+                        @match run.setup.point_form().and_then(|form| item(answer, form)) {
+                            Some(item) => (item),
+                            None => summary { "Raw " (answer.question.measure) " reply" },
+                        }
+                        pre.quiet { (answer.question.prompt) }
+                        pre { (answer.reply.text) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Its outcome, and its own image with the target and the click drawn on it.
+fn item(answer: Answer<'_>, form: PointForm) -> Option<Markup> {
+    let sent = answer.item?;
+    let scored = ScoredItem::of(answer, form)?;
+    let Size { width, height } = sent.sent;
+    let truth = match &sent.item.truth {
+        Truth::IsOn(is_on) => if *is_on {
+            ", which is on"
+        } else {
+            ", which is off"
+        }
+        .into(),
+        Truth::Number(number) => format!(", whose box is {number}"),
+        Truth::Absent => ", which is absent".into(),
+        Truth::Boxes(_) | Truth::Polygon(_) => String::new(),
+    };
+    Some(html! {
+        summary {
+            (sent.item.name) (truth) ": "
+            b.(if scored.is_hit() { "good" } else { "bad" }) { (scored.outcome) }
+        }
+        svg class=(class_of(&sent.file)) width=(width) viewBox={ "0 0 " (width) " " (height) }
+            style="background-size:100% 100%;image-rendering:auto" fill="none" stroke-width="3"
+        {
+            @if let Some(it) = sent.item.truth.bounds() {
+                rect x=(it.left) y=(it.top) width=(it.width()) height=(it.height()) stroke="#12b347" {}
+            }
+            @if let Some(at) = scored.click { circle cx=(at.x) cy=(at.y) r="6" stroke="#f0148c" {} }
+        }
+    })
+}
+
+fn strings_table(image: &ImageRow, by_model: Option<&[Scored]>) -> Markup {
+    let by_observer = score_lines(&image.lines);
+    let was_observed = image.chart_lines.is_empty();
+    html! {
+        table {
+            tr {
+                th { "pt" }
+                th { "zoomed" }
+                th { "truth" }
+                @if by_model.is_some() { th { "model" } }
+                @if was_observed { th { "observer" } }
+            }
+            @for (index, (row, bounds)) in by_observer.iter().zip(&image.line_bounds).enumerate() {
+                tr {
+                    td { (row.pt) }
+                    td { div class=(class_of(&image.file)) style=(crop(bounds, image.info.size)) {} }
+                    td { code { (row.truth) } }
+                    @if let Some(by_model) = by_model { td { (verdict(&by_model[index])) } }
+                    @if was_observed { td { (verdict(row)) } }
+                }
+            }
+        }
+    }
+}
+
+/// The style that shows only `bounds` of an image, zoomed by a whole number.
+fn crop(bounds: &Rect<Delivered>, image: Size) -> String {
+    let area = bounds.grown(1.0);
+    let zoom = (CROP_HEIGHT / area.height()).round().max(1.0);
+    let zoomed = |length: f64| length.round() * zoom;
+    let [width, height] = image.sides().map(zoomed);
+    format!(
+        "width:{}px;height:{}px;background-size:{width}px {height}px;\
+         background-position:-{}px -{}px",
+        zoomed(area.width()),
+        zoomed(area.height()),
+        zoomed(area.left),
+        zoomed(area.top)
+    )
+}
+
+fn verdict(row: &Scored) -> Markup {
+    html! {
+        @match (row.outcome, &row.given) {
+            (Outcome::Correct, Some(given)) => code.good { (given) " ✓" },
+            (_, Some(given)) => code.bad { (given) " ✗" },
+            (outcome, None) => span.quiet { (outcome) },
+        }
+    }
+}

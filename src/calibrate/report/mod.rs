@@ -1,0 +1,73 @@
+//! What `calibrate` prints, and its report.html.
+
+mod advice;
+mod cost_plot;
+mod crops;
+pub mod dry_run;
+mod gallery;
+mod model_tables;
+mod next;
+mod overview;
+mod own_tables;
+mod page;
+mod pixel_table;
+mod plots;
+mod search;
+mod settings;
+
+use optotype_base::error::Result;
+use serde_json::Value;
+
+use self::advice::Advice;
+pub use self::dry_run::dry_run;
+pub use self::pixel_table::pixel_results;
+use super::CalibrationResult;
+use super::rows::Setup;
+use crate::render::output::Output;
+use crate::render::summary::Summary;
+use crate::stack::delivery::Delivery;
+
+pub fn output(result: &CalibrationResult) -> Result<Output> {
+    let CalibrationResult {
+        folder,
+        run,
+        calibration,
+    } = result;
+    let advice = Advice::of(calibration);
+    let overview = overview::of(run, calibration);
+
+    let mut text = Summary::default();
+    text.lines([advice.answer.clone(), advice.sureness.clone()]);
+    if let Some(line) = &advice.config {
+        text.text(format!("  {line}"));
+    }
+    text.extend(&overview);
+    own_tables::add_breakdowns(&mut text, calibration);
+    search::add_table(&mut text, calibration);
+    model_tables::add_pointing(&mut text, calibration);
+    text.findings(&calibration.findings);
+
+    let mut output = Output::judged(calibration, text.terminal(), &calibration.findings);
+    output.next = Some(next::step(run, calibration));
+    blank_what_is_unknown(&mut output.json, &run.setup);
+    output.with_report(folder, &page::html(result, &advice, &overview)?)
+}
+
+fn blank_what_is_unknown(json: &mut Value, setup: &Setup) {
+    let mut of_each_setting = Vec::new();
+    if setup.delivery() != Delivery::OurPath {
+        // Another program's filter cannot be seen in its images.
+        of_each_setting.push("filter");
+    }
+    if setup.shots.is_some() {
+        of_each_setting.push("need_px");
+        for of_charts in ["need_pt", "screen", "capture", "spec", "font"] {
+            json[of_charts] = Value::Null;
+        }
+    }
+    for setting in json["settings"].as_array_mut().into_iter().flatten() {
+        for key in &of_each_setting {
+            setting[key] = Value::Null;
+        }
+    }
+}

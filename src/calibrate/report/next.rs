@@ -1,0 +1,73 @@
+//! What to run after `calibrate`.
+
+use optotype_base::finding::Code;
+use optotype_image::ImagePath;
+
+use crate::calibrate::analysis::Calibration;
+use crate::calibrate::rows::Run;
+use crate::model::spec::ModelName;
+use crate::render::output::NextStep;
+use crate::stack::delivery::Delivery;
+
+/// Flags that a search refuses, or that would tie it to this run.
+const OF_A_SWEEP: &[&str] = &["--out", "--charts", "--baseline", "--save-baseline"];
+const OF_LISTED_EDGES: &[&str] = &[
+    "--out",
+    "--charts",
+    "--baseline",
+    "--save-baseline",
+    "--max-edge",
+];
+
+pub fn step(run: &Run, calibration: &Calibration) -> NextStep {
+    let setup = &run.setup;
+    if !calibration.complete {
+        return NextStep::again(
+            "To resume, once the cause is put right or the limit raised",
+            &[],
+            "",
+        );
+    }
+    if setup.model.name == ModelName::None {
+        let why = "To ask the built-in model, or name your own with --model";
+        return NextStep::again(
+            why,
+            &["--model", "--out", "--baseline", "--save-baseline"],
+            "",
+        );
+    }
+    let was_read = calibration.settings.iter().any(|it| it.reading.is_some());
+    let is_unmet = calibration
+        .findings
+        .iter()
+        .any(|it| it.kind == Code::NeedNotMet);
+    match calibration.recommended_setting {
+        Some(_) if was_read && calibration.provisional && !run.terms.confirm => {
+            let without = if setup.search { &[] } else { OF_A_SWEEP };
+            NextStep::again("To make sure", without, "--confirm")
+        }
+        None if is_unmet && can_search_further(run) => NextStep::again(
+            "To search every edge up to full size",
+            OF_LISTED_EDGES,
+            "--max-edge auto",
+        ),
+        _ => NextStep::other(
+            "To see what your own agent sends, and where it clicks",
+            "optotype listen -- python my_agent.py {url}",
+        ),
+    }
+}
+
+/// The settings differ only in their edge, and full size was not among them.
+fn can_search_further(run: &Run) -> bool {
+    let setup = &run.setup;
+    let full_size = setup.screen.pixels().long_edge();
+    let but_for_edge = setup.settings[0].with_max_edge(None);
+    let is_plain_edge = |path: &ImagePath| {
+        path.with_max_edge(None) == but_for_edge
+            && path.max_edge.is_some_and(|edge| edge < full_size)
+    };
+    !setup.search
+        && setup.delivery() == Delivery::OurPath
+        && setup.settings.iter().all(is_plain_edge)
+}

@@ -1,0 +1,147 @@
+//! The one table that sets each setting's accuracy beside its cost.
+
+use super::own_tables;
+use super::pixel_table::{conditions, pixel_results};
+use super::settings::add_table;
+use crate::calibrate::analysis::hits::Hits;
+use crate::calibrate::analysis::steps::StepCost;
+use crate::calibrate::analysis::{Calibration, Setting};
+use crate::calibrate::rows::Run;
+use crate::render::summary::Summary;
+use crate::render::words::{count, difference, dollars, kilobytes, rate, smallest_text, thousands};
+
+/// A heading, and a setting's cell. A column with no cell is left out.
+type Column<'a> = (String, Box<dyn Fn(&Setting) -> Option<String> + 'a>);
+
+fn column<'a>(
+    heading: impl Into<String>,
+    cell: impl Fn(&Setting) -> Option<String> + 'a,
+) -> Column<'a> {
+    (heading.into(), Box::new(cell))
+}
+
+pub fn was_answered(calibration: &Calibration) -> bool {
+    calibration
+        .settings
+        .iter()
+        .any(|setting| setting.calls.answered > 0)
+}
+
+pub fn of(run: &Run, calibration: &Calibration) -> Summary {
+    let mut summary = Summary::default();
+    if !was_answered(calibration) && calibration.shots.is_none() {
+        own_tables::add_census(&mut summary, calibration.pages.as_ref());
+        summary.extend(&pixel_results(run, calibration));
+        return summary;
+    }
+    let mut title = "What would be sent".to_owned();
+    if was_answered(calibration) {
+        title = format!("Measured with {}", calibration.readers());
+    }
+    add_columns(&mut summary, calibration, title, columns(calibration));
+    let of_pages = vec![
+        column("clicks that hit", |it| share(&it.targets)),
+        column("states told", |it| share(&it.states)),
+        column("box numbers read", |it| share(&it.boxes)),
+    ];
+    add_columns(
+        &mut summary,
+        calibration,
+        "Targets on your pages".into(),
+        of_pages,
+    );
+
+    let costs: Vec<StepCost> = calibration
+        .settings
+        .iter()
+        .filter_map(|it| it.per_1000_steps)
+        .collect();
+    let mut notes = vec![conditions(run, calibration)];
+    notes.extend(was_answered(calibration).then(|| "Ranges are 95% intervals.".to_owned()));
+    notes.extend(about_steps(&costs));
+    summary.lines(notes);
+    own_tables::add_census(&mut summary, calibration.pages.as_ref());
+    summary
+}
+
+fn share(hits: &Option<Hits>) -> Option<String> {
+    let hits = hits.as_ref()?;
+    let written = rate(&hits.all.rate());
+    // A model that does not follow the question must not look like one that cannot see.
+    Some(match hits.unanswered {
+        0 => written,
+        unanswered => format!("{written}; {unanswered} unanswered"),
+    })
+}
+
+fn columns(calibration: &Calibration) -> Vec<Column<'_>> {
+    let need_pt = calibration.need_pt;
+    let has_one_size = calibration.shots.is_none();
+    vec![
+        column("sent", move |it| has_one_size.then(|| it.sent.to_string())),
+        column("mean kB", move |it| {
+            (!has_one_size).then(|| kilobytes(it.bytes))
+        }),
+        column(format!("read at {need_pt} pt"), move |it| {
+            Some(rate(&it.reading.as_ref()?.at_size(need_pt)?.accuracy))
+        }),
+        column("smallest text read 90%", |it| {
+            let reading = it
+                .reading
+                .as_ref()
+                .filter(|reading| reading.by_size.len() > 1)?;
+            Some(smallest_text(Some(reading)))
+        }),
+        column("hits", |it| share(&it.shots)),
+        column("less the largest, in points", |it| {
+            Some(difference(
+                Some(it.shots.as_ref()?.all.less_largest?),
+                100.0,
+            ))
+        }),
+        column("tokens, 1,000 steps", |it| {
+            Some(thousands(it.per_1000_steps?.tokens))
+        }),
+        column("cost", |it| {
+            let usd = it.per_1000_steps?.usd.filter(|&usd| usd > 0.0);
+            usd.is_some().then(|| dollars(usd))
+        }),
+    ]
+}
+
+fn add_columns(
+    summary: &mut Summary,
+    calibration: &Calibration,
+    title: String,
+    mut columns: Vec<Column<'_>>,
+) {
+    columns.retain(|(_, cell)| {
+        calibration
+            .settings
+            .iter()
+            .any(|setting| cell(setting).is_some())
+    });
+    let headings: Vec<&str> = columns
+        .iter()
+        .map(|(heading, _)| heading.as_str())
+        .collect();
+    add_table(summary, calibration, title, &headings, |setting| {
+        let cells = columns
+            .iter()
+            .map(|(_, cell)| cell(setting).unwrap_or("-".into()));
+        (!columns.is_empty()).then(|| cells.collect())
+    });
+}
+
+/// What the cost of 1,000 steps counts.
+pub fn about_steps(costs: &[StepCost]) -> Option<String> {
+    let source = if costs.iter().all(|cost| cost.is_measured) {
+        "as the model counted them"
+    } else {
+        "as predicted"
+    };
+    Some(format!(
+        "1,000 steps send {} each (--keep-images), {source}. Text and replies come on top.",
+        count(costs.first()?.keep_images, "screenshot")
+    ))
+}

@@ -1,0 +1,203 @@
+//! A `calibrate` run's report.html.
+
+use maud::{Markup, html};
+use optotype_base::error::Result;
+
+use super::advice::Advice;
+use super::pixel_table::pixel_results;
+use super::settings::setting_name;
+use super::{cost_plot, crops, gallery, model_tables, overview, own_tables, plots, search};
+use crate::calibrate::CalibrationResult;
+use crate::calibrate::analysis::{Calibration, Setting};
+use crate::calibrate::rows::Run;
+use crate::render::arrows::Arrow;
+use crate::render::summary::Summary;
+use crate::render::words::rate;
+use crate::render::{arrows, page};
+use crate::stack::reading::AtSize;
+
+const ARROW_PLOT_EDGE: f64 = 540.0;
+const BY_SIZE_HEADER: [&str; 9] = [
+    "pt",
+    "px",
+    "read exactly",
+    "character errors",
+    "wrong",
+    "omitted",
+    "refused",
+    "unparsed",
+    "cut off",
+];
+
+pub fn html(result: &CalibrationResult, advice: &Advice, overview: &Summary) -> Result<String> {
+    let CalibrationResult {
+        folder,
+        run,
+        calibration,
+    } = result;
+    let mut findings = Summary::default();
+    findings.findings(&calibration.findings);
+    let body = html! {
+        p { (advice.sureness) }
+        @if let Some(line) = &advice.config { pre.config { (line) } }
+        @if let Some(plot) = cost_plot::plot(calibration) { (plot) }
+        (crops::section(result)?)
+        h2 { "The figures" }
+        (overview.html())
+        (findings.html())
+        h2 { "In detail" }
+        (folded_details(run, calibration))
+        (gallery::styles(folder, run)?)
+    };
+    Ok(page::html(
+        "calibrate",
+        &advice.answer,
+        folder.created(),
+        body,
+    ))
+}
+
+fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
+    let settings = &calibration.settings;
+    let tables = |add: &dyn Fn(&mut Summary)| {
+        let mut summary = Summary::default();
+        add(&mut summary);
+        summary.html()
+    };
+    html! {
+        @if let Some(summary) = &calibration.search {
+            (page::folded("The way that the search took", html! {
+                (search::plot(run, calibration, summary))
+                (tables(&|it| search::add_table(it, calibration)))
+            }))
+        }
+        @if settings.iter().any(|setting| setting.clicks().is_some()) {
+            (page::folded("Clicks, by size and by kind", tables(&|it| own_tables::add_breakdowns(it, calibration))))
+        }
+        @if settings.iter().any(|setting| setting.markers.is_some()) {
+            (page::folded("Pointing", html! {
+                (tables(&|it| model_tables::add_pointing(it, calibration)))
+                @if settings.iter().any(|it| it.pointing.is_some()) { (miss_plots(run, calibration)) }
+            }))
+        }
+        @if calibration.shots.is_none() {
+            (page::folded("Reading, size by size", html! {
+                @if calibration.search.is_none() { (accuracy_plots(calibration)) }
+                (tables(&|it| model_tables::add_reading(it, calibration)))
+                (by_size(calibration).html())
+            }))
+        }
+        @if overview::was_answered(calibration) {
+            (page::folded("Tokens and time", tables(&|it| model_tables::add_cost(it, calibration))))
+            @if calibration.shots.is_none() {
+                (page::folded("What the pixel observer read", pixel_results(run, calibration).html()))
+            }
+        }
+        (page::folded("The images as they were sent", gallery::charts(run)))
+    }
+}
+
+fn figure(setting: &Setting, plot: Markup) -> Markup {
+    html! {
+        figure {
+            figcaption { (setting.path) " (" (setting.sent) ")" }
+            (plot)
+        }
+    }
+}
+
+fn accuracy_plots(calibration: &Calibration) -> Markup {
+    let settings = &calibration.settings;
+    html! {
+        div.row {
+            @for setting in settings {
+                @let model = setting.reading.as_ref();
+                // On a user's pages, the two have read different sizes.
+                @let is_alike = calibration.pages.is_none() || model.is_none();
+                @let observer = setting.observer.reading.as_ref().filter(|_| is_alike);
+                (figure(setting, plots::accuracy(model, observer, calibration.need_pt)))
+            }
+        }
+        p.quiet {
+            "Share of strings read exactly. "
+            @if settings.iter().any(|setting| setting.reading.is_some()) {
+                "Blue: the model, with 95% intervals and the fitted curve. "
+            }
+            @if calibration.pages.is_none() || !overview::was_answered(calibration) {
+                "Grey dashes: the pixel observer, on our charts. "
+            }
+            "The upright line is the size needed."
+        }
+    }
+}
+
+fn miss_plots(run: &Run, calibration: &Calibration) -> Markup {
+    html! {
+        h3 { "Where the replies fell" }
+        p.quiet {
+            "Each arrow runs from a marker of the chart shown to the model's uncorrected reply."
+        }
+        div.row {
+            @for setting in &calibration.settings {
+                @if let Some(plot) = misses(run, setting) { (figure(setting, plot)) }
+            }
+        }
+    }
+}
+
+/// The arrows of the first chart that has any, over that chart.
+fn misses(run: &Run, setting: &Setting) -> Option<Markup> {
+    let arrows = &setting.pointing.as_ref()?.arrows;
+    let &(chart, ..) = arrows.first()?;
+    let image = run.images.get(&(chart, setting.index))?;
+    let long_edge = f64::from(setting.sent.long_edge());
+    let [width, height] = setting.sent.sides();
+    let shown_width = (width * ARROW_PLOT_EDGE / long_edge).round();
+    let style = format!("width:{shown_width}px;background-size:100% 100%;image-rendering:auto");
+    let shown: Vec<Arrow> = arrows
+        .iter()
+        .filter(|(of_chart, ..)| *of_chart == chart)
+        .map(|&(_, from, to)| Arrow {
+            from,
+            to,
+            is_predicted: false,
+        })
+        .collect();
+    Some(html! {
+        svg class=(gallery::class_of(&image.file)) style=(style) viewBox={ "0 0 " (width) " " (height) }
+            role="img" aria-label="Miss arrows"
+        {
+            (arrows::drawn(setting.sent, &shown))
+        }
+    })
+}
+
+fn by_size(calibration: &Calibration) -> Summary {
+    let mut tables = Summary::default();
+    for setting in &calibration.settings {
+        let readers = [
+            ("model", &setting.reading),
+            ("pixel observer", &setting.observer.reading),
+        ];
+        for (reader, reading) in readers {
+            let Some(reading) = reading else { continue };
+            let title = format!("{}, {reader}", setting_name(calibration, setting.path));
+            tables.table(title, &BY_SIZE_HEADER, reading.by_size.iter().map(size_row));
+        }
+    }
+    tables
+}
+
+fn size_row(size: &AtSize) -> Vec<String> {
+    vec![
+        size.pt.to_string(),
+        format!("{:.1}", size.px),
+        rate(&size.accuracy),
+        rate(&size.character_error),
+        size.counts.wrong.to_string(),
+        size.counts.omitted.to_string(),
+        size.counts.refused.to_string(),
+        size.counts.unparsed.to_string(),
+        size.counts.cut_off.to_string(),
+    ]
+}

@@ -1,0 +1,101 @@
+//! The way that a search took, as a table and as a plot.
+
+use maud::{Markup, html};
+use optotype_stats::Tally;
+use optotype_stats::search::Standing;
+
+use super::settings::setting_name;
+use crate::calibrate::analysis::Calibration;
+use crate::calibrate::analysis::search::{LegSummary, SearchSummary};
+use crate::calibrate::rows::Run;
+use crate::render::summary::Summary;
+use crate::render::words::count;
+
+const ROW_HEIGHT: usize = 24;
+/// Room for the settings' names.
+const LEFT: usize = 130;
+const WIDEST_STEP: usize = 26;
+const PLOT_WIDTH: usize = 900;
+
+pub fn add_table(summary: &mut Summary, calibration: &Calibration) {
+    let Some(search) = &calibration.search else {
+        return;
+    };
+    let title = format!(
+        "The search, by {}: {}",
+        calibration.readers(),
+        count(search.calls, "call")
+    );
+    let read = format!("read at {} pt", calibration.need_pt);
+    let row = |leg: &LegSummary| {
+        vec![
+            setting_name(calibration, leg.path),
+            leg.calls.to_string(),
+            format!("{} of {}", leg.read, leg.strings),
+            outcome(leg.standing).into(),
+        ]
+    };
+    summary.table(
+        title,
+        &["setting", "calls", &read, "outcome"],
+        search.legs.iter().map(row),
+    );
+}
+
+fn outcome(standing: Standing) -> &'static str {
+    match standing {
+        Standing::Steering => "a first look, to choose where to test",
+        Standing::Undecided => "undecided",
+        Standing::PassedOver => "passed over for the next",
+        Standing::RuledOut => "ruled out",
+        Standing::Provisional => "picked, provisionally",
+        Standing::Confirmed => "confirmed",
+    }
+}
+
+/// A dot for each call, in the row of its setting.
+pub fn plot(run: &Run, calibration: &Calibration, search: &SearchSummary) -> Markup {
+    let settings = &run.setup.settings;
+    let step = (PLOT_WIDTH / search.calls.max(1)).clamp(3, WIDEST_STEP);
+    let width = LEFT + step * (search.calls + 1);
+    let x = |call: usize| LEFT + step * call + step / 2;
+    let y = |setting: usize| ROW_HEIGHT * (settings.len() - setting) - ROW_HEIGHT / 2;
+    let calls = || search.each_call.iter().enumerate();
+    let way: String = calls()
+        .map(|(number, call)| format!("{},{} ", x(number), y(call.setting)))
+        .collect();
+    html! {
+        div.scroll {
+            svg style="max-width:none" width=(width) height=(ROW_HEIGHT * settings.len()) role="img"
+                aria-label="The setting of each call, in order"
+            {
+                @for (setting, path) in settings.iter().enumerate() {
+                    line.rule x1=(LEFT) x2=(width) y1=(y(setting)) y2=(y(setting)) {}
+                    text x=(LEFT - 8) y=(y(setting) + 4) text-anchor="end" {
+                        (setting_name(calibration, *path))
+                    }
+                }
+                polyline.reference points=(way) {}
+                @for (number, call) in calls() {
+                    circle cx=(x(number)) cy=(y(call.setting)) r=((step / 2).clamp(2, 7))
+                        class=(look(call.strings))
+                    {
+                        title { (call.strings.read) " of " (call.strings.shown()) }
+                    }
+                }
+            }
+        }
+        p.quiet {
+            "Each dot is one call, from left to right, in the row of its setting. "
+            "Blue: every string was read. Amber: one was missed. Red: more were."
+        }
+    }
+}
+
+fn look(strings: Tally) -> &'static str {
+    match strings.missed {
+        0 => "mark",
+        1 => "doubtful",
+        _ => "failed",
+    }
+}

@@ -1,0 +1,76 @@
+//! Reads a `calibrate` run from its folder.
+
+use optotype_base::error::{Result, reject};
+
+use super::{Event, ImageRow, Run, Terms, TrialRow};
+use crate::stack::delivery::Delivery;
+use crate::store::folder::{EVENTS, IMAGES, RunFolder, TRIALS};
+
+pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
+    let images = folder
+        .rows::<ImageRow>(IMAGES)?
+        .into_iter()
+        .map(|row| ((row.chart, row.setting), row))
+        .collect();
+    let trials = folder
+        .rows::<TrialRow>(TRIALS)?
+        .into_iter()
+        .map(|row| ((row.chart, row.setting, row.question), row))
+        .collect();
+    let mut run = Run {
+        setup: folder.setup()?,
+        terms: Terms::default(),
+        browser: None,
+        weights: None,
+        census: None,
+        halt: None,
+        spoiled: None,
+        images,
+        trials,
+    };
+    run.trials.retain(|_, row| !row.withdrawn);
+    for event in folder.rows(EVENTS)? {
+        apply(&mut run, event);
+    }
+    if run.setup.delivery() != Delivery::OurPath {
+        adopt_measured_encodings(&mut run);
+    }
+    if !has_every_trials_image_and_question(&run) {
+        reject!(
+            "{} has trials without their images; restore {IMAGES} from a copy",
+            folder.path.display()
+        );
+    }
+    Ok(run)
+}
+
+fn apply(run: &mut Run, event: Event) {
+    match event {
+        // A fresh start has its own terms, and clears whatever stopped the one before.
+        Event::Start { terms, .. } => {
+            run.terms = *terms;
+            run.halt = None;
+            run.spoiled = None;
+        }
+        Event::Spoiled(spoiled) => run.spoiled = Some(spoiled),
+        Event::Census(census) => run.census = Some(*census),
+        Event::Browser { version } => run.browser = Some(version),
+        Event::Weights { revision } => run.weights = Some(revision),
+        Event::Halt { reason } => run.halt = Some(reason),
+    }
+}
+
+/// Where another program made the images, only they say how each setting encodes.
+fn adopt_measured_encodings(run: &mut Run) {
+    for image in run.images.values() {
+        if let Some(path) = run.setup.settings.get_mut(image.setting) {
+            *path = path.encoded_as(&image.info);
+        }
+    }
+}
+
+fn has_every_trials_image_and_question(run: &Run) -> bool {
+    run.trials
+        .keys()
+        .all(|&trial| run.question(trial).is_some())
+}

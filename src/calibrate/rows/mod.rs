@@ -1,0 +1,319 @@
+//! The rows of a `calibrate` run, format 1.
+
+pub mod census;
+pub mod item;
+pub mod loading;
+
+use std::collections::BTreeMap;
+
+use optotype_base::geom::{Delivered, OnScreen, Rect, Transform};
+use optotype_base::keywords;
+use optotype_chart::observer::LineReading;
+use optotype_chart::screen::Screen;
+use optotype_chart::target::Marker;
+use optotype_image::{ImageInfo, ImagePath};
+use serde::{Deserialize, Serialize};
+
+use self::census::Census;
+use self::item::{PointForm, SentItem};
+use crate::device::command_line::CommandLine;
+use crate::device::spec::{Capture, DeviceSpec};
+use crate::device::spoiled::Spoiled;
+use crate::editions::Edition;
+use crate::model::cost::Prices;
+use crate::model::provider::Rule;
+use crate::model::reply::Reply;
+use crate::model::spec::{ModelName, ModelSpec};
+use crate::stack::delivery::Delivery;
+
+keywords! {
+    pub enum Measure {
+        Reading = "reading",
+        Pointing = "pointing",
+        /// Whether a switch or a checkbox of a user's page is on.
+        States = "states",
+        /// The number on a box that is drawn round a target of a user's page.
+        Boxes = "boxes",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setup {
+    pub edition: Edition,
+    pub screen: Screen,
+    pub spec: SpecSummary,
+    pub capture: Capture,
+    /// Chart `n` is drawn from this plus `n`.
+    pub seed: u64,
+    /// For each setting. A search has 0, and draws a new chart for each call.
+    pub charts: usize,
+    /// `settings` are then the candidates, cheapest first, and only some of them are tried.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub search: bool,
+    pub need_pt: f64,
+    pub settings: Vec<ImagePath>,
+    pub model: ModelSpec,
+    /// Asked of every image.
+    pub questions: Vec<Question>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub through: Option<CommandLine>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<DeviceSpec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pages: Option<OwnPages>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shots: Option<OwnShots>,
+}
+
+/// A user's pages, whose screenshots are sent in place of charts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OwnPages {
+    /// As the user gave them.
+    pub addresses: Vec<String>,
+    pub measures: Vec<Measure>,
+    pub points: PointForm,
+}
+
+/// A user's labelled screenshots, each of which takes the place of a chart.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OwnShots {
+    pub labels: Vec<String>,
+    /// How their `bbox` was read, if they have that key.
+    pub bbox: Option<String>,
+    pub images: usize,
+    pub items: usize,
+    /// Of the items and their images.
+    pub hash: String,
+    pub points: PointForm,
+    /// If not, transparent images are laid over white. Absent where a run did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drops_alpha: Option<bool>,
+}
+
+impl Setup {
+    /// `None` for a run of charts.
+    pub fn point_form(&self) -> Option<PointForm> {
+        let of_pages = self.pages.as_ref().map(|pages| pages.points);
+        of_pages.or(self.shots.as_ref().map(|shots| shots.points))
+    }
+
+    pub fn delivery(&self) -> Delivery {
+        Delivery::of(
+            &self.server.clone().unwrap_or_default(),
+            self.through.as_ref(),
+        )
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SpecSummary {
+    pub name: String,
+    pub id: String,
+    pub font: String,
+    pub characters: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Question {
+    pub measure: Measure,
+    pub prompt: String,
+    /// The markers that a pointing question asks for.
+    pub labels: Vec<String>,
+}
+
+impl Question {
+    pub fn new(measure: Measure, prompt: String) -> Self {
+        Self {
+            measure,
+            prompt,
+            labels: Vec::new(),
+        }
+    }
+}
+
+/// One chart through one setting, and what the pixel observer made of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ImageRow {
+    pub chart: usize,
+    pub setting: usize,
+    pub file: String,
+    pub info: ImageInfo,
+    pub path_seconds: f64,
+    /// Where the path should have put the markers.
+    pub markers: Vec<Marker<Delivered>>,
+    /// Where the observer found them.
+    pub found: Vec<Marker<Delivered>>,
+    pub lines: Vec<LineReading>,
+    pub line_bounds: Vec<Rect<Delivered>>,
+    /// As measured, for another program's image, which may be cropped, padded or turned.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to_screen: Option<Transform<Delivered, OnScreen>>,
+    /// For a user's page: the observer cannot read its fonts, so it reads a chart that took the
+    /// same path. The markers are that chart's too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chart_lines: Vec<LineReading>,
+    /// Its own questions, which are numbered after those of the setup.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<SentItem>,
+    /// A user's screenshot turned black or blank in being made opaque.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lost_to_transparency: bool,
+}
+
+impl ImageRow {
+    /// The lines that the pixel observer looked at.
+    pub fn observed_lines(&self) -> &[LineReading] {
+        if self.chart_lines.is_empty() {
+            &self.lines
+        } else {
+            &self.chart_lines
+        }
+    }
+}
+
+/// One question about one image. A row with no reply is asked again when the run resumes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrialRow {
+    pub chart: usize,
+    pub setting: usize,
+    pub question: usize,
+    pub reply: Option<Reply>,
+    pub error: Option<String>,
+    /// The earlier rows of this trial no longer count, since the stack has been measured again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withdrawn: bool,
+}
+
+impl TrialRow {
+    pub fn unanswered((chart, setting, question): TrialKey) -> Self {
+        Self {
+            chart,
+            setting,
+            question,
+            reply: None,
+            error: None,
+            withdrawn: false,
+        }
+    }
+
+    pub fn withdrawing(trial: TrialKey) -> Self {
+        Self {
+            withdrawn: true,
+            ..Self::unanswered(trial)
+        }
+    }
+}
+
+/// What a start of the command was told that does not affect the answers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Terms {
+    pub screen_name: String,
+    /// `--need` was given, so failing to meet it is a failure.
+    pub need_is_gate: bool,
+    /// A search goes on until it has confirmed a setting. It takes the same way either way.
+    #[serde(default)]
+    pub confirm: bool,
+    pub rule: Option<Rule>,
+    pub prices: Option<Prices>,
+    /// The screenshots in each of an agent's requests, for the cost of its steps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keep_images: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    Start { at: String, terms: Box<Terms> },
+    Browser { version: String },
+    Weights { revision: String },
+    Halt { reason: String },
+    Spoiled(Spoiled),
+    Census(Box<Census>),
+}
+
+/// A chart, a setting and a question, each by its place in the setup.
+pub type TrialKey = (usize, usize, usize);
+
+pub struct Run {
+    pub setup: Setup,
+    pub terms: Terms,
+    pub browser: Option<String>,
+    pub weights: Option<String>,
+    /// Of a user's pages, at the latest start.
+    pub census: Option<Census>,
+    /// Why the latest start stopped early.
+    pub halt: Option<String>,
+    /// Why it has not all its images.
+    pub spoiled: Option<Spoiled>,
+    /// By chart and setting.
+    pub images: BTreeMap<(usize, usize), ImageRow>,
+    /// By chart, setting and question, so that the order of completion is forgotten.
+    pub trials: BTreeMap<TrialKey, TrialRow>,
+}
+
+impl Run {
+    /// The reply to a trial, if it has one.
+    pub fn answer(&self, trial: TrialKey) -> Option<Answer<'_>> {
+        let (chart, setting, _) = trial;
+        let reply = self.trials.get(&trial)?.reply.as_ref()?;
+        let (question, item) = self.question(trial)?;
+        Some(Answer {
+            trial,
+            reply,
+            image: &self.images[&(chart, setting)],
+            question,
+            item,
+        })
+    }
+
+    /// What a trial asks, and its item if it has one. `None` if the run has no such trial.
+    pub fn question(&self, trial: TrialKey) -> Option<(&Question, Option<&SentItem>)> {
+        let (chart, setting, number) = trial;
+        let image = self.images.get(&(chart, setting))?;
+        let Some(place) = number.checked_sub(self.setup.questions.len()) else {
+            return Some((&self.setup.questions[number], None));
+        };
+        let sent = image.items.get(place)?;
+        Some((&sent.item.question, Some(sent)))
+    }
+
+    /// How many questions are asked about an image, as far as is known before it is made.
+    pub fn questions_about(&self, chart: usize, setting: usize) -> usize {
+        let image = self.images.get(&(chart, setting));
+        let asked = image.filter(|_| self.setup.model.name != ModelName::None);
+        self.setup.questions.len() + asked.map_or(0, |image| image.items.len())
+    }
+
+    /// How many charts it has, or is to have.
+    pub fn charts(&self) -> usize {
+        let drawn = self
+            .images
+            .keys()
+            .next_back()
+            .map_or(0, |(chart, _)| chart + 1);
+        drawn.max(self.setup.charts)
+    }
+
+    pub fn images_of(&self, setting: usize) -> impl Iterator<Item = &ImageRow> {
+        self.images
+            .values()
+            .filter(move |image| image.setting == setting)
+    }
+
+    /// Every reply at one setting, with what it was a reply to.
+    pub fn answers(&self, setting: usize) -> impl Iterator<Item = Answer<'_>> {
+        self.trials
+            .keys()
+            .filter(move |(_, of_setting, _)| *of_setting == setting)
+            .filter_map(|&trial| self.answer(trial))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Answer<'a> {
+    pub trial: TrialKey,
+    pub item: Option<&'a SentItem>,
+    pub image: &'a ImageRow,
+    pub question: &'a Question,
+    pub reply: &'a Reply,
+}
