@@ -28,6 +28,7 @@ mod api;
 #[doc(hidden)]
 pub mod binding;
 mod calibrate;
+mod check;
 mod cli;
 mod device;
 mod editions;

@@ -1,13 +1,11 @@
 //! Records in, estimates and findings out. Nothing here does I/O.
 
 pub mod arms;
-pub mod check;
 pub mod comparison;
 pub mod confirmatory;
 pub mod contrast;
 mod divergence;
 pub mod flips;
-pub mod landings;
 pub mod own_agents;
 pub mod power;
 mod row_audit;

@@ -1,12 +1,10 @@
 //! The command line. Each command parses, constructs, calls and returns what to print.
 
 mod bench;
-mod check;
 mod compare;
 mod ending;
 mod experiment;
 mod inspect;
-mod listen;
 mod next_step;
 mod outputs;
 mod render;
@@ -50,9 +48,9 @@ enum Command {
     /// Find the cheapest screenshot setting at which a model still reads and points
     Calibrate(Box<crate::calibrate::flags::Arguments>),
     /// Screenshot and click a chart through your own tool, and name the stage that is at fault
-    Check(Box<crate::cli::check::Arguments>),
+    Check(Box<crate::check::flags::Arguments>),
     /// Run your agent against a stand-in API, and report what it sends and where it clicks
-    Listen(Box<crate::cli::listen::Arguments>),
+    Listen(Box<crate::listen::flags::Arguments>),
     /// Draw one chart
     Render(crate::cli::render::Arguments),
     /// Measure what happened to a chart, from its image alone
@@ -86,8 +84,8 @@ enum Command {
 fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
     match command {
         Command::Calibrate(arguments) => crate::calibrate::flags::run(*arguments, json),
-        Command::Check(arguments) => crate::cli::check::run(*arguments),
-        Command::Listen(arguments) => crate::cli::listen::run(*arguments, json),
+        Command::Check(arguments) => crate::check::flags::run(*arguments),
+        Command::Listen(arguments) => crate::listen::flags::run(*arguments, json),
         Command::Render(arguments) => crate::cli::render::run(arguments),
         Command::Inspect(arguments) => crate::cli::inspect::run(arguments),
         Command::Shrink(arguments) => crate::cli::shrink::run(arguments, json),

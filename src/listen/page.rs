@@ -14,7 +14,7 @@ use super::conversation::Aim;
 use super::event::{ClickEvent, Event, Update};
 use super::findings;
 use super::forms::Form;
-use crate::analysis::landings::{Landing, Landings, Setting};
+use super::landings::{Landing, Landings, Setting};
 use crate::api::endpoint::Endpoint;
 use crate::device::Site;
 use crate::device::pages::{Charts, Report, Server};

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::event::{ClickEvent, Event, RequestEvent};
 use super::findings;
 use super::forms::Form;
-use crate::analysis::landings::Landings;
+use super::landings::Landings;
 use crate::stack::clicks::Backdrop;
 use crate::stack::image_faults;
 use crate::stack::round_trip::rounded;

@@ -3,10 +3,8 @@
 mod arms_chart;
 pub mod bench;
 pub mod charts;
-pub mod check;
 pub mod comparison;
 pub mod experiment;
-pub mod listen;
 pub mod plan;
 pub mod plan_dry_run;
 pub mod presets;

@@ -2,7 +2,6 @@
 
 pub mod bench;
 pub mod charts;
-pub mod check;
 pub mod compare;
 pub mod experiment;
 pub mod plan;

@@ -3,13 +3,13 @@
 use clap::Args;
 use optotype_chart::screen::Screen;
 
+use super::{CheckOptions, check};
 use crate::findings::baseline::GatedCommand;
 use crate::findings::ci_flags::CiFlags;
 use crate::model::spec::ModelName;
 use crate::options::device_flags::{DeviceFlags, ThroughFlag};
 use crate::options::flags::PathFlags;
 use crate::render::output::Output;
-use crate::run::check::{CheckOptions, check};
 use crate::stack::report_flag::ReportFlag;
 
 #[derive(Args)]
@@ -56,6 +56,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     arguments
         .report
         .around(GatedCommand::Check, &arguments.ci, || {
-            Ok(crate::report::check::output(&check(&options)?))
+            Ok(crate::check::report::output(&check(&options)?))
         })
 }

@@ -1,17 +1,20 @@
 //! `check`: puts a stack through its paces, with four screenshots and then a few clicks.
 
+mod analysis;
 mod clicks;
 mod examiner;
+pub mod flags;
 mod live;
 mod probes;
+mod report;
 #[cfg(test)]
 mod simulated;
 
 use optotype_base::error::Result;
 use optotype_chart::screen::Screen;
 
+use self::analysis::{Check, Expectations};
 use self::examiner::Examiner;
-use crate::analysis::check::{Check, Expectations};
 use crate::device;
 use crate::device::DeviceAccess;
 use crate::device::command_line::CommandLine;

@@ -2,8 +2,8 @@
 
 use std::net::SocketAddr;
 
+use super::{Arrived, ClickEvent, Event, RequestEvent, Spending};
 use crate::listen;
-use crate::listen::{Arrived, ClickEvent, Event, RequestEvent, Spending};
 use crate::render::output::Output;
 use crate::render::summary::Summary;
 use crate::render::words::{count, dollars, kilobytes, or_unknown};

@@ -6,7 +6,7 @@ use optotype_base::seeded::Draws;
 use regex::Regex;
 
 use super::stack::{Stack, blacken_background};
-use crate::analysis::check::Check;
+use crate::check::analysis::Check;
 
 pub const KINDS: usize = 17;
 const SIDES: [&str; 4] = ["left", "top", "right", "bottom"];

@@ -8,8 +8,8 @@ use optotype_chart::screen::Screen;
 use optotype_chart::target::{Layout, Spec};
 use optotype_image::{Encoded, ImagePath, encode_png_quickly};
 
+use super::analysis::{Examination, Look, LookKind, clicked};
 use super::clicks::{LANDING, click_markers};
-use crate::analysis::check::{Examination, Look, LookKind, clicked};
 use crate::device::pages::Charts;
 use crate::device::{Device, Screenshot, Site};
 use crate::editions::Edition;

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use optotype_base::error::Result;
 
+use super::analysis::{Examination, Look, LookKind, Scroll, clicked};
 use super::clicks::click;
 use super::examiner::{Examiner, chart_number};
-use crate::analysis::check::{Examination, Look, LookKind, Scroll, clicked};
 use crate::device::Device;
 use crate::device::pages::{Charts, Report};
 use crate::stack::camera::{DRAWING, show_at, wait_until_drawn};

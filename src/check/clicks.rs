@@ -6,8 +6,8 @@ use optotype_base::error::Result;
 use optotype_base::geom::{Delivered, OnScreen, Point};
 use optotype_chart::target::Marker;
 
+use super::analysis::Look;
 use super::probes::Scene;
-use crate::analysis::check::Look;
 use crate::device::Device;
 use crate::device::pages::Report;
 use crate::stack::clicks::{Click, ToolUnits, fit};

@@ -8,10 +8,10 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::{Value, json};
 
+use super::{Options, Pointer, Template, Update, listen};
 use crate::device::command_line::CommandLine;
 use crate::findings::baseline::GatedCommand;
 use crate::findings::ci_flags::CiFlags;
-use crate::listen::{Options, Pointer, Template, Update, listen};
 use crate::model::cost::{Limits, Prices};
 use crate::model::provider::ProviderRules;
 use crate::options::flags::timeout;
@@ -150,7 +150,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
     arguments
         .report
         .around(GatedCommand::Listen, &arguments.ci, || {
-            Ok(crate::report::listen::output(&listening()?.summary))
+            Ok(crate::listen::report::output(&listening()?.summary))
         })
 }
 
@@ -170,20 +170,20 @@ impl Style {
                 has_agent,
             } => {
                 let greeting =
-                    crate::report::listen::greeting(*address, upstream.as_deref(), *has_agent);
+                    crate::listen::report::greeting(*address, upstream.as_deref(), *has_agent);
                 print_text_to_stderr(&greeting);
             }
             Update::Withheld(variables) => {
-                print_to_stderr(&crate::report::listen::withheld(variables))
+                print_to_stderr(&crate::listen::report::withheld(variables))
             }
             Update::NoChartFits { screen } => {
-                print_to_stderr(&crate::report::listen::no_chart_fits(screen));
+                print_to_stderr(&crate::listen::report::no_chart_fits(screen));
             }
             Update::Measured(event) if self.json => print_json(&json!(event)),
             Update::Measured(event) if self.is_brief => {
-                print_text_to_stderr(&crate::report::listen::brief(event));
+                print_text_to_stderr(&crate::listen::report::brief(event));
             }
-            Update::Measured(event) => print_text(&crate::report::listen::text(event)),
+            Update::Measured(event) => print_text(&crate::listen::report::text(event)),
         }
         match stdout_failure() {
             Some(_) => ControlFlow::Break(()),

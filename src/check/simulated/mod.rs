@@ -12,8 +12,8 @@ use rayon::prelude::*;
 
 use self::faults::{Fault, KINDS, figures};
 use self::stack::{Running, Stack};
+use super::analysis::{Check, Expectations};
 use super::examiner::Examiner;
-use crate::analysis::check::{Check, Expectations};
 use crate::editions::Edition;
 use crate::stack::delivery::Delivery;
 

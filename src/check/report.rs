@@ -2,7 +2,7 @@
 
 use optotype_base::geom::{Point, Transform};
 
-use crate::analysis::check::{Check, Compared, Shot};
+use super::analysis::{Check, Compared, Shot};
 use crate::render::output::Output;
 use crate::render::summary::Summary;
 use crate::render::words::{NOT_MEASURED, kilobytes};
