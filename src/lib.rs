@@ -32,6 +32,7 @@ mod check;
 mod cli;
 mod device;
 mod editions;
+mod experiment;
 mod findings;
 mod listen;
 mod model;

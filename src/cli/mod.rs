@@ -3,7 +3,6 @@
 mod bench;
 mod compare;
 mod ending;
-mod experiment;
 mod inspect;
 mod next_step;
 mod outputs;
@@ -63,7 +62,7 @@ enum Command {
     Agent(Box<crate::agent::command::flags::Arguments>),
     /// Plan, register, run and judge a paired experiment
     #[command(subcommand)]
-    Experiment(Box<crate::cli::experiment::Command>),
+    Experiment(Box<crate::experiment::flags::Command>),
     /// Compare two sets of paired results: our own runs, or files from any harness
     Compare(crate::cli::compare::Arguments),
     /// Count repeated actions in a run's trials, or in phoneshell's audit.jsonl
@@ -91,7 +90,7 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Shrink(arguments) => crate::cli::shrink::run(arguments, json),
         Command::Bench(arguments) => crate::cli::bench::run(arguments),
         Command::Agent(arguments) => crate::agent::command::flags::run(*arguments),
-        Command::Experiment(command) => crate::cli::experiment::run(*command),
+        Command::Experiment(command) => crate::experiment::flags::run(*command),
         Command::Compare(arguments) => crate::cli::compare::run(arguments),
         Command::Loops(arguments) => crate::agent::policy::loops::flags::run(arguments),
         Command::Replay(arguments) => crate::agent::policy::replay::flags::run(*arguments),

@@ -2,7 +2,7 @@
 
 use optotype_stats::{Estimate, Rate};
 
-use crate::analysis::wording::TOO_LITTLE_DATA;
+use crate::experiment::analysis::wording::TOO_LITTLE_DATA;
 use crate::stack::reading::Reading;
 
 pub const NOT_MEASURED: &str = "not measured";

@@ -10,7 +10,7 @@ pub fn output(run: &ScoredRun) -> Result<Output> {
     match run {
         ScoredRun::Calibrate(result) => crate::calibrate::report::output(result),
         ScoredRun::Agent(result) => crate::agent::command::report::output(result),
-        ScoredRun::Experiment(result) => crate::report::experiment::output(result),
+        ScoredRun::Experiment(result) => crate::experiment::report::verdict::output(result),
         ScoredRun::Replay(result) => crate::agent::policy::replay::report::output(result),
     }
 }

@@ -3,8 +3,6 @@
 pub mod bench;
 pub mod charts;
 pub mod compare;
-pub mod experiment;
-pub mod plan;
 pub mod presets;
 pub mod rescore;
 pub mod shrink;

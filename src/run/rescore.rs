@@ -9,7 +9,7 @@ use crate::store::{Kind, RunFolder};
 pub enum ScoredRun {
     Calibrate(Box<crate::calibrate::CalibrationResult>),
     Agent(Box<crate::agent::command::workflow::AgentResult>),
-    Experiment(Box<crate::run::experiment::ExperimentResult>),
+    Experiment(Box<crate::experiment::ExperimentResult>),
     Replay(Box<crate::agent::policy::replay::workflow::ReplayResult>),
 }
 
@@ -18,7 +18,7 @@ pub fn rescore(path: &Path) -> Result<ScoredRun> {
     Ok(match folder.kind() {
         Kind::Calibrate => ScoredRun::Calibrate(crate::calibrate::rescore(folder)?.into()),
         Kind::Agent => ScoredRun::Agent(crate::agent::command::workflow::rescore(folder)?.into()),
-        Kind::Experiment => ScoredRun::Experiment(crate::run::experiment::rescore(folder)?.into()),
+        Kind::Experiment => ScoredRun::Experiment(crate::experiment::rescore(folder)?.into()),
         Kind::Replay => {
             ScoredRun::Replay(crate::agent::policy::replay::workflow::rescore(folder)?.into())
         }

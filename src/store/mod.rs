@@ -4,9 +4,7 @@ pub mod changes;
 pub mod destination;
 pub mod folder;
 pub mod foreign;
-pub mod git;
 pub mod journal;
-pub mod registration;
 pub mod time;
 mod torn;
 

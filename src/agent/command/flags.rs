@@ -8,10 +8,10 @@ use optotype_chart::screen::Screen;
 use super::workflow;
 use super::workflow::{AgentOptions, TaskChoice};
 use crate::agent::arm::Protocol;
+use crate::experiment::plan::written::WrittenRules;
 use crate::options::device_flags::DeviceFlags;
 use crate::options::flags::{CostFlags, ModelFlags, PathFlags, TransportFlags};
 use crate::render::output::Output;
-use crate::schema::written_plan::WrittenRules;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -28,12 +28,12 @@ use crate::calibrate::rows::loading::load_calibration;
 use crate::device::spec::Capture;
 use crate::device::{DeviceAccess, Site};
 use crate::editions::Edition;
+use crate::experiment::plan::written::{WrittenRules, parse_policies};
 use crate::model::Transport;
 use crate::options::{
     CostOptions, DeviceChoice, ModelChoice, PathChoice, check_transport, only_setting,
 };
 use crate::render::progress::note;
-use crate::schema::written_plan::{WrittenRules, parse_policies};
 use crate::stack::delivery::Delivery;
 use crate::store::destination::{Destination, RunSetup};
 use crate::store::{Kind, RunFolder};

@@ -4,7 +4,7 @@ use optotype_stats::Total;
 
 use crate::agent::rows::trial::{Outcome, Trial};
 use crate::agent::tools::action::Action;
-use crate::schema::condition::Endpoint;
+use crate::experiment::plan::condition::Endpoint;
 
 /// An amount, and how many things it is out of.
 #[derive(Clone, Copy, Debug, Default)]

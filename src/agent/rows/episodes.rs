@@ -11,9 +11,9 @@ use super::trial::{Outcome, Trial};
 use crate::agent::arm::{Arm, LoopRules};
 use crate::agent::task::definition::Definition;
 use crate::editions::Edition;
+use crate::experiment::registration::{Frozen, PlanAttempt, Stamp};
 use crate::model::provider::Rule;
 use crate::model::reply::{Attempt, Sent};
-use crate::schema::registration::{Frozen, PlanAttempt, Stamp};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AgentSetup {

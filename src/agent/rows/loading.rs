@@ -8,9 +8,9 @@ use super::episodes::{
     AgentSetup, BegunTrial, DamagedLedger, Design, Episodes, Event, ExperimentSetup,
     StoredExperiment,
 };
-use crate::schema::registration::{hash_of, last_line_of_each};
+use crate::experiment::registration::files::read_ledger;
+use crate::experiment::registration::{hash_of, last_line_of_each};
 use crate::store::folder::{ATTEMPTS, EVENTS, Kind, RunFolder, SENT, TRIALS};
-use crate::store::registration::read_ledger;
 
 pub fn load_design(folder: &RunFolder) -> Result<Design> {
     match folder.kind() {

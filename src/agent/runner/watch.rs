@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::schema::plan::Plan;
+use crate::experiment::git::{GitError, Repository};
+use crate::experiment::plan::Plan;
+use crate::experiment::registration::files::{LEDGER_EXTENSION, REGISTRATION_EXTENSION};
 use crate::store::RunFolder;
-use crate::store::git::{GitError, Repository};
-use crate::store::registration::{LEDGER_EXTENSION, REGISTRATION_EXTENSION};
 
 /// A row keeps no more names than this.
 const MOST_FILES: usize = 10;

@@ -15,6 +15,7 @@ use crate::agent::rows::episodes::{Design, TrialRow};
 use crate::agent::rows::loading::{load_design, load_episodes};
 use crate::agent::tools::action::Action;
 use crate::editions::Edition;
+use crate::experiment::plan::written::parse_policies;
 use crate::model;
 use crate::model::reply::{Attempt, Reply};
 use crate::model::spec::ModelSpec;
@@ -22,7 +23,6 @@ use crate::model::spending::remaining_budget;
 use crate::model::{CallError, Caller, Model, Request, Transport};
 use crate::options::{CostOptions, check_transport};
 use crate::render::progress::Progress;
-use crate::schema::written_plan::parse_policies;
 use crate::store::destination::{Destination, RunSetup};
 use crate::store::{ATTEMPTS, EVENTS, Kind, RunFolder, TRIALS};
 

@@ -1,0 +1,151 @@
+//! `optotype experiment`
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use super::plan::loading::PlanChoice;
+use super::{ExperimentOptions, PowerOptions, RegisterOptions};
+use crate::experiment;
+use crate::options::device_flags::AccessFlags;
+use crate::options::flags::{CostFlags, ModelFlags, TransportFlags};
+use crate::render::output::Output;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a plan that asks whether setting B is better than setting A
+    Init {
+        /// The file to write; one that exists is never overwritten
+        #[arg(default_value = "plan.toml")]
+        plan: PathBuf,
+    },
+    /// The chance that a paired test detects a difference
+    Power(PowerArguments),
+    /// Freeze a plan and all that it refers to, before running it
+    Register(RegisterArguments),
+    /// Run a plan, or resume it
+    Run(RunArguments),
+    /// Judge a run by its plan, from its rows alone
+    Verdict {
+        /// The run folder
+        dir: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct PowerArguments {
+    /// The two arms' pass rates, taken as independent
+    #[arg(long, value_delimiter = ',', required = true, value_name = "A,B")]
+    rates: Vec<f64>,
+    /// The number of pairs
+    #[arg(long, value_name = "N")]
+    pairs: usize,
+    /// The two-sided level of McNemar's exact test
+    #[arg(long, default_value_t = 0.05)]
+    alpha: f64,
+}
+
+#[derive(Args)]
+pub struct RegisterArguments {
+    /// Replace the registration of a plan that has changed; verdicts will say that it was amended
+    #[arg(long)]
+    amend: bool,
+    #[command(flatten)]
+    plan: PlanFlags,
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    /// The run folder; the same run resumes there, and another is refused [default: under runs/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Run without the registration, as for a pilot or a changed plan
+    #[arg(long)]
+    exploratory: bool,
+    /// Show the trials, calls, time and cost that are left, with no key and no request
+    #[arg(long)]
+    dry_run: bool,
+    /// Have the arms' commands reach this API through optotype, which verifies what they send
+    #[arg(long, value_name = "URL")]
+    forward: Option<String>,
+    #[command(flatten)]
+    access: AccessFlags,
+    #[command(flatten)]
+    plan: PlanFlags,
+    #[command(flatten)]
+    cost: CostFlags,
+}
+
+#[derive(Args)]
+struct PlanFlags {
+    /// The plan's TOML file
+    plan: PathBuf,
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    transport: TransportFlags,
+}
+
+impl PlanFlags {
+    fn choice(self) -> anyhow::Result<PlanChoice> {
+        Ok(PlanChoice {
+            file: self.plan,
+            model: self.model.choice(),
+            transport: self.transport.options()?,
+        })
+    }
+}
+
+pub fn run(command: Command) -> anyhow::Result<Output> {
+    match command {
+        Command::Init { plan } => Ok(crate::experiment::report::plan::written(&experiment::init(
+            &plan,
+        )?)),
+        Command::Power(arguments) => power(arguments),
+        Command::Register(arguments) => register(arguments),
+        Command::Run(arguments) => run_plan(arguments),
+        Command::Verdict { dir } => Ok(crate::experiment::report::verdict::verdict(
+            &experiment::verdict(&dir)?,
+        )),
+    }
+}
+
+fn power(arguments: PowerArguments) -> anyhow::Result<Output> {
+    let options = PowerOptions {
+        rates: arguments.rates,
+        pairs: arguments.pairs,
+        alpha: arguments.alpha,
+    };
+    Ok(crate::experiment::report::plan::power(&experiment::power(
+        &options,
+    )?))
+}
+
+fn register(arguments: RegisterArguments) -> anyhow::Result<Output> {
+    let options = RegisterOptions {
+        plan: arguments.plan.choice()?,
+        amend: arguments.amend,
+    };
+    Ok(crate::experiment::report::plan::registered(
+        &experiment::register(&options)?,
+    ))
+}
+
+fn run_plan(arguments: RunArguments) -> anyhow::Result<Output> {
+    let options = ExperimentOptions {
+        plan: arguments.plan.choice()?,
+        exploratory: arguments.exploratory,
+        out: arguments.out,
+        access: arguments.access.options()?,
+        cost: arguments.cost.options()?,
+        forward: arguments.forward.as_deref().map(str::parse).transpose()?,
+    };
+    if arguments.dry_run {
+        return Ok(crate::experiment::report::dry_run::output(
+            &experiment::dry_run(&options)?,
+        ));
+    }
+    Ok(crate::experiment::report::verdict::output(
+        &experiment::run(&options)?,
+    )?)
+}

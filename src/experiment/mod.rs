@@ -1,0 +1,28 @@
+//! The `experiment` workflows: write a plan, size it, register it, run it, and judge it.
+
+pub mod analysis;
+mod defaults;
+mod dry_run;
+mod estimate;
+mod evidence;
+pub mod flags;
+pub mod git;
+mod init;
+mod ledger;
+pub mod plan;
+mod power;
+mod register;
+pub mod registration;
+pub mod report;
+mod run;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub use self::defaults::FilledTable;
+pub use self::dry_run::{BudgetOutlook, DryRun, dry_run};
+pub use self::init::{InitResult, init};
+pub use self::power::{PowerOptions, power};
+pub use self::register::{RegisterOptions, RegisterResult, register};
+pub use self::run::{ExperimentOptions, run};
+pub use self::verdict::{ExperimentResult, rescore, verdict};

@@ -1,0 +1,305 @@
+//! Runs a plan, or resumes it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use optotype_base::error::{Result, reject};
+use optotype_base::finding::Finding;
+
+use super::analysis::confirmatory::{
+    design_has_changed, files_changed, shortfalls, shortfalls_at_start,
+};
+use super::analysis::treatment::Treatments;
+use super::analysis::verdict::Verdict;
+use super::evidence;
+use super::ledger::{attempt_id, log_attempt};
+use super::plan::Plan;
+use super::plan::loading::{PlanChoice, RunnablePlan};
+use super::registration::files::read_registration;
+use super::registration::{Frozen, PlanAttempt, Registration, Stamp};
+use super::verdict::{ExperimentResult, rescore};
+use crate::agent::rows::episodes::{Event, ExperimentSetup, StoredExperiment};
+use crate::agent::rows::evidence::Evidence;
+use crate::agent::rows::loading::load_experiment;
+use crate::agent::runner::connector::{Connector, RealConnector};
+use crate::agent::runner::own_agent::CommandRules;
+use crate::agent::runner::schedule::schedule;
+use crate::agent::runner::{Agenda, CallRules, FileWatch, PricedArm, TrialRunner};
+use crate::api::forward::Upstream;
+use crate::device::DeviceAccess;
+use crate::device::pages::LOOPBACK;
+use crate::editions::Edition;
+use crate::model::Caller;
+use crate::model::cost::Limits;
+use crate::options::CostOptions;
+use crate::render::progress::note;
+use crate::store::destination::{Destination, RunSetup};
+use crate::store::{EVENTS, Kind, RunFolder};
+
+pub struct ExperimentOptions {
+    pub plan: PlanChoice,
+    /// Runs without the registration, if there is one.
+    pub exploratory: bool,
+    pub out: Option<PathBuf>,
+    pub access: DeviceAccess,
+    pub cost: CostOptions,
+    /// The API to which the arms' commands are to send their calls through us.
+    pub forward: Option<Upstream>,
+}
+
+pub fn run(options: &ExperimentOptions) -> Result<ExperimentResult> {
+    let connector = RealConnector {
+        transport: &options.plan.transport,
+        access: &options.access,
+    };
+    run_with(options, &connector)
+}
+
+pub fn run_with(
+    options: &ExperimentOptions,
+    connector: &dyn Connector,
+) -> Result<ExperimentResult> {
+    let registration = options.registration()?;
+    let name = options.folder_name(registration.is_some());
+    let destination = Destination {
+        out: options.out.as_deref(),
+        name: &name,
+    };
+    let RunnablePlan { frozen, tasks } = match &registration {
+        Some(registration) => options.registered_plan(registration)?,
+        None => options.exploratory_plan(&destination)?,
+    };
+    frozen.check_arms_differ()?;
+    let setup = options.setup(frozen, registration.map(|registration| registration.stamp));
+    let starts_a_run = destination.starts_a_run(&setup);
+    let mut warned = Vec::new();
+    if setup.is_exploratory() {
+        note("No registration covers this run, so it is exploratory.");
+    } else if starts_a_run {
+        // Before the slow connecting, while Ctrl-C still leaves no attempt behind.
+        let evidence = evidence::gather(&options.plan, &setup)?;
+        warned = shortfalls_at_start(&evidence);
+        let watch = options.watch(&setup, &evidence);
+        warned.extend(watch.and_then(|watch| files_changed(watch.changed_files())));
+        warned.iter().for_each(warn);
+    }
+
+    let frozen = &setup.frozen;
+    let plan = &frozen.plan;
+    let mut runner = options.connect(connector, frozen)?;
+    if starts_a_run {
+        // A broken task then leaves no folder, and counts as no attempt at the plan.
+        runner.check_tasks(&Vec::from_iter(&tasks))?;
+    }
+    let folder = destination.claim(&setup)?;
+    record_start(&options.plan, &folder, &setup)?;
+    if !setup.is_exploratory() {
+        let stored = load_experiment(&folder)?;
+        let evidence = stored.episodes.evidence.as_ref();
+        runner.watch = evidence.and_then(|evidence| options.watch(&setup, evidence));
+        let mut shortfalls = shortfalls(&stored);
+        if let Some(watch) = &runner.watch
+            && Verdict::of(&stored).is_resumable
+        {
+            shortfalls.extend(files_changed(watch.changed_files()));
+            shortfalls.dedup();
+        }
+        let unsaid = shortfalls.iter().filter(|found| !warned.contains(found));
+        unsaid.for_each(warn);
+    }
+
+    let treatments = Treatments::of(frozen);
+    let strata: Vec<&str> = frozen.tasks.iter().map(|task| &*task.stratum).collect();
+    let agenda = Agenda {
+        edition: frozen.edition,
+        tasks: &tasks,
+        rules: &plan.rules,
+        trials: schedule(&strata, plan.repeats, frozen.arms.len(), plan.seed),
+        noise_seed: plan.seed,
+        retries: plan.incomplete_pairs.retries(),
+        // After one failed treatment check there can be no verdict, so nothing more is spent.
+        reason_to_stop: &|episodes, row| treatments.violation(episodes, row),
+    };
+    runner.run(&folder, &agenda)?;
+
+    let ended = load_experiment(&folder)?;
+    log_attempt(&options.plan.file, &folder, &setup, Some(&ended))?;
+    rescore(folder)
+}
+
+/// Writes down the evidence, if no model has answered yet, and then this attempt.
+fn record_start(plan: &PlanChoice, folder: &RunFolder, setup: &ExperimentSetup) -> Result<()> {
+    let stored = load_experiment(folder)?;
+    let _turn = evidence::wait_for_turn(&plan.file);
+    let is_unbegun = is_unbegun(&stored);
+    if !is_unbegun && design_has_changed(&stored) {
+        reject!(
+            "the design in {} is not the one that was registered when the run began; \
+             restore its run.json from a copy, or give --out another folder",
+            folder.path.display()
+        );
+    }
+    let episodes = &stored.episodes;
+    if is_unbegun || (episodes.evidence.is_some() && episodes.has_only_false_starts()) {
+        let mut evidence = Evidence {
+            design: stored.design_hash,
+            ..evidence::gather(plan, setup)?
+        };
+        let id = attempt_id(folder)?;
+        let is_this_run = |it: &PlanAttempt| it.id == id && it.started == folder.created();
+        evidence.earlier_attempts.retain(|it| !is_this_run(it));
+        folder.journal(EVENTS)?.append(&Event::Evidence(evidence))?;
+    }
+    log_attempt(&plan.file, folder, setup, None)
+}
+
+fn is_unbegun(run: &StoredExperiment) -> bool {
+    let episodes = &run.episodes;
+    episodes.evidence.is_none()
+        && episodes.starts == 0
+        && episodes.rows.is_empty()
+        && run.sent.is_empty()
+        && run.calls.is_empty()
+}
+
+fn warn(shortfall: &Finding) {
+    note(&format!("warning: {} {}", shortfall.message, shortfall.fix));
+}
+
+impl RunSetup for ExperimentSetup {
+    const KIND: Kind = Kind::Experiment;
+
+    fn edition(&self) -> Edition {
+        self.frozen.edition
+    }
+
+    fn is_finished(&self, folder: &RunFolder) -> Result<bool> {
+        Ok(!Verdict::of(&load_experiment(folder)?).is_resumable)
+    }
+}
+
+impl ExperimentOptions {
+    /// The one that covers this run.
+    pub(super) fn registration(&self) -> Result<Option<Registration>> {
+        if self.exploratory {
+            return Ok(None);
+        }
+        read_registration(&self.plan.registration_place()?.path)
+    }
+
+    pub(super) fn folder_name(&self, is_registered: bool) -> String {
+        let stem = self.plan.file.file_stem().unwrap_or_default().display();
+        if is_registered {
+            stem.to_string()
+        } else {
+            format!("{stem}-exploratory")
+        }
+    }
+
+    pub(super) fn registered_plan(&self, registration: &Registration) -> Result<RunnablePlan> {
+        let registered = registration.frozen()?;
+        let today = self.plan.load_like(&registered)?;
+        refuse_changes(&registration.changes(&today.frozen)?)?;
+        Ok(today.into_registered(registered))
+    }
+
+    pub(super) fn exploratory_plan(&self, destination: &Destination<'_>) -> Result<RunnablePlan> {
+        // A registered plan that is tried with another model must otherwise be as registered.
+        if !self.exploratory
+            && let Ok(Some(original)) = read_registration(&self.plan.original_path())
+        {
+            let today = self.plan.load(original.frozen()?.edition)?;
+            refuse_changes(&original.changes_but_for_the_model(&today.frozen)?)?;
+            return Ok(today);
+        }
+        let edition = destination.edition(|stored: &ExperimentSetup| {
+            let today = self.plan.load(stored.frozen.edition)?;
+            Ok(self.setup(today.frozen, None))
+        });
+        self.plan.load(edition)
+    }
+
+    pub(super) fn setup(&self, frozen: Frozen, registration: Option<Stamp>) -> ExperimentSetup {
+        let file_name = self.plan.file.file_name().unwrap_or_default();
+        ExperimentSetup {
+            plan: file_name.to_string_lossy().into_owned(),
+            registration,
+            frozen,
+        }
+    }
+
+    /// `None` if no commit holds the run, or it runs nothing that could read a file.
+    fn watch(&self, setup: &ExperimentSetup, evidence: &Evidence) -> Option<FileWatch> {
+        let frozen = &setup.frozen;
+        let commit = evidence.commit().filter(|_| frozen.runs_commands())?;
+        Some(FileWatch::new(&self.plan.file, &frozen.plan, commit))
+    }
+
+    fn connect<'a>(
+        &self,
+        connector: &'a dyn Connector,
+        frozen: &Frozen,
+    ) -> Result<TrialRunner<'a>> {
+        let plan = &frozen.plan;
+        self.check_for_commands(plan)?;
+        let limits_of_a_trial = Limits {
+            max_calls: None,
+            max_usd: plan.rules.max_usd,
+        };
+        let mut arms = Vec::new();
+        for (arm, planned) in frozen.arms.iter().zip(&plan.arm) {
+            let prices = planned.prices.or(self.cost.prices);
+            limits_of_a_trial.check(Caller::prices_for(&arm.settings.model, prices))?;
+            arms.push(PricedArm {
+                arm: arm.settings.clone(),
+                prices,
+            });
+        }
+        let calls = CallRules {
+            edition: frozen.edition,
+            providers: &self.cost.providers,
+            limits: Limits {
+                max_calls: self.cost.limits.max_calls.or(plan.budget.max_calls),
+                max_usd: self.cost.limits.max_usd.or(plan.budget.max_usd),
+            },
+            attempts: self.plan.transport.attempts,
+            commands: Some(CommandRules {
+                folder: plan.folder.clone(),
+                time_limit: Duration::from_secs_f64(plan.rules.max_seconds),
+                serve_on: self.access.serve_on.unwrap_or(LOOPBACK),
+                forward: self.forward.clone(),
+            }),
+        };
+        TrialRunner::connect(connector, arms, Some(plan.screen), &calls)
+    }
+
+    pub(super) fn check_for_commands(&self, plan: &Plan) -> Result<()> {
+        let has_commands = plan.arm.iter().any(|arm| arm.command.is_some());
+        let dollar_limits = [
+            self.cost.limits.max_usd,
+            plan.budget.max_usd,
+            plan.rules.max_usd,
+        ];
+        if has_commands && dollar_limits.iter().any(Option::is_some) {
+            reject!(
+                "a command makes its own calls, so no dollar limit can be kept; remove it, \
+                 and limit the commands that are run with --max-calls"
+            );
+        }
+        if self.forward.is_some() && !has_commands {
+            reject!("--forward is for an arm that is a `command`; our own loop takes --base-url");
+        }
+        Ok(())
+    }
+}
+
+fn refuse_changes(changes: &[String]) -> Result<()> {
+    if !changes.is_empty() {
+        reject!(
+            "the plan has changed since it was registered:\n  {}\n\
+             Undo the change, register again with --amend, or pass --exploratory.",
+            changes.join("\n  ")
+        );
+    }
+    Ok(())
+}
