@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use optotype_base::error::Result;
 use optotype_image::{ImagePath, encode_png};
 
+use crate::images::charts::workflow::{RenderedChart, chart_to_render};
 pub use crate::options::{ChartChoice, PathChoice};
-use crate::run::charts::{RenderedChart, chart_to_render};
 
 /// Runs a command line, whose first word is the program, and gives its exit status.
 pub fn run_command(words: Vec<OsString>) -> u8 {

@@ -23,25 +23,23 @@
 #![deny(clippy::print_stdout, clippy::print_stderr, clippy::dbg_macro)]
 
 mod agent;
-mod analysis;
 mod api;
 #[doc(hidden)]
 pub mod binding;
 mod calibrate;
 mod check;
 mod cli;
+mod compare;
 mod device;
 mod editions;
 mod experiment;
 mod findings;
+mod images;
 mod listen;
 mod model;
 mod options;
 mod render;
 mod reply;
-mod report;
-mod run;
-mod schema;
 mod secrets;
 mod stack;
 mod store;

@@ -1,13 +1,12 @@
 //! The command line. Each command parses, constructs, calls and returns what to print.
 
-mod bench;
-mod compare;
 mod ending;
-mod inspect;
 mod next_step;
 mod outputs;
-mod render;
-mod shrink;
+mod presets;
+mod presets_report;
+mod rescore;
+mod rescored;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -19,13 +18,13 @@ use optotype_base::error::Error;
 use serde_json::Value;
 
 use self::ending::TidyEnding;
+use self::presets::presets;
+use self::rescore::rescore;
 use crate::findings::allow::AllowFlag;
 use crate::render::output::{Output, Status};
 use crate::render::terminal::{
     print_help, print_json, print_text, print_to_stderr, stdout_failure,
 };
-use crate::run::presets::presets;
-use crate::run::rescore::rescore;
 use crate::store::RunFolder;
 
 /// An eye exam for screenshot-driven agents.
@@ -51,20 +50,20 @@ enum Command {
     /// Run your agent against a stand-in API, and report what it sends and where it clicks
     Listen(Box<crate::listen::flags::Arguments>),
     /// Draw one chart
-    Render(crate::cli::render::Arguments),
+    Render(crate::images::charts::render_flags::Arguments),
     /// Measure what happened to a chart, from its image alone
-    Inspect(crate::cli::inspect::Arguments),
+    Inspect(crate::images::charts::inspect_flags::Arguments),
     /// Resize and encode screenshots as a model is sent them
-    Shrink(crate::cli::shrink::Arguments),
+    Shrink(crate::images::shrink::flags::Arguments),
     /// Time each filter, size and quality, beside the smallest text that the pixel observer reads
-    Bench(crate::cli::bench::Arguments),
+    Bench(crate::images::bench::flags::Arguments),
     /// Run one task through the agent loop
     Agent(Box<crate::agent::command::flags::Arguments>),
     /// Plan, register, run and judge a paired experiment
     #[command(subcommand)]
     Experiment(Box<crate::experiment::flags::Command>),
     /// Compare two sets of paired results: our own runs, or files from any harness
-    Compare(crate::cli::compare::Arguments),
+    Compare(crate::compare::flags::Arguments),
     /// Count repeated actions in a run's trials, or in phoneshell's audit.jsonl
     Loops(crate::agent::policy::loops::flags::Arguments),
     /// From a run's stuck states, measure how often each policy proposes the same action again
@@ -85,19 +84,19 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Calibrate(arguments) => crate::calibrate::flags::run(*arguments, json),
         Command::Check(arguments) => crate::check::flags::run(*arguments),
         Command::Listen(arguments) => crate::listen::flags::run(*arguments, json),
-        Command::Render(arguments) => crate::cli::render::run(arguments),
-        Command::Inspect(arguments) => crate::cli::inspect::run(arguments),
-        Command::Shrink(arguments) => crate::cli::shrink::run(arguments, json),
-        Command::Bench(arguments) => crate::cli::bench::run(arguments),
+        Command::Render(arguments) => crate::images::charts::render_flags::run(arguments),
+        Command::Inspect(arguments) => crate::images::charts::inspect_flags::run(arguments),
+        Command::Shrink(arguments) => crate::images::shrink::flags::run(arguments, json),
+        Command::Bench(arguments) => crate::images::bench::flags::run(arguments),
         Command::Agent(arguments) => crate::agent::command::flags::run(*arguments),
         Command::Experiment(command) => crate::experiment::flags::run(*command),
-        Command::Compare(arguments) => crate::cli::compare::run(arguments),
+        Command::Compare(arguments) => crate::compare::flags::run(arguments),
         Command::Loops(arguments) => crate::agent::policy::loops::flags::run(arguments),
         Command::Replay(arguments) => crate::agent::policy::replay::flags::run(*arguments),
         Command::Report { dir, allow } => {
-            Ok(allow.applied_to(crate::report::rescored::output(&rescore(&dir)?)?))
+            Ok(allow.applied_to(crate::cli::rescored::output(&rescore(&dir)?)?))
         }
-        Command::Presets => Ok(crate::report::presets::output(&presets()?)),
+        Command::Presets => Ok(crate::cli::presets_report::output(&presets()?)),
     }
 }
 

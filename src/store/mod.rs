@@ -3,7 +3,6 @@
 pub mod changes;
 pub mod destination;
 pub mod folder;
-pub mod foreign;
 pub mod journal;
 pub mod time;
 mod torn;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::agent::endpoints::Repeats;
-use crate::schema::foreign::{Line, Step};
+use crate::compare::scoresheet::{Line, Step};
 
 /// An audit log has no screens, so the same action within this long is taken as a repeat.
 const SOON_SECONDS: f64 = 60.0;

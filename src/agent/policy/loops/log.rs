@@ -7,7 +7,7 @@ use std::path::Path;
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{Decoded, MEGABYTE};
 
-pub use crate::schema::foreign::Line;
+pub use crate::compare::scoresheet::Line;
 use crate::store::journal::without_byte_order_mark;
 
 const MOST_LINE_BYTES: u64 = 64 * MEGABYTE;

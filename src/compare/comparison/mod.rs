@@ -1,0 +1,274 @@
+//! Two sets of results paired by task.
+
+mod conclusion;
+mod pairs;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use optotype_base::error::Result;
+use optotype_stats::{
+    Estimate, MOST_TO_RESAMPLE, PairCounts, Rate, clustered_difference, estimate_mean, holm,
+    jackknife_mean,
+};
+use serde::Serialize;
+
+pub use self::conclusion::Conclusion;
+use self::conclusion::{Bounds, Test};
+use self::pairs::{Pair, by_task, paired, targets_differ};
+
+use super::flips::Flip;
+use super::scoresheet::{AMOUNTS, Amount, HarnessReading, Results, Scoresheet};
+
+/// Amounts by name, each with the first value that could not be read.
+type Unreadable = BTreeMap<&'static str, String>;
+
+#[derive(Serialize)]
+pub struct Comparison {
+    #[serde(flatten)]
+    pub all: Group,
+    /// Empty unless the rows name more than one stratum.
+    pub strata: BTreeMap<String, Group>,
+    /// Each side's results, paired or not.
+    pub total_a: Total,
+    pub total_b: Total,
+    pub unmatched_a: Vec<String>,
+    pub unmatched_b: Vec<String>,
+    pub skipped_a: Vec<String>,
+    pub skipped_b: Vec<String>,
+    /// Rows that a later row with the same id replaced.
+    pub superseded_a: usize,
+    pub superseded_b: usize,
+    /// Tasks whose result replaced a different one.
+    pub overruled_a: BTreeSet<String>,
+    pub overruled_b: BTreeSet<String>,
+    /// Rows that do not name the model or arm that was chosen.
+    pub other_models_a: usize,
+    pub other_models_b: usize,
+    /// Only for the log of a harness that we know.
+    pub harness_a: Option<HarnessReading>,
+    pub harness_b: Option<HarnessReading>,
+    /// Tasks whose right answer differs between the sides, and which may be two tasks.
+    pub different_targets: Vec<String>,
+    /// These amounts are left out.
+    pub unreadable: Unreadable,
+    /// Only for two of our own runs.
+    pub flips: Vec<Flip>,
+}
+
+impl Comparison {
+    pub fn of(sheet_a: &Scoresheet, sheet_b: &Scoresheet) -> Result<Self> {
+        let a = &sheet_a.results;
+        let b = &sheet_b.results;
+        let pairs = paired(sheet_a, sheet_b)?;
+        let unreadable = unreadable_amounts(&pairs);
+        let tasks = by_task(&pairs);
+        let shared_tasks = tasks
+            .iter()
+            .filter(|pairs| pairs.iter().any(Pair::is_complete));
+        let describing = Describing {
+            unreadable: &unreadable,
+            is_large: shared_tasks.count() > MOST_TO_RESAMPLE,
+        };
+        Ok(Self {
+            all: Group::of(&tasks, describing),
+            strata: strata(&tasks, describing),
+            total_a: Total::of(a),
+            total_b: Total::of(b),
+            unmatched_a: unmatched(a, b),
+            unmatched_b: unmatched(b, a),
+            skipped_a: skipped(a),
+            skipped_b: skipped(b),
+            superseded_a: sheet_a.superseded,
+            superseded_b: sheet_b.superseded,
+            overruled_a: sheet_a.overruled.clone(),
+            overruled_b: sheet_b.overruled.clone(),
+            other_models_a: sheet_a.other_models,
+            other_models_b: sheet_b.other_models,
+            harness_a: sheet_a.harness.clone(),
+            harness_b: sheet_b.harness.clone(),
+            different_targets: different_targets(sheet_a, sheet_b),
+            unreadable,
+            flips: Vec::new(),
+        })
+    }
+}
+
+/// How amounts are described, which is the same in every stratum.
+#[derive(Clone, Copy)]
+struct Describing<'a> {
+    unreadable: &'a Unreadable,
+    /// Then no stratum is resampled, since many small ones cost as much as the whole.
+    is_large: bool,
+}
+
+#[derive(Serialize)]
+pub struct Total {
+    pub passed: usize,
+    pub results: usize,
+}
+
+impl Total {
+    fn of(results: &Results) -> Self {
+        let outcomes = || results.values().filter_map(|entry| entry.passed);
+        Self {
+            passed: outcomes().filter(|&passed| passed).count(),
+            results: outcomes().count(),
+        }
+    }
+}
+
+fn unreadable_amounts(pairs: &[Pair<'_>]) -> Unreadable {
+    let mut unreadable = Unreadable::new();
+    for pair in pairs.iter().filter(|pair| pair.is_complete()) {
+        let entries = pair.a.entry.into_iter().chain(pair.b.entry);
+        for (name, amount) in entries.flat_map(|entry| &entry.amounts) {
+            if let Amount::Unreadable(problem) = amount {
+                unreadable.entry(name).or_insert_with(|| problem.clone());
+            }
+        }
+    }
+    unreadable
+}
+
+fn strata(tasks: &[Vec<Pair<'_>>], describing: Describing<'_>) -> BTreeMap<String, Group> {
+    let mut by_stratum = BTreeMap::<&str, Vec<Vec<Pair<'_>>>>::new();
+    for pairs in tasks {
+        // Only one side need name it, and that side may lack some repeats.
+        let named = pairs
+            .iter()
+            .find(|pair| pair.is_complete())
+            .unwrap_or(&pairs[0]);
+        by_stratum
+            .entry(named.stratum)
+            .or_default()
+            .push(pairs.clone());
+    }
+    by_stratum.retain(|_, tasks| tasks.iter().flatten().any(Pair::is_complete));
+    if by_stratum.len() == 1 {
+        return BTreeMap::new();
+    }
+    let mut strata: BTreeMap<String, Group> = by_stratum
+        .into_iter()
+        .map(|(name, tasks)| (name.to_owned(), Group::of(&tasks, describing)))
+        .collect();
+    let corrected = |p: fn(&Group) -> f64| holm(&Vec::from_iter(strata.values().map(p)));
+    let measured = corrected(|group| group.p);
+    let least = corrected(|group| group.bounds.least_p);
+    let most = corrected(|group| group.bounds.most_p);
+    for (place, group) in strata.values_mut().enumerate() {
+        group.p_holm = Some(measured[place]);
+        group.conclusion = group.bounds.conclusion_at(least[place], most[place]);
+    }
+    strata
+}
+
+/// Tasks that ran, and that the other side does not mention.
+fn unmatched(results: &Results, other: &Results) -> Vec<String> {
+    results
+        .iter()
+        .filter(|(task, row)| row.passed.is_some() && !other.contains_key(*task))
+        .map(|(task, _)| task.clone())
+        .collect()
+}
+
+fn different_targets(a: &Scoresheet, b: &Scoresheet) -> Vec<String> {
+    let tasks = a.targets.keys();
+    tasks
+        .filter(|task| targets_differ(a, b, task))
+        .cloned()
+        .collect()
+}
+
+fn skipped(results: &Results) -> Vec<String> {
+    results
+        .iter()
+        .filter(|(_, row)| row.passed.is_none())
+        .map(|(task, _)| task.clone())
+        .collect()
+}
+
+#[derive(Serialize)]
+pub struct Group {
+    pub pairs: usize,
+    pub tasks: usize,
+    pub only_a: usize,
+    pub only_b: usize,
+    pub p: f64,
+    /// Only for a stratum.
+    pub p_holm: Option<f64>,
+    pub conclusion: Conclusion,
+    pub bounds: Bounds,
+    /// B less A.
+    pub difference: Option<Estimate>,
+    pub passed_a: Rate,
+    pub passed_b: Rate,
+    pub amounts: Vec<Gap>,
+}
+
+impl Group {
+    fn of(tasks: &[Vec<Pair<'_>>], describing: Describing<'_>) -> Self {
+        let by_task: Vec<PairCounts> = tasks
+            .iter()
+            .map(|pairs| PairCounts::of(pairs.iter().filter_map(Pair::outcomes)))
+            .filter(|counts| counts.pairs() > 0)
+            .collect();
+        let test = Test::of(&by_task);
+        let bounds = Bounds::of(tasks, test);
+        let passes_a = by_task
+            .iter()
+            .map(|task| (task.both + task.only_a, task.pairs()));
+        let passes_b = by_task
+            .iter()
+            .map(|task| (task.both + task.only_b, task.pairs()));
+        let amounts = AMOUNTS
+            .iter()
+            .filter(|(name, _)| !describing.unreadable.contains_key(name))
+            .filter_map(|(name, _)| Gap::of(name, tasks, describing.is_large));
+        Self {
+            pairs: test.counts.pairs(),
+            tasks: by_task.len(),
+            only_a: test.counts.only_a,
+            only_b: test.counts.only_b,
+            p: test.p,
+            p_holm: None,
+            conclusion: bounds.conclusion(),
+            bounds,
+            difference: clustered_difference(&by_task),
+            passed_a: Rate::clustered(passes_a),
+            passed_b: Rate::clustered(passes_b),
+            amounts: amounts.collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Gap {
+    pub name: &'static str,
+    pub pairs: usize,
+    /// B less A; `None` with too few pairs.
+    pub difference: Option<Estimate>,
+}
+
+impl Gap {
+    /// `None` if no pair gives the amount on both sides.
+    fn of(name: &'static str, tasks: &[Vec<Pair<'_>>], is_large: bool) -> Option<Self> {
+        let mut gaps: Vec<Vec<f64>> = tasks
+            .iter()
+            .map(|pairs| pairs.iter().filter_map(|pair| pair.gap(name)).collect())
+            .collect();
+        gaps.retain(|gaps| !gaps.is_empty());
+        if gaps.is_empty() {
+            return None;
+        }
+        let difference = if is_large {
+            jackknife_mean(&gaps)
+        } else {
+            estimate_mean(&gaps, 0)
+        };
+        Some(Self {
+            name,
+            pairs: gaps.iter().map(Vec::len).sum(),
+            difference,
+        })
+    }
+}

@@ -1,0 +1,282 @@
+//! What another harness's rows say about each task.
+
+use std::collections::BTreeMap;
+
+use optotype_base::error::{Result, reject};
+use optotype_base::files::composed;
+use optotype_base::pattern;
+
+use super::repeats::TaskRow;
+use super::row::{Row, says_skipped, truth};
+use super::{Choice, csv_rows, json_rows, repeats};
+use crate::compare::scoresheet::{AMOUNTS, Amount, Entry, Scoresheet};
+
+pub fn parse(text: &str, choice: &Choice<'_>) -> Result<Scoresheet> {
+    let mut reading = Reading {
+        filters: [
+            Filter::new("model", &["model", "modelname", "modelid"], choice.model),
+            Filter::new("arm", &["arm", "condition"], choice.arm),
+        ],
+        rows: Vec::new(),
+        not_chosen: 0,
+    };
+    if json_rows::is_json(text) {
+        json_rows::read(text, &mut |row| reading.add(row))?;
+    } else {
+        csv_rows::read(text, &mut |row| reading.add(row))?;
+    }
+    if reading.rows.is_empty() {
+        let chosen: String = reading.filters.iter().filter_map(Filter::chosen).collect();
+        reject!("it has no results{chosen}; it needs rows with `task_id` and `passed`");
+    }
+    Ok(Scoresheet {
+        other_models: reading.not_chosen,
+        ..repeats::scoresheet(reading.rows)?
+    })
+}
+
+/// A field that tells one side from another, so that rows which differ in it are no repeats.
+struct Filter<'a> {
+    /// As its flags spell it.
+    name: &'static str,
+    columns: &'static [&'static str],
+    wanted: Option<&'a str>,
+    by_task: BTreeMap<String, String>,
+}
+
+impl<'a> Filter<'a> {
+    fn new(name: &'static str, columns: &'static [&'static str], wanted: Option<&'a str>) -> Self {
+        Self {
+            name,
+            columns,
+            wanted,
+            by_task: BTreeMap::new(),
+        }
+    }
+
+    fn chosen(&self) -> Option<String> {
+        Some(format!(" for the {} `{}`", self.name, self.wanted?))
+    }
+
+    fn takes(&self, row: &Row<'_>) -> bool {
+        self.wanted
+            .is_none_or(|wanted| wanted == row.first_of(self.columns))
+    }
+
+    fn check_is_one_a_task(&mut self, row: &Row<'_>, task: &str) -> Result<()> {
+        let value = row.first_of(self.columns);
+        if let Some(other) = self.by_task.insert(task.to_owned(), value.to_owned())
+            && other != value
+        {
+            reject!(
+                "{}: `{task}` was run by both `{other}` and `{value}`; \
+                 choose one with --{name}-a or --{name}-b",
+                row.place,
+                name = self.name
+            );
+        }
+        Ok(())
+    }
+}
+
+struct Reading<'a> {
+    filters: [Filter<'a>; 2],
+    rows: Vec<TaskRow>,
+    not_chosen: usize,
+}
+
+impl Reading<'_> {
+    fn add(&mut self, row: &Row<'_>) -> Result<()> {
+        let task = composed(row.field("taskid"));
+        if task.is_empty() {
+            reject!("{} has no `task_id`; give it one, or remove it", row.place);
+        }
+        if !self.filters.iter().all(|filter| filter.takes(row)) {
+            self.not_chosen += 1;
+            return Ok(());
+        }
+        for filter in &mut self.filters {
+            filter.check_is_one_a_task(row, &task)?;
+        }
+        let entry = entry(row, &task)?;
+        self.rows.push(TaskRow::new(task, entry, row));
+        Ok(())
+    }
+}
+
+fn entry(row: &Row<'_>, task: &str) -> Result<Entry> {
+    let passed = if is_skipped(row)? {
+        None
+    } else {
+        Some(flag(row, "passed")?)
+    };
+    let stratum = composed(&row.field("stratum").to_lowercase());
+    Ok(Entry {
+        passed,
+        cluster: None,
+        stratum: (!stratum.is_empty()).then_some(stratum),
+        amounts: amounts(row, task),
+    })
+}
+
+fn is_skipped(row: &Row<'_>) -> Result<bool> {
+    if says_skipped(row.field("passed")) {
+        return Ok(true);
+    }
+    Ok(!row.field("skipped").is_empty() && flag(row, "skipped")?)
+}
+
+fn flag(row: &Row<'_>, name: &str) -> Result<bool> {
+    let text = row.field(name);
+    match truth(text) {
+        Some(flag) => Ok(flag),
+        None => reject!(
+            "{}: `{name}` is `{}`; write true or false, or set `skipped` to true",
+            row.place,
+            text.to_lowercase()
+        ),
+    }
+}
+
+fn amounts(row: &Row<'_>, task: &str) -> Vec<(&'static str, Amount)> {
+    let mut amounts = Vec::with_capacity(AMOUNTS.len());
+    for (name, columns) in AMOUNTS {
+        let text = row.first_of(columns);
+        if text.is_empty() {
+            continue;
+        }
+        let amount = match amount(name, text) {
+            Some(value) => Amount::Known(value),
+            None => Amount::Unreadable(format!("`{task}` has `{text}`")),
+        };
+        amounts.push((name, amount));
+    }
+    amounts
+}
+
+/// A number with a decimal point or comma, unless that mark may just as well separate thousands.
+fn amount(name: &str, text: &str) -> Option<f64> {
+    let looks_grouped = pattern!(r"^[1-9]\d{0,2}[.,]\d{3}$").is_match(text);
+    let is_to_the_millisecond = name == "seconds" && !text.contains(',');
+    if looks_grouped && !is_to_the_millisecond {
+        return None;
+    }
+    let value: f64 = text.replace(',', ".").parse().ok()?;
+    (0.0..1e15).contains(&value).then_some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn read(text: &str, model: Option<&str>) -> Result<Scoresheet> {
+        parse(
+            text,
+            &Choice {
+                model,
+                ..Choice::default()
+            },
+        )
+    }
+
+    fn passes(text: &str, model: Option<&str>) -> BTreeMap<String, Option<bool>> {
+        read(text, model)
+            .unwrap()
+            .results
+            .into_iter()
+            .map(|(task, row)| (task, row.passed))
+            .collect()
+    }
+
+    #[test]
+    fn a_mark_that_may_separate_thousands_is_never_guessed() {
+        let seconds = ["1,5", "1.234", "0,250", "1,234", "1.234,5", "-1", "NaN"]
+            .map(|text| amount("seconds", text));
+        assert_eq!(
+            seconds,
+            [Some(1.5), Some(1.234), Some(0.25), None, None, None, None]
+        );
+        assert_eq!(
+            ["1234.0", "1.234"].map(|text| amount("tokens", text)),
+            [Some(1234.0), None]
+        );
+    }
+
+    #[test]
+    fn a_later_row_replaces_only_one_that_was_skipped() {
+        let rows = r#"{"task_id":"a","skipped":true,"cost_usd":NaN}
+            {"task_id":"b","passed":true}
+            {"task_id":"a","passed":true,"skipped":false}
+            {"task_id":"b","passed":false,"skipped":true}"#;
+        assert_eq!(
+            passes(rows, None),
+            [
+                ("a".into(), Some(true)),
+                ("b".into(), Some(true)),
+                ("b #2".into(), None)
+            ]
+            .into()
+        );
+    }
+
+    #[test]
+    fn a_task_is_the_same_however_its_accents_are_stored() {
+        assert_eq!(
+            passes("task_id,passed\ncafe\u{301},1", None),
+            [("caf\u{e9}".into(), Some(true))].into()
+        );
+    }
+
+    #[test]
+    fn doubtful_rows_are_refused_by_line() {
+        let error = |text, model| read(text, model).unwrap_err().to_string();
+        assert!(
+            error("task_id,passed\na,true\nb,0.5", None).starts_with("line 3: `passed` is `0.5`")
+        );
+        assert!(error("task_id,passed\na,", None).starts_with("line 2"));
+        assert!(error("task_id,passed\na,1,0", None).contains("more cells"));
+        let two_models = "task_id,model,passed\na,x,1\na,y,0";
+        assert!(error(two_models, None).contains("--model-a"));
+        assert_eq!(passes(two_models, Some("x"))["a"], Some(true));
+    }
+
+    #[test]
+    fn a_quoted_cell_may_run_over_several_lines() {
+        for text in [
+            "task_id,passed,note\na,1,\"one,\n\"\"two\"\", and\nwell, no\"\nb,0,5\" wide",
+            "task_id,note,passed\na,\"one\ntwo, three\" ,1\nb,,0",
+            "note,task_id,passed\n\"one\ntwo\",a,1\n,b,0",
+            "\"A long\ntitle\"\ntask_id,passed,\"any\nnote\"\na,1\nb,0",
+        ] {
+            let expected = [("a".into(), Some(true)), ("b".into(), Some(false))];
+            assert_eq!(passes(text, None), expected.into(), "{text}");
+        }
+    }
+
+    /// How a spreadsheet may write a failure and a pass.
+    const SPELLINGS: [[&str; 2]; 3] = [["FALSE", "TRUE"], ["0", "1"], ["fail", " Pass "]];
+
+    proptest! {
+        #[test]
+        fn a_spreadsheets_habits_change_nothing(
+            results in prop::collection::btree_map("[a-z0-9][a-z.,;]{0,6}", any::<bool>(), 1..8),
+            delimiter in "[,;\t]",
+            title in "(Results, run 2\n\n|sep=;\n)?",
+            header in "(task_id|Task ID|TASK_ID)",
+            gap in "(\n|;;\n)?",
+            spelling in 0..SPELLINGS.len(),
+        ) {
+            let gap = gap.replace(';', &delimiter);
+            let mut text = format!("{title}{header}{delimiter}Passed\n");
+            let mut expected = BTreeMap::new();
+            for (task, passed) in results {
+                let word = SPELLINGS[spelling][usize::from(passed)];
+                text += &format!("\"{task}\"{delimiter}{word}\n{gap}");
+                expected.insert(task, Some(passed));
+            }
+            prop_assert_eq!(passes(&text, None), expected);
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! What `compare` prints.
+
+use std::path::Path;
+
+use optotype_stats::{Rate, stated_p, written_p};
+
+use super::comparison::{Comparison, Conclusion, Group};
+use super::scoresheet::HarnessReading;
+use super::workflow::CompareResult;
+use crate::render::output::{Output, Status};
+use crate::render::summary::Summary;
+use crate::render::words::{count, difference, rate};
+
+pub fn output(result: &CompareResult) -> Output {
+    let comparison = &result.comparison;
+    let mut summary = Summary::default();
+    add_sides(&mut summary, result);
+    add_totals(&mut summary, comparison);
+    add_harnesses(&mut summary, comparison);
+    add_strata(&mut summary, comparison);
+    add_amounts(&mut summary, comparison);
+    add_left_out(&mut summary, comparison);
+    add_unused_rows(&mut summary, comparison);
+    add_flips(&mut summary, comparison);
+    for (name, problem) in &comparison.unreadable {
+        summary.text(format!(
+            "`{name}` is not compared: {problem}. Write plain numbers, such as 1234 or 1.5."
+        ));
+    }
+    add_cautions(&mut summary, comparison);
+    summary.text(conclusion(comparison));
+    add_why_open(&mut summary, comparison);
+    Output::new(comparison, summary.terminal(), Status::Clean)
+}
+
+fn add_sides(summary: &mut Summary, result: &CompareResult) {
+    let all = &result.comparison.all;
+    let mut pairs = count(all.pairs, "pair");
+    if all.tasks < all.pairs {
+        pairs += &format!(", which are repeats of {}", count(all.tasks, "task"));
+    }
+    summary.table(
+        format!("{pairs}. Intervals are 95%."),
+        &["", "file", "passed", "passed only here"],
+        [
+            side_row("A", &result.path_a, &all.passed_a, all.only_a),
+            side_row("B", &result.path_b, &all.passed_b, all.only_b),
+        ],
+    );
+}
+
+fn side_row(side: &str, path: &Path, passed: &Rate, only_here: usize) -> Vec<String> {
+    vec![
+        side.into(),
+        path.display().to_string(),
+        rate(passed),
+        only_here.to_string(),
+    ]
+}
+
+/// A harness's totals have a table of their own.
+fn add_totals(summary: &mut Summary, comparison: &Comparison) {
+    for (side, total, harness) in [
+        ("A", &comparison.total_a, &comparison.harness_a),
+        ("B", &comparison.total_b, &comparison.harness_b),
+    ] {
+        if harness.is_none() && total.results > comparison.all.pairs {
+            summary.text(format!(
+                "With its unpaired results, {side} passed {} of {}.",
+                total.passed, total.results
+            ));
+        }
+    }
+}
+
+fn harnesses(comparison: &Comparison) -> impl Iterator<Item = (&str, &HarnessReading)> {
+    let sides = [("A", &comparison.harness_a), ("B", &comparison.harness_b)].into_iter();
+    sides.filter_map(|(side, harness)| Some((side, harness.as_ref()?)))
+}
+
+fn add_harnesses(summary: &mut Summary, comparison: &Comparison) {
+    let rows = harnesses(comparison).map(|(side, harness)| {
+        vec![
+            side.into(),
+            format!("{}: {}", harness.name, harness.part),
+            harness.passed.to_string(),
+            harness.failed.to_string(),
+            harness.errors.len().to_string(),
+            harness.unscored.len().to_string(),
+        ]
+    });
+    let header = ["", "read from", "passed", "failed", "errors", "unscored"];
+    summary.table("Before pairing", &header, rows);
+}
+
+fn add_cautions(summary: &mut Summary, comparison: &Comparison) {
+    for (side, harness) in harnesses(comparison) {
+        if let Some(mark) = harness.pass_at
+            && (harness.partial > 0 || mark != 1.0)
+        {
+            summary.text(format!(
+                "In {side}, a score of {mark} or more is a pass (--pass-at). It has {}.",
+                count(harness.partial, "partial score")
+            ));
+        }
+        for caution in &harness.cautions {
+            summary.text(format!("Take care with {side}: {caution}"));
+        }
+    }
+    if let Some(first) = comparison.different_targets.first() {
+        summary.text(format!(
+            "Take care: A and B have different targets for {}, such as `{first}`. If the data set \
+             was shuffled or changed, these pairs are wrong; give each sample an id of its own.",
+            count(comparison.different_targets.len(), "id")
+        ));
+    }
+}
+
+fn add_strata(summary: &mut Summary, comparison: &Comparison) {
+    let header = [
+        "stratum",
+        "A passed",
+        "B passed",
+        "B less A, points",
+        "p, Holm",
+        "difference at 0.05",
+    ];
+    let rows = comparison.strata.iter().map(|(name, group)| {
+        vec![
+            name.clone(),
+            rate(&group.passed_a),
+            rate(&group.passed_b),
+            difference(group.difference, 100.0),
+            written_p(group.p_holm.unwrap_or(group.p)),
+            group.conclusion.to_string(),
+        ]
+    });
+    summary.table("Strata apart", &header, rows);
+}
+
+fn add_amounts(summary: &mut Summary, comparison: &Comparison) {
+    let mut rows = amount_rows("all", &comparison.all);
+    for (name, group) in &comparison.strata {
+        rows.extend(amount_rows(name, group));
+    }
+    let header = ["tasks", "per task", "pairs", "B less A"];
+    summary.table("Described, not tested", &header, rows);
+}
+
+fn amount_rows(group_name: &str, group: &Group) -> Vec<Vec<String>> {
+    let rows = group.amounts.iter().map(|gap| {
+        vec![
+            group_name.into(),
+            gap.name.to_string(),
+            gap.pairs.to_string(),
+            difference(gap.difference, 1.0),
+        ]
+    });
+    rows.collect()
+}
+
+fn add_left_out(summary: &mut Summary, comparison: &Comparison) {
+    let mut left_out = vec![
+        ("only in A".to_owned(), &comparison.unmatched_a),
+        ("only in B".to_owned(), &comparison.unmatched_b),
+    ];
+    for (side, skipped, harness) in [
+        ("A", &comparison.skipped_a, &comparison.harness_a),
+        ("B", &comparison.skipped_b, &comparison.harness_b),
+    ] {
+        match harness {
+            None => left_out.push((format!("skipped in {side}"), skipped)),
+            Some(harness) => left_out.extend([
+                (format!("error in {side}"), &harness.errors),
+                (format!("unscored in {side}"), &harness.unscored),
+            ]),
+        }
+    }
+    let rows = left_out
+        .into_iter()
+        .filter(|(_, tasks)| !tasks.is_empty())
+        .map(|(why, tasks)| vec![why, tasks.join(", ")]);
+    let title = "Left out, and not counted as failures";
+    summary.table(title, &["why", "tasks"], rows);
+}
+
+fn add_unused_rows(summary: &mut Summary, comparison: &Comparison) {
+    let superseded = "superseded by a later row with the same id";
+    let other_model = "not of the chosen model or arm";
+    for (side, rows, why) in [
+        ("A", comparison.superseded_a, superseded),
+        ("B", comparison.superseded_b, superseded),
+        ("A", comparison.other_models_a, other_model),
+        ("B", comparison.other_models_b, other_model),
+    ] {
+        if rows > 0 {
+            summary.text(format!(
+                "Not used from {side}: {} {why}.",
+                count(rows, "row")
+            ));
+        }
+    }
+    for (side, tasks) in [
+        ("A", &comparison.overruled_a),
+        ("B", &comparison.overruled_b),
+    ] {
+        if !tasks.is_empty() {
+            let tasks = Vec::from_iter(tasks.iter().map(String::as_str)).join(", ");
+            summary.text(format!(
+                "In {side}, a later row overruled the result of: {tasks}."
+            ));
+        }
+    }
+}
+
+fn add_flips(summary: &mut Summary, comparison: &Comparison) {
+    let rows = comparison.flips.iter().map(|flip| {
+        vec![
+            flip.task.clone(),
+            flip.passed_in.to_string(),
+            flip.step.map_or("-".into(), |step| step.to_string()),
+            flip.cause.clone(),
+        ]
+    });
+    let header = ["task", "passed in", "diverged at step", "cause"];
+    summary.table("Flips", &header, rows);
+}
+
+fn conclusion(comparison: &Comparison) -> String {
+    let all = &comparison.all;
+    let pooled = if comparison.strata.is_empty() {
+        ""
+    } else {
+        ", strata pooled"
+    };
+    let test = if all.pairs == all.tasks {
+        "McNemar"
+    } else {
+        "sign flip by task,"
+    };
+    format!(
+        "B less A{pooled}: {} points. Exact {test} {}. Difference at 0.05: {}.",
+        difference(all.difference, 100.0),
+        stated_p(all.p),
+        all.conclusion
+    )
+}
+
+fn add_why_open(summary: &mut Summary, comparison: &Comparison) {
+    let mut groups = comparison.strata.values().chain([&comparison.all]);
+    if !groups.any(|group| group.conclusion == Conclusion::Open) {
+        return;
+    }
+    let bounds = &comparison.all.bounds;
+    let [least, most] = bounds.difference.map(|share| share * 100.0);
+    summary.text(format!(
+        "What is open depends on {} with a result missing or in doubt. Counting those, B less A \
+         could be from {least:+.1} to {most:+.1} points. Run them until both sides have one result \
+         for each, or take out of both the tasks and repeats that were never meant to be compared.",
+        count(bounds.doubtful_pairs, "pair")
+    ));
+}

@@ -1,0 +1,5 @@
+//! `bench`: times the path.
+
+pub mod flags;
+mod report;
+mod workflow;

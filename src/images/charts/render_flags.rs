@@ -1,0 +1,35 @@
+//! `optotype render`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::workflow::{RenderOptions, render};
+use crate::device::spec::Capture;
+use crate::options::flags::ChartFlags;
+use crate::render::output::Output;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The PNG file to write
+    #[arg(long, default_value = "chart.png", value_name = "FILE")]
+    out: PathBuf,
+    /// What draws the chart: render or chromium
+    #[arg(long, default_value = "render")]
+    capture: Capture,
+    /// The Chromium or Chrome to run [default: found on PATH]
+    #[arg(long, env = "OPTOTYPE_CHROMIUM", value_name = "PROGRAM")]
+    chromium: Option<PathBuf>,
+    #[command(flatten)]
+    chart: ChartFlags,
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
+    let options = RenderOptions {
+        out: arguments.out,
+        capture: arguments.capture,
+        chromium: arguments.chromium,
+        chart: arguments.chart.choice(),
+    };
+    Ok(crate::images::charts::report::rendered(&render(&options)?))
+}
