@@ -192,6 +192,36 @@ pub struct LoopRules {
     pub usable_tools_only: bool,
 }
 
+/// The loop's rules as a plan or the flags give them.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WrittenRules {
+    pub max_steps: Option<usize>,
+    pub max_seconds: Option<f64>,
+    pub max_usd: Option<f64>,
+    pub keep_images: Option<usize>,
+    pub url_shortcuts: bool,
+    pub agent_opens_page: bool,
+    pub tools: Option<Vec<ToolName>>,
+    pub usable_tools_only: bool,
+}
+
+impl WrittenRules {
+    pub fn completed(self, edition: Edition) -> LoopRules {
+        let usual = LoopRules::usual(edition);
+        LoopRules {
+            max_steps: self.max_steps.unwrap_or(usual.max_steps),
+            max_seconds: self.max_seconds.unwrap_or(usual.max_seconds),
+            max_usd: self.max_usd,
+            keep_images: self.keep_images.unwrap_or(usual.keep_images),
+            url_shortcuts: self.url_shortcuts,
+            agent_opens_page: self.agent_opens_page,
+            tools: self.tools.unwrap_or(usual.tools),
+            usable_tools_only: self.usable_tools_only,
+        }
+    }
+}
+
 impl LoopRules {
     /// What applies where a command or a plan is silent.
     pub fn usual(edition: Edition) -> Self {

@@ -12,13 +12,14 @@ use super::images::ImageMaker;
 use super::options::CalibrateOptions;
 use super::rows::loading::load_calibration;
 use super::rows::{Event, Run, TrialKey, TrialRow};
+use crate::calibrate::analysis::replies::score_reply;
 use crate::model::cost::Limits;
 use crate::model::reply::Attempt;
 use crate::model::spec::ModelSpec;
 use crate::model::spending::remaining_budget;
 use crate::model::{CallError, Caller, Model, Request};
 use crate::render::progress::{Progress, note};
-use crate::stack::reading::{score_reply, tally};
+use crate::stack::reading::tally;
 use crate::store::{ATTEMPTS, EVENTS, Journal, RunFolder, TRIALS};
 use crate::threads::on_threads;
 

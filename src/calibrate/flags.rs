@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, value_parser};
 
 use super::own::flags::OwnImageFlags;
+use super::report;
 use super::rows::Measure;
 use super::{CalibrateOptions, calibrate, dry_run};
 use crate::findings::baseline::GatedCommand;
@@ -98,7 +99,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
     arguments.ci.around(GatedCommand::Calibrate, || {
         let options = arguments.options()?;
         if arguments.dry_run {
-            return Ok(crate::calibrate::report::dry_run(&dry_run(&options)?));
+            return Ok(report::dry_run(&dry_run(&options)?));
         }
         calibrate_aloud(&options, json)
     })
@@ -107,11 +108,11 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
 /// Shows the pixel results while the model is still at work. Stdout is kept for the answer.
 fn calibrate_aloud(options: &CalibrateOptions, json: bool) -> anyhow::Result<Output> {
     let result = calibrate(options, |run, calibration| {
-        let table = crate::calibrate::report::pixel_results(run, calibration).terminal();
+        let table = report::pixel_results(run, calibration).terminal();
         print_text_to_stderr(&format!("{table}\n"));
     })?;
     if json && let Some(reason) = &result.run.halt {
         print_to_stderr(&format!("Stopped early: {reason}"));
     }
-    Ok(crate::calibrate::report::output(&result)?)
+    Ok(report::output(&result)?)
 }

@@ -144,6 +144,12 @@ pub fn rescore(folder: RunFolder) -> Result<CalibrationResult> {
     })
 }
 
+pub fn scored_json(run: &std::path::Path) -> Result<serde_json::Value> {
+    Ok(serde_json::json!(
+        rescore(RunFolder::read(run)?)?.calibration
+    ))
+}
+
 fn destination(options: &CalibrateOptions) -> Destination<'_> {
     Destination {
         out: options.out.as_deref(),

@@ -3,6 +3,7 @@
 use clap::Args;
 use optotype_chart::screen::Screen;
 
+use super::report;
 use super::{CheckOptions, check};
 use crate::findings::baseline::GatedCommand;
 use crate::findings::ci_flags::CiFlags;
@@ -56,6 +57,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     arguments
         .report
         .around(GatedCommand::Check, &arguments.ci, || {
-            Ok(crate::check::report::output(&check(&options)?))
+            Ok(report::output(&check(&options)?))
         })
 }

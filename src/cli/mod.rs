@@ -20,12 +20,15 @@ use serde_json::Value;
 use self::ending::TidyEnding;
 use self::presets::presets;
 use self::rescore::rescore;
+use crate::agent::policy::{loops, replay};
 use crate::findings::allow::AllowFlag;
+use crate::images::{bench, charts, shrink};
 use crate::render::output::{Output, Status};
 use crate::render::terminal::{
     print_help, print_json, print_text, print_to_stderr, stdout_failure,
 };
 use crate::store::RunFolder;
+use crate::{agent, calibrate, check, compare, experiment, listen};
 
 /// An eye exam for screenshot-driven agents.
 #[derive(Parser)]
@@ -44,30 +47,30 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Find the cheapest screenshot setting at which a model still reads and points
-    Calibrate(Box<crate::calibrate::flags::Arguments>),
+    Calibrate(Box<calibrate::flags::Arguments>),
     /// Screenshot and click a chart through your own tool, and name the stage that is at fault
-    Check(Box<crate::check::flags::Arguments>),
+    Check(Box<check::flags::Arguments>),
     /// Run your agent against a stand-in API, and report what it sends and where it clicks
-    Listen(Box<crate::listen::flags::Arguments>),
+    Listen(Box<listen::flags::Arguments>),
     /// Draw one chart
-    Render(crate::images::charts::render_flags::Arguments),
+    Render(charts::render_flags::Arguments),
     /// Measure what happened to a chart, from its image alone
-    Inspect(crate::images::charts::inspect_flags::Arguments),
+    Inspect(charts::inspect_flags::Arguments),
     /// Resize and encode screenshots as a model is sent them
-    Shrink(crate::images::shrink::flags::Arguments),
+    Shrink(shrink::flags::Arguments),
     /// Time each filter, size and quality, beside the smallest text that the pixel observer reads
-    Bench(crate::images::bench::flags::Arguments),
+    Bench(bench::flags::Arguments),
     /// Run one task through the agent loop
-    Agent(Box<crate::agent::command::flags::Arguments>),
+    Agent(Box<agent::command::flags::Arguments>),
     /// Plan, register, run and judge a paired experiment
     #[command(subcommand)]
-    Experiment(Box<crate::experiment::flags::Command>),
+    Experiment(Box<experiment::flags::Command>),
     /// Compare two sets of paired results: our own runs, or files from any harness
-    Compare(crate::compare::flags::Arguments),
+    Compare(compare::flags::Arguments),
     /// Count repeated actions in a run's trials, or in phoneshell's audit.jsonl
-    Loops(crate::agent::policy::loops::flags::Arguments),
+    Loops(loops::flags::Arguments),
     /// From a run's stuck states, measure how often each policy proposes the same action again
-    Replay(Box<crate::agent::policy::replay::flags::Arguments>),
+    Replay(Box<replay::flags::Arguments>),
     /// Score a run folder again and rebuild its report.html, without the model
     Report {
         /// The run folder
@@ -81,22 +84,20 @@ enum Command {
 
 fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
     match command {
-        Command::Calibrate(arguments) => crate::calibrate::flags::run(*arguments, json),
-        Command::Check(arguments) => crate::check::flags::run(*arguments),
-        Command::Listen(arguments) => crate::listen::flags::run(*arguments, json),
-        Command::Render(arguments) => crate::images::charts::render_flags::run(arguments),
-        Command::Inspect(arguments) => crate::images::charts::inspect_flags::run(arguments),
-        Command::Shrink(arguments) => crate::images::shrink::flags::run(arguments, json),
-        Command::Bench(arguments) => crate::images::bench::flags::run(arguments),
-        Command::Agent(arguments) => crate::agent::command::flags::run(*arguments),
-        Command::Experiment(command) => crate::experiment::flags::run(*command),
-        Command::Compare(arguments) => crate::compare::flags::run(arguments),
-        Command::Loops(arguments) => crate::agent::policy::loops::flags::run(arguments),
-        Command::Replay(arguments) => crate::agent::policy::replay::flags::run(*arguments),
-        Command::Report { dir, allow } => {
-            Ok(allow.applied_to(crate::cli::rescored::output(&rescore(&dir)?)?))
-        }
-        Command::Presets => Ok(crate::cli::presets_report::output(&presets()?)),
+        Command::Calibrate(arguments) => calibrate::flags::run(*arguments, json),
+        Command::Check(arguments) => check::flags::run(*arguments),
+        Command::Listen(arguments) => listen::flags::run(*arguments, json),
+        Command::Render(arguments) => charts::render_flags::run(arguments),
+        Command::Inspect(arguments) => charts::inspect_flags::run(arguments),
+        Command::Shrink(arguments) => shrink::flags::run(arguments, json),
+        Command::Bench(arguments) => bench::flags::run(arguments),
+        Command::Agent(arguments) => agent::command::flags::run(*arguments, calibrate::scored_json),
+        Command::Experiment(command) => experiment::flags::run(*command),
+        Command::Compare(arguments) => compare::flags::run(arguments),
+        Command::Loops(arguments) => loops::flags::run(arguments),
+        Command::Replay(arguments) => replay::flags::run(*arguments),
+        Command::Report { dir, allow } => Ok(allow.applied_to(rescored::output(&rescore(&dir)?)?)),
+        Command::Presets => Ok(presets_report::output(&presets()?)),
     }
 }
 

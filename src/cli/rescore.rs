@@ -4,23 +4,23 @@ use std::path::Path;
 
 use optotype_base::error::Result;
 
+use crate::agent::policy::replay;
 use crate::store::{Kind, RunFolder};
+use crate::{agent, calibrate, experiment};
 
 pub enum ScoredRun {
-    Calibrate(Box<crate::calibrate::CalibrationResult>),
-    Agent(Box<crate::agent::command::workflow::AgentResult>),
-    Experiment(Box<crate::experiment::ExperimentResult>),
-    Replay(Box<crate::agent::policy::replay::workflow::ReplayResult>),
+    Calibrate(Box<calibrate::CalibrationResult>),
+    Agent(Box<agent::command::workflow::AgentResult>),
+    Experiment(Box<experiment::ExperimentResult>),
+    Replay(Box<replay::workflow::ReplayResult>),
 }
 
 pub fn rescore(path: &Path) -> Result<ScoredRun> {
     let folder = RunFolder::read(path)?;
     Ok(match folder.kind() {
-        Kind::Calibrate => ScoredRun::Calibrate(crate::calibrate::rescore(folder)?.into()),
-        Kind::Agent => ScoredRun::Agent(crate::agent::command::workflow::rescore(folder)?.into()),
-        Kind::Experiment => ScoredRun::Experiment(crate::experiment::rescore(folder)?.into()),
-        Kind::Replay => {
-            ScoredRun::Replay(crate::agent::policy::replay::workflow::rescore(folder)?.into())
-        }
+        Kind::Calibrate => ScoredRun::Calibrate(calibrate::rescore(folder)?.into()),
+        Kind::Agent => ScoredRun::Agent(agent::command::workflow::rescore(folder)?.into()),
+        Kind::Experiment => ScoredRun::Experiment(experiment::rescore(folder)?.into()),
+        Kind::Replay => ScoredRun::Replay(replay::workflow::rescore(folder)?.into()),
     })
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::report;
 use super::workflow;
 use super::workflow::{CompareOptions, SideChoice};
 use crate::render::output::Output;
@@ -56,5 +57,5 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         scorer: arguments.scorer,
         pass_at: arguments.pass_at,
     };
-    Ok(crate::compare::report::output(&workflow::run(&options)?))
+    Ok(report::output(&workflow::run(&options)?))
 }

@@ -3,10 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use optotype_base::keywords;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
-use crate::agent::tools::action::Action;
+use serde::Serialize;
 
 /// What else a row may report, and the columns that it may be in.
 pub const AMOUNTS: [(&str, &[&str]); 3] = [
@@ -93,22 +90,4 @@ impl Entry {
 pub enum Amount {
     Known(f64),
     Unreadable(String),
-}
-
-/// The fields that bear on repeats, in a line of our own trials or of phoneshell's audit.jsonl.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Line {
-    pub steps: Option<Vec<Step>>,
-    pub event: Option<String>,
-    pub t: Option<f64>,
-    pub element: Value,
-    pub into: Value,
-    pub text: Value,
-}
-
-#[derive(Deserialize)]
-pub struct Step {
-    pub action: Option<Action>,
-    pub changed: Option<bool>,
 }

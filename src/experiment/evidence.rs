@@ -12,12 +12,13 @@ use serde_json::json;
 use super::git::{GitError, Repository, committed_file};
 use super::plan::loading::PlanChoice;
 use super::registration::files::{
-    LEDGER_EXTENSION, REGISTRATION_EXTENSION, ledger_path, parse_attempt, parse_registration,
-    read_ledger, read_registration,
+    LEDGER_EXTENSION, REGISTRATION_EXTENSION, ledger_path, parse_registration, read_registration,
 };
-use super::registration::{PlanAttempt, hash_of, last_line_of_each};
-use crate::agent::rows::episodes::ExperimentSetup;
+use super::registration::hash_of;
+use crate::agent::rows::attempts::{PlanAttempt, last_line_of_each};
+use crate::agent::rows::attempts::{parse_attempt, read_ledger};
 use crate::agent::rows::evidence::{Commit, Evidence, NoCommit, RegistrationInGit};
+use crate::experiment::stored::ExperimentSetup;
 use crate::render::progress::note;
 use crate::secrets::redacted_setup;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::plan::loading::PlanChoice;
+use super::report;
 use super::{ExperimentOptions, PowerOptions, RegisterOptions};
 use crate::experiment;
 use crate::options::device_flags::AccessFlags;
@@ -98,15 +99,11 @@ impl PlanFlags {
 
 pub fn run(command: Command) -> anyhow::Result<Output> {
     match command {
-        Command::Init { plan } => Ok(crate::experiment::report::plan::written(&experiment::init(
-            &plan,
-        )?)),
+        Command::Init { plan } => Ok(report::plan::written(&experiment::init(&plan)?)),
         Command::Power(arguments) => power(arguments),
         Command::Register(arguments) => register(arguments),
         Command::Run(arguments) => run_plan(arguments),
-        Command::Verdict { dir } => Ok(crate::experiment::report::verdict::verdict(
-            &experiment::verdict(&dir)?,
-        )),
+        Command::Verdict { dir } => Ok(report::verdict::verdict(&experiment::verdict(&dir)?)),
     }
 }
 
@@ -116,9 +113,7 @@ fn power(arguments: PowerArguments) -> anyhow::Result<Output> {
         pairs: arguments.pairs,
         alpha: arguments.alpha,
     };
-    Ok(crate::experiment::report::plan::power(&experiment::power(
-        &options,
-    )?))
+    Ok(report::plan::power(&experiment::power(&options)?))
 }
 
 fn register(arguments: RegisterArguments) -> anyhow::Result<Output> {
@@ -126,9 +121,7 @@ fn register(arguments: RegisterArguments) -> anyhow::Result<Output> {
         plan: arguments.plan.choice()?,
         amend: arguments.amend,
     };
-    Ok(crate::experiment::report::plan::registered(
-        &experiment::register(&options)?,
-    ))
+    Ok(report::plan::registered(&experiment::register(&options)?))
 }
 
 fn run_plan(arguments: RunArguments) -> anyhow::Result<Output> {
@@ -141,11 +134,7 @@ fn run_plan(arguments: RunArguments) -> anyhow::Result<Output> {
         forward: arguments.forward.as_deref().map(str::parse).transpose()?,
     };
     if arguments.dry_run {
-        return Ok(crate::experiment::report::dry_run::output(
-            &experiment::dry_run(&options)?,
-        ));
+        return Ok(report::dry_run::output(&experiment::dry_run(&options)?));
     }
-    Ok(crate::experiment::report::verdict::output(
-        &experiment::run(&options)?,
-    )?)
+    Ok(report::verdict::output(&experiment::run(&options)?)?)
 }

@@ -7,9 +7,11 @@ use optotype_base::files::{folder_of, sha256};
 use optotype_base::format::ATTEMPTS_FILE;
 
 use super::analysis::verdict::Verdict;
-use super::registration::PlanAttempt;
-use super::registration::files::{append_to_ledger, ledger_path, read_ledger};
-use crate::agent::rows::episodes::{Event, ExperimentSetup, StoredExperiment};
+use super::registration::files::ledger_path;
+use crate::agent::rows::attempts::PlanAttempt;
+use crate::agent::rows::attempts::{append_to_ledger, read_ledger};
+use crate::agent::rows::episodes::Event;
+use crate::experiment::stored::{ExperimentSetup, StoredExperiment};
 use crate::render::progress::note;
 use crate::store::{EVENTS, RunFolder};
 

@@ -15,9 +15,11 @@ mod register;
 pub mod registration;
 pub mod report;
 mod run;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod watch;
 
 pub use self::defaults::FilledTable;
 pub use self::dry_run::{BudgetOutlook, DryRun, dry_run};

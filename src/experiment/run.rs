@@ -16,19 +16,22 @@ use super::ledger::{attempt_id, log_attempt};
 use super::plan::Plan;
 use super::plan::loading::{PlanChoice, RunnablePlan};
 use super::registration::files::read_registration;
-use super::registration::{Frozen, PlanAttempt, Registration, Stamp};
+use super::registration::{Frozen, Registration, Stamp};
 use super::verdict::{ExperimentResult, rescore};
-use crate::agent::rows::episodes::{Event, ExperimentSetup, StoredExperiment};
+use super::watch::FileWatch;
+use crate::agent::rows::attempts::PlanAttempt;
+use crate::agent::rows::episodes::Event;
 use crate::agent::rows::evidence::Evidence;
-use crate::agent::rows::loading::load_experiment;
 use crate::agent::runner::connector::{Connector, RealConnector};
 use crate::agent::runner::own_agent::CommandRules;
 use crate::agent::runner::schedule::schedule;
-use crate::agent::runner::{Agenda, CallRules, FileWatch, PricedArm, TrialRunner};
+use crate::agent::runner::{Agenda, CallRules, ChangedFiles, PricedArm, TrialRunner};
 use crate::api::forward::Upstream;
 use crate::device::DeviceAccess;
 use crate::device::pages::LOOPBACK;
 use crate::editions::Edition;
+use crate::experiment::stored::load_experiment;
+use crate::experiment::stored::{ExperimentSetup, StoredExperiment};
 use crate::model::Caller;
 use crate::model::cost::Limits;
 use crate::options::CostOptions;
@@ -80,7 +83,7 @@ pub fn run_with(
         let evidence = evidence::gather(&options.plan, &setup)?;
         warned = shortfalls_at_start(&evidence);
         let watch = options.watch(&setup, &evidence);
-        warned.extend(watch.and_then(|watch| files_changed(watch.changed_files())));
+        warned.extend(watch.and_then(|watch| files_changed(watch())));
         warned.iter().for_each(warn);
     }
 
@@ -101,7 +104,7 @@ pub fn run_with(
         if let Some(watch) = &runner.watch
             && Verdict::of(&stored).is_resumable
         {
-            shortfalls.extend(files_changed(watch.changed_files()));
+            shortfalls.extend(files_changed(watch()));
             shortfalls.dedup();
         }
         let unsaid = shortfalls.iter().filter(|found| !warned.contains(found));
@@ -229,10 +232,11 @@ impl ExperimentOptions {
     }
 
     /// `None` if no commit holds the run, or it runs nothing that could read a file.
-    fn watch(&self, setup: &ExperimentSetup, evidence: &Evidence) -> Option<FileWatch> {
+    fn watch(&self, setup: &ExperimentSetup, evidence: &Evidence) -> Option<ChangedFiles> {
         let frozen = &setup.frozen;
         let commit = evidence.commit().filter(|_| frozen.runs_commands())?;
-        Some(FileWatch::new(&self.plan.file, &frozen.plan, commit))
+        let watch = FileWatch::new(&self.plan.file, &frozen.plan, commit);
+        Some(Box::new(move || watch.changed_files()))
     }
 
     fn connect<'a>(

@@ -5,8 +5,9 @@ use std::path::Path;
 use optotype_base::error::{Result, reject};
 
 use super::analysis::verdict::Verdict;
-use crate::agent::rows::episodes::{ExperimentSetup, TrialRow};
-use crate::agent::rows::loading::load_experiment;
+use crate::agent::rows::episodes::TrialRow;
+use crate::experiment::stored::ExperimentSetup;
+use crate::experiment::stored::load_experiment;
 use crate::store::{Kind, RunFolder};
 
 pub struct ExperimentResult {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::{Value, json};
 
+use super::report;
 use super::{Options, Pointer, Template, Update, listen};
 use crate::device::command_line::CommandLine;
 use crate::findings::baseline::GatedCommand;
@@ -150,7 +151,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
     arguments
         .report
         .around(GatedCommand::Listen, &arguments.ci, || {
-            Ok(crate::listen::report::output(&listening()?.summary))
+            Ok(report::output(&listening()?.summary))
         })
 }
 
@@ -169,21 +170,18 @@ impl Style {
                 upstream,
                 has_agent,
             } => {
-                let greeting =
-                    crate::listen::report::greeting(*address, upstream.as_deref(), *has_agent);
+                let greeting = report::greeting(*address, upstream.as_deref(), *has_agent);
                 print_text_to_stderr(&greeting);
             }
-            Update::Withheld(variables) => {
-                print_to_stderr(&crate::listen::report::withheld(variables))
-            }
+            Update::Withheld(variables) => print_to_stderr(&report::withheld(variables)),
             Update::NoChartFits { screen } => {
-                print_to_stderr(&crate::listen::report::no_chart_fits(screen));
+                print_to_stderr(&report::no_chart_fits(screen));
             }
             Update::Measured(event) if self.json => print_json(&json!(event)),
             Update::Measured(event) if self.is_brief => {
-                print_text_to_stderr(&crate::listen::report::brief(event));
+                print_text_to_stderr(&report::brief(event));
             }
-            Update::Measured(event) => print_text(&crate::listen::report::text(event)),
+            Update::Measured(event) => print_text(&report::text(event)),
         }
         match stdout_failure() {
             Some(_) => ControlFlow::Break(()),

@@ -2,9 +2,9 @@
 
 use optotype_stats::{Estimate, Rate};
 
-use crate::experiment::analysis::wording::TOO_LITTLE_DATA;
 use crate::stack::reading::Reading;
 
+pub const TOO_LITTLE_DATA: &str = "too little data";
 pub const NOT_MEASURED: &str = "not measured";
 pub const PIXEL_OBSERVER: &str = "Pixel observer (template matching, not a model)";
 

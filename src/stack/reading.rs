@@ -5,7 +5,7 @@ use optotype_stats::sweep::SweptSetting;
 use optotype_stats::{Rate, Tally, ThresholdFit, held_to_calls};
 use serde::Serialize;
 
-pub use super::scoring::{Outcome, Scored, score_lines, score_reply, tally};
+pub use super::scoring::{Outcome, Scored, score_lines, tally};
 
 /// Who read the charts, which decides how far their strings count as independent.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use optotype_chart::screen::Screen;
 
+use super::report;
 use super::workflow;
-use super::workflow::{AgentOptions, TaskChoice};
+use super::workflow::{AgentOptions, ScoreCalibration, TaskChoice};
 use crate::agent::arm::Protocol;
-use crate::experiment::plan::written::WrittenRules;
+use crate::agent::arm::WrittenRules;
 use crate::options::device_flags::DeviceFlags;
 use crate::options::flags::{CostFlags, ModelFlags, PathFlags, TransportFlags};
 use crate::render::output::Output;
@@ -90,7 +91,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn options(self) -> anyhow::Result<AgentOptions> {
+    fn options(self, score_calibration: ScoreCalibration) -> anyhow::Result<AgentOptions> {
         let task = match self.task_file {
             Some(file) => TaskChoice::Listed {
                 file,
@@ -124,6 +125,7 @@ impl Arguments {
             noise: self.noise,
             noise_seed: self.seed,
             calibration: self.calibration,
+            score_calibration,
             out: self.out,
             device: self.device.choice()?,
             access: self.device.access.options()?,
@@ -135,9 +137,9 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
-    let result = workflow::run(&arguments.options()?)?;
-    Ok(crate::agent::command::report::output(&result)?)
+pub fn run(arguments: Arguments, score_calibration: ScoreCalibration) -> anyhow::Result<Output> {
+    let result = workflow::run(&arguments.options(score_calibration)?)?;
+    Ok(report::output(&result)?)
 }
 
 #[cfg(test)]

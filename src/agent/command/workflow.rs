@@ -7,13 +7,15 @@ use optotype_base::files::{MEGABYTE, read_text};
 use optotype_base::finding::Finding;
 use optotype_chart::screen::Screen;
 use optotype_image::ImagePath;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::fit::{Fit, Pointer};
+use crate::agent::arm::WrittenRules;
 use crate::agent::arm::{Arm, Protocol};
 use crate::agent::endpoints::{FailedAt, failed_at};
 use crate::agent::policy::noise::Noise;
 use crate::agent::policy::settings::PolicyName;
+use crate::agent::policy::settings::parse_policies;
 use crate::agent::rows::episodes::AgentSetup;
 use crate::agent::rows::loading::load_episodes;
 use crate::agent::rows::trial::Trial;
@@ -23,12 +25,9 @@ use crate::agent::runner::{Agenda, CallRules, PricedArm, TrialRunner};
 use crate::agent::task::definition::Definition;
 use crate::agent::task::{Task, check_tasks};
 use crate::agent::{task, thinking};
-use crate::calibrate::analysis::Calibration;
-use crate::calibrate::rows::loading::load_calibration;
 use crate::device::spec::Capture;
 use crate::device::{DeviceAccess, Site};
 use crate::editions::Edition;
-use crate::experiment::plan::written::{WrittenRules, parse_policies};
 use crate::model::Transport;
 use crate::options::{
     CostOptions, DeviceChoice, ModelChoice, PathChoice, check_transport, only_setting,
@@ -37,6 +36,9 @@ use crate::render::progress::note;
 use crate::stack::delivery::Delivery;
 use crate::store::destination::{Destination, RunSetup};
 use crate::store::{Kind, RunFolder};
+
+/// Gives the JSON that `calibrate` prints for a run folder.
+pub type ScoreCalibration = fn(&Path) -> Result<Value>;
 
 pub struct AgentOptions {
     pub task: TaskChoice,
@@ -53,6 +55,7 @@ pub struct AgentOptions {
     pub noise_seed: u64,
     /// A `calibrate` run's folder, or its saved JSON.
     pub calibration: Option<PathBuf>,
+    pub score_calibration: ScoreCalibration,
     pub out: Option<PathBuf>,
     pub device: DeviceChoice,
     pub access: DeviceAccess,
@@ -245,7 +248,10 @@ impl AgentOptions {
             path,
             is_served: arm.delivery() == Delivery::Server,
         };
-        pointer.fit_in(&read_calibration(run)?).at(run).map(Some)
+        pointer
+            .fit_in(&read_calibration(run, self.score_calibration)?)
+            .at(run)
+            .map(Some)
     }
 
     /// The size of a server's image is measured, since it need not be the one asked for.
@@ -333,10 +339,9 @@ fn task_on_page(url: &str, instruction: &str) -> Result<Task> {
 }
 
 /// A folder is brought into the form of the saved JSON, so that both are read alike.
-fn read_calibration(run: &Path) -> Result<Value> {
+fn read_calibration(run: &Path, score: ScoreCalibration) -> Result<Value> {
     if run.is_dir() {
-        let stored = load_calibration(&RunFolder::read(run)?)?;
-        return Ok(json!(Calibration::of(&stored)));
+        return score(run);
     }
     Ok(serde_json::from_str(&read_text(run, 64 * MEGABYTE)?).unwrap_or_default())
 }

@@ -2,9 +2,9 @@
 
 use optotype_stats::Total;
 
+use super::endpoint::Endpoint;
 use crate::agent::rows::trial::{Outcome, Trial};
 use crate::agent::tools::action::Action;
-use crate::experiment::plan::condition::Endpoint;
 
 /// An amount, and how many things it is out of.
 #[derive(Clone, Copy, Debug, Default)]

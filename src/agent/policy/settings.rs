@@ -34,6 +34,12 @@ pub struct PolicySpec {
 
 const LARGEST_SETTING: usize = 1000;
 
+/// Policies as a plan or the flags give them, with `edition`'s defaults for their other settings.
+pub fn parse_policies(written: &[String], edition: Edition) -> Result<Vec<PolicySpec>> {
+    let policies = written.iter().map(|text| PolicySpec::parse(text, edition));
+    policies.collect()
+}
+
 impl PolicySpec {
     pub fn parse(text: &str, edition: Edition) -> Result<Self> {
         let lowered = text.to_lowercase();

@@ -9,11 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::evidence::Evidence;
 use super::trial::{Outcome, Trial};
 use crate::agent::arm::{Arm, LoopRules};
+use crate::agent::rows::attempts::PlanAttempt;
 use crate::agent::task::definition::Definition;
 use crate::editions::Edition;
-use crate::experiment::registration::{Frozen, PlanAttempt, Stamp};
 use crate::model::provider::Rule;
-use crate::model::reply::{Attempt, Sent};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AgentSetup {
@@ -25,28 +24,6 @@ pub struct AgentSetup {
     /// Of the noise, if there is any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ExperimentSetup {
-    /// The plan's file name.
-    pub plan: String,
-    /// `None` for an exploratory run.
-    pub registration: Option<Stamp>,
-    pub frozen: Frozen,
-}
-
-impl ExperimentSetup {
-    pub fn is_exploratory(&self) -> bool {
-        self.registration.is_none()
-    }
-
-    pub fn plan_hash(&self) -> String {
-        match &self.registration {
-            Some(stamp) => stamp.hash.clone(),
-            None => self.frozen.hash(),
-        }
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -254,14 +231,4 @@ pub fn settled_try<'a>(tries: &[&'a TrialRow], retries: usize) -> Option<&'a Tri
             lost.skip(retries).last().copied()
         }
     }
-}
-
-/// An experiment's folder, with all that its rows are checked against.
-pub struct StoredExperiment {
-    pub setup: ExperimentSetup,
-    /// Of the design as it is in the folder today.
-    pub design_hash: String,
-    pub episodes: Episodes,
-    pub sent: Vec<Sent>,
-    pub calls: Vec<Attempt>,
 }

@@ -3,7 +3,7 @@
 use optotype_base::keywords;
 use serde::{Deserialize, Serialize};
 
-use crate::experiment::registration::PlanAttempt;
+use crate::agent::rows::attempts::PlanAttempt;
 
 /// It is recorded once, so that a verdict needs no repository. It holds no path.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,14 +3,40 @@
 use std::path::Path;
 
 use optotype_base::error::{Result, reject};
+use serde::Deserialize;
 
-use super::episodes::{
-    AgentSetup, BegunTrial, DamagedLedger, Design, Episodes, Event, ExperimentSetup,
-    StoredExperiment,
-};
-use crate::experiment::registration::files::read_ledger;
-use crate::experiment::registration::{hash_of, last_line_of_each};
-use crate::store::folder::{ATTEMPTS, EVENTS, Kind, RunFolder, SENT, TRIALS};
+use super::episodes::{AgentSetup, BegunTrial, DamagedLedger, Design, Episodes, Event};
+use crate::agent::arm::{Arm, LoopRules};
+use crate::agent::rows::attempts::last_line_of_each;
+use crate::agent::rows::attempts::read_ledger;
+use crate::agent::task::definition::Definition;
+use crate::editions::Edition;
+use crate::store::folder::{EVENTS, Kind, RunFolder, TRIALS};
+
+/// As much of an experiment's setup as says what was run.
+#[derive(Deserialize)]
+struct PlannedRun {
+    frozen: PlannedDesign,
+}
+
+#[derive(Deserialize)]
+struct PlannedDesign {
+    edition: Edition,
+    plan: PlannedRules,
+    arms: Vec<PlannedArm>,
+    tasks: Vec<Definition>,
+}
+
+#[derive(Deserialize)]
+struct PlannedRules {
+    #[serde(rename = "loop")]
+    rules: LoopRules,
+}
+
+#[derive(Deserialize)]
+struct PlannedArm {
+    settings: Arm,
+}
 
 pub fn load_design(folder: &RunFolder) -> Result<Design> {
     match folder.kind() {
@@ -24,7 +50,7 @@ pub fn load_design(folder: &RunFolder) -> Result<Design> {
             })
         }
         Kind::Experiment => {
-            let frozen = folder.setup::<ExperimentSetup>()?.frozen;
+            let frozen = folder.setup::<PlannedRun>()?.frozen;
             Ok(Design {
                 edition: frozen.edition,
                 arms: frozen.arms.into_iter().map(|arm| arm.settings).collect(),
@@ -37,16 +63,6 @@ pub fn load_design(folder: &RunFolder) -> Result<Design> {
             folder.path.display()
         ),
     }
-}
-
-pub fn load_experiment(folder: &RunFolder) -> Result<StoredExperiment> {
-    Ok(StoredExperiment {
-        setup: folder.setup()?,
-        design_hash: hash_of(&folder.stored_setup()["frozen"]),
-        episodes: load_episodes(folder)?,
-        sent: folder.rows(SENT)?,
-        calls: folder.rows(ATTEMPTS)?,
-    })
 }
 
 pub fn load_episodes(folder: &RunFolder) -> Result<Episodes> {

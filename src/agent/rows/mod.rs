@@ -1,5 +1,6 @@
 //! What a run of trials stores, whether `agent` or `experiment` made it.
 
+pub mod attempts;
 pub mod episodes;
 pub mod evidence;
 pub mod loading;

@@ -5,7 +5,6 @@ mod devices;
 pub mod own_agent;
 mod recording;
 pub mod schedule;
-mod watch;
 
 use std::collections::BTreeMap;
 
@@ -19,7 +18,6 @@ use self::devices::Devices;
 use self::own_agent::{CommandRules, OwnAgent};
 use self::recording::{ErrorsInARow, Recorder};
 use self::schedule::ScheduledTrial;
-pub use self::watch::FileWatch;
 use super::Episode;
 use super::arm::{Arm, LoopRules};
 use super::rows::episodes::{Episodes, Event, Slot, TrialRow, final_try, settled_try};
@@ -39,6 +37,9 @@ use crate::model::{Caller, Model};
 use crate::render::progress::{Progress, note, warn_of_the_mouse};
 use crate::store::time::now;
 use crate::store::{ATTEMPTS, EVENTS, Journal, RunFolder, TRIALS};
+
+/// Names the tracked files that differ, at that moment, from the commit that a run is held to.
+pub type ChangedFiles = Box<dyn Fn() -> Vec<String>>;
 
 /// An arm, with the prices that the user gave for its model.
 pub struct PricedArm {
@@ -84,7 +85,7 @@ pub struct TrialRunner<'a> {
     attempts: u32,
     tasks_are_checked: bool,
     /// If set, each row notes the files that had changed.
-    pub watch: Option<FileWatch>,
+    pub watch: Option<ChangedFiles>,
 }
 
 struct ConnectedArm {

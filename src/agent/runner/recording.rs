@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use optotype_base::error::Result;
 
-use super::FileWatch;
+use super::ChangedFiles;
 use crate::agent::rows::episodes::{Event, Slot, TrialRow};
 use crate::agent::rows::trial::{Outcome, Trial};
 use crate::store::Journal;
@@ -19,7 +19,7 @@ pub struct Recorder<'a> {
     pub start: usize,
     pub trials: &'a Journal,
     pub events: &'a Journal,
-    pub watch: Option<&'a FileWatch>,
+    pub watch: Option<&'a ChangedFiles>,
 }
 
 impl Recorder<'_> {
@@ -35,7 +35,7 @@ impl Recorder<'_> {
             arm: slot.arm.to_owned(),
             is_command,
         })?;
-        let changed_files = || self.watch.into_iter().flat_map(FileWatch::changed_files);
+        let changed_files = || self.watch.into_iter().flat_map(|changed| changed());
         let mut changed = BTreeSet::from_iter(changed_files());
         let trial = run()?;
         changed.extend(changed_files());

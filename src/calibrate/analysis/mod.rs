@@ -7,6 +7,7 @@ pub mod provider_rule;
 #[cfg(test)]
 mod published_charts;
 pub mod recommendation;
+pub mod replies;
 pub mod search;
 pub mod setting;
 pub mod steps;

@@ -6,9 +6,10 @@ use std::path::Path;
 use optotype_stats::Tally;
 use optotype_stats::sweep::{SweptSetting, recommend};
 
+use crate::calibrate::analysis::replies::score_reply;
 use crate::calibrate::rows::Run;
 use crate::calibrate::rows::loading::load_calibration;
-use crate::stack::scoring::{score_reply, tally};
+use crate::stack::scoring::tally;
 use crate::store::RunFolder;
 
 const NEXT_SMALLER_PT: f64 = 8.0;

@@ -5,8 +5,9 @@ use optotype_stats::Tally;
 use optotype_stats::search::{Goal, Leg, Search, Standing};
 use serde::Serialize;
 
+use crate::calibrate::analysis::replies::score_reply;
 use crate::calibrate::rows::{Run, Setup, Terms, TrialKey};
-use crate::stack::scoring::{score_reply, tally};
+use crate::stack::scoring::tally;
 
 /// A search's first question is the one that has the strings read.
 const READING: usize = 0;

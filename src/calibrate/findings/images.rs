@@ -6,11 +6,9 @@ use optotype_chart::screen::Screen;
 
 use crate::calibrate::analysis::setting::Setting;
 use crate::calibrate::rows::{Answer, ImageRow, Run};
+use crate::model::provider::FEWEST_IMAGE_TOKENS;
 use crate::stack::delivery::Delivery;
 use crate::stack::image_faults;
-
-/// With no rule to go by: the smallest models spend 64 tokens on an image.
-pub const FEWEST_IMAGE_TOKENS: u64 = 32;
 
 /// Few tokenisers pack more of a prompt into a token.
 const MOST_BYTES_PER_TOKEN: u64 = 5;

@@ -10,7 +10,6 @@ mod settings;
 mod transparency;
 mod whole_run;
 
-pub use self::images::FEWEST_IMAGE_TOKENS;
 pub use self::need::need;
 pub use self::own_images::{misplaced_clicks, of_pages};
 pub use self::same_reply::same_reply;

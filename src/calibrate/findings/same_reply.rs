@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use optotype_base::finding::{Code, Finding, Stage};
 
 use crate::calibrate::analysis::pointing::PointsGiven;
+use crate::calibrate::analysis::replies::{offers_strings, score_reply};
 use crate::calibrate::rows::{Answer, Measure, Run};
-use crate::stack::scoring::{offers_strings, score_reply, tally};
+use crate::stack::scoring::tally;
 
 /// So many strings cannot be right by chance.
 const FEWEST_RIGHT: u32 = 2;

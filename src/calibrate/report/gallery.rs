@@ -7,9 +7,10 @@ use optotype_base::error::Result;
 use optotype_base::geom::{Delivered, Rect, Size};
 
 use crate::calibrate::analysis::hits::ScoredItem;
+use crate::calibrate::analysis::replies::score_reply;
 use crate::calibrate::rows::item::{PointForm, Truth};
 use crate::calibrate::rows::{Answer, ImageRow, Measure, Run};
-use crate::stack::reading::{Outcome, Scored, score_lines, score_reply};
+use crate::stack::reading::{Outcome, Scored, score_lines};
 use crate::store::RunFolder;
 
 /// Keeps the page to a size that opens quickly. The run folder has every image.

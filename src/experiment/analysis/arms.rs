@@ -7,12 +7,13 @@ use optotype_stats::{Rate, mean};
 use serde::Serialize;
 
 use super::contrast::{BothArms, Contrast, Level, PairedAmounts};
+use crate::agent::endpoints::Endpoint;
 use crate::agent::endpoints::{FailedAt, Measured, failed_at, measure};
 use crate::agent::policy::noise::NoiseKind;
 use crate::agent::rows::episodes::{Episodes, Slot, TrialRow};
 use crate::agent::rows::trial::{StepRow, Trial};
 use crate::agent::tools::action::Action;
-use crate::experiment::plan::condition::{Comparison, Endpoint};
+use crate::experiment::plan::condition::Comparison;
 use crate::experiment::registration::Frozen;
 
 /// One task and repeat, with the trial of each arm that has one.

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use optotype_base::finding::{Code, Finding, Stage};
 
 use super::row_audit::audit_rows;
-use crate::agent::rows::episodes::StoredExperiment;
+use crate::agent::rows::attempts::PlanAttempt;
 use crate::agent::rows::evidence::{Commit, Evidence, NoCommit};
-use crate::experiment::registration::PlanAttempt;
+use crate::experiment::stored::StoredExperiment;
 
 const MOST_ATTEMPTS_NAMED: usize = 3;
 const MOST_FILES_NAMED: usize = 5;

@@ -4,8 +4,9 @@ use optotype_base::finding::{Code, Finding, Stage};
 use optotype_stats::{equivalence_power, mcnemar_power, pairs_for_power};
 use serde::Serialize;
 
+use crate::agent::endpoints::Endpoint;
 use crate::experiment::plan::MOST_PAIRS;
-use crate::experiment::plan::condition::{Endpoint, Form};
+use crate::experiment::plan::condition::Form;
 use crate::experiment::registration::Frozen;
 
 const USUAL_POWER: f64 = 0.8;

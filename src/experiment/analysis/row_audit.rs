@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use optotype_base::finding::{Code, Finding};
 
 use super::confirmatory::shortfall;
-use crate::agent::rows::episodes::{BegunTrial, Ending, StoredExperiment, TrialRow, final_try};
+use crate::agent::rows::episodes::{BegunTrial, Ending, TrialRow, final_try};
 use crate::agent::rows::trial::Outcome;
+use crate::experiment::stored::StoredExperiment;
 
 const MOST_TRIALS_NAMED: usize = 3;
 

@@ -10,8 +10,8 @@ use crate::agent::rows::episodes::{Episodes, TrialRow};
 use crate::agent::rows::trial::{StepRow, Trial};
 use crate::agent::task::definition::Definition;
 use crate::agent::task::has_word;
-use crate::calibrate::findings::FEWEST_IMAGE_TOKENS;
 use crate::experiment::registration::{Frozen, FrozenArm};
+use crate::model::provider::FEWEST_IMAGE_TOKENS;
 use crate::model::provider::Rule;
 use crate::stack::delivery::Delivery;
 

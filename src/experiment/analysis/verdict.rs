@@ -14,13 +14,15 @@ use super::own_agents;
 use super::own_agents::SentByArm;
 use super::rules::{Judged, judge};
 use super::treatment::Treatments;
-use crate::agent::rows::episodes::{DamagedLedger, Episodes, StoredExperiment, TrialRow};
+use crate::agent::rows::attempts::PlanAttempt;
+use crate::agent::rows::episodes::{DamagedLedger, Episodes, TrialRow};
 use crate::agent::rows::evidence::Evidence;
 use crate::agent::thinking;
 use crate::editions::Edition;
 use crate::experiment::plan::Plan;
 use crate::experiment::plan::condition::{Claim, Comparison};
-use crate::experiment::registration::{Frozen, PlanAttempt, Stamp};
+use crate::experiment::registration::{Frozen, Stamp};
+use crate::experiment::stored::StoredExperiment;
 
 const MOST_LINES_NAMED: usize = 20;
 

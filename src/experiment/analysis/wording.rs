@@ -2,9 +2,8 @@
 
 use optotype_stats::Estimate;
 
-use crate::experiment::plan::condition::Endpoint;
-
-pub const TOO_LITTLE_DATA: &str = "too little data";
+use crate::agent::endpoints::Endpoint;
+use crate::render::words::TOO_LITTLE_DATA;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {

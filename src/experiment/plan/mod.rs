@@ -19,8 +19,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use self::command_arm::check_paths_reach_commands;
-use self::condition::{Claim, Comparison, Endpoint, Form};
+use self::condition::{Claim, Comparison, Form};
 use crate::agent::arm::{Arm, LoopRules, Protocol};
+use crate::agent::endpoints::Endpoint;
 use crate::agent::policy::noise::Noise;
 use crate::agent::policy::settings::PolicySpec;
 use crate::agent::task::definition::Definition;

@@ -12,10 +12,10 @@ use serde_json::Value;
 use super::condition::Claim;
 use super::written_path::WrittenPath;
 use super::{ArmPlan, Incomplete, Plan, Primary, advice};
-use crate::agent::arm::{LoopRules, Protocol};
+use crate::agent::arm::Protocol;
+use crate::agent::arm::WrittenRules;
 use crate::agent::policy::noise::Noise;
-use crate::agent::policy::settings::PolicySpec;
-use crate::agent::tools::action::ToolName;
+use crate::agent::policy::settings::parse_policies;
 use crate::device::command_line::CommandLine;
 use crate::device::spec::DeviceSpec;
 use crate::editions::Edition;
@@ -78,20 +78,6 @@ struct WrittenArm {
     device: DeviceSpec,
 }
 
-/// The loop's rules as a plan or the flags give them.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct WrittenRules {
-    pub max_steps: Option<usize>,
-    pub max_seconds: Option<f64>,
-    pub max_usd: Option<f64>,
-    pub keep_images: Option<usize>,
-    pub url_shortcuts: bool,
-    pub agent_opens_page: bool,
-    pub tools: Option<Vec<ToolName>>,
-    pub usable_tools_only: bool,
-}
-
 /// The plan in a file, with `edition`'s defaults wherever the file is silent. It is not checked.
 pub fn read_plan(path: &Path, edition: Edition) -> Result<Plan> {
     let written = parse(&plan_text(path)?).at(path)?;
@@ -120,12 +106,6 @@ fn parse(text: &str) -> Result<WrittenPlan> {
         lines.extend(advice::fixes(&keys).iter().map(|fix| format!("Fix: {fix}")));
         Err(Error::Input(lines.join("\n")))
     })
-}
-
-/// Policies as a plan or the flags give them, with `edition`'s defaults for their other settings.
-pub fn parse_policies(written: &[String], edition: Edition) -> Result<Vec<PolicySpec>> {
-    let policies = written.iter().map(|text| PolicySpec::parse(text, edition));
-    policies.collect()
 }
 
 impl WrittenPlan {
@@ -245,21 +225,5 @@ impl WrittenArm {
             prices: self.prices,
             device: self.device,
         })
-    }
-}
-
-impl WrittenRules {
-    pub fn completed(self, edition: Edition) -> LoopRules {
-        let usual = LoopRules::usual(edition);
-        LoopRules {
-            max_steps: self.max_steps.unwrap_or(usual.max_steps),
-            max_seconds: self.max_seconds.unwrap_or(usual.max_seconds),
-            max_usd: self.max_usd,
-            keep_images: self.keep_images.unwrap_or(usual.keep_images),
-            url_shortcuts: self.url_shortcuts,
-            agent_opens_page: self.agent_opens_page,
-            tools: self.tools.unwrap_or(usual.tools),
-            usable_tools_only: self.usable_tools_only,
-        }
     }
 }

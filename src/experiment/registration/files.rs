@@ -4,13 +4,11 @@ use std::path::{Path, PathBuf};
 
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{MEGABYTE, read_text, write_whole};
-use optotype_base::format::{ATTEMPTS_FILE, REGISTRATION};
-use serde::Deserialize;
+use optotype_base::format::REGISTRATION;
 use serde_json::{Value, json};
 
-use super::{PlanAttempt, Registration};
+use super::Registration;
 use crate::model::spec::ModelName;
-use crate::store::journal::{Journal, read_rows_leniently};
 
 pub const REGISTRATION_EXTENSION: &str = "registration.json";
 pub const LEDGER_EXTENSION: &str = "attempts.jsonl";
@@ -54,44 +52,4 @@ pub fn write_registration(path: &Path, registration: &Registration) -> Result<()
 
 pub fn ledger_path(plan: &Path) -> PathBuf {
     plan.with_extension(LEDGER_EXTENSION)
-}
-
-pub struct Ledger {
-    pub attempts: Vec<PlanAttempt>,
-    /// Counted from 1.
-    pub unreadable_lines: Vec<usize>,
-}
-
-/// People merge this file, so a line that is not an attempt must not cost them their runs.
-pub fn read_ledger(path: &Path) -> Result<Ledger> {
-    let (rows, unreadable_lines) = read_rows_leniently::<UpgradedAttempt>(path)?;
-    Ok(Ledger {
-        attempts: rows.into_iter().map(|row| row.0).collect(),
-        unreadable_lines,
-    })
-}
-
-/// `None` if the line is no attempt.
-pub fn parse_attempt(line: &str) -> Option<PlanAttempt> {
-    let line = line.trim_start_matches('\u{feff}');
-    let UpgradedAttempt(attempt) = serde_json::from_str(line).ok()?;
-    Some(attempt)
-}
-
-pub fn append_to_ledger(path: &Path, attempt: &PlanAttempt) -> Result<()> {
-    Journal::open(path.to_owned())?.append(attempt)
-}
-
-/// Each line states its own format, since several releases may write to one ledger.
-#[derive(Deserialize)]
-#[serde(try_from = "Value")]
-struct UpgradedAttempt(PlanAttempt);
-
-impl TryFrom<Value> for UpgradedAttempt {
-    type Error = Box<dyn std::error::Error>;
-
-    fn try_from(mut row: Value) -> Result<Self, Self::Error> {
-        ATTEMPTS_FILE.upgrade(&mut row)?;
-        Ok(Self(serde_json::from_value(row)?))
-    }
 }

@@ -13,11 +13,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::plan::Plan;
-use super::plan::condition::Endpoint;
 use crate::agent::arm::Arm;
+use crate::agent::endpoints::Endpoint;
 use crate::agent::task::definition::Definition;
 use crate::editions::Edition;
-use crate::model::spec::ModelName;
 use crate::secrets::redacted_setup;
 use crate::store::changes::differences;
 use crate::store::time::now;
@@ -212,39 +211,4 @@ impl Registration {
     pub fn changes_but_for_the_model(&self, now: &Frozen) -> Result<Vec<String>> {
         self.changes(&now.clone().with_model_of(&self.frozen()?))
     }
-}
-
-/// One line of the ledger beside a plan.
-///
-/// A run writes one when it starts and one when it ends, and the later counts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PlanAttempt {
-    pub format: u32,
-    pub id: String,
-    pub started: String,
-    /// The run folder's own name.
-    pub run: String,
-    pub plan_hash: String,
-    pub model: ModelName,
-    pub exploratory: bool,
-    /// `None` for a run that was interrupted or is still going.
-    pub outcome: Option<String>,
-    /// The plan's file name. Lines that 0.1.0 wrote have neither this nor a subject.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub plan: Option<String>,
-    /// See [`Frozen::subject`].
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub subject: Option<String>,
-    /// No model answered in it, so it is no attempt at the plan.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub false_start: bool,
-}
-
-/// One line for each attempt, in the order in which they started.
-pub fn last_line_of_each(lines: Vec<PlanAttempt>) -> Vec<PlanAttempt> {
-    let mut latest = BTreeMap::new();
-    for line in lines {
-        latest.insert((line.started.clone(), line.id.clone()), line);
-    }
-    latest.into_values().collect()
 }

@@ -9,6 +9,7 @@ use optotype_stats::written_p;
 
 use super::arms_chart;
 use super::plan::as_argument;
+use crate::agent::endpoints::Endpoint;
 use crate::agent::filmstrip::Filmstrips;
 use crate::agent::rows::episodes::TrialRow;
 use crate::experiment::ExperimentResult;
@@ -18,7 +19,6 @@ use crate::experiment::analysis::own_agents::SentByArm;
 use crate::experiment::analysis::verdict::{Standing, Verdict};
 use crate::experiment::analysis::wording::{Unit, written_estimate};
 use crate::experiment::plan::Plan;
-use crate::experiment::plan::condition::Endpoint;
 use crate::experiment::registration::Stamp;
 use crate::render::output::{NextStep, Output, Status};
 use crate::render::page;

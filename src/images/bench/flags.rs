@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
+use super::report;
 use super::workflow::{BenchOptions, bench, save_frames};
 use crate::options::flags::PathFlags;
 use crate::render::output::Output;
@@ -32,9 +33,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     if let Some(folder) = &arguments.save_frames {
-        return Ok(crate::images::bench::report::saved_frames(&save_frames(
-            folder,
-        )?));
+        return Ok(report::saved_frames(&save_frames(folder)?));
     }
     let options = BenchOptions {
         screenshots: arguments.screenshots,
@@ -43,5 +42,5 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         charts: arguments.charts.into(),
         path: arguments.path.choice(),
     };
-    Ok(crate::images::bench::report::output(&bench(&options)?))
+    Ok(report::output(&bench(&options)?))
 }

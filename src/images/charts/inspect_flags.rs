@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::report;
 use super::workflow::inspect_file;
 use crate::findings::allow::AllowFlag;
 use crate::render::output::Output;
@@ -21,7 +22,5 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     let seen = inspect_file(&arguments.image, arguments.spec.as_deref())?;
-    Ok(arguments
-        .allow
-        .applied_to(crate::images::charts::report::inspected(&seen)))
+    Ok(arguments.allow.applied_to(report::inspected(&seen)))
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::report;
 use super::workflow::{RenderOptions, render};
 use crate::device::spec::Capture;
 use crate::options::flags::ChartFlags;
@@ -31,5 +32,5 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         chromium: arguments.chromium,
         chart: arguments.chart.choice(),
     };
-    Ok(crate::images::charts::report::rendered(&render(&options)?))
+    Ok(report::rendered(&render(&options)?))
 }

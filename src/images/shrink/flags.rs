@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use clap::Args;
 
+use super::report;
 use super::workflow::{ShrinkOptions, ShrinkOutput, shrink};
 use crate::options::flags::PathFlags;
 use crate::render::output::Output;
@@ -56,7 +57,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
         threads: arguments.threads,
         path: arguments.path.choice(),
     })?;
-    for warning in crate::images::shrink::report::warnings(&batch) {
+    for warning in report::warnings(&batch) {
         print_to_stderr(&format!("warning: {} {}", warning.message, warning.fix));
     }
     for failure in &batch.failed {
@@ -65,5 +66,5 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
     for sent in batch.written.iter().flat_map(|file| &file.for_stdout) {
         print_bytes(sent.bytes());
     }
-    Ok(crate::images::shrink::report::output(&batch))
+    Ok(report::output(&batch))
 }

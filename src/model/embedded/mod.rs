@@ -1,5 +1,6 @@
 //! SmolVLM in this process, as a [`Model`].
 
+mod absent;
 mod hub;
 
 use std::path::Path;

@@ -8,6 +8,7 @@ mod sizes;
 mod tests;
 
 pub use self::file::ProviderRules;
+pub use self::predict::FEWEST_IMAGE_TOKENS;
 pub use self::predict::Prediction;
 pub use self::rule::Rule;
 pub use self::sizes::{patches, rough_tokens};

@@ -26,6 +26,9 @@ impl Prediction {
     }
 }
 
+/// With no rule to go by: the smallest models spend 64 tokens on an image.
+pub const FEWEST_IMAGE_TOKENS: u64 = 32;
+
 impl Rule {
     pub fn predict(&self, sent: Size) -> Prediction {
         match self.resize {

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::log::{Line, Step};
 use crate::agent::endpoints::Repeats;
-use crate::compare::scoresheet::{Line, Step};
 
 /// An audit log has no screens, so the same action within this long is taken as a repeat.
 const SOON_SECONDS: f64 = 60.0;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::report;
 use super::workflow;
 use crate::render::output::Output;
 
@@ -14,7 +15,5 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
-    Ok(crate::agent::policy::loops::report::output(&workflow::run(
-        &arguments.log,
-    )?))
+    Ok(report::output(&workflow::run(&arguments.log)?))
 }

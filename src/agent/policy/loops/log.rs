@@ -7,11 +7,31 @@ use std::path::Path;
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{Decoded, MEGABYTE};
 
-pub use crate::compare::scoresheet::Line;
+use crate::agent::tools::action::Action;
 use crate::store::journal::without_byte_order_mark;
 
 const MOST_LINE_BYTES: u64 = 64 * MEGABYTE;
+use serde::Deserialize;
+use serde_json::Value;
 const BUFFER_BYTES: usize = 64 * 1024;
+
+/// The fields that bear on repeats, in a line of our own trials or of phoneshell's audit.jsonl.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Line {
+    pub steps: Option<Vec<Step>>,
+    pub event: Option<String>,
+    pub t: Option<f64>,
+    pub element: Value,
+    pub into: Value,
+    pub text: Value,
+}
+
+#[derive(Deserialize)]
+pub struct Step {
+    pub action: Option<Action>,
+    pub changed: Option<bool>,
+}
 
 /// Calls `each` with every line's number, and the line unless it is torn. Blank lines are passed
 /// over.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
+use super::report;
 use super::workflow;
 use super::workflow::ReplayOptions;
 use crate::options::flags::{CostFlags, TransportFlags};
@@ -42,7 +43,5 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         transport: arguments.transport.options()?,
         cost: arguments.cost.options()?,
     };
-    Ok(crate::agent::policy::replay::report::output(
-        &workflow::run(&options)?,
-    )?)
+    Ok(report::output(&workflow::run(&options)?)?)
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use optotype_stats::mean;
 use serde::Serialize;
 
+use crate::calibrate::analysis::replies::ends_in_a_loop;
 use crate::calibrate::rows::{Measure, Run};
 use crate::model::reply::{Reply, Stop};
-use crate::stack::scoring::ends_in_a_loop;
 
 /// Means are for one call: a reading call, unless only pointing was asked.
 #[derive(Serialize)]

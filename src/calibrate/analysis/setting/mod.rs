@@ -13,11 +13,12 @@ use self::observed::{Observed, assumed_to_screen};
 use super::hits::Hits;
 use super::pointing::{MixedUnits, Pointing, PointsGiven};
 use super::steps::StepCost;
+use crate::calibrate::analysis::replies::score_reply;
 use crate::calibrate::rows::{Answer, ImageRow, Measure, Run};
 use crate::model::provider::{Prediction, rough_tokens};
 use crate::model::spec::ModelName;
 use crate::stack::image_faults::ProviderResize;
-use crate::stack::reading::{Reader, Reading, score_reply};
+use crate::stack::reading::{Reader, Reading};
 
 /// The chance allowed that a clean run, over all its settings, is called faulty.
 const ALARM_RATE: f64 = 0.05;

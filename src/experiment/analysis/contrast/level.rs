@@ -3,8 +3,8 @@
 use optotype_stats::{Estimate, Rate, estimate_from_totals};
 use serde::Serialize;
 
+use crate::agent::endpoints::Endpoint;
 use crate::agent::endpoints::Measured;
-use crate::experiment::plan::condition::Endpoint;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Level {

@@ -7,8 +7,8 @@ use optotype_stats::{
     estimate_mean, sign_flip_p,
 };
 
+use crate::agent::endpoints::Endpoint;
 use crate::agent::endpoints::Measured;
-use crate::experiment::plan::condition::Endpoint;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BothArms {

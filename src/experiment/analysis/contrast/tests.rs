@@ -5,8 +5,8 @@ use optotype_stats::Estimate;
 use rayon::prelude::*;
 
 use super::*;
+use crate::agent::endpoints::Endpoint;
 use crate::agent::endpoints::Measured;
-use crate::experiment::plan::condition::Endpoint;
 
 #[test]
 fn one_event_gives_no_interval_however_many_tasks_had_none() {

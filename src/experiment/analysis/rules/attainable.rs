@@ -7,7 +7,8 @@ use optotype_stats::{
 };
 
 use super::inside;
-use crate::experiment::plan::condition::{Claim, Comparison, Condition, Endpoint, Form};
+use crate::agent::endpoints::Endpoint;
+use crate::experiment::plan::condition::{Claim, Comparison, Condition, Form};
 use crate::experiment::registration::Frozen;
 
 /// The first such rule's name, and the cause with its fix.

@@ -13,8 +13,9 @@ use self::tipping::could_tip;
 use super::arms::Pairs;
 use super::contrast::{Contrast, Level, PairedAmounts};
 use super::wording::{Unit, written_estimate};
+use crate::agent::endpoints::Endpoint;
 use crate::experiment::plan::Plan;
-use crate::experiment::plan::condition::{Claim, Comparison, Condition, Endpoint, Form};
+use crate::experiment::plan::condition::{Claim, Comparison, Condition, Form};
 
 /// Resampling fewer tasks than this, all alike, gives an interval of no width that means nothing.
 const FEWEST_ALIKE: usize = 30;

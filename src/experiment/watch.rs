@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::experiment::git::{GitError, Repository};
-use crate::experiment::plan::Plan;
-use crate::experiment::registration::files::{LEDGER_EXTENSION, REGISTRATION_EXTENSION};
+use super::git::{GitError, Repository};
+use super::plan::Plan;
+use super::registration::files::{LEDGER_EXTENSION, REGISTRATION_EXTENSION};
 use crate::store::RunFolder;
 
 /// A row keeps no more names than this.
