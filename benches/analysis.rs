@@ -6,7 +6,7 @@
 #[allow(dead_code)]
 #[path = "../tests/cli/environment.rs"]
 mod environment;
-#[path = "../tests/cli/statistics/made_up.rs"]
+#[path = "../tests/cli/compare/statistics/made_up.rs"]
 mod made_up;
 #[allow(dead_code)]
 #[path = "../tests/cli/support.rs"]

@@ -1,6 +1,5 @@
 //! SmolVLM in this process, as a [`Model`].
 
-mod absent;
 mod hub;
 
 use std::path::Path;

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::{PLAN, needs_a_large_image, plan_for_few_tasks, with_plan};
 use crate::environment::clean_command;
-use crate::experiment::{PLAN, needs_a_large_image, plan_for_few_tasks, with_plan};
 use crate::mock::Mock;
 use crate::scripted::{between, say};
 use crate::support::{

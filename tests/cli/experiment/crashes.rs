@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
-use crate::experiment::{PLAN, needs_a_large_image, with_plan};
+use super::{PLAN, needs_a_large_image, with_plan};
 use crate::mock::Mock;
 use crate::support::{Ran, Scratch, wait_until};
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::hosted::SMALL;
+use super::hosted::SMALL;
 use crate::mock::{Answer, Mock, Seen, answer_in_pixels};
 use crate::scripted::say;
 use crate::support::{Scratch, assert_lacks, assert_mentions, assert_near, list, wait_until};

@@ -2,7 +2,10 @@
 
 mod encodings;
 mod exclusions;
+mod harnesses;
+mod osworld;
 mod repeats;
+mod statistics;
 
 use serde_json::{Value, json};
 

@@ -11,9 +11,9 @@ use axum::response::Html;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::shots::centre_of;
 use crate::mock::{Answer, Mock, Seen};
 use crate::scripted::say;
-use crate::shots::centre_of;
 use crate::support::{Scratch, assert_mentions, codes, list, number, string};
 
 const SCREEN: &str = "--screen 800x600@1";

@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::{Value, json};
 
+use super::policies::rollback::owns_up;
 use crate::mock::{Answer, Mock, Seen};
-use crate::policies::rollback::owns_up;
 use crate::scripted::{
     PAGE_SAYS_FINISHED, TRAP, creature_of_habit, tap_next_until_it_goes, task, twelve_step_task,
 };

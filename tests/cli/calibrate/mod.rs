@@ -1,5 +1,11 @@
 //! `calibrate`: what it sweeps, recommends and keeps.
 
+mod gates;
+mod pages;
+mod readers;
+mod search;
+mod shots;
+
 use serde_json::{Value, json};
 
 use crate::mock::{Mock, answer_in_pixels};

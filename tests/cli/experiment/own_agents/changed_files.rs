@@ -1,7 +1,7 @@
 //! A run is held to its commit in all that its commands could read.
 
 use super::{RUN, committed_study};
-use crate::confirmatory::{commit, git};
+use crate::experiment::confirmatory::{commit, git};
 use crate::support::{Ran, Scratch, assert_finds, assert_mentions};
 
 const PASSES: &str = r#"echo '{"passed": true}'"#;

@@ -1,6 +1,10 @@
 //! `agent`: the loop, its actions and its limits, in Chromium.
 
 mod live_pages;
+mod loops;
+mod policies;
+mod task_checks;
+mod thinking;
 
 use serde_json::{Value, json};
 

@@ -4,8 +4,8 @@ use std::sync::{Mutex, mpsc};
 
 use serde_json::{Value, json};
 
+use super::{needs_a_large_image, plan_for_few_tasks, with_plan};
 use crate::environment::clean_command;
-use crate::experiment::{needs_a_large_image, plan_for_few_tasks, with_plan};
 use crate::mock::{Answer, Mock};
 use crate::support::{Ran, Scratch, assert_lacks, assert_mentions, codes, list, wait_until};
 

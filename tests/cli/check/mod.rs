@@ -1,5 +1,10 @@
 //! `check`, on real and fake servers, phones and browsers.
 
+mod commands;
+mod desktop;
+mod devices;
+mod mcp;
+
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, assert_mentions, assert_near, codes, number};

@@ -5,10 +5,10 @@ mod made_up;
 
 use serde_json::{Value, json};
 
+use self::made_up::{Played, Shape};
 use crate::environment::clean_command;
 use crate::experiment::{PLAN, with_plan};
 use crate::support::{Scratch, assert_finds, assert_lacks, assert_mentions, assert_near, list};
-use made_up::{Played, Shape};
 
 /// What a command prints for a person.
 fn printed(scratch: &Scratch, line: &str) -> String {

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::stored::{assert_holds, assert_still_registered};
 use crate::mock::{Mock, answer_in_pixels};
-use crate::stored::{assert_holds, assert_still_registered};
 use crate::support::{Scratch, assert_mentions, assert_read_correctly, list, number};
 
 fn format_2() -> Scratch {

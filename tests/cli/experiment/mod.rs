@@ -1,5 +1,12 @@
 //! `experiment`: power, registration, runs and verdicts.
 
+mod confirmatory;
+mod crashes;
+mod own_agents;
+mod phoneshell;
+mod plans;
+mod registration;
+
 use serde_json::json;
 
 use crate::mock::{Answer, Mock, Seen};

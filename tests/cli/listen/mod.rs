@@ -1,5 +1,10 @@
 //! `listen`, with our own client, the vendors' clients and a small agent.
 
+mod agents;
+mod command;
+mod forward;
+mod requests;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 

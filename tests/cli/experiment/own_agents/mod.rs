@@ -5,7 +5,7 @@ mod lost_trials;
 
 use serde_json::{Value, json};
 
-use crate::confirmatory::{commit, git};
+use super::confirmatory::{commit, git};
 use crate::mock::{Answer, Mock};
 use crate::support::{Scratch, assert_finds, assert_mentions, codes, list, string};
 use crate::tools::python;

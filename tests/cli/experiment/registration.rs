@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::mock::{Answer, Mock};
-use crate::stored::format_1;
+use crate::promises::stored::format_1;
 use crate::support::{Scratch, assert_mentions, codes, list, string};
 
 const PLAN: &str = r#"

@@ -1,0 +1,3 @@
+//! Findings, baselines and the files that CI shows.
+
+mod ci_files;

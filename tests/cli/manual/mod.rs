@@ -1,0 +1,4 @@
+//! What the manual shows.
+
+mod reports;
+mod walkthroughs;

@@ -1,0 +1,7 @@
+//! What every command keeps to, and what a release must go on doing.
+
+mod output;
+mod released_api;
+mod secrets;
+pub mod stored;
+mod stored_format_2;
