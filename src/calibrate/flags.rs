@@ -11,11 +11,16 @@ use super::{CalibrateOptions, calibrate, dry_run};
 use crate::findings::baseline::GatedCommand;
 use crate::findings::ci_flags::CiFlags;
 use crate::options::device_flags::{DeviceFlags, ThroughFlag};
-use crate::options::flags::{ChartFlags, CostFlags, ModelFlags, PathFlags, TransportFlags};
+use crate::options::flags::{CostFlags, PathFlags, TransportFlags};
+use crate::options::{ChartChoice, ModelChoice};
 use crate::render::output::Output;
 use crate::render::terminal::{print_text_to_stderr, print_to_stderr};
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype calibrate --model openai/NAME --screen 1440x900@2 --need 12\n\
+    optotype calibrate --model openai/NAME --max-edge auto --confirm --dry-run\n\
+    optotype calibrate --model openai/NAME --pages http://localhost:3000")]
 pub struct Arguments {
     /// Charts for each setting; more give narrower intervals [default: 3; 10 or more with --pages]
     #[arg(long, value_parser = value_parser!(u16).range(1..=500), value_name = "N")]
@@ -51,7 +56,7 @@ pub struct Arguments {
     #[command(flatten)]
     own: OwnImageFlags,
     #[command(flatten)]
-    chart: ChartFlags,
+    chart: ChartChoice,
     #[command(flatten)]
     device: DeviceFlags,
     #[command(flatten)]
@@ -59,7 +64,7 @@ pub struct Arguments {
     #[command(flatten)]
     through: ThroughFlag,
     #[command(flatten)]
-    model: ModelFlags,
+    model: ModelChoice,
     #[command(flatten)]
     transport: TransportFlags,
     #[command(flatten)]
@@ -75,14 +80,14 @@ impl Arguments {
             shots: self.own.shots(),
             points: self.own.points(),
             keep_images: self.keep_images.map(usize::from),
-            chart: self.chart.choice(),
+            chart: self.chart.clone(),
             charts: self.charts.map(usize::from),
             measures: self.measure.clone(),
             markers_per_call: self.markers_per_call.map(usize::from),
             device: self.device.choice()?,
             path: self.path.choice(),
             through: self.through.through.clone(),
-            model: self.model.choice(),
+            model: self.model.clone(),
             provider_rule: self.provider_rule.clone(),
             out: self.out.clone(),
             confirm: self.confirm,

@@ -14,6 +14,9 @@ use crate::render::output::Output;
 use crate::stack::report_flag::ReportFlag;
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype check --screen wxga --mcp playwright -- npx @playwright/mcp\n\
+    optotype check --through 'python shrink.py {in} {out}' --baseline base.json")]
 pub struct Arguments {
     /// A preset, or points and scale as in 1920x1080@1
     /// [default: a server's or a phone's own; else iphone-17-pro-max]

@@ -1,6 +1,7 @@
 //! The command line. Each command parses, constructs, calls and returns what to print.
 
 mod ending;
+mod help;
 mod next_step;
 mod outputs;
 mod presets;
@@ -52,21 +53,21 @@ enum Command {
     Check(Box<check::flags::Arguments>),
     /// Run your agent against a stand-in API, and report what it sends and where it clicks
     Listen(Box<listen::flags::Arguments>),
-    /// Draw one chart
-    Render(charts::render_flags::Arguments),
-    /// Measure what happened to a chart, from its image alone
-    Inspect(charts::inspect_flags::Arguments),
+    /// Plan, register, run and judge a paired experiment
+    #[command(subcommand)]
+    Experiment(Box<experiment::flags::Command>),
+    /// Compare two sets of paired results: our own runs, or files from any harness
+    Compare(compare::flags::Arguments),
     /// Resize and encode screenshots as a model is sent them
     Shrink(shrink::flags::Arguments),
     /// Time each filter, size and quality, beside the smallest text that the pixel observer reads
     Bench(bench::flags::Arguments),
     /// Run one task through the agent loop
     Agent(Box<agent::command::flags::Arguments>),
-    /// Plan, register, run and judge a paired experiment
-    #[command(subcommand)]
-    Experiment(Box<experiment::flags::Command>),
-    /// Compare two sets of paired results: our own runs, or files from any harness
-    Compare(compare::flags::Arguments),
+    /// Draw one chart
+    Render(charts::render_flags::Arguments),
+    /// Measure what happened to a chart, from its image alone
+    Inspect(charts::inspect_flags::Arguments),
     /// Count repeated actions in a run's trials, or in phoneshell's audit.jsonl
     Loops(loops::flags::Arguments),
     /// From a run's stuck states, measure how often each policy proposes the same action again
@@ -114,7 +115,7 @@ pub fn run_words(words: &[OsString]) -> u8 {
         .iter()
         .take_while(|&word| word != "--")
         .any(|word| word == "--json");
-    let parsed = Arguments::command()
+    let parsed = help::shortened(Arguments::command())
         .try_get_matches_from(words)
         .and_then(|flags| Ok((Arguments::from_arg_matches(&flags)?, flags)));
     let is_rescoring =

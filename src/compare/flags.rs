@@ -10,6 +10,9 @@ use super::workflow::{CompareOptions, SideChoice};
 use crate::render::output::Output;
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype compare before.jsonl after.jsonl\n\
+    optotype compare runs/one runs/one --arm-a 512 --arm-b 1536")]
 pub struct Arguments {
     /// A run folder; what Inspect, promptfoo or OSWorld wrote; or JSON Lines or CSV with task_id
     /// and passed

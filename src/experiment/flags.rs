@@ -8,8 +8,9 @@ use super::plan::loading::PlanChoice;
 use super::report;
 use super::{ExperimentOptions, PowerOptions, RegisterOptions};
 use crate::experiment;
+use crate::options::ModelChoice;
 use crate::options::device_flags::AccessFlags;
-use crate::options::flags::{CostFlags, ModelFlags, TransportFlags};
+use crate::options::flags::{CostFlags, TransportFlags};
 use crate::render::output::Output;
 
 #[derive(Subcommand)]
@@ -47,6 +48,9 @@ pub struct PowerArguments {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype experiment register plan.toml --model openai/NAME\n\
+    optotype experiment register plan.toml --amend")]
 pub struct RegisterArguments {
     /// Replace the registration of a plan that has changed; verdicts will say that it was amended
     #[arg(long)]
@@ -56,6 +60,9 @@ pub struct RegisterArguments {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype experiment run plan.toml --exploratory --dry-run\n\
+    optotype experiment run plan.toml --model openai/NAME --out runs/first")]
 pub struct RunArguments {
     /// The run folder; the same run resumes there, and another is refused [default: under runs/]
     #[arg(long, value_name = "DIR")]
@@ -82,7 +89,7 @@ struct PlanFlags {
     /// The plan's TOML file
     plan: PathBuf,
     #[command(flatten)]
-    model: ModelFlags,
+    model: ModelChoice,
     #[command(flatten)]
     transport: TransportFlags,
 }
@@ -91,7 +98,7 @@ impl PlanFlags {
     fn choice(self) -> anyhow::Result<PlanChoice> {
         Ok(PlanChoice {
             file: self.plan,
-            model: self.model.choice(),
+            model: self.model,
             transport: self.transport.options()?,
         })
     }

@@ -27,6 +27,9 @@ const USUAL_PORT: u16 = 8787;
 const USUAL_PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype listen --report listen.html -- python my_agent.py {url}\n\
+    optotype listen --forward https://api.openai.com/v1 -- python my_agent.py")]
 pub struct Arguments {
     /// 0 takes any free one [default: 8787, or any free one for a command]
     #[arg(long)]

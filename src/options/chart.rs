@@ -1,5 +1,6 @@
 //! Which charts are drawn.
 
+use clap::Args;
 use optotype_base::error::Result;
 use optotype_chart::screen::Screen;
 use optotype_chart::target::Spec;
@@ -7,17 +8,25 @@ use optotype_chart::target::Spec;
 use crate::device::pages::Charts;
 use crate::editions::Edition;
 
-#[derive(Clone, Debug, Default)]
-#[doc(hidden)]
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Charts")]
 pub struct ChartChoice {
-    /// As the user wrote it, which is how a report names it.
+    /// A preset, or points and scale as in 440x956@3 [default: a server's or a phone's own; else
+    /// iphone-17-pro-max]
+    #[arg(long)]
     pub screen: Option<String>,
+    /// A built-in chart spec, or a TOML file [default: digits]
+    #[arg(long)]
     pub spec: Option<String>,
+    /// Chooses the strings and positions [default: 1]
+    #[arg(long)]
     pub seed: Option<u64>,
+    /// The text size that must be readable, in points; when given, calibrate exits 1 unless a
+    /// setting meets it [default: 11]
+    #[arg(id = "need", long, value_name = "PT")]
     pub need_pt: Option<f64>,
 }
 
-#[doc(hidden)]
 impl ChartChoice {
     pub fn screen(&self) -> Result<Option<Screen>> {
         self.screen.as_deref().map(str::parse).transpose()

@@ -7,12 +7,11 @@ use anyhow::ensure;
 use clap::Args;
 use optotype_image::{Chroma, Filter, Format};
 
-use super::{ChartChoice, CostOptions, ModelChoice, PathChoice};
+use super::{CostOptions, PathChoice};
 use crate::api::header::Header;
 use crate::model::Transport;
 use crate::model::cost::{Limits, Prices};
 use crate::model::provider::ProviderRules;
-use crate::model::spec::{Detail, MediaResolution, ModelName, OpenAiApi, Tiling};
 
 pub fn timeout(flag: &str, seconds: f64) -> anyhow::Result<Duration> {
     ensure!(
@@ -20,36 +19,6 @@ pub fn timeout(flag: &str, seconds: f64) -> anyhow::Result<Duration> {
         "{flag} must be from 0.01 to 86400 seconds"
     );
     Ok(Duration::from_secs_f64(seconds))
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Charts")]
-pub struct ChartFlags {
-    /// A preset, or points and scale as in 440x956@3 [default: a server's or a phone's own; else
-    /// iphone-17-pro-max]
-    #[arg(long)]
-    screen: Option<String>,
-    /// A built-in chart spec, or a TOML file [default: digits]
-    #[arg(long)]
-    spec: Option<String>,
-    /// Chooses the strings and positions [default: 1]
-    #[arg(long)]
-    seed: Option<u64>,
-    /// The text size that must be readable, in points; when given, calibrate exits 1 unless a
-    /// setting meets it [default: 11]
-    #[arg(long, value_name = "PT")]
-    need: Option<f64>,
-}
-
-impl ChartFlags {
-    pub fn choice(&self) -> ChartChoice {
-        ChartChoice {
-            screen: self.screen.clone(),
-            spec: self.spec.clone(),
-            seed: self.seed,
-            need_pt: self.need,
-        }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -122,52 +91,6 @@ impl PathFlags {
             filter: self.filter.clone(),
             format: self.format,
             chroma: self.chroma.clone(),
-        }
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Model")]
-pub struct ModelFlags {
-    /// smolvlm (embedded; the default), smolvlm-256m, none, openai/NAME, anthropic/NAME,
-    /// gemini/NAME, openrouter/NAME or azure/DEPLOYMENT
-    #[arg(long)]
-    model: Option<ModelName>,
-    /// The embedded model's tiling: delivered, or enlarged to 2048 as its own processor does
-    /// [default: delivered]
-    #[arg(long)]
-    tiling: Option<Tiling>,
-    /// OpenAI's image detail: auto, low, high or original
-    #[arg(long)]
-    detail: Option<Detail>,
-    /// Gemini's media resolution: low, medium, high or ultra_high
-    #[arg(long, value_name = "LEVEL")]
-    media_resolution: Option<MediaResolution>,
-    /// How hard a hosted model thinks, in its vendor's words, such as low or high
-    #[arg(long, value_name = "EFFORT")]
-    reasoning_effort: Option<String>,
-    /// Sent only if given, since many models refuse it
-    #[arg(long)]
-    temperature: Option<f64>,
-    /// The cap on a reply, thinking included [default: 4096; 256 for the embedded model]
-    #[arg(long, value_name = "N")]
-    max_tokens: Option<u32>,
-    /// Which of OpenAI's APIs to use: chat or responses [default: whichever the model needs]
-    #[arg(long)]
-    api: Option<OpenAiApi>,
-}
-
-impl ModelFlags {
-    pub fn choice(&self) -> ModelChoice {
-        ModelChoice {
-            name: self.model.clone(),
-            tiling: self.tiling,
-            detail: self.detail,
-            media_resolution: self.media_resolution,
-            reasoning_effort: self.reasoning_effort.clone(),
-            temperature: self.temperature,
-            max_tokens: self.max_tokens,
-            api: self.api,
         }
     }
 }

@@ -3,6 +3,9 @@
 //! A choice that was not made is `None` or empty here. It is filled in only once the run's edition
 //! is known, since a run that resumes keeps the defaults that it began with.
 
+// The Python binding exposes two of these, and promises nothing of them.
+#![allow(missing_docs)]
+
 mod chart;
 mod cost;
 mod device;

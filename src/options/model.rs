@@ -1,20 +1,40 @@
 //! Which model is asked, and with what settings.
 
+use clap::Args;
 use optotype_base::error::{Result, reject};
 
 use crate::editions::Edition;
 use crate::model::Transport;
 use crate::model::spec::{Detail, MediaResolution, ModelName, ModelSpec, OpenAiApi, Tiling};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Model")]
 pub struct ModelChoice {
+    /// smolvlm (embedded; the default), smolvlm-256m, none, openai/NAME, anthropic/NAME,
+    /// gemini/NAME, openrouter/NAME or azure/DEPLOYMENT
+    #[arg(id = "model", long, value_name = "MODEL")]
     pub name: Option<ModelName>,
+    /// The embedded model's tiling: delivered, or enlarged to 2048 as its own processor does
+    /// [default: delivered]
+    #[arg(long)]
     pub tiling: Option<Tiling>,
+    /// OpenAI's image detail: auto, low, high or original
+    #[arg(long)]
     pub detail: Option<Detail>,
+    /// Gemini's media resolution: low, medium, high or ultra_high
+    #[arg(long, value_name = "LEVEL")]
     pub media_resolution: Option<MediaResolution>,
+    /// How hard a hosted model thinks, in its vendor's words, such as low or high
+    #[arg(long, value_name = "EFFORT")]
     pub reasoning_effort: Option<String>,
+    /// Sent only if given, since many models refuse it
+    #[arg(long)]
     pub temperature: Option<f64>,
+    /// The cap on a reply, thinking included [default: 4096; 256 for the embedded model]
+    #[arg(long, value_name = "N")]
     pub max_tokens: Option<u32>,
+    /// Which of OpenAI's APIs to use: chat or responses [default: whichever the model needs]
+    #[arg(long)]
     pub api: Option<OpenAiApi>,
 }
 

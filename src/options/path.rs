@@ -12,7 +12,6 @@ const MOST_SETTINGS: usize = 64;
 
 /// Each list is swept.
 #[derive(Clone, Debug, Default)]
-#[doc(hidden)]
 pub struct PathChoice {
     pub preset: Option<String>,
     pub max_edge: Vec<u32>,
@@ -26,7 +25,6 @@ pub struct PathChoice {
     pub chroma: Vec<Chroma>,
 }
 
-#[doc(hidden)]
 impl PathChoice {
     pub fn limits_size(&self) -> bool {
         self.searches_edge

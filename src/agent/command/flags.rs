@@ -10,11 +10,15 @@ use super::workflow;
 use super::workflow::{AgentOptions, ScoreCalibration, TaskChoice};
 use crate::agent::arm::Protocol;
 use crate::agent::arm::WrittenRules;
+use crate::options::ModelChoice;
 use crate::options::device_flags::DeviceFlags;
-use crate::options::flags::{CostFlags, ModelFlags, PathFlags, TransportFlags};
+use crate::options::flags::{CostFlags, PathFlags, TransportFlags};
 use crate::render::output::Output;
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype agent tasks.toml --model openai/NAME --max-edge 1024 --boxes\n\
+    optotype agent --url http://localhost:3000 --instruction 'Open my orders'")]
 pub struct Arguments {
     /// A task file, or a built-in suite
     #[arg(required_unless_present = "url", conflicts_with_all = ["url", "instruction"])]
@@ -83,7 +87,7 @@ pub struct Arguments {
     #[command(flatten)]
     path: PathFlags,
     #[command(flatten)]
-    model: ModelFlags,
+    model: ModelChoice,
     #[command(flatten)]
     transport: TransportFlags,
     #[command(flatten)]
@@ -130,7 +134,7 @@ impl Arguments {
             device: self.device.choice()?,
             access: self.device.access.options()?,
             path: self.path.choice(),
-            model: self.model.choice(),
+            model: self.model,
             transport: self.transport.options()?,
             cost,
         })

@@ -10,6 +10,8 @@ use crate::options::flags::PathFlags;
 use crate::render::output::Output;
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype bench shot.png --max-edge 512,1024 --quality 50,85")]
 pub struct Arguments {
     /// Your own screenshots [default: three generated frames]
     screenshots: Vec<PathBuf>,

@@ -10,6 +10,8 @@ use crate::findings::allow::AllowFlag;
 use crate::render::output::Output;
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype inspect sent.jpg --allow bars")]
 pub struct Arguments {
     /// A PNG, JPEG or WebP that shows a chart
     image: PathBuf,

@@ -7,10 +7,12 @@ use clap::Args;
 use super::report;
 use super::workflow::{RenderOptions, render};
 use crate::device::spec::Capture;
-use crate::options::flags::ChartFlags;
+use crate::options::ChartChoice;
 use crate::render::output::Output;
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype render --screen 1920x1080@1 --seed 7 --out chart.png")]
 pub struct Arguments {
     /// The PNG file to write
     #[arg(long, default_value = "chart.png", value_name = "FILE")]
@@ -22,7 +24,7 @@ pub struct Arguments {
     #[arg(long, env = "OPTOTYPE_CHROMIUM", value_name = "PROGRAM")]
     chromium: Option<PathBuf>,
     #[command(flatten)]
-    chart: ChartFlags,
+    chart: ChartChoice,
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
@@ -30,7 +32,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         out: arguments.out,
         capture: arguments.capture,
         chromium: arguments.chromium,
-        chart: arguments.chart.choice(),
+        chart: arguments.chart,
     };
     Ok(report::rendered(&render(&options)?))
 }

@@ -14,6 +14,9 @@ use crate::render::output::Output;
 use crate::render::terminal::{print_bytes, print_to_stderr};
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype shrink shot.png --max-edge 1024 --quality 80 --out small.jpg\n\
+    optotype shrink shots/*.png --path pillow-thumbnail --max-edge 1024 --out-dir small")]
 pub struct Arguments {
     /// PNG, JPEG or WebP files; - is stdin
     #[arg(required = true, value_name = "IN")]

@@ -1,4 +1,5 @@
 //! What the manual shows.
 
+mod help;
 mod reports;
 mod walkthroughs;

@@ -11,6 +11,8 @@ use crate::options::flags::{CostFlags, TransportFlags};
 use crate::render::output::Output;
 
 #[derive(Args)]
+#[command(after_help = "\
+    optotype replay runs/stuck --policy notice,r3 --max-calls 100")]
 pub struct Arguments {
     /// A run of `agent` or `experiment`; its own model is asked
     run: PathBuf,
