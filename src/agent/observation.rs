@@ -21,7 +21,7 @@ use super::usable::{Page, usable_offer};
 use crate::device::spoiled::{Mishap, Spoiled};
 use crate::device::{Device, Dialog, Element, Screenshot, View};
 use crate::editions::{Edition, StepWording};
-use crate::stack::delivery::Delivery;
+use crate::stack::delivery::{Delivery, Sender, Source};
 
 pub struct Observation {
     pub sight: Sight,
@@ -219,10 +219,8 @@ fn sight(view: &View, image: Option<Encoded>, arm: &Arm, edition: Edition) -> Si
 
 /// `None` if the arm sends no image.
 fn deliver(pixels: &RgbImage, arm: &Arm, edition: Edition) -> Result<Option<Encoded>> {
-    match arm.path {
-        Some(path) => Ok(Some(edition.delivering(path).deliver(pixels)?.image)),
-        None => Ok(None),
-    }
+    let send = |path| Sender::by_our_path(edition).send(Source::Pixels(pixels), path);
+    arm.path.map(send).transpose()
 }
 
 fn served_image(file: Vec<u8>) -> Result<Option<Encoded>> {

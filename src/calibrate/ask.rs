@@ -14,13 +14,12 @@ use super::rows::loading::load_calibration;
 use super::rows::{Event, Run, TrialKey, TrialRow};
 use crate::calibrate::analysis::replies::score_reply;
 use crate::model::cost::Limits;
-use crate::model::reply::Attempt;
 use crate::model::spec::ModelSpec;
-use crate::model::spending::remaining_budget;
+use crate::model::spending::Account;
 use crate::model::{CallError, Caller, Model, Request};
 use crate::render::progress::{Progress, note};
 use crate::stack::reading::tally;
-use crate::store::{ATTEMPTS, EVENTS, Journal, RunFolder, TRIALS};
+use crate::store::{EVENTS, Journal, RunFolder, TRIALS};
 use crate::threads::on_threads;
 
 /// Calls in flight at a vendor's own service. Another server may be one small machine.
@@ -60,7 +59,6 @@ pub fn ask_model(
 ) -> Result<()> {
     let mut run = load_calibration(folder)?;
     let events = folder.journal(EVENTS)?;
-    let attempts = folder.journal(ATTEMPTS)?;
     if let Some(revision) = model.revision() {
         if run
             .weights
@@ -75,13 +73,11 @@ pub fn ask_model(
         events.append(&Event::Weights { revision })?;
     }
 
-    let budget = remaining_budget(folder, pace.limits)?;
-    let log = |attempt: &Attempt| attempts.append(attempt);
-    let rule = run.terms.rule.clone();
+    let account = Account::open(folder, pace.limits, pace.attempts)?;
     let asker = Asker {
         folder,
         trials: folder.journal(TRIALS)?,
-        caller: Caller::new(model, rule, run.terms.prices, pace.attempts, &budget, &log),
+        caller: account.caller(model, run.terms.rule.clone(), run.terms.prices),
     };
     let can_go_on = match images {
         Some(images) => asker.search(&mut run, images)?,

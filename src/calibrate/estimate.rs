@@ -10,8 +10,9 @@ use super::analysis::search::goal_of;
 use super::analysis::steps::StepCost;
 use super::own::{Subject, most_items};
 use super::rows::census::Census;
-use super::rows::{Measure, Question, Setup, Terms};
+use super::rows::{Measure, Setup, Terms};
 use crate::model::cost::Limits;
+use crate::model::estimate::Estimate;
 use crate::model::provider::Prediction;
 use crate::model::spec::ModelName;
 use crate::model::volume::{Volume, predict_image, text_tokens};
@@ -28,16 +29,9 @@ const USUAL_CONFIRMING_CALLS: usize = 40;
 #[derive(Serialize)]
 pub struct DryRun {
     pub dry_run: bool,
-    /// For a search, this and the tokens are what it usually takes.
-    pub calls: u64,
-    pub calls_range: [u64; 2],
-    pub input_tokens: u64,
-    pub output_tokens: u64,
-    /// `None` when the price is unknown.
-    pub usd: Option<f64>,
-    /// If every reply used its whole token cap.
-    pub usd_at_most: Option<f64>,
-    pub usd_range: Option<[f64; 2]>,
+    /// At the most, every reply uses its whole token cap.
+    #[serde(flatten)]
+    pub estimate: Estimate,
     /// `None` when no rule is known, and image tokens are a rough guess.
     pub provider_rule: Option<String>,
     pub largest_untouched: Option<Size>,
@@ -57,23 +51,6 @@ pub struct PlannedSetting {
     /// The em size at which the needed text reaches the model, after any shrinking by its provider.
     pub need_px: Option<f64>,
     pub per_1000_steps: StepCost,
-}
-
-fn call(setting: &PlannedSetting, question: &Question, setup: &Setup) -> Volume {
-    Volume::of_call(
-        setting.predicted.tokens + text_tokens(question.prompt.len()),
-        reply_tokens(question).min(setup.model.max_tokens().into()),
-    )
-}
-
-fn sweep_volume(settings: &[PlannedSetting], setup: &Setup) -> Volume {
-    let mut volume = Volume::default();
-    for setting in settings {
-        for question in &setup.questions {
-            volume += call(setting, question, setup).times(setup.charts);
-        }
-    }
-    volume
 }
 
 /// The most that so many rounds of questions about a user's pages can be, at one setting.
@@ -104,7 +81,11 @@ fn volumes(
     let [least, mut usual, mut most] = if setup.search {
         search_volumes(settings, setup, goal_of(terms))
     } else {
-        [sweep_volume(settings, setup); 3]
+        let mut sweep = Volume::default();
+        for setting in settings {
+            sweep += charts_volume(setup.charts, setup.charts, setting, setup);
+        }
+        [sweep; 3]
     };
     match census {
         Some(census) if setup.search => {
@@ -139,20 +120,16 @@ fn shots_volume(questions: &[(Size, usize)], setup: &Setup, terms: &Terms) -> Vo
     volume
 }
 
-/// As if every call were at this setting.
-fn search_volume(
-    readings: usize,
-    pointed_charts: usize,
-    setting: &PlannedSetting,
-    setup: &Setup,
-) -> Volume {
+/// What it takes to read so many charts at one setting, and to point on so many.
+fn charts_volume(read: usize, pointed: usize, setting: &PlannedSetting, setup: &Setup) -> Volume {
     let mut volume = Volume::default();
     for question in &setup.questions {
-        let calls = match question.measure {
-            Measure::Reading => readings,
-            _ => pointed_charts,
+        let (calls, reply) = match question.measure {
+            Measure::Reading => (read, READING_REPLY_TOKENS),
+            _ => (pointed, TOKENS_PER_MARKER * question.labels.len() as u64),
         };
-        volume += call(setting, question, setup).times(calls);
+        let input = setting.predicted.tokens + text_tokens(question.prompt.len());
+        volume += Volume::of_call(input, reply.min(setup.model.max_tokens().into())).times(calls);
     }
     volume
 }
@@ -164,20 +141,11 @@ fn search_volumes(settings: &[PlannedSetting], setup: &Setup, goal: Goal) -> [Vo
         Goal::Confirmed => USUAL_CONFIRMING_CALLS,
     };
     let most_calls = Search::most_calls(settings.len(), goal);
+    let (middle, dearest) = (&settings[settings.len() / 2], &settings[settings.len() - 1]);
     [
-        search_volume(Search::FEWEST_CALLS, 0, &settings[0], setup),
-        search_volume(
-            usual_calls,
-            POINTED_CHARTS,
-            &settings[settings.len() / 2],
-            setup,
-        ),
-        search_volume(
-            most_calls,
-            POINTED_CHARTS,
-            &settings[settings.len() - 1],
-            setup,
-        ),
+        charts_volume(Search::FEWEST_CALLS, 0, &settings[0], setup),
+        charts_volume(usual_calls, POINTED_CHARTS, middle, setup),
+        charts_volume(most_calls, POINTED_CHARTS, dearest, setup),
     ]
 }
 
@@ -214,21 +182,11 @@ impl DryRun {
             output_tokens: most.calls * u64::from(setup.model.max_tokens()),
             ..most
         };
-        let prices = terms
-            .prices
-            .map(|prices| prices.expected_for(&setup.model.name));
-        let usd_at_least = least.usd(prices);
-        let usd_at_most = longest_replies.usd(prices);
+        let volumes = [least, usual, longest_replies];
         let untouched = rule.and_then(|rule| rule.largest_untouched(screen));
         Self {
             dry_run: true,
-            calls: usual.calls,
-            calls_range: [least.calls, most.calls],
-            input_tokens: usual.input_tokens,
-            output_tokens: usual.output_tokens,
-            usd: usual.usd(prices),
-            usd_at_most,
-            usd_range: usd_at_least.zip(usd_at_most).map(<[f64; 2]>::from),
+            estimate: Estimate::of(volumes, &setup.model.name, terms.prices),
             provider_rule: rule.map(|rule| rule.name.clone()),
             largest_untouched: untouched.map(|(size, _)| size),
             need_pt: setup.shots.is_none().then_some(setup.need_pt),
@@ -254,12 +212,5 @@ impl PlannedSetting {
             need_px: setup.shots.is_none().then_some(setup.need_pt * px_per_pt),
             per_1000_steps: StepCost::of(tokens as f64 / sources.len() as f64, false, setup, terms),
         }
-    }
-}
-
-fn reply_tokens(question: &Question) -> u64 {
-    match question.measure {
-        Measure::Reading => READING_REPLY_TOKENS,
-        _ => TOKENS_PER_MARKER * question.labels.len() as u64,
     }
 }

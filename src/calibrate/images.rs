@@ -2,38 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use optotype_base::error::Result;
-use optotype_base::geom::{Captured, Delivered, OnScreen, Transform};
-use optotype_chart::observer::{Inspection, LineReading, inspect};
-use optotype_chart::screen::Screen;
-use optotype_chart::target::Chart;
-use optotype_image::{Encoded, ImagePath, Shrinker, encode_png_quickly};
+use optotype_base::geom::Transform;
+use optotype_chart::observer::inspect;
+use optotype_image::ImagePath;
 use rayon::prelude::*;
 
 use super::analysis::pending::{POINTED_CHARTS, ROUNDS_A_POINTED_CHART};
-use super::own::{MadeImage, Sender, Subject};
+use super::own::{MadeImage, Scene, Subject, expect_same_shape};
 use super::rows::loading::load_calibration;
 use super::rows::{Event, ImageRow, Setup, TrialRow};
 use super::sameness::is_same_delivery;
-use crate::device::command_line::CommandLine;
 use crate::render::progress::{Progress, note};
-use crate::stack::camera::{Camera, Interruption, ShownChart};
-use crate::stack::delivery::Delivery;
+use crate::stack::camera::{Camera, Interruption, ServedChart};
+use crate::stack::delivery::{Delivery, Sender, SentImage, Source};
 use crate::stack::image_faults::stale;
-use crate::stack::through;
 use crate::store::{EVENTS, IMAGES, Journal, RunFolder, TRIALS};
-
-/// An image as it was delivered, and where its chart should be.
-struct DeliveredImage {
-    image: Encoded,
-    seen: Inspection,
-    to_image: Transform<Captured, Delivered>,
-    /// As measured, for another program's image.
-    to_screen: Option<Transform<Delivered, OnScreen>>,
-    seconds: f64,
-}
 
 pub struct ImageMaker<'a> {
     folder: &'a RunFolder,
@@ -47,7 +33,7 @@ pub struct ImageMaker<'a> {
     setup: &'a Setup,
     subject: Subject,
     camera: Camera,
-    command_timeout: Duration,
+    sender: Sender,
     /// How many stored images the stack no longer delivers.
     replaced: usize,
 }
@@ -80,7 +66,11 @@ impl<'a> ImageMaker<'a> {
             setup,
             subject,
             camera,
-            command_timeout,
+            sender: Sender {
+                delivery: setup.delivery(),
+                edition: setup.edition,
+                command_timeout,
+            },
             replaced: 0,
         })
     }
@@ -163,12 +153,8 @@ impl<'a> ImageMaker<'a> {
     }
 
     fn make(&mut self, number: usize, settings: &[usize]) -> Result<Vec<ImageRow>, Interruption> {
-        let paths: Vec<ImagePath> = settings
-            .iter()
-            .map(|&setting| self.setup.edition.delivering(self.setup.settings[setting]))
-            .collect();
         let mut rows = Vec::new();
-        for made in self.of_subject(number, settings, &paths)? {
+        for made in self.of_subject(number, settings)? {
             self.store(&made)?;
             rows.push(made.row);
         }
@@ -179,28 +165,40 @@ impl<'a> ImageMaker<'a> {
         &mut self,
         number: usize,
         settings: &[usize],
-        paths: &[ImagePath],
     ) -> Result<Vec<MadeImage>, Interruption> {
         let setup = self.setup;
-        let sender = Sender {
-            delivery: setup.delivery(),
-            paths,
-            command_timeout: self.command_timeout,
-        };
+        let paths = Vec::from_iter(settings.iter().map(|&setting| setup.settings[setting]));
         if let (Subject::Shots(shots), Some(own)) = (&self.subject, &setup.shots) {
             let (scene, is_lost) = shots.scene(number, own, setup.edition)?;
-            let mut made = sender.labelled(number, settings, &scene)?;
-            for image in &mut made {
-                image.row.lost_to_transparency = is_lost;
+            let sent = self.sender.sweep(Source::Pixels(&scene.pixels), &paths)?;
+            let mut all = Vec::new();
+            for (&setting, sent) in settings.iter().zip(sent) {
+                if self.sender.delivery != Delivery::OurPath {
+                    expect_same_shape(scene.size(), sent.image.size)?;
+                }
+                let mut made = MadeImage::of_labelled((number, setting), &scene, sent)?;
+                made.row.lost_to_transparency = is_lost;
+                all.push(made);
             }
-            return Ok(made);
+            return Ok(all);
         }
-        let mut made = self.of_chart(number, settings, paths)?;
+        let mut made = match self.sender.delivery {
+            Delivery::Server => vec![self.of_served_chart(number, settings[0])?],
+            _ => self.of_chart(number, settings, &paths)?,
+        };
         let rounds = self.rounds_of_items(number, settings[0]);
         if let (Subject::Pages(pages), Some(own)) = (&mut self.subject, &setup.pages) {
+            let send = |scene: &Scene| self.sender.sweep(Source::Pixels(&scene.pixels), &paths);
             let read = pages.with_strings(number, setup, &self.camera.charts.specs[0])?;
             let asked = pages.with_items(rounds, setup, own)?;
-            sender.replace_charts(&mut made, &read, &asked)?;
+            for (made, sent) in made.iter_mut().zip(send(&read)?) {
+                made.replace_chart(&read, sent)?;
+            }
+            for scene in &asked {
+                for (made, sent) in made.iter_mut().zip(send(scene)?) {
+                    made.add_items(scene, sent.image)?;
+                }
+            }
         }
         Ok(made)
     }
@@ -223,19 +221,66 @@ impl<'a> ImageMaker<'a> {
         settings: &[usize],
         paths: &[ImagePath],
     ) -> Result<Vec<MadeImage>, Interruption> {
-        let (chart, images) = self.deliver(number as u64, paths)?;
+        let shown = self.camera.shoot(number as u64, self.setup.screen)?;
+        let chart = &shown.chart;
+        let sent = self.sender.sweep(Source::Pixels(&shown.pixels), paths)?;
+        let inspections = sent
+            .par_iter()
+            .map(|sent| inspect(&sent.image.bytes, Some(&chart.spec)));
+        let inspections: Vec<_> = inspections.collect::<Result<_>>()?;
+
+        let captured = [shown.pixels.width(), shown.pixels.height()].map(f64::from);
+        let screen_to_chart = self
+            .setup
+            .screen
+            .to_pixels()
+            .then(&shown.placement.inverse());
         let mut made = Vec::new();
-        for (&setting, delivered) in settings.iter().zip(images) {
-            if let Some(spoiled) = stale(&delivered.seen, chart.identity.seed) {
+        for ((&setting, sent), seen) in settings.iter().zip(sent).zip(inspections) {
+            if let Some(spoiled) = stale(&seen, chart.identity.seed) {
                 return Err(Interruption::Spoiled(spoiled));
             }
-            made.push(MadeImage {
-                files: vec![delivered.image.clone()],
-                to_image: delivered.to_image,
-                row: delivered.into_row(&chart, number, setting),
-            });
+            // Our own path's geometry is known, and another program's has to be measured.
+            let measured = seen
+                .matrix
+                .filter(|_| self.sender.delivery != Delivery::OurPath);
+            let resizing = Transform::resizing(captured, sent.image.size.sides());
+            let to_image = measured.unwrap_or(shown.placement.then(&resizing));
+            let to_screen = measured.map(|map| screen_to_chart.then(&map).inverse());
+            let key = (number, setting);
+            made.push(MadeImage::of_chart(
+                key, chart, sent, seen, to_image, to_screen,
+            ));
         }
         Ok(made)
+    }
+
+    fn of_served_chart(
+        &mut self,
+        number: usize,
+        setting: usize,
+    ) -> Result<MadeImage, Interruption> {
+        let max_edge = self.setup.settings[setting].max_edge;
+        let ServedChart {
+            image,
+            seen,
+            whole_screen,
+            seconds,
+        } = self.camera.serve(number as u64, max_edge)?;
+        let page = seen
+            .chart
+            .as_ref()
+            .map_or(self.setup.screen, |code| code.screen);
+        let chart = self.camera.charts.chart(number as u64, page)?;
+        let resizing = Transform::resizing(page.pixels().sides(), image.size.sides());
+        let to_image = seen.matrix.unwrap_or(resizing);
+        // The page does not start at a phone's corner, so it says nothing of where the screen does.
+        let measured = seen.matrix.filter(|map| !whole_screen || map.is_turned());
+        let to_screen = measured.map(|map| page.to_pixels().then(&map).inverse());
+        let (key, sent) = ((number, setting), SentImage { image, seconds });
+        Ok(MadeImage::of_chart(
+            key, &chart, sent, seen, to_image, to_screen,
+        ))
     }
 
     fn store(&mut self, MadeImage { row, files, .. }: &MadeImage) -> Result<()> {
@@ -255,136 +300,5 @@ impl<'a> ImageMaker<'a> {
         }
         self.made.insert((row.chart, row.setting));
         self.images.append(row)
-    }
-
-    /// One chart, and its image at each path.
-    fn deliver(
-        &mut self,
-        number: u64,
-        paths: &[ImagePath],
-    ) -> Result<(Chart, Vec<DeliveredImage>), Interruption> {
-        let screen = self.setup.screen;
-        match self.setup.delivery() {
-            Delivery::OurPath => {
-                let shown = self.camera.shoot(number, screen)?;
-                let images = by_our_path(&shown, paths)?;
-                Ok((shown.chart, images))
-            }
-            Delivery::Command(command) => {
-                let shown = self.camera.shoot(number, screen)?;
-                let images = by_command(&command, self.command_timeout, &shown, paths, screen)?;
-                Ok((shown.chart, images))
-            }
-            Delivery::Server => {
-                let (chart, image) = by_server(&mut self.camera, number, &paths[0], screen)?;
-                Ok((chart, vec![image]))
-            }
-        }
-    }
-}
-
-fn by_our_path(shown: &ShownChart, paths: &[ImagePath]) -> Result<Vec<DeliveredImage>> {
-    Shrinker::new()
-        .sweep_pixels(paths, &shown.pixels, Instant::now())?
-        .into_par_iter()
-        .map(|sent| {
-            let times = sent.times();
-            Ok(DeliveredImage {
-                seen: inspect(sent.bytes(), Some(&shown.chart.spec))?,
-                to_image: shown.placement.then(&sent.transform()),
-                to_screen: None,
-                seconds: (times.decode + times.resize + times.encode).as_secs_f64(),
-                image: sent.image,
-            })
-        })
-        .collect()
-}
-
-/// One at a time: a user's script may not expect to run beside itself.
-fn by_command(
-    command: &CommandLine,
-    timeout: Duration,
-    shown: &ShownChart,
-    paths: &[ImagePath],
-    screen: Screen,
-) -> Result<Vec<DeliveredImage>> {
-    let screenshot = encode_png_quickly(&shown.pixels);
-    let screen_to_chart = screen.to_pixels().then(&shown.placement.inverse());
-    let mut images = Vec::new();
-    for path in paths {
-        let started = Instant::now();
-        let image = through::apply(command, timeout, &screenshot, path)?;
-        let seconds = started.elapsed().as_secs_f64();
-        let seen = inspect(&image.bytes, Some(&shown.chart.spec))?;
-        let resizing = Transform::resizing(screenshot.size.sides(), image.size.sides());
-        images.push(DeliveredImage {
-            to_image: seen.matrix.unwrap_or(shown.placement.then(&resizing)),
-            to_screen: seen.matrix.map(|map| screen_to_chart.then(&map).inverse()),
-            image,
-            seen,
-            seconds,
-        });
-    }
-    Ok(images)
-}
-
-fn by_server(
-    camera: &mut Camera,
-    number: u64,
-    asked: &ImagePath,
-    screen: Screen,
-) -> Result<(Chart, DeliveredImage), Interruption> {
-    let served = camera.serve(number, asked.max_edge)?;
-    let page = served
-        .seen
-        .chart
-        .as_ref()
-        .map_or(screen, |code| code.screen);
-    let resizing = Transform::resizing(page.pixels().sides(), served.image.size.sides());
-    // The page does not start at a phone's corner, so it says nothing of where the screen does.
-    let measured = served
-        .seen
-        .matrix
-        .filter(|map| !served.whole_screen || map.is_turned());
-    let image = DeliveredImage {
-        to_image: served.seen.matrix.unwrap_or(resizing),
-        to_screen: measured.map(|map| page.to_pixels().then(&map).inverse()),
-        image: served.image,
-        seen: served.seen,
-        seconds: served.seconds,
-    };
-    Ok((camera.charts.chart(number, page)?, image))
-}
-
-impl DeliveredImage {
-    fn into_row(self, chart: &Chart, number: usize, setting: usize) -> ImageRow {
-        let Self { seen, to_image, .. } = self;
-        let lines = chart.lines().iter().enumerate().map(|(row, drawn)| {
-            let read = seen.lines.get(row).and_then(|line| line.read.clone());
-            LineReading::new(drawn, read)
-        });
-        ImageRow {
-            chart: number,
-            setting,
-            file: self.image.file_name(),
-            path_seconds: self.seconds,
-            markers: chart
-                .markers()
-                .iter()
-                .map(|marker| marker.mapped(&to_image))
-                .collect(),
-            line_bounds: chart
-                .slots
-                .iter()
-                .map(|slot| to_image.apply_rect(&slot.bounds))
-                .collect(),
-            lines: lines.collect(),
-            info: seen.image,
-            found: seen.markers,
-            to_screen: self.to_screen,
-            chart_lines: Vec::new(),
-            items: Vec::new(),
-            lost_to_transparency: false,
-        }
     }
 }

@@ -29,7 +29,7 @@ use crate::model;
 use crate::model::Model;
 use crate::render::progress::note;
 use crate::stack::camera::Camera;
-use crate::store::destination::{Destination, RunSetup};
+use crate::store::destination::RunSetup;
 use crate::store::time::now;
 use crate::store::{EVENTS, Kind, RunFolder, TRIALS};
 
@@ -86,7 +86,7 @@ pub fn calibrate(
     }
     let setup = options.setup(edition, Some(real_screen), &subject)?;
 
-    let folder = destination(options).claim(&setup)?;
+    let folder = options.destination().claim(&setup)?;
     folder.journal(EVENTS)?.append(&Event::Start {
         at: now(),
         terms: Box::new(terms),
@@ -150,15 +150,8 @@ pub fn scored_json(run: &std::path::Path) -> Result<serde_json::Value> {
     ))
 }
 
-fn destination(options: &CalibrateOptions) -> Destination<'_> {
-    Destination {
-        out: options.out.as_deref(),
-        name: "calibrate",
-    }
-}
-
 fn edition_for(options: &CalibrateOptions, subject: &Subject) -> Edition {
-    let resumed = destination(options).resumed_edition(|stored: &Setup| {
+    let resumed = options.destination().resumed_edition(|stored: &Setup| {
         // A phone's or a server's screen is known only once it has been started.
         let has_own_screen = !Camera::screen_is_ours(&stored.capture);
         options.setup(

@@ -7,7 +7,7 @@ use optotype_chart::screen::Screen;
 use optotype_chart::target::layout::LABELS;
 use optotype_chart::target::{Layout, Spec};
 
-use super::own::{ShotChoice, Subject};
+use super::own::{Pages, ShotChoice, Shots, Subject};
 use super::rows::item::PointForm;
 use super::rows::{Measure, OwnPages, Question, Setup, SpecSummary, Terms};
 use crate::device::DeviceAccess;
@@ -22,7 +22,7 @@ use crate::options::{
 };
 use crate::stack::delivery::Delivery;
 use crate::stack::pointing::Convention;
-use crate::stack::through;
+use crate::store::destination::Destination;
 
 pub struct CalibrateOptions {
     /// Files or addresses, to be measured in place of charts.
@@ -54,6 +54,7 @@ pub struct CalibrateOptions {
 }
 
 impl CalibrateOptions {
+    /// Loads every page or reads every label, so that what is wrong with them shows at once.
     /// Flags that cannot work together are refused first, since pages are slow to load.
     pub(super) fn subject(&self) -> Result<Subject> {
         let has_pages = !self.pages.is_empty();
@@ -75,7 +76,22 @@ impl CalibrateOptions {
         if has_pages && !self.device.capture.as_ref().is_none_or(is_ours) {
             reject!("--pages are shown in our own Chromium; remove --capture, and give --screen");
         }
-        Subject::of(self)
+
+        let edition = Edition::newest();
+        if has_shots {
+            let seed = self.chart.seed.unwrap_or(edition.defaults.calibrate.seed);
+            return Shots::read(&self.shots, seed).map(Subject::Shots);
+        }
+        if !has_pages {
+            return Ok(Subject::Charts);
+        }
+        let screen = self.chart.screen()?.unwrap_or(edition.default_screen());
+        let pages = Pages::survey(&self.pages, screen, &self.access, edition)?;
+        Ok(Subject::Pages(Box::new(pages)))
+    }
+
+    pub(super) fn destination(&self) -> Destination {
+        Destination::new(self.out.as_deref(), "calibrate")
     }
 
     /// Beside a user's pages, we draw the charts ourselves.
@@ -110,7 +126,7 @@ impl CalibrateOptions {
             defaults.max_edges,
             edition,
         )?;
-        through::check_placeholders(&delivery)?;
+        delivery.check_placeholders()?;
         if search {
             settings.sort_by_key(|path| (path.output_size(screen.pixels()).area(), path.quality));
         }

@@ -14,15 +14,13 @@ use crate::device::pages::Charts;
 use crate::device::{Device, Screenshot, Site};
 use crate::editions::Edition;
 use crate::stack::camera::{DRAWING, observe, show};
-use crate::stack::delivery::Delivery;
-use crate::stack::through;
+use crate::stack::delivery::{Delivery, Sender, Source};
 
 pub struct Examiner {
     pub charts: Arc<Charts>,
-    delivery: Delivery,
+    sender: Sender,
     /// `None` leaves each screenshot as it was captured.
     setting: Option<ImagePath>,
-    command_timeout: Duration,
 }
 
 /// Plain and busy charts come in turn.
@@ -54,9 +52,12 @@ impl Examiner {
         };
         Ok(Self {
             charts: Arc::new(charts),
-            delivery,
-            setting: setting.map(|path| edition.delivering(path)),
-            command_timeout,
+            sender: Sender {
+                delivery,
+                edition,
+                command_timeout,
+            },
+            setting,
         })
     }
 
@@ -118,8 +119,8 @@ impl Examiner {
 
     pub fn look(&self, kind: LookKind, mut shot: Screenshot) -> Result<Look> {
         let captured = Encoded::sniff(shot.file.clone()).ok();
-        if let (Some(image), Some(path)) = (&captured, &self.setting) {
-            shot.file = self.deliver(image, path)?.bytes.to_vec();
+        if let (Some(image), Some(path)) = (&captured, self.setting) {
+            shot.file = self.sender.send(Source::File(image), path)?.bytes.to_vec();
         }
         let number = chart_number(kind);
         let seen = observe(&mut shot, &self.charts, number);
@@ -130,15 +131,5 @@ impl Examiner {
             seen,
             shot,
         })
-    }
-
-    fn deliver(&self, captured: &Encoded, path: &ImagePath) -> Result<Encoded> {
-        match &self.delivery {
-            Delivery::OurPath => Ok(path.shrink(&captured.bytes)?.image),
-            Delivery::Command(command) => {
-                through::apply(command, self.command_timeout, captured, path)
-            }
-            Delivery::Server => Ok(captured.clone()),
-        }
     }
 }

@@ -25,7 +25,6 @@ use crate::model::spec::{ModelName, ModelSpec};
 use crate::options::{DeviceChoice, PathChoice, only_setting};
 use crate::render::progress::warn_of_the_mouse;
 use crate::stack::delivery::Delivery;
-use crate::stack::through;
 
 /// What a user's command is asked for if it takes an edge and none is given.
 const COMMAND_EDGE: u32 = 1024;
@@ -58,7 +57,7 @@ pub fn check(options: &CheckOptions) -> Result<Check> {
         .path
         .settings_for(&delivery, &spec, usual_edges, edition)?;
     let asked = only_setting(&settings, "check")?;
-    through::check_placeholders(&delivery)?;
+    delivery.check_placeholders()?;
 
     let rule = match &options.model {
         Some(name) => ProviderRules::load(None)?.for_model(&ModelSpec::named(name.clone()))?,

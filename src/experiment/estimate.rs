@@ -3,7 +3,6 @@
 use super::registration::{Frozen, FrozenArm};
 use crate::agent::arm::Protocol;
 use crate::agent::prompts;
-use crate::agent::rows::trial::Trial;
 use crate::agent::task::definition::Definition;
 use crate::agent::tools::schema;
 use crate::device::{MOST_CHARACTERS, MOST_ELEMENTS};
@@ -82,54 +81,4 @@ fn preamble_length(frozen: &Frozen, arm: &FrozenArm) -> usize {
         }
     }
     length
-}
-
-/// What some more trials would take if they went like those that have finished.
-#[derive(Clone, Copy)]
-pub struct Pace {
-    pub calls: f64,
-    pub seconds: f64,
-    /// If each were as quick as the quickest, and as slow as the slowest.
-    pub seconds_range: [f64; 2],
-    /// `None` unless every finished call's cost is known.
-    pub usd: Option<f64>,
-}
-
-impl Pace {
-    pub const OF_NO_TRIALS: Self = Self {
-        calls: 0.0,
-        seconds: 0.0,
-        seconds_range: [0.0; 2],
-        usd: Some(0.0),
-    };
-
-    /// `None` if some are left and none has finished.
-    pub fn of(finished: &[&Trial], left: usize) -> Option<Self> {
-        if left == 0 {
-            return Some(Self::OF_NO_TRIALS);
-        }
-        let times = finished.iter().map(|trial| trial.seconds());
-        let quickest = times.clone().reduce(f64::min)?;
-        let slowest = times.clone().reduce(f64::max)?;
-        let calls = finished.iter().flat_map(|trial| trial.replies()).count();
-        let usd: Option<f64> = finished.iter().map(|trial| trial.usd()).sum();
-
-        let left = left as f64;
-        let left_per_finished = left / finished.len() as f64;
-        Some(Self {
-            calls: calls as f64 * left_per_finished,
-            seconds: times.sum::<f64>() * left_per_finished,
-            seconds_range: [quickest * left, slowest * left],
-            usd: usd.map(|usd| usd * left_per_finished),
-        })
-    }
-
-    pub fn and(self, other: Self) -> Self {
-        Self {
-            calls: self.calls + other.calls,
-            seconds: self.seconds + other.seconds,
-            seconds_range: [0, 1].map(|end| self.seconds_range[end] + other.seconds_range[end]),
-            usd: self.usd.zip(other.usd).map(|(ours, theirs)| ours + theirs),
-        }
-    }
 }

@@ -22,7 +22,7 @@ mod verdict;
 mod watch;
 
 pub use self::defaults::FilledTable;
-pub use self::dry_run::{BudgetOutlook, DryRun, dry_run};
+pub use self::dry_run::{DryRun, dry_run};
 pub use self::init::{InitResult, init};
 pub use self::power::{PowerOptions, power};
 pub use self::register::{RegisterOptions, RegisterResult, register};

@@ -17,6 +17,7 @@ use super::plan::Plan;
 use super::plan::loading::{PlanChoice, RunnablePlan};
 use super::registration::files::read_registration;
 use super::registration::{Frozen, Registration, Stamp};
+use super::stored::{ExperimentSetup, StoredExperiment, load_experiment};
 use super::verdict::{ExperimentResult, rescore};
 use super::watch::FileWatch;
 use crate::agent::rows::attempts::PlanAttempt;
@@ -26,12 +27,11 @@ use crate::agent::runner::connector::{Connector, RealConnector};
 use crate::agent::runner::own_agent::CommandRules;
 use crate::agent::runner::schedule::schedule;
 use crate::agent::runner::{Agenda, CallRules, ChangedFiles, PricedArm, TrialRunner};
+use crate::agent::task::Task;
 use crate::api::forward::Upstream;
 use crate::device::DeviceAccess;
 use crate::device::pages::LOOPBACK;
 use crate::editions::Edition;
-use crate::experiment::stored::load_experiment;
-use crate::experiment::stored::{ExperimentSetup, StoredExperiment};
 use crate::model::Caller;
 use crate::model::cost::Limits;
 use crate::options::CostOptions;
@@ -62,18 +62,7 @@ pub fn run_with(
     options: &ExperimentOptions,
     connector: &dyn Connector,
 ) -> Result<ExperimentResult> {
-    let registration = options.registration()?;
-    let name = options.folder_name(registration.is_some());
-    let destination = Destination {
-        out: options.out.as_deref(),
-        name: &name,
-    };
-    let RunnablePlan { frozen, tasks } = match &registration {
-        Some(registration) => options.registered_plan(registration)?,
-        None => options.exploratory_plan(&destination)?,
-    };
-    frozen.check_arms_differ()?;
-    let setup = options.setup(frozen, registration.map(|registration| registration.stamp));
+    let (destination, setup, tasks) = options.planned()?;
     let starts_a_run = destination.starts_a_run(&setup);
     let mut warned = Vec::new();
     if setup.is_exploratory() {
@@ -182,31 +171,40 @@ impl RunSetup for ExperimentSetup {
 }
 
 impl ExperimentOptions {
-    /// The one that covers this run.
-    pub(super) fn registration(&self) -> Result<Option<Registration>> {
-        if self.exploratory {
-            return Ok(None);
+    /// Where the run goes, its setup and its tasks: as registered, if a registration covers it.
+    pub(super) fn planned(&self) -> Result<(Destination, ExperimentSetup, Vec<Task>)> {
+        let mut registration = None;
+        if !self.exploratory {
+            registration = read_registration(&self.plan.registration_place()?.path)?;
         }
-        read_registration(&self.plan.registration_place()?.path)
-    }
-
-    pub(super) fn folder_name(&self, is_registered: bool) -> String {
         let stem = self.plan.file.file_stem().unwrap_or_default().display();
-        if is_registered {
-            stem.to_string()
-        } else {
-            format!("{stem}-exploratory")
+        let suffix = registration.as_ref().map_or("-exploratory", |_| "");
+        let destination = Destination::new(self.out.as_deref(), &format!("{stem}{suffix}"));
+        let RunnablePlan { frozen, tasks } = match &registration {
+            Some(registration) => self.registered_plan(registration)?,
+            None => self.exploratory_plan(&destination)?,
+        };
+        frozen.check_arms_differ()?;
+        let stamp = registration.map(|registration| registration.stamp);
+        Ok((destination, self.setup(frozen, stamp), tasks))
+    }
+
+    /// The command line's limits come before the plan's.
+    pub(super) fn limits(&self, plan: &Plan) -> Limits {
+        Limits {
+            max_calls: self.cost.limits.max_calls.or(plan.budget.max_calls),
+            max_usd: self.cost.limits.max_usd.or(plan.budget.max_usd),
         }
     }
 
-    pub(super) fn registered_plan(&self, registration: &Registration) -> Result<RunnablePlan> {
+    fn registered_plan(&self, registration: &Registration) -> Result<RunnablePlan> {
         let registered = registration.frozen()?;
         let today = self.plan.load_like(&registered)?;
         refuse_changes(&registration.changes(&today.frozen)?)?;
         Ok(today.into_registered(registered))
     }
 
-    pub(super) fn exploratory_plan(&self, destination: &Destination<'_>) -> Result<RunnablePlan> {
+    fn exploratory_plan(&self, destination: &Destination) -> Result<RunnablePlan> {
         // A registered plan that is tried with another model must otherwise be as registered.
         if !self.exploratory
             && let Ok(Some(original)) = read_registration(&self.plan.original_path())
@@ -222,7 +220,7 @@ impl ExperimentOptions {
         self.plan.load(edition)
     }
 
-    pub(super) fn setup(&self, frozen: Frozen, registration: Option<Stamp>) -> ExperimentSetup {
+    fn setup(&self, frozen: Frozen, registration: Option<Stamp>) -> ExperimentSetup {
         let file_name = self.plan.file.file_name().unwrap_or_default();
         ExperimentSetup {
             plan: file_name.to_string_lossy().into_owned(),
@@ -246,10 +244,7 @@ impl ExperimentOptions {
     ) -> Result<TrialRunner<'a>> {
         let plan = &frozen.plan;
         self.check_for_commands(plan)?;
-        let limits_of_a_trial = Limits {
-            max_calls: None,
-            max_usd: plan.rules.max_usd,
-        };
+        let limits_of_a_trial = Limits::of_dollars(plan.rules.max_usd);
         let mut arms = Vec::new();
         for (arm, planned) in frozen.arms.iter().zip(&plan.arm) {
             let prices = planned.prices.or(self.cost.prices);
@@ -262,10 +257,7 @@ impl ExperimentOptions {
         let calls = CallRules {
             edition: frozen.edition,
             providers: &self.cost.providers,
-            limits: Limits {
-                max_calls: self.cost.limits.max_calls.or(plan.budget.max_calls),
-                max_usd: self.cost.limits.max_usd.or(plan.budget.max_usd),
-            },
+            limits: self.limits(plan),
             attempts: self.plan.transport.attempts,
             commands: Some(CommandRules {
                 folder: plan.folder.clone(),
@@ -279,12 +271,7 @@ impl ExperimentOptions {
 
     pub(super) fn check_for_commands(&self, plan: &Plan) -> Result<()> {
         let has_commands = plan.arm.iter().any(|arm| arm.command.is_some());
-        let dollar_limits = [
-            self.cost.limits.max_usd,
-            plan.budget.max_usd,
-            plan.rules.max_usd,
-        ];
-        if has_commands && dollar_limits.iter().any(Option::is_some) {
+        if has_commands && self.limits(plan).max_usd.or(plan.rules.max_usd).is_some() {
             reject!(
                 "a command makes its own calls, so no dollar limit can be kept; remove it, \
                  and limit the commands that are run with --max-calls"

@@ -5,9 +5,8 @@ use std::path::Path;
 use optotype_base::error::{Result, reject};
 
 use super::analysis::verdict::Verdict;
+use super::stored::{ExperimentSetup, load_experiment};
 use crate::agent::rows::episodes::TrialRow;
-use crate::experiment::stored::ExperimentSetup;
-use crate::experiment::stored::load_experiment;
 use crate::store::{Kind, RunFolder};
 
 pub struct ExperimentResult {

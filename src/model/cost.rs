@@ -71,6 +71,13 @@ pub struct Limits {
 }
 
 impl Limits {
+    pub fn of_dollars(max_usd: Option<f64>) -> Self {
+        Self {
+            max_calls: None,
+            max_usd,
+        }
+    }
+
     pub fn check(&self, prices: Option<Prices>) -> Result<()> {
         let amounts = [
             self.max_usd,

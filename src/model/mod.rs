@@ -7,6 +7,7 @@ mod connect;
 pub mod cost;
 #[cfg_attr(not(feature = "smolvlm"), path = "embedded/absent.rs")]
 mod embedded;
+pub mod estimate;
 pub mod generation;
 pub mod provider;
 pub mod reply;
@@ -17,6 +18,7 @@ pub mod spending;
 pub mod transport;
 pub mod volume;
 
+#[cfg(test)]
 pub use self::budget::Budget;
 pub use self::caller::{CallError, Caller};
 pub use self::connect::{connect, is_former_revision, revision};

@@ -4,9 +4,12 @@ use std::collections::HashSet;
 
 use optotype_base::error::Result;
 
-use super::Budget;
-use super::cost::Limits;
+use super::budget::Budget;
+use super::caller::Caller;
+use super::cost::{Limits, Prices};
+use super::provider::Rule;
 use super::reply::{Attempt, Sent};
+use super::seam::Model;
 use crate::agent::rows::episodes::Event;
 use crate::store::{ATTEMPTS, EVENTS, Kind, RunFolder, SENT};
 
@@ -16,12 +19,38 @@ pub struct Spent {
     pub usd: f64,
 }
 
-/// The budget, less what earlier starts of this run spent.
-pub fn remaining_budget(folder: &RunFolder, limits: Limits) -> Result<Budget> {
-    let spent = spent(folder)?;
-    let journal = folder.journal(SENT)?;
-    let budget = Budget::new(limits, spent.calls, spent.usd);
-    Ok(budget.recording_with(move |sent| journal.append(sent)))
+type AttemptLog = Box<dyn Fn(&Attempt) -> Result<()> + Sync>;
+
+/// What all the calls of a run share: its budget, and the journals in which they are recorded.
+pub struct Account {
+    /// Less what earlier starts of the run spent.
+    pub budget: Budget,
+    log: AttemptLog,
+    attempts: u32,
+}
+
+impl Account {
+    /// A call is given up after so many `attempts`.
+    pub fn open(folder: &RunFolder, limits: Limits, attempts: u32) -> Result<Self> {
+        let ended = folder.journal(ATTEMPTS)?;
+        let spent = spent(folder)?;
+        let sent = folder.journal(SENT)?;
+        let budget = Budget::new(limits, spent.calls, spent.usd);
+        Ok(Self {
+            budget: budget.recording_with(move |row| sent.append(row)),
+            log: Box::new(move |row| ended.append(row)),
+            attempts,
+        })
+    }
+
+    pub fn caller<'a>(
+        &'a self,
+        model: &'a dyn Model,
+        rule: Option<Rule>,
+        prices: Option<Prices>,
+    ) -> Caller<'a> {
+        Caller::new(model, rule, prices, self.attempts, &self.budget, &*self.log)
+    }
 }
 
 /// A request that was cut off before its outcome was recorded counts at its worst.

@@ -4,7 +4,6 @@ use std::ops::AddAssign;
 
 use optotype_base::geom::Size;
 
-use super::cost::Prices;
 use super::provider::{Prediction, Rule, rough_tokens};
 
 const CHARACTERS_PER_TOKEN: u64 = 4;
@@ -58,10 +57,6 @@ impl Volume {
             input_tokens: scaled(self.input_tokens),
             output_tokens: scaled(self.output_tokens),
         }
-    }
-
-    pub fn usd(self, prices: Option<Prices>) -> Option<f64> {
-        Some(prices?.of_tokens(self.input_tokens, self.output_tokens))
     }
 }
 

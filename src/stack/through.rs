@@ -3,25 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
-use optotype_base::error::{AtPath, Error, Result, reject};
+use optotype_base::error::{AtPath, Error, Result};
 use optotype_base::files::read_limited;
 use optotype_image::{Encoded, ImagePath, MAX_FILE_BYTES, decode};
 
-use super::delivery::Delivery;
 use crate::device::command_line::CommandLine;
 use crate::device::{ScratchFolder, run_command};
-
-/// Refuses a command that could not be given a screenshot, or give one back.
-pub fn check_placeholders(delivery: &Delivery) -> Result<()> {
-    if let Delivery::Command(command) = delivery
-        && !(command.mentions("in") && command.mentions("out"))
-    {
-        reject!(
-            "--through needs {{in}} and {{out}}, as in 'python shrink.py {{in}} {{out}} {{edge}}'"
-        );
-    }
-    Ok(())
-}
 
 /// What the command makes of a screenshot when it is asked for `path`.
 pub fn apply(

@@ -46,14 +46,21 @@ pub trait RunSetup: Serialize + DeserializeOwned {
     fn is_finished(&self, folder: &RunFolder) -> Result<bool>;
 }
 
-pub struct Destination<'a> {
+pub struct Destination {
     /// The folder that the user named.
-    pub out: Option<&'a Path>,
+    out: Option<PathBuf>,
     /// What a folder under `runs/` starts with.
-    pub name: &'a str,
+    name: String,
 }
 
-impl Destination<'_> {
+impl Destination {
+    pub fn new(out: Option<&Path>, name: &str) -> Self {
+        Self {
+            out: out.map(Path::to_owned),
+            name: name.into(),
+        }
+    }
+
     /// The edition of the run that the command resumes, and the newest if it starts one.
     ///
     /// `setup_like` gives the setup that the command would have in a stored setup's edition.
@@ -67,7 +74,7 @@ impl Destination<'_> {
         &self,
         setup_like: impl Fn(&S) -> Result<S>,
     ) -> Option<Edition> {
-        let resumed = match self.out {
+        let resumed = match &self.out {
             Some(out) => stored_run::<S>(out).map(|(_, stored)| stored),
             None => {
                 let is_ours =
@@ -79,17 +86,16 @@ impl Destination<'_> {
     }
 
     pub fn starts_a_run<S: RunSetup>(&self, setup: &S) -> bool {
-        match self.out {
+        match &self.out {
             Some(out) => !RunFolder::holds_a_run(out),
-            None => self.unfinished(|stored| is_same(stored, setup)).is_none(),
+            None => self.unfinished_like(setup).is_none(),
         }
     }
 
     /// The run that [`Self::claim`] would resume, opened only to be read.
     pub fn resumed<S: RunSetup>(&self, setup: &S) -> Result<Option<RunFolder>> {
-        let Some(out) = self.out else {
-            let unfinished = self.unfinished(|stored| is_same(stored, setup));
-            return Ok(unfinished.map(|(folder, _)| folder));
+        let Some(out) = &self.out else {
+            return Ok(self.unfinished_like(setup));
         };
         if !RunFolder::holds_a_run(out) {
             return Ok(None);
@@ -106,15 +112,19 @@ impl Destination<'_> {
 
     /// Starts the run or resumes it. Under `runs/`, a run that has given its result is left alone.
     pub fn claim<S: RunSetup>(&self, setup: &S) -> Result<RunFolder> {
-        let path = match self.out {
+        let path = match &self.out {
             Some(out) => out.to_owned(),
-            None => match self.unfinished(|stored| is_same(stored, setup)) {
-                Some((folder, _)) => folder.path,
+            None => match self.unfinished_like(setup) {
+                Some(folder) => folder.path,
                 None => self.unused_path(setup),
             },
         };
         prepare_runs_for(&path)?;
         RunFolder::claim(&path, S::KIND, setup)
+    }
+
+    fn unfinished_like<S: RunSetup>(&self, setup: &S) -> Option<RunFolder> {
+        Some(self.unfinished(|stored| is_same(stored, setup))?.0)
     }
 
     /// A run is known by what it holds. The hash in its name moves whenever a setup gains a field.

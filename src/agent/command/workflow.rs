@@ -10,12 +10,10 @@ use optotype_image::ImagePath;
 use serde_json::Value;
 
 use super::fit::{Fit, Pointer};
-use crate::agent::arm::WrittenRules;
-use crate::agent::arm::{Arm, Protocol};
+use crate::agent::arm::{Arm, Protocol, WrittenRules};
 use crate::agent::endpoints::{FailedAt, failed_at};
 use crate::agent::policy::noise::Noise;
-use crate::agent::policy::settings::PolicyName;
-use crate::agent::policy::settings::parse_policies;
+use crate::agent::policy::settings::{PolicyName, parse_policies};
 use crate::agent::rows::episodes::AgentSetup;
 use crate::agent::rows::loading::load_episodes;
 use crate::agent::rows::trial::Trial;
@@ -87,14 +85,7 @@ pub fn run(options: &AgentOptions) -> Result<AgentResult> {
         transport: &options.transport,
         access: &options.access,
     };
-    run_with(options, &connector)
-}
-
-pub fn run_with(options: &AgentOptions, connector: &dyn Connector) -> Result<AgentResult> {
-    let destination = Destination {
-        out: options.out.as_deref(),
-        name: "agent",
-    };
+    let destination = Destination::new(options.out.as_deref(), "agent");
     let edition = destination.edition(|stored| options.setup_like(stored));
     let task = options.task.load(edition)?;
     let mut setup = options.setup(&task, edition)?;
@@ -107,7 +98,7 @@ pub fn run_with(options: &AgentOptions, connector: &dyn Connector) -> Result<Age
         );
     }
 
-    let mut runner = options.connect(connector, &setup)?;
+    let mut runner = options.connect(&connector, &setup)?;
     if setup.arm.calibration.is_some() && runner.screen() != setup.screen {
         reject!(
             "--calibration needs the device's own screen; give --screen {}",

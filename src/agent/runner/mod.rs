@@ -16,6 +16,7 @@ use optotype_image::Encoded;
 use self::connector::Connector;
 use self::devices::Devices;
 use self::own_agent::{CommandRules, OwnAgent};
+pub use self::recording::ChangedFiles;
 use self::recording::{ErrorsInARow, Recorder};
 use self::schedule::ScheduledTrial;
 use super::Episode;
@@ -30,16 +31,12 @@ use crate::device::spec::{Capture, DeviceSpec};
 use crate::editions::Edition;
 use crate::model::cost::{Limits, Prices};
 use crate::model::provider::{ProviderRules, Rule};
-use crate::model::reply::Attempt;
 use crate::model::spec::ModelSpec;
-use crate::model::spending::remaining_budget;
+use crate::model::spending::Account;
 use crate::model::{Caller, Model};
 use crate::render::progress::{Progress, note, warn_of_the_mouse};
 use crate::store::time::now;
-use crate::store::{ATTEMPTS, EVENTS, Journal, RunFolder, TRIALS};
-
-/// Names the tracked files that differ, at that moment, from the commit that a run is held to.
-pub type ChangedFiles = Box<dyn Fn() -> Vec<String>>;
+use crate::store::{EVENTS, Journal, RunFolder, TRIALS};
 
 /// An arm, with the prices that the user gave for its model.
 pub struct PricedArm {
@@ -291,21 +288,19 @@ impl<'a> TrialRunner<'a> {
         agenda: &Agenda<'_>,
     ) -> Result<Option<String>> {
         let trials = folder.journal(TRIALS)?;
-        let attempts = folder.journal(ATTEMPTS)?;
-        let budget = remaining_budget(folder, self.limits)?;
-        let log = |attempt: &Attempt| attempts.append(attempt);
+        let account = Account::open(folder, self.limits, self.attempts)?;
         let mut players = Vec::new();
         for arm in &self.arms {
             players.push(match &arm.actor {
                 Actor::Command(agent) => Player::Command(agent),
-                Actor::Loop(model) => Player::Loop(Box::new(Caller::new(
-                    &*self.models[*model].model,
-                    arm.provider_rule.clone(),
-                    arm.prices,
-                    self.attempts,
-                    &budget,
-                    &log,
-                ))),
+                Actor::Loop(model) => {
+                    let model = &*self.models[*model].model;
+                    Player::Loop(
+                        account
+                            .caller(model, arm.provider_rule.clone(), arm.prices)
+                            .into(),
+                    )
+                }
             });
         }
 
@@ -336,7 +331,7 @@ impl<'a> TrialRunner<'a> {
             while is_due(earlier, &latest, agenda.retries) {
                 let (row, halted) = match &players[scheduled.arm] {
                     Player::Command(agent) => {
-                        if let Err(reason) = budget.count_call() {
+                        if let Err(reason) = account.budget.count_call() {
                             return Ok(Some(reason));
                         }
                         (

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use optotype_base::error::Result;
 
-use super::ChangedFiles;
 use crate::agent::rows::episodes::{Event, Slot, TrialRow};
 use crate::agent::rows::trial::{Outcome, Trial};
 use crate::store::Journal;
+
+/// Names the tracked files that differ, at that moment, from the commit that a run is held to.
+pub type ChangedFiles = Box<dyn Fn() -> Vec<String>>;
 
 /// After this many device errors in a row, the browser or the task's site is taken to be broken.
 const DEVICE_ERRORS_BEFORE_GIVING_UP: usize = 4;

@@ -13,19 +13,15 @@ mod strings;
 use std::path::PathBuf;
 
 use image::RgbImage;
-use optotype_base::error::Result;
-use optotype_base::geom::{Captured, Rect};
+use optotype_base::geom::{Captured, Rect, Size};
 use optotype_chart::observer::LineReading;
-use optotype_chart::screen::Screen;
 
 pub use self::items::most_items;
 use self::labels::BoxForm;
 pub use self::pages::Pages;
-pub use self::rows::{MadeImage, Sender};
+pub use self::rows::{MadeImage, expect_same_shape};
 pub use self::shots::Shots;
-use super::options::CalibrateOptions;
 use super::rows::item::Item;
-use crate::editions::Edition;
 
 #[derive(Default)]
 pub struct ShotChoice {
@@ -43,26 +39,6 @@ pub enum Subject {
     Shots(Shots),
 }
 
-impl Subject {
-    /// Loads every page or reads every label, so that what is wrong with them shows at once.
-    pub fn of(options: &CalibrateOptions) -> Result<Self> {
-        let edition = Edition::newest();
-        if !options.shots.labels.is_empty() {
-            let seed = options
-                .chart
-                .seed
-                .unwrap_or(edition.defaults.calibrate.seed);
-            return Shots::read(&options.shots, seed).map(Self::Shots);
-        }
-        if options.pages.is_empty() {
-            return Ok(Self::Charts);
-        }
-        let screen: Screen = options.chart.screen()?.unwrap_or(edition.default_screen());
-        let pages = Pages::survey(&options.pages, screen, &options.access, edition)?;
-        Ok(Self::Pages(Box::new(pages)))
-    }
-}
-
 /// A full-size screenshot, and what is asked about it.
 pub struct Scene {
     pub pixels: RgbImage,
@@ -72,6 +48,10 @@ pub struct Scene {
 }
 
 impl Scene {
+    pub fn size(&self) -> Size {
+        Size::new(self.pixels.width(), self.pixels.height())
+    }
+
     fn of_items(pixels: RgbImage, items: Vec<Item<Captured>>) -> Self {
         Self {
             pixels,

@@ -1,139 +1,116 @@
-//! Sends a user's screenshots through each path, and makes the rows that record them.
-
-use std::time::{Duration, Instant};
+//! Makes the rows that record a run's images: of a chart, a page or a labelled screenshot.
 
 use optotype_base::error::{Error, Result};
-use optotype_base::geom::{Captured, Delivered, Size, Transform};
-use optotype_image::{Encoded, ImagePath, Shrinker, decode, encode_png_quickly};
+use optotype_base::geom::{Captured, Delivered, OnScreen, Size, Transform};
+use optotype_chart::observer::{Inspection, LineReading};
+use optotype_chart::target::Chart;
+use optotype_image::{Encoded, ImageInfo, decode};
 
 use super::Scene;
 use crate::calibrate::rows::ImageRow;
 use crate::calibrate::rows::item::SentItem;
-use crate::stack::delivery::Delivery;
-use crate::stack::through;
+use crate::stack::delivery::SentImage;
 
 /// A row, and what is stored with it.
 pub struct MadeImage {
     pub row: ImageRow,
     /// Its own image, and then those of its items.
     pub files: Vec<Encoded>,
-    pub to_image: Transform<Captured, Delivered>,
+    to_image: Transform<Captured, Delivered>,
 }
 
-pub struct Sender<'a> {
-    pub delivery: Delivery,
-    pub paths: &'a [ImagePath],
-    pub command_timeout: Duration,
-}
+/// The numbers of an image's chart and of its setting.
+type ImageKey = (usize, usize);
 
-struct SentImage {
-    image: Encoded,
-    seconds: f64,
-}
-
-impl Sender<'_> {
-    /// Puts a page in place of the chart that took each path, whose geometry was measured.
-    pub fn replace_charts(
-        &self,
-        made: &mut [MadeImage],
-        read: &Scene,
-        asked: &[Scene],
-    ) -> Result<()> {
-        for (made, sent) in made.iter_mut().zip(self.send(read)?) {
-            made.expect_size_of(&sent.image)?;
-            let (lines, bounds): (_, Vec<_>) = read.strings.iter().cloned().unzip();
-            let row = &mut made.row;
-            row.chart_lines = std::mem::replace(&mut row.lines, lines);
-            row.line_bounds = bounds
-                .iter()
-                .map(|it| made.to_image.apply_rect(it))
-                .collect();
-            row.file = sent.image.file_name();
-            row.info = decode(&sent.image.bytes)?.1;
-            row.path_seconds = sent.seconds;
-            made.files = vec![sent.image];
+impl MadeImage {
+    fn new(
+        (chart, setting): ImageKey,
+        sent: SentImage,
+        info: ImageInfo,
+        to_image: Transform<Captured, Delivered>,
+    ) -> Self {
+        let row = ImageRow {
+            chart,
+            setting,
+            file: sent.image.file_name(),
+            info,
+            path_seconds: sent.seconds,
+            markers: Vec::new(),
+            found: Vec::new(),
+            lines: Vec::new(),
+            line_bounds: Vec::new(),
+            to_screen: None,
+            chart_lines: Vec::new(),
+            items: Vec::new(),
+            lost_to_transparency: false,
+        };
+        Self {
+            row,
+            files: vec![sent.image],
+            to_image,
         }
-        for scene in asked {
-            for (made, sent) in made.iter_mut().zip(self.send(scene)?) {
-                made.expect_size_of(&sent.image)?;
-                made.add_items(scene, sent.image);
-            }
+    }
+
+    /// `to_screen` is as measured, for another program's image.
+    pub fn of_chart(
+        key: ImageKey,
+        chart: &Chart,
+        sent: SentImage,
+        seen: Inspection,
+        to_image: Transform<Captured, Delivered>,
+        to_screen: Option<Transform<Delivered, OnScreen>>,
+    ) -> Self {
+        let mut made = Self::new(key, sent, seen.image, to_image);
+        let row = &mut made.row;
+        for (number, (drawn, slot)) in chart.lines().iter().zip(&chart.slots).enumerate() {
+            let read = seen.lines.get(number).and_then(|line| line.read.clone());
+            row.lines.push(LineReading::new(drawn, read));
+            row.line_bounds.push(to_image.apply_rect(&slot.bounds));
         }
+        row.markers = Vec::from_iter(chart.markers().iter().map(|it| it.mapped(&to_image)));
+        row.found = seen.markers;
+        row.to_screen = to_screen;
+        made
+    }
+
+    pub fn of_labelled(key: ImageKey, scene: &Scene, sent: SentImage) -> Result<Self> {
+        let info = decode(&sent.image.bytes)?.1;
+        let image = sent.image.clone();
+        let to_image = Transform::resizing(scene.size().sides(), image.size.sides());
+        let mut made = Self::new(key, sent, info, to_image);
+        made.place_items(scene, &image);
+        Ok(made)
+    }
+
+    /// Puts a page in place of the chart that took the same path, whose geometry was measured.
+    pub fn replace_chart(&mut self, page: &Scene, sent: SentImage) -> Result<()> {
+        self.expect_size_of(&sent.image)?;
+        let (lines, bounds): (_, Vec<_>) = page.strings.iter().cloned().unzip();
+        let row = &mut self.row;
+        row.chart_lines = std::mem::replace(&mut row.lines, lines);
+        row.line_bounds = Vec::from_iter(bounds.iter().map(|it| self.to_image.apply_rect(it)));
+        row.file = sent.image.file_name();
+        row.info = decode(&sent.image.bytes)?.1;
+        row.path_seconds = sent.seconds;
+        self.files = vec![sent.image];
         Ok(())
     }
 
-    /// A labelled screenshot at each of these settings.
-    pub fn labelled(
-        &self,
-        number: usize,
-        settings: &[usize],
-        scene: &Scene,
-    ) -> Result<Vec<MadeImage>> {
-        let source = Size::new(scene.pixels.width(), scene.pixels.height());
-        let mut all = Vec::new();
-        for (&setting, sent) in settings.iter().zip(self.send(scene)?) {
-            if self.delivery != Delivery::OurPath {
-                expect_same_shape(source, sent.image.size)?;
-            }
-            let row = ImageRow {
-                chart: number,
-                setting,
-                file: sent.image.file_name(),
-                info: decode(&sent.image.bytes)?.1,
-                path_seconds: sent.seconds,
-                markers: Vec::new(),
-                found: Vec::new(),
-                lines: Vec::new(),
-                line_bounds: Vec::new(),
-                to_screen: None,
-                chart_lines: Vec::new(),
-                items: Vec::new(),
-                lost_to_transparency: false,
-            };
-            let mut made = MadeImage {
-                row,
-                files: Vec::new(),
-                to_image: Transform::resizing(source.sides(), sent.image.size.sides()),
-            };
-            made.add_items(scene, sent.image);
-            all.push(made);
-        }
-        Ok(all)
-    }
-
-    fn send(&self, scene: &Scene) -> Result<Vec<SentImage>> {
-        let Delivery::Command(command) = &self.delivery else {
-            let shrunk = Shrinker::new().sweep_pixels(self.paths, &scene.pixels, Instant::now())?;
-            let sent = shrunk.into_iter().map(|shrunk| {
-                let times = shrunk.times();
-                SentImage {
-                    image: shrunk.image,
-                    seconds: (times.decode + times.resize + times.encode).as_secs_f64(),
-                }
-            });
-            return Ok(sent.collect());
-        };
-        let screenshot = encode_png_quickly(&scene.pixels);
-        let by_command = |path| {
-            let started = Instant::now();
-            let image = through::apply(command, self.command_timeout, &screenshot, path)?;
-            let seconds = started.elapsed().as_secs_f64();
-            Ok(SentImage { image, seconds })
-        };
-        self.paths.iter().map(by_command).collect()
-    }
-}
-
-impl MadeImage {
-    fn add_items(&mut self, scene: &Scene, image: Encoded) {
-        self.row
-            .items
-            .extend(scene.items.iter().map(|item| SentItem {
-                item: item.mapped(&self.to_image),
-                file: image.file_name(),
-                sent: image.size,
-            }));
+    /// Adds another screenshot of the page, with its questions.
+    pub fn add_items(&mut self, scene: &Scene, image: Encoded) -> Result<()> {
+        self.expect_size_of(&image)?;
+        self.place_items(scene, &image);
         self.files.push(image);
+        Ok(())
+    }
+
+    fn place_items(&mut self, scene: &Scene, image: &Encoded) {
+        let items = scene.items.iter().map(|item| SentItem {
+            item: item.mapped(&self.to_image),
+            file: image.file_name(),
+            sent: image.size,
+        });
+        self.row.items.extend(items);
     }
 
     fn expect_size_of(&self, page: &Encoded) -> Result<()> {
@@ -149,7 +126,7 @@ impl MadeImage {
 }
 
 /// With no markers to measure by, a command's image is taken to be the whole screenshot.
-fn expect_same_shape(source: Size, sent: Size) -> Result<()> {
+pub fn expect_same_shape(source: Size, sent: Size) -> Result<()> {
     const ROUNDING_PX: f64 = 2.0;
     let scale = f64::from(sent.long_edge()) / f64::from(source.long_edge());
     let is_off =

@@ -3,13 +3,14 @@
 use super::overview::about_steps;
 use super::own_tables::add_census;
 use crate::calibrate::DryRun;
+use crate::model::estimate::Estimate;
 use crate::render::output::{NextStep, Output, Status};
 use crate::render::summary::Summary;
 use crate::render::words::{dollars, thousands};
 
 pub fn dry_run(plan: &DryRun) -> Output {
     let mut summary = Summary::default();
-    summary.text(volume(plan));
+    summary.text(volume(&plan.estimate));
     add_settings(&mut summary, plan);
     let costs = Vec::from_iter(plan.settings.iter().map(|setting| setting.per_1000_steps));
     summary.lines(about_steps(&costs));
@@ -53,39 +54,36 @@ fn add_settings(summary: &mut Summary, plan: &DryRun) {
     summary.table(title, &header, rows);
 }
 
-fn volume(plan: &DryRun) -> String {
-    let [fewest, most] = plan.calls_range;
-    let calls = if fewest == most {
-        format!("This run would make {} calls", plan.calls)
-    } else if plan.calls == most {
-        format!("This run would make up to {most} calls")
-    } else {
-        format!(
-            "From {fewest} to {most} calls, as the replies lead it. Usually about {}",
-            plan.calls
-        )
+fn volume(estimate: &Estimate) -> String {
+    let [fewest, most] = estimate.calls_range();
+    let usual = estimate.usual();
+    let calls = match usual.calls {
+        calls if fewest == most => format!("This run would make {calls} calls"),
+        calls if calls == most => format!("This run would make up to {most} calls"),
+        calls => {
+            format!("From {fewest} to {most} calls, as the replies lead it. Usually about {calls}")
+        }
     };
     format!(
         "{calls}, about {} input and {} output tokens. Cost: {}. Nothing was sent.",
-        thousands(plan.input_tokens),
-        thousands(plan.output_tokens),
-        cost(plan)
+        thousands(usual.input_tokens),
+        thousands(usual.output_tokens),
+        cost(estimate)
     )
 }
 
-fn cost(plan: &DryRun) -> String {
-    if plan.usd.is_none() {
+fn cost(estimate: &Estimate) -> String {
+    let Some([_, most]) = estimate.usd_range() else {
         return "unknown; give --price-in and --price-out".into();
-    }
-    let [fewest, most] = plan.calls_range;
-    let and_every_call = if fewest == most {
-        ""
-    } else {
+    };
+    let and_every_call = if estimate.calls_vary() {
         "it takes the most calls and "
+    } else {
+        ""
     };
     format!(
         "about {}, or {} if {and_every_call}every reply uses all of --max-tokens",
-        dollars(plan.usd),
-        dollars(plan.usd_at_most)
+        dollars(estimate.usual_usd()),
+        dollars(Some(most))
     )
 }

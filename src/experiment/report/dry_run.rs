@@ -1,6 +1,7 @@
 //! What `experiment run --dry-run` prints.
 
-use crate::experiment::{BudgetOutlook, DryRun};
+use crate::experiment::DryRun;
+use crate::model::estimate::BudgetOutlook;
 use crate::render::output::{Output, Status};
 use crate::render::summary::Summary;
 use crate::render::words::{count, dollars};
@@ -53,20 +54,17 @@ fn trials(work: &DryRun) -> String {
     }
 }
 
-fn takes_steps(work: &DryRun) -> bool {
-    work.calls_range[0] < work.calls_range[1]
-}
-
 fn calls(work: &DryRun) -> String {
-    let [fewest, most] = work.calls_range;
+    let [fewest, most] = work.estimate.calls_range();
     if has_commands(work) {
         return format!("Calls:  at most {most}, without retries. A command counts as one.");
     }
+    let all_steps = work.estimate.usual();
     let tokens = format!(
         "about {} input and {} output tokens",
-        work.input_tokens, work.output_tokens
+        all_steps.input_tokens, all_steps.output_tokens
     );
-    if !takes_steps(work) {
+    if !work.estimate.calls_vary() {
         return format!("Calls:  {most}, without retries; {tokens}.");
     }
     let range = format!("from {fewest} to {most}, without retries; {tokens} for all {most}");
@@ -78,8 +76,11 @@ fn calls(work: &DryRun) -> String {
 
 fn time(work: &DryRun) -> String {
     let Some((seconds, [quickest, slowest])) = work.seconds.zip(work.seconds_range) else {
-        let [fewest, most] = work.calls_range.map(|calls| duration(calls as f64));
-        let per_second = if takes_steps(work) {
+        let [fewest, most] = work
+            .estimate
+            .calls_range()
+            .map(|calls| duration(calls as f64));
+        let per_second = if work.estimate.calls_vary() {
             format!("from {fewest} to {most}")
         } else {
             most
@@ -107,21 +108,21 @@ fn cost(work: &DryRun) -> String {
     if has_commands(work) {
         return "Cost:   not known, since a command makes its own calls.".into();
     }
-    let Some([least, most]) = work.usd_range else {
+    let Some([least, most]) = work.estimate.usd_range() else {
         return "Cost:   not known; give --price-in and --price-out, or each arm its `prices`."
             .into();
     };
     if most == 0.0 {
         return "Cost:   nothing.".into();
     }
-    let with_short_replies = if takes_steps(work) {
+    let with_short_replies = if work.estimate.calls_vary() {
         format!(
             "from about {} at one step a trial to about {} at every step",
             dollars(Some(least)),
-            dollars(work.usd)
+            dollars(work.estimate.usual_usd())
         )
     } else {
-        format!("about {}", dollars(work.usd))
+        format!("about {}", dollars(work.estimate.usual_usd()))
     };
     let and_tables = if sends_tables(work) {
         " and every element table is full"

@@ -1,7 +1,7 @@
 //! `bench`: times each setting by stage, and measures what it leaves of small text.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{read_limited, write_whole};
@@ -16,6 +16,7 @@ use serde::Serialize;
 
 use crate::editions::Edition;
 use crate::options::PathChoice;
+use crate::stack::delivery::{Sender, Source};
 use crate::stack::reading::{Reader, Reading, score_lines};
 
 pub struct BenchOptions {
@@ -205,14 +206,13 @@ fn legibility(screen: Screen, paths: &[ImagePath], charts: usize) -> Result<Vec<
     let edition = Edition::newest();
     let need_pt = edition.defaults.calibrate.need_pt;
     let spec = Spec::load(edition.defaults.calibrate.spec)?;
-    let mut shrinker = Shrinker::new();
     let mut scored_by_path = vec![Vec::new(); paths.len()];
     for seed in 1..=charts as u64 {
         let chart = Chart::in_layout(edition.chart_layout, &spec, screen, seed, need_pt)?;
-        let inspections = shrinker
-            .sweep_pixels(paths, &chart.pixels(), Instant::now())?
+        let inspections = Sender::by_our_path(edition)
+            .sweep(Source::Pixels(&chart.pixels()), paths)?
             .into_par_iter()
-            .map(|sent| inspect(sent.bytes(), Some(&spec)))
+            .map(|sent| inspect(&sent.image.bytes, Some(&spec)))
             .collect::<Result<Vec<_>>>()?;
         for (scored, seen) in scored_by_path.iter_mut().zip(inspections) {
             if !seen.lines.is_empty() {

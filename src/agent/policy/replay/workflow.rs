@@ -10,21 +10,20 @@ use super::request::{first_stuck_step, request_at};
 use super::rows::{Event, Sample, Setup, State};
 use crate::agent::action_in;
 use crate::agent::arm::Arm;
-use crate::agent::policy::settings::parse_policies;
-use crate::agent::policy::settings::{PolicyName, PolicySpec};
+use crate::agent::policy::settings::{PolicyName, PolicySpec, parse_policies};
 use crate::agent::rows::episodes::{Design, TrialRow};
 use crate::agent::rows::loading::{load_design, load_episodes};
 use crate::agent::tools::action::Action;
 use crate::editions::Edition;
 use crate::model;
-use crate::model::reply::{Attempt, Reply};
+use crate::model::reply::Reply;
 use crate::model::spec::ModelSpec;
-use crate::model::spending::remaining_budget;
+use crate::model::spending::Account;
 use crate::model::{CallError, Caller, Model, Request, Transport};
 use crate::options::{CostOptions, check_transport};
 use crate::render::progress::Progress;
 use crate::store::destination::{Destination, RunSetup};
-use crate::store::{ATTEMPTS, EVENTS, Kind, RunFolder, TRIALS};
+use crate::store::{EVENTS, Kind, RunFolder, TRIALS};
 
 /// Those that change only what is sent, and so need no device.
 const REPLAYABLE: [PolicyName; 4] = [
@@ -69,11 +68,7 @@ pub fn run(options: &ReplayOptions) -> Result<ReplayResult> {
         );
     }
     let models = connect_models(&setup, options)?;
-    let destination = Destination {
-        out: options.out.as_deref(),
-        name: "replay",
-    };
-    let folder = destination.claim(&setup)?;
+    let folder = Destination::new(options.out.as_deref(), "replay").claim(&setup)?;
     if let Some(reason) = take_missing_samples(&folder, &setup, &source, &models, options)? {
         folder.journal(EVENTS)?.append(&Event::Halt { reason })?;
     }
@@ -147,14 +142,11 @@ fn take_missing_samples(
 ) -> Result<Option<String>> {
     let missing = missing_samples(setup, &folder.rows(TRIALS)?);
     let samples = folder.journal(TRIALS)?;
-    let attempts = folder.journal(ATTEMPTS)?;
-    let budget = remaining_budget(folder, options.cost.limits)?;
-    let log = |attempt: &Attempt| attempts.append(attempt);
+    let account = Account::open(folder, options.cost.limits, options.transport.attempts)?;
     let progress = Progress::new("Model calls", missing.len());
     for (spec, model) in models {
         let prices = Caller::prices_for(spec, options.cost.prices);
-        let tries = options.transport.attempts;
-        let caller = Caller::new(&**model, None, prices, tries, &budget, &log);
+        let caller = account.caller(&**model, None, prices);
         for wanted in &missing {
             let state = &setup.states[wanted.state];
             if state.model != **spec {
