@@ -1,5 +1,6 @@
 //! A fault or a doubt about a measurement, with its remedy.
 
+pub use inventory::submit;
 use serde::Serialize;
 
 use crate::keywords;
@@ -194,5 +195,89 @@ impl Finding {
         fix: impl Into<String>,
     ) -> Self {
         Self::note(kind, stage, message, fix).with_severity(Severity::Inconclusive)
+    }
+}
+
+/// Declares kinds of finding, each as a type that holds what was measured.
+///
+/// The doc comment is the code's entry in the manual. A second wording of a code has none.
+/// Of several severities or stages, `raise` takes the first.
+/// `message` and `fix` take the arguments of `format!`, with the values in scope.
+#[macro_export]
+macro_rules! finding {
+    ($(
+        $(#[doc = $entry:literal])*
+        $vis:vis $name:ident $(<$life:lifetime>)? $(($($value:ident: $type:ty),+ $(,)?))?
+            = $code:literal, $($severity:ident)|+ at $($stage:ident)|+;
+        $(let $binding:pat = $derived:expr;)*
+        message($($message:tt)+);
+        fix($($fix:tt)+);
+    )+) => {$(
+        $vis struct $name $(<$life>)? $(($(pub $type),+))?;
+
+        const _: () = {
+            use $crate::finding::{Declaration, Finding, Severity, Stage};
+
+            const DECLARATION: Declaration = Declaration {
+                name: stringify!($name),
+                code: $code,
+                severities: &[$(Severity::$severity),+],
+                stages: &[$(Stage::$stage),+],
+                entry: concat!($($entry, "\n"),*),
+            };
+            $crate::finding::submit!(DECLARATION);
+
+            impl $(<$life>)? $name $(<$life>)? {
+                pub const CODE: &'static str = $code;
+
+                pub fn raise(self) -> Finding {
+                    let Self $(($($value),+))? = self;
+                    $(let $binding = $derived;)*
+                    DECLARATION.worded(format!($($message)+), format!($($fix)+))
+                }
+
+                pub fn raise_as(self, severity: Severity) -> Finding {
+                    let mut finding = self.raise();
+                    finding.severity = severity;
+                    finding
+                }
+
+                pub fn raise_at(self, stage: Stage) -> Finding {
+                    let mut finding = self.raise();
+                    finding.stage = stage;
+                    finding
+                }
+            }
+        };
+    )+};
+}
+pub use crate::finding;
+
+/// What [`finding!`] records of a type.
+pub struct Declaration {
+    pub name: &'static str,
+    pub code: &'static str,
+    pub severities: &'static [Severity],
+    pub stages: &'static [Stage],
+    pub entry: &'static str,
+}
+
+inventory::collect!(Declaration);
+
+impl Declaration {
+    /// Those of every crate in the program, in no order.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        inventory::iter::<Self>.into_iter()
+    }
+
+    pub fn worded(&self, message: String, fix: String) -> Finding {
+        Finding {
+            kind: self.code.parse().unwrap_or(Code::Incomplete),
+            code: self.code,
+            stage: self.stages[0],
+            severity: self.severities[0],
+            message,
+            fix,
+        }
     }
 }

@@ -35,7 +35,7 @@ pub use png_rows::SIGNATURE as PNG_SIGNATURE;
 pub use settings::{Chroma, Filter, Format, PassOrder};
 pub use shrinker::{Shrinker, Shrunk, StageTimes};
 pub use tiling::smolvlm_sizes;
-pub use transparency::Flattened;
+pub use transparency::{Flattened, Transparent};
 
 #[cfg(test)]
 mod tests;

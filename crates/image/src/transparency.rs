@@ -1,7 +1,7 @@
 //! Lays transparent pixels over white, and says when transparency loses the picture.
 
 use image::{DynamicImage, RgbImage};
-use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::finding::{Finding, Severity, finding};
 
 use crate::pixels::Pixels;
 
@@ -15,6 +15,25 @@ const LIGHT: u8 = 224;
 const HARMFUL_PERCENT: f64 = 1.0;
 const OPAQUE_BACKGROUND: &str =
     "Capture with an opaque background (in Playwright and Puppeteer, leave out omitBackground)";
+
+finding! {
+    /// Part of the image has no background. It turns black if its alpha is dropped, and light text
+    /// on it vanishes if it is [laid over white](paths.md#transparency). Capture with an opaque
+    /// background. Less than 1% of the image, such as a window's rounded corners, is no fault.
+    pub Transparent(percent: f64) = "transparent", Fault at Capture;
+    message("{percent:.1}% of the image is transparent, \
+             so what a model sees there is up to its provider.");
+    fix("Drop the alpha channel if it is only padding, or else lay the screenshot over white.");
+
+    Blackened(percent: f64, pixels: usize) = "transparent", Fault | Note at Capture;
+    message("{percent:.1}% of the image ({pixels} px) is transparent, \
+             and turns black when its alpha is dropped.");
+    fix("{OPAQUE_BACKGROUND}, or lay the screenshot over white first.");
+
+    Whitened = "transparent", Note at Capture;
+    message("The image is light on transparent, so it looks blank once it is laid over white.");
+    fix("{OPAQUE_BACKGROUND}, or lay the screenshot over a dark colour first.");
+}
 
 /// What the fourth bytes of an image's pixels have in common.
 #[derive(Clone, Copy)]
@@ -115,14 +134,7 @@ pub(crate) fn over_white(pixels: Pixels<'_>) -> Flattened {
 fn whitened(pixels: Pixels<'_>, on_white: &RgbImage) -> Option<Finding> {
     let is_blank = on_white.iter().all(|&level| level >= LIGHT);
     let has_ink = || each(pixels).any(|pixel| pixel[3] >= HALF_OPAQUE);
-    (is_blank && has_ink()).then(|| {
-        Finding::note(
-            Code::Transparent,
-            Stage::Capture,
-            "The image is light on transparent, so it looks blank once it is laid over white.",
-            format!("{OPAQUE_BACKGROUND}, or lay the screenshot over a dark colour first."),
-        )
-    })
+    (is_blank && has_ink()).then(|| Whitened.raise())
 }
 
 /// Names the pixels that turn black when alpha is dropped, if any do.
@@ -135,36 +147,17 @@ pub(crate) fn blackened(pixels: Pixels<'_>) -> Option<Finding> {
         return None;
     }
     let percent = 100.0 * count as f64 / pixels.size.area() as f64;
-    let finding = Finding::fault(
-        Code::Transparent,
-        Stage::Capture,
-        format!(
-            "{percent:.1}% of the image ({count} px) is transparent, \
-             and turns black when its alpha is dropped."
-        ),
-        format!("{OPAQUE_BACKGROUND}, or lay the screenshot over white first."),
-    );
     if percent < HARMFUL_PERCENT {
-        return Some(finding.with_severity(Severity::Note));
+        return Some(Blackened(percent, count).raise_as(Severity::Note));
     }
-    Some(finding)
+    Some(Blackened(percent, count).raise())
 }
 
 /// `None` unless enough of it is less than half opaque to hide something.
 pub(crate) fn see_through(pixels: Pixels<'_>) -> Option<Finding> {
     let count = each(pixels).filter(|pixel| pixel[3] < HALF_OPAQUE).count();
     let percent = 100.0 * count as f64 / pixels.size.area() as f64;
-    (percent >= HARMFUL_PERCENT).then(|| {
-        Finding::fault(
-            Code::Transparent,
-            Stage::Capture,
-            format!(
-                "{percent:.1}% of the image is transparent, \
-                 so what a model sees there is up to its provider."
-            ),
-            "Drop the alpha channel if it is only padding, or else lay the screenshot over white.",
-        )
-    })
+    (percent >= HARMFUL_PERCENT).then(|| Transparent(percent).raise())
 }
 
 /// `image` is in 8-bit RGB or RGBA.

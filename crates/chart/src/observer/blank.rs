@@ -1,7 +1,7 @@
 //! Finds a frame, or a band along one side of a chart, that is one flat colour.
 
 use image::RgbImage;
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Finding, finding};
 use optotype_base::geom::{Delivered, Point, Rect};
 
 /// In levels. A line whose pixels differ from its colour by less, on average, is flat.
@@ -42,6 +42,23 @@ fn pixel_at(pixels: &RgbImage, x: f64, y: f64) -> Colour {
     pixels[(x, y)].0
 }
 
+finding! {
+    /// The whole frame is one colour. The window may be drawn by the GPU, protected or not yet
+    /// painted. Capture the screen and not the window, with permission to record it.
+    pub BlankFrame(colour: String) = "blank_frame", Fault at Capture;
+    message("The whole frame is {colour}, as when a window is drawn by the GPU, is protected, \
+             or is not yet painted.");
+    fix("Capture the screen and not the window, with the system's permission to record it. \
+         On Wayland, use its own tool.");
+
+    /// A band along one side of the page is one colour. The page was not yet painted, the buffer
+    /// was too small, or something covers that side.
+    pub PartlyBlank(bands: Vec<String>) = "partly_blank", Fault at Capture;
+    message("Part of the chart is blank: {}.", bands.join(", and "));
+    fix("Capture after the page is painted, into a buffer of the screen's whole size, \
+         and move whatever covers that side.");
+}
+
 fn shares() -> impl Iterator<Item = f64> {
     (0..SAMPLES).map(|step| (step as f64 + 0.5) / SAMPLES as f64)
 }
@@ -57,17 +74,7 @@ pub fn blank_frame(pixels: &RgbImage) -> Option<Finding> {
     if spoiled > MOST_SPOILED * samples.len() as f64 {
         return None;
     }
-    Some(Finding::fault(
-        Code::BlankFrame,
-        Stage::Capture,
-        format!(
-            "The whole frame is {}, as when a window is drawn by the GPU, is protected, \
-             or is not yet painted.",
-            hex(colour)
-        ),
-        "Capture the screen and not the window, with the system's permission to record it. \
-         On Wayland, use its own tool.",
-    ))
+    Some(BlankFrame(hex(colour)).raise())
 }
 
 #[derive(Clone, Copy)]
@@ -107,15 +114,8 @@ impl ChartArea<'_> {
                 bands.push(self.described(side, depth, colour));
             }
         }
-        let finding = Finding::fault(
-            Code::PartlyBlank,
-            Stage::Capture,
-            format!("Part of the chart is blank: {}.", bands.join(", and ")),
-            "Capture after the page is painted, into a buffer of the screen's whole size, \
-             and move whatever covers that side.",
-        );
         Blanks {
-            finding: (!bands.is_empty()).then_some(finding),
+            finding: (!bands.is_empty()).then(|| PartlyBlank(bands).raise()),
             rest,
         }
     }

@@ -1,7 +1,7 @@
 //! Names what became of a diagnostic chart's colours.
 
 use image::RgbImage;
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Finding, finding};
 use optotype_base::geom::{Captured, Delivered, Rect, Size, Transform};
 use optotype_stats::median;
 
@@ -16,6 +16,62 @@ const BLEED_BY_BLOCK_PX: f64 = 200.0;
 const CHANNELS: [&str; 3] = ["red", "green", "blue"];
 
 type Colour = [f64; 3];
+
+finding! {
+    /// Red, green and blue arrive in one another's channels, as when BGR is read as RGB. OpenCV and
+    /// most screen grabbers give BGR, so convert the buffer before encoding it.
+    pub ChannelsSwapped(order: [usize; 3]) = "channels_swapped", Fault at Capture;
+    let moves = (0..3)
+        .filter(|&channel| order[channel] != channel)
+        .map(|from| format!("{} arrives as {}", CHANNELS[from], CHANNELS[order[from]]));
+    let cause = if order == [2, 1, 0] { ", as when a BGR buffer is read as RGB" } else { "" };
+    message("The channels are swapped: {}{cause}.", Vec::from_iter(moves).join(", "));
+    fix("Convert the buffer to RGB before encoding it. OpenCV and most screen grabbers give BGR.");
+
+    /// The greys or colours of `check`'s chart are not those drawn. The message names the cause: a
+    /// gamma, video's limited range, dimming, a tint or a colour profile. Capture in sRGB, with no
+    /// filter or overlay. A picture that has only lost its colour is a note.
+    pub ToneChanged(greys: [f64; 5]) = "tone_changed", Fault at Capture;
+    let [black, dark, middle, light, white] = greys;
+    message("The contrast has changed: black arrives as {black:.0} and white as {white:.0}, \
+             and greys 64, 128 and 192 as {dark:.0}, {middle:.0} and {light:.0}.");
+    fix("Turn off HDR, and any filter or overlay between the page and the capture.");
+
+    LimitedRange(black: f64, white: f64) = "tone_changed", Fault at Capture;
+    message("The picture is in video's limited range: \
+             black arrives as {black:.0} and white as {white:.0}.");
+    fix("Decode the stream as limited range, or have it sent in full range.");
+
+    Dimmed(black: f64, white: f64) = "tone_changed", Fault at Capture;
+    message("The picture is dimmed to {:.0}%: black arrives as {black:.0} and white as {white:.0}.",
+            100.0 * white / 255.0);
+    fix("Wake the screen, and close the dialog or overlay that shades it.");
+
+    Gamma(middle: f64) = "tone_changed", Fault at Capture;
+    let gamma = (middle.max(1.0) / 255.0).ln() / (128f64 / 255.0).ln();
+    message("Grey 128 arrives as {middle:.0}, which is a gamma of {gamma:.2}.");
+    fix("Capture in sRGB, with HDR off, and convert between linear light and sRGB only once.");
+
+    Tinted(grey: Colour) = "tone_changed", Fault at Capture;
+    let [red, green, blue] = grey;
+    message("The picture is tinted: grey 192 arrives as ({red:.0}, {green:.0}, {blue:.0}).");
+    fix("Turn off the night light or the colour filter.");
+
+    ColourProfile(primary: usize, arrived: Colour) = "tone_changed", Fault at Capture;
+    message("The greys are right, and {} {:?} arrives as {arrived:.0?}, as under a colour profile.",
+            CHANNELS[primary], PRIMARIES[primary]);
+    fix("Convert the capture to sRGB, or start Chromium with --force-color-profile=srgb.");
+
+    NoColour = "tone_changed", Note at Encode;
+    message("The picture has no colour, which a page may need to be understood.");
+    fix("Send it in colour, unless that is meant.");
+
+    NoBackground = "transparent", Fault at Capture;
+    message("Where the page has no background of its own, the image is dark: \
+             it was captured transparent, and its alpha was dropped.");
+    fix("Capture with an opaque background (in Playwright and Puppeteer, leave out \
+         omitBackground), or lay the screenshot over white first.");
+}
 
 /// Each swatch as it arrived.
 pub struct Arrived {
@@ -66,11 +122,11 @@ impl Arrived {
         let mut findings = Vec::new();
         // Only the white blocks are clear, so the lightest grey says how they should have come.
         if level(self.greys[4]) < level(self.greys[3]) - GREY_SLACK {
-            findings.push(no_background());
+            findings.push(NoBackground.raise());
             self.greys[4] = self.expected_white();
         }
         if let Some(order) = self.swapped_order() {
-            findings.push(channels_swapped(order));
+            findings.push(ChannelsSwapped(order).raise());
             for colour in self.greys.iter_mut().chain(&mut self.primaries) {
                 *colour = order.map(|channel| colour[channel]);
             }
@@ -116,44 +172,19 @@ impl Arrived {
     }
 
     fn tone(&self) -> Option<Finding> {
-        let changed = |message: String, fix: &str| {
-            Finding::fault(Code::ToneChanged, Stage::Capture, message, fix)
-        };
-        let [red, green, blue] = self.greys[3];
         if spread(self.greys[3]) > COLOUR_SLACK {
-            let message = format!(
-                "The picture is tinted: grey 192 arrives as ({red:.0}, {green:.0}, {blue:.0})."
-            );
-            return Some(changed(
-                message,
-                "Turn off the night light or the colour filter.",
-            ));
+            return Some(Tinted(self.greys[3]).raise());
         }
         let levels = self.greys.map(level);
         let moved = |index: usize| (levels[index] - f64::from(GREYS[index][1])).abs() > GREY_SLACK;
         if (0..5).any(moved) {
-            let (message, fix) = changed_greys(levels);
-            return Some(changed(message, fix));
+            return Some(changed_greys(levels));
         }
         if self.is_grey() {
-            let message = "The picture has no colour, which a page may need to be understood.";
-            let fix = "Send it in colour, unless that is meant.";
-            return Some(Finding::note(
-                Code::ToneChanged,
-                Stage::Encode,
-                message,
-                fix,
-            ));
+            return Some(NoColour.raise());
         }
         let index = self.most_moved_primary()?;
-        let [red, green, blue] = self.primaries[index];
-        let message = format!(
-            "The greys are right, and {} {:?} arrives as [{red:.0}, {green:.0}, {blue:.0}], \
-             as under a colour profile.",
-            CHANNELS[index], PRIMARIES[index]
-        );
-        let fix = "Convert the capture to sRGB, or start Chromium with --force-color-profile=srgb.";
-        Some(changed(message, fix))
+        Some(ColourProfile(index, self.primaries[index]).raise())
     }
 
     fn most_moved_primary(&self) -> Option<usize> {
@@ -205,68 +236,18 @@ fn spread([red, green, blue]: Colour) -> f64 {
     red.max(green).max(blue) - red.min(green).min(blue)
 }
 
-/// The message and the fix for these levels of black, three greys and white.
-fn changed_greys([black, dark, middle, light, white]: [f64; 5]) -> (String, &'static str) {
+/// `levels` are those of black, three greys and white.
+fn changed_greys(levels: [f64; 5]) -> Finding {
+    let [black, _, middle, _, white] = levels;
     let is = |level: f64, expected: f64| (level - expected).abs() <= GREY_SLACK;
     let is_straight = is(middle, (black + white) / 2.0);
-    let ends = format!("black arrives as {black:.0} and white as {white:.0}");
     if is_straight && (black - 16.0).abs() < 5.0 && (white - 235.0).abs() < 5.0 {
-        (
-            format!("The picture is in video's limited range: {ends}."),
-            "Decode the stream as limited range, or have it sent in full range.",
-        )
+        LimitedRange(black, white).raise()
     } else if is_straight && is(black, 0.0) && !is(white, 255.0) {
-        (
-            format!(
-                "The picture is dimmed to {:.0}%: {ends}.",
-                100.0 * white / 255.0
-            ),
-            "Wake the screen, and close the dialog or overlay that shades it.",
-        )
+        Dimmed(black, white).raise()
     } else if is(black, 0.0) && is(white, 255.0) && !is(middle, 128.0) {
-        let gamma = (middle.max(1.0) / 255.0).ln() / (128f64 / 255.0).ln();
-        (
-            format!("Grey 128 arrives as {middle:.0}, which is a gamma of {gamma:.2}."),
-            "Capture in sRGB, with HDR off, and convert between linear light and sRGB only once.",
-        )
+        Gamma(middle).raise()
     } else {
-        (
-            format!(
-                "The contrast has changed: {ends}, and greys 64, 128 and 192 as \
-                 {dark:.0}, {middle:.0} and {light:.0}."
-            ),
-            "Turn off HDR, and any filter or overlay between the page and the capture.",
-        )
+        ToneChanged(levels).raise()
     }
-}
-
-fn channels_swapped(order: [usize; 3]) -> Finding {
-    let moved = (0..3).filter(|&channel| order[channel] != channel);
-    let moves =
-        moved.map(|from| format!("{} arrives as {}", CHANNELS[from], CHANNELS[order[from]]));
-    let cause = if order == [2, 1, 0] {
-        ", as when a BGR buffer is read as RGB"
-    } else {
-        ""
-    };
-    Finding::fault(
-        Code::ChannelsSwapped,
-        Stage::Capture,
-        format!(
-            "The channels are swapped: {}{cause}.",
-            Vec::from_iter(moves).join(", ")
-        ),
-        "Convert the buffer to RGB before encoding it. OpenCV and most screen grabbers give BGR.",
-    )
-}
-
-fn no_background() -> Finding {
-    Finding::fault(
-        Code::Transparent,
-        Stage::Capture,
-        "Where the page has no background of its own, the image is dark: \
-         it was captured transparent, and its alpha was dropped.",
-        "Capture with an opaque background (in Playwright and Puppeteer, leave out \
-         omitBackground), or lay the screenshot over white first.",
-    )
 }

@@ -1,33 +1,95 @@
 //! Names what a path did to a chart, from the fitted transform.
 
-use optotype_base::finding::{Code, Finding, Stage};
-use optotype_base::geom::{Captured, Delivered, Rect, Size, Transform};
+use optotype_base::finding::{Finding, finding};
+use optotype_base::geom::{Captured, Delivered, OnScreen, Rect, Size, Transform};
 use optotype_image::ImageInfo;
 
+pub use super::blank::{BlankFrame, PartlyBlank};
+pub use super::colours::{ChannelsSwapped, ToneChanged};
 use super::markers::FoundMarkers;
+pub use super::shear::Sheared;
 use crate::screen::Screen;
 use crate::target::layout::Frame;
 
 /// Truncating a side moves its edge by up to a pixel, and the fit adds a little.
 const ROUNDING_PX: f64 = 1.5;
 
-pub fn no_chart() -> Finding {
-    Finding::fault(
-        Code::NoChart,
-        Stage::Capture,
-        "No optotype chart was found in this image.",
-        "Show a chart from `optotype render` and capture it whole, \
-         with a long edge of at least 384 pixels.",
-    )
+finding! {
+    /// The image shows no optotype chart. It is missing, covered or too small. Capture the whole
+    /// chart, with a long edge of at least 384 pixels.
+    pub NoChart = "no_chart", Fault at Capture;
+    message("No optotype chart was found in this image.");
+    fix("Show a chart from `optotype render` and capture it whole, \
+         with a long edge of at least 384 pixels.");
+
+    /// The chart was drawn from a spec that is not built in, so its strings were not read. Its
+    /// geometry is still measured. Give the spec with `--spec`.
+    pub UnknownSpec = "unknown_spec", Note at Analysis;
+    message("The ladder was not read: this chart's spec is neither built in nor the one given.");
+    fix("Pass the spec it was drawn from with --spec.");
+
+    /// Too few of the chart's markers were found to measure its geometry. They are covered, cut off
+    /// or too small. Capture the whole chart, with a long edge of at least 384 pixels.
+    MarkersLost(found: usize, drawn: usize) = "markers_lost", Fault at Resize;
+    message("Only {found} of {drawn} markers were found, too few to fit a transform.");
+    fix("Capture the whole chart, uncovered, with a long edge of at least 384 pixels.");
+
+    /// No scale and offset put every marker within 1.5 px of where it was found. Look for
+    /// stitching, perspective or a slight rotation.
+    Distorted(residual: f64) = "distorted", Fault at Resize;
+    message("A marker lies {residual:.1} px from where any scale and offset would put it.");
+    fix("Look for stitching, perspective or a slight rotation; \
+         no per-axis correction can undo those.");
+
+    /// The JPEG's quantisation tables are not libjpeg's. The quality shown is the nearest match, so
+    /// compare encoders by what can be read.
+    CustomJpegTables = "custom_jpeg_tables", Note at Encode;
+    message("The JPEG's tables are not libjpeg's, so the quality shown is only the nearest match.");
+    fix("Compare encoders by what can be read, not by their quality numbers.");
+
+    /// The image is the page's mirror image. Flip it back before sending it.
+    Mirrored = "mirrored", Fault at Capture;
+    message("The chart is mirrored.");
+    fix("Turn the screenshot upright before sending it.");
+
+    /// The image is on its side or upside down. Turn it upright before sending it.
+    Rotated(turn: &'static str) = "rotated", Fault at Capture;
+    message("The chart is rotated {turn}.");
+    fix("Turn the screenshot upright before sending it.");
+
+    /// The two axes are scaled differently, by over 1.5 px. Keep the aspect ratio, or map clicks
+    /// back on each axis. It is a note when the clicks allow for it.
+    pub Stretched(x: f64, y: f64) = "stretched", Fault | Note at Resize;
+    message("The chart is stretched: its x axis is scaled by {x:.4} and its y axis by {y:.4}.");
+    fix("Keep the aspect ratio, or map clicks back with a separate factor for each axis.");
+
+    /// The page is padded by over 1.5 px on some side. Send it unpadded, or subtract the padding
+    /// from clicks. It is a note when the clicks allow for it.
+    pub Bars(content: Rect<Delivered>, bars: String) = "bars", Fault | Note at Resize;
+    let [width, height] = [content.width(), content.height()];
+    let [left, top] = [content.left.max(0.0), content.top.max(0.0)];
+    message("The chart fills {width:.0}x{height:.0} of the image, with bars of {bars}.");
+    fix("Send it unpadded, or subtract ({left:.0}, {top:.0}) from clicks before scaling them.");
+
+    /// Over 1.5 px of the page is cut off on some side. The usual causes are a clip region, a window
+    /// that is partly off the screen, and a capturing program that is not DPI-aware.
+    pub Cropped(cuts: String, points: [f64; 2], shown: Rect<OnScreen>, is_dpi_unaware: bool)
+        = "cropped", Fault at Capture;
+    let [width, height] = points;
+    message(
+        "The chart is cropped by {cuts}, in this image's pixels. \
+         Of its {width:.0}x{height:.0} pt, the image shows {:.0}x{:.0} from ({:.0}, {:.0}).",
+        shown.width(), shown.height(), shown.left.abs(), shown.top.abs()
+    );
+    fix("{}", if is_dpi_unaware {
+        "Make the capturing program DPI-aware, so that it takes the screen's size in pixels."
+    } else {
+        "Capture the whole screen, with no clip or region, and keep the window wholly on it."
+    });
 }
 
-pub fn unknown_spec() -> Finding {
-    Finding::note(
-        Code::UnknownSpec,
-        Stage::Analysis,
-        "The ladder was not read: this chart's spec is neither built in nor the one given.",
-        "Pass the spec it was drawn from with --spec.",
-    )
+pub fn no_chart() -> Finding {
+    NoChart.raise()
 }
 
 pub fn about(
@@ -37,45 +99,17 @@ pub fn about(
     found: &FoundMarkers,
 ) -> Vec<Finding> {
     let Some(map) = &found.transform else {
-        return vec![markers_lost(found.markers.len(), frame.markers.len())];
+        return vec![MarkersLost(found.markers.len(), frame.markers.len()).raise()];
     };
     let mut findings = geometry(map, chart, image.size);
     // In a very enlarged image, one of the chart's own pixels is the finest that can be measured.
     if found.worst_residual > ROUNDING_PX * map.gains()[0].max(1.0) {
-        findings.push(distorted(found.worst_residual));
+        findings.push(Distorted(found.worst_residual).raise());
     }
     if image.quality_exact == Some(false) {
-        findings.push(custom_jpeg_tables());
+        findings.push(CustomJpegTables.raise());
     }
     findings
-}
-
-fn markers_lost(found: usize, drawn: usize) -> Finding {
-    Finding::fault(
-        Code::MarkersLost,
-        Stage::Resize,
-        format!("Only {found} of {drawn} markers were found, too few to fit a transform."),
-        "Capture the whole chart, uncovered, with a long edge of at least 384 pixels.",
-    )
-}
-
-fn distorted(residual: f64) -> Finding {
-    Finding::fault(
-        Code::Distorted,
-        Stage::Resize,
-        format!("A marker lies {residual:.1} px from where any scale and offset would put it."),
-        "Look for stitching, perspective or a slight rotation; \
-         no per-axis correction can undo those.",
-    )
-}
-
-fn custom_jpeg_tables() -> Finding {
-    Finding::note(
-        Code::CustomJpegTables,
-        Stage::Encode,
-        "The JPEG's tables are not libjpeg's, so the quality shown is only the nearest match.",
-        "Compare encoders by what can be read, not by their quality numbers.",
-    )
 }
 
 /// Turning, stretching, bars and crops.
@@ -96,54 +130,29 @@ pub fn geometry(map: &Transform<Captured, Delivered>, chart: Screen, image: Size
 fn orientation(map: &Transform<Captured, Delivered>) -> Option<Finding> {
     let [[x_from_x, x_from_y, _], [y_from_x, y_from_y, _]] = map.matrix();
     let determinant = x_from_x * y_from_y - x_from_y * y_from_x;
-    let (code, what) = if determinant < 0.0 {
-        (Code::Mirrored, "mirrored")
+    let turn = if determinant < 0.0 {
+        return Some(Mirrored.raise());
     } else if x_from_x > 0.0 {
         return None;
     } else if x_from_x < 0.0 {
-        (Code::Rotated, "rotated 180 degrees")
+        "180 degrees"
     } else if y_from_x > 0.0 {
-        (Code::Rotated, "rotated 90 degrees clockwise")
+        "90 degrees clockwise"
     } else {
-        (Code::Rotated, "rotated 90 degrees anticlockwise")
+        "90 degrees anticlockwise"
     };
-    Some(Finding::fault(
-        code,
-        Stage::Capture,
-        format!("The chart is {what}."),
-        "Turn the screenshot upright before sending it.",
-    ))
+    Some(Rotated(turn).raise())
 }
 
 fn stretch(map: &Transform<Captured, Delivered>, seen: &Rect<Captured>) -> Option<Finding> {
     let [x, y] = map.gains();
     let mismatch_px = (x - y).abs() * seen.width().min(seen.height());
-    (mismatch_px > ROUNDING_PX).then(|| {
-        Finding::fault(
-            Code::Stretched,
-            Stage::Resize,
-            format!(
-                "The chart is stretched: its x axis is scaled by {x:.4} and its y axis by {y:.4}."
-            ),
-            "Keep the aspect ratio, or map clicks back with a separate factor for each axis.",
-        )
-    })
+    (mismatch_px > ROUNDING_PX).then(|| Stretched(x, y).raise())
 }
 
 fn bars(content: &Rect<Delivered>, image: Size) -> Option<Finding> {
     let bars = margins(content, &Rect::of(image))?;
-    let width = content.width();
-    let height = content.height();
-    let left = content.left.max(0.0);
-    let top = content.top.max(0.0);
-    Some(Finding::fault(
-        Code::Bars,
-        Stage::Resize,
-        format!("The chart fills {width:.0}x{height:.0} of the image, with bars of {bars}."),
-        format!(
-            "Send it unpadded, or subtract ({left:.0}, {top:.0}) from clicks before scaling them."
-        ),
-    ))
+    Some(Bars(*content, bars).raise())
 }
 
 fn crop(
@@ -155,24 +164,11 @@ fn crop(
     let cuts = margins(&Rect::of(image), content)?;
     let shown = chart.to_pixels().inverse().apply_rect(seen);
     let [width, height] = chart.points();
-    let message = format!(
-        "The chart is cropped by {cuts}, in this image's pixels. \
-         Of its {width:.0}x{height:.0} pt, the image shows {:.0}x{:.0} from ({:.0}, {:.0}).",
-        shown.width(),
-        shown.height(),
-        shown.left.abs(),
-        shown.top.abs()
-    );
     // It asked for as many pixels as the screen has points.
     let is_unaware = chart.scale() > 1.0
         && (seen.width() - width).abs() < 0.01 * width
         && (seen.height() - height).abs() < 0.01 * height;
-    let fix = if is_unaware {
-        "Make the capturing program DPI-aware, so that it takes the screen's size in pixels."
-    } else {
-        "Capture the whole screen, with no clip or region, and keep the window wholly on it."
-    };
-    Some(Finding::fault(Code::Cropped, Stage::Capture, message, fix))
+    Some(Cropped(cuts, chart.points(), shown, is_unaware).raise())
 }
 
 /// In words, each side on which `outer` passes `inner` by more than rounding; `None` if none does.

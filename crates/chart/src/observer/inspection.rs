@@ -3,7 +3,7 @@
 use image::imageops::grayscale;
 use image::{GrayImage, RgbImage};
 use optotype_base::error::Result;
-use optotype_base::finding::{Code, Finding};
+use optotype_base::finding::Finding;
 use optotype_base::geom::{Captured, Delivered, Rect, Size, Transform};
 use optotype_image::{ImageInfo, decode_as_stored};
 use serde::{Deserialize, Serialize};
@@ -119,7 +119,7 @@ pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
         _ => Spec::built_in_with_id(identity.spec_id),
     };
     if spec.is_none() {
-        findings.push(findings::unknown_spec());
+        findings.push(findings::UnknownSpec.raise());
     }
     let inked = InkedImage {
         pixels: &decoded.pixels,
@@ -159,8 +159,8 @@ fn without_upright_chart(
         }
         None => {
             let slope = slopes.last().filter(|&&slope| shear::is_plain(grey, slope));
-            findings.push(findings::no_chart());
-            findings.extend(blank_frame.or(slope.copied().map(shear::sheared)));
+            findings.push(findings::NoChart.raise());
+            findings.extend(blank_frame.or(slope.map(|&slope| shear::Sheared(slope).raise())));
             None
         }
     };
@@ -182,8 +182,8 @@ fn sheared_chart(pixels: &RgbImage, slopes: &[f64]) -> Result<Option<(Identity, 
         if let Some(code) = code::find(&grey)? {
             let mut findings = surface(&upright, &code, &markers::locate(&grey, &code));
             // Its edges are made up.
-            findings.retain(|finding| finding.kind != Code::PartlyBlank);
-            findings.insert(0, shear::sheared(slope));
+            findings.retain(|finding| finding.code != blank::PartlyBlank::CODE);
+            findings.insert(0, shear::Sheared(slope).raise());
             return Ok(Some((code.identity, findings)));
         }
     }
@@ -223,7 +223,7 @@ fn surface(pixels: &RgbImage, code: &FoundCode, found: &FoundMarkers) -> Vec<Fin
 }
 
 fn add_new_kinds(findings: &mut Vec<Finding>, mut more: Vec<Finding>) {
-    more.retain(|new| findings.iter().all(|known| known.kind != new.kind));
+    more.retain(|new| findings.iter().all(|known| known.code != new.code));
     findings.extend(more);
 }
 

@@ -5,7 +5,7 @@ mod blank;
 mod code;
 mod colours;
 mod disc;
-mod findings;
+pub mod findings;
 mod ink;
 mod inspection;
 mod ladder;

@@ -1,7 +1,7 @@
 //! Finds and undoes the slant of a buffer that was read with the wrong length of row.
 
 use image::{GrayImage, RgbImage};
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::finding;
 
 /// In pixels a row. Rows are commonly padded to 256 bytes.
 const STEEPEST: i64 = 128;
@@ -10,6 +10,18 @@ const FINE_LAG: u32 = 12;
 const PLAIN_MATCH: f64 = 0.75;
 const ROWS_COMPARED: u32 = 48;
 const COLUMNS_COMPARED: u32 = 400;
+
+finding! {
+    /// The picture slants, since its rows were read with the wrong stride. Step from row to row by
+    /// the buffer's pitch, which may be more than its width.
+    pub Sheared(slope: f64) = "sheared", Fault at Capture;
+    let (way, length) = if slope > 0.0 { ("right", "longer") } else { ("left", "shorter") };
+    let pixels = (slope.abs() * 100.0).round() / 100.0;
+    message("Each row starts {pixels} px further {way} than the one above: \
+             the buffer's rows are that much {length} than they were read.");
+    fix("Step from row to row by the buffer's own stride (its pitch, or bytes per row), \
+         and not by its width.");
+}
 
 /// How far right each row starts of the one above, by the likeliest readings. None if upright.
 pub fn slopes(grey: &GrayImage) -> Vec<f64> {
@@ -62,23 +74,4 @@ pub fn undone(pixels: &RgbImage, slope: f64) -> RgbImage {
         let levels = all.get(3 * place..).and_then(<[u8]>::first_chunk);
         levels.copied().unwrap_or_default().into()
     })
-}
-
-pub fn sheared(slope: f64) -> Finding {
-    let (way, length) = if slope > 0.0 {
-        ("right", "longer")
-    } else {
-        ("left", "shorter")
-    };
-    let pixels = (slope.abs() * 100.0).round() / 100.0;
-    Finding::fault(
-        Code::Sheared,
-        Stage::Capture,
-        format!(
-            "Each row starts {pixels} px further {way} than the one above: \
-             the buffer's rows are that much {length} than they were read."
-        ),
-        "Step from row to row by the buffer's own stride (its pitch, or bytes per row), \
-         and not by its width.",
-    )
 }
