@@ -6,143 +6,147 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use optotype_base::console::note;
 use optotype_base::files::folder_of;
 use optotype_smolvlm::Computed;
-use reqwest::blocking::{Client, RequestBuilder, Response};
-use reqwest::{Method, StatusCode, header, redirect};
+use reqwest::blocking::{Client, Response};
+use reqwest::{StatusCode, Url, header, redirect};
 
 use super::hash;
 use super::pins::{Pin, PinnedFile};
 use super::settings::Settings;
 
+const MOST_REDIRECTS: usize = 10;
+const MOST_RETRIES: usize = 5;
+const PAUSE_BEFORE_RETRY: Duration = Duration::from_secs(1);
+
 /// Completes the pinned commit's snapshot under `root`.
 pub fn missing_files(pin: &Pin<'_>, settings: &Settings, root: &Path) -> Computed<()> {
-    let hub = Hub { pin, settings };
-    for file in pin.files() {
+    fs::create_dir_all(root.join("blobs"))?;
+    let lock = File::create(root.join("download.lock"))?;
+    lock.lock()?;
+    for file in &pin.files {
         let link = root.join("snapshots").join(pin.commit).join(file.name);
         if link.is_file() {
             continue;
         }
-        let listing = hub.listing(file)?;
-        let blob = root.join("blobs").join(&listing.etag);
-        fs::create_dir_all(folder_of(&blob))?;
-        let lock = File::create(root.join("download.lock"))?;
-        lock.lock()?;
+        let blob = root.join("blobs").join(file.blob());
         if !blob.is_file() {
-            note(&format!(
-                "Downloading {} of {} ({:.1} MB) into {}",
-                file.name,
-                pin.repository,
-                listing.size as f64 / 1e6,
-                root.display()
-            ));
-            hub.save(file, listing.size, &blob)?;
+            Download {
+                pin,
+                file,
+                settings,
+            }
+            .save(&blob)?;
         }
-        // Another process may have made it while this one waited for the lock.
-        if !link.is_file() {
-            fs::create_dir_all(folder_of(&link))?;
-            #[cfg(unix)]
-            std::os::unix::fs::symlink(Path::new("../../blobs").join(&listing.etag), &link)?;
-            #[cfg(not(unix))]
-            fs::hard_link(&blob, &link)?;
-        }
+        fs::create_dir_all(folder_of(&link))?;
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(Path::new("../../blobs").join(file.blob()), &link)?;
+        #[cfg(not(unix))]
+        fs::hard_link(&blob, &link)?;
     }
     Ok(())
 }
 
-/// What the hub says of a file.
-struct Listing {
-    /// The file's name in the cache: a SHA-256 for a large file, and a git hash for a small one.
-    etag: String,
-    size: u64,
-}
-
-struct Hub<'a> {
+struct Download<'a> {
     pin: &'a Pin<'a>,
+    file: &'a PinnedFile<'a>,
     settings: &'a Settings,
 }
 
-impl Hub<'_> {
-    fn client(&self, redirects: redirect::Policy) -> Computed<Client> {
-        let builder = Client::builder().redirect(redirects);
-        Ok(builder.timeout(self.settings.timeout).build()?)
-    }
-
-    /// It may carry the token, so it follows no redirect that leaves the hub.
-    fn request(&self, method: Method, file: PinnedFile<'_>) -> Computed<RequestBuilder> {
-        let client = self.client(redirect::Policy::custom(stay_on_the_hub))?;
-        let endpoint = self.settings.endpoint.trim_end_matches('/');
-        let Pin {
-            repository, commit, ..
-        } = self.pin;
-        let url = format!("{endpoint}/{repository}/resolve/{commit}/{}", file.name);
-        let request = client.request(method, url);
-        Ok(match &self.settings.token {
-            Some(token) => request.bearer_auth(token.trim()),
-            None => request,
-        })
-    }
-
-    fn listing(&self, file: PinnedFile<'_>) -> Computed<Listing> {
-        // A file's hash is on the hub's own reply, not on that of the storage host.
-        let request = self.request(Method::HEAD, file)?;
-        let reply = request.send()?.error_for_status()?;
-        let etag = plain_header(&reply, ["x-linked-etag", "etag"])?;
-        if hash::is_sha256(&etag) {
-            check_hash(file, &etag)?;
-        }
-        let size = plain_header(&reply, ["x-linked-size", "content-length"])?.parse()?;
-        Ok(Listing { etag, size })
-    }
-
+impl Download<'_> {
     /// Keeps the file only if its hash is the pinned one.
-    fn save(&self, file: PinnedFile<'_>, size: u64, blob: &Path) -> Computed<()> {
+    fn save(&self, blob: &Path) -> Computed<()> {
         let partial = blob.with_extension("incomplete");
-        self.continue_download(file, size, &partial)?;
-        if let Err(mismatch) = check_hash(file, &hash::from_content(&partial)?) {
+        let mut retries = 0;
+        while let Err(cause) = self.complete(&partial) {
+            let has_begun = partial.exists();
+            if !has_begun || retries == MOST_RETRIES {
+                return Err(cause);
+            }
+            retries += 1;
+            std::thread::sleep(PAUSE_BEFORE_RETRY);
+        }
+        let PinnedFile { name, sha256, .. } = self.file;
+        let found = hash::from_content(&partial)?;
+        if found != *sha256 {
             fs::remove_file(&partial)?;
-            return Err(mismatch);
+            let message = format!(
+                "the hub's {name} was refused as damaged or changed: its SHA-256 is {found}, \
+                 not the pinned {sha256}; try again, and check HF_ENDPOINT if it is set"
+            );
+            return Err(message.into());
         }
         Ok(fs::rename(partial, blob)?)
     }
 
-    fn continue_download(&self, file: PinnedFile<'_>, size: u64, partial: &Path) -> Computed<()> {
-        let output = File::options().create(true).append(true).open(partial)?;
-        let have = output.metadata()?.len();
-        let response = self.content(file, (1..size).contains(&have).then_some(have))?;
-        let resumed = response.status() == StatusCode::PARTIAL_CONTENT;
-        let start = if resumed { have } else { 0 };
-        output.set_len(start)?;
-
-        let bar = self.progress_bar(size)?.with_position(start);
+    /// Goes on from the bytes that `partial` has.
+    fn complete(&self, partial: &Path) -> Computed<()> {
+        let name = self.file.name;
+        let have = fs::metadata(partial).map_or(0, |file| file.len());
+        let reply = self.reply_from(have)?;
+        // Windows cannot truncate a file that is open to append, so each case opens it its own way.
+        let output = match reply.status() {
+            StatusCode::RANGE_NOT_SATISFIABLE if have > 0 => return Ok(()),
+            StatusCode::PARTIAL_CONTENT => File::options().append(true).open(partial)?,
+            StatusCode::OK => File::create(partial)?,
+            status => return Err(format!("the hub answered {status} for {name}").into()),
+        };
+        let size = reply.content_length().unwrap_or_default();
+        note(&format!(
+            "Downloading {name} of {} ({:.1} MB) into {}",
+            self.pin.repository,
+            size as f64 / 1e6,
+            self.settings.cache_of(self.pin.repository).display()
+        ));
+        let bar = self.progress_bar(size)?;
         let mut output = io::BufWriter::with_capacity(1 << 20, output);
-        io::copy(&mut bar.wrap_read(response), &mut output)?;
+        io::copy(&mut bar.wrap_read(reply), &mut output)?;
         bar.finish_and_clear();
         Ok(output.flush()?)
     }
 
-    /// From the hub, or from the storage host that it redirects to.
-    fn content(&self, file: PinnedFile<'_>, from_byte: Option<u64>) -> Computed<Response> {
-        let send = |mut request: RequestBuilder| {
-            if let Some(start) = from_byte {
-                request = request.header(header::RANGE, format!("bytes={start}-"));
+    fn url(&self) -> String {
+        let endpoint = self.settings.endpoint.trim_end_matches('/');
+        let (repository, commit) = (self.pin.repository, self.pin.commit);
+        format!(
+            "{endpoint}/{repository}/resolve/{commit}/{}",
+            self.file.name
+        )
+    }
+
+    /// Follows redirects itself, since reqwest puts the token back when another host redirects
+    /// to itself.
+    fn reply_from(&self, first_byte: u64) -> Computed<Response> {
+        let client = Client::builder().redirect(redirect::Policy::none());
+        let client = client.timeout(self.settings.timeout).build()?;
+        let mut url = Url::parse(&self.url())?;
+        let hub = url.origin();
+        for _ in 0..=MOST_REDIRECTS {
+            let is_the_hub = url.origin() == hub;
+            let mut request = client.get(url);
+            if let Some(token) = self.settings.token.as_ref().filter(|_| is_the_hub) {
+                request = request.bearer_auth(token.trim());
             }
-            // The storage host's address is signed, so it stays out of messages.
-            let response = request.send().and_then(Response::error_for_status);
-            response.map_err(reqwest::Error::without_url)
-        };
-        let reply = send(self.request(Method::GET, file)?)?;
-        let location = reply.headers().get(header::LOCATION);
-        let Some(location) = location.filter(|_| reply.status().is_redirection()) else {
-            return Ok(reply);
-        };
-        // A new request, since reqwest puts the token back when that host redirects to itself.
-        let storage = reply.url().join(location.to_str()?)?;
-        let client = self.client(redirect::Policy::limited(10))?;
-        Ok(send(client.get(storage))?)
+            if first_byte > 0 {
+                request = request.header(header::RANGE, format!("bytes={first_byte}-"));
+            }
+            // A storage host's address is signed, so it stays out of messages.
+            let reply = request.send().map_err(|cause| match is_the_hub {
+                true => cause,
+                false => cause.without_url(),
+            })?;
+            match reply.headers().get(header::LOCATION) {
+                Some(next) if reply.status().is_redirection() => {
+                    url = reply.url().join(next.to_str()?)?;
+                }
+                _ => return Ok(reply),
+            }
+        }
+        Err("the hub redirects without end".into())
     }
 
     fn progress_bar(&self, size: u64) -> Computed<ProgressBar> {
@@ -152,38 +156,4 @@ impl Hub<'_> {
         let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}")?;
         Ok(ProgressBar::new(size).with_style(style))
     }
-}
-
-fn check_hash(file: PinnedFile<'_>, found: &str) -> Computed<()> {
-    let PinnedFile { name, sha256 } = file;
-    if found == sha256 {
-        return Ok(());
-    }
-    let message = format!(
-        "the hub's {name} was refused as damaged or changed: its SHA-256 is {found}, \
-         not the pinned {sha256}; try again, and check HF_ENDPOINT if it is set"
-    );
-    Err(message.into())
-}
-
-fn stay_on_the_hub(hop: redirect::Attempt<'_>) -> redirect::Action {
-    let same_host = hop.previous()[0].origin() == hop.url().origin();
-    if same_host && hop.previous().len() < 5 {
-        hop.follow()
-    } else {
-        hop.stop()
-    }
-}
-
-/// The first of these headers that was sent. It may become a file name, so it must be plain.
-fn plain_header(reply: &Response, names: [&str; 2]) -> Computed<String> {
-    let value = names
-        .iter()
-        .find_map(|name| reply.headers().get(*name)?.to_str().ok())
-        .unwrap_or_default();
-    let value = value.trim_start_matches("W/").trim_matches('"');
-    if value.is_empty() || !value.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-        return Err(format!("the hub sent no {}", names[0]).into());
-    }
-    Ok(value.to_owned())
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-pub fn is_sha256(text: &str) -> bool {
+fn is_sha256(text: &str) -> bool {
     text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
@@ -23,15 +23,13 @@ pub fn from_content(path: &Path) -> io::Result<String> {
 pub fn from_name_or_content(path: &Path) -> io::Result<String> {
     if let Ok(blob) = path.read_link()
         && path.is_file()
-        && blob.parent().is_some_and(is_a_repositorys_blobs)
+        && blob
+            .parent()
+            .is_some_and(|folder| folder.ends_with("blobs"))
         && let Some(name) = blob.file_name().and_then(|name| name.to_str())
         && is_sha256(name)
     {
         return Ok(name.to_owned());
     }
     from_content(path)
-}
-
-fn is_a_repositorys_blobs(folder: &Path) -> bool {
-    folder.ends_with("blobs")
 }

@@ -28,7 +28,7 @@ pub struct Source {
 pub fn revision(repository: &str, folder: Option<&Path>) -> Result<String> {
     match folder {
         Some(folder) => Ok(Source::in_folder(folder)?.revision),
-        None => Ok(Pin::of(repository)?.weights_sha256.to_owned()),
+        None => Ok(Pin::of(repository)?.weights_sha256().to_owned()),
     }
 }
 
@@ -88,7 +88,7 @@ impl Source {
         Ok(Self {
             folder,
             name: repository.to_owned(),
-            revision: pin.weights_sha256.to_owned(),
+            revision: pin.weights_sha256().to_owned(),
         })
     }
 }
@@ -129,7 +129,7 @@ fn missing_file(folder: &Path) -> Option<&'static str> {
 
 /// The first file that cannot be read or does not have its pinned hash.
 fn changed_file(pin: &Pin<'_>, folder: &Path) -> Option<&'static str> {
-    let changed = pin.files().into_iter().find(|file| {
+    let changed = pin.files.iter().find(|file| {
         let found = hash::from_name_or_content(&folder.join(file.name));
         !found.is_ok_and(|found| found == file.sha256)
     })?;

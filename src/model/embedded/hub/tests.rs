@@ -1,5 +1,6 @@
 //! The cache and the downloads, against a hub on loopback.
 
+use std::io::{BufRead, BufReader, Write};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
@@ -7,6 +8,7 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use optotype_base::files::sha256;
 
+use super::pins::PinnedFile;
 use super::*;
 
 const COMMIT: &str = "c0ffee";
@@ -17,9 +19,11 @@ fn pin() -> Pin<'static> {
     Pin {
         repository: "maker/model",
         commit: COMMIT,
-        config_sha256: &HASHES[0],
-        tokenizer_sha256: &HASHES[1],
-        weights_sha256: &HASHES[2],
+        files: [0, 1, 2].map(|index| PinnedFile {
+            name: FILES[index],
+            sha256: &HASHES[index],
+            git_hash: (FILES[index] != WEIGHTS).then(|| &HASHES[index][..40]),
+        }),
     }
 }
 
@@ -49,6 +53,9 @@ fn reply(serves: Serves, uri: &Uri, headers: &HeaderMap) -> Response {
     };
     let start = range.to_str().unwrap().trim_start_matches("bytes=");
     let start: usize = start.trim_end_matches('-').parse().unwrap();
+    if start >= sent.len() {
+        return StatusCode::RANGE_NOT_SATISFIABLE.into_response();
+    }
     (StatusCode::PARTIAL_CONTENT, etag, sent[start..].to_owned()).into_response()
 }
 
@@ -98,6 +105,16 @@ impl MockHub {
             server: Some(server),
             _cache: cache,
         }
+    }
+
+    /// Starts another host, and gives its address.
+    fn serve(&self, router: axum::Router) -> String {
+        let runtime = self.server.as_ref().unwrap();
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"));
+        let listener = listener.unwrap();
+        let origin = format!("http://{}", listener.local_addr().unwrap());
+        runtime.spawn(axum::serve(listener, router).into_future());
+        origin
     }
 
     fn stop(&mut self) {
@@ -198,16 +215,55 @@ fn an_interrupted_download_is_continued() {
 }
 
 #[test]
+fn a_download_that_was_interrupted_after_its_last_byte_is_kept() {
+    let hub = MockHub::start(Serves::PinnedFiles);
+    hub.put_in_cache(&format!("blobs/{}.incomplete", sha256(WEIGHTS)), WEIGHTS);
+    hub.source();
+    assert_eq!(*hub.statuses_of_gets.lock().unwrap(), [200, 200, 416]);
+}
+
+#[test]
+fn a_mirror_may_redirect_to_the_hub() {
+    let mut hub = MockHub::start(Serves::PinnedFiles);
+    let real = hub.settings.endpoint.clone();
+    let redirects = move |uri: Uri| async move { Redirect::permanent(&format!("{real}{uri}")) };
+    hub.settings.endpoint = hub.serve(axum::Router::new().fallback(redirects));
+    let weights = hub.source().folder.join(WEIGHTS);
+    assert_eq!(fs::read_to_string(weights).unwrap(), WEIGHTS);
+}
+
+#[test]
+fn a_dropped_connection_is_taken_up_again_whether_or_not_the_hub_serves_ranges() {
+    let dropped = "200 OK\r\ncontent-length: 17\r\n\r\nmodel";
+    let the_rest = "206 Partial Content\r\ncontent-length: 12\r\n\r\n.safetensors";
+    let all_again = "200 OK\r\ncontent-length: 17\r\n\r\nmodel.safetensors";
+    for second in [the_rest, all_again] {
+        let mut hub = MockHub::start(Serves::PinnedFiles);
+        hub.put_snapshot(COMMIT);
+        fs::remove_file(hub.cached("snapshots/c0ffee").join(WEIGHTS)).unwrap();
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        hub.settings.endpoint = format!("http://{}", listener.local_addr().unwrap());
+        let server = std::thread::spawn(move || {
+            [dropped, second].map(|reply| {
+                let (mut stream, _) = listener.accept().unwrap();
+                let lines = BufReader::new(&stream).lines().map(|line| line.unwrap());
+                let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+                write!(stream, "HTTP/1.1 {reply}").unwrap();
+                head.into_iter().find(|line| line.starts_with("range"))
+            })
+        });
+        let weights = hub.source().folder.join(WEIGHTS);
+        assert_eq!(fs::read_to_string(weights).unwrap(), WEIGHTS);
+        assert_eq!(
+            server.join().unwrap(),
+            [None, Some("range: bytes=5-".into())]
+        );
+    }
+}
+
+#[test]
 fn the_token_stays_with_the_hub_however_often_the_storage_host_redirects() {
     let mut hub = MockHub::start(Serves::PinnedFiles);
-    let runtime = hub.server.as_ref().unwrap();
-    let serve = |router: axum::Router| {
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"));
-        let listener = listener.unwrap();
-        let origin = format!("http://{}", listener.local_addr().unwrap());
-        runtime.spawn(axum::serve(listener, router).into_future());
-        origin
-    };
     let stores = |uri: Uri, headers: HeaderMap| async move {
         if headers.contains_key("authorization") {
             return StatusCode::FORBIDDEN.into_response();
@@ -217,15 +273,12 @@ fn the_token_stays_with_the_hub_however_often_the_storage_host_redirects() {
             Some(_) => reply(Serves::PinnedFiles, &uri, &headers),
         }
     };
-    let storage = serve(axum::Router::new().fallback(stores));
-    let lists = move |method: Method, uri: Uri, headers: HeaderMap| async move {
+    let storage = hub.serve(axum::Router::new().fallback(stores));
+    let lists = move |uri: Uri, headers: HeaderMap| async move {
         assert_eq!(headers["authorization"], "Bearer made-up");
-        match method {
-            Method::HEAD => reply(Serves::PinnedFiles, &uri, &headers),
-            _ => Redirect::temporary(&format!("{storage}{uri}")).into_response(),
-        }
+        Redirect::temporary(&format!("{storage}{uri}"))
     };
-    hub.settings.endpoint = serve(axum::Router::new().fallback(lists));
+    hub.settings.endpoint = hub.serve(axum::Router::new().fallback(lists));
     hub.settings.token = Some("made-up".into());
 
     let weights = hub.source().folder.join(WEIGHTS);
@@ -237,7 +290,7 @@ fn the_pinned_weights_are_those_of_the_published_registration() {
     let path =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("calibration/512-vs-1536.registration.json");
     let pin = Pin::of("HuggingFaceTB/SmolVLM2-500M-Video-Instruct").unwrap();
-    let recorded = format!("\"weights\": \"{}\"", pin.weights_sha256);
+    let recorded = format!("\"weights\": \"{}\"", pin.weights_sha256());
     assert!(fs::read_to_string(path).unwrap().contains(&recorded));
 }
 
