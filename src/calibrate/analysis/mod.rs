@@ -41,8 +41,6 @@ pub struct Calibration {
     pub recommended_setting: Option<usize>,
     /// A model read the charts, and no setting has been confirmed.
     pub provisional: bool,
-    /// Always null, for scripts that read the key. `--confirm` finds out how many charts it takes.
-    pub charts_to_settle: Option<usize>,
     pub certified: Option<Certificate>,
     #[serde(skip)]
     pub grounds: Option<Grounds>,
@@ -124,7 +122,6 @@ impl Calibration {
             recommended: recommended.and_then(|setting| setting.path.max_edge),
             recommended_setting: recommendation.map(|chosen| chosen.place),
             provisional: was_read && certified.is_none(),
-            charts_to_settle: None,
             certified,
             grounds: recommendation.map(|chosen| chosen.grounds),
             search,
