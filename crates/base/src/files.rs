@@ -1,6 +1,7 @@
 //! Reading files as people really save them, and writing files that are whole or absent.
 
 mod decoded;
+pub(crate) mod links;
 
 use std::fs::{File, Permissions};
 use std::io::{self, Read, Write};
@@ -10,6 +11,7 @@ use std::sync::RwLock;
 use sha2::{Digest, Sha256};
 
 pub use decoded::Decoded;
+pub use links::folder_of;
 
 use crate::error::{AtPath, Error, Result};
 
@@ -77,13 +79,6 @@ pub fn composed(text: &str) -> String {
     icu_normalizer::ComposingNormalizerBorrowed::new_nfc()
         .normalize(text)
         .into_owned()
-}
-
-/// The folder that a file's relative paths start from.
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
 }
 
 /// Writes a file that is whole or absent, even if the power fails.

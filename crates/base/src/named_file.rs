@@ -4,16 +4,13 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::error::{AtPath, Error, Result};
-use crate::files::{folder_of, write_by_rename};
+use crate::files::links::end_of_links;
+pub use crate::files::links::{is_stream, lead_to_one_file};
+use crate::files::write_by_rename;
 use crate::outputs::refuse_replacing_an_input;
-
-/// As many as Linux follows.
-const MOST_LINKS: usize = 40;
-/// The folders in which a name stands for a file that is already open.
-const DESCRIPTOR_FOLDERS: [&str; 2] = ["/proc", "/dev/fd"];
 
 /// A plain file is whole or as it was, even if the power fails, and keeps its permissions.
 pub fn write_named(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -29,17 +26,6 @@ pub fn write_named_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn append_to_named(path: &Path, bytes: &[u8]) -> Result<()> {
     let opened = File::options().append(true).create(true).open(path);
     pour(opened.at(path)?, bytes).at(path)
-}
-
-/// Whether two paths lead to one file, which need not exist yet.
-pub fn lead_to_one_file(one: &Path, other: &Path) -> bool {
-    end_of_links(one) == end_of_links(other)
-}
-
-/// Whether writing there adds to a device, a pipe or an open file, and so replaces nothing.
-pub fn is_stream(path: &Path) -> bool {
-    let is_special = |existing: Metadata| !existing.is_file();
-    fs::metadata(path).is_ok_and(is_special) || is_descriptor(&end_of_links(path))
 }
 
 fn write(path: &Path, bytes: &[u8], finish: fn(&File) -> io::Result<()>) -> Result<()> {
@@ -80,33 +66,6 @@ fn pour(mut stream: File, bytes: &[u8]) -> io::Result<()> {
         Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome,
     }
-}
-
-/// Where a path leads, whether or not anything is there.
-fn end_of_links(path: &Path) -> PathBuf {
-    let mut place = in_real_folder(path);
-    for _ in 0..MOST_LINKS {
-        match fs::read_link(&place) {
-            Ok(next) if !is_descriptor(&place) => {
-                place = in_real_folder(&folder_of(&place).join(next));
-            }
-            _ => break,
-        }
-    }
-    place
-}
-
-fn in_real_folder(path: &Path) -> PathBuf {
-    match (folder_of(path).canonicalize(), path.file_name()) {
-        (Ok(folder), Some(name)) => folder.join(name),
-        _ => path.to_owned(),
-    }
-}
-
-fn is_descriptor(place: &Path) -> bool {
-    DESCRIPTOR_FOLDERS
-        .iter()
-        .any(|folder| place.starts_with(folder))
 }
 
 /// Our stdout or stderr, if that is the file. Opened again, it would have a position of its own,

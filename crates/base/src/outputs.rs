@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use crate::error::{Error, Result};
-use crate::named_file::lead_to_one_file;
+use crate::files::links::lead_to_one_file;
 
 struct Output {
     flag: String,

@@ -13,15 +13,12 @@ use serde::{Deserialize, Serialize};
 use crate::damage::{check_jpeg, check_webp, damaged};
 use crate::exif::orientation_in;
 use crate::jpeg::JpegHeader;
-use crate::pixels::Pixels;
+use crate::pixels::{Pixels, check_size};
 use crate::png_rows::{exif_of, size_in_header};
 use crate::transparency::{self, Flattened, FourthBytes};
 
 /// Where the data of a PNG's first chunk starts: after the signature, a length and a name.
 const PNG_HEADER_START: usize = 16;
-const MAX_PIXELS: u64 = 100_000_000;
-/// The most that JPEG can hold.
-const MAX_SIDE: u32 = 65_500;
 pub const MAX_FILE_BYTES: u64 = 512 * MEGABYTE;
 
 /// What an image file says about itself.
@@ -58,20 +55,6 @@ pub(crate) struct OpenFile<D> {
     pub format: ImageFormat,
     pub size: Size,
     decoder: D,
-}
-
-pub(crate) fn size_of_image(pixels: &RgbImage) -> Size {
-    Size::new(pixels.width(), pixels.height())
-}
-
-pub(crate) fn check_size(size: Size) -> Result<()> {
-    if size.area() > MAX_PIXELS || size.long_edge() > MAX_SIDE || size.area() == 0 {
-        reject!(
-            "the image is {size}, outside the limit of 100 megapixels and 1 to 65,500 a side; \
-             use a smaller one"
-        );
-    }
-    Ok(())
 }
 
 pub(crate) fn open(bytes: &[u8]) -> Result<OpenFile<impl ImageDecoder>> {

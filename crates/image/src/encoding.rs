@@ -11,7 +11,8 @@ use optotype_base::error::{Result, reject};
 use optotype_base::files::sha256;
 use optotype_base::geom::Size;
 
-use crate::decoding::{open, size_of_image};
+use crate::decoding::open;
+use crate::pixels::size_of_image;
 use crate::settings::Chroma;
 
 /// The exact bytes of an image as sent.

@@ -5,7 +5,9 @@ use optotype_base::error::{Result, reject};
 use optotype_base::geom::Size;
 use optotype_base::keywords;
 
-use crate::decoding::{check_size, size_of_image};
+const MAX_PIXELS: u64 = 100_000_000;
+/// The most that JPEG can hold.
+const MAX_SIDE: u32 = 65_500;
 
 keywords! {
     /// The order of a pixel's bytes.
@@ -117,4 +119,18 @@ impl<'a> Pixels<'a> {
             stride: image.width() as usize * 4,
         }
     }
+}
+
+pub(crate) fn size_of_image(pixels: &RgbImage) -> Size {
+    Size::new(pixels.width(), pixels.height())
+}
+
+pub(crate) fn check_size(size: Size) -> Result<()> {
+    if size.area() > MAX_PIXELS || size.long_edge() > MAX_SIDE || size.area() == 0 {
+        reject!(
+            "the image is {size}, outside the limit of 100 megapixels and 1 to 65,500 a side; \
+             use a smaller one"
+        );
+    }
+    Ok(())
 }

@@ -8,13 +8,13 @@ use optotype_base::error::Result;
 use optotype_base::finding::Finding;
 use optotype_base::geom::{Captured, Delivered, Size, Transform};
 
-use crate::decoding::{check_size, decode_upright};
+use crate::decoding::decode_upright;
 use crate::encoding::Encoded;
 use crate::exif::orientation_in;
 use crate::inflate::Inflater;
 use crate::jpeg::{JpegRows, JpegWriter};
 use crate::path::ImagePath;
-use crate::pixels::Pixels;
+use crate::pixels::{Pixels, check_size};
 use crate::png_rows::PngRows;
 use crate::png_writing::PngWriter;
 use crate::resample::{Resampler, Resize};

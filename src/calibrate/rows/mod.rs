@@ -3,11 +3,11 @@
 pub mod census;
 pub mod item;
 pub mod loading;
+mod question;
 
 use std::collections::BTreeMap;
 
 use optotype_base::geom::{Delivered, OnScreen, Rect, Transform};
-use optotype_base::keywords;
 use optotype_chart::observer::LineReading;
 use optotype_chart::screen::Screen;
 use optotype_chart::target::Marker;
@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use self::census::Census;
 use self::item::{PointForm, SentItem};
+pub use self::question::{Measure, Question};
 use crate::device::command_line::CommandLine;
 use crate::device::spec::{Capture, DeviceSpec};
 use crate::device::spoiled::Spoiled;
@@ -25,17 +26,6 @@ use crate::model::provider::Rule;
 use crate::model::reply::Reply;
 use crate::model::spec::{ModelName, ModelSpec};
 use crate::stack::delivery::Delivery;
-
-keywords! {
-    pub enum Measure {
-        Reading = "reading",
-        Pointing = "pointing",
-        /// Whether a switch or a checkbox of a user's page is on.
-        States = "states",
-        /// The number on a box that is drawn round a target of a user's page.
-        Boxes = "boxes",
-    }
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Setup {
@@ -111,24 +101,6 @@ pub struct SpecSummary {
     pub id: String,
     pub font: String,
     pub characters: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Question {
-    pub measure: Measure,
-    pub prompt: String,
-    /// The markers that a pointing question asks for.
-    pub labels: Vec<String>,
-}
-
-impl Question {
-    pub fn new(measure: Measure, prompt: String) -> Self {
-        Self {
-            measure,
-            prompt,
-            labels: Vec::new(),
-        }
-    }
 }
 
 /// One chart through one setting, and what the pixel observer made of it.

@@ -1,36 +1,31 @@
 //! An experiment's plan: what is run, and how it will be judged.
 
 mod advice;
-mod command_arm;
+mod arm;
 pub mod condition;
 pub mod loading;
 pub mod written;
 mod written_path;
 
 use std::collections::BTreeSet;
-use std::ops::Not;
 use std::path::PathBuf;
 
 use optotype_base::error::{Result, reject};
 use optotype_base::keywords;
 use optotype_chart::screen::Screen;
-use optotype_image::ImagePath;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use self::command_arm::check_paths_reach_commands;
+pub use self::arm::ArmPlan;
+use self::arm::check_paths_reach_commands;
 use self::condition::{Claim, Comparison, Form};
-use crate::agent::arm::{Arm, LoopRules, Protocol};
+use crate::agent::arm::{Arm, LoopRules};
 use crate::agent::endpoints::Endpoint;
-use crate::agent::policy::noise::Noise;
-use crate::agent::policy::settings::PolicySpec;
 use crate::agent::task::definition::Definition;
-use crate::device::command_line::CommandLine;
 use crate::device::spec::DeviceSpec;
 use crate::editions::Edition;
-use crate::model::cost::{Limits, Prices};
+use crate::model::cost::Limits;
 use crate::model::spec::ModelSpec;
-use crate::stack::pointing::ClickCorrection;
 
 pub const MOST_PAIRS: usize = 5000;
 const MOST_ARMS: usize = 8;
@@ -79,30 +74,6 @@ pub struct Plan {
     pub gate: Vec<Claim>,
     pub decision: Vec<Claim>,
     pub prediction: Vec<Claim>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ArmPlan {
-    pub name: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub command: Option<CommandLine>,
-    pub path: Option<ImagePath>,
-    pub image: Option<bool>,
-    #[serde(default)]
-    pub boxes: bool,
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub screenshot_only: bool,
-    pub model: Option<ModelSpec>,
-    pub protocol: Option<Protocol>,
-    #[serde(default)]
-    pub policy: Vec<PolicySpec>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub noise: Option<Noise>,
-    pub calibration: Option<ClickCorrection>,
-    pub prices: Option<Prices>,
-    #[serde(default, skip_serializing_if = "DeviceSpec::is_default")]
-    pub device: DeviceSpec,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

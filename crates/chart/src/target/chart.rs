@@ -7,9 +7,9 @@ use optotype_base::seeded::Draws;
 use optotype_image::encode_png;
 use serde::{Deserialize, Serialize};
 
-use super::code::{COLUMNS, Identity, Layout};
+use super::code::{COLUMNS, Cells, Identity, Layout, QUIET_CELLS};
 use super::font::{Font, HALF_CAP_HEIGHT, Weight};
-use super::layout::{Cells, Frame, HALO, QUIET_CELLS, Slot, ladder};
+use super::layout::{Frame, HALO, Slot, ladder};
 use super::marker::Marker;
 use super::raster::{Mark, paint};
 use super::spec::{Spec, checked_size};

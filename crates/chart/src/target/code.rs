@@ -12,6 +12,8 @@ use crate::screen::Screen;
 /// These two are of the data and a solid frame one cell thick.
 pub const COLUMNS: usize = 32;
 pub const ROWS: usize = 8;
+/// The white surround of the code, in cells.
+pub const QUIET_CELLS: f64 = 1.5;
 /// Version, spec, seed, width, height, scale, need, and the layout within the version.
 pub const CIPHER: Cipher<8> = Cipher {
     columns: COLUMNS,
@@ -19,6 +21,10 @@ pub const CIPHER: Cipher<8> = Cipher {
     field_bits: [4, 24, 64, 14, 14, 13, 10, 5],
     mask: "code",
 };
+
+/// The code's own coordinates, in cells.
+#[derive(Clone, Copy, Debug)]
+pub enum Cells {}
 
 /// Where a chart's parts are put. A released layout never changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

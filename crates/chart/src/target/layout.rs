@@ -8,7 +8,8 @@ use optotype_base::error::{Result, reject};
 use optotype_base::geom::{Captured, Point, Rect, Transform};
 use optotype_base::seeded::Draws;
 
-use super::code::{COLUMNS, Identity, Layout, ROWS};
+pub use super::code::Cells;
+use super::code::{COLUMNS, Identity, Layout, QUIET_CELLS, ROWS};
 use super::marker::Marker;
 use super::spec::Spec;
 use super::tiles;
@@ -17,8 +18,6 @@ use super::tiles;
 pub const LABELS: &str = "BCDEFGHJKLMNPRSTUW";
 /// The white surround of a marker, in radii.
 pub const HALO: f64 = 1.45;
-/// The white surround of the code, in cells.
-pub const QUIET_CELLS: f64 = 1.5;
 
 /// The room that a row takes above and below its baseline, in ems.
 const ASCENT: f64 = 0.9;
@@ -47,10 +46,6 @@ const LADDER_ALONG: Span = 0.22..0.64;
 const LADDER_ACROSS: Span = 0.16..0.84;
 const CODE_ALONG: f64 = 0.825;
 const CODE_ACROSS: f64 = 0.5;
-
-/// The code's own coordinates, in cells.
-#[derive(Clone, Copy, Debug)]
-pub enum Cells {}
 
 /// Where markers and code go. It does not depend on the spec.
 #[derive(Clone, Debug)]

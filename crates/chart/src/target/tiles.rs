@@ -4,8 +4,7 @@
 use optotype_base::geom::{Captured, Point, Rect, Size, Transform};
 
 use super::cipher::Cipher;
-use super::code::{Identity, Layout};
-use super::layout::{Cells, QUIET_CELLS};
+use super::code::{Cells, Identity, Layout, QUIET_CELLS};
 use super::{DEFAULT_NEED_PT, Spec};
 use crate::screen::Screen;
 

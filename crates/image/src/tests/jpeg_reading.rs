@@ -4,9 +4,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::support::{instructions, lossless, scene};
-use crate::decoding::size_of_image;
 use crate::encoding::write_jpeg;
 use crate::jpeg::JpegRows;
+use crate::pixels::size_of_image;
 use crate::window::Window;
 use crate::{Chroma, Filter};
 

@@ -2,8 +2,8 @@ use image::RgbImage;
 use proptest::prelude::*;
 
 use super::support::{instructions, scene};
-use crate::decoding::size_of_image;
 use crate::jpeg::JpegWriter;
+use crate::pixels::size_of_image;
 use crate::{ImagePath, decode};
 
 fn at_quality(quality: u8) -> ImagePath {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::support::{PngStyle, ROW_FILTERS, instructions, lossless, pixels_of, scene};
-use crate::decoding::size_of_image;
+use crate::pixels::size_of_image;
 use crate::resample::Resize;
 use crate::resample::weights::{PRECISION, Taps};
 use crate::{Filter, Fit, ImagePath, PassOrder, PixelOrder, Pixels, Shrinker};

@@ -1,10 +1,12 @@
 //! One item of a file of labels, under whichever names its set gives the fields.
 
+use std::path::PathBuf;
+
 use optotype_base::geom::{Captured, Point, Rect, Size};
 use optotype_base::json::items;
 use serde_json::Value;
 
-use super::{BoxForm, Label, LabelledImage, OfItem};
+use super::BoxForm;
 use crate::calibrate::rows::item::Truth;
 
 const IMAGE_KEYS: [&str; 4] = ["img_filename", "image_path", "file_name", "image"];
@@ -15,6 +17,28 @@ const INSTRUCTION_KEYS: [&str; 2] = ["instruction", PROMPT_KEY];
 const KIND_KEYS: [&str; 4] = ["data_type", "ui_type", "element_type", "GUI_types"];
 /// Boxes that were drawn by hand overhang their image by a little.
 const OVERHANG_PX: f64 = 2.0;
+
+/// Each of the errors is what is wrong with one item.
+pub type OfItem<T> = Result<T, String>;
+
+#[derive(Clone)]
+pub struct LabelledImage {
+    /// As the labels have it.
+    pub name: String,
+    pub file: PathBuf,
+    /// Once it is upright, as whoever labelled it saw it.
+    pub size: Size,
+    pub hash: String,
+}
+
+pub struct Label {
+    /// Says which item of its file it is.
+    pub name: String,
+    pub image: LabelledImage,
+    pub instruction: String,
+    pub kind: String,
+    pub truth: Truth<Captured>,
+}
 
 enum Shape {
     /// Its meaning is still to be settled.

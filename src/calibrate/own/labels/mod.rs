@@ -10,13 +10,12 @@ use std::path::{Path, PathBuf};
 
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{MEGABYTE, folder_of, read_limited, read_text, sha256};
-use optotype_base::geom::{Captured, Size};
 use optotype_image::{MAX_FILE_BYTES, upright_size};
 use serde_json::Value;
 
 pub use self::boxes::BoxForm;
-use self::entry::Entry;
-use crate::calibrate::rows::item::Truth;
+use self::entry::{Entry, OfItem};
+pub use self::entry::{Label, LabelledImage};
 
 const MOST_BYTES: u64 = 64 * MEGABYTE;
 const MOST_ITEMS: usize = 100_000;
@@ -31,25 +30,6 @@ const IMAGE_FOLDERS: [&str; 7] = [
     "screenspotv2_image",
     "../screenspotv2_image",
 ];
-
-#[derive(Clone)]
-pub struct LabelledImage {
-    /// As the labels have it.
-    pub name: String,
-    pub file: PathBuf,
-    /// Once it is upright, as whoever labelled it saw it.
-    pub size: Size,
-    pub hash: String,
-}
-
-pub struct Label {
-    /// Says which item of its file it is.
-    pub name: String,
-    pub image: LabelledImage,
-    pub instruction: String,
-    pub kind: String,
-    pub truth: Truth<Captured>,
-}
 
 pub struct Labels {
     pub items: Vec<Label>,
@@ -73,9 +53,6 @@ pub fn read_labels(
     };
     labels_in(&text, form, |name| images.named(name)).at(file)
 }
-
-/// Each of the errors is what is wrong with one item.
-type OfItem<T> = Result<T, String>;
 
 fn labels_in(
     text: &str,

@@ -1,8 +1,9 @@
-use optotype_base::geom::Rect;
+use optotype_base::geom::{Rect, Size};
 use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::calibrate::rows::item::Truth;
 
 const SIZE: [u32; 2] = [1000, 800];
 

@@ -8,7 +8,7 @@ mod replica;
 use std::path::PathBuf;
 
 use image::RgbImage;
-use optotype_base::error::{Error, Result};
+use optotype_base::error::Result;
 use optotype_base::geom::{OnScreen, Rect};
 use optotype_chart::screen::Screen;
 use serde::de::DeserializeOwned;
@@ -185,11 +185,4 @@ impl Visitor {
             "globalThis[Symbol.for('optotype')].{name}({argument})"
         ))
     }
-}
-
-/// What a script returned, or what it threw.
-fn read<T: DeserializeOwned>(outcome: Result<Value, String>) -> Result<T> {
-    outcome
-        .and_then(|value| serde_json::from_value(value).map_err(|cause| cause.to_string()))
-        .map_err(|cause| Error::Unavailable(format!("it could not be measured ({cause:.200})")))
 }

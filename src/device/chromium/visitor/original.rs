@@ -4,10 +4,10 @@ use std::sync::mpsc::{Receiver, channel};
 
 use optotype_base::error::{Error, Result};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::files::Files;
-use super::read;
 use crate::device::chromium::Chromium;
 use crate::device::{Device, Refusal, Site};
 
@@ -176,7 +176,7 @@ impl Original {
         Ok(())
     }
 
-    fn evaluate<T: serde::de::DeserializeOwned>(&mut self, script: &str) -> Result<T> {
+    fn evaluate<T: DeserializeOwned>(&mut self, script: &str) -> Result<T> {
         let params = json!({
             "expression": script,
             "contextId": self.world,
@@ -202,4 +202,11 @@ fn with_sources(font: &Value, files: &Files) -> Value {
         Some(address) => json!([files.with_blobs_inlined(address)]),
     };
     font
+}
+
+/// What a script returned, or what it threw.
+pub fn read<T: DeserializeOwned>(outcome: Result<Value, String>) -> Result<T> {
+    outcome
+        .and_then(|value| serde_json::from_value(value).map_err(|cause| cause.to_string()))
+        .map_err(|cause| Error::Unavailable(format!("it could not be measured ({cause:.200})")))
 }

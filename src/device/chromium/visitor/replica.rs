@@ -8,8 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::files::{Files, fulfil};
-use super::original::Snapshot;
-use super::read;
+use super::original::{Snapshot, read};
 use crate::device::chromium::Chromium;
 use crate::device::{Device, Site};
 

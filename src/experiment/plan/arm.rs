@@ -1,12 +1,43 @@
-//! An arm that is the user's own agent, and not our loop.
+//! An arm as a plan gives it, which may be the user's own agent in place of our loop.
+
+use std::ops::Not;
 
 use optotype_base::error::{Result, reject};
+use optotype_image::ImagePath;
+use serde::{Deserialize, Serialize};
 
-use super::ArmPlan;
-use crate::agent::arm::Arm;
+use crate::agent::arm::{Arm, Protocol};
+use crate::agent::policy::noise::Noise;
+use crate::agent::policy::settings::PolicySpec;
 use crate::device::command_line::CommandLine;
 use crate::device::spec::DeviceSpec;
+use crate::model::cost::Prices;
 use crate::model::spec::{ModelName, ModelSpec};
+use crate::stack::pointing::ClickCorrection;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArmPlan {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<CommandLine>,
+    pub path: Option<ImagePath>,
+    pub image: Option<bool>,
+    #[serde(default)]
+    pub boxes: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub screenshot_only: bool,
+    pub model: Option<ModelSpec>,
+    pub protocol: Option<Protocol>,
+    #[serde(default)]
+    pub policy: Vec<PolicySpec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<Noise>,
+    pub calibration: Option<ClickCorrection>,
+    pub prices: Option<Prices>,
+    #[serde(default, skip_serializing_if = "DeviceSpec::is_default")]
+    pub device: DeviceSpec,
+}
 
 impl ArmPlan {
     pub fn as_command(&self, command: &CommandLine) -> Result<Arm> {

@@ -1,0 +1,33 @@
+//! What a model is asked about an image.
+
+use optotype_base::keywords;
+use serde::{Deserialize, Serialize};
+
+keywords! {
+    pub enum Measure {
+        Reading = "reading",
+        Pointing = "pointing",
+        /// Whether a switch or a checkbox of a user's page is on.
+        States = "states",
+        /// The number on a box that is drawn round a target of a user's page.
+        Boxes = "boxes",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Question {
+    pub measure: Measure,
+    pub prompt: String,
+    /// The markers that a pointing question asks for.
+    pub labels: Vec<String>,
+}
+
+impl Question {
+    pub fn new(measure: Measure, prompt: String) -> Self {
+        Self {
+            measure,
+            prompt,
+            labels: Vec::new(),
+        }
+    }
+}
