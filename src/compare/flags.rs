@@ -60,5 +60,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         scorer: arguments.scorer,
         pass_at: arguments.pass_at,
     };
-    Ok(report::output(&workflow::run(&options)?))
+    let comparison = workflow::run(&options)?;
+    Ok(report::output(
+        &comparison,
+        [&options.a.path, &options.b.path],
+    ))
 }

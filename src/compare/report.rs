@@ -6,15 +6,13 @@ use optotype_stats::{Rate, stated_p, written_p};
 
 use super::comparison::{Comparison, Conclusion, Group};
 use super::scoresheet::HarnessReading;
-use super::workflow::CompareResult;
 use crate::render::output::{Output, Status};
 use crate::render::summary::Summary;
 use crate::render::words::{count, difference, rate};
 
-pub fn output(result: &CompareResult) -> Output {
-    let comparison = &result.comparison;
+pub fn output(comparison: &Comparison, paths: [&Path; 2]) -> Output {
     let mut summary = Summary::default();
-    add_sides(&mut summary, result);
+    add_sides(&mut summary, &comparison.all, paths);
     add_totals(&mut summary, comparison);
     add_harnesses(&mut summary, comparison);
     add_strata(&mut summary, comparison);
@@ -33,8 +31,7 @@ pub fn output(result: &CompareResult) -> Output {
     Output::new(comparison, summary.terminal(), Status::Clean)
 }
 
-fn add_sides(summary: &mut Summary, result: &CompareResult) {
-    let all = &result.comparison.all;
+fn add_sides(summary: &mut Summary, all: &Group, [path_a, path_b]: [&Path; 2]) {
     let mut pairs = count(all.pairs, "pair");
     if all.tasks < all.pairs {
         pairs += &format!(", which are repeats of {}", count(all.tasks, "task"));
@@ -43,8 +40,8 @@ fn add_sides(summary: &mut Summary, result: &CompareResult) {
         format!("{pairs}. Intervals are 95%."),
         &["", "file", "passed", "passed only here"],
         [
-            side_row("A", &result.path_a, &all.passed_a, all.only_a),
-            side_row("B", &result.path_b, &all.passed_b, all.only_b),
+            side_row("A", path_a, &all.passed_a, all.only_a),
+            side_row("B", path_b, &all.passed_b, all.only_b),
         ],
     );
 }

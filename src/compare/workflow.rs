@@ -49,13 +49,7 @@ pub struct SideChoice {
     pub arm: Option<String>,
 }
 
-pub struct CompareResult {
-    pub path_a: PathBuf,
-    pub path_b: PathBuf,
-    pub comparison: Comparison,
-}
-
-pub fn run(options: &CompareOptions) -> Result<CompareResult> {
+pub fn run(options: &CompareOptions) -> Result<Comparison> {
     let a = Side::read(&options.a)?;
     let b = Side::read(&options.b)?;
     let arm_by_arm = a.arms().len() > 1 || b.arms().len() > 1;
@@ -71,11 +65,7 @@ pub fn run(options: &CompareOptions) -> Result<CompareResult> {
     {
         comparison.flips = flips::between(&run_a.trials(arm_by_arm), &run_b.trials(arm_by_arm));
     }
-    Ok(CompareResult {
-        path_a: options.a.path.clone(),
-        path_b: options.b.path.clone(),
-        comparison,
-    })
+    Ok(comparison)
 }
 
 /// Each arm is compared with its namesake, which must be in another run.

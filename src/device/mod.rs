@@ -35,4 +35,4 @@ pub use self::pages::{SITE, Site};
 pub use self::process::{Process, ScratchFolder, Tail, end_all_processes};
 pub use self::remarks::{Notice, Refusal};
 pub use self::screenshot::{Claim, Screenshot};
-pub use self::seam::{Abilities, Attempted, Device, Responses, View};
+pub use self::seam::{Abilities, Attempted, Device, Evaluated, Responses, View};

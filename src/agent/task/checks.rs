@@ -7,16 +7,13 @@ use serde_json::Value;
 use super::address::url_contains;
 use super::definition::{Check, Checked};
 use super::text::{as_seen, folded, has_whole_words};
-use crate::device::Device;
 use crate::device::pages::SITE_HOST;
+use crate::device::{Device, Evaluated};
 
 /// How much of an answer `answer_contains` reads.
 const ANSWER_CHARACTERS: usize = 400;
 /// Without any half of a surrogate pair, which cannot be sent as text.
 const PAGE_TEXT: &str = r"document.body.innerText.replace(/\p{Cs}/gu, '')";
-
-/// The inner error is what a script threw.
-type Evaluated = Result<Result<Value, String>>;
 
 pub fn run_checks(checks: &[Check], device: &mut dyn Device, answer: &str) -> Result<Vec<Checked>> {
     let real_host = device.pages().address.to_string();

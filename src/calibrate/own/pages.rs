@@ -99,31 +99,25 @@ impl Pages {
     ) -> Result<Vec<Scene>> {
         let schedule = self.schedule(setup.need_pt);
         let asks = |measure| pages.measures.contains(&measure);
+        let asker = |scene, turn| Asker {
+            setup,
+            pages,
+            scene,
+            turn,
+        };
         let mut scenes = Vec::new();
         for round in rounds {
             if (asks(Measure::Pointing) || asks(Measure::Boxes))
                 && let Some((view, turn)) = schedule.for_targets(round)
             {
-                let scene = self.name_of(view);
-                let asker = Asker {
-                    setup,
-                    pages,
-                    scene,
-                    turn,
-                };
+                let asker = asker(self.name_of(view), turn);
                 let made = self.on(view, |visitor| asker.clicks_and_boxes(visitor))?;
                 scenes.extend(made.into_iter().flatten());
             }
             if asks(Measure::States)
                 && let Some((view, turn)) = schedule.for_toggles(round)
             {
-                let scene = self.name_of(view);
-                let asker = Asker {
-                    setup,
-                    pages,
-                    scene,
-                    turn,
-                };
+                let asker = asker(self.name_of(view), turn);
                 scenes.extend(self.on(view, |visitor| asker.state(visitor))?.flatten());
             }
         }

@@ -15,9 +15,7 @@ fn run(page: &mut Page, function: &str, saved: &Value) -> Result<Value> {
 }
 
 pub fn take(page: &mut Page) -> Result<Value> {
-    let history = page.call("Page.getNavigationHistory", json!({}))?;
-    let current = history["currentIndex"].as_u64().unwrap_or(0) as usize;
-    let entry = &history["entries"][current];
+    let entry = page.history()?.current;
     let saved = run(page, "save", &Value::Null)?;
     Ok(json!({"entry": entry["id"], "url": entry["url"], "page": saved}))
 }

@@ -189,12 +189,10 @@ impl Device for Chromium {
 
     fn back(&mut self) -> Attempted {
         self.page.before_input()?;
-        let history = self.page.call("Page.getNavigationHistory", json!({}))?;
-        let current = history["currentIndex"].as_u64().unwrap_or(0) as usize;
-        if current == 0 {
+        let Some(entry) = self.page.history()?.earlier.pop() else {
             return Ok(Err(Refusal::NoEarlierPage));
-        }
-        let earlier = json!({"entryId": history["entries"][current - 1]["id"]});
+        };
+        let earlier = json!({"entryId": entry["id"]});
         self.page.call("Page.navigateToHistoryEntry", earlier)?;
         self.page.settle().map(Ok)
     }
@@ -269,10 +267,8 @@ impl Device for Chromium {
         // A blinking caret would make an unchanged screen look changed.
         self.page.with_field(HIDE_CARET)?;
         let started = Instant::now();
-        let quick_png = json!({"format": "png", "optimizeForSpeed": true});
-        let shot = self.page.call("Page.captureScreenshot", quick_png)?;
+        let encoded = self.page.capture_png()?;
         let seconds = started.elapsed().as_secs_f64();
-        let encoded = shot["data"].as_str().unwrap_or_default();
         let file = BASE64_STANDARD.decode(encoded).unwrap_or_default();
         let scale = self.screen.scale();
         let pixels = self

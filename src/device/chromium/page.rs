@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use optotype_base::error::Result;
+use optotype_base::json::items;
 use serde_json::{Value, json};
 
 use super::cdp::Connection;
@@ -38,6 +39,12 @@ pub struct Page {
     pub patience: Patience,
 }
 
+/// A tab's entries, up to the one that it is on.
+pub struct History {
+    pub earlier: Vec<Value>,
+    pub current: Value,
+}
+
 impl Page {
     pub fn call(&mut self, method: &str, params: Value) -> Result<Value> {
         self.connection.call(method, params)
@@ -60,8 +67,31 @@ impl Page {
         })
     }
 
+    pub fn history(&mut self) -> Result<History> {
+        let history = self.call("Page.getNavigationHistory", json!({}))?;
+        let mut earlier = items(&history["entries"]).to_vec();
+        earlier.truncate(history["currentIndex"].as_u64().unwrap_or(0) as usize + 1);
+        let current = earlier.pop().unwrap_or_default();
+        Ok(History { earlier, current })
+    }
+
+    /// In base64.
+    pub fn capture_png(&mut self) -> Result<String> {
+        let quick_png = json!({"format": "png", "optimizeForSpeed": true});
+        let shot = self.call("Page.captureScreenshot", quick_png)?;
+        Ok(shot["data"].as_str().unwrap_or_default().to_owned())
+    }
+
     pub fn evaluate(&mut self, script: &str) -> Evaluated {
-        let params = json!({"expression": script, "awaitPromise": true, "returnByValue": true});
+        self.evaluate_in(None, script)
+    }
+
+    /// With no `world`, it runs among the page's own scripts.
+    pub fn evaluate_in(&mut self, world: Option<&Value>, script: &str) -> Evaluated {
+        let mut params = json!({"expression": script, "awaitPromise": true, "returnByValue": true});
+        if let Some(world) = world {
+            params["contextId"] = world.clone();
+        }
         let outcome = self.connection.try_call("Runtime.evaluate", params)?;
         Ok(outcome.and_then(value_or_exception))
     }

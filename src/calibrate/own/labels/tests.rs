@@ -1,4 +1,4 @@
-use optotype_base::geom::{Rect, Size};
+use optotype_base::geom::Rect;
 use proptest::prelude::*;
 use serde_json::json;
 

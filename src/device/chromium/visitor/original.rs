@@ -101,10 +101,7 @@ impl Original {
             return Err(Error::Unavailable(cause));
         }
         if snapshot.needs_pixels {
-            let quick_png = json!({"format": "png", "optimizeForSpeed": true});
-            let page = &mut self.browser.page;
-            let shot = page.call("Page.captureScreenshot", quick_png)?;
-            let data = shot["data"].as_str().unwrap_or_default();
+            let data = self.browser.page.capture_png()?;
             snapshot.screenshot = Some(format!("data:image/png;base64,{data}"));
         }
         self.collect(files)?;
@@ -177,20 +174,7 @@ impl Original {
     }
 
     fn evaluate<T: DeserializeOwned>(&mut self, script: &str) -> Result<T> {
-        let params = json!({
-            "expression": script,
-            "contextId": self.world,
-            "awaitPromise": true,
-            "returnByValue": true,
-        });
-        let browser = &mut self.browser.page.connection;
-        let outcome = browser.try_call("Runtime.evaluate", params)?;
-        read(outcome.and_then(|mut evaluated| {
-            match evaluated["exceptionDetails"]["exception"]["description"].as_str() {
-                Some(thrown) => Err(thrown.lines().next().unwrap_or_default().to_owned()),
-                None => Ok(evaluated["result"]["value"].take()),
-            }
-        }))
+        read(self.browser.page.evaluate_in(Some(&self.world), script)?)
     }
 }
 
