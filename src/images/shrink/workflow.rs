@@ -233,8 +233,9 @@ fn run_job(shrinker: &mut Shrinker, job: &Job, path: &ImagePath) -> Result<Writt
         write_named_unsynced(&job.output, sent.bytes())?;
     }
     let mut findings = Vec::new();
-    if let Some(finding) = sent.transparency.clone() {
-        findings.push(finding.with_severity(Severity::Note));
+    if let Some(mut finding) = sent.transparency.clone() {
+        finding.severity = Severity::Note;
+        findings.push(finding);
     }
     Ok(WrittenFile {
         input: job.input.to_string_lossy().into(),
