@@ -78,8 +78,8 @@ fn read_point_or_tap(request: &Seen) -> Answer {
 }
 
 #[test]
-#[ignore = "needs Chromium and .ci/tools"]
-fn calibrate_and_a_task_of_twelve_steps_run_through_each_translation() {
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_calibrate_and_a_task_of_twelve_steps_run_through_each_translation() {
     let mock = Mock::taking_any_history(read_point_or_tap);
     let home = Scratch::new();
     let proxy = Proxy::before(&mock, &home);
