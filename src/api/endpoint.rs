@@ -14,10 +14,10 @@ use tokio::sync::oneshot;
 
 use super::answer::Answer;
 use super::forward::{Forwarder, Returned};
-use super::request::Request;
-use super::route::{Framing, ModelRoute, Route};
+use super::request::{Framing, Request};
+use super::route::{ModelRoute, Route};
 use super::wire;
-use super::wire::Exchange;
+use super::wire::{Api, Exchange};
 
 const MOST_BODY_MEGABYTES: usize = 64;
 const JSON: &str = "application/json";
@@ -76,7 +76,7 @@ impl Incoming {
     pub fn read(&self) -> Result<Request, Refusal> {
         let body = self.body.as_ref().map_err(|&refusal| refusal)?;
         let json = serde_json::from_slice(body).map_err(|_| Refusal::Malformed)?;
-        Request::read(&json, &self.route).ok_or(Refusal::Malformed)
+        self.route.read(&json).ok_or(Refusal::Malformed)
     }
 }
 
@@ -139,7 +139,7 @@ impl Endpoint {
             (Route::Page, _) => pages.run(request).await,
             (route, Some(forwarder)) => self.forward(&forwarder, route, request).await,
             (Route::Model(route), None) => self.hand_over(route, request.into_body()).await,
-            (Route::CountTokens, None) => count_tokens(request.into_body()).await,
+            (Route::CountTokens(api), None) => count_tokens(api, request.into_body()).await,
             (Route::Catalogue, None) => reply(StatusCode::OK, JSON, wire::catalogue()),
             (Route::Unknown, None) => {
                 self.tell_of_route(request.method(), address.path());
@@ -188,11 +188,11 @@ impl Endpoint {
     }
 }
 
-async fn count_tokens(body: Body) -> Response {
+async fn count_tokens(api: Api, body: Body) -> Response {
     match whole_body(body).await {
         Ok(body) => {
             let json = serde_json::from_slice(&body).unwrap_or_default();
-            let tokens = Request::to_count(&json).rough_tokens();
+            let tokens = (api.read)(&json).unwrap_or_default().rough_tokens();
             reply(StatusCode::OK, JSON, wire::token_count(tokens))
         }
         Err(refusal) => error(refusal.status(), &refusal.message()),

@@ -15,10 +15,8 @@ use optotype_base::pattern;
 use reqwest::{Client, Url};
 use serde_json::{Map, Value};
 
-use super::client::reported_usage;
-use super::route::Api;
 use super::routing::{Routing, Withheld, how_to_give_a_key};
-use super::wire;
+use super::wire::{self, Api};
 use crate::model::reply::Usage;
 use crate::secrets::remember_addresses_in;
 
@@ -208,7 +206,7 @@ impl Returned {
         matches!(self.status, Some(200..300))
     }
 
-    /// Some servers, Gemini among them, answer 403 to a request that has no key.
+    /// Some servers answer 403 to a request that has no key.
     pub fn wants_a_key(&self) -> bool {
         self.status == Some(401) || (self.status == Some(403) && self.withheld.is_some())
     }
@@ -220,23 +218,12 @@ impl Returned {
         // A stream gives the counts in several pieces, of which the later are the truer.
         let mut counts = Map::new();
         for piece in self.pieces() {
-            let given = counts_in(&piece, api).as_object().into_iter().flatten();
+            let given = (api.counts_in)(&piece).as_object().into_iter().flatten();
             for (name, count) in given.filter(|(_, count)| !count.is_null()) {
                 counts.insert(name.clone(), count.clone());
             }
         }
-        let counts = Value::Object(counts);
-        match api {
-            Api::Chat => reported_usage::chat(&counts),
-            Api::Responses => reported_usage::responses(&counts),
-            Api::Messages => reported_usage::messages(&counts),
-            Api::Gemini => reported_usage::gemini(&counts),
-            Api::OllamaChat | Api::OllamaGenerate => Usage {
-                input_tokens: counts["prompt_eval_count"].as_u64(),
-                output_tokens: counts["eval_count"].as_u64(),
-                ..Usage::default()
-            },
-        }
+        (api.usage)(&counts.into())
     }
 
     fn pieces(&self) -> Vec<Value> {
@@ -248,16 +235,6 @@ impl Returned {
                 .filter_map(|line| serde_json::from_str(line.trim_start_matches("data:")).ok())
                 .collect(),
         }
-    }
-}
-
-fn counts_in(piece: &Value, api: Api) -> &Value {
-    match api {
-        Api::Chat => &piece["usage"],
-        Api::Responses => &piece.get("response").unwrap_or(piece)["usage"],
-        Api::Messages => &piece.get("message").unwrap_or(piece)["usage"],
-        Api::Gemini => &piece["usageMetadata"],
-        Api::OllamaChat | Api::OllamaGenerate => piece,
     }
 }
 
@@ -306,7 +283,7 @@ mod tests {
             body: format!("event: a\ndata: {start}\n\nevent: b\r\ndata: {end}\r\n").into(),
             ..Returned::default()
         };
-        let usage = returned.usage(Api::Messages);
+        let usage = returned.usage(crate::api::vendors::anthropic::API);
         assert_eq!(
             (usage.input_tokens, usage.output_tokens),
             (Some(90), Some(25))

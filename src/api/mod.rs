@@ -2,7 +2,9 @@
 
 pub mod answer;
 pub mod client;
+pub mod dialect;
 pub mod endpoint;
+pub mod fields;
 pub mod forward;
 pub mod header;
 pub mod redirection;
@@ -10,6 +12,9 @@ pub mod relay;
 pub mod request;
 pub mod route;
 pub mod routing;
+pub mod settings;
+pub mod table;
 pub mod variables;
+pub mod vendor;
 pub mod vendors;
 pub mod wire;

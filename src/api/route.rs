@@ -1,24 +1,21 @@
 //! What a path asks for. Clients differ in what they put in front, so only its end is read.
 
-use optotype_base::{keywords, pattern};
+use optotype_base::pattern;
+use serde_json::Value;
 
-keywords! {
-    pub enum Api {
-        Chat = "chat/completions",
-        Responses = "responses",
-        Messages = "messages",
-        Gemini = "generateContent",
-        OllamaChat = "api/chat",
-        OllamaGenerate = "api/generate",
-    }
-}
+pub use super::request::Framing;
+use super::request::{Request, start_of};
+use super::vendors;
+pub use super::wire::Api;
+
+const LONGEST_MODEL_NAME: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Route {
     /// The page of charts, or something that a browser asks any site for.
     Page,
     Model(ModelRoute),
-    CountTokens,
+    CountTokens(Api),
     /// A list of models, or facts about one.
     Catalogue,
     Unknown,
@@ -27,31 +24,11 @@ pub enum Route {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ModelRoute {
     pub api: Api,
-    /// Gemini and Azure name it in the path.
-    pub model: Option<String>,
-    /// Only Gemini asks for a stream in the address.
-    pub framing: Option<Framing>,
+    /// The one that the path names.
+    model: Option<String>,
+    /// The stream that the address asks for.
+    framing: Option<Framing>,
 }
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Framing {
-    Whole,
-    Events,
-    /// One JSON object a line.
-    Lines,
-    /// One JSON list of the pieces.
-    List,
-}
-
-const ENDINGS: [(&str, Api); 7] = [
-    ("/chat/completions", Api::Chat),
-    ("/responses", Api::Responses),
-    ("/messages", Api::Messages),
-    (":generateContent", Api::Gemini),
-    (":streamGenerateContent", Api::Gemini),
-    ("/api/chat", Api::OllamaChat),
-    ("/api/generate", Api::OllamaGenerate),
-];
 
 impl Route {
     pub fn of(is_post: bool, path: &str, query: &str) -> Self {
@@ -61,63 +38,90 @@ impl Route {
             return Self::Page;
         }
         let path = path.trim_end_matches('/');
-        let api = ENDINGS.iter().find(|(ending, _)| path.ends_with(ending));
-        let counts = pattern!(r"(/count_tokens|/input_tokens|:countTokens)$");
-        let lists = pattern!(r"(/models(/[^:]+)?|/api/(tags|show|version))$");
-        match api {
-            Some(&(_, api)) if is_post => Self::Model(ModelRoute::of(api, path, query)),
-            _ if is_post && counts.is_match(path) => Self::CountTokens,
-            _ if lists.is_match(path) => Self::Catalogue,
-            _ => Self::Unknown,
+        for api in vendors::apis().filter(|_| is_post) {
+            if let Some(route) = ModelRoute::of(api, path, query) {
+                return Self::Model(route);
+            }
+            if api.counting_route.is_some_and(|end| path.ends_with(end)) {
+                return Self::CountTokens(api);
+            }
+        }
+        match pattern!(r"(/models(/[^:]+)?|/api/(tags|show|version))$").is_match(path) {
+            true => Self::Catalogue,
+            false => Self::Unknown,
         }
     }
 }
 
 impl ModelRoute {
-    fn of(api: Api, path: &str, query: &str) -> Self {
-        let named = pattern!(r"/models/([^/:]+):|/deployments/([^/]+)/").captures(path);
-        let model = named.and_then(|found| found.get(1).or(found.get(2)));
-        let framing = match path.ends_with(":streamGenerateContent") {
-            true if query.contains("alt=sse") => Some(Framing::Events),
-            true => Some(Framing::List),
-            false => None,
+    fn of(api: Api, path: &str, query: &str) -> Option<Self> {
+        let (start, before_model) = api.routes.iter().find_map(|route| {
+            let (before_model, end) = route.split_once("{model}").unwrap_or(("", route));
+            Some((path.strip_suffix(end)?, before_model))
+        })?;
+        // Azure puts a deployment's name in front of a route that names no model.
+        let marker = if before_model.is_empty() {
+            "/deployments/"
+        } else {
+            before_model
         };
-        Self {
+        let named = start.rsplit_once(marker);
+        Some(Self {
             api,
-            model: model.map(|name| name.as_str().to_owned()),
-            framing,
-        }
+            model: named
+                .and_then(|(_, rest)| rest.split('/').next())
+                .map(str::to_owned),
+            framing: (api.framing_at)(path, query),
+        })
+    }
+
+    /// `None` if the body has no messages.
+    pub fn read(&self, body: &Value) -> Option<Request> {
+        let mut request = (self.api.read)(body)?;
+        let model = body["model"].as_str().or(self.model.as_deref());
+        request.model = model.map(|name| start_of(name, LONGEST_MODEL_NAME));
+        request.stream = request.stream.or(self.framing);
+        Some(request)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::api::vendors::{anthropic, gemini};
 
     #[test]
     fn each_vendors_path_is_known_whatever_stands_before_it() {
         let azure = "/openai/deployments/mine/chat/completions";
         let vertex = "/v1/projects/p/publishers/google/models/gemini-3-pro:generateContent";
         for (path, api, model) in [
-            ("/api/v1/chat/completions", Api::Chat, None),
-            (azure, Api::Chat, Some("mine")),
-            ("/openai/v1/responses", Api::Responses, None),
-            ("/v1/v1/messages", Api::Messages, None),
-            (vertex, Api::Gemini, Some("gemini-3-pro")),
-            ("/api/chat", Api::OllamaChat, None),
+            ("/api/v1/chat/completions", "chat/completions", None),
+            (azure, "chat/completions", Some("mine")),
+            ("/openai/v1/responses", "responses", None),
+            ("/v1/v1/messages", "messages", None),
+            (vertex, "generateContent", Some("gemini-3-pro")),
+            ("/api/chat", "api/chat", None),
         ] {
             let Route::Model(route) = Route::of(true, path, "") else {
                 panic!("{path} is not served");
             };
-            assert_eq!((route.api, route.model.as_deref()), (api, model));
+            assert_eq!((route.api.name, route.model.as_deref()), (api, model));
         }
     }
 
     #[test]
     fn other_paths_are_told_apart() {
         for (is_post, path, route) in [
-            (true, "/v1/messages/count_tokens", Route::CountTokens),
-            (true, "/v1beta/models/g:countTokens", Route::CountTokens),
+            (
+                true,
+                "/v1/messages/count_tokens",
+                Route::CountTokens(anthropic::API),
+            ),
+            (
+                true,
+                "/v1beta/models/g:countTokens",
+                Route::CountTokens(gemini::API),
+            ),
             (false, "/v1/models", Route::Catalogue),
             (false, "/favicon.ico", Route::Page),
             (false, "/v1/responses", Route::Unknown),

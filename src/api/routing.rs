@@ -1,6 +1,4 @@
 //! Which clients `--forward` takes over, and which keys may go to its server.
-//!
-//! A key belongs at its vendor's own host, and at the one that the vendor's base-URL variable names.
 
 use std::path::Path;
 
@@ -9,9 +7,9 @@ use optotype_base::pattern;
 use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
-use super::variables;
-use super::variables::Variable;
-use super::vendors::{Kind, VENDORS, Vendor};
+use super::variables::{self, Variable, address_in};
+use super::vendor::{Kind, Vendor, is_same_server};
+use super::vendors::VENDORS;
 
 pub struct Routing {
     /// The variables to point at us, each with the path that follows our origin.
@@ -39,7 +37,6 @@ pub struct Withheld {
 /// The user's variables, as they bear on one server.
 struct Setup<'a> {
     server: &'a Url,
-    /// The first of a name is the one in force.
     variables: &'a [Variable],
 }
 
@@ -115,33 +112,8 @@ fn without_scheme(value: &str) -> &str {
 }
 
 impl Setup<'_> {
-    fn address_in(&self, name: &str) -> Option<Url> {
-        let is_set = |it: &&Variable| it.name == name && !it.value.is_empty();
-        let address = &self.variables.iter().find(is_set)?.value;
-        match address.contains("://") {
-            true => Url::parse(address).ok(),
-            // Ollama's has no scheme.
-            false => Url::parse(&format!("http://{address}")).ok(),
-        }
-    }
-
-    fn addresses_set_for(&self, vendor: &Vendor) -> Vec<Url> {
-        let names = vendor.addresses.iter();
-        names
-            .filter_map(|(name, _)| self.address_in(name))
-            .collect()
-    }
-
-    fn is_server(&self, address: &Url) -> bool {
-        let place = |url: &Url| url.origin().ascii_serialization() + "/";
-        let is_local = pattern!(r"//localhost([:/])");
-        let [one, other] = [address, self.server].map(place);
-        is_local.replace(&one, "//127.0.0.1$1") == is_local.replace(&other, "//127.0.0.1$1")
-    }
-
     fn is_home_of(&self, vendor: &Vendor) -> bool {
-        let named = self.addresses_set_for(vendor);
-        vendor.owns(self.server) || named.iter().any(|address| self.is_server(address))
+        vendor.is_at_home(self.server, self.variables)
     }
 
     /// If the server is some vendors' home, the others' clients go on calling their own.
@@ -149,7 +121,7 @@ impl Setup<'_> {
         let residents = Vec::from_iter(VENDORS.iter().filter(|it| self.is_home_of(it)));
         let takes_openais_clients = self.server.path().contains("/openai")
             || residents.iter().any(|it| it.kind == Kind::LikeOpenAi);
-        let is_unset = self.addresses_set_for(vendor).is_empty();
+        let is_unset = vendor.addresses_in(self.variables).next().is_none();
         match vendor.kind {
             _ if self.is_home_of(vendor) => true,
             Kind::Cloud => false,
@@ -163,8 +135,8 @@ impl Setup<'_> {
     fn addresses_of(&self, vendor: &Vendor) -> Vec<(&'static str, String)> {
         let addresses = vendor.addresses.iter().map(|&(name, usual_path)| {
             // `--forward` may give only the host, and the variable the way to the API on it.
-            let path = match self.address_in(name) {
-                Some(set) if self.is_server(&set) && self.server.path() == "/" => {
+            let path = match address_in(self.variables, name) {
+                Some(set) if is_same_server(&set, self.server) && self.server.path() == "/" => {
                     set.path().trim_end_matches('/').to_owned()
                 }
                 _ => usual_path.to_owned(),
@@ -276,6 +248,7 @@ mod tests {
         for (server, key, is_withheld) in [
             ("https://api.openai.com", "one", false),
             ("http://api.openai.com", "one", true),
+            ("https://api.openai.com:8443", "one", true),
             ("https://myapi.openai.com.example", "one", true),
             ("https://openrouter.ai", "one", true),
             ("https://openrouter.ai", "two", false),

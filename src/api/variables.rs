@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use optotype_base::pattern;
+use reqwest::Url;
 
 #[derive(Clone)]
 pub struct Variable {
@@ -21,6 +22,21 @@ pub fn inherited() -> Vec<Variable> {
         value: value.to_string_lossy().trim().into(),
     });
     variables.collect()
+}
+
+/// The first of a name that is not blank is the one in force.
+pub fn value_in<'a>(variables: &'a [Variable], name: &str) -> Option<&'a str> {
+    let is_set = |it: &&Variable| it.name == name && !it.value.is_empty();
+    Some(&variables.iter().find(is_set)?.value)
+}
+
+pub fn address_in(variables: &[Variable], name: &str) -> Option<Url> {
+    let address = value_in(variables, name)?;
+    match address.contains("://") {
+        true => Url::parse(address).ok(),
+        // Ollama's has no scheme.
+        false => Url::parse(&format!("http://{address}")).ok(),
+    }
 }
 
 /// `.env` and the likes of `.env.local`, in `folder` and above it. The nearest comes first.

@@ -11,9 +11,10 @@ use super::findings;
 use super::images::{ImageInspector, MeasuredImage};
 use super::trends::{Growth, Sizes};
 use crate::api::request::{Picture, Request};
-use crate::api::route::Api;
+use crate::api::vendors;
+use crate::api::wire::Api;
 use crate::model::provider::{ProviderRules, Rule};
-use crate::model::spec::{ModelSpec, Vendor};
+use crate::model::spec::ModelSpec;
 
 pub struct Auditor {
     rules: ProviderRules,
@@ -93,12 +94,8 @@ impl Auditor {
     /// A request names its model without a vendor, so each is tried.
     fn rule_for(&self, request: &Request, picture: &Picture) -> Option<Rule> {
         let model = request.model.as_ref()?;
-        let vendors = [
-            Vendor::Anthropic,
-            Vendor::OpenAi,
-            Vendor::Gemini,
-            Vendor::OpenRouter,
-        ];
+        let mut vendors = Vec::from_iter(vendors::hosted().map(|(vendor, _)| vendor.name));
+        vendors.sort_unstable();
         vendors.into_iter().find_map(|vendor| {
             let spec = ModelSpec {
                 detail: picture.detail,

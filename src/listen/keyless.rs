@@ -10,56 +10,18 @@ use regex::Captures;
 
 use crate::api::variables;
 use crate::api::variables::{EnvFile, Variable};
+use crate::api::vendor::{DUMMY_KEY, Hidden};
 use crate::api::vendors::VENDORS;
 use crate::device::ScratchFolder;
 use crate::secrets::is_secret_variable;
 
-/// It is not left unset, since a client would then not start, or would look for a key elsewhere.
-const DUMMY_KEY: &str = "optotype-dummy-key";
 /// A dummy in one of these would be sent, and refused, where no key is needed.
 const BLANKED: &str = r"^(HF_TOKEN|HUGGING_FACE_HUB_TOKEN|ANTHROPIC_AUTH_TOKEN|\w+_HEADERS)$";
 /// These may look like keys, and the agent needs them to reach the network or the screen.
 const HARMLESS: &str = r"(?i)^((https?|all|no)_proxy|DBUS_\w+|XDG_\w+|HYPRLAND_\w+|LS_COLORS|(OLD)?PWD|PATH|(PYTHON|NODE_|LD_LIBRARY_)PATH)$";
 
-enum Setting {
-    Is(&'static str),
-    /// A path at which there is nothing.
-    Nowhere,
-    /// The same, for a client that would warn of the variable: only if there is a login to hide.
-    NowhereIf(fn() -> bool),
-    Unset,
-}
-
-/// For each cloud, what stops its clients from finding a login in a file or on the machine.
-const LOGINS: [&[(&str, Setting)]; 5] = [
-    &[
-        ("AWS_ACCESS_KEY_ID", Setting::Is(DUMMY_KEY)),
-        ("AWS_SECRET_ACCESS_KEY", Setting::Is(DUMMY_KEY)),
-        ("AWS_SESSION_TOKEN", Setting::Is(DUMMY_KEY)),
-        ("AWS_SHARED_CREDENTIALS_FILE", Setting::Nowhere),
-        ("AWS_CONFIG_FILE", Setting::Nowhere),
-        ("AWS_PROFILE", Setting::Unset),
-        ("AWS_DEFAULT_PROFILE", Setting::Unset),
-        ("AWS_EC2_METADATA_DISABLED", Setting::Is("true")),
-    ],
-    &[
-        ("GOOGLE_APPLICATION_CREDENTIALS", Setting::Nowhere),
-        ("CLOUDSDK_CONFIG", Setting::Nowhere),
-    ],
-    &[
-        ("AZURE_CONFIG_DIR", Setting::Nowhere),
-        // It leaves out the machine's managed identity.
-        ("AZURE_TOKEN_CREDENTIALS", Setting::Is("dev")),
-    ],
-    &[
-        (
-            "ANTHROPIC_CONFIG_DIR",
-            Setting::NowhereIf(has_anthropic_profiles),
-        ),
-        ("ANTHROPIC_PROFILE", Setting::Unset),
-    ],
-    &[("HF_TOKEN_PATH", Setting::Nowhere)],
-];
+/// Hugging Face's clients find their login in a file too.
+const OTHER_LOGIN: &[(&str, Hidden)] = &[("HF_TOKEN_PATH", Hidden::Nowhere)];
 
 /// It must outlive the agent, whose tools may write where their logins would be.
 pub struct Keyless {
@@ -92,7 +54,7 @@ impl Keyless {
         command.envs(needed.map(|name| (name, DUMMY_KEY)));
 
         let logins = ScratchFolder::new()?;
-        for login in LOGINS {
+        for login in VENDORS.iter().map(|it| it.login).chain([OTHER_LOGIN]) {
             let is_kept = login.iter().any(|(name, _)| is_passed(name));
             for (name, setting) in login {
                 match setting {
@@ -101,12 +63,12 @@ impl Keyless {
                         withheld.remove(*name);
                         continue;
                     }
-                    Setting::Is(value) => command.env(name, value),
-                    Setting::NowhereIf(has_login) if !has_login() => continue,
-                    Setting::Nowhere | Setting::NowhereIf(_) => {
+                    Hidden::Is(value) => command.env(name, value),
+                    Hidden::NowhereIf(has_login) if !has_login() => continue,
+                    Hidden::Nowhere | Hidden::NowhereIf(_) => {
                         command.env(name, logins.path().join(name))
                     }
-                    Setting::Unset => command.env_remove(name),
+                    Hidden::Unset => command.env_remove(name),
                 };
             }
         }
@@ -117,16 +79,6 @@ impl Keyless {
             withheld,
         })
     }
-}
-
-fn has_anthropic_profiles() -> bool {
-    let in_variable = |name| std::env::var_os(name).map(PathBuf::from);
-    let places = [
-        in_variable("ANTHROPIC_CONFIG_DIR"),
-        in_variable("APPDATA").map(|data| data.join("Anthropic")),
-        std::env::home_dir().map(|home| home.join(".config/anthropic")),
-    ];
-    places.iter().flatten().any(|place| place.exists())
 }
 
 fn restore(command: &mut Command, name: &str) {

@@ -30,7 +30,7 @@ pub fn connect(
     transport: &Transport,
 ) -> Result<Box<dyn Model>> {
     if let ModelName::Hosted(vendor, name) = &model.name {
-        let hosted = Hosted::new(*vendor, name, model, edition, transport)?;
+        let hosted = Hosted::new(vendor, name, model, edition, transport)?;
         return Ok(Box::new(hosted));
     }
     let Some(repository) = model.name.repository() else {

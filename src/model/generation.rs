@@ -48,11 +48,6 @@ pub fn may_reason(name: &str) -> bool {
     !pattern!(r"(?i)(?:^|/)gpt-[34]").is_match(name)
 }
 
-/// Whether Gemini takes an image inside a function's response. Those before 3 do not.
-pub fn takes_images_in_results(name: &str) -> bool {
-    pattern!(r"(?i)gemini-(?:[3-9]|[a-z-]+-latest)").is_match(name)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

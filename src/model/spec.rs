@@ -8,24 +8,10 @@ use optotype_base::{keywords, stored_as_text};
 use serde::{Deserialize, Serialize};
 
 use super::generation;
+pub use crate::api::settings::{Detail, MediaResolution, OpenAiApi};
+use crate::api::vendor::Vendor;
+use crate::api::vendors;
 use crate::editions::Edition;
-
-keywords! {
-    pub enum Vendor {
-        OpenAi = "openai",
-        Anthropic = "anthropic",
-        Gemini = "gemini",
-        OpenRouter = "openrouter",
-        Azure = "azure",
-    }
-}
-
-keywords! {
-    pub enum OpenAiApi {
-        Chat = "chat" | "chat-completions" | "chat_completions",
-        Responses = "responses",
-    }
-}
 
 keywords! {
     /// The long edge at which the embedded model cuts an image into tiles.
@@ -37,31 +23,13 @@ keywords! {
     }
 }
 
-keywords! {
-    pub enum Detail {
-        Auto = "auto",
-        Low = "low",
-        High = "high",
-        Original = "original",
-    }
-}
-
-keywords! {
-    pub enum MediaResolution {
-        Low = "low",
-        Medium = "medium",
-        High = "high",
-        UltraHigh = "ultra_high" | "ultra-high",
-    }
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum ModelName {
     None,
     #[default]
     Smol500,
     Smol256,
-    Hosted(Vendor, String),
+    Hosted(&'static Vendor, String),
 }
 
 impl FromStr for ModelName {
@@ -70,7 +38,7 @@ impl FromStr for ModelName {
     fn from_str(text: &str) -> Result<Self> {
         let trimmed = text.trim();
         if let Some((vendor, name)) = trimmed.split_once('/')
-            && let Ok(vendor) = vendor.parse()
+            && let Some(vendor) = vendors::named(vendor)
             && !name.is_empty()
         {
             return Ok(Self::Hosted(vendor, name.to_owned()));
@@ -80,8 +48,8 @@ impl FromStr for ModelName {
             "smolvlm" | "smolvlm-500m" => Ok(Self::Smol500),
             "smolvlm-256m" => Ok(Self::Smol256),
             _ => reject!(
-                "unknown model `{text}`; use smolvlm, smolvlm-256m, none, openai/NAME, \
-                 anthropic/NAME, gemini/NAME, openrouter/NAME or azure/DEPLOYMENT"
+                "unknown model `{text}`; use smolvlm, smolvlm-256m, none, {}",
+                vendors::spellings()
             ),
         }
     }
@@ -101,9 +69,9 @@ impl fmt::Display for ModelName {
 stored_as_text!(ModelName);
 
 impl ModelName {
-    pub fn vendor(&self) -> Option<Vendor> {
+    pub fn vendor(&self) -> Option<&'static Vendor> {
         match self {
-            Self::Hosted(vendor, _) => Some(*vendor),
+            Self::Hosted(vendor, _) => Some(vendor),
             Self::None | Self::Smol500 | Self::Smol256 => None,
         }
     }
@@ -197,16 +165,16 @@ impl ModelSpec {
             given.push(("tiling", Family::Embedded));
         }
         if self.detail.is_some() {
-            given.push(("detail", Family::OpenAiStyle));
+            given.push(("detail", Family::Taking("detail")));
         }
         if self.api.is_some() {
-            given.push(("api", Family::OpenAiStyle));
+            given.push(("api", Family::Taking("api")));
         }
         if self.reasoning_effort.is_some() {
             given.push(("reasoning-effort", Family::Hosted));
         }
         if self.media_resolution.is_some() {
-            given.push(("media-resolution", Family::Gemini));
+            given.push(("media-resolution", Family::Taking("media-resolution")));
         }
         if self.temperature.is_some() {
             given.push(("temperature", Family::Hosted));
@@ -219,8 +187,8 @@ impl ModelSpec {
 #[derive(Clone, Copy)]
 enum Family {
     Embedded,
-    OpenAiStyle,
-    Gemini,
+    /// Those of the vendors that list this setting.
+    Taking(&'static str),
     Hosted,
 }
 
@@ -228,21 +196,16 @@ impl Family {
     fn includes(self, model: &ModelName) -> bool {
         match self {
             Self::Embedded => model.repository().is_some(),
-            Self::OpenAiStyle => matches!(
-                model.vendor(),
-                Some(Vendor::OpenAi | Vendor::OpenRouter | Vendor::Azure)
-            ),
-            Self::Gemini => model.vendor() == Some(Vendor::Gemini),
+            Self::Taking(setting) => model.vendor().is_some_and(|it| it.takes(setting)),
             Self::Hosted => model.vendor().is_some(),
         }
     }
 
-    fn in_words(self) -> &'static str {
+    fn in_words(self) -> String {
         match self {
-            Self::Embedded => "the embedded model",
-            Self::OpenAiStyle => "openai/, openrouter/ and azure/ models",
-            Self::Gemini => "gemini/ models",
-            Self::Hosted => "hosted models",
+            Self::Embedded => "the embedded model".into(),
+            Self::Taking(setting) => format!("{} models", vendors::taking(setting)),
+            Self::Hosted => "hosted models".into(),
         }
     }
 }

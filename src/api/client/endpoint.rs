@@ -5,25 +5,20 @@ use percent_encoding::percent_decode_str;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderValue};
 
-use super::dialect::Api;
-use super::home::Home;
 use super::keys::Credentials;
 use crate::api::header::Header;
-use crate::model::spec::{OpenAiApi, Vendor};
+use crate::api::variables::{self, value_in};
+use crate::api::vendor::{Client, Vendor};
+use crate::api::vendors;
+use crate::api::wire::Api;
 use crate::model::transport::Transport;
 use crate::secrets::{SentSecrets, remember_addresses_in};
-
-const CHAT: &str = "/chat/completions";
-const RESPONSES: &str = "/responses";
-const MESSAGES: &str = "/messages";
 
 pub struct Endpoint {
     /// It ends where the routes begin.
     pub base: Url,
-    gemini_route: String,
     /// The API whose route the base URL ended with.
-    pub named_api: Option<OpenAiApi>,
-    pub is_openais_own: bool,
+    pub named_api: Option<Api>,
     pub headers: HeaderMap,
     /// What to tell the user if the server denies us.
     pub advice_if_denied: String,
@@ -32,50 +27,48 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    pub fn new(vendor: Vendor, model: &str, transport: &Transport) -> Result<Self> {
-        let home = Home::of(vendor);
-        let moved_to = transport.base_url.clone().or_else(|| home.in_environment());
-        remember_addresses_in(moved_to.as_deref().unwrap_or_default());
-        let Some(address) = moved_to.as_deref().or(home.address) else {
-            reject!("AZURE_OPENAI_ENDPOINT is not set; export it, or give --base-url");
+    pub fn new(
+        vendor: &Vendor,
+        client: &Client,
+        model: &str,
+        transport: &Transport,
+    ) -> Result<Self> {
+        let variables = variables::inherited();
+        let (variable, expected_path) = vendor.addresses[0];
+        let in_environment = value_in(&variables, variable).filter(|_| client.follows_variable);
+        let moved_to = transport.base_url.as_deref().or(in_environment);
+        remember_addresses_in(moved_to.unwrap_or_default());
+        let Some(address) = moved_to.or(client.address) else {
+            reject!("{variable} is not set; export it, or give --base-url");
         };
         let mut base = parse_address(address)?;
-        let model = model.trim_start_matches("models/");
-        let gemini_route = format!("/models/{model}:generateContent");
-        let route = take_route(&mut base, &[CHAT, RESPONSES, MESSAGES, &gemini_route]);
-        let is_a_prefix = transport.base_url.is_none() && home.variable_lacks_version;
-        home.add_version(&mut base, is_a_prefix && route.is_none());
+        let named_api = take_route(&mut base, model);
+        // An SDK that expects no version in its variable adds one to whatever path that has.
+        let is_a_prefix =
+            transport.base_url.is_none() && expected_path.is_empty() && named_api.is_none();
+        let path = base.path().trim_end_matches('/').to_owned();
+        if path.is_empty() || (is_a_prefix && !path.ends_with(client.version)) {
+            base.set_path(&format!("{path}{}", client.version));
+        }
 
-        let credentials = Credentials::for_server(&base, vendor, &transport.headers)?;
+        let credentials =
+            Credentials::for_server(&base, vendor, client, &variables, &transport.headers)?;
         if credentials.source.is_none() && moved_to.is_none() {
             reject!(
                 "{} is not set; export your key, or give --base-url for a server that needs none",
-                credentials.usual_variable()
+                vendor.keys[0]
             );
         }
-        let secrets = secrets_in(&base, &credentials.headers);
         Ok(Self {
-            named_api: match route {
-                Some(CHAT) => Some(OpenAiApi::Chat),
-                Some(RESPONSES) => Some(OpenAiApi::Responses),
-                _ => None,
-            },
-            is_openais_own: vendor == Vendor::Azure || base.host_str() == Some("api.openai.com"),
+            secrets: secrets_in(&base, &credentials.headers),
             base,
-            gemini_route,
-            advice_if_denied: credentials.advice_if_denied(),
-            headers: header_map(vendor, credentials.headers),
-            secrets,
+            named_api,
+            advice_if_denied: credentials.advice_if_denied,
+            headers: header_map(client, credentials.headers),
         })
     }
 
-    pub fn url_of(&self, api: Api) -> Url {
-        let route = match api {
-            Api::Chat(_) => CHAT,
-            Api::Responses => RESPONSES,
-            Api::Messages(_) => MESSAGES,
-            Api::GenerateContent => &self.gemini_route,
-        };
+    pub fn url_of(&self, route: &str) -> Url {
         let mut url = self.base.clone();
         url.set_path(&format!("{}{route}", self.base.path()));
         url
@@ -93,19 +86,20 @@ fn parse_address(address: &str) -> Result<Url> {
 }
 
 /// A base URL may end at its host, at the API's version, or with a whole route, which is taken off.
-fn take_route<'a>(base: &mut Url, routes: &[&'a str]) -> Option<&'a str> {
+fn take_route(base: &mut Url, model: &str) -> Option<Api> {
     let path = base.path().trim_end_matches('/').to_owned();
-    let route = routes.iter().copied().find(|route| path.ends_with(route));
-    base.set_path(&path[..path.len() - route.map_or(0, str::len)]);
-    route
+    let mut apis = vendors::hosted().flat_map(|(vendor, _)| vendor.apis);
+    let found = apis.find_map(|&api| Some((api, path.strip_suffix(&api.route_for(model))?)));
+    base.set_path(found.map_or(&path, |(_, start)| start));
+    found.map(|(api, _)| api)
 }
 
 /// A later header replaces an earlier one of the same name.
-fn header_map(vendor: Vendor, given: Vec<Header>) -> HeaderMap {
+fn header_map(client: &Client, given: Vec<Header>) -> HeaderMap {
     let mut headers = HeaderMap::new();
     headers.insert("content-type", HeaderValue::from_static("application/json"));
-    if vendor == Vendor::Anthropic {
-        headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+    for &(name, value) in client.headers {
+        headers.insert(name, HeaderValue::from_static(value));
     }
     for header in given {
         headers.insert(header.name, header.value);

@@ -5,26 +5,16 @@ use std::time::{Duration, SystemTime};
 use optotype_base::json::items;
 use serde_json::Value;
 
-use super::dialect::Api;
 use super::http::Response;
-use super::responses;
+use crate::api::dialect::Dialect;
+use crate::api::settings::Settings;
+use crate::api::wire::Api;
 use crate::model::reply::{Reply, Stop};
 use crate::model::seam::{Failure, Next};
-use crate::model::spec::ModelSpec;
 use crate::secrets::redact_error;
 
 const LONGEST_EXCERPT: usize = 400;
 
-const SIGNS_OF_AN_UNKNOWN_PARAMETER: [&str; 8] = [
-    "unsupported",
-    "not supported",
-    "unrecognized",
-    "unknown",
-    "unexpected",
-    "not permitted",
-    "instead",
-    "deprecated",
-];
 const SIGNS_OF_A_SPENT_QUOTA: [&str; 9] = [
     // OpenAI's.
     "insufficient_quota",
@@ -51,23 +41,21 @@ const CODES_OF_A_REFUSAL: [&str; 6] = [
 const SIGNS_OF_A_BAD_KEY: [&str; 2] = ["API_KEY_INVALID", "API key not valid"];
 
 /// A refusal that comes as an error. It is a result like any other refusal, and is not sent again.
-pub fn refusal(response: &Response) -> Option<Reply> {
+pub fn refusal(response: &Response, api: Api) -> Option<Reply> {
     let error = ServerError::of(response)?;
     Some(Reply {
         finish_reason: Some(error.policy()?.to_owned()),
         text: error.message(),
         stop: Stop::Refused,
         // Only a failed response has counts.
-        usage: responses::usage(&response.json["usage"]),
+        usage: (api.usage)((api.counts_in)(&response.json)),
         ..Reply::default()
     })
 }
 
 /// `None` if the server reports no error.
 pub fn diagnose(response: &Response, advice_if_denied: &str) -> Option<Failure> {
-    let Some(error) = ServerError::of(response) else {
-        return ended_without_asking(response);
-    };
+    let error = ServerError::of(response)?;
     let reason_to_halt = error.reason_to_halt(advice_if_denied);
     let next = if reason_to_halt.is_some() {
         Next::Halt
@@ -84,24 +72,13 @@ pub fn diagnose(response: &Response, advice_if_denied: &str) -> Option<Failure> 
     })
 }
 
-/// Gemini gives these as the reason why a reply ended, though no model had a say in them.
-fn ended_without_asking(response: &Response) -> Option<Failure> {
-    let reason = response.json["candidates"][0]["finishReason"].as_str()?;
-    let (cause, next) = match reason {
-        "PUP_LIMITED_DISABLED" => ("the account is limited or disabled", Next::Halt),
-        "MISSING_THOUGHT_SIGNATURE" => ("a thought signature was lost on the way", Next::Skip),
-        _ => return None,
-    };
-    Some(Failure {
-        message: format!("{cause} ({reason})"),
-        next,
-        maybe_billed: true,
-    })
-}
-
 /// What to change, if the server refused one of the user's settings. It would refuse every call.
-pub fn refused_setting(response: &Response, spec: &ModelSpec, api: Api) -> Option<String> {
-    if spec.api.is_some() && api.is_wrong_route(response) {
+pub fn refused_setting(
+    response: &Response,
+    settings: &Settings,
+    dialect: &dyn Dialect,
+) -> Option<String> {
+    if settings.api.is_some() && dialect.is_wrong_route(response.status, &response.text) {
         return Some("the server refuses this API; change or remove --api. ".into());
     }
     if !matches!(response.status, 400 | 422) {
@@ -114,9 +91,9 @@ pub fn refused_setting(response: &Response, spec: &ModelSpec, api: Api) -> Optio
         "thinking level",
         "thinkinglevel",
     ];
-    let flag = if spec.temperature.is_some() && said.contains("temperature") {
+    let flag = if settings.temperature.is_some() && said.contains("temperature") {
         "--temperature"
-    } else if spec.reasoning_effort.is_some() && shows_any(&said, &effort) {
+    } else if settings.reasoning_effort.is_some() && shows_any(&said, &effort) {
         "--reasoning-effort"
     } else {
         return None;
@@ -139,13 +116,6 @@ pub fn not_a_reply(response: &Response) -> Failure {
     }
 }
 
-/// Whether an error says that the server does not know this parameter, as opposed to disliking its
-/// value.
-pub fn refuses_parameter(body: &str, parameter: &str) -> bool {
-    let body = body.to_lowercase();
-    body.contains(parameter) && shows_any(&body, &SIGNS_OF_AN_UNKNOWN_PARAMETER)
-}
-
 struct ServerError<'a> {
     response: &'a Response,
     /// The body's `error`, or null.
@@ -156,7 +126,7 @@ struct ServerError<'a> {
 
 impl<'a> ServerError<'a> {
     fn of(response: &'a Response) -> Option<Self> {
-        // Gemini's OpenAI-style endpoint wraps its errors in an array.
+        // Google's OpenAI-style endpoint wraps its errors in an array.
         let body = response.json.get(0).unwrap_or(&response.json);
         let choice = &body["choices"][0];
         let stated = if body["error"].is_null() {
@@ -250,7 +220,7 @@ impl<'a> ServerError<'a> {
         Duration::try_from_secs_f64(seconds).ok()
     }
 
-    /// Gemini names its delay in the body.
+    /// Google names its delay in the body.
     fn seconds_in_details(&self) -> Option<f64> {
         items(&self.stated["details"])
             .iter()

@@ -9,7 +9,6 @@ use reqwest::blocking::Client;
 use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
-use super::dialect::Api;
 use super::endpoint::Endpoint;
 use crate::model::seam::{Failure, Next};
 use crate::secrets::{change_strings, redact_error};
@@ -60,13 +59,18 @@ impl Connection {
         })
     }
 
-    /// `beta` is a feature of Anthropic's that the body uses.
-    pub fn post(&self, api: Api, beta: Option<&str>, body: &Value) -> Result<Response, Failure> {
+    /// `feature` is one that the body uses, after the header that lists it.
+    pub fn post(
+        &self,
+        route: &str,
+        feature: Option<(&'static str, &str)>,
+        body: &Value,
+    ) -> Result<Response, Failure> {
         // Set on the request, the time-out also bounds a body that trickles in.
         let response = self
             .client
-            .post(self.endpoint.url_of(api))
-            .headers(self.beta_header(beta))
+            .post(self.endpoint.url_of(route))
+            .headers(self.feature_header(feature))
             .timeout(self.timeout)
             .body(body.to_string())
             .send()
@@ -92,14 +96,13 @@ impl Connection {
     }
 
     /// The user's own features stay switched on.
-    fn beta_header(&self, beta: Option<&str>) -> HeaderMap {
-        const NAME: &str = "anthropic-beta";
+    fn feature_header(&self, feature: Option<(&'static str, &str)>) -> HeaderMap {
         let mut headers = HeaderMap::new();
-        if let Some(beta) = beta {
-            let own = self.endpoint.headers.get(NAME).map(HeaderValue::as_bytes);
-            let features: Vec<&[u8]> = own.into_iter().chain([beta.as_bytes()]).collect();
+        if let Some((name, feature)) = feature {
+            let own = self.endpoint.headers.get(name).map(HeaderValue::as_bytes);
+            let features: Vec<&[u8]> = own.into_iter().chain([feature.as_bytes()]).collect();
             let value = HeaderValue::from_bytes(&features.join(&b','));
-            headers.insert(NAME, value.expect("each part is a header's value"));
+            headers.insert(name, value.expect("each part is a header's value"));
         }
         headers
     }

@@ -1,122 +1,89 @@
-//! The keys and other headers that each vendor's SDK takes from the environment.
+//! The key and the other headers that a vendor's SDK takes from the environment.
 
 use optotype_base::error::{Result, reject};
 use reqwest::Url;
 
-use super::home::{Home, variable};
 use crate::api::header::Header;
-use crate::model::spec::Vendor;
-
-/// The variable, the header that it fills, and what goes before its value.
-type Source = (&'static str, &'static str, &'static str);
-
-const BEARER: &str = "Bearer ";
-const LISTED_HEADERS: &str = "ANTHROPIC_CUSTOM_HEADERS";
+use crate::api::variables::{Variable, value_in};
+use crate::api::vendor::{Client, KeyHeader, Vendor};
 
 pub struct Credentials {
     /// The user's own come last.
     pub headers: Vec<Header>,
     /// Where the key came from. `None` if none is sent.
     pub source: Option<&'static str>,
-    vendor: Vendor,
-    /// The server is one that the vendor's variables were set up for.
-    is_home: bool,
-}
-
-/// The first that is set is used. The last is the usual one.
-fn keys_of(vendor: Vendor) -> &'static [Source] {
-    match vendor {
-        Vendor::OpenAi => &[("OPENAI_API_KEY", "authorization", BEARER)],
-        Vendor::OpenRouter => &[("OPENROUTER_API_KEY", "authorization", BEARER)],
-        Vendor::Azure => &[
-            ("AZURE_OPENAI_AD_TOKEN", "authorization", BEARER),
-            ("AZURE_OPENAI_API_KEY", "api-key", ""),
-        ],
-        Vendor::Anthropic => &[
-            ("ANTHROPIC_AUTH_TOKEN", "authorization", BEARER),
-            ("ANTHROPIC_API_KEY", "x-api-key", ""),
-        ],
-        Vendor::Gemini => &[
-            ("GOOGLE_API_KEY", "x-goog-api-key", ""),
-            ("GEMINI_API_KEY", "x-goog-api-key", ""),
-        ],
-    }
+    pub advice_if_denied: String,
 }
 
 impl Credentials {
     /// A server that the vendor's variables were not set up for gets only `from_flags`.
-    pub fn for_server(server: &Url, vendor: Vendor, from_flags: &[Header]) -> Result<Self> {
-        let is_home = Home::of(vendor).includes(server);
+    pub fn for_server(
+        server: &Url,
+        vendor: &Vendor,
+        client: &Client,
+        variables: &[Variable],
+        from_flags: &[Header],
+    ) -> Result<Self> {
+        let is_home = vendor.is_at_home(server, variables);
+        let variables = if is_home { variables } else { &[] };
+        let usual = (vendor.keys[0], client.key_header);
+        let mut keys = client.preferred_key.into_iter().chain([usual]);
+        let key = keys.find(|(name, _)| value_in(variables, name).is_some());
+        let companions = client
+            .key_companions
+            .iter()
+            .map(|&(name, header)| (name, (header, "")));
+
         let mut headers = Vec::new();
-        let mut source = None;
-        if is_home {
-            let mut keys = keys_of(vendor).iter();
-            if let Some(&key) = keys.find(|(name, ..)| variable(name).is_some()) {
-                headers.extend(header_from(key)?);
-                source = Some(key.0);
+        for (name, header) in key.into_iter().chain(companions) {
+            headers.extend(header_from(variables, name, header)?);
+        }
+        if let Some(name) = client.listed_headers {
+            let listed = value_in(variables, name).unwrap_or_default();
+            for line in listed.lines().filter(|line| !line.trim().is_empty()) {
+                headers.push(Header::parse(line, &format!("a line of {name}"))?);
             }
-            headers.extend(other_headers(vendor)?);
         }
-        if source.is_none() && headers.iter().any(Header::is_key) {
-            source = Some(LISTED_HEADERS);
-        }
-        if from_flags.iter().any(Header::is_key) {
-            source = Some("--header");
-        }
+        let source = match key {
+            _ if from_flags.iter().any(Header::is_key) => Some("--header"),
+            Some((name, _)) => Some(name),
+            None => client
+                .listed_headers
+                .filter(|_| headers.iter().any(Header::is_key)),
+        };
         headers.extend_from_slice(from_flags);
+        let advice_if_denied = match source {
+            Some(source) => format!("the key was rejected; check {source}"),
+            None => how_to_send_a_key(vendor, client, is_home),
+        };
         Ok(Self {
             headers,
             source,
-            vendor,
-            is_home,
+            advice_if_denied,
         })
     }
-
-    pub fn usual_variable(&self) -> &'static str {
-        self.usual_key().0
-    }
-
-    fn usual_key(&self) -> Source {
-        let keys = keys_of(self.vendor);
-        keys[keys.len() - 1]
-    }
-
-    pub fn advice_if_denied(&self) -> String {
-        const NONE_SENT: &str = "the server wants a key, and was sent none";
-        let (key, header, scheme) = self.usual_key();
-        if let Some(source) = self.source {
-            return format!("the key was rejected; check {source}");
-        }
-        if self.is_home {
-            return format!("{NONE_SENT}; set {key}");
-        }
-        let or_named = match Home::of(self.vendor).variable {
-            Some(variable) => format!(", or to the server that {variable} names"),
-            None => String::new(),
-        };
-        format!(
-            "{NONE_SENT}; give it one with --header \"{header}: {scheme}$KEY\". \
-             {key} goes only to its vendor{or_named}"
-        )
-    }
 }
 
-fn other_headers(vendor: Vendor) -> Result<Vec<Header>> {
-    let mut headers = Vec::new();
-    if vendor == Vendor::OpenAi {
-        headers.extend(header_from(("OPENAI_ORG_ID", "openai-organization", ""))?);
-        headers.extend(header_from(("OPENAI_PROJECT_ID", "openai-project", ""))?);
-    } else if vendor == Vendor::Anthropic {
-        let listed = variable(LISTED_HEADERS).unwrap_or_default();
-        for line in listed.lines().filter(|line| !line.trim().is_empty()) {
-            headers.push(Header::parse(line, &format!("a line of {LISTED_HEADERS}"))?);
-        }
+fn how_to_send_a_key(vendor: &Vendor, client: &Client, is_home: bool) -> String {
+    const NONE_SENT: &str = "the server wants a key, and was sent none";
+    let key = vendor.keys[0];
+    if is_home {
+        return format!("{NONE_SENT}; set {key}");
     }
-    Ok(headers)
+    let (header, scheme) = client.key_header;
+    let (variable, _) = vendor.addresses[0];
+    format!(
+        "{NONE_SENT}; give it one with --header \"{header}: {scheme}$KEY\". \
+         {key} goes only to its vendor, or to the server that {variable} names"
+    )
 }
 
-fn header_from((name, header, scheme): Source) -> Result<Option<Header>> {
-    let Some(value) = variable(name) else {
+fn header_from(
+    variables: &[Variable],
+    name: &str,
+    (header, scheme): KeyHeader,
+) -> Result<Option<Header>> {
+    let Some(value) = value_in(variables, name) else {
         return Ok(None);
     };
     match Header::new(header, &format!("{scheme}{value}")) {

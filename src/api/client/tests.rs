@@ -3,14 +3,17 @@ use std::time::Duration;
 use optotype_image::encode_png;
 use serde_json::{Value, json};
 
-use super::gemini::ScreenPlace;
+use super::failure;
 use super::http::Response;
-use super::{anthropic, chat, failure, gemini, responses};
+use crate::api::dialect::Dialect;
+use crate::api::settings::{MediaResolution, Settings};
+use crate::api::vendors::anthropic;
+use crate::api::vendors::gemini::{self, ScreenPlace};
+use crate::api::vendors::openai::{chat, responses};
 use crate::model::cost::Prices;
 use crate::model::reply::{Reply, Stop};
 use crate::model::request::Request;
 use crate::model::seam::Next;
-use crate::model::spec::{MediaResolution, ModelSpec};
 
 const BACK_OFF: Option<Next> = Some(Next::Retry(None));
 const SKIP: Option<Next> = Some(Next::Skip);
@@ -151,9 +154,10 @@ fn a_response_that_was_refused_cut_or_failed_is_told_from_a_whole_one() {
 #[test]
 fn an_ending_in_which_gemini_had_no_say_is_no_answer() {
     let ended = |reason| json!({"candidates": [{"finishReason": reason}]});
+    let next = |body| ScreenPlace::OwnTurn.failure_in(&body).map(|it| it.next);
     let halt = Some(Next::Halt);
-    assert_eq!(next(200, &[], ended("PUP_LIMITED_DISABLED")), halt);
-    assert_eq!(next(200, &[], ended("MISSING_THOUGHT_SIGNATURE")), SKIP);
+    assert_eq!(next(ended("PUP_LIMITED_DISABLED")), halt);
+    assert_eq!(next(ended("MISSING_THOUGHT_SIGNATURE")), SKIP);
 }
 
 #[test]
@@ -218,11 +222,11 @@ fn claudes_cache_is_priced_by_how_long_it_is_kept() {
 fn geminis_highest_resolution_goes_on_the_part_and_the_others_on_the_request() {
     let request = Request::about(encode_png(&image::RgbImage::new(2, 2)), "?".into(), 9);
     let body = |level| {
-        let spec = ModelSpec {
+        let settings = Settings {
             media_resolution: Some(level),
-            ..ModelSpec::default()
+            ..Settings::default()
         };
-        gemini::build(&spec, &request, ScreenPlace::OwnTurn)
+        gemini::build(&settings, &request, ScreenPlace::OwnTurn)
     };
     assert_eq!(
         body(MediaResolution::Low)["generationConfig"],

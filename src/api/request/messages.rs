@@ -4,11 +4,11 @@ use optotype_base::json::items;
 use optotype_base::pattern;
 use serde_json::Value;
 
-use super::{Picture, Request, field};
+use super::{Picture, Request};
 
 /// Whose message a part is in.
 #[derive(Clone, Copy, PartialEq)]
-enum Speaker {
+pub enum Speaker {
     System,
     User,
     /// A Chat Completions message with the role `tool`.
@@ -19,10 +19,10 @@ enum Speaker {
 
 impl Speaker {
     /// `around` is the speaker of whatever holds this part.
-    fn of(part: &Value, around: Self) -> Self {
+    pub fn of(part: &Value, around: Self) -> Self {
         let kind = part["type"].as_str().unwrap_or_default();
         match part["role"].as_str() {
-            // Gemini's clients give the system prompt a user's role.
+            // Some clients give the system prompt a user's role.
             _ if around == Self::System => around,
             Some("system" | "developer") => Self::System,
             Some("user") => Self::User,
@@ -40,22 +40,17 @@ impl Speaker {
 
 impl Request {
     pub(super) fn of_messages(body: &Value) -> Option<Self> {
-        let mut places = ["messages", "input", "contents", "prompt"].into_iter();
+        let mut places = ["messages", "input", "prompt"].into_iter();
         let messages = places.find_map(|place| body.get(place))?;
-        if !messages.is_array() && !messages.is_string() && messages["parts"].is_null() {
+        if !messages.is_array() && !messages.is_string() {
             return None;
         }
         let mut request = Self::default();
-        for place in ["system", "instructions", "system_instruction"] {
-            request.walk(field(body, place), Speaker::System);
+        for place in ["system", "instructions"] {
+            request.walk(&body[place], Speaker::System);
         }
         request.walk(messages, Speaker::User);
         request.take_bare_images(body);
-
-        let level = field(field(body, "generation_config"), "media_resolution");
-        for picture in &mut request.pictures {
-            picture.resolve_at(level);
-        }
         Some(request)
     }
 
@@ -72,7 +67,7 @@ impl Request {
         }
     }
 
-    fn take_text(&mut self, text: &str, speaker: Speaker) {
+    pub fn take_text(&mut self, text: &str, speaker: Speaker) {
         self.look_for_base64(text);
         match speaker {
             Speaker::System => self.instructions += &format!("{text}\n"),
@@ -82,7 +77,7 @@ impl Request {
         self.ends_with_tool_result = speaker.is_a_tool();
     }
 
-    fn look_for_base64(&mut self, text: &str) {
+    pub fn look_for_base64(&mut self, text: &str) {
         // How PNG, JPEG and WebP begin.
         if pattern!(r"(?:iVBORw0KGgo|/9j/|UklGR)[A-Za-z0-9+/]{200}").is_match(text) {
             self.has_picture_as_text = true;
@@ -90,19 +85,13 @@ impl Request {
     }
 
     fn take_part(&mut self, part: &Value, around: Speaker) {
-        let geminis_result = field(part, "function_response");
         if let Some(picture) = Picture::in_part(part, around == Speaker::ToolMessage) {
             self.take_picture(picture);
         } else if let Some(id) = call_id(part) {
-            self.call_ids.push(id.to_owned());
+            self.take_call(id);
             if part["toolset_name"].is_string() {
                 self.toolset_call_ids.push(id.to_owned());
             }
-            self.has_picture_since_last_call = false;
-        } else if geminis_result.is_object() {
-            self.look_for_base64(&geminis_result["response"].to_string());
-            self.walk(&geminis_result["parts"], Speaker::ToolResult);
-            self.ends_with_tool_result = true;
         } else {
             let speaker = Speaker::of(part, around);
             let earlier = self.pictures.len();
@@ -130,7 +119,13 @@ impl Request {
         }
     }
 
-    fn take_picture(&mut self, picture: Picture) {
+    /// The id is empty for a call that has none.
+    pub fn take_call(&mut self, id: &str) {
+        self.call_ids.push(id.to_owned());
+        self.has_picture_since_last_call = false;
+    }
+
+    pub fn take_picture(&mut self, picture: Picture) {
         self.pictures.push(picture);
         self.has_picture_since_last_call = true;
     }
@@ -139,10 +134,9 @@ impl Request {
 /// `None` unless the part is a call. It is empty for a call that has no id.
 fn call_id(part: &Value) -> Option<&str> {
     let kind = part["type"].as_str().unwrap_or_default();
-    let geminis = field(part, "function_call");
     let is_call = matches!(kind, "tool_use" | "function_call" | "computer_call")
         || part["function"].is_object()
-        || geminis.is_object();
-    let ids = [&part["call_id"], &part["id"], &geminis["id"]];
+        || part["function_call"].is_object();
+    let ids = [&part["call_id"], &part["id"]];
     is_call.then(|| ids.into_iter().find_map(Value::as_str).unwrap_or_default())
 }

@@ -6,15 +6,24 @@ mod picture;
 use optotype_base::json::items;
 use serde_json::Value;
 
-pub use self::picture::Picture;
+pub use self::messages::Speaker;
+pub use self::picture::{Picture, decoded};
 use super::answer::Purpose;
-use super::route::{Api, Framing, ModelRoute};
 use crate::model::provider::rough_tokens;
 
-const LONGEST_MODEL_NAME: usize = 200;
 /// Further on, a system prompt may hold the time or the task.
 const LENGTH_OF_A_ROLE: usize = 60;
 const BYTES_A_TOKEN: u64 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Framing {
+    Whole,
+    Events,
+    /// One JSON object a line.
+    Lines,
+    /// One JSON list of the pieces.
+    List,
+}
 
 #[derive(Default)]
 pub struct Request {
@@ -45,19 +54,18 @@ pub struct Request {
 }
 
 impl Request {
-    /// `None` if it has no messages.
-    pub fn read(body: &Value, route: &ModelRoute) -> Option<Self> {
+    /// Reads the formats of OpenAI, Anthropic and Ollama, whose clients mix them. `None` if it has
+    /// no messages.
+    pub fn read(body: &Value) -> Option<Self> {
         let mut request = Self::of_messages(body)?;
-        let model = body["model"].as_str().or(route.model.as_deref());
-        request.model = model.map(|name| start_of(name, LONGEST_MODEL_NAME));
-        request.stream = match route.api {
-            Api::Gemini => route.framing,
-            Api::OllamaChat | Api::OllamaGenerate => {
-                (body["stream"] != false).then_some(Framing::Lines)
+        request.stream = (body["stream"] == true).then_some(Framing::Events);
+        let choice = &body["tool_choice"];
+        if choice != "none" && choice["type"] != "none" {
+            request.tools = items(&body["tools"]).to_vec();
+            if let Some(name) = choice.get("function").unwrap_or(choice)["name"].as_str() {
+                request.force_tool(name);
             }
-            _ => (body["stream"] == true).then_some(Framing::Events),
-        };
-        request.take_tools(body);
+        }
         request.reply_schema = reply_schema(body).cloned();
         let openais = body["previous_response_id"].as_str();
         let anthropics = body["thread"]["previous_message_id"].as_str();
@@ -65,27 +73,10 @@ impl Request {
         Some(request)
     }
 
-    /// The messages of a request to count tokens.
-    pub fn to_count(body: &Value) -> Self {
-        let body = body.get("generateContentRequest").unwrap_or(body);
-        Self::of_messages(body).unwrap_or_default()
-    }
-
-    fn take_tools(&mut self, body: &Value) {
-        if body["tool_choice"] == "none" || body["tool_choice"]["type"] == "none" {
-            return;
-        }
-        for tool in items(&body["tools"]) {
-            match field(tool, "function_declarations") {
-                Value::Array(declared) => self.tools.extend(declared.iter().cloned()),
-                _ => self.tools.push(tool.clone()),
-            }
-        }
-        if let Some(name) = forced_tool(body) {
-            let is_forced = |tool: &Value| tool.get("function").unwrap_or(tool)["name"] == name;
-            self.tools.retain(is_forced);
-            self.forces_its_tool = true;
-        }
+    pub fn force_tool(&mut self, name: &str) {
+        let is_forced = |tool: &Value| tool.get("function").unwrap_or(tool)["name"] == name;
+        self.tools.retain(is_forced);
+        self.forces_its_tool = true;
     }
 
     /// Whether the answer must fit a schema.
@@ -117,7 +108,7 @@ impl Request {
     }
 }
 
-/// A field by its name in snake case. Gemini takes that or camel case.
+/// A field by its name in snake case. It may be written in camel case.
 pub fn field<'a>(object: &'a Value, name: &str) -> &'a Value {
     let is_named = |key: &str| {
         let letters = |text: &str| text.replace('_', "").to_lowercase();
@@ -128,29 +119,17 @@ pub fn field<'a>(object: &'a Value, name: &str) -> &'a Value {
     found.map_or(&Value::Null, |(_, value)| value)
 }
 
-fn forced_tool(body: &Value) -> Option<&str> {
-    let choice = &body["tool_choice"];
-    let geminis = field(field(body, "tool_config"), "function_calling_config");
-    match items(field(geminis, "allowed_function_names")) {
-        [only] => only.as_str(),
-        _ => choice.get("function").unwrap_or(choice)["name"].as_str(),
-    }
-}
-
 fn reply_schema(body: &Value) -> Option<&Value> {
-    let geminis = field(body, "generation_config");
     let places = [
         &body["response_format"]["json_schema"]["schema"],
         &body["text"]["format"]["schema"],
         &body["output_config"]["format"]["schema"],
         &body["output_format"]["schema"],
-        field(geminis, "response_json_schema"),
-        field(geminis, "response_schema"),
         &body["format"],
     ];
     places.into_iter().find(|schema| schema.is_object())
 }
 
-fn start_of(text: &str, most_characters: usize) -> String {
+pub fn start_of(text: &str, most_characters: usize) -> String {
     text.chars().take(most_characters).collect()
 }

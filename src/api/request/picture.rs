@@ -1,12 +1,12 @@
 //! An image in a request, in each API's way of writing one.
 
-use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use optotype_base::geom::Size;
 use optotype_image::Encoded;
 use serde_json::Value;
 
-use super::{field, start_of};
-use crate::model::spec::{Detail, MediaResolution};
+use super::start_of;
+use crate::api::settings::{Detail, MediaResolution};
 
 const LONGEST_MEDIA_TYPE: usize = 60;
 
@@ -25,15 +25,10 @@ pub struct Picture {
 impl Picture {
     /// `None` if the part is not an image.
     pub(super) fn in_part(part: &Value, in_tool_message: bool) -> Option<Self> {
-        let picture = match part["type"].as_str() {
-            Some("image" | "image_url" | "input_image" | "computer_screenshot") => {
-                Self::typed(part)
-            }
-            _ => Self::geminis(part)?,
-        };
-        Some(Self {
+        let kinds = ["image", "image_url", "input_image", "computer_screenshot"];
+        kinds.contains(&part["type"].as_str()?).then(|| Self {
             in_tool_message,
-            ..picture
+            ..Self::typed(part)
         })
     }
 
@@ -58,39 +53,12 @@ impl Picture {
         }
     }
 
-    fn geminis(part: &Value) -> Option<Self> {
-        let inline = field(part, "inline_data");
-        let linked = field(part, "file_data");
-        let holder = if inline.is_object() { inline } else { linked };
-        let media_type = field(holder, "mime_type").as_str()?;
-        if !media_type.starts_with("image/") {
-            return None;
-        }
-        let mut picture = match inline["data"].as_str() {
-            Some(base64) => {
-                // Google's own SDK writes this alphabet.
-                let bytes = BASE64_URL_SAFE.decode(base64);
-                Self::declared(media_type, bytes.unwrap_or_else(|_| decoded(base64)))
-            }
-            None => Self::default(),
-        };
-        picture.resolve_at(&field(part, "media_resolution")["level"]);
-        Some(picture)
-    }
-
-    fn declared(media_type: &str, bytes: Vec<u8>) -> Self {
+    pub fn declared(media_type: &str, bytes: Vec<u8>) -> Self {
         Self {
             declared_type: Some(start_of(media_type, LONGEST_MEDIA_TYPE)),
             bytes: Some(bytes),
             ..Self::default()
         }
-    }
-
-    /// Takes one of Gemini's levels, unless it has one.
-    pub(super) fn resolve_at(&mut self, level: &Value) {
-        let word = level.as_str().unwrap_or_default();
-        let level = word.trim_start_matches("MEDIA_RESOLUTION_").parse().ok();
-        self.media_resolution = self.media_resolution.or(level);
     }
 
     pub fn encoded(&self) -> Option<Encoded> {
@@ -102,7 +70,8 @@ impl Picture {
     }
 }
 
-fn decoded(base64: &str) -> Vec<u8> {
+/// Empty if it is damaged.
+pub fn decoded(base64: &str) -> Vec<u8> {
     let bytes = BASE64_STANDARD.decode(base64.replace(['\r', '\n'], ""));
     bytes.unwrap_or_default()
 }

@@ -1,5 +1,6 @@
 //! Says what the script wants in the form that the request asks for.
 
+mod built_in;
 mod coordinates;
 mod filler;
 mod goal;
@@ -15,6 +16,7 @@ mod units;
 use optotype_base::keywords;
 
 pub use self::goal::{DONE, Goal, WrittenPoint};
+use self::prompted::Prompted;
 use self::search::Search;
 pub use self::template::Template;
 use self::tools::OfferedTool;
@@ -69,7 +71,10 @@ impl Forms<'_> {
         if self.request.is_structured() {
             return None;
         }
-        let (text, form) = prompted::say(self.request, goal)?;
+        let (text, form) = match Prompted::of(self.request) {
+            Some(prompted) => (prompted.say(goal)?, Form::Prompted),
+            None => (prompted::as_location(self.request, goal)?, Form::Location),
+        };
         Some((Answer::Text(text), form))
     }
 

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::built_in::{BuiltIn, Declared, TOOLS};
 use super::filler::WORD;
 use super::goal::Goal;
 use super::search::Search;
@@ -13,15 +14,6 @@ pub struct OfferedTool<'a> {
     name: Option<&'a str>,
     /// Null for a tool that is built into the API.
     pub schema: &'a Value,
-}
-
-#[derive(Clone, Copy)]
-enum BuiltIn {
-    OpenAiComputer,
-    AnthropicComputer,
-    ComputerToolset,
-    BrowserToolset,
-    GeminiComputer,
 }
 
 impl<'a> OfferedTool<'a> {
@@ -81,25 +73,18 @@ impl<'a> OfferedTool<'a> {
         Some(arguments)
     }
 
-    fn built_in(&self) -> Option<BuiltIn> {
-        let kind = self.declaration["type"].as_str().unwrap_or_default();
-        if kind.starts_with("computer_toolset") {
-            Some(BuiltIn::ComputerToolset)
-        } else if kind.starts_with("browser_toolset") {
-            Some(BuiltIn::BrowserToolset)
-        } else if kind.starts_with("computer") && self.name.is_none() {
-            Some(BuiltIn::OpenAiComputer)
-        } else if field(self.declaration, "computer_use").is_object() {
-            Some(BuiltIn::GeminiComputer)
-        } else if self.name == Some("computer") && self.schema.is_null() {
-            Some(BuiltIn::AnthropicComputer)
-        } else {
-            None
-        }
+    pub fn built_in(&self) -> Option<&'static BuiltIn> {
+        let declared = Declared {
+            whole: self.declaration,
+            kind: self.declaration["type"].as_str().unwrap_or_default(),
+            name: self.name,
+            has_schema: !self.schema.is_null(),
+        };
+        TOOLS.iter().find(|tool| (tool.is_declared)(&declared))
     }
 
-    fn call_of_built_in(&self, built_in: BuiltIn, goal: &Goal) -> Option<Call> {
-        let (member, arguments) = built_in.action(goal)?;
+    fn call_of_built_in(&self, built_in: &BuiltIn, goal: &Goal) -> Option<Call> {
+        let (member, arguments) = (built_in.action)(goal)?;
         let mut call = self.call_with(arguments);
         if let Some(member) = member {
             if self.declaration["configs"][member]["enabled"] == false {
@@ -107,50 +92,7 @@ impl<'a> OfferedTool<'a> {
             }
             call.name = Some(member.into());
         }
-        call.toolset = built_in.toolset();
+        call.toolset = built_in.toolset;
         Some(call)
-    }
-}
-
-impl BuiltIn {
-    /// The name to call, if it is not the tool's own, and the arguments.
-    fn action(self, goal: &Goal) -> Option<(Option<&'static str>, Value)> {
-        Some(match (self, goal) {
-            (Self::OpenAiComputer, Goal::Look) => (None, json!({"type": "screenshot"})),
-            (Self::OpenAiComputer, Goal::Click(at)) => (
-                None,
-                json!({"type": "click", "button": "left", "x": at.x, "y": at.y}),
-            ),
-            (Self::AnthropicComputer, Goal::Look) => (None, json!({"action": "screenshot"})),
-            (Self::AnthropicComputer, Goal::Click(at)) => {
-                (None, json!({"action": "left_click", "coordinate": at.pair}))
-            }
-            (Self::ComputerToolset | Self::BrowserToolset, Goal::Look) => {
-                (Some("screenshot"), json!({}))
-            }
-            (Self::ComputerToolset, Goal::Click(at)) => {
-                (Some("left_click"), json!({"coordinate": at.pair}))
-            }
-            (Self::BrowserToolset, Goal::Click(at)) => {
-                let target = json!({"type": "coordinate", "x": at.x, "y": at.y});
-                (Some("left_click"), json!({"target": target}))
-            }
-            (Self::BrowserToolset | Self::GeminiComputer, Goal::Open(url)) => {
-                (Some("navigate"), json!({"url": url}))
-            }
-            (Self::GeminiComputer, Goal::Look) => (Some("open_web_browser"), json!({})),
-            (Self::GeminiComputer, Goal::Click(at)) => {
-                (Some("click_at"), json!({"x": at.x, "y": at.y}))
-            }
-            _ => return None,
-        })
-    }
-
-    fn toolset(self) -> Option<&'static str> {
-        match self {
-            Self::ComputerToolset => Some("computer"),
-            Self::BrowserToolset => Some("browser"),
-            _ => None,
-        }
     }
 }

@@ -3,6 +3,8 @@
 use optotype_base::pattern;
 use serde_json::json;
 
+use super::prompted::Prompted;
+use super::tools::OfferedTool;
 use crate::api::request::Request;
 use crate::stack::pointing::{Convention, Order};
 
@@ -16,12 +18,15 @@ pub fn asked_units(request: &Request) -> (Convention, Order) {
     );
     let is_down_first = pattern!(r"(?i)[\[(]\s*y(_?min|1)?\s*,\s*x(_?min|1)?\b").is_match(&said);
     let order = if is_down_first { Order::Yx } else { Order::Xy };
-    (convention(&said), order)
+    let mut tools = request.tools.iter().map(OfferedTool::read);
+    let of_tool = tools.find_map(|tool| tool.built_in()?.convention);
+    let of_form = of_tool.or_else(|| Prompted::of(request)?.convention());
+    (of_form.unwrap_or_else(|| convention(&said)), order)
 }
 
 fn convention(said: &str) -> Convention {
-    // Gemini's own tool, and the screen that Qwen's prompts describe.
-    let implied = pattern!(r#""computer_?[uU]se":\s*\{|resolution is (1000x1000|999x999)"#);
+    // The screen that Qwen's prompts describe.
+    let implied = pattern!("resolution is (1000x1000|999x999)");
     if implied.is_match(said) {
         return Convention::Thousand;
     }

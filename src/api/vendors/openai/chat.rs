@@ -1,27 +1,76 @@
 //! OpenAI Chat Completions, as also served by OpenRouter, vLLM, llama.cpp and Ollama.
 
 use optotype_base::json::items;
+use optotype_base::keywords;
 use optotype_image::Encoded;
 use serde_json::{Value, json};
 
-use super::dialect::CapField;
-use super::fields::{arguments_in, arguments_text, billed_usd, set_if, text_of};
+use crate::api::answer::Answer;
+use crate::api::fields::{arguments_in, arguments_text, billed_usd, set_if, text_of};
+use crate::api::settings::{Detail, Settings};
+use crate::api::wire::{Api, Exchange, MODEL, Response, unix_time, with};
 use crate::model::reply::{Reply, Stop, ToolCall, Usage};
 use crate::model::request::{Request, Tool, ToolResult, Turn};
-use crate::model::spec::{Detail, ModelSpec};
 
-pub fn build(model: &str, spec: &ModelSpec, request: &Request, cap: CapField) -> Value {
-    let messages = messages(spec, request);
-    let mut body = json!({"model": model, "messages": messages, cap.word(): request.max_tokens});
+pub const API: Api = Api {
+    end_of_events: "data: [DONE]\n\n",
+    ..Api::new("chat/completions", &["/chat/completions"], respond, usage)
+};
+
+impl Api {
+    #[allow(non_upper_case_globals)]
+    pub const Chat: Self = API;
+}
+
+const SIGNS_OF_AN_UNKNOWN_PARAMETER: [&str; 8] = [
+    "unsupported",
+    "not supported",
+    "unrecognized",
+    "unknown",
+    "unexpected",
+    "not permitted",
+    "instead",
+    "deprecated",
+];
+
+keywords! {
+    /// No spelling of the cap on a reply works on every Chat Completions server.
+    pub enum CapField {
+        Old = "max_tokens",
+        New = "max_completion_tokens",
+    }
+}
+
+impl CapField {
+    /// The other one, if the server does not know this one, as opposed to disliking its value.
+    pub fn after(self, refusal: &str) -> Option<Self> {
+        let other = match self {
+            Self::Old => Self::New,
+            Self::New => Self::Old,
+        };
+        let said = refusal.to_lowercase();
+        let mut signs = SIGNS_OF_AN_UNKNOWN_PARAMETER.iter();
+        (said.contains(self.word()) && signs.any(|sign| said.contains(sign))).then_some(other)
+    }
+}
+
+pub fn build(settings: &Settings, request: &Request, cap: CapField) -> Value {
+    let messages = messages(settings, request);
+    let mut body =
+        json!({"model": settings.model, "messages": messages, cap.word(): request.max_tokens});
     if !request.tools.is_empty() {
         body["tools"] = request.tools.iter().map(declaration).collect();
     }
-    set_if(&mut body, "temperature", spec.temperature);
-    set_if(&mut body, "reasoning_effort", spec.reasoning_effort.clone());
+    set_if(&mut body, "temperature", settings.temperature);
+    set_if(
+        &mut body,
+        "reasoning_effort",
+        settings.reasoning_effort.clone(),
+    );
     body
 }
 
-fn messages(spec: &ModelSpec, request: &Request) -> Vec<Value> {
+fn messages(settings: &Settings, request: &Request) -> Vec<Value> {
     let mut messages = Vec::new();
     if let Some(text) = &request.system {
         messages.push(json!({"role": "system", "content": text}));
@@ -40,7 +89,7 @@ fn messages(spec: &ModelSpec, request: &Request) -> Vec<Value> {
                 // A tool message cannot hold an image, so a user message follows with it.
                 let mut parts = Vec::new();
                 if let Some(image) = image {
-                    parts.push(image_part(spec, image));
+                    parts.push(image_part(settings, image));
                 }
                 parts.push(json!({"type": "text", "text": text}));
                 messages.push(json!({"role": "user", "content": parts}));
@@ -66,9 +115,9 @@ fn tool_message(result: &ToolResult) -> Value {
     json!({"role": "tool", "tool_call_id": result.call.id, "content": result.text})
 }
 
-fn image_part(spec: &ModelSpec, image: &Encoded) -> Value {
+fn image_part(settings: &Settings, image: &Encoded) -> Value {
     let mut source = json!({"url": image.data_url()});
-    set_if(&mut source, "detail", spec.detail.map(Detail::word));
+    set_if(&mut source, "detail", settings.detail.map(Detail::word));
     json!({"type": "image_url", "image_url": source})
 }
 
@@ -118,7 +167,7 @@ fn stop(choice: &Value) -> Stop {
     }
 }
 
-pub fn usage(counts: &Value) -> Usage {
+fn usage(counts: &Value) -> Usage {
     let of_prompt = &counts["prompt_tokens_details"];
     Usage {
         input_tokens: counts["prompt_tokens"].as_u64(),
@@ -145,5 +194,56 @@ fn tool_call(call: &Value) -> ToolCall {
         id: text_of(&call["id"]),
         name: text_of(&call["function"]["name"]).unwrap_or_default(),
         arguments: arguments_in(&call["function"]["arguments"]),
+    }
+}
+
+// The stand-in's side.
+
+fn respond(answer: &Answer, exchange: Exchange) -> Response {
+    let message = message(answer, exchange.number);
+    let finish = match answer {
+        Answer::Text(_) => "stop",
+        Answer::Call(_) => "tool_calls",
+    };
+    let usage = json!({
+        "prompt_tokens": exchange.input_tokens,
+        "completion_tokens": 1,
+        "total_tokens": exchange.input_tokens + 1,
+    });
+    let head = json!({
+        "id": format!("chatcmpl-{}", exchange.number),
+        "object": "chat.completion.chunk",
+        "created": unix_time(),
+        "model": MODEL,
+        "system_fingerprint": null,
+    });
+    let whole = json!({
+        "object": "chat.completion",
+        "choices": [{"index": 0, "message": message, "finish_reason": finish}],
+        "usage": usage,
+    });
+    let first_chunk = json!({"choices": [{"index": 0, "delta": message, "finish_reason": null}]});
+    let last_chunk = json!({
+        "choices": [{"index": 0, "delta": {}, "finish_reason": finish}],
+        "usage": usage,
+    });
+    Response {
+        whole: with(&head, whole),
+        events: vec![with(&head, first_chunk), with(&head, last_chunk)],
+    }
+}
+
+fn message(answer: &Answer, number: u64) -> Value {
+    match answer {
+        Answer::Text(text) => json!({"role": "assistant", "content": text}),
+        Answer::Call(call) => {
+            let call = json!({
+                "index": 0,
+                "id": call.id("call", number),
+                "type": "function",
+                "function": {"name": call.name, "arguments": call.arguments.to_string()},
+            });
+            json!({"role": "assistant", "content": null, "tool_calls": [call]})
+        }
     }
 }

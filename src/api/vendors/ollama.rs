@@ -1,12 +1,50 @@
-//! Ollama's own chat and generate routes.
+//! Ollama, and its own chat and generate routes.
 
 use serde_json::{Value, json};
 
-use super::response::{Exchange, MODEL, Response, with};
 use crate::api::answer::Answer;
-use crate::api::route::Api;
+use crate::api::request::{Framing, Request};
+use crate::api::vendor::{Kind, Vendor};
+use crate::api::wire::{Api, Exchange, MODEL, Response, with};
+use crate::model::reply::Usage;
 
-pub fn response(answer: &Answer, exchange: Exchange) -> Response {
+pub const VENDOR: Vendor = Vendor {
+    hosts: Some(r"ollama\.com"),
+    addresses: &[("OLLAMA_HOST", ""), ("OLLAMA_API_BASE", "")],
+    other_secrets: &["OLLAMA_API_KEY"],
+    kind: Kind::LikeOpenAi,
+    apis: &[CHAT, GENERATE],
+    ..Vendor::named("ollama")
+};
+
+const CHAT: Api = Api {
+    read,
+    counts_in: |reply| reply,
+    ..Api::new("api/chat", &["/api/chat"], respond, usage)
+};
+const GENERATE: Api = Api {
+    name: "api/generate",
+    routes: &["/api/generate"],
+    ..CHAT
+};
+
+/// It streams unless it is told not to.
+fn read(body: &Value) -> Option<Request> {
+    Some(Request {
+        stream: (body["stream"] != false).then_some(Framing::Lines),
+        ..Request::read(body)?
+    })
+}
+
+fn usage(counts: &Value) -> Usage {
+    Usage {
+        input_tokens: counts["prompt_eval_count"].as_u64(),
+        output_tokens: counts["eval_count"].as_u64(),
+        ..Usage::default()
+    }
+}
+
+fn respond(answer: &Answer, exchange: Exchange) -> Response {
     let head = json!({"model": MODEL, "created_at": jiff::Timestamp::now().to_string()});
     let saying = |answer: &Answer| with(&head, content(answer, exchange));
     let ending = json!({
@@ -24,7 +62,7 @@ pub fn response(answer: &Answer, exchange: Exchange) -> Response {
 }
 
 fn content(answer: &Answer, exchange: Exchange) -> Value {
-    if exchange.api == Api::OllamaGenerate {
+    if exchange.api == GENERATE {
         return json!({"response": answer.to_string()});
     }
     let message = match answer {
