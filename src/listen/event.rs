@@ -9,7 +9,7 @@ use optotype_chart::target::Marker;
 use optotype_image::ImageInfo;
 use serde::Serialize;
 
-use crate::api::route::Api;
+use crate::api::wire::Api;
 use crate::model::provider::Prediction;
 use crate::model::reply::Usage;
 use crate::model::spec::Detail;
