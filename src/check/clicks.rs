@@ -10,16 +10,16 @@ use super::analysis::Look;
 use super::probes::Scene;
 use crate::device::Device;
 use crate::device::pages::Report;
-use crate::stack::clicks::{Click, ToolUnits, fit};
+use crate::stack::clicks::{Click, Landings, ToolUnits};
 
 /// How long a page may take to report a click.
 pub const LANDING: Duration = Duration::from_millis(1500);
-/// The markers nearest to these shares of the page are clicked.
-const CORNERS: [[f64; 2]; 4] = [[0.0, 0.0], [1.0, 1.0], [1.0, 0.0], [0.0, 1.0]];
-/// No click is aimed nearer to the page's edge than this share of its side, and this many points.
-const MARGIN: (f64, f64) = (0.025, 8.0);
-/// The same share for a click at no marker.
-const WIDE_MARGIN: f64 = 0.12;
+/// How many clicks follow the two probes.
+const AIMED_CLICKS: usize = 4;
+/// A probe that lands nearer than this to the page's edge may have been moved there.
+const EDGE_PT: f64 = 8.0;
+/// Where to click, in shares of the page, if a crop leaves no marker.
+const CORNERS: [[f64; 2]; 4] = [[0.12, 0.12], [0.88, 0.88], [0.88, 0.12], [0.12, 0.88]];
 
 /// It stops at the first click that does not reach the page, since that one pressed something else.
 pub fn click_markers(
@@ -27,13 +27,11 @@ pub fn click_markers(
     look: &Look,
     window: Option<[f64; 2]>,
 ) -> Result<Vec<Click>> {
-    let (Some(seen), Some((page, to_image))) = (&look.seen, look.geometry()) else {
+    let (Some(seen), Some(frame)) = (&look.seen, look.frame()) else {
         return Ok(Vec::new());
     };
     let scene = Scene {
-        page,
-        image: seen.image.size,
-        to_image,
+        frame,
         click_space: device.abilities().click_space,
         window: window.filter(|_| device.abilities().is_desktop),
     };
@@ -44,13 +42,30 @@ pub fn click_markers(
     clicks.push(click(device, scene.second_probe(clicks[0].sent, landed))?);
 
     let mut unclicked = seen.markers.clone();
-    for corner in CORNERS {
-        let all_landed = clicks.iter().all(|click| click.landed.is_some());
-        if !all_landed || fit(&clicks).is_none() {
+    for _ in 0..AIMED_CLICKS {
+        let landings = Landings::of_tool(frame, &clicks);
+        let all_landed = landings.all.len() == clicks.len();
+        let (true, Some(to_page)) = (all_landed, landings.to_page()) else {
             break;
-        }
-        let marker = take_nearest(&mut unclicked, &scene, corner);
-        clicks.push(click_towards(device, &scene, &clicks, corner, marker)?);
+        };
+        let converted = |at| to_page.inverse().apply(at);
+        let Some(marker) = take_next(&mut unclicked, &landings) else {
+            clicks.push(click(device, as_sent(converted(next_corner(&landings))))?);
+            continue;
+        };
+        let intended = frame.on_page(marker.at);
+        let would_leave = landings.expected(marker.at).is_none();
+        let aim = if would_leave {
+            converted(intended)
+        } else {
+            marker.at
+        };
+        clicks.push(Click {
+            marker: Some(marker.label),
+            converted: would_leave,
+            intended: Some(intended),
+            ..click(device, as_sent(aim))?
+        });
     }
     Ok(clicks)
 }
@@ -61,7 +76,7 @@ fn first_click(device: &mut dyn Device, scene: &Scene) -> Result<Click> {
     for probe in probes {
         let made = click(device, probe)?;
         // A system moves a click that is off the screen to its edge.
-        let inside = scene.page.bounds().grown(-MARGIN.1);
+        let inside = scene.frame.page.bounds().grown(-EDGE_PT);
         if made.landed.is_some_and(|at| inside.contains(at)) {
             return Ok(made);
         }
@@ -69,55 +84,22 @@ fn first_click(device: &mut dyn Device, scene: &Scene) -> Result<Click> {
     click(device, usual)
 }
 
-fn take_nearest(
-    markers: &mut Vec<Marker<Delivered>>,
-    scene: &Scene,
-    [x, y]: [f64; 2],
-) -> Option<Marker<Delivered>> {
-    let [width, height] = scene.page.points();
-    let corner = scene.to_image.apply(Point::new(x * width, y * height));
-    markers.sort_by(|a, b| b.at.distance(corner).total_cmp(&a.at.distance(corner)));
-    markers.pop()
+/// A click that would leave the page is converted, and so lands on its marker.
+fn take_next(markers: &mut Vec<Marker<Delivered>>, so_far: &Landings) -> Option<Marker<Delivered>> {
+    let landing = |at| so_far.expected(at).unwrap_or(so_far.frame.on_page(at));
+    let choices = markers.iter().map(|marker| landing(marker.at)).enumerate();
+    Some(markers.remove(so_far.most_telling(choices)?))
 }
 
-/// Clicks the marker where the image shows it, if that would stay on the page. A crop may show none.
-fn click_towards(
-    device: &mut dyn Device,
-    scene: &Scene,
-    so_far: &[Click],
-    [x, y]: [f64; 2],
-    marker: Option<Marker<Delivered>>,
-) -> Result<Click> {
-    let to_page = fit(so_far).expect("the probes gave one");
-    let [width, height] = scene.page.points();
-    let within = |at: Point<OnScreen>, share: f64| {
-        let held = |place: f64, side: f64| {
-            let margin = (share * side).max(MARGIN.1);
-            place.clamp(margin, side - margin)
-        };
-        Point::new(held(at.x, width), held(at.y, height))
-    };
-    let Some(marker) = marker else {
-        let aim = within(Point::new(x * width, y * height), WIDE_MARGIN);
-        return click(device, to_page.inverse().apply(aim));
-    };
+fn next_corner(so_far: &Landings) -> Point<OnScreen> {
+    let [width, height] = so_far.frame.page.points();
+    let corners = CORNERS.map(|[x, y]| Point::new(x * width, y * height));
+    let corner = so_far.most_telling(corners.into_iter().zip(corners));
+    corner.expect("there are four")
+}
 
-    let intended = scene.to_image.inverse().apply(marker.at);
-    let as_seen = Point::new(marker.at.x, marker.at.y);
-    let expected = to_page.apply(as_seen);
-    let converted = within(expected, MARGIN.0) != expected;
-    let aim = if converted {
-        to_page.inverse().apply(intended)
-    } else {
-        as_seen
-    };
-    let made = click(device, aim)?;
-    Ok(Click {
-        marker: Some(marker.label),
-        converted,
-        intended: Some(intended),
-        ..made
-    })
+fn as_sent(at: Point<Delivered>) -> Point<ToolUnits> {
+    Point::new(at.x, at.y)
 }
 
 pub fn click(device: &mut dyn Device, at: Point<ToolUnits>) -> Result<Click> {

@@ -25,7 +25,7 @@ impl Examiner {
         device: &mut dyn Device,
         examined: &mut Examination,
     ) -> Result<()> {
-        let Some((page, _)) = clicked(&examined.looks).and_then(Look::geometry) else {
+        let Some(frame) = clicked(&examined.looks).and_then(Look::frame) else {
             return Ok(());
         };
         let known_click = examined.clicks.first().map(|first| first.sent);
@@ -48,7 +48,11 @@ impl Examiner {
             let look = self.look_when_drawn(device, LookKind::AfterClick)?;
             examined.later_looks.extend(look);
         }
-        if scrolls && device.scroll([0.0, SCROLL * page.points()[1]])?.is_ok() {
+        if scrolls
+            && device
+                .scroll([0.0, SCROLL * frame.page.points()[1]])?
+                .is_ok()
+        {
             examined.scroll = Some(scroll_of_page(device));
             if let Some(Scroll::By(_)) = examined.scroll {
                 let look = self.look_when_drawn(device, LookKind::AfterScroll)?;

@@ -1,10 +1,9 @@
 //! Chooses the first clicks, before anything is known of the tool's units. On a real desktop, one
 //! that leaves the page presses something else.
 
-use optotype_base::geom::{Delivered, OnScreen, Point, Rect, Size, Transform};
-use optotype_chart::screen::Screen;
+use optotype_base::geom::{OnScreen, Point, Rect, Transform};
 
-use crate::stack::clicks::ToolUnits;
+use crate::stack::clicks::{Frame, ToolUnits};
 
 /// A guess is heeded only if it leaves this much room, in the tool's units.
 const LEAST_ROOM: f64 = 16.0;
@@ -13,9 +12,7 @@ const MOST_GAIN: f64 = 4.2;
 
 /// What is known before the first click.
 pub struct Scene {
-    pub page: Screen,
-    pub image: Size,
-    pub to_image: Transform<OnScreen, Delivered>,
+    pub frame: Frame,
     /// The screen's size in the tool's units, as the tool states it.
     pub click_space: Option<[f64; 2]>,
     /// Where the browser says that its window is among the monitors.
@@ -25,12 +22,12 @@ pub struct Scene {
 impl Scene {
     /// Where the page is in the tool's units, under each thing that tools do, the likeliest first.
     fn guesses(&self) -> Vec<Rect<ToolUnits>> {
-        let bounds = self.page.bounds();
-        let in_image = self.to_image.apply_rect(&bounds);
+        let bounds = self.frame.page.bounds();
+        let in_image = self.frame.to_image.apply_rect(&bounds);
         let scaled = |by: [f64; 2]| Transform::per_axis(by, [0.0; 2]).apply_rect(&in_image);
-        let per_point = self.to_image.gains();
-        let sides = self.image.sides();
-        let scale = self.page.scale();
+        let per_point = self.frame.to_image.gains();
+        let sides = self.frame.image.sides();
+        let scale = self.frame.page.scale();
 
         let mut guesses = vec![scaled([1.0; 2])];
         if let Some(space) = self.click_space {
@@ -67,10 +64,10 @@ impl Scene {
 
     fn among_monitors(&self) -> Option<Point<ToolUnits>> {
         let [left, top] = self.window?;
-        let [width, height] = self.page.points();
+        let [width, height] = self.frame.page.points();
         let middle = Point::new(left + width / 2.0, top + height / 2.0);
-        let per_point = self.to_image.gains();
-        let [across, down] = [0, 1].map(|axis| self.image.sides()[axis] / per_point[axis]);
+        let per_point = self.frame.to_image.gains();
+        let [across, down] = [0, 1].map(|axis| self.frame.image.sides()[axis] / per_point[axis]);
         (!Rect::new(0.0, 0.0, across, down).contains(middle)).then_some(middle)
     }
 
@@ -80,9 +77,9 @@ impl Scene {
         sent: Point<ToolUnits>,
         landed: Point<OnScreen>,
     ) -> Point<ToolUnits> {
-        let per_point = self.to_image.gains();
+        let per_point = self.frame.to_image.gains();
         let step = |axis: usize, at: f64| {
-            let side = self.page.points()[axis];
+            let side = self.frame.page.points()[axis];
             let room = if at < side / 2.0 { side - at } else { -at };
             // The tool may take the image's pixels or the screen's points.
             room * per_point[axis].min(1.0) / MOST_GAIN
@@ -98,9 +95,11 @@ mod tests {
     /// A page at scale 1, this far into a screenshot of 3840x1080.
     fn scene(left: f64, window: Option<[f64; 2]>) -> Scene {
         Scene {
-            page: "1920x1080@1".parse().unwrap(),
-            image: Size::new(3840, 1080),
-            to_image: Transform::per_axis([1.0; 2], [left, 0.0]),
+            frame: Frame {
+                page: "1920x1080@1".parse().unwrap(),
+                image: [3840, 1080].into(),
+                to_image: Transform::per_axis([1.0; 2], [left, 0.0]),
+            },
             click_space: None,
             window,
         }

@@ -10,12 +10,11 @@ use optotype_chart::target::layout::LABELS;
 use serde_json::Value;
 
 use super::forms::{DONE, Form, Forms, Goal};
-use super::page::ChartPage;
+use super::page::{Aim, ChartPage};
 use super::pointer::Pointer;
 use crate::api::answer::{Answer, Purpose};
 use crate::api::request::Request;
 use crate::api::wire::Exchange;
-use crate::stack::pointing::Convention;
 
 const NOTHING_TO_POINT_AT: &str =
     "No chart with such a marker reached the endpoint, so there is nothing to point at.";
@@ -56,13 +55,6 @@ pub enum Step {
     /// It lists several points, or has none to give.
     Reply,
     Finish,
-}
-
-#[derive(Clone)]
-pub struct Aim {
-    pub target: Marker<Delivered>,
-    pub form: Form,
-    pub convention: Convention,
 }
 
 impl Script {

@@ -1,7 +1,8 @@
 //! What is wrong with a request, or with the click that followed it.
 
-use optotype_base::finding::{Code, Finding, Stage};
-use optotype_base::geom::{OnScreen, Point, Size};
+use optotype_base::finding;
+use optotype_base::finding::{Finding, Stage};
+use optotype_base::geom::Size;
 use optotype_chart::screen::Screen;
 use serde_json::Value;
 
@@ -12,27 +13,68 @@ use crate::api::request::Request;
 use crate::api::route::Api;
 use crate::api::routing::how_to_give_a_key;
 use crate::model::provider::Rule;
+use crate::stack::clicks::findings::PixelsAsPoints;
 use crate::stack::image_faults;
+
+finding! {
+    pub NoImage = "image_lost", Fault at Request;
+    message("No image reached the endpoint, so a model would invent what the screen shows.");
+    fix("Find where the screenshot is dropped; tool results are the usual place.");
+
+    ImageAsText = "image_lost", Fault at Request;
+    message("An image's base64 reached the endpoint as text, which a model cannot see.");
+    fix("Send it as an image part; do not turn a tool's whole result into a string.");
+
+    /// An image is in a tool message of Chat Completions, which takes only text there, so the real
+    /// API would refuse it. Send it in a user message after the tool's result.
+    ImageInToolMessage = "image_in_tool_message", Fault at Request;
+    message("An image is in a tool message, where Chat Completions takes only text.");
+    fix("Send it in a user message after the tool's result.");
+
+    TooLargeForToolset<'a>(rule: &'a Rule, size: Size, fitting: Size) = "provider_limit", Fault at Provider;
+    message(
+        "The API would refuse this screenshot: {size} is over the limits of the published rule \
+         `{}`, and a toolset's results are not scaled down.",
+        rule.name
+    );
+    fix("Send {fitting} or less, and scale the model's clicks back up.");
+
+    WrongDisplay(stated: Size, image: Size) = "wrong_claim", Fault at Request;
+    message("The computer tool says that the display is {stated}, and the image is {image}.");
+    fix("State the size of the image that is sent.");
+
+    /// A request cannot be read or is over 64 MB, so the real API would refuse it. With
+    /// `--forward`, the real API did refuse it, with HTTP 400, 413 or 422.
+    pub BadRequest<'a>(what: String, remedy: &'a str) = "bad_request", Fault at Request;
+    message("{what}");
+    fix("{remedy}");
+
+    /// The API that `--forward` names gave no reply, or an error that is not about the request's
+    /// contents. If it wanted a key, the fix says [how to give one](listen.md#a-real-run).
+    ForwardFailed<'a>(what: String, remedy: &'a str) = "forward_failed", Note at Provider;
+    message("{what}");
+    fix("{remedy}");
+
+    /// The agent called a route that `listen` does not read, so any screenshot that went that way
+    /// was not measured. The manual lists [the APIs that it serves](listen.md#how-it-answers).
+    pub UnknownRoute<'a>(method: &'a str, path: &'a str) = "unknown_route", Note at Request;
+    message("The agent called {method:.10} {path:.200}, which optotype does not read.");
+    fix("If screenshots go that way, have the agent use one of the APIs that the manual lists.");
+
+    pub ClickLost<'a>(marker: &'a str) = "clicks_lost", Fault at Click;
+    message("The click on marker {marker} had not reached the page by the next request.");
+    fix("Check that the agent scales clicks, and carries them out.");
+}
 
 /// Whether its images are where a model can see them.
 pub fn about_transport(api: Api, request: &Request) -> Vec<Finding> {
     let mut findings = Vec::new();
     if request.has_picture_as_text {
-        findings.push(Finding::fault(
-            Code::ImageLost,
-            Stage::Request,
-            "An image's base64 reached the endpoint as text, which a model cannot see.",
-            "Send it as an image part; do not turn a tool's whole result into a string.",
-        ));
+        findings.push(ImageAsText.raise());
     }
     let mut pictures = request.pictures.iter();
     if api == Api::Chat && pictures.any(|picture| picture.in_tool_message) {
-        findings.push(Finding::fault(
-            Code::ImageInToolMessage,
-            Stage::Request,
-            "An image is in a tool message, where Chat Completions takes only text.",
-            "Send it in a user message after the tool's result.",
-        ));
+        findings.push(ImageInToolMessage.raise());
     }
     findings
 }
@@ -45,16 +87,7 @@ pub fn missing_image(request: &Request, needs_image: bool) -> Option<Finding> {
         && !request.has_picture_since_last_call
         && (needs_image || is_after_tool);
     let lacks_any = request.pictures.is_empty() && (needs_image || is_after_tool);
-    (is_look_unanswered || lacks_any).then(no_image)
-}
-
-pub fn no_image() -> Finding {
-    Finding::fault(
-        Code::ImageLost,
-        Stage::Request,
-        "No image reached the endpoint, so a model would invent what the screen shows.",
-        "Find where the screenshot is dropped; tool results are the usual place.",
-    )
+    (is_look_unanswered || lacks_any).then(|| NoImage.raise())
 }
 
 /// All that is wrong with the latest image. Of the earlier ones, only how they are sent matters.
@@ -89,32 +122,13 @@ pub fn about_images(request: &Request, images: &[MeasuredImage]) -> Vec<Finding>
 /// Claude scales down any other image.
 fn too_large_for_toolset(rule: &Rule, size: Size) -> Option<Finding> {
     let fitting = image_faults::ProviderResize::of(size, rule.predict(size))?.delivered;
-    let message = format!(
-        "The API would refuse this screenshot: {size} is over the limits of the published rule \
-         `{}`, and a toolset's results are not scaled down.",
-        rule.name
-    );
-    let fix = format!("Send {fitting} or less, and scale the model's clicks back up.");
-    Some(Finding::fault(
-        Code::ProviderLimit,
-        Stage::Provider,
-        message,
-        fix,
-    ))
+    Some(TooLargeForToolset(rule, size, fitting).raise())
 }
 
 /// A computer tool states the screen's size, and a model trusts it.
 fn wrong_display(request: &Request, image: Size) -> Option<Finding> {
     let stated = request.tools.iter().find_map(stated_display)?;
-    if stated == image {
-        return None;
-    }
-    Some(Finding::fault(
-        Code::WrongClaim,
-        Stage::Request,
-        format!("The computer tool says that the display is {stated}, and the image is {image}."),
-        "State the size of the image that is sent.",
-    ))
+    (stated != image).then(|| WrongDisplay(stated, image).raise())
 }
 
 fn stated_display(tool: &Value) -> Option<Size> {
@@ -126,57 +140,22 @@ fn stated_display(tool: &Value) -> Option<Size> {
     Some(Size::new(side("width")? as u32, side("height")? as u32))
 }
 
-pub fn bad_request(message: String, fix: &str) -> Finding {
-    Finding::fault(Code::BadRequest, Stage::Request, message, fix)
-}
-
-pub fn click_lost(marker: &str) -> Finding {
-    Finding::fault(
-        Code::ClicksLost,
-        Stage::Click,
-        format!("The click on marker {marker} had not reached the page by the next request."),
-        "Check that the agent scales clicks, and carries them out.",
-    )
-}
-
-pub fn click_missed(intended: Point<OnScreen>, landed: Point<OnScreen>) -> Finding {
-    let message = format!(
-        "The answer was exact, and the click landed {:.0} pt away, \
-         at {:.3} of its target across and {:.3} down.",
-        intended.distance(landed),
-        landed.x / intended.x,
-        landed.y / intended.y
-    );
-    let fix = "Map the reply from the image that is sent to the click tool's units; \
-               or pass the --convention that the agent expects.";
-    Finding::fault(Code::ClickMissed, Stage::Click, message, fix)
-}
-
-pub fn unknown_route(method: &str, path: &str) -> Finding {
-    Finding::note(
-        Code::UnknownRoute,
-        Stage::Request,
-        format!("The agent called {method:.10} {path:.200}, which optotype does not read."),
-        "If screenshots go that way, have the agent use one of the APIs that the manual lists.",
-    )
-}
-
 pub fn not_answered(returned: &Returned) -> Finding {
     let Some(status) = returned.status else {
         let message = "The API that --forward names gave no reply.";
         let fix = "Check its address, and the agent's own time-out.";
-        return Finding::note(Code::ForwardFailed, Stage::Provider, message, fix);
+        return ForwardFailed(message.into(), fix).raise();
     };
     let message = format!("The API answered a request with HTTP {status}.");
     if returned.wants_a_key() {
         let fix = how_to_give_a_key(returned.withheld);
-        return Finding::note(Code::ForwardFailed, Stage::Provider, message, fix);
+        return ForwardFailed(message, &fix).raise();
     }
     let fix = "Read the agent's output, since it was given the API's own words.";
     if matches!(status, 400 | 413 | 422) {
-        return Finding::fault(Code::BadRequest, Stage::Request, message, fix);
+        return BadRequest(message, fix).raise();
     }
-    Finding::note(Code::ForwardFailed, Stage::Provider, message, fix)
+    ForwardFailed(message, fix).raise()
 }
 
 /// This only chooses the words of a fix.
@@ -186,7 +165,7 @@ pub fn is_from_browser_use(request: &Request) -> bool {
 
 /// browser-use maps clicks back only when it has been told to resize.
 pub fn add_browser_use_fix(finding: &mut Finding, page: Screen) {
-    if finding.kind == Code::PixelsAsPoints {
+    if finding.code == PixelsAsPoints::CODE {
         let [width, height] = page.points().map(f64::round);
         finding.fix +=
             &format!(" In browser-use: Agent(..., llm_screenshot_size=({width}, {height})).");

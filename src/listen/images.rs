@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use optotype_base::files::sha256;
-use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::finding;
+use optotype_base::finding::{Finding, Severity};
+use optotype_chart::observer::findings::{Bars, BlankFrame, NoChart, Sheared, Stretched};
 use optotype_chart::observer::{Inspection, inspect};
 use optotype_image::ImageInfo;
 
@@ -14,6 +16,19 @@ use crate::model::spec::Detail;
 use crate::stack::image_faults;
 
 const MOST_REMEMBERED: usize = 2000;
+
+finding! {
+    /// An image was given by link or file id. `listen` never fetches those, so it was not measured.
+    pub ImageNotFetched = "image_not_fetched", Note at Request;
+    message("An image was given by link or file id, and was not fetched.");
+    fix("Send it as base64 to have it measured.");
+
+    /// An image in a request cannot be decoded, so the real API would refuse it. Its base64 may
+    /// have been cut short.
+    ImageUnreadable(cause: String) = "image_unreadable", Fault at Request;
+    message("An image cannot be read: {cause}.");
+    fix("Send whole base64, in the API's own image part.");
+}
 
 pub struct MeasuredImage {
     declared_type: Option<String>,
@@ -92,7 +107,10 @@ impl ImageInspector {
 
     /// The error says why there is nothing to measure.
     fn inspect(&mut self, picture: &Picture, hash: &str) -> Result<Inspection, Finding> {
-        let bytes = picture.bytes.as_ref().ok_or_else(not_fetched)?;
+        let bytes = picture
+            .bytes
+            .as_ref()
+            .ok_or_else(|| ImageNotFetched.raise())?;
         if self.inspected.len() >= MOST_REMEMBERED {
             self.inspected.clear();
         }
@@ -100,7 +118,9 @@ impl ImageInspector {
             .inspected
             .entry(hash.to_owned())
             .or_insert_with(|| inspect(bytes, None).map_err(|error| error.to_string()));
-        inspected.clone().map_err(|cause| unreadable(&cause))
+        inspected
+            .clone()
+            .map_err(|cause| ImageUnreadable(cause).raise())
     }
 }
 
@@ -109,7 +129,7 @@ fn findings_in(seen: &Inspection, declared_type: Option<&str>, is_page_open: boo
     for finding in &mut findings {
         // An agent sees other screens on its way to the chart. On the page, its clicks show whether
         // it allows for bars or a stretch.
-        let is_for_clicks = matches!(finding.kind, Code::Bars | Code::Stretched);
+        let is_for_clicks = matches!(finding.code, Bars::CODE | Stretched::CODE);
         let is_other_screen = seen.chart.is_none() && is_of_missing_chart(finding);
         if is_other_screen || (is_for_clicks && is_page_open) {
             finding.severity = Severity::Note;
@@ -121,28 +141,10 @@ fn findings_in(seen: &Inspection, declared_type: Option<&str>, is_page_open: boo
     findings
 }
 
-fn not_fetched() -> Finding {
-    Finding::note(
-        Code::ImageNotFetched,
-        Stage::Request,
-        "An image was given by link or file id, and was not fetched.",
-        "Send it as base64 to have it measured.",
-    )
-}
-
-fn unreadable(cause: &str) -> Finding {
-    Finding::fault(
-        Code::ImageUnreadable,
-        Stage::Request,
-        format!("An image cannot be read: {cause}."),
-        "Send whole base64, in the API's own image part.",
-    )
-}
-
 /// What is said of an image in which a chart was expected and not found.
 pub fn is_of_missing_chart(finding: &Finding) -> bool {
     matches!(
-        finding.kind,
-        Code::NoChart | Code::BlankFrame | Code::Sheared
+        finding.code,
+        NoChart::CODE | BlankFrame::CODE | Sheared::CODE
     )
 }

@@ -9,7 +9,7 @@ use optotype_base::finding::Finding;
 use super::audit::{Audit, Auditor};
 use super::conversation::{Script, Step};
 use super::event::{Arrived, Event, Forwarded, RequestEvent, RouteEvent, Update};
-use super::findings;
+use super::findings::{self, BadRequest, ClickLost, UnknownRoute};
 use super::forms::Form;
 use super::images::{is_of_missing_chart, latest_seen};
 use super::page::ChartPage;
@@ -21,7 +21,7 @@ use crate::api::request::Request;
 use crate::api::route::{Api, Framing};
 use crate::api::wire;
 use crate::model::cost::Prices;
-use crate::stack::clicks::Backdrop;
+use crate::stack::clicks::{Backdrop, RoundTrip};
 use crate::stack::image_faults;
 
 pub const POLL: Duration = Duration::from_millis(25);
@@ -58,14 +58,16 @@ impl Listener<'_> {
 
     /// Whether more requests would tell no more.
     pub fn has_enough(&self) -> bool {
-        let has_its_clicks = self.page.landings.count() >= self.script.wanted_clicks();
+        let landed = self.page.landings.as_ref().map_or(0, |it| it.all.len());
+        let has_its_clicks = landed >= self.script.wanted_clicks();
         self.record.has_a_chart() && (self.has_finished || has_its_clicks)
     }
 
     pub fn outcome(self, ending: Ending) -> Outcome {
         let close = Close {
             ending,
-            landings: &self.page.landings,
+            round_trip: self.page.landings.as_ref().and_then(RoundTrip::of),
+            click_faults: self.page.faults.clone(),
             was_page_opened: self.page.is_open(),
             wants_clicks: self.script.wanted_clicks() > 0,
             growth: self.auditor.growth.finding,
@@ -114,7 +116,7 @@ impl Listener<'_> {
                 }
             }
             Heard::OtherRoute { method, path } => {
-                let findings = vec![findings::unknown_route(&method, &path)];
+                let findings = vec![UnknownRoute(&method, &path).raise()];
                 self.report(Update::Measured(Event::Route(RouteEvent {
                     method,
                     path,
@@ -131,7 +133,7 @@ impl Listener<'_> {
         incoming.read().inspect_err(|refusal| {
             let audit = Audit {
                 images: Vec::new(),
-                findings: vec![findings::bad_request(refusal.message(), refusal.fix())],
+                findings: vec![BadRequest(refusal.message(), refusal.fix()).raise()],
             };
             let answer = refusal.status().to_string();
             let event = self.event(incoming.route.api, &Request::default(), audit, answer);
@@ -249,6 +251,6 @@ impl Listener<'_> {
         }
         self.wait_for_click(WAIT_FOR_CLICK);
         let lost = self.page.abandon_click()?;
-        Some(findings::click_lost(&lost.marker))
+        Some(ClickLost(&lost.target.label).raise())
     }
 }

@@ -8,7 +8,6 @@ pub mod flags;
 mod forms;
 mod images;
 mod keyless;
-mod landings;
 mod listener;
 mod page;
 mod pointer;

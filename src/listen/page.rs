@@ -6,41 +6,42 @@ use std::time::Duration;
 
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
-use optotype_base::geom::{Delivered, OnScreen, Point, Transform};
+use optotype_base::geom::{Delivered, OnScreen, Point};
 use optotype_chart::observer::Inspection;
 use optotype_chart::target::{DEFAULT_NEED_PT, Marker, Spec};
 
-use super::conversation::Aim;
 use super::event::{ClickEvent, Event, Update};
-use super::findings;
 use super::forms::Form;
-use super::landings::{Landing, Landings, Setting};
 use crate::api::endpoint::Endpoint;
 use crate::device::Site;
 use crate::device::pages::{Charts, Report, Server};
 use crate::editions::Edition;
+use crate::stack::clicks::findings::ClickMissed;
+use crate::stack::clicks::{Clicker, Frame, Landing, Landings};
 use crate::stack::image_faults;
+use crate::stack::pointing::Convention;
 
 /// Far from the seeds that people give `render`, so that a file's chart is never taken for a stale
 /// one of the page's.
 const FIRST_SEED: u64 = 1000;
-/// A click is aimed only where it is expected to land this far inside the page, as a share of it.
-const MARGIN: f64 = 0.02;
 
 pub struct ChartPage {
     server: Server,
     /// The seed of the chart that it shows, if anyone has opened it.
     showing: Option<u64>,
-    awaited: Option<AwaitedClick>,
-    pub landings: Landings,
+    /// The last answer, and the screenshot that it pointed in.
+    awaited: Option<(Aim, Frame)>,
+    /// `None` until a click has landed.
+    pub landings: Option<Landings>,
+    /// What is wrong with those.
+    pub faults: Vec<Finding>,
 }
 
-/// The marker that the last answer pointed at.
-pub struct AwaitedClick {
-    pub marker: String,
+#[derive(Clone)]
+pub struct Aim {
+    pub target: Marker<Delivered>,
     pub form: Form,
-    at: Point<OnScreen>,
-    setting: Setting,
+    pub convention: Convention,
 }
 
 impl ChartPage {
@@ -61,7 +62,8 @@ impl ChartPage {
             server,
             showing: None,
             awaited: None,
-            landings: Landings::default(),
+            landings: None,
+            faults: Vec::new(),
         })
     }
 
@@ -78,8 +80,8 @@ impl ChartPage {
         self.is_open() && chart.is_some_and(|chart| chart.seed >= FIRST_SEED)
     }
 
-    pub fn awaited(&self) -> Option<&AwaitedClick> {
-        self.awaited.as_ref()
+    pub fn awaited(&self) -> Option<&Aim> {
+        self.awaited.as_ref().map(|(aim, _)| aim)
     }
 
     /// The next thing that the page has to tell, unless it stays quiet for `wait`.
@@ -90,29 +92,28 @@ impl ChartPage {
                 Report::Drawn { chart, .. } => self.showing = Some(FIRST_SEED.wrapping_add(chart)),
                 Report::Failed { screen } => return Some(Update::NoChartFits { screen }),
                 Report::Click { at } => {
-                    if let Some(awaited) = self.awaited.take() {
-                        return Some(Update::Measured(Event::Click(self.land(awaited, at))));
+                    if let Some((aim, frame)) = self.awaited.take() {
+                        return Some(Update::Measured(Event::Click(self.land(aim, frame, at))));
                     }
                 }
             }
         }
     }
 
-    fn land(&mut self, awaited: AwaitedClick, landed: Point<OnScreen>) -> ClickEvent {
-        let intended = awaited.at;
-        let miss_pt = intended.distance(landed);
-        let mut findings = Vec::new();
-        if miss_pt > awaited.setting.slack_pt {
-            findings.push(findings::click_missed(intended, landed));
-        }
+    fn land(&mut self, aim: Aim, frame: Frame, landed: Point<OnScreen>) -> ClickEvent {
+        let intended = frame.on_page(aim.target.at);
         let landing = Landing { intended, landed };
-        self.landings.add(landing, awaited.setting);
+        let mut all = self.landings.take().map_or(Vec::new(), |so_far| so_far.all);
+        all.push(landing);
+        let landings = self.landings.insert(Landings { frame, all });
+        self.faults = landings.findings(Clicker::Agent(aim.convention));
+        let has_missed = !self.faults.is_empty() && landings.is_off(&landing);
         ClickEvent {
-            marker: awaited.marker,
+            marker: aim.target.label,
             intended,
             landed,
-            miss_pt,
-            findings,
+            miss_pt: landing.miss_pt(),
+            findings: Vec::from_iter(has_missed.then(|| ClickMissed(landing).raise())),
         }
     }
 
@@ -126,66 +127,29 @@ impl ChartPage {
         image_faults::stale(seen, showing).map(|stale| stale.finding())
     }
 
-    /// The marker whose click would tell the most and still land on the page. The first is the
-    /// nearest to the origin, where even a click at three times its target lands.
+    /// The marker whose click would tell the most and still land on the page.
     pub fn best_target<'a>(&self, seen: &'a Inspection) -> Option<&'a Marker<Delivered>> {
-        if !self.is_shown_in(seen) {
-            return None;
-        }
-        let to_page = to_page(seen)?;
-        let page = seen.chart.as_ref()?.screen.bounds();
-        let inside = page.grown(-MARGIN * page.width().min(page.height()));
-        let place = |marker: &Marker<Delivered>| to_page.apply(marker.at);
-        let reach = |marker: &Marker<Delivered>| {
-            (place(marker).x / page.width()).max(place(marker).y / page.height())
-        };
-        let novelty = |marker: &Marker<Delivered>| self.landings.distance_to_tried(place(marker));
-
-        let would_land = |marker: &&Marker<Delivered>| {
-            let expected = self.landings.expected(place(marker));
-            expected.is_some_and(|at| inside.contains(at))
-        };
-        let markers = seen.markers.iter();
-        let newest = markers.clone().filter(would_land);
-        let newest = newest.max_by(|a, b| novelty(a).total_cmp(&novelty(b)));
-        newest.or_else(|| markers.min_by(|a, b| reach(a).total_cmp(&reach(b))))
+        let frame = Frame::of(seen).filter(|_| self.is_shown_in(seen))?;
+        let telling = self.landings.as_ref().and_then(|so_far| {
+            let would_land = |marker: &'a Marker<Delivered>| {
+                // The earlier screenshots may have had another size.
+                let at = so_far.frame.to_image.apply(frame.on_page(marker.at));
+                Some((marker, so_far.expected(at)?))
+            };
+            so_far.most_telling(seen.markers.iter().filter_map(would_land))
+        });
+        telling.or_else(|| frame.safest(&seen.markers))
     }
 
     /// Expects the click, if the image that it was aimed in is of this page.
     pub fn await_click(&mut self, seen: &Inspection, aim: Aim) {
         if self.is_shown_in(seen) {
-            self.awaited = AwaitedClick::of(aim, seen);
+            self.awaited = Frame::of(seen).map(|frame| (aim, frame));
         }
     }
 
     /// Stops waiting, and gives the click that never came.
-    pub fn abandon_click(&mut self) -> Option<AwaitedClick> {
-        self.awaited.take()
-    }
-}
-
-fn to_page(seen: &Inspection) -> Option<Transform<Delivered, OnScreen>> {
-    let screen = seen.chart.as_ref()?.screen;
-    Some(screen.to_pixels().then(&seen.matrix?).inverse())
-}
-
-impl AwaitedClick {
-    fn of(aim: Aim, seen: &Inspection) -> Option<Self> {
-        let page = seen.chart.as_ref()?.screen;
-        let to_page = to_page(seen)?;
-        let one_pixel_pt = to_page.gains()[0];
-        let [width_pt, height_pt] = page.points();
-        let one_thousandth_pt = width_pt.max(height_pt) / 1000.0;
-        Some(Self {
-            marker: aim.target.label,
-            form: aim.form,
-            at: to_page.apply(aim.target.at),
-            setting: Setting {
-                page,
-                image: seen.image.size,
-                convention: aim.convention,
-                slack_pt: 2.0 + one_pixel_pt + one_thousandth_pt,
-            },
-        })
+    pub fn abandon_click(&mut self) -> Option<Aim> {
+        self.awaited.take().map(|(aim, _)| aim)
     }
 }

@@ -2,19 +2,40 @@
 
 use std::process::ExitStatus;
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding;
+use optotype_base::finding::Finding;
 use optotype_base::geom::Size;
+use optotype_chart::observer::findings::{BlankFrame, NoChart};
 use optotype_chart::screen::Screen;
 use optotype_image::ImageInfo;
 use serde::Serialize;
 
 use super::event::{ClickEvent, Event, RequestEvent};
-use super::findings;
+use super::findings::{self, NoImage};
 use super::forms::Form;
-use super::landings::Landings;
-use crate::stack::clicks::Backdrop;
+use super::images::ImageNotFetched;
+use super::trends::HistoryGrows;
+use crate::stack::clicks::findings::ClickMissed;
+use crate::stack::clicks::{Backdrop, RoundTrip};
 use crate::stack::image_faults;
-use crate::stack::round_trip::rounded;
+
+finding! {
+    /// The agent never clicked the page, so `listen` could not judge its clicks. The message says
+    /// how far it got. For an agent that clicks only by element, `--clicks 0` checks delivery alone.
+    ClicksNotMeasured<'a>(how_far: String, remedy: &'a str) = "clicks_not_measured", Inconclusive at Analysis;
+    message("No click was measured: {how_far}");
+    fix("{remedy}");
+
+    NotMeasured<'a>(what: &'a str, how_far: String, remedy: &'a str) = "incomplete", Inconclusive at Analysis;
+    message("{what}: {how_far}");
+    fix("{remedy}");
+
+    /// The agent exited with an error, after `listen` had measured what it reports. It may not have
+    /// understood a later answer, so read its output.
+    AgentFailed(status: ExitStatus) = "agent_failed", Note at Analysis;
+    message("The agent failed ({status}), after what is reported here.");
+    fix("Read its output; it may not have understood a later answer.");
+}
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename = "summary")]
@@ -80,9 +101,10 @@ pub struct Record {
 }
 
 /// What the record is judged with.
-pub struct Close<'a> {
+pub struct Close {
     pub ending: Ending,
-    pub landings: &'a Landings,
+    pub round_trip: Option<RoundTrip>,
+    pub click_faults: Vec<Finding>,
     pub was_page_opened: bool,
     pub wants_clicks: bool,
     /// A history that grew and was then pruned has none.
@@ -162,7 +184,7 @@ impl Record {
         }
     }
 
-    pub fn summary(mut self, close: &Close<'_>) -> Summary {
+    pub fn summary(mut self, close: &Close) -> Summary {
         let findings = self.judge(close);
         // The first is what a baseline holds later runs to.
         self.deliveries.sort_by_key(|each| !each.shows_chart);
@@ -170,8 +192,8 @@ impl Record {
             requests: self.requests,
             page: self.page,
             delivered: self.deliveries.first().map(|first| first.image.size),
-            round_trip: close.landings.round_trip().map(|gain| rounded(gain, 1e4)),
-            offset_pt: close.landings.offset_pt().map(|by| rounded(by, 10.0)),
+            round_trip: close.round_trip.map(RoundTrip::rounded_gain),
+            offset_pt: close.round_trip.map(RoundTrip::rounded_offset_pt),
             screenshots: self.deliveries,
             clicks: self.clicks,
             forwarded: self.spending,
@@ -180,8 +202,8 @@ impl Record {
         }
     }
 
-    fn judge(&self, close: &Close<'_>) -> Vec<Finding> {
-        let mut causes = close.landings.findings();
+    fn judge(&self, close: &Close) -> Vec<Finding> {
+        let mut causes = close.click_faults.clone();
         if self.is_browser_use
             && let Some(page) = self.page
         {
@@ -190,16 +212,16 @@ impl Record {
                 .for_each(|cause| findings::add_browser_use_fix(cause, page));
         }
         let mut findings = self.findings.clone();
-        findings.retain(|finding| match finding.kind {
-            Code::ClickMissed => causes.is_empty(),
-            Code::NoChart | Code::BlankFrame => !self.has_a_chart(),
-            Code::HistoryGrows => false,
+        findings.retain(|finding| match finding.code {
+            NoChart::CODE | BlankFrame::CODE => !self.has_a_chart(),
+            // These were early word, and the whole run has now been judged.
+            ClickMissed::CODE | HistoryGrows::CODE => false,
             _ => true,
         });
         findings.splice(0..0, causes);
         findings.extend(close.growth.clone());
-        if self.requests > 0 && !self.has_an_image() && !self.has(Code::ImageNotFetched) {
-            findings.push(findings::no_image());
+        if self.requests > 0 && !self.has_an_image() && !self.has(ImageNotFetched::CODE) {
+            findings.push(NoImage.raise());
         }
         match self.shortfall(close) {
             Some(shortfall) => findings.push(shortfall),
@@ -208,33 +230,34 @@ impl Record {
         image_faults::distinct(findings)
     }
 
-    fn has(&self, code: Code) -> bool {
-        self.findings.iter().any(|finding| finding.kind == code)
+    fn has(&self, code: &str) -> bool {
+        self.findings.iter().any(|finding| finding.code == code)
     }
 
     /// What was to be measured and was not.
-    fn shortfall(&self, close: &Close<'_>) -> Option<Finding> {
-        let (code, what) = match &self.spending {
-            Some(total) if total.answered == 0 => (Code::Incomplete, "No request was answered"),
-            None if close.wants_clicks && self.clicks.is_empty() => {
-                (Code::ClicksNotMeasured, "No click was measured")
+    fn shortfall(&self, close: &Close) -> Option<Finding> {
+        let (how_far, fix) = self.progress(close);
+        let how_far = match close.ending {
+            Ending::AgentExited(status) => format!("{how_far}. Then it ended ({status})."),
+            Ending::Silence { seconds } => {
+                format!("{how_far}. Then it was silent for {seconds} s.")
             }
-            _ if !self.has_an_image() => (Code::Incomplete, "No image was measured"),
-            None if !self.has_a_chart() => (Code::Incomplete, "No chart was measured"),
+            Ending::Enough => format!("{how_far}."),
+        };
+        let what = match &self.spending {
+            Some(total) if total.answered == 0 => "No request was answered",
+            None if close.wants_clicks && self.clicks.is_empty() => {
+                return Some(ClicksNotMeasured(how_far, fix).raise());
+            }
+            _ if !self.has_an_image() => "No image was measured",
+            None if !self.has_a_chart() => "No chart was measured",
             _ => return None,
         };
-        let (how_far, fix) = self.progress(close);
-        let ending = match close.ending {
-            Ending::AgentExited(status) => format!(" Then it ended ({status})."),
-            Ending::Silence { seconds } => format!(" Then it was silent for {seconds} s."),
-            Ending::Enough => String::new(),
-        };
-        let message = format!("{what}: {how_far}.{ending}");
-        Some(Finding::inconclusive(code, Stage::Analysis, message, fix))
+        Some(NotMeasured(what, how_far, fix).raise())
     }
 
     /// How far the agent got, and what would take it further.
-    fn progress(&self, close: &Close<'_>) -> (String, &'static str) {
+    fn progress(&self, close: &Close) -> (String, &'static str) {
         let opened = if close.was_page_opened {
             "opened the page"
         } else {
@@ -284,12 +307,7 @@ impl Record {
 
 fn crash(ending: &Ending) -> Option<Finding> {
     match ending {
-        Ending::AgentExited(status) if !status.success() => Some(Finding::note(
-            Code::AgentFailed,
-            Stage::Analysis,
-            format!("The agent failed ({status}), after what is reported here."),
-            "Read its output; it may not have understood a later answer.",
-        )),
+        Ending::AgentExited(status) if !status.success() => Some(AgentFailed(*status).raise()),
         _ => None,
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding;
+use optotype_base::finding::Finding;
 use optotype_base::geom::Size;
 use optotype_chart::observer::Inspection;
 
@@ -12,6 +13,23 @@ use crate::stack::image_faults;
 /// Agents commonly keep a few images, so fewer than these say nothing.
 const FEWEST_IMAGES: usize = 6;
 const FEWEST_REQUESTS: usize = 3;
+
+finding! {
+    /// The agent keeps every screenshot in its history, and pays for each at every step. It is noted
+    /// once three requests in a row have each held more images, and the last holds six. Images that
+    /// the provider keeps for `previous_response_id`, or for an Anthropic thread, are not counted.
+    pub HistoryGrows(first: (u64, usize), last: (u64, usize), outlook: String) = "history_grows", Note at Request;
+    let ((first_number, first_count), (number, count)) = (first, last);
+    message(
+        "The history's images have not been pruned: request {first_number} held {first_count}, \
+         and request {number} holds {count}. {outlook}"
+    );
+    fix("Keep only the last few screenshots; each one is paid for at every step.");
+
+    Rescaled(before: Size, now: Size) = "size_depends_on_content", Note at Resize;
+    message("One screenshot was {before} and the next {now}, in the same shape.");
+    fix("If the window did not change, look for a limit in bytes, and send a fixed size.");
+}
 
 /// The latest run of requests in which each held more images than the one before.
 #[derive(Default)]
@@ -56,12 +74,7 @@ impl Growth {
             }
             None => "No limit is known for this model.".into(),
         };
-        let message = format!(
-            "The history's images have not been pruned: request {first_number} held {first_count}, \
-             and request {number} holds {count}. {outlook}"
-        );
-        let fix = "Keep only the last few screenshots; each one is paid for at every step.";
-        Finding::note(Code::HistoryGrows, Stage::Request, message, fix)
+        HistoryGrows(self.run[0], (number, count), outlook).raise()
     }
 }
 
@@ -109,13 +122,6 @@ impl Sizes {
 /// With no chart to say so, two images of one shape are only likely to be of one screen.
 fn rescaled(before: Size, now: Size) -> Option<Finding> {
     let shape = |size: Size| size.sides()[0] / size.sides()[1];
-    if before == now || (shape(before) / shape(now) - 1.0).abs() > 0.01 {
-        return None;
-    }
-    Some(Finding::note(
-        Code::SizeDependsOnContent,
-        Stage::Resize,
-        format!("One screenshot was {before} and the next {now}, in the same shape."),
-        "If the window did not change, look for a limit in bytes, and send a fixed size.",
-    ))
+    let is_same_shape = (shape(before) / shape(now) - 1.0).abs() <= 0.01;
+    (before != now && is_same_shape).then(|| Rescaled(before, now).raise())
 }

@@ -1,6 +1,7 @@
 //! What can be wrong with a delivered image, whichever command met it.
 
-use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::finding;
+use optotype_base::finding::{Finding, Severity};
 use optotype_base::geom::Size;
 use optotype_chart::observer::Inspection;
 use optotype_image::{ImageInfo, ImagePath};
@@ -11,57 +12,92 @@ use crate::model::provider::{Prediction, Rule, patches, rough_tokens};
 /// The side of the patches in which a provider states its limit.
 const PATCH_PX: u32 = 32;
 
+finding! {
+    /// An image's declared type is not that of its bytes, which some APIs answer with HTTP 400.
+    /// Take the type from the bytes, and not from a setting or a file name.
+    WrongMediaType<'a>(declared: &'a str, actual: &'a str) = "wrong_media_type", Fault at Request;
+    message(
+        "The image is declared as `{declared:.40}`, and its bytes are {actual}. \
+         Some APIs answer that with HTTP 400."
+    );
+    fix("Take the media type from the bytes, not from a setting or a file name.");
+
+    /// The image is larger than was asked, and so costs more tokens. Either the setting does not
+    /// reach the code that resizes, or the cap is applied before the device scale.
+    SizeOverLimit<'a>(asked: &'a ImagePath, delivered: Size, scale: f64) = "size_over_limit", Fault at Resize;
+    let wanted = asked.output_size(delivered);
+    let excess = f64::from(delivered.long_edge()) / f64::from(wanted.long_edge());
+    let (cause, remedy) = if scale > 1.0 && (excess / scale - 1.0).abs() < 0.02 {
+        let cause = format!(": the cap is applied before the device scale of {scale}");
+        (cause, "Upgrade the tool, or divide the cap by the scale.")
+    } else {
+        (String::new(), "Check that the setting reaches the code that resizes.")
+    };
+    message(
+        "{delivered} was delivered when {} was asked{cause}. \
+         That costs about {} image tokens in place of {}.",
+        asked.size_rule(),
+        rough_tokens(delivered),
+        rough_tokens(wanted)
+    );
+    fix("{remedy}");
+
+    /// What is delivered depends on the page: one is shrunk or dropped, and another is not. The
+    /// usual cause is a limit in bytes, which a busy page passes, and then no one factor maps clicks
+    /// back. Stay under the limit with JPEG or a fixed size.
+    ///
+    /// For screenshots with no chart, `listen` only notes two sizes of one shape, since the window
+    /// may have changed.
+    SizeDependsOnContent(one: String, other: String) = "size_depends_on_content", Fault at Resize;
+    message("What is delivered depends on the page: {one}, and {other}.");
+    fix(
+        "Look for a limit in bytes, and stay under it with JPEG or a fixed size; \
+         no one factor maps clicks back otherwise."
+    );
+
+    /// The provider's [published limits](providers.md) predict that it refuses the image, for its
+    /// size, its bytes or the number of images beside it. It is a fault only if a real request is
+    /// past a limit.
+    ///
+    /// A screenshot that Claude would have to scale down is such a fault if it is the result of
+    /// Claude's computer or browser toolset, since the API refuses those.
+    ProviderLimit(size: Size, reason: String) = "provider_limit", Note | Fault at Provider;
+    message("The provider's published limits predict that {size} is refused {reason}.");
+    fix("Send a smaller image, or keep fewer in the history.");
+
+    /// The provider's [published rule](providers.md) predicts that the image reaches the model at
+    /// another size, so replies in pixels may miss by that factor. Send the size that the fix gives.
+    /// This is a prediction, and `calibrate` measures it.
+    ProviderResizes<'a>(resize: ProviderResize, rule: &'a Rule) = "provider_resizes", Note at Provider;
+    let ProviderResize { sent, delivered } = resize;
+    let gain = f64::from(delivered.width) / f64::from(sent.width);
+    let untouched = rule.largest_untouched(sent).map_or(delivered, |(size, _)| size);
+    message(
+        "The published rule `{}` predicts that {sent} reaches the model as {delivered}, \
+         so replies in pixels may land at {gain:.3} of their target.",
+        rule.name
+    );
+    fix("Send {untouched}; `calibrate` measures it.");
+
+    SettingResized(resize: ProviderResize, advice: Option<String>) = "provider_resizes", Note at Provider;
+    let ProviderResize { sent, delivered } = resize;
+    message("the provider's published rule predicts that {sent} reaches the model as {delivered}.");
+    fix("{}.", advice.as_deref().unwrap_or("Send that size"));
+}
+
 pub fn stale(seen: &Inspection, expected: u64) -> Option<Spoiled> {
     let seed = seen.chart.as_ref()?.seed;
     (seed != expected).then(|| Spoiled::stale(expected, seed))
 }
 
 pub fn wrong_media_type(declared: &str, image: &ImageInfo) -> Option<Finding> {
-    if declared.eq_ignore_ascii_case(&image.media_type) {
-        return None;
-    }
-    let message = format!(
-        "The image is declared as `{declared:.40}`, and its bytes are {}. \
-         Some APIs answer that with HTTP 400.",
-        image.media_type
-    );
-    let fix = "Take the media type from the bytes, not from a setting or a file name.";
-    Some(Finding::fault(
-        Code::WrongMediaType,
-        Stage::Request,
-        message,
-        fix,
-    ))
+    let is_right = declared.eq_ignore_ascii_case(&image.media_type);
+    (!is_right).then(|| WrongMediaType(declared, &image.media_type).raise())
 }
 
 /// `scale` is the screen's, which is the usual culprit.
 pub fn over_asked(asked: &ImagePath, delivered: Size, scale: f64) -> Option<Finding> {
-    if asked.allows(delivered) {
-        return None;
-    }
-    let wanted = asked.output_size(delivered);
-    let excess = f64::from(delivered.long_edge()) / f64::from(wanted.long_edge());
-    let excess_is_scale = scale > 1.0 && (excess / scale - 1.0).abs() < 0.02;
-    let mut message = format!(
-        "{delivered} was delivered when {} was asked",
-        asked.size_rule()
-    );
-    let mut fix = "Check that the setting reaches the code that resizes.";
-    if excess_is_scale {
-        message += &format!(": the cap is applied before the device scale of {scale}");
-        fix = "Upgrade the tool, or divide the cap by the scale.";
-    }
-    message += &format!(
-        ". That costs about {} image tokens in place of {}.",
-        rough_tokens(delivered),
-        rough_tokens(wanted)
-    );
-    Some(Finding::fault(
-        Code::SizeOverLimit,
-        Stage::Resize,
-        message,
-        fix,
-    ))
+    (!asked.allows(delivered)).then(|| SizeOverLimit(asked, delivered, scale).raise())
 }
 
 /// `images` is how many the request holds, where there is a request.
@@ -77,12 +113,7 @@ pub fn provider_limit(
     } else {
         Severity::Note
     };
-    let message = format!(
-        "The provider's published limits predict that {size} is refused {}.",
-        refusal.reason
-    );
-    let fix = "Send a smaller image, or keep fewer in the history.";
-    Some(Finding::note(Code::ProviderLimit, Stage::Provider, message, fix).with_severity(severity))
+    Some(ProviderLimit(size, refusal.reason).raise_as(severity))
 }
 
 struct Refusal {
@@ -143,45 +174,15 @@ impl ProviderResize {
         (delivered != sent).then_some(Self { sent, delivered })
     }
 
-    /// For an image that no model was shown, so that the effect on clicks is only predicted.
-    fn note_for_image(self, rule: &Rule) -> Finding {
-        let gain = f64::from(self.delivered.width) / f64::from(self.sent.width);
-        let message = format!(
-            "The published rule `{}` {}, so replies in pixels may land at {gain:.3} of their \
-             target.",
-            rule.name,
-            self.prediction()
-        );
-        let untouched = match rule.largest_untouched(self.sent) {
-            Some((size, _)) => size,
-            None => self.delivered,
-        };
-        Self::note(
-            message,
-            format!("Send {untouched}; `calibrate` measures it."),
-        )
-    }
-
     /// For a setting of `calibrate`, which measures the effect on clicks itself.
     pub fn note_for_setting(self, advice: Option<String>) -> Finding {
-        let message = format!("the provider's published rule {}.", self.prediction());
-        let advice = advice.as_deref().unwrap_or("Send that size");
-        Self::note(message, format!("{advice}."))
-    }
-
-    fn prediction(self) -> String {
-        let Self { sent, delivered } = self;
-        format!("predicts that {sent} reaches the model as {delivered}")
-    }
-
-    fn note(message: String, fix: String) -> Finding {
-        Finding::note(Code::ProviderResizes, Stage::Provider, message, fix)
+        SettingResized(self, advice).raise()
     }
 }
 
 pub fn provider_resizes(rule: &Rule, size: Size) -> Option<Finding> {
     let resize = ProviderResize::of(size, rule.predict(size))?;
-    Some(resize.note_for_image(rule))
+    Some(ProviderResizes(resize, rule).raise())
 }
 
 /// Each of two pages by name, with the size of its image if one came.
@@ -194,22 +195,14 @@ pub fn sizes_differ(pages: [(&str, Option<Size>); 2]) -> Option<Finding> {
         Some(size) => format!("{page} arrives as {size}"),
         None => format!("{page} is dropped"),
     });
-    let message = format!("What is delivered depends on the page: {one}, and {other}.");
-    let fix = "Look for a limit in bytes, and stay under it with JPEG or a fixed size; \
-               no one factor maps clicks back otherwise.";
-    Some(Finding::fault(
-        Code::SizeDependsOnContent,
-        Stage::Resize,
-        message,
-        fix,
-    ))
+    Some(SizeDependsOnContent(one, other).raise())
 }
 
 /// One finding of each code: the first of those that are the most severe.
 pub fn distinct(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
     let mut kept: Vec<Finding> = Vec::new();
     for finding in findings {
-        match kept.iter_mut().find(|earlier| earlier.kind == finding.kind) {
+        match kept.iter_mut().find(|earlier| earlier.code == finding.code) {
             Some(earlier) if earlier.severity < finding.severity => *earlier = finding,
             Some(_) => {}
             None => kept.push(finding),

@@ -8,6 +8,5 @@ pub mod pointing;
 pub mod reading;
 pub mod report;
 pub mod report_flag;
-pub mod round_trip;
 pub mod scoring;
 pub mod through;

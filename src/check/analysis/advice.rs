@@ -1,6 +1,7 @@
 //! Sizes and factors in the text beside a screenshot, which a model would believe.
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding;
+use optotype_base::finding::{Finding, Stage};
 use optotype_base::geom::Size;
 use optotype_base::pattern;
 use optotype_chart::screen::Screen;
@@ -8,6 +9,12 @@ use regex::Captures;
 
 /// A stated figure may be rounded by this share.
 const ROUNDING: f64 = 0.012;
+
+finding! {
+    FalseAdvice<'a>(said: &'a str, truth: String) = "wrong_claim", Fault at Capture | Click;
+    message("The tool's text says `{said}`; {truth}.");
+    fix("Correct that text or leave it out, since a model will act on it.");
+}
 
 /// What the text is held against.
 pub struct Measured {
@@ -27,15 +34,6 @@ pub fn contradicted(text: &str, measured: &Measured) -> Option<Finding> {
         .or_else(|| wrong_factor(text, measured))
         .or_else(|| wrong_screen_size(text, measured))
         .or_else(|| wrong_scale(text, measured))
-}
-
-fn wrong(stage: Stage, said: &str, truth: String) -> Finding {
-    Finding::fault(
-        Code::WrongClaim,
-        stage,
-        format!("The tool's text says `{said}`; {truth}."),
-        "Correct that text or leave it out, since a model will act on it.",
-    )
 }
 
 fn is_about(stated: f64, actual: f64) -> bool {
@@ -66,7 +64,7 @@ fn wrong_image_size(text: &str, measured: &Measured) -> Option<Finding> {
     // "Screenshot: 2560x1600, resized to 1280x800" states both its sizes.
     let is_also_right = text.contains(&measured.image.to_string());
     let truth = format!("the image is {}", measured.image);
-    (!is_also_right).then(|| wrong(Stage::Capture, &false_one[0], truth))
+    (!is_also_right).then(|| FalseAdvice(&false_one[0], truth).raise())
 }
 
 fn wrong_factor(text: &str, measured: &Measured) -> Option<Finding> {
@@ -81,7 +79,7 @@ fn wrong_factor(text: &str, measured: &Measured) -> Option<Finding> {
         factor[0]
     );
     let fits = factor.iter().any(|&needed| is_about(advised, needed));
-    (!fits).then(|| wrong(Stage::Click, &found[0], truth))
+    (!fits).then(|| FalseAdvice(&found[0], truth).raise_at(Stage::Click))
 }
 
 /// It may be in points or in pixels, and of the page or of the screen.
@@ -118,7 +116,7 @@ fn wrong_screen_size(text: &str, measured: &Measured) -> Option<Finding> {
         "the screenshot shows {width:.0}x{height:.0} pt, at a device scale of {}",
         measured.page.scale()
     );
-    Some(wrong(Stage::Capture, &found[0], truth))
+    Some(FalseAdvice(&found[0], truth).raise())
 }
 
 /// Tools mean several ratios by the word, so it is wrong only if it is none of them.
@@ -153,7 +151,7 @@ fn wrong_scale(text: &str, measured: &Measured) -> Option<Finding> {
         "the device's scale is {scale}, and the image has {:.3} px to a point",
         measured.px_per_pt[0]
     );
-    Some(wrong(Stage::Capture, &found[0], truth))
+    Some(FalseAdvice(&found[0], truth).raise())
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Sizes that the user asked for or a device stated, beside those that were measured.
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding;
+use optotype_base::finding::{Finding, Stage};
 use optotype_base::geom::Size;
 use optotype_base::keywords;
 use optotype_chart::screen::Screen;
@@ -8,6 +9,16 @@ use optotype_image::ImagePath;
 use serde::Serialize;
 
 use crate::device::Claim;
+
+finding! {
+    /// A stated size, scale or factor is not the measured one, and an agent or a model will act on
+    /// it. `check` compares the sizes that a device states, and reads the text beside a screenshot
+    /// for English phrases such as "the image is 1280x720" and "multiply coordinates by 1.5".
+    /// `listen` compares the display that a computer tool declares with the image that is sent.
+    WrongClaim<'a>(claim: &'a Claim, what: &'a str, measured: Size) = "wrong_claim", Fault at Capture | Click;
+    message("By {}, the {what} is {}; it measures {measured}.", claim.source, claim.size);
+    fix("Scale clicks by the measured sizes, not the stated ones.");
+}
 
 keywords! {
     /// What a claim gives the size of.
@@ -71,12 +82,7 @@ pub fn wrong_claim(claim: &Claim, measured: Size) -> Option<Finding> {
     } else {
         ("screen in click units", Stage::Click)
     };
-    let message = format!(
-        "By {}, the {what} is {}; it measures {measured}.",
-        claim.source, claim.size
-    );
-    let fix = "Scale clicks by the measured sizes, not the stated ones.";
-    Some(Finding::fault(Code::WrongClaim, stage, message, fix))
+    Some(WrongClaim(claim, what, measured).raise_at(stage))
 }
 
 /// A screenshot's size is exact; that of the click space is extrapolated from a few clicks.

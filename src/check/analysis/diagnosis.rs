@@ -1,7 +1,9 @@
 //! The result of `check`, put together from its screenshots, clicks and claims.
 
-use optotype_base::finding::{Code, Finding, Severity};
+use optotype_base::finding;
+use optotype_base::finding::{Finding, Severity};
 use optotype_base::geom::Size;
+use optotype_chart::observer::findings::{Bars, Stretched};
 use optotype_chart::screen::Screen;
 use optotype_image::{Encoded, ImageInfo};
 use serde::Serialize;
@@ -11,9 +13,24 @@ use super::claims::{Compared, wrong_claim};
 use super::examination::{Examination, Expectations, Look, LookKind, Scroll, clicked};
 use super::{advice, live, screenshots};
 use crate::editions::Edition;
-use crate::stack::clicks::{Backdrop, Click};
-use crate::stack::round_trip::{RoundTrip, rounded};
-use crate::stack::{clicks, image_faults};
+use crate::stack::clicks::findings::ClickMissed;
+use crate::stack::clicks::{Backdrop, Click, Clicker, Frame, Landings, RoundTrip};
+use crate::stack::image_faults;
+
+finding! {
+    /// A click never reached the page. The device may be locked, something may cover the page, or
+    /// the click may be in other units than the tool takes. `check` makes no more clicks after one,
+    /// since it may have pressed something else. `listen` waits until the agent's next step.
+    ClicksLost<'a>(lost: usize, made: usize, refusal: Option<&'a str>) = "clicks_lost", Fault at Click;
+    message(
+        "{lost} of {made} clicks never reached the page, so no more were made; {}.",
+        refusal.unwrap_or("the tool reported no error")
+    );
+    fix(
+        "Check that the device is unlocked, that nothing covers the page, \
+         and which units the tool takes. On a desktop, maximise the window."
+    );
+}
 
 #[derive(Serialize)]
 pub struct Check {
@@ -39,15 +56,18 @@ pub struct Check {
 
 impl Check {
     pub fn of(examined: &Examination, expected: &Expectations) -> Self {
-        let chart = ClickedChart::of(examined);
-        let trip = chart.as_ref().and_then(|chart| chart.trip.as_ref());
+        let frame = clicked(&examined.looks).and_then(Look::frame);
+        let landings = frame.map(|frame| Landings::of_tool(frame, &examined.clicks));
+        // One probe cannot tell a scale from an offset.
+        let landings = landings.filter(|landings| landings.all.len() > 1);
+        let trip = landings.as_ref().and_then(RoundTrip::of);
         let mut check = Self {
             device: examined.device.clone(),
-            page: chart.as_ref().map(|chart| chart.page),
+            page: frame.map(|frame| frame.page),
             delivered: examined.first_with_image().and_then(Look::size),
             clicks_checked: !examined.clicks.is_empty(),
-            round_trip: trip.map(|trip| rounded(trip.gain, 1e4)),
-            offset_pt: trip.map(|trip| rounded(trip.offset_pt, 10.0)),
+            round_trip: trip.map(RoundTrip::rounded_gain),
+            offset_pt: trip.map(RoundTrip::rounded_offset_pt),
             claims: Vec::new(),
             screenshots: examined.looks.iter().map(Shot::of).collect(),
             clicks: examined.clicks.clone(),
@@ -61,11 +81,10 @@ impl Check {
             backdrop: backdrop(examined),
         };
         check.findings.extend(live::findings(examined));
-        check.judge_clicks(chart.as_ref(), expected.agent_converts);
+        check.judge_clicks(landings.as_ref(), expected.agent_converts);
         check.compare_expectations(expected);
         if let Some(look) = examined.first_with_image() {
-            let click_space = chart.as_ref().and_then(ClickedChart::click_space);
-            check.compare_stated_sizes(look, click_space);
+            check.compare_stated_sizes(look, trip.map(RoundTrip::click_space));
             let whole_screen = examined.abilities.whole_screen;
             check
                 .findings
@@ -75,27 +94,24 @@ impl Check {
         check
     }
 
-    fn judge_clicks(&mut self, chart: Option<&ClickedChart>, agent_converts: bool) {
-        self.findings.extend(clicks::lost(&self.clicks));
-        if let Some(chart) = chart
-            && let Some(trip) = &chart.trip
-        {
-            let findings = trip.findings(&self.clicks, chart.image, chart.page, agent_converts);
-            let is_sound = |finding: &Finding| finding.severity == Severity::Note;
-            let all_landed = self.clicks.iter().all(|click| click.landed.is_some());
-            if all_landed && findings.iter().all(is_sound) {
-                self.excuse_framing();
-            }
-            self.findings.extend(findings);
-        } else {
-            self.findings.extend(clicks::in_one_line(&self.clicks));
+    fn judge_clicks(&mut self, landings: Option<&Landings>, agent_converts: bool) {
+        let mut findings = Vec::from_iter(lost(&self.clicks));
+        if let Some(landings) = landings {
+            findings.extend(landings.findings(Clicker::Tool { agent_converts }));
         }
+        if self.round_trip.is_none() {
+            // The image is turned, which has been said.
+            findings.retain(|finding| finding.code != ClickMissed::CODE);
+        } else if findings.iter().all(|it| it.severity == Severity::Note) {
+            self.excuse_framing();
+        }
+        self.findings.extend(findings);
     }
 
     /// A stack whose clicks land has allowed for its stretch and its bars.
     fn excuse_framing(&mut self) {
         for finding in &mut self.findings {
-            if matches!(finding.kind, Code::Stretched | Code::Bars) {
+            if matches!(finding.code, Stretched::CODE | Bars::CODE) {
                 finding.severity = Severity::Note;
                 finding.fix = "None is needed, since the clicks allow for it.".into();
             }
@@ -126,6 +142,12 @@ impl Check {
     }
 }
 
+fn lost(clicks: &[Click]) -> Option<Finding> {
+    let lost = Vec::from_iter(clicks.iter().filter(|click| click.landed.is_none()));
+    let refusal = lost.first()?.refusal.as_deref();
+    Some(ClicksLost(lost.len(), clicks.len(), refusal).raise())
+}
+
 fn backdrop(examined: &Examination) -> Option<Backdrop> {
     let look = clicked(&examined.looks).or(examined.first_with_image())?;
     let seen = look.seen.as_ref()?;
@@ -136,8 +158,8 @@ fn backdrop(examined: &Examination) -> Option<Backdrop> {
     Some(Backdrop::whole(image, seen))
 }
 
-fn false_advice(look: &Look, trip: Option<&RoundTrip>, whole_screen: bool) -> Option<Finding> {
-    let (page, to_image) = look.geometry()?;
+fn false_advice(look: &Look, trip: Option<RoundTrip>, whole_screen: bool) -> Option<Finding> {
+    let Frame { page, to_image, .. } = look.frame()?;
     // The text is about the tool's own image, which a path of ours may since have shrunk.
     let image = look.captured?;
     let delivered = look.size()?.sides();
@@ -150,31 +172,6 @@ fn false_advice(look: &Look, trip: Option<&RoundTrip>, whole_screen: bool) -> Op
         factor: trip.map(|trip| [0, 1].map(|axis| shrunk_by[axis] / trip.gain[axis])),
     };
     advice::contradicted(&look.shot.said, &measured)
-}
-
-/// The chart that the clicks were aimed at.
-struct ClickedChart {
-    page: Screen,
-    image: Size,
-    /// `None` if the clicks give no scale.
-    trip: Option<RoundTrip>,
-}
-
-impl ClickedChart {
-    fn of(examined: &Examination) -> Option<Self> {
-        let look = clicked(&examined.looks)?;
-        let (page, to_image) = look.geometry()?;
-        Some(Self {
-            page,
-            image: look.size()?,
-            trip: RoundTrip::of(&examined.clicks, to_image),
-        })
-    }
-
-    /// The screen's size in the units that the click tool takes.
-    fn click_space(&self) -> Option<Size> {
-        Some(self.trip.as_ref()?.in_tool_units(self.image))
-    }
 }
 
 #[derive(Serialize)]

@@ -1,6 +1,6 @@
 //! What `check` gathers from a stack, and what the user expects of it.
 
-use optotype_base::geom::{Delivered, OnScreen, Size, Transform};
+use optotype_base::geom::Size;
 use optotype_base::keywords;
 use optotype_chart::observer::Inspection;
 use optotype_chart::screen::Screen;
@@ -9,7 +9,7 @@ use optotype_image::ImagePath;
 use crate::device::{Abilities, Screenshot};
 use crate::editions::Edition;
 use crate::model::provider::Rule;
-use crate::stack::clicks::Click;
+use crate::stack::clicks::{Click, Frame};
 
 keywords! {
     /// What a screenshot is taken to find out.
@@ -39,12 +39,8 @@ pub struct Look {
 }
 
 impl Look {
-    /// The page's own size, and the map from it to the image.
-    pub fn geometry(&self) -> Option<(Screen, Transform<OnScreen, Delivered>)> {
-        let seen = self.seen.as_ref()?;
-        let page = seen.chart.as_ref()?.screen;
-        let to_image = page.to_pixels().then(&seen.matrix?);
-        Some((page, to_image))
+    pub fn frame(&self) -> Option<Frame> {
+        Frame::of(self.seen.as_ref()?)
     }
 
     pub(super) fn size(&self) -> Option<Size> {
@@ -54,7 +50,7 @@ impl Look {
 
 /// The last chart that was found, which is the one that is clicked.
 pub fn clicked(looks: &[Look]) -> Option<&Look> {
-    looks.iter().rfind(|look| look.geometry().is_some())
+    looks.iter().rfind(|look| look.frame().is_some())
 }
 
 /// What the page did when the tool was told to scroll it.

@@ -1,13 +1,27 @@
 //! What is wrong with the screenshots that `check` took.
 
-use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::finding;
+use optotype_base::finding::{Finding, Severity};
 use optotype_chart::observer::Inspection;
+use optotype_chart::observer::findings::{Bars, BlankFrame, NoChart, Sheared};
 use optotype_chart::screen::Screen;
+use optotype_image::Transparent;
 
 use super::examination::{Examination, Expectations, Look, LookKind};
 use crate::device::Abilities;
 use crate::device::spoiled::{Mishap, Spoiled};
 use crate::stack::image_faults;
+
+finding! {
+    /// The page had another size or scale than `--screen` gave. A server that starts its own
+    /// browser takes those from its own flags. All else is measured against the page as it was.
+    ScreenNotApplied(asked: Screen, page: Screen) = "screen_not_applied", Note at Capture;
+    message(
+        "The page was {page}, not the {asked} that --screen gave. \
+         All else is measured against the page."
+    );
+    fix("Set the viewport and scale in the server's own flags.");
+}
 
 pub fn findings(examined: &Examination, expected: &Expectations) -> Vec<Finding> {
     let whole_screen = examined.abilities.whole_screen;
@@ -29,18 +43,18 @@ pub fn findings(examined: &Examination, expected: &Expectations) -> Vec<Finding>
         }
     }
     findings.extend(size_depends_on_content(examined));
-    let hides_chart = |finding: &Finding| matches!(finding.kind, Code::BlankFrame | Code::Sheared);
+    let hides_chart = |finding: &Finding| matches!(finding.code, BlankFrame::CODE | Sheared::CODE);
     if findings.iter().any(hides_chart) {
-        findings.retain(|finding| finding.kind != Code::NoChart);
+        findings.retain(|finding| finding.code != NoChart::CODE);
     }
     findings
 }
 
 fn mishap(spoiled: &Spoiled, kind: LookKind) -> Finding {
-    let finding = spoiled.finding();
+    let mut finding = spoiled.finding();
     if spoiled.code == Mishap::PicturedOnce && kind == LookKind::Again {
         // It matters only across trials, and no setting of the tool changes it.
-        return finding.with_severity(Severity::Note);
+        finding.severity = Severity::Note;
     }
     finding
 }
@@ -49,17 +63,17 @@ fn framing(seen: &Inspection, device: &Abilities) -> Vec<Finding> {
     let mut findings = seen.findings.clone();
     // A few clear pixels, as at a window's corners, hide nothing.
     findings
-        .retain(|finding| finding.kind != Code::Transparent || finding.severity != Severity::Note);
+        .retain(|finding| finding.code != Transparent::CODE || finding.severity != Severity::Note);
     // A whole screen holds more than the page, and only a click can show whether that matters.
     if device.is_desktop {
         for finding in &mut findings {
-            if finding.kind == Code::Bars {
+            if finding.code == Bars::CODE {
                 finding.severity = Severity::Note;
                 finding.fix = "That is usual for a window. Clicks must allow for it.".into();
             }
         }
     } else if device.whole_screen {
-        findings.retain(|finding| finding.kind != Code::Bars);
+        findings.retain(|finding| finding.code != Bars::CODE);
     }
     findings
 }
@@ -98,20 +112,7 @@ fn wrong_size(seen: &Inspection, expected: &Expectations) -> Vec<Finding> {
 
 fn other_screen(asked: Screen, page: Screen) -> Option<Finding> {
     let size_differs = (0..2).any(|axis| (asked.points()[axis] - page.points()[axis]).abs() > 1.0);
-    if !size_differs && asked.scale() == page.scale() {
-        return None;
-    }
-    let message = format!(
-        "The page was {page}, not the {asked} that --screen gave. \
-         All else is measured against the page."
-    );
-    let fix = "Set the viewport and scale in the server's own flags.";
-    Some(Finding::note(
-        Code::ScreenNotApplied,
-        Stage::Capture,
-        message,
-        fix,
-    ))
+    (size_differs || asked.scale() != page.scale()).then(|| ScreenNotApplied(asked, page).raise())
 }
 
 fn size_depends_on_content(examined: &Examination) -> Option<Finding> {

@@ -1,7 +1,7 @@
 //! Each kind of fault, with random figures, and what must be said of it.
 
 use image::RgbImage;
-use optotype_base::finding::{Code, Finding};
+use optotype_base::finding::Finding;
 use optotype_base::seeded::Draws;
 use regex::Regex;
 
@@ -96,7 +96,7 @@ impl Fault {
     pub fn goes_with(self, other: Self) -> bool {
         let hides = |one: Self, other: Self| match one {
             Self::BlankFrame(_) => true,
-            Self::Shear(_) => !matches!(other.code(), Code::ChannelsSwapped | Code::ToneChanged),
+            Self::Shear(_) => !matches!(other.code(), "channels_swapped" | "tone_changed"),
             // The band may be outside it.
             Self::Crop(_) => matches!(other, Self::Band { .. }),
             // The factor may be the right one.
@@ -106,22 +106,20 @@ impl Fault {
         self.code() != other.code() && !hides(self, other) && !hides(other, self)
     }
 
-    pub fn code(self) -> Code {
+    pub fn code(self) -> &'static str {
         match self {
-            Self::BlankFrame(_) => Code::BlankFrame,
-            Self::Band { .. } => Code::PartlyBlank,
-            Self::Shear(_) => Code::Sheared,
-            Self::Swap(_) => Code::ChannelsSwapped,
-            Self::Gamma(_) | Self::LimitedRange | Self::Dimmed(_) | Self::Profile => {
-                Code::ToneChanged
-            }
-            Self::NoBackground => Code::Transparent,
-            Self::Crop(_) => Code::Cropped,
-            Self::ScrollIgnored => Code::ScrollIgnored,
-            Self::StaleAfterClick => Code::StaleFrame,
-            Self::ClickScale(_) => Code::ClickScale,
-            Self::ClickOffset(_) => Code::ClickOffset,
-            Self::FalseSize(_) | Self::FalseFactor(_) => Code::WrongClaim,
+            Self::BlankFrame(_) => "blank_frame",
+            Self::Band { .. } => "partly_blank",
+            Self::Shear(_) => "sheared",
+            Self::Swap(_) => "channels_swapped",
+            Self::Gamma(_) | Self::LimitedRange | Self::Dimmed(_) | Self::Profile => "tone_changed",
+            Self::NoBackground => "transparent",
+            Self::Crop(_) => "cropped",
+            Self::ScrollIgnored => "scroll_ignored",
+            Self::StaleAfterClick => "stale_frame",
+            Self::ClickScale(_) => "click_scale",
+            Self::ClickOffset(_) => "click_offset",
+            Self::FalseSize(_) | Self::FalseFactor(_) => "wrong_claim",
         }
     }
 
@@ -179,7 +177,7 @@ impl Fault {
                 }
             }
             Self::Profile => in_display_p3(pixels),
-            _ if self.code() == Code::ToneChanged => {
+            _ if self.code() == "tone_changed" => {
                 let table =
                     Vec::from_iter((0..=255).map(|level| curve(f64::from(level)).round() as u8));
                 for level in pixels.as_flattened_mut() {

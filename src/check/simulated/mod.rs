@@ -6,7 +6,7 @@ mod stack;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use optotype_base::finding::{Code, Finding, Severity};
+use optotype_base::finding::{Finding, Severity};
 use optotype_base::seeded::Draws;
 use rayon::prelude::*;
 
@@ -34,9 +34,9 @@ fn checked(stack: &Stack, seed: u64) -> (Check, usize) {
 }
 
 /// A gain that is the device's scale has a name of its own.
-fn kind_of(finding: &Finding) -> Code {
-    match finding.kind {
-        Code::PixelsAsPoints => Code::ClickScale,
+fn kind_of(finding: &Finding) -> &'static str {
+    match finding.code {
+        "pixels_as_points" => "click_scale",
         kind => kind,
     }
 }
@@ -63,15 +63,15 @@ fn faulty(seed: u64) -> Stack {
 
 /// Each fault is named with its figures, and nothing else is but what follows from one.
 fn is_diagnosed(stack: &Stack, check: &Check) -> bool {
-    let made: BTreeSet<Code> = stack.faults.iter().map(|fault| fault.code()).collect();
-    let misses_clicks = made.contains(&Code::ClickScale) || made.contains(&Code::ClickOffset);
+    let made: BTreeSet<&str> = stack.faults.iter().map(|fault| fault.code()).collect();
+    let misses_clicks = made.contains("click_scale") || made.contains("click_offset");
     // These two are excused only by clicks that land.
-    let follows = |kind: Code| misses_clicks && matches!(kind, Code::Bars | Code::Stretched);
+    let follows = |kind: &str| misses_clicks && matches!(kind, "bars" | "stretched");
     let is_named = |fault: &Fault| {
         let mut own = faults_in(check).filter(|finding| kind_of(finding) == fault.code());
         own.any(|finding| fault.is_told_by(finding, check, stack))
     };
-    let is_due = |finding: &Finding| made.contains(&kind_of(finding)) || follows(finding.kind);
+    let is_due = |finding: &Finding| made.contains(kind_of(finding)) || follows(finding.code);
     stack.faults.iter().all(is_named) && faults_in(check).all(is_due)
 }
 
@@ -104,16 +104,16 @@ fn assert_no_fault(seed: u64) {
 /// Does what the finding's fix says, with the figures that it gives.
 fn follow(finding: &Finding, stack: &mut Stack) {
     match kind_of(finding) {
-        Code::ClickScale => {
+        "click_scale" => {
             let factors = figures(r"by (\d+\.\d+)(?: across and (\d+\.\d+))?", &finding.fix);
             stack.correction.0 = [factors[0], factors[factors.len() - 1]];
         }
-        Code::ClickOffset => {
+        "click_offset" => {
             let shift = figures(r"Add \((-?\d+), (-?\d+)\)", &finding.fix);
             stack.correction.1 = [shift[0], shift[1]];
         }
-        Code::Stretched => stack.shrink[1] = stack.shrink[0],
-        Code::Bars => stack.surround = [0; 4],
+        "stretched" => stack.shrink[1] = stack.shrink[0],
+        "bars" => stack.surround = [0; 4],
         // The others name a cause to remove.
         kind => stack.faults.retain(|fault| fault.code() != kind),
     }
@@ -132,12 +132,12 @@ fn assert_fixes_work(seed: u64) {
         before.findings
     );
 
-    let known: BTreeSet<Code> = faults_in(&before).map(kind_of).collect();
+    let known: BTreeSet<&str> = faults_in(&before).map(kind_of).collect();
     for finding in faults_in(&before) {
         let mut mended = stack.clone();
         follow(finding, &mut mended);
-        let after: BTreeSet<Code> = faults_in(&checked(&mended, seed).0).map(kind_of).collect();
-        let is_mended = !after.contains(&kind_of(finding)) && after.is_subset(&known);
+        let after: BTreeSet<&str> = faults_in(&checked(&mended, seed).0).map(kind_of).collect();
+        let is_mended = !after.contains(kind_of(finding)) && after.is_subset(&known);
         assert!(is_mended, "{seed}: {mended:?}\n{finding:?} left {after:?}");
     }
 }

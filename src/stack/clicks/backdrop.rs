@@ -5,6 +5,8 @@ use optotype_chart::observer::{ChartCode, Inspection};
 use optotype_chart::target::{Chart, Layout, Spec};
 use optotype_image::{Encoded, encode_png};
 
+use super::landings::Frame;
+
 #[derive(Clone)]
 pub struct Backdrop {
     /// That of the screenshot.
@@ -35,11 +37,9 @@ impl Backdrop {
     }
 
     fn of(picture: Picture, seen: &Inspection) -> Self {
-        let page = seen.chart.as_ref().map(|chart| chart.screen);
-        let geometry = page.zip(seen.matrix);
         Self {
             size: seen.image.size,
-            to_image: geometry.map(|(page, matrix)| page.to_pixels().then(&matrix)),
+            to_image: Frame::of(seen).map(|frame| frame.to_image),
             picture,
         }
     }

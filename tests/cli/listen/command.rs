@@ -1,5 +1,7 @@
 //! `listen -- COMMAND`. Where the command only waits, the test itself plays the agent and its page.
 
+mod one_judge;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{Rgb, RgbImage, imageops};
 use serde_json::{Value, json};
@@ -12,8 +14,10 @@ use crate::support::{
 const PROMPT: &str = "Reply with Action: click(start_box='(x,y)'), or finished().";
 const WAITS: &str = "sh -c 'until [ -e over ]; do sleep 0.05; done'";
 
-/// An agent with no history, on a page of 800x600 points.
+/// An agent with no history.
 struct Agent {
+    /// In points.
+    page: [f64; 2],
     scale: u32,
     /// What it does to an answer before clicking.
     convert: fn(f64, f64) -> [f64; 2],
@@ -22,6 +26,7 @@ struct Agent {
 }
 
 const SOUND: Agent = Agent {
+    page: [800.0, 600.0],
     scale: 1,
     convert: |x, y| [x, y],
     deliver: |file, _| file,
@@ -32,9 +37,10 @@ impl Agent {
         let _ = std::fs::remove_file(scratch.path("over"));
         let listening = Listening::start(scratch, &format!("{flags} -- {WAITS}"));
         let report = |what: Value| listening.post("/.optotype/report", what);
+        let [width, height] = self.page;
         let mut chart = 0;
         loop {
-            let file = listening.get(&format!("/picture/{chart}/800x600@{}", self.scale));
+            let file = listening.get(&format!("/picture/{chart}/{width}x{height}@{}", self.scale));
             report(json!({"kind": "drawn", "chart": chart}));
             let shot = picture(&(self.deliver)(file, chart));
             let said = listening.chat(asking(PROMPT, vec![shot]))["content"].to_string();
@@ -46,7 +52,7 @@ impl Agent {
                 break;
             };
             let [x, y] = (self.convert)(x, y);
-            if x < 800.0 && y < 600.0 {
+            if x < width && y < height {
                 report(json!({"kind": "click", "at": {"x": x, "y": y}}));
                 chart += 1;
             }

@@ -1,0 +1,199 @@
+//! The ways in which clicks miss.
+
+use optotype_base::finding;
+use optotype_base::finding::{Finding, Severity};
+
+use super::landings::{Frame, Landing};
+use super::round_trip::RoundTrip;
+use crate::stack::pointing::Convention;
+
+/// A gain that is nearer to 1 than this is no fault.
+pub(super) const LEAST_GAIN_ERROR: f64 = 0.005;
+/// Two gains within this share of each other have the same cause.
+const SAME_GAIN: f64 = 0.02;
+
+/// What was given the coordinates, which decides how a miss is mended.
+#[derive(Clone, Copy)]
+pub enum Clicker {
+    /// A tool, given the image's pixels. The user may say that their agent converts those first.
+    Tool { agent_converts: bool },
+    /// A whole agent, given answers in these units.
+    Agent(Convention),
+}
+
+finding! {
+    /// Clicks land at a multiple of their target. The usual cause is a screenshot that is resized
+    /// while its coordinates are not mapped back. The message gives the factor to multiply them by.
+    ///
+    /// It is raised when the round trip is off by over 0.5%, and at the page's far edge by more
+    /// than [rounding](check.md#how-clicks-are-judged) explains. `check --agent-converts` makes it
+    /// a note.
+    pub ClickScale(words: Words) = "click_scale", Fault | Note at Click;
+    message("Clicks land at {}: {}.", words.share, words.cause);
+    fix("{}", words.fix);
+
+    /// The screenshot is in the device's pixels and clicks are in points, so they land at 2 or 3
+    /// times their target. Divide coordinates by the device scale, or send screenshots in points.
+    ///
+    /// It has the limits of `click_scale`, and `check --agent-converts` makes it a note too.
+    pub PixelsAsPoints(words: Words) = "pixels_as_points", Fault | Note at Click;
+    message("Clicks land at {}: {}.", words.share, words.cause);
+    fix("{}", words.fix);
+
+    /// Clicks miss by the same distance wherever they are aimed, even at the right scale. The
+    /// screenshot and the click start from different corners, as with a crop, bars or a second
+    /// monitor. Add the shift that the fix gives.
+    ///
+    /// A miss that [rounding](check.md#how-clicks-are-judged) explains is let pass.
+    pub ClickOffset(off_pt: [f64; 2], shift: [f64; 2]) = "click_offset", Fault at Click;
+    message(
+        "Clicks at the right scale still land {} pt off: \
+         the screenshot and the click tool start from different corners.",
+        pair(off_pt)
+    );
+    fix("Add {} to clicks after scaling them, or remove the crop or the bars.", pair(shift));
+
+    AgentsClickOffset(off_pt: [f64; 2]) = "click_offset", Fault at Click;
+    message(
+        "Clicks land {} pt off, whatever their target: \
+         the screenshot and the click start from different corners.",
+        pair(off_pt)
+    );
+    fix(
+        "Add {} pt to each click, or remove the crop or the bars.",
+        pair(off_pt.map(|by| -by))
+    );
+
+    /// No one scale and offset explains where clicks land, so no factor would mend them. The axes
+    /// may be swapped, or clicks may be clamped or jittered. If all land on one row or column, an
+    /// argument is not reaching the tool.
+    pub ClicksScatter(worst_pt: f64) = "clicks_scatter", Fault at Click;
+    message("A click landed {worst_pt:.0} pt from where any one scale and offset would put it.");
+    fix(
+        "Look for swapped axes (in `listen`, --order), clamping, added jitter, \
+         or a page that zooms, scrolls or changes size between clicks."
+    );
+
+    pub ClicksInOneLine = "clicks_scatter", Fault at Click;
+    message("Every click landed on one row or column of the page.");
+    fix("Check the names of the tool's x and y arguments.");
+
+    /// A click at exact coordinates missed its target. `listen` says so of each click as it lands.
+    /// A verdict has it only when no cause can be named, as after a single click, or when a gain
+    /// and an offset that would each pass add up to a miss.
+    pub ClickMissed(click: Landing) = "click_missed", Fault at Click;
+    message(
+        "The answer was exact, and the click landed {:.0} pt away, \
+         at {:.3} of its target across and {:.3} down.",
+        click.miss_pt(),
+        click.landed.x / click.intended.x,
+        click.landed.y / click.intended.y
+    );
+    fix(
+        "Map the reply from the image that is sent to the click tool's units; \
+         or pass the --convention that the agent expects."
+    );
+}
+
+/// What is said of a wrong scale.
+pub struct Words {
+    share: String,
+    cause: String,
+    fix: String,
+}
+
+pub(super) fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
+    let Frame { page, image, .. } = trip.frame;
+    let scale = page.scale();
+    let [width, height] = page.points().map(f64::round);
+    let is_unconverted = is_near(trip.gain, trip.frame.to_image.gains());
+    let takes_points = is_unconverted && scale > 1.0 && is_near(trip.gain, [scale; 2]);
+    let sizes = if takes_points {
+        format!(
+            "the screenshot is {image} pixels and the tool takes points, \
+             at a device scale of {scale}"
+        )
+    } else {
+        format!("the screenshot is {image} of a {width}x{height} page")
+    };
+
+    let (share, factor) = share_and_factor(trip);
+    let multiply = format!("Multiply the model's coordinates by {factor} before clicking");
+    let mut severity = Severity::Fault;
+    let (cause, fix) = match clicker {
+        Clicker::Tool { agent_converts } => {
+            let fix = if agent_converts {
+                severity = Severity::Note;
+                "Make sure that your agent uses this factor; `listen` tests it.".into()
+            } else {
+                format!("{multiply}. If your agent does, pass --agent-converts.")
+            };
+            (format!("{sizes}; multiply by {factor}"), fix)
+        }
+        Clicker::Agent(_) if is_unconverted => {
+            let fix = format!("{multiply}, or send screenshots at {width}x{height}.");
+            (sizes, fix)
+        }
+        Clicker::Agent(given) => match convention_taken(trip, given) {
+            Some(taken) => (
+                format!("the answers were in {given}, and the agent takes them for {taken}"),
+                format!("If your model does answer in {taken}, pass --convention {taken}."),
+            ),
+            None => (
+                "the agent scales them by a wrong factor".into(),
+                format!("{multiply}."),
+            ),
+        },
+    };
+    let words = Words { share, cause, fix };
+    if takes_points {
+        PixelsAsPoints(words).raise_as(severity)
+    } else {
+        ClickScale(words).raise_as(severity)
+    }
+}
+
+pub(super) fn wrong_offset(trip: &RoundTrip, clicker: Clicker) -> Finding {
+    let pt_per_unit = trip.to_page.gains();
+    let shift = [0, 1].map(|axis| -trip.offset_pt[axis] / pt_per_unit[axis]);
+    match clicker {
+        Clicker::Tool { .. } => ClickOffset(trip.offset_pt, shift).raise(),
+        Clicker::Agent(_) => AgentsClickOffset(trip.offset_pt).raise(),
+    }
+}
+
+/// How far towards their target clicks land, and the factor that corrects it.
+fn share_and_factor(trip: &RoundTrip) -> (String, String) {
+    let [x, y] = trip.gain;
+    let image = trip.frame.image;
+    if (x / y - 1.0).abs() < LEAST_GAIN_ERROR {
+        // The longer side gives the better figure.
+        let gain = if image.width > image.height { x } else { y };
+        let share = format!("{:.0}% of their target", 100.0 * gain);
+        return (share, format!("{:.3}", 1.0 / gain));
+    }
+    let [across, down] = trip.gain.map(|gain| 100.0 * gain);
+    let share = format!("{across:.0}% of their target across and {down:.0}% down");
+    let factor = format!("{:.3} across and {:.3} down", 1.0 / x, 1.0 / y);
+    (share, factor)
+}
+
+/// The units that an agent must expect, to make this gain of answers in those that it was given.
+fn convention_taken(trip: &RoundTrip, given: Convention) -> Option<Convention> {
+    let given = given.unit(trip.frame.image);
+    let mut candidates = [Convention::Pixels, Convention::Thousand].into_iter();
+    candidates.find(|taken| {
+        let taken = taken.unit(trip.frame.image);
+        is_near(trip.gain, [0, 1].map(|axis| taken[axis] / given[axis]))
+    })
+}
+
+fn is_near(gain: [f64; 2], other: [f64; 2]) -> bool {
+    (0..2).all(|axis| (gain[axis] / other[axis] - 1.0).abs() < SAME_GAIN)
+}
+
+/// Adding zero turns a negative zero into a plain one.
+fn pair(values: [f64; 2]) -> String {
+    let [x, y] = values.map(|value| value.round() + 0.0);
+    format!("({x}, {y})")
+}
