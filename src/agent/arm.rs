@@ -2,6 +2,7 @@
 
 use std::ops::Not;
 
+use clap::Args;
 use optotype_base::error::{Result, reject};
 use optotype_base::keywords;
 use optotype_image::ImagePath;
@@ -193,22 +194,41 @@ pub struct LoopRules {
 }
 
 /// The loop's rules as a plan or the flags give them.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Args, Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct WrittenRules {
+    /// Calls to the model, a policy's included; running out is a failure [default: 25]
+    #[arg(long, value_name = "N")]
     pub max_steps: Option<usize>,
+    /// Running out of time is a failure [default: 600]
+    #[arg(long, value_name = "SECONDS")]
     pub max_seconds: Option<f64>,
+    #[arg(skip)]
     pub max_usd: Option<f64>,
+    /// Screenshots kept in the history [default: 3]
+    #[arg(long, value_name = "N")]
     pub keep_images: Option<usize>,
+    /// Let open_url open addresses that the task did not give
+    #[arg(long)]
     pub url_shortcuts: bool,
+    /// Start on a blank page and tell the agent the URL
+    #[arg(long)]
     pub agent_opens_page: bool,
+    #[arg(skip)]
     pub tools: Option<Vec<ToolName>>,
+    /// Offer at each step only the tools that can take effect on that screen
+    #[arg(long)]
     pub usable_tools_only: bool,
 }
 
 impl WrittenRules {
+    /// With the edition's defaults where a command or a plan is silent.
     pub fn completed(self, edition: Edition) -> LoopRules {
-        let usual = LoopRules::usual(edition);
+        let usual = edition.defaults.agent;
+        let tools = usual
+            .tools
+            .iter()
+            .map(|name| name.parse().expect("it is a tool"));
         LoopRules {
             max_steps: self.max_steps.unwrap_or(usual.max_steps),
             max_seconds: self.max_seconds.unwrap_or(usual.max_seconds),
@@ -216,32 +236,13 @@ impl WrittenRules {
             keep_images: self.keep_images.unwrap_or(usual.keep_images),
             url_shortcuts: self.url_shortcuts,
             agent_opens_page: self.agent_opens_page,
-            tools: self.tools.unwrap_or(usual.tools),
+            tools: self.tools.unwrap_or_else(|| tools.collect()),
             usable_tools_only: self.usable_tools_only,
         }
     }
 }
 
 impl LoopRules {
-    /// What applies where a command or a plan is silent.
-    pub fn usual(edition: Edition) -> Self {
-        let defaults = edition.defaults.agent;
-        let tools = defaults
-            .tools
-            .iter()
-            .map(|name| name.parse().expect("it is a tool"));
-        Self {
-            max_steps: defaults.max_steps,
-            max_seconds: defaults.max_seconds,
-            max_usd: None,
-            keep_images: defaults.keep_images,
-            url_shortcuts: false,
-            agent_opens_page: false,
-            tools: tools.collect(),
-            usable_tools_only: false,
-        }
-    }
-
     pub fn validate(&self) -> Result<()> {
         if !(1..=1000).contains(&self.max_steps)
             || !(0.001..=1e6).contains(&self.max_seconds)

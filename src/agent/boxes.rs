@@ -7,13 +7,7 @@ use optotype_chart::screen::Screen;
 use optotype_chart::target::font::{Font, Weight};
 use optotype_chart::target::raster::{Mark, paint};
 
-use crate::device::Element;
 use crate::editions::BoxStyle;
-
-pub fn draw_boxes(pixels: &mut RgbImage, elements: &[Element], screen: Screen, style: BoxStyle) {
-    let bounds = elements.iter().map(|element| element.bounds);
-    draw_numbered(pixels, (1..).zip(bounds), screen, style);
-}
 
 pub fn draw_numbered(
     pixels: &mut RgbImage,

@@ -27,7 +27,6 @@ pub mod task;
 mod tests;
 pub mod thinking;
 pub mod tools;
-mod usable;
 
 pub use self::answer::action_in;
 pub use self::episode::Episode;

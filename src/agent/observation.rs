@@ -10,14 +10,13 @@ use optotype_base::geom::{Delivered, OnScreen, Transform};
 use optotype_image::Encoded;
 
 use super::arm::Arm;
-use super::boxes::draw_boxes;
+use super::boxes::draw_numbered;
 use super::episode::Episode;
 use super::history::Sight;
 use super::look::{Frame, Look, without_idle_focus};
 use super::prompts;
 use super::tools::action::{Action, ToolName};
 use super::tools::offered::Offer;
-use super::usable::{Page, usable_offer};
 use crate::device::spoiled::{Mishap, Spoiled};
 use crate::device::{Device, Dialog, Element, Screenshot, View};
 use crate::editions::{Edition, StepWording};
@@ -79,12 +78,8 @@ impl Observation {
             Self::through_our_path(device, &shot, arm, episode.edition)?
         };
         if episode.rules.usable_tools_only {
-            let page = Page {
-                url: &seen.url,
-                elements: &seen.elements,
-                responses: device.responses()?,
-            };
-            seen.sight.offer = Some(usable_offer(episode, &page));
+            let responses = device.responses()?;
+            seen.sight.offer = Some(episode.usable_offer(&seen.url, &seen.elements, responses));
         }
         Ok(seen)
     }
@@ -133,7 +128,8 @@ impl Observation {
         let (mut pixels, mut image) = prepared?;
         let signature = signature(&view, &pixels);
         if arm.boxes {
-            draw_boxes(&mut pixels, &view.elements, screen, edition.boxes);
+            let bounds = view.elements.iter().map(|element| element.bounds);
+            draw_numbered(&mut pixels, (1..).zip(bounds), screen, edition.boxes);
             image = deliver(&pixels, arm, edition)?;
         }
         let size = image.as_ref().map_or(screen.pixels(), |image| image.size);

@@ -17,9 +17,7 @@ use crate::device::spec::{Capture, DeviceSpec};
 use crate::editions::Edition;
 use crate::model::spec::{ModelName, ModelSpec};
 use crate::model::{Caller, Transport};
-use crate::options::{
-    ChartChoice, CostOptions, DeviceChoice, ModelChoice, PathChoice, check_transport,
-};
+use crate::options::{ChartChoice, CostOptions, ModelChoice, PathChoice, check_transport};
 use crate::stack::delivery::Delivery;
 use crate::stack::pointing::Convention;
 use crate::store::destination::Destination;
@@ -37,7 +35,7 @@ pub struct CalibrateOptions {
     /// If empty, those that suit the model.
     pub measures: Vec<Measure>,
     pub markers_per_call: Option<usize>,
-    pub device: DeviceChoice,
+    pub device: DeviceSpec,
     pub path: PathChoice,
     pub through: Option<CommandLine>,
     pub model: ModelChoice,
@@ -99,7 +97,7 @@ impl CalibrateOptions {
         if self.pages.is_empty() {
             self.device.for_charts(edition)
         } else {
-            DeviceChoice::default().for_charts(edition)
+            DeviceSpec::default().for_charts(edition)
         }
     }
 

@@ -18,11 +18,11 @@ use self::examiner::Examiner;
 use crate::device;
 use crate::device::DeviceAccess;
 use crate::device::command_line::CommandLine;
-use crate::device::spec::Capture;
+use crate::device::spec::{Capture, DeviceSpec};
 use crate::editions::Edition;
 use crate::model::provider::ProviderRules;
 use crate::model::spec::{ModelName, ModelSpec};
-use crate::options::{DeviceChoice, PathChoice, only_setting};
+use crate::options::{PathChoice, only_setting};
 use crate::render::progress::warn_of_the_mouse;
 use crate::stack::delivery::Delivery;
 
@@ -37,7 +37,7 @@ pub struct CheckOptions {
     pub agent_converts: bool,
     /// Its provider's rule is applied. It is not called.
     pub model: Option<ModelName>,
-    pub device: DeviceChoice,
+    pub device: DeviceSpec,
     pub path: PathChoice,
     pub through: Option<CommandLine>,
     pub access: DeviceAccess,

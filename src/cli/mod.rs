@@ -63,15 +63,15 @@ enum Command {
     /// Time each filter, size and quality, beside the smallest text that the pixel observer reads
     Bench(bench::flags::Arguments),
     /// Run one task through the agent loop
-    Agent(Box<agent::command::flags::Arguments>),
+    Agent(Box<agent::command::Arguments>),
     /// Draw one chart
     Render(charts::render_flags::Arguments),
     /// Measure what happened to a chart, from its image alone
     Inspect(charts::inspect_flags::Arguments),
     /// Count repeated actions in a run's trials, or in phoneshell's audit.jsonl
-    Loops(loops::flags::Arguments),
+    Loops(loops::Arguments),
     /// From a run's stuck states, measure how often each policy proposes the same action again
-    Replay(Box<replay::flags::Arguments>),
+    Replay(Box<replay::Arguments>),
     /// Score a run folder again and rebuild its report.html, without the model
     Report {
         /// The run folder
@@ -92,11 +92,11 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Inspect(arguments) => charts::inspect_flags::run(arguments),
         Command::Shrink(arguments) => shrink::flags::run(arguments, json),
         Command::Bench(arguments) => bench::flags::run(arguments),
-        Command::Agent(arguments) => agent::command::flags::run(*arguments, calibrate::scored_json),
+        Command::Agent(arguments) => agent::command::run(*arguments, calibrate::scored_json),
         Command::Experiment(command) => experiment::flags::run(*command),
         Command::Compare(arguments) => compare::flags::run(arguments),
-        Command::Loops(arguments) => loops::flags::run(arguments),
-        Command::Replay(arguments) => replay::flags::run(*arguments),
+        Command::Loops(arguments) => loops::run(arguments),
+        Command::Replay(arguments) => replay::run(*arguments),
         Command::Report { dir, allow } => Ok(allow.applied_to(rescored::output(&rescore(&dir)?)?)),
         Command::Presets => Ok(presets_report::output(&presets()?)),
     }

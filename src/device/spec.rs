@@ -200,6 +200,15 @@ impl DeviceSpec {
         Ok(self)
     }
 
+    /// Resolved. With nothing chosen, we draw the charts ourselves.
+    pub fn for_charts(&self, edition: Edition) -> Result<Self> {
+        let mut spec = self.clone().resolved(edition)?;
+        if spec.is_default() {
+            spec.capture = Some(Capture::Render);
+        }
+        Ok(spec)
+    }
+
     fn check_commands(&self) -> Result<()> {
         let acts = self.click.is_some() || self.scroll.is_some();
         let is_incomplete = match self.screenshot {

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::DeviceChoice;
 use super::flags::timeout;
 use crate::device::DeviceAccess;
 use crate::device::command_line::CommandLine;
-use crate::device::spec::Capture;
+use crate::device::spec::{Capture, DeviceSpec};
 
 #[derive(Args)]
 #[command(next_help_heading = "Device")]
@@ -73,20 +72,19 @@ pub struct DeviceFlags {
 }
 
 impl DeviceFlags {
-    pub fn choice(&self) -> anyhow::Result<DeviceChoice> {
-        let server = self
-            .mcp
-            .as_ref()
-            .map(|_| CommandLine::new(self.server.clone()))
-            .transpose()?;
-        Ok(DeviceChoice {
+    /// As it was written, and not yet resolved.
+    pub fn choice(&self) -> optotype_base::error::Result<DeviceSpec> {
+        let has_server = self.mcp.is_some();
+        let server = has_server.then(|| CommandLine::new(self.server.clone()));
+        Ok(DeviceSpec {
             capture: self.capture.clone(),
             mcp: self.mcp.clone(),
-            server,
+            server: server.transpose()?,
             open: self.open.clone(),
             screenshot: self.screenshot.clone(),
             click: self.click.clone(),
             scroll: self.scroll.clone(),
+            ..DeviceSpec::default()
         })
     }
 }

@@ -8,7 +8,6 @@
 
 mod chart;
 mod cost;
-mod device;
 pub mod device_flags;
 pub mod flags;
 mod model;
@@ -16,6 +15,5 @@ mod path;
 
 pub use self::chart::ChartChoice;
 pub use self::cost::CostOptions;
-pub use self::device::DeviceChoice;
 pub use self::model::{ModelChoice, check_transport};
 pub use self::path::{PathChoice, only_setting};

@@ -1,19 +1,27 @@
-//! `optotype agent`
+//! The flags of `agent`, and the setup that they stand for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use optotype_base::error::{AtPath, Result, reject};
 use optotype_chart::screen::Screen;
+use optotype_image::ImagePath;
+use serde_json::Value;
 
-use super::report;
-use super::workflow;
-use super::workflow::{AgentOptions, ScoreCalibration, TaskChoice};
-use crate::agent::arm::Protocol;
-use crate::agent::arm::WrittenRules;
-use crate::options::ModelChoice;
+use super::fit::{Fit, Pointer};
+use crate::agent::arm::{Arm, Protocol, WrittenRules};
+use crate::agent::policy::noise::Noise;
+use crate::agent::policy::settings::parse_policies;
+use crate::agent::rows::episodes::AgentSetup;
+use crate::agent::task::definition::Definition;
+use crate::agent::task::{self, Task};
+use crate::device::Site;
+use crate::device::spec::Capture;
+use crate::editions::Edition;
 use crate::options::device_flags::DeviceFlags;
 use crate::options::flags::{CostFlags, PathFlags, TransportFlags};
-use crate::render::output::Output;
+use crate::options::{ModelChoice, only_setting};
+use crate::stack::delivery::Delivery;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -36,24 +44,8 @@ pub struct Arguments {
     /// [default: a server's or a phone's own; else iphone-17-pro-max]
     #[arg(long)]
     screen: Option<Screen>,
-    /// Calls to the model, a policy's included; running out is a failure [default: 25]
-    #[arg(long, value_name = "N")]
-    max_steps: Option<usize>,
-    /// Running out of time is a failure [default: 600]
-    #[arg(long, value_name = "SECONDS")]
-    max_seconds: Option<f64>,
-    /// Screenshots kept in the history [default: 3]
-    #[arg(long, value_name = "N")]
-    keep_images: Option<usize>,
-    /// Let open_url open addresses that the task did not give
-    #[arg(long)]
-    url_shortcuts: bool,
-    /// Start on a blank page and tell the agent the URL
-    #[arg(long)]
-    agent_opens_page: bool,
-    /// Offer at each step only the tools that can take effect on that screen
-    #[arg(long)]
-    usable_tools_only: bool,
+    #[command(flatten)]
+    pub(super) rules: WrittenRules,
     /// Draw each element's box and id on the screenshot
     #[arg(long)]
     boxes: bool,
@@ -75,75 +67,146 @@ pub struct Arguments {
     noise: Option<String>,
     /// Chooses the steps at which noise comes
     #[arg(long, default_value_t = 0, requires = "noise")]
-    seed: u64,
+    pub(super) seed: u64,
     /// Correct clicks by a calibrate run at the same size: its folder, or its saved --json
     #[arg(long, value_name = "RUN")]
-    calibration: Option<PathBuf>,
+    pub(super) calibration: Option<PathBuf>,
+    /// The JSON of that run, once it has been read.
+    #[arg(skip)]
+    pub(super) scored: Option<Value>,
     /// The run folder [default: under runs/]
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub(super) out: Option<PathBuf>,
     #[command(flatten)]
-    device: DeviceFlags,
+    pub(super) device: DeviceFlags,
     #[command(flatten)]
     path: PathFlags,
     #[command(flatten)]
     model: ModelChoice,
     #[command(flatten)]
-    transport: TransportFlags,
+    pub(super) transport: TransportFlags,
     #[command(flatten)]
-    cost: CostFlags,
+    pub(super) cost: CostFlags,
 }
 
 impl Arguments {
-    fn options(self, score_calibration: ScoreCalibration) -> anyhow::Result<AgentOptions> {
-        let task = match self.task_file {
-            Some(file) => TaskChoice::Listed {
-                file,
-                id: self.task,
-            },
-            None => TaskChoice::Page {
-                url: self.url.unwrap_or_default(),
-                instruction: self.instruction.unwrap_or_default(),
-            },
-        };
-        let cost = self.cost.options()?;
-        let rules = WrittenRules {
-            max_steps: self.max_steps,
-            max_seconds: self.max_seconds,
-            max_usd: cost.limits.max_usd,
-            keep_images: self.keep_images,
-            url_shortcuts: self.url_shortcuts,
-            agent_opens_page: self.agent_opens_page,
-            tools: None,
-            usable_tools_only: self.usable_tools_only,
-        };
-        Ok(AgentOptions {
-            task,
-            screen: self.screen,
+    pub(super) fn load_task(&self, edition: Edition) -> Result<Task> {
+        match &self.task_file {
+            Some(file) => listed_task(file, self.task.as_deref(), edition),
+            None => task_on_page(
+                self.url.as_deref().unwrap_or_default(),
+                self.instruction.as_deref().unwrap_or_default(),
+            ),
+        }
+    }
+
+    /// Its screen is the one expected. A phone or a server may turn out to have another.
+    pub(super) fn setup(&self, task: &Task, edition: Edition) -> Result<AgentSetup> {
+        let screen = self.screen.unwrap_or(edition.default_screen());
+        let arm = self.arm(screen, edition)?;
+        let rules = self.rules.clone().completed(edition);
+        rules.validate()?;
+        Ok(AgentSetup {
+            edition,
+            screen,
+            seed: arm.noise.is_some().then_some(self.seed),
+            arm,
             rules,
+            task: task.definition.clone(),
+        })
+    }
+
+    /// The setup in a stored run's edition, taking a device's own screen to be the same as then.
+    pub(super) fn setup_like(&self, stored: &AgentSetup) -> Result<AgentSetup> {
+        let task = self.load_task(stored.edition)?;
+        let mut setup = self.setup(&task, stored.edition)?;
+        setup.screen = self.screen_to_ask_for(&setup).unwrap_or(stored.screen);
+        Ok(setup)
+    }
+
+    /// Only our own Chromium has no screen of its own.
+    pub(super) fn screen_to_ask_for(&self, setup: &AgentSetup) -> Option<Screen> {
+        match setup.arm.device.capture() {
+            Capture::Chromium => Some(setup.screen),
+            _ => self.screen,
+        }
+    }
+
+    fn arm(&self, screen: Screen, edition: Edition) -> Result<Arm> {
+        let policy = parse_policies(&self.policy, edition)?;
+        let noise = self.noise.as_ref().map(|text| Noise::parse(text, edition));
+        let device = self.device.choice()?.resolved(edition)?;
+        let delivery = Delivery::of(&device, None);
+        let usual_edges: &[u32] = match delivery {
+            // A server that is given no limit sends what it usually sends.
+            Delivery::Server => &[],
+            _ => &[edition.defaults.agent.max_edge],
+        };
+        let settings = self
+            .path
+            .choice()
+            .settings_for(&delivery, &device, usual_edges, edition)?;
+        let path = only_setting(&settings, "agent")?;
+        let mut arm = Arm {
+            name: "agent".into(),
+            command: None,
+            sends_no_image: false,
+            path: if self.no_image { None } else { Some(path) },
             boxes: self.boxes,
             screenshot_only: self.screenshot_only,
-            no_image: self.no_image,
+            model: self.model.spec(edition)?,
             protocol: self.protocol,
-            policies: self.policy,
-            noise: self.noise,
-            noise_seed: self.seed,
-            calibration: self.calibration,
-            score_calibration,
-            out: self.out,
-            device: self.device.choice()?,
-            access: self.device.access.options()?,
-            path: self.path.choice(),
-            model: self.model,
-            transport: self.transport.options()?,
-            cost,
-        })
+            policy,
+            noise: noise.transpose()?,
+            calibration: None,
+            device,
+        };
+        arm.calibration = self.fit(&arm, path, screen)?.map(|fit| fit.correction);
+        arm.validate()?;
+        Ok(arm)
+    }
+
+    pub(super) fn fit(&self, arm: &Arm, path: ImagePath, screen: Screen) -> Result<Option<Fit>> {
+        let Some((run, scored)) = self.calibration.as_ref().zip(self.scored.as_ref()) else {
+            return Ok(None);
+        };
+        let pointer = Pointer {
+            model: &arm.model,
+            screen,
+            path,
+            is_served: arm.delivery() == Delivery::Server,
+        };
+        pointer.fit_in(scored).at(run).map(Some)
     }
 }
 
-pub fn run(arguments: Arguments, score_calibration: ScoreCalibration) -> anyhow::Result<Output> {
-    let result = workflow::run(&arguments.options(score_calibration)?)?;
-    Ok(report::output(&result)?)
+fn listed_task(file: &str, id: Option<&str>, edition: Edition) -> Result<Task> {
+    let tasks = task::load(file, Path::new(""), edition)?;
+    let chosen: Vec<&Task> = tasks
+        .iter()
+        .filter(|task| id.is_none_or(|id| id == task.definition.id))
+        .collect();
+    let [task] = chosen[..] else {
+        let ids: Vec<&str> = tasks.iter().map(|task| &*task.definition.id).collect();
+        reject!("choose one task with --task: {}", ids.join(", "));
+    };
+    Ok(task.clone())
+}
+
+fn task_on_page(url: &str, instruction: &str) -> Result<Task> {
+    let schemes = ["http://", "https://", "file://"];
+    if !schemes.iter().any(|scheme| url.starts_with(scheme)) {
+        reject!("--url must start with http://, https:// or file://");
+    }
+    Ok(Task {
+        definition: Definition {
+            id: "task".into(),
+            instruction: instruction.into(),
+            url: Some(url.into()),
+            ..Definition::default()
+        },
+        site: Site::Empty,
+    })
 }
 
 #[cfg(test)]
@@ -151,7 +214,6 @@ mod tests {
     use clap::Command;
 
     use super::*;
-    use crate::editions::Edition;
 
     #[test]
     fn the_help_shows_the_defaults_that_a_new_run_gets() {

@@ -1,22 +1,35 @@
 //! The result of an `agent` run.
 
 use maud::html;
-use optotype_base::error::Result;
+use optotype_base::error::{Error, Result};
 use optotype_base::finding::Finding;
 use serde::Serialize;
 use serde_json::json;
 
-use super::workflow::AgentResult;
-use crate::agent::endpoints::FailedAt;
+use crate::agent::endpoints::{FailedAt, failed_at};
 use crate::agent::filmstrip::{Aside, Filmstrips, asides_before, asides_on_action};
 use crate::agent::policy::noise::NoiseKind;
+use crate::agent::rows::episodes::AgentSetup;
+use crate::agent::rows::loading::load_episodes;
 use crate::agent::rows::trial::{Intervention, Outcome, Trial};
 use crate::agent::task::definition::Checked;
+use crate::agent::thinking;
 use crate::editions::Edition;
 use crate::render::output::{Output, Status};
 use crate::render::page;
 use crate::render::summary::Summary;
 use crate::render::words::{count, dollars};
+use crate::store::RunFolder;
+
+pub struct AgentResult {
+    folder: RunFolder,
+    setup: AgentSetup,
+    device_name: String,
+    /// The run's last.
+    trial: Trial,
+    failed_at: Option<FailedAt>,
+    findings: Vec<Finding>,
+}
 
 #[derive(Serialize)]
 struct AgentJson<'a> {
@@ -38,6 +51,26 @@ struct AgentJson<'a> {
 struct InjectedNoise {
     step: usize,
     kind: NoiseKind,
+}
+
+/// The result of a stored run, from its rows alone.
+pub fn rescore(folder: RunFolder) -> Result<AgentResult> {
+    let setup: AgentSetup = folder.setup()?;
+    let mut episodes = load_episodes(&folder)?;
+    let Some(last) = episodes.rows.pop() else {
+        return Err(Error::Unavailable(
+            "this run was interrupted before its trial ended; run it again".into(),
+        ));
+    };
+    let needs_pixels = !setup.task.pixels_only.is_empty();
+    Ok(AgentResult {
+        folder,
+        setup,
+        device_name: episodes.browser,
+        failed_at: failed_at(&last.trial, needs_pixels),
+        findings: Vec::from_iter(thinking::dropped_in_trial(&last.trial)),
+        trial: last.trial,
+    })
 }
 
 /// Writes the run's report.html too.

@@ -1,12 +1,10 @@
 //! From a policy as it is written to the policy at work.
 
 use super::budget::Budget;
-use super::notice::Notice;
+use super::inertia::{Notice, Reset, SelectiveReset};
 use super::r3::R3;
-use super::reset::Reset;
 use super::rollback::Rollback;
 use super::seam::Policy;
-use super::selective_reset::SelectiveReset;
 use super::settings::{PolicyName, PolicySpec};
 use super::stuck::StuckDetector;
 use super::subgoal::Subgoal;
@@ -40,9 +38,19 @@ pub fn build(spec: &PolicySpec, wording: &'static Wording) -> Box<dyn Policy> {
         cycles: spec.get("cycles"),
     };
     match spec.name {
-        PolicyName::Notice => Box::new(Notice::new(detector(), wording)),
-        PolicyName::SelectiveReset => Box::new(SelectiveReset::new(detector(), wording)),
-        PolicyName::Reset => Box::new(Reset::new(detector())),
+        PolicyName::Notice => Box::new(Notice {
+            detector: detector(),
+            words: &wording.notice,
+        }),
+        PolicyName::SelectiveReset => Box::new(SelectiveReset {
+            detector: detector(),
+            wording,
+            removed_steps: Default::default(),
+        }),
+        PolicyName::Reset => Box::new(Reset {
+            detector: detector(),
+            dropped_steps: 0,
+        }),
         PolicyName::R3 => Box::new(R3::new(detector(), spec.get("attempts"))),
         PolicyName::Budget => Box::new(Budget::new(spec, wording)),
         PolicyName::Rollback => Box::new(Rollback::new(spec, wording)),

@@ -4,15 +4,13 @@
 
 mod budget;
 mod build;
+mod inertia;
 pub mod loops;
 pub mod noise;
-mod notice;
 mod r3;
 pub mod replay;
-mod reset;
 mod rollback;
 mod seam;
-mod selective_reset;
 pub mod settings;
 mod stuck;
 mod subgoal;

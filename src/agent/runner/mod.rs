@@ -98,10 +98,7 @@ enum Actor {
     Command(Box<OwnAgent>),
 }
 
-struct ConnectedModel {
-    spec: ModelSpec,
-    model: Box<dyn Model>,
-}
+type ConnectedModel = (ModelSpec, Box<dyn Model>);
 
 impl<'a> TrialRunner<'a> {
     pub fn connect(
@@ -254,10 +251,7 @@ impl<'a> TrialRunner<'a> {
             self.check_tasks(&self.open_tasks(agenda, &load_episodes(folder)?))?;
         }
         let events = folder.journal(EVENTS)?;
-        let hosts = self
-            .models
-            .iter()
-            .filter_map(|connected| connected.model.host());
+        let hosts = self.models.iter().filter_map(|(_, model)| model.host());
         events.append(&Event::Start {
             at: now(),
             browser: self.device_name.clone(),
@@ -294,12 +288,9 @@ impl<'a> TrialRunner<'a> {
             players.push(match &arm.actor {
                 Actor::Command(agent) => Player::Command(agent),
                 Actor::Loop(model) => {
-                    let model = &*self.models[*model].model;
-                    Player::Loop(
-                        account
-                            .caller(model, arm.provider_rule.clone(), arm.prices)
-                            .into(),
-                    )
+                    let (_, model) = &self.models[*model];
+                    let caller = account.caller(&**model, arm.provider_rule.clone(), arm.prices);
+                    Player::Loop(caller.into())
                 }
             });
         }
@@ -334,10 +325,8 @@ impl<'a> TrialRunner<'a> {
                         if let Err(reason) = account.budget.count_call() {
                             return Ok(Some(reason));
                         }
-                        (
-                            recorder.record(slot, true, || agent.run(task, repeat))?,
-                            None,
-                        )
+                        let row = recorder.record(slot, true, || agent.run(task, repeat))?;
+                        (row, None)
                     }
                     Player::Loop(caller) => {
                         let device = match self.devices.for_arm(arm) {
@@ -398,13 +387,10 @@ fn connect_once(
     edition: Edition,
     models: &mut Vec<ConnectedModel>,
 ) -> Result<usize> {
-    if let Some(index) = models.iter().position(|known| known.spec == *spec) {
+    if let Some(index) = models.iter().position(|(known, _)| known == spec) {
         return Ok(index);
     }
-    models.push(ConnectedModel {
-        spec: spec.clone(),
-        model: connector.model(spec, edition)?,
-    });
+    models.push((spec.clone(), connector.model(spec, edition)?));
     Ok(models.len() - 1)
 }
 

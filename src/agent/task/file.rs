@@ -107,7 +107,11 @@ fn tasks_of(file: TaskFile, folder: &Path, edition: Edition) -> Result<Vec<Task>
 
 impl WrittenTask {
     fn into_task(self, folder: &Path) -> Result<Task> {
-        self.validate()?;
+        let secrets = self.pixels_only.iter().map(String::as_str);
+        let mut texts = self.checks.iter().map(Check::text).chain(secrets);
+        if texts.any(|text| as_seen(text).trim().is_empty()) {
+            return Err(lacks_a_check(&self.id));
+        }
         let site = self.site(folder)?;
         let url = match &self.url {
             Some(url) => Some(self.absolute(url)?),
@@ -129,15 +133,6 @@ impl WrittenTask {
         let task = Task { definition, site };
         require_pages(&task)?;
         Ok(task)
-    }
-
-    fn validate(&self) -> Result<()> {
-        let secrets = self.pixels_only.iter().map(String::as_str);
-        let mut texts = self.checks.iter().map(Check::text).chain(secrets);
-        if texts.any(|text| as_seen(text).trim().is_empty()) {
-            return Err(lacks_a_check(&self.id));
-        }
-        Ok(())
     }
 
     fn site(&self, folder: &Path) -> Result<Site> {

@@ -1,7 +1,7 @@
 //! A trial is told the words of its own edition, whichever is the newest.
 
 use super::harness::{DONE, Scenario, TAP_DEAD_BUTTON};
-use crate::agent::policy::replay::request::{first_stuck_step, request_at};
+use crate::agent::policy::replay::recorded::{first_stuck_step, request_at};
 use crate::device::scripted::Input;
 use crate::editions::{Edition, Template, added_by_test};
 

@@ -7,7 +7,7 @@ use optotype_image::ImagePath;
 use serde_json::json;
 
 use crate::agent::Episode;
-use crate::agent::arm::{Arm, LoopRules};
+use crate::agent::arm::{Arm, LoopRules, WrittenRules};
 use crate::agent::policy::settings::PolicySpec;
 use crate::agent::rows::trial::{InterventionKind, Trial};
 use crate::agent::task::Task;
@@ -93,7 +93,7 @@ impl Scenario {
             edition: Edition::FIRST,
             task: Task { definition, site },
             arm: serde_json::from_value(arm).unwrap(),
-            rules: LoopRules::usual(Edition::FIRST),
+            rules: WrittenRules::default().completed(Edition::FIRST),
             prices: None,
             device: ScriptedDevice::new(shop()),
         }

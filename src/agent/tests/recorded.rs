@@ -6,7 +6,7 @@ use optotype_base::pattern;
 use serde_json::{Value, json};
 
 use super::harness::Scenario;
-use crate::agent::policy::replay::request::screen_text;
+use crate::agent::policy::replay::recorded::screen_text;
 use crate::agent::prompts;
 use crate::agent::rows::episodes::{Design, TrialRow};
 use crate::agent::rows::loading::{load_design, load_episodes};

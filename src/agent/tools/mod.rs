@@ -3,7 +3,6 @@
 pub mod action;
 mod offer;
 pub mod offered;
-mod parameters;
 mod plain_text;
 #[cfg(test)]
 mod tests;

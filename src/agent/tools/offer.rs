@@ -4,8 +4,7 @@ use optotype_base::grammar::{Grammar, Piece};
 use serde_json::{Map, Value, json};
 
 use super::action::ToolName;
-use super::offered::Offer;
-use super::parameters::{Parameter, ValueKind, parameters};
+use super::offered::{Offer, Parameter, ValueKind, parameters};
 use crate::editions::ToolWording;
 use crate::model::Tool;
 

@@ -5,8 +5,7 @@ use regex::Captures;
 use serde_json::{Map, Value, json};
 
 use super::action::ToolName;
-use super::offered::Offer;
-use super::parameters::{ValueKind, parameters};
+use super::offered::{Offer, ValueKind, parameters};
 use crate::model::reply::ToolCall;
 use crate::reply::without_thinking;
 

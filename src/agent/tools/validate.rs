@@ -4,8 +4,7 @@ use serde_json::{Map, Value};
 
 use super::action::Action;
 use super::offer::usage;
-use super::offered::Offer;
-use super::parameters::{ValueKind, parameters};
+use super::offered::{Offer, ValueKind, parameters};
 use crate::editions::ToolWording;
 use crate::model::reply::ToolCall;
 

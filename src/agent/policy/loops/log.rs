@@ -6,13 +6,13 @@ use std::path::Path;
 
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{Decoded, MEGABYTE};
+use serde::Deserialize;
+use serde_json::Value;
 
 use crate::agent::tools::action::Action;
 use crate::store::journal::without_byte_order_mark;
 
 const MOST_LINE_BYTES: u64 = 64 * MEGABYTE;
-use serde::Deserialize;
-use serde_json::Value;
 const BUFFER_BYTES: usize = 64 * 1024;
 
 /// The fields that bear on repeats, in a line of our own trials or of phoneshell's audit.jsonl.

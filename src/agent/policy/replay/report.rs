@@ -3,11 +3,30 @@
 use optotype_base::console::one_line;
 use optotype_base::error::Result;
 
-use super::workflow::ReplayResult;
+use super::analysis::ReplayScores;
+use super::rows::Event;
 use crate::render::output::{Output, Status};
 use crate::render::page;
 use crate::render::summary::Summary;
 use crate::render::words::{count, rate};
+use crate::store::{EVENTS, RunFolder, TRIALS};
+
+pub struct ReplayResult {
+    folder: RunFolder,
+    scores: ReplayScores,
+}
+
+/// The result of a stored run, from its rows alone.
+pub fn rescore(folder: RunFolder) -> Result<ReplayResult> {
+    let setup = folder.setup()?;
+    let samples = folder.rows(TRIALS)?;
+    let last_event = folder.rows(EVENTS)?.pop();
+    let halt = last_event.map(|Event::Halt { reason }| reason);
+    Ok(ReplayResult {
+        scores: ReplayScores::of(&setup, &samples, halt.as_deref()),
+        folder,
+    })
+}
 
 /// Writes the run's report.html too.
 pub fn output(result: &ReplayResult) -> Result<Output> {

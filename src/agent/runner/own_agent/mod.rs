@@ -1,22 +1,22 @@
 //! One trial of an arm that is the user's own agent.
 
-mod files;
 mod last_line;
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Error, Result, reject};
+use optotype_base::pattern;
 
-pub use self::files::hash_named_files;
 use self::last_line::LastLine;
 use crate::agent::arm::Arm;
 use crate::agent::rows::own_agent::OwnAgentRun;
 use crate::agent::rows::trial::{Outcome, Trial};
 use crate::agent::task::definition::{Checked, Definition};
-use crate::agent::task::{ServedTask, Task};
+use crate::agent::task::{ServedTask, Task, hash_file};
 use crate::api::forward::Upstream;
 use crate::api::relay::Relay;
 use crate::device::command_line::CommandLine;
@@ -203,4 +203,19 @@ fn checks_of(
         }
         Err(other) => Err(other),
     }
+}
+
+/// What a registration freezes with a command: the scripts and settings that it names by a relative
+/// path. A file of another kind may be one that it writes.
+pub fn hash_named_files(line: &CommandLine, folder: &Path) -> Result<BTreeMap<String, String>> {
+    let is_source = pattern!(r"(?i)\.(py|[cm]?[jt]s|sh|rb|toml|ya?ml)$");
+    let mut hashes = BTreeMap::new();
+    for word in line.words() {
+        let name = word.split_once('=').map_or(&**word, |(_, value)| value);
+        let path = folder.join(name);
+        if is_source.is_match(name) && Path::new(name).is_relative() && path.is_file() {
+            hashes.insert(name.to_owned(), hash_file(&path)?);
+        }
+    }
+    Ok(hashes)
 }
