@@ -11,7 +11,7 @@ use super::adb::Adb;
 use super::chromium::Chromium;
 use super::command::run_command;
 use super::command_line::CommandLine;
-use super::desktop::{Commands, Desktop};
+use super::desktop::Desktop;
 use super::mapping::Mapping;
 use super::mcp::Mcp;
 use super::opener::Opener;
@@ -54,14 +54,17 @@ pub fn connect(
     };
     let opener = ready(&spec.open)?.map(|line| Opener::new(line, spec.folder.clone(), timeout));
     if let Some(screenshot) = ready(&spec.screenshot)? {
-        let commands = Commands {
+        let mut desktop = Desktop {
             screenshot,
             click: ready(&spec.click)?,
             scroll: ready(&spec.scroll)?,
             folder: spec.folder.clone(),
             timeout,
+            screen: screen.unwrap_or_default(),
         };
-        let desktop = Desktop::new(commands, screen)?;
+        if screen.is_none() {
+            desktop.screen = desktop.screen_in_pixels()?;
+        }
         return Ok(Box::new(
             Remote::new(desktop, access.serve_pages()?).opening_with(opener),
         ));

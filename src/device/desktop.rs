@@ -18,33 +18,19 @@ use super::remarks::Refusal;
 use super::screenshot::Screenshot;
 use super::seam::{Abilities, Attempted, View};
 
-pub struct Commands {
+pub struct Desktop {
     pub screenshot: CommandLine,
     pub click: Option<CommandLine>,
     pub scroll: Option<CommandLine>,
     pub folder: Option<PathBuf>,
     pub timeout: Duration,
-}
-
-pub struct Desktop {
-    commands: Commands,
     /// Its points are the units of a click.
-    screen: Screen,
+    pub screen: Screen,
 }
 
 impl Desktop {
-    /// With no `screen`, a click is taken to be in the screenshot's pixels.
-    pub fn new(commands: Commands, screen: Option<Screen>) -> Result<Self> {
-        let screen = match screen {
-            Some(screen) => screen,
-            None => commands.screen_in_pixels()?,
-        };
-        Ok(Self { commands, screen })
-    }
-}
-
-impl Commands {
-    fn screen_in_pixels(&self) -> Result<Screen> {
+    /// For a screen that was not given: a click is then taken to be in the screenshot's pixels.
+    pub fn screen_in_pixels(&self) -> Result<Screen> {
         let (file, _) = self.take_screenshot()?;
         let image = Encoded::sniff(file).map_err(|error| self.unusable(&error))?;
         Screen::new(image.size, 1000)
@@ -92,17 +78,14 @@ impl Commands {
 
 impl Driver for Desktop {
     fn name(&self) -> String {
-        format!(
-            "the screen that `{}` captures",
-            self.commands.screenshot.words()[0]
-        )
+        format!("the screen that `{}` captures", self.screenshot.words()[0])
     }
 
     fn abilities(&self) -> Abilities {
         Abilities {
             whole_screen: true,
-            clicks: self.commands.click.is_some(),
-            scrolls: self.commands.scroll.is_some(),
+            clicks: self.click.is_some(),
+            scrolls: self.scroll.is_some(),
             ..Abilities::default()
         }
     }
@@ -125,8 +108,7 @@ impl Driver for Desktop {
     }
 
     fn click(&mut self, at: Point<OnScreen>) -> Attempted {
-        let commands = &self.commands;
-        commands.act(commands.click.as_ref(), [("x", at.x), ("y", at.y)])
+        self.act(self.click.as_ref(), [("x", at.x), ("y", at.y)])
     }
 
     /// So that typing is refused for what it lacks, and not for want of a field.
@@ -143,13 +125,12 @@ impl Driver for Desktop {
     }
 
     fn scroll(&mut self, [dx, dy]: [f64; 2]) -> Attempted {
-        let commands = &self.commands;
-        commands.act(commands.scroll.as_ref(), [("dx", dx), ("dy", dy)])
+        self.act(self.scroll.as_ref(), [("dx", dx), ("dy", dy)])
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {
         let started = Instant::now();
-        let (file, said) = self.commands.take_screenshot()?;
+        let (file, said) = self.take_screenshot()?;
         let mut shot = Screenshot::new(file, self.screen, started.elapsed().as_secs_f64());
         shot.said = said;
         Ok(shot)

@@ -4,7 +4,6 @@ mod cdp;
 mod checkpoint;
 mod launch;
 mod page;
-mod responses;
 mod tree;
 mod visitor;
 
@@ -295,7 +294,20 @@ impl Device for Chromium {
     }
 
     fn responses(&mut self) -> Result<Responses> {
-        responses::of(&mut self.page)
+        // A page that cannot be surveyed has nothing ruled out.
+        let survey = self
+            .page
+            .evaluate(include_str!("responses.js"))?
+            .unwrap_or_default();
+        let may = |key: &str| survey[key] != false;
+        let earlier = self.page.history()?.earlier;
+        Ok(Responses {
+            to_clicks: may("clicks"),
+            to_scrolling: may("scrolls"),
+            // Every tab starts on a blank page.
+            to_going_back: earlier.iter().any(|entry| entry["url"] != "about:blank"),
+            changes_by_itself: may("changes"),
+        })
     }
 
     fn can_look_again(&self) -> bool {

@@ -14,7 +14,7 @@ use rmcp::{RoleClient, ServiceError};
 use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 
-use super::link::{Answer, Link, MOST_MESSAGE_BYTES, Question};
+use super::client::{Answer, Link, MOST_MESSAGE_BYTES, Question};
 use crate::device::command_line::ServerAddress;
 use crate::secrets::without_secrets;
 

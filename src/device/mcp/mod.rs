@@ -4,7 +4,6 @@ mod calls;
 mod client;
 mod dialog;
 mod http;
-mod link;
 mod outbox;
 mod reply;
 mod stdio;

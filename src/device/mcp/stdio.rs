@@ -13,7 +13,7 @@ use optotype_base::error::{Error, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::link::{Answer, Link, MOST_MESSAGE_BYTES, NEWEST_REVISION, Question};
+use super::client::{Answer, Link, MOST_MESSAGE_BYTES, NEWEST_REVISION, Question};
 use super::outbox::Outbox;
 use crate::device::process::{Process, wait_if_interrupted};
 use crate::secrets::without_secrets;

@@ -8,8 +8,7 @@ use optotype_chart::target::{Chart, Layout, Spec, swatches};
 use optotype_image::encode_png_quickly;
 use serde::Deserialize;
 
-use super::address::SITE;
-use super::content::Content;
+use super::content::{Content, SITE};
 use crate::editions::Edition;
 
 #[derive(Debug)]

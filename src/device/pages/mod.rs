@@ -1,6 +1,5 @@
 //! Serves pages to a device, and hears what they report.
 
-mod address;
 mod beacon;
 mod charset;
 mod charts;
@@ -10,8 +9,8 @@ mod server;
 mod site;
 mod witness;
 
-pub use self::address::{LOOPBACK, SITE, SITE_HOST};
 pub use self::charts::{Charts, Report};
+pub use self::content::{LOOPBACK, SITE, SITE_HOST};
 pub use self::server::Server;
 pub use self::site::Site;
 pub use self::witness::{Results, Scripts, Witness};

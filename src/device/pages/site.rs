@@ -7,10 +7,9 @@ use optotype_base::files::{MEGABYTE, read_limited};
 use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
-use super::address::SITE_HOST;
 use super::charset::labelled;
 use super::charts::Charts;
-use super::content::Content;
+use super::content::{Content, SITE_HOST};
 
 #[derive(Clone, Debug, Default)]
 pub enum Site {

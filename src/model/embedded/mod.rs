@@ -7,6 +7,7 @@ use std::path::Path;
 use optotype_base::error::{Error, Result};
 use optotype_smolvlm::{self as smolvlm, Message, Prompt, Role, SmolVlm};
 
+pub use self::hub::{is_former_revision, revision};
 use super::reply::{Reply, Stop, Usage};
 use super::request::{Request, Turn};
 use super::seam::{Failure, Model, Next};
@@ -15,12 +16,6 @@ use super::spec::Tiling;
 pub fn open(repository: &str, folder: Option<&Path>, tiling: Tiling) -> Result<Box<dyn Model>> {
     Ok(Box::new(Embedded::open(repository, folder, tiling)?))
 }
-
-pub fn revision(repository: &str, folder: Option<&Path>) -> Result<String> {
-    hub::revision(repository, folder)
-}
-
-pub use self::hub::is_former_revision;
 
 struct Embedded {
     source: hub::Source,

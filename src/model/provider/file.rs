@@ -66,15 +66,10 @@ impl ProviderRules {
 
 /// The value of whichever setting tells this model how closely to look.
 fn image_setting(model: &ModelSpec) -> &'static str {
-    if let Some(detail) = model.detail {
-        detail.word()
-    } else if let Some(level) = model.media_resolution {
-        level.word()
-    } else if let Some(tiling) = model.tiling {
-        tiling.word()
-    } else {
-        "default"
-    }
+    let detail = model.detail.map(|detail| detail.word());
+    let resolution = model.media_resolution.map(|level| level.word());
+    let tiling = model.tiling.map(|tiling| tiling.word());
+    detail.or(resolution).or(tiling).unwrap_or("default")
 }
 
 fn without_tags(name: &str) -> &str {
