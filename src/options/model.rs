@@ -10,9 +10,10 @@ use crate::model::spec::{Detail, MediaResolution, ModelName, ModelSpec, OpenAiAp
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Model")]
 pub struct ModelChoice {
-    /// smolvlm (embedded; the default), smolvlm-256m, none, openai/NAME, anthropic/NAME,
-    /// gemini/NAME, openrouter/NAME or azure/DEPLOYMENT
-    #[arg(id = "model", long, value_name = "MODEL")]
+    #[arg(id = "model", long, value_name = "MODEL", help = format!(
+        "smolvlm (embedded; the default), smolvlm-256m, none, {}",
+        crate::api::vendors::spellings()
+    ))]
     pub name: Option<ModelName>,
     /// The embedded model's tiling: delivered, or enlarged to 2048 as its own processor does
     /// [default: delivered]
