@@ -2,15 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Finding, finding};
 
 use super::rows::episodes::TrialRow;
 use super::rows::trial::Trial;
 
+finding! {
+    /// The model was not shown some of its earlier thinking. Claude keeps thinking only while all
+    /// that came before it is unchanged, so dropping images, changing tools or a policy loses it.
+    /// Arms that lose different shares differ in more than the plan says.
+    ThinkingDropped(place: String) = "thinking_dropped", Note at Request;
+    message("The model was not shown some of its earlier thinking in {place}. \
+             Claude keeps thinking only while all that came before it is unchanged.");
+    fix("To keep it, leave the history whole: keep as many images as there are steps, \
+         offer the same tools at every step, and use no policy.");
+}
+
 pub fn dropped_in_trial(trial: &Trial) -> Option<Finding> {
     let calls = calls_affected(trial);
     let place = format!("{calls} of {} calls", trial.replies().count());
-    (calls > 0).then(|| dropped(&place))
+    (calls > 0).then(|| ThinkingDropped(place).raise())
 }
 
 /// Arms that lose different shares of their thinking differ in more than the plan says.
@@ -27,23 +38,10 @@ pub fn dropped_by_arm(rows: &[TrialRow]) -> Option<Finding> {
     let shares = by_arm.iter();
     let shares =
         shares.map(|(arm, (affected, calls))| format!("{affected} of {calls} calls of arm {arm}"));
-    Some(dropped(&Vec::from_iter(shares).join(", ")))
+    Some(ThinkingDropped(Vec::from_iter(shares).join(", ")).raise())
 }
 
 fn calls_affected(trial: &Trial) -> usize {
     let replies = trial.replies();
     replies.filter(|reply| reply.thinking_dropped > 0).count()
-}
-
-fn dropped(place: &str) -> Finding {
-    Finding::note(
-        Code::ThinkingDropped,
-        Stage::Request,
-        format!(
-            "The model was not shown some of its earlier thinking in {place}. \
-             Claude keeps thinking only while all that came before it is unchanged."
-        ),
-        "To keep it, leave the history whole: keep as many images as there are steps, \
-         offer the same tools at every step, and use no policy.",
-    )
 }

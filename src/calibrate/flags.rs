@@ -10,6 +10,7 @@ use super::rows::Measure;
 use super::{CalibrateOptions, calibrate, dry_run};
 use crate::findings::baseline::GatedCommand;
 use crate::findings::ci_flags::CiFlags;
+use crate::findings::outcome::Standard;
 use crate::options::device_flags::{DeviceFlags, ThroughFlag};
 use crate::options::flags::{CostFlags, PathFlags, TransportFlags};
 use crate::options::{ChartChoice, ModelChoice};
@@ -101,17 +102,21 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
-    arguments.ci.around(GatedCommand::Calibrate, || {
+    arguments.ci.around(GatedCommand::Calibrate, |standard| {
         let options = arguments.options()?;
         if arguments.dry_run {
             return Ok(report::dry_run(&dry_run(&options)?));
         }
-        calibrate_aloud(&options, json)
+        calibrate_aloud(&options, standard, json)
     })
 }
 
 /// Shows the pixel results while the model is still at work. Stdout is kept for the answer.
-fn calibrate_aloud(options: &CalibrateOptions, json: bool) -> anyhow::Result<Output> {
+fn calibrate_aloud(
+    options: &CalibrateOptions,
+    standard: &Standard,
+    json: bool,
+) -> anyhow::Result<Output> {
     let result = calibrate(options, |run, calibration| {
         let table = report::pixel_results(run, calibration).terminal();
         print_text_to_stderr(&format!("{table}\n"));
@@ -119,5 +124,5 @@ fn calibrate_aloud(options: &CalibrateOptions, json: bool) -> anyhow::Result<Out
     if json && let Some(reason) = &result.run.halt {
         print_to_stderr(&format!("Stopped early: {reason}"));
     }
-    Ok(report::output(&result)?)
+    Ok(report::output(&result, standard)?)
 }

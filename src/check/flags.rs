@@ -60,6 +60,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     arguments
         .report
         .around(GatedCommand::Check, &arguments.ci, || {
-            Ok(report::output(&check(&options)?))
+            let check = check(&options)?;
+            let stack = report::stack(&check);
+            Ok((serde_json::json!(check), check.findings, stack))
         })
 }

@@ -3,13 +3,12 @@
 use optotype_base::geom::{Point, Transform};
 
 use super::analysis::{Check, Compared, Shot};
-use crate::render::output::Output;
 use crate::render::summary::Summary;
 use crate::render::words::{NOT_MEASURED, kilobytes};
 use crate::stack::clicks::Click;
 use crate::stack::report::{Landing, Stack, is_on_target};
 
-pub fn output(check: &Check) -> (Output, Stack) {
+pub fn stack(check: &Check) -> Stack {
     let delivered = check
         .delivered
         .map_or("nothing".into(), |size| size.to_string());
@@ -18,7 +17,7 @@ pub fn output(check: &Check) -> (Output, Stack) {
         Some(_) => ", and clicks were measured",
         None => "; clicks were not measured",
     };
-    let stack = Stack {
+    Stack {
         command: "check",
         if_sound: format!("Screenshots arrive as {delivered}{clicks}."),
         figures: figures(check),
@@ -30,9 +29,7 @@ pub fn output(check: &Check) -> (Output, Stack) {
             .iter()
             .filter_map(|click| landing(click, check))
             .collect(),
-    };
-    let output = Output::judged(check, stack.terminal(&check.findings), &check.findings);
-    (output, stack)
+    }
 }
 
 /// For a click that was converted, where it would have landed if it had not been.

@@ -7,7 +7,6 @@ mod outputs;
 mod presets;
 mod presets_report;
 mod rescore;
-mod rescored;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -23,6 +22,7 @@ use self::presets::presets;
 use self::rescore::rescore;
 use crate::agent::policy::{loops, replay};
 use crate::findings::allow::AllowFlag;
+use crate::findings::explain;
 use crate::images::{bench, charts, shrink};
 use crate::render::output::{Output, Status};
 use crate::render::terminal::{
@@ -79,6 +79,8 @@ enum Command {
         #[command(flatten)]
         allow: AllowFlag,
     },
+    /// Say what a finding means, and what to do about it
+    Explain(explain::Arguments),
     /// List the built-in screens, specs, paths, servers, task suites and provider rules
     Presets,
 }
@@ -97,7 +99,8 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Compare(arguments) => compare::flags::run(arguments),
         Command::Loops(arguments) => loops::run(arguments),
         Command::Replay(arguments) => replay::run(*arguments),
-        Command::Report { dir, allow } => Ok(allow.applied_to(rescored::output(&rescore(&dir)?)?)),
+        Command::Report { dir, allow } => Ok(rescore(&dir, &allow.standard())?),
+        Command::Explain(arguments) => Ok(explain::run(&arguments)?),
         Command::Presets => Ok(presets_report::output(&presets()?)),
     }
 }

@@ -5,22 +5,18 @@ use std::path::Path;
 use optotype_base::error::Result;
 
 use crate::agent::policy::replay;
+use crate::findings::outcome::Standard;
+use crate::render::output::Output;
 use crate::store::{Kind, RunFolder};
 use crate::{agent, calibrate, experiment};
 
-pub enum ScoredRun {
-    Calibrate(Box<calibrate::CalibrationResult>),
-    Agent(Box<agent::command::report::AgentResult>),
-    Experiment(Box<experiment::ExperimentResult>),
-    Replay(Box<replay::report::ReplayResult>),
-}
-
-pub fn rescore(path: &Path) -> Result<ScoredRun> {
+/// Also writes the run's report.html. No standard changes an experiment's verdict.
+pub fn rescore(path: &Path, standard: &Standard) -> Result<Output> {
     let folder = RunFolder::read(path)?;
-    Ok(match folder.kind() {
-        Kind::Calibrate => ScoredRun::Calibrate(calibrate::rescore(folder)?.into()),
-        Kind::Agent => ScoredRun::Agent(agent::command::report::rescore(folder)?.into()),
-        Kind::Experiment => ScoredRun::Experiment(experiment::rescore(folder)?.into()),
-        Kind::Replay => ScoredRun::Replay(replay::report::rescore(folder)?.into()),
-    })
+    match folder.kind() {
+        Kind::Calibrate => calibrate::report::output(&calibrate::rescore(folder)?, standard),
+        Kind::Agent => agent::command::report::output(&agent::command::report::rescore(folder)?),
+        Kind::Experiment => experiment::report::verdict::output(&experiment::rescore(folder)?),
+        Kind::Replay => replay::report::output(&replay::report::rescore(folder)?),
+    }
 }

@@ -1,27 +1,33 @@
 //! The flag that accepts a known finding.
 
 use clap::Args;
-use optotype_base::finding::Code;
 
-use crate::render::output::Output;
+use super::catalogue;
+use super::outcome::Standard;
+use super::regressions::Regression;
 
 #[derive(Args)]
 pub struct AllowFlag {
     /// Report this kind of fault as a note, which does not fail the run; may be repeated
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code)]
-    allow: Vec<Code>,
+    allow: Vec<&'static str>,
 }
 
-fn code(word: &str) -> Result<Code, &'static str> {
-    match word.parse() {
-        Ok(Code::Regression) => Err("to accept a regression, save a new baseline"),
-        Ok(code) => Ok(code),
-        Err(_) => Err("give a finding's code, as it stands in [brackets] in a report"),
+fn code(word: &str) -> Result<&'static str, String> {
+    match catalogue::entry(word)
+        .map_err(|unknown| unknown.to_string())?
+        .code
+    {
+        Regression::CODE => Err("to accept a regression, save a new baseline".into()),
+        code => Ok(code),
     }
 }
 
 impl AllowFlag {
-    pub fn applied_to(&self, output: Output) -> Output {
-        output.allowing(&self.allow)
+    pub fn standard(&self) -> Standard {
+        Standard {
+            allowed: self.allow.clone(),
+            baseline: None,
+        }
     }
 }

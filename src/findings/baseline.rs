@@ -15,9 +15,6 @@ use super::regressions::{edition_number, regressions};
 use crate::editions::Edition;
 use crate::secrets::redact_json;
 
-/// Keys that name files of one run.
-const NOT_SAVED: [&str; 2] = ["run", "report"];
-
 keywords! {
     /// A command that can gate a CI job.
     pub enum GatedCommand {
@@ -53,9 +50,7 @@ impl Baseline {
     }
 
     pub fn save(path: &Path, result: &Value) -> Result<()> {
-        let mut saved = with_format(BASELINE.version(), result);
-        saved.retain(|key, _| !NOT_SAVED.contains(&key.as_str()));
-        let mut saved = Value::Object(saved);
+        let mut saved = Value::Object(with_format(BASELINE.version(), result));
         redact_json(&mut saved);
         write_named(path, format!("{saved:#}\n").as_bytes())
     }

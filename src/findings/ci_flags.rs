@@ -7,9 +7,10 @@ use optotype_base::named_file::{append_to_named, lead_to_one_file, write_named};
 
 use super::allow::AllowFlag;
 use super::baseline::{Baseline, GatedCommand};
+use super::outcome::{Standard, Status};
 use crate::editions::Edition;
 use crate::render::ci;
-use crate::render::output::{Output, Status};
+use crate::render::output::Output;
 use crate::render::terminal::print_to_stderr;
 use crate::secrets::redact;
 
@@ -55,18 +56,18 @@ impl CiFlags {
         Ok(Some(Baseline::read(path, command)?.edition()?))
     }
 
-    /// Does the work, holds it to the baseline, and writes the files, also when the work fails.
+    /// Gives the work its standard, and writes the files, also when the work fails.
     pub fn around(
         &self,
         command: GatedCommand,
-        work: impl FnOnce() -> anyhow::Result<Output>,
+        work: impl FnOnce(&Standard) -> anyhow::Result<Output>,
     ) -> anyhow::Result<Output> {
-        let baseline = match &self.baseline {
-            Some(path) => Some(Baseline::read(path, command)?),
-            None => None,
-        };
-        let mut output = match work() {
-            Ok(output) => self.allow.applied_to(output),
+        let mut standard = self.allow.standard();
+        if let Some(path) = &self.baseline {
+            standard.baseline = Some(Baseline::read(path, command)?);
+        }
+        let output = match work(&standard) {
+            Ok(output) => output,
             Err(error) => {
                 self.write(
                     command,
@@ -75,20 +76,14 @@ impl CiFlags {
                 return Err(error);
             }
         };
-        let result = output.json.clone();
-        let is_conclusive = output.status != Status::Inconclusive;
-        if is_conclusive && let Some(baseline) = baseline {
-            let regressions = baseline.regressions(&output.json);
-            ci::add_regressions(&mut output, regressions);
-        }
-        if let Some(path) = &self.save_baseline {
+        if let (Some(path), Some(outcome)) = (&self.save_baseline, &output.outcome) {
             let is_held_to_it = |baseline: &PathBuf| lead_to_one_file(baseline, path);
-            if !is_conclusive {
+            if Status::of(&outcome.own) == Status::Inconclusive {
                 print_to_stderr("The result is inconclusive, so it is not saved as a baseline.");
             } else if output.status != Status::Clean && self.baseline.iter().any(is_held_to_it) {
                 print_to_stderr("The run did not pass, so its baseline is left as it was.");
             } else {
-                Baseline::save(path, &result)?;
+                Baseline::save(path, &outcome.result)?;
             }
         }
         self.write(command, &output)?;

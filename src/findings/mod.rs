@@ -2,5 +2,8 @@
 
 pub mod allow;
 pub mod baseline;
+pub mod catalogue;
 pub mod ci_flags;
+pub mod explain;
+pub mod outcome;
 mod regressions;

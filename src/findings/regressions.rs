@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::finding::{Finding, Severity, Stage, finding};
 use optotype_base::json::items;
 use serde_json::{Value, json};
 
@@ -15,6 +15,21 @@ const ROUND_TRIP_SLACK: f64 = 0.005;
 /// Ranks a lossless image above every JPEG.
 const LOSSLESS_QUALITY: u64 = 101;
 
+finding! {
+    /// The result is worse than its [baseline](check.md#in-ci). Undo the change, or accept it by
+    /// saving a new baseline. `--allow` does not take this code.
+    pub Regression(change: String)
+        = "regression", Fault at Analysis | Resize | Encode | Model | Click;
+    message("{change}");
+    fix("Undo the change, or accept it: run with --save-baseline and no --baseline.");
+
+    /// The run cannot be compared with its [baseline](check.md#in-ci), which measured something
+    /// else. Run with the baseline's flags, or save a new one.
+    BaselineDiffers(difference: String) = "baseline_differs", Inconclusive at Analysis;
+    message("{difference}");
+    fix("Run with the baseline's flags, or save a new one.");
+}
+
 pub fn regressions(before: &Value, now: &Value) -> Vec<Finding> {
     let mut findings = if before["command"] == "calibrate" {
         of_calibration(before, now)
@@ -26,13 +41,11 @@ pub fn regressions(before: &Value, now: &Value) -> Vec<Finding> {
 }
 
 fn regression(stage: Stage, message: String) -> Finding {
-    let fix = "Undo the change, or accept it: run with --save-baseline and no --baseline.";
-    Finding::fault(Code::Regression, stage, message, fix)
+    Regression(message).raise_at(stage)
 }
 
 fn incomparable(message: String) -> Finding {
-    let fix = "Run with the baseline's flags, or save a new one.";
-    Finding::inconclusive(Code::BaselineDiffers, Stage::Analysis, message, fix)
+    BaselineDiffers(message).raise()
 }
 
 fn agree_on(keys: &[&str], one: &Value, other: &Value) -> bool {

@@ -13,6 +13,7 @@ use super::{Options, Pointer, Template, Update, listen};
 use crate::device::command_line::CommandLine;
 use crate::findings::baseline::GatedCommand;
 use crate::findings::ci_flags::CiFlags;
+use crate::findings::outcome::Standard;
 use crate::model::cost::{Limits, Prices};
 use crate::model::provider::ProviderRules;
 use crate::options::flags::timeout;
@@ -144,17 +145,20 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
     let style = Style {
         json,
         is_brief: options.agent.is_some(),
+        standard: arguments.ci.allow.standard(),
     };
     let is_bare = options.agent.is_none() && options.forward.is_none();
     let listening = || listen(options, |update| style.show(update));
     if is_bare && !arguments.ci.are_given() && arguments.report.report.is_none() {
-        let output = Output::judged(&Value::Null, String::new(), &listening()?.findings);
-        return Ok(arguments.ci.allow.applied_to(output));
+        let outcome = style.standard.settle(Value::Null, &listening()?.findings);
+        return Ok(Output::new(&Value::Null, String::new(), outcome.status()));
     }
     arguments
         .report
         .around(GatedCommand::Listen, &arguments.ci, || {
-            Ok(report::output(&listening()?.summary))
+            let summary = listening()?.summary;
+            let stack = report::stack(&summary);
+            Ok((json!(summary), summary.findings, stack))
         })
 }
 
@@ -162,6 +166,7 @@ struct Style {
     json: bool,
     /// Stdout is kept for the verdict.
     is_brief: bool,
+    standard: Standard,
 }
 
 impl Style {
@@ -180,11 +185,16 @@ impl Style {
             Update::NoChartFits { screen } => {
                 print_to_stderr(&report::no_chart_fits(screen));
             }
-            Update::Measured(event) if self.json => print_json(&json!(event)),
-            Update::Measured(event) if self.is_brief => {
-                print_text_to_stderr(&report::brief(event));
+            Update::Measured(event) => {
+                let outcome = self.standard.settle(json!(event), event.findings());
+                if self.json {
+                    print_json(&outcome.json());
+                } else if self.is_brief {
+                    print_text_to_stderr(&report::brief(event));
+                } else {
+                    print_text(&report::text(event, &outcome));
+                }
             }
-            Update::Measured(event) => print_text(&report::text(event)),
         }
         match stdout_failure() {
             Some(_) => ControlFlow::Break(()),

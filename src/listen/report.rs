@@ -3,8 +3,9 @@
 use std::net::SocketAddr;
 
 use super::{Arrived, ClickEvent, Event, RequestEvent, Spending};
+use crate::findings::outcome::Outcome;
 use crate::listen;
-use crate::render::output::Output;
+use crate::render::outcome;
 use crate::render::summary::Summary;
 use crate::render::words::{count, dollars, kilobytes, or_unknown};
 use crate::stack::report::{Landing, Stack, is_on_target};
@@ -40,14 +41,14 @@ pub fn no_chart_fits(screen: &str) -> String {
     format!("No chart fits a page of {screen:.40}; use a larger window.")
 }
 
-pub fn text(event: &Event) -> String {
+pub fn text(event: &Event, settled: &Outcome) -> String {
     let mut summary = Summary::default();
     match event {
         Event::Request(request) => add_request(&mut summary, request),
         Event::Click(click) => summary.text(click_line(click)),
         Event::Route(_) => {}
     }
-    summary.findings(event.findings());
+    summary.extend(&outcome::summary(settled));
     summary.terminal().replace("\n\n", "\n") + "\n"
 }
 
@@ -105,7 +106,7 @@ pub fn brief(event: &Event) -> String {
     summary.terminal()
 }
 
-pub fn output(verdict: &listen::Summary) -> (Output, Stack) {
+pub fn stack(verdict: &listen::Summary) -> Stack {
     let delivered = verdict
         .delivered
         .map_or("nothing".into(), |size| size.to_string());
@@ -119,7 +120,7 @@ pub fn output(verdict: &listen::Summary) -> (Output, Stack) {
         landed: click.landed,
         is_predicted: false,
     });
-    let stack = Stack {
+    Stack {
         command: "listen",
         if_sound: format!("The agent sends {delivered}{clicks}."),
         figures: figures(verdict),
@@ -127,13 +128,7 @@ pub fn output(verdict: &listen::Summary) -> (Output, Stack) {
         has_clicks: !verdict.clicks.is_empty(),
         backdrop: verdict.backdrop.clone(),
         landings: landings.collect(),
-    };
-    let output = Output::judged(
-        verdict,
-        stack.terminal(&verdict.findings),
-        &verdict.findings,
-    );
-    (output, stack)
+    }
 }
 
 fn figures(verdict: &listen::Summary) -> Summary {

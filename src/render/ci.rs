@@ -1,14 +1,12 @@
-//! A result as a CI system shows it: held to its baseline, as JUnit XML, and as Markdown.
+//! A result as a CI system shows it: as JUnit XML, and as Markdown.
 
 use maud::{Markup, html};
 use optotype_base::console::{one_line, printable};
-use optotype_base::finding::{Finding, Severity};
-use serde_json::json;
+use optotype_base::finding::Severity;
 
 use super::output::{Output, Status};
-use super::summary::Summary;
 use crate::findings::baseline::GatedCommand;
-use crate::stack::report::NO_FAULT;
+use crate::findings::outcome::Outcome;
 
 /// A finding, or the error that stopped the command.
 struct Case<'a> {
@@ -20,7 +18,8 @@ struct Case<'a> {
 }
 
 fn cases(output: &Output) -> Vec<Case<'_>> {
-    let findings = output.findings.iter().map(|finding| Case {
+    let findings = output.outcome.iter().flat_map(Outcome::each_finding);
+    let findings = findings.map(|finding| Case {
         code: finding.code,
         stage: finding.stage.word(),
         severity: finding.severity,
@@ -37,26 +36,9 @@ fn cases(output: &Output) -> Vec<Case<'_>> {
     findings.chain(error).collect()
 }
 
-/// Adds how the result compares with its baseline.
-pub fn add_regressions(output: &mut Output, regressions: Vec<Finding>) {
-    let mut summary = Summary::default();
-    summary.findings(&regressions);
-    if regressions.is_empty() {
-        summary.text("Nothing is worse than in the baseline.");
-    }
-    let lead = match Status::of(&regressions) {
-        Status::Clean => "",
-        Status::Fault => "This is worse than the baseline. ",
-        _ => "This cannot be compared with the baseline. ",
-    };
-    output.findings.extend(regressions);
-    output.status = Status::of(&output.findings);
-    let before = match output.text.strip_prefix(NO_FAULT) {
-        Some(rest) if output.status != Status::Clean => rest.trim_start(),
-        _ => &output.text,
-    };
-    output.text = format!("{lead}{before}\n\n{}", summary.terminal());
-    output.json["findings"] = json!(output.findings);
+fn has_allowed_faults(output: &Output) -> bool {
+    let outcome = output.outcome.as_ref();
+    outcome.is_some_and(|outcome| !outcome.allowed.is_empty())
 }
 
 /// A case for each finding, and one that passes if none of them is a fault.
@@ -64,6 +46,11 @@ pub fn junit(command: GatedCommand, output: &Output) -> String {
     let cases = cases(output);
     let suite = format!("optotype.{command}");
     let is_clean = output.status == Status::Clean;
+    let passed = if has_allowed_faults(output) {
+        "only allowed faults"
+    } else {
+        "no fault"
+    };
     let count = |severity| {
         cases
             .iter()
@@ -78,7 +65,7 @@ pub fn junit(command: GatedCommand, output: &Output) -> String {
                 failures=(count(Severity::Fault))
                 errors=(count(Severity::Inconclusive))
             {
-                @if is_clean { testcase classname=(suite) name="no fault" {} }
+                @if is_clean { testcase classname=(suite) name=(passed) {} }
                 @for case in &cases { (junit_case(&suite, case)) }
                 system-out { (output.text) }
             }
@@ -105,6 +92,7 @@ fn junit_case(suite: &str, case: &Case<'_>) -> Markup {
 
 pub fn markdown(command: GatedCommand, output: &Output) -> String {
     let verdict = match output.status {
+        Status::Clean if has_allowed_faults(output) => "only allowed faults",
         Status::Clean => "clean",
         Status::Fault => "a fault was found",
         Status::BadInput | Status::Inconclusive => "inconclusive",

@@ -2,6 +2,7 @@
 
 pub mod arrows;
 pub mod ci;
+pub mod outcome;
 pub mod output;
 pub mod page;
 pub mod progress;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use optotype_base::console::one_line;
 use optotype_base::error::Result;
-use optotype_base::finding::{Code, Finding, Severity};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::summary::finding_label;
+use crate::findings::outcome::Outcome;
+pub use crate::findings::outcome::Status;
 use crate::store::RunFolder;
 
 pub struct Output {
@@ -16,8 +16,8 @@ pub struct Output {
     /// Its line breaks are all our own: what it quotes has been through `Summary` or `one_line`.
     pub text: String,
     pub status: Status,
-    /// For the formats that list them apart, such as JUnit.
-    pub findings: Vec<Finding>,
+    /// Of a result that can be held to a standard.
+    pub outcome: Option<Outcome>,
     /// For the terminal alone.
     pub next: Option<NextStep>,
     /// The folder of the run that this is the result of.
@@ -52,70 +52,23 @@ impl NextStep {
     }
 }
 
-/// The exit status.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Clean = 0,
-    Fault = 1,
-    BadInput = 2,
-    Inconclusive = 3,
-}
-
-impl Status {
-    pub fn of(findings: &[Finding]) -> Self {
-        match findings.iter().map(|finding| finding.severity).max() {
-            Some(Severity::Inconclusive) => Self::Inconclusive,
-            Some(Severity::Fault) => Self::Fault,
-            _ => Self::Clean,
-        }
-    }
-}
-
 impl Output {
     pub fn new(result: &impl Serialize, text: String, status: Status) -> Self {
         Self {
             json: json!(result),
             text,
             status,
-            findings: Vec::new(),
+            outcome: None,
             next: None,
             run: None,
         }
     }
 
-    /// A result whose findings decide the status.
-    pub fn judged(result: &impl Serialize, text: String, findings: &[Finding]) -> Self {
-        Self {
-            findings: findings.to_vec(),
-            ..Self::new(result, text, Status::of(findings))
-        }
-    }
-
-    /// With these kinds of fault made notes. What is inconclusive stays so.
-    pub fn allowing(mut self, kinds: &[Code]) -> Self {
-        let is_allowed = |finding: &&mut Finding| {
-            finding.severity == Severity::Fault && kinds.contains(&finding.kind)
-        };
-        let mut allowed = Vec::new();
-        for finding in self.findings.iter_mut().filter(is_allowed) {
-            let as_fault = format!("\n{}", finding_label(finding));
-            finding.severity = Severity::Note;
-            self.text = self
-                .text
-                .replace(&as_fault, &format!("\n{}", finding_label(finding)));
-            allowed.push(finding.code);
-        }
-        if allowed.is_empty() {
-            return self;
-        }
-        self.status = Status::of(&self.findings);
-        if self.json.is_object() {
-            allowed.dedup();
-            self.text += &format!("\n\nAccepted with --allow: {}.", allowed.join(", "));
-            self.json["findings"] = json!(self.findings);
-            self.json["allowed"] = json!(allowed);
-        }
-        self
+    /// `text` was drawn from the outcome.
+    pub fn settled(outcome: Outcome, text: String) -> Self {
+        let mut output = Self::new(&outcome.json(), text, outcome.status());
+        output.outcome = Some(outcome);
+        output
     }
 
     pub fn failure(message: &str, status: Status) -> Self {

@@ -138,18 +138,13 @@ fn each_on_one_line(texts: &[String]) -> Vec<String> {
     texts.iter().map(|text| one_line(text)).collect()
 }
 
-/// How a finding's line begins.
-pub fn finding_label(finding: &Finding) -> String {
-    format!("{} [{}]", finding.severity, finding.code)
-}
-
 /// The same finding at several settings has its fix said once.
 fn share_a_fix(one: &Finding, other: &Finding) -> bool {
-    (one.kind, one.severity, &one.fix) == (other.kind, other.severity, &other.fix)
+    (one.code, one.severity, &one.fix) == (other.code, other.severity, &other.fix)
 }
 
 fn finding_lines(alike: &[Finding]) -> String {
-    let line = |it: &Finding| format!("{} {}", finding_label(it), one_line(&it.message));
+    let line = |it: &Finding| format!("{} [{}] {}", it.severity, it.code, one_line(&it.message));
     let lines: Vec<String> = alike.iter().map(line).collect();
     format!("{}\n  Fix: {}", lines.join("\n"), one_line(&alike[0].fix))
 }
@@ -167,7 +162,7 @@ fn finding_paragraph(alike: &[Finding]) -> Markup {
 
 #[cfg(test)]
 mod tests {
-    use optotype_base::finding::{Code, Stage};
+    use optotype_chart::observer::findings::NoChart;
 
     use super::*;
 
@@ -176,7 +171,9 @@ mod tests {
         summary.text(text);
         summary.lines([text.to_owned(), text.to_owned()]);
         summary.table(text, &[text], [vec![text.to_owned()]]);
-        summary.findings(&[Finding::fault(Code::BadRequest, Stage::Request, text, text)]);
+        let mut finding = NoChart.raise();
+        (finding.message, finding.fix) = (text.into(), text.into());
+        summary.findings(&[finding]);
         summary.terminal()
     }
 

@@ -1,19 +1,17 @@
 //! What `check` and `listen` share: their answer, and a page that draws the path and the misses.
 
 use maud::{Markup, html};
-use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::finding::{Finding, Stage};
 use optotype_base::geom::{OnScreen, Point};
 
 use super::clicks::{Backdrop, Picture, redrawn};
+use crate::findings::outcome::Outcome;
 use crate::render::arrows::Arrow;
 use crate::render::output::{NextStep, Output, Status};
 use crate::render::summary::Summary;
-use crate::render::words::count;
-use crate::render::{arrows, page};
+use crate::render::{arrows, outcome, page};
 use crate::store::time::now;
 
-/// How a clean result begins.
-pub const NO_FAULT: &str = "No fault was found.";
 const PATH: [Stage; 7] = [
     Stage::Capture,
     Stage::Resize,
@@ -45,49 +43,27 @@ pub struct Stack {
 }
 
 impl Stack {
-    pub fn terminal(&self, findings: &[Finding]) -> String {
+    pub fn terminal(&self, settled: &Outcome) -> String {
         let mut summary = Summary::default();
-        summary.text(self.answer(findings));
+        summary.text(outcome::headline(settled, &self.if_sound));
         summary.extend(&self.figures);
-        summary.findings(findings);
+        summary.extend(&outcome::summary(settled));
         summary.terminal()
     }
 
-    fn answer(&self, findings: &[Finding]) -> String {
-        let of = |severity| findings.iter().filter(move |it| it.severity == severity);
-        let faults: Vec<&Finding> = of(Severity::Fault).collect();
-        if let Some(first) = faults.first() {
-            let which = match faults.len() {
-                _ if first.kind == Code::Regression => "This is worse than the baseline".into(),
-                1 => format!("There is a fault at the {} stage", first.stage),
-                many => format!(
-                    "There are {}, the first at the {} stage",
-                    count(many, "fault"),
-                    first.stage
-                ),
-            };
-            return format!("{which}. {}.", gist(&first.message));
-        }
-        match of(Severity::Inconclusive).next() {
-            Some(doubt) => format!("The result is inconclusive. {}.", gist(&doubt.message)),
-            None => format!("{NO_FAULT} {}", self.if_sound),
-        }
-    }
-
-    /// `findings` are as they stand after any baseline, and `--allow`.
-    pub fn page(&self, findings: &[Finding]) -> String {
-        let mut listed = Summary::default();
-        listed.findings(findings);
+    pub fn page(&self, settled: &Outcome) -> String {
+        let findings = settled.findings();
         let body = html! {
             ol.path aria-label="The path of a screenshot" {
-                @for stage in PATH { (self.stage(stage, findings)) }
+                @for stage in PATH { (self.stage(stage, &findings)) }
             }
-            (listed.html())
+            (outcome::summary(settled).html())
             @if let Some(backdrop) = &self.backdrop { (self.picture(backdrop)) }
             h2 { "What was measured" }
             (self.figures.html())
         };
-        page::html(self.command, &self.answer(findings), &now(), body)
+        let headline = outcome::headline(settled, &self.if_sound);
+        page::html(self.command, &headline, &now(), body)
     }
 
     fn stage(&self, stage: Stage, findings: &[Finding]) -> Markup {
@@ -171,13 +147,6 @@ fn drawn(backdrop: &Backdrop) -> Markup {
 /// A round trip that is not 1 may still be no fault, for an agent that converts.
 pub fn is_on_target(round_trip: [f64; 2]) -> bool {
     round_trip.iter().all(|gain| (gain - 1.0).abs() <= 0.01)
-}
-
-/// A message's first clause.
-fn gist(message: &str) -> &str {
-    let ends = [": ", ". ", "; "].map(|stop| message.find(stop));
-    let end = ends.into_iter().flatten().min().unwrap_or(message.len());
-    message[..end].trim_end_matches('.')
 }
 
 /// `has_baseline` if the command saved one, or was held to one.

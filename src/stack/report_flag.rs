@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use optotype_base::error::Result;
 use optotype_base::files::sha256;
+use optotype_base::finding::Finding;
 use optotype_base::named_file::write_named;
+use serde_json::Value;
 
 use super::report::{Stack, next_step};
 use crate::findings::baseline::GatedCommand;
@@ -23,20 +25,22 @@ pub struct ReportFlag {
 }
 
 impl ReportFlag {
+    /// `work` gives the result's JSON, its findings, and what there is to draw.
     pub fn around(
         &self,
         command: GatedCommand,
         ci: &CiFlags,
-        work: impl FnOnce() -> anyhow::Result<(Output, Stack)>,
+        work: impl FnOnce() -> anyhow::Result<(Value, Vec<Finding>, Stack)>,
     ) -> anyhow::Result<Output> {
-        let mut measured = None;
-        let mut output = ci.around(command, || {
-            let (output, stack) = work()?;
-            measured = Some(stack);
-            Ok(output)
+        let mut page = String::new();
+        let mut output = ci.around(command, |standard| {
+            let (result, findings, stack) = work()?;
+            let outcome = standard.settle(result, &findings);
+            page = redact(&stack.page(&outcome));
+            let text = stack.terminal(&outcome);
+            Ok(Output::settled(outcome, text))
         })?;
         output.next = Some(next_step(&output, ci.has_baseline()));
-        let page = redact(&measured.expect("the work was done").page(&output.findings));
         if let Some(file) = &self.report {
             write_named(file, page.as_bytes())?;
             return Ok(output.naming_report(file));

@@ -1,6 +1,6 @@
 //! The ways in which a model's points differ from pixels of the image that was sent.
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Finding, finding};
 use optotype_base::geom::Size;
 
 use crate::calibrate::analysis::pointing::{MixedUnits, Pointing};
@@ -13,6 +13,66 @@ const PREDICTION_SLACK: f64 = 0.03;
 /// How near the middle a fixed point is called the centre, as a share of each side.
 const CENTRE_SLACK: f64 = 0.03;
 
+finding! {
+    /// The model's points are scaled, usually because the provider shrank the image. Send the size
+    /// that the model answers in, or map replies with the [formula](calibrate.md#pointing) shown.
+    CoordinateGain<'a>(pointing: &'a Pointing, sent: Size, explanation: Option<(Size, String)>)
+        = "coordinate_gain", Fault at Provider;
+    let [x, y] = pointing.correction;
+    let [width, height] = sent.sides();
+    let (prediction, remedy) = match explanation {
+        Some((size, advice)) => (format!(" The provider's rule predicts {size}."), advice),
+        None => (String::new(), "Try sending that size".into()),
+    };
+    message(
+        "clicks land at {:.3} of their target across and {:.3} down; \
+         the model answers as if the image were {:.0}x{:.0}, not {sent}.{prediction}",
+        1.0 / x, 1.0 / y, width / x, height / y
+    );
+    fix("{remedy}, or map replies with {}.", pointing.formula);
+
+    ZoomAbout<'a>(pointing: &'a Pointing, place: String) = "coordinate_gain", Fault at Provider;
+    let [across, down] = pointing.correction.map(f64::recip);
+    message("clicks are scaled about {place}: they land at {across:.3} of their target's distance \
+             from it across, and {down:.3} down.");
+    fix("Find what zooms, crops or pads the image about it, or map replies with {}.",
+        pointing.formula);
+
+    /// The model's points are shifted, as when the image was cropped or padded. Find what does
+    /// that, or map replies with the [formula](calibrate.md#pointing) shown.
+    CoordinateOffset<'a>(pointing: &'a Pointing) = "coordinate_offset", Fault at Provider;
+    let [x, y] = pointing.offset;
+    message("replies need an offset of ({x:.1}, {y:.1}) sent pixels, \
+             as after cropping or padding.");
+    fix("Find what crops or pads the image, or map replies with {}.", pointing.formula);
+
+    /// Some replies, or one axis, are in other units than the rest. No one formula corrects them.
+    /// Ask in the model's own units, name one server behind a gateway, or tap by element id.
+    pub UnitsChange(evidence: String) = "units_change", Fault at Model;
+    message("The model does not keep to one kind of unit: {evidence}.");
+    fix("Ask for points in the units that the model was trained on. If a gateway spreads \
+         its calls over several servers, name one. Or have it tap by element id.");
+
+    /// Pixels and thousandths cannot be told apart in an image of about 1000x1000. The correction
+    /// treats replies as pixels. Measure at another size.
+    AmbiguousConvention = "ambiguous_convention", Note at Analysis;
+    message("pixels and 0-1000 both fit an image of this size, so the convention is \
+             ambiguous; the correction treats replies as pixels.");
+    fix("Measure at a size that is far from 1000x1000.");
+
+    /// The model answers in thousandths or shares of the image, not in pixels. Convert replies with
+    /// the formula shown. Such replies hide a provider's shrinking, which only reading can show.
+    NormalisedReplies(scale: Convention) = "normalised_replies", Note at Model;
+    message("the model answers in {scale}, not in pixels. Normalised replies hide any shrinking by \
+             the provider, so only reading can show it.");
+    fix("Convert replies with the formula shown for the setting.");
+
+    /// The model gives y before x. The formula shown swaps them.
+    AxisOrder = "axis_order", Note at Model;
+    message("the model gives y before x.");
+    fix("Swap them, as the formula does.");
+}
+
 pub fn about(pointing: &Pointing, setting: &Setting, rule: Option<&ProviderRule>) -> Vec<Finding> {
     let mut findings = Vec::new();
     if pointing.gain_is_off
@@ -24,16 +84,16 @@ pub fn about(pointing: &Pointing, setting: &Setting, rule: Option<&ProviderRule>
             findings.push(gain(pointing, setting, rule));
         }
         if pointing.offset_is_off {
-            findings.push(offset(pointing));
+            findings.push(CoordinateOffset(pointing).raise());
         }
     }
     match pointing.convention {
         Convention::Pixels => {}
-        Convention::Ambiguous => findings.push(ambiguous()),
-        scale => findings.push(normalised(scale)),
+        Convention::Ambiguous => findings.push(AmbiguousConvention.raise()),
+        scale => findings.push(NormalisedReplies(scale).raise()),
     }
     if pointing.order == Order::Yx {
-        findings.push(y_before_x());
+        findings.push(AxisOrder.raise());
     }
     findings
 }
@@ -41,38 +101,14 @@ pub fn about(pointing: &Pointing, setting: &Setting, rule: Option<&ProviderRule>
 pub fn in_mixed_units(mixed: &MixedUnits) -> Finding {
     let groups = mixed.0.iter();
     let groups = groups.map(|(units, points)| format!("{points} points are in {units}"));
-    units_change(&Vec::from_iter(groups).join(", and "))
-}
-
-pub fn units_change(evidence: &str) -> Finding {
-    let message = format!("The model does not keep to one kind of unit: {evidence}.");
-    let fix = "Ask for points in the units that the model was trained on. If a gateway spreads \
-               its calls over several servers, name one. Or have it tap by element id.";
-    Finding::fault(Code::UnitsChange, Stage::Model, message, fix)
+    UnitsChange(Vec::from_iter(groups).join(", and ")).raise()
 }
 
 fn gain(pointing: &Pointing, setting: &Setting, rule: Option<&ProviderRule>) -> Finding {
-    let [x, y] = pointing.correction;
-    let [width, height] = setting.sent.sides();
-    let mut message = format!(
-        "clicks land at {:.3} of their target across and {:.3} down; \
-         the model answers as if the image were {:.0}x{:.0}, not {}.",
-        1.0 / x,
-        1.0 / y,
-        width / x,
-        height / y,
-        setting.sent
-    );
-    let mut remedy = "Try sending that size".to_owned();
-    if let Some(resize) = setting.provider_resize()
-        && explains(pointing, setting.sent, resize.delivered)
-        && let Some(advice) = rule.and_then(ProviderRule::advice)
-    {
-        message += &format!(" The provider's rule predicts {}.", resize.delivered);
-        remedy = advice;
-    }
-    let fix = or_map_replies(&remedy, pointing);
-    Finding::fault(Code::CoordinateGain, Stage::Provider, message, fix)
+    let predicted = setting.provider_resize().map(|resize| resize.delivered);
+    let predicted = predicted.filter(|&size| explains(pointing, setting.sent, size));
+    let explanation = predicted.zip(rule.and_then(ProviderRule::advice));
+    CoordinateGain(pointing, setting.sent, explanation).raise()
 }
 
 fn zoom_about([x, y]: [f64; 2], pointing: &Pointing, sent: Size) -> Finding {
@@ -83,16 +119,7 @@ fn zoom_about([x, y]: [f64; 2], pointing: &Pointing, sent: Size) -> Finding {
     } else {
         format!("the point ({x:.0}, {y:.0})")
     };
-    let [across, down] = pointing.correction.map(f64::recip);
-    let message = format!(
-        "clicks are scaled about {place}: they land at {across:.3} of their target's distance from \
-         it across, and {down:.3} down."
-    );
-    let fix = or_map_replies(
-        "Find what zooms, crops or pads the image about it",
-        pointing,
-    );
-    Finding::fault(Code::CoordinateGain, Stage::Provider, message, fix)
+    ZoomAbout(pointing, place).raise()
 }
 
 /// Whether the correction is the one that a resize from `sent` to `delivered` would call for.
@@ -102,39 +129,4 @@ fn explains(pointing: &Pointing, sent: Size, delivered: Size) -> bool {
         (corrected_side / sent.sides()[axis] - 1.0).abs()
     });
     across.max(down) < PREDICTION_SLACK
-}
-
-fn offset(pointing: &Pointing) -> Finding {
-    let [x, y] = pointing.offset;
-    let message = format!(
-        "replies need an offset of ({x:.1}, {y:.1}) sent pixels, as after cropping or padding."
-    );
-    let fix = or_map_replies("Find what crops or pads the image", pointing);
-    Finding::fault(Code::CoordinateOffset, Stage::Provider, message, fix)
-}
-
-fn or_map_replies(remedy: &str, pointing: &Pointing) -> String {
-    format!("{remedy}, or map replies with {}.", pointing.formula)
-}
-
-fn ambiguous() -> Finding {
-    let message = "pixels and 0-1000 both fit an image of this size, so the convention is \
-                   ambiguous; the correction treats replies as pixels.";
-    let fix = "Measure at a size that is far from 1000x1000.";
-    Finding::note(Code::AmbiguousConvention, Stage::Analysis, message, fix)
-}
-
-fn normalised(scale: Convention) -> Finding {
-    let message = format!(
-        "the model answers in {scale}, not in pixels. Normalised replies hide any shrinking by \
-         the provider, so only reading can show it."
-    );
-    let fix = "Convert replies with the formula shown for the setting.";
-    Finding::note(Code::NormalisedReplies, Stage::Model, message, fix)
-}
-
-fn y_before_x() -> Finding {
-    let message = "the model gives y before x.";
-    let fix = "Swap them, as the formula does.";
-    Finding::note(Code::AxisOrder, Stage::Model, message, fix)
 }

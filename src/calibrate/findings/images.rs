@@ -1,7 +1,7 @@
 //! What happened to one setting's images on their way to the model.
 
-use optotype_base::finding::{Code, Finding, Stage};
-use optotype_chart::observer::{geometry, no_chart};
+use optotype_base::finding::{Finding, finding};
+use optotype_chart::observer::findings::{NoChart, geometry};
 use optotype_chart::screen::Screen;
 
 use crate::calibrate::analysis::setting::Setting;
@@ -14,6 +14,29 @@ use crate::stack::image_faults;
 const MOST_BYTES_PER_TOKEN: u64 = 5;
 const SMALLEST_FINDABLE_EDGE: u32 = 384;
 const MOST_MARKER_ERROR_PX: f64 = 1.0;
+
+finding! {
+    /// Markers are typically over 1 px from where the path's scale puts them. Run `optotype inspect`
+    /// on one of the run's images to see what moved them.
+    PathMovesMarkers(error_px: f64) = "path_moves_markers", Fault at Capture;
+    message("markers are typically {error_px:.1} px from where the path's scale puts them.");
+    fix("Run `optotype inspect` on one of the run's images.");
+
+    MarkersNotLocated(found: usize, drawn: usize) = "markers_lost", Note at Resize;
+    message("the pixel observer found {found} of {drawn} markers; \
+             charts it could not locate are left out of its reading.");
+    fix("It needs a long edge of about 384 pixels. Models are scored regardless.");
+
+    /// The API reported too few input tokens for the image, by [its provider's rule](providers.md).
+    /// The image was dropped or shrunk on the way. Check that the model takes images and that no
+    /// gateway strips them, or choose the server's `--provider-rule`.
+    ImageNotReceived(calls: usize, lowest: u64, expected: String)
+        = "image_not_received", Fault at Provider;
+    message("{calls} calls reported as few as {lowest} input tokens, where the image alone should \
+             take {expected}. It was dropped or shrunk on the way.");
+    fix("Check that the model takes images and that no gateway strips them. \
+         If this server counts differently, choose its --provider-rule.");
+}
 
 /// What another program did to the images, beyond shrinking them.
 pub fn altered_by_another_program(run: &Run, setting: &Setting) -> Vec<Finding> {
@@ -46,41 +69,20 @@ fn alterations(image: &ImageRow, setting: &Setting, screen: Screen) -> Vec<Findi
         ("another", Some(size)),
     ]));
     if image.found.is_empty() && size.long_edge() >= SMALLEST_FINDABLE_EDGE {
-        findings.push(no_chart());
+        findings.push(NoChart.raise());
     }
     findings
 }
 
 pub fn markers_moved(setting: &Setting) -> Option<Finding> {
     let error_px = setting.observer.marker_error.as_ref()?.median_px;
-    if error_px <= MOST_MARKER_ERROR_PX {
-        return None;
-    }
-    Some(Finding::fault(
-        Code::PathMovesMarkers,
-        Stage::Capture,
-        format!("markers are typically {error_px:.1} px from where the path's scale puts them."),
-        "Run `optotype inspect` on one of the run's images.",
-    ))
+    (error_px > MOST_MARKER_ERROR_PX).then(|| PathMovesMarkers(error_px).raise())
 }
 
 pub fn markers_lost(setting: &Setting) -> Option<Finding> {
     let found = setting.observer.markers_found;
     let drawn = setting.observer.markers_drawn;
-    if found >= drawn {
-        return None;
-    }
-    let message = format!(
-        "the pixel observer found {found} of {drawn} markers; \
-         charts it could not locate are left out of its reading."
-    );
-    let fix = "It needs a long edge of about 384 pixels. Models are scored regardless.";
-    Some(Finding::note(
-        Code::MarkersLost,
-        Stage::Resize,
-        message,
-        fix,
-    ))
+    (found < drawn).then(|| MarkersNotLocated(found, drawn).raise())
 }
 
 pub fn not_received(run: &Run, setting: &Setting) -> Option<Finding> {
@@ -97,19 +99,7 @@ pub fn not_received(run: &Run, setting: &Setting) -> Option<Finding> {
         Some(predicted) => format!("about {}", predicted.tokens),
         None => format!("at least {}", 2 * FEWEST_IMAGE_TOKENS),
     };
-    let message = format!(
-        "{} calls reported as few as {lowest} input tokens, where the image alone should take \
-         {expected}. It was dropped or shrunk on the way.",
-        low_counts.len()
-    );
-    let fix = "Check that the model takes images and that no gateway strips them. \
-               If this server counts differently, choose its --provider-rule.";
-    Some(Finding::fault(
-        Code::ImageNotReceived,
-        Stage::Provider,
-        message,
-        fix,
-    ))
+    Some(ImageNotReceived(low_counts.len(), *lowest, expected).raise())
 }
 
 /// The image's own count if that is too low. Without one, the call's input tokens, if they cannot

@@ -10,9 +10,11 @@ mod settings;
 mod transparency;
 mod whole_run;
 
-pub use self::need::need;
-pub use self::own_images::{misplaced_clicks, of_pages};
-pub use self::same_reply::same_reply;
+pub use self::coordinates::UnitsChange;
+pub use self::need::{NeedNotMet, need};
+pub use self::own_images::{OtherConvention, misplaced_clicks, of_pages};
+pub use self::replies::CannotPoint;
+pub use self::same_reply::{SameReply, same_reply};
 pub use self::settings::by_setting;
 pub use self::transparency::lost_to_transparency;
 pub use self::whole_run::{mixed_models, unfinished};

@@ -1,6 +1,7 @@
 //! Whether the needed text size was met, or even tested.
 
-use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::finding::{Finding, Severity, finding};
+use optotype_stats::Rate;
 use optotype_stats::betting::AIM;
 use optotype_stats::search::Standing;
 
@@ -10,6 +11,61 @@ use crate::calibrate::analysis::setting::Setting;
 use crate::calibrate::rows::Run;
 use crate::model::spec::ModelName;
 use crate::stack::reading::Reading;
+
+const AFTER_A_SEARCH: &str = "Try a larger --need, a higher --quality or another model.";
+
+finding! {
+    /// `--need` was given, and no model read the charts. Measure reading with a `--model`. It is a
+    /// note if the run is unfinished, or if the pixel observer met the need under `--model none`.
+    NeedNotTested(need_pt: f64, observer: Option<Rate>)
+        = "need_not_tested", Inconclusive | Note at Analysis;
+    let at_best = observer.map(|read| format!(
+        " At its best setting the pixel observer read {} of {} such strings; a model may read \
+         more, or fewer.", read.k, read.n
+    ));
+    message("No model read the charts, so --need {need_pt} was not tested.{}",
+            at_best.unwrap_or_default());
+    fix("Measure reading with a --model.");
+
+    /// The recommended setting read under 90% of the needed size, yet read the next smaller one.
+    /// The miss is taken for a lapse. Add `--confirm` before relying on it.
+    NeedSizeMissed(read: u32, shown: u32, need_pt: f64) = "need_size_missed", Note at Analysis;
+    message("Only {read} of the {shown} strings of {need_pt} pt were read at the recommended \
+             setting. The miss is taken for a lapse, since the next smaller size was read.");
+    fix("Add --confirm before relying on it.");
+
+    /// No setting was shown to read 90% of text of the needed size. Try a larger edge, a higher
+    /// quality or another model. It is a note unless `--need` was given or a search ended undecided,
+    /// and inconclusive where more evidence could settle it.
+    pub NeedNotMet(need_pt: f64, is_sure: bool) = "need_not_met", Fault | Note at Model;
+    let doubt = if is_sure { "" } else { ", though the intervals leave room for one to" };
+    message("No setting read {need_pt} pt text 90% of the time{doubt}.");
+    fix("Try a larger --max-edge, a higher --quality, another model, or more --charts.");
+
+    LargerTextMissed(need_pt: f64) = "need_not_met", Fault | Note at Model;
+    message("A setting read 90% of the {need_pt} pt strings, but none read 90% once the pages' \
+             larger text is counted too.");
+    fix("See which sizes were missed in the report, and try a larger --max-edge.");
+
+    TooLittleEvidence(need_pt: f64) = "need_not_met", Inconclusive | Note at Model;
+    message("A setting read 90% of the {need_pt} pt strings, but with too little evidence to be \
+             recommended, or at another size than it was asked for.");
+    fix("Add --confirm, or more --charts.");
+
+    LargestRuledOut(need_pt: f64) = "need_not_met", Fault | Note at Model;
+    message("The search found no setting for {need_pt} pt text: the largest reads under 90% of it, \
+             with 95% confidence.");
+    fix("{AFTER_A_SEARCH}");
+
+    SearchUndecided(need_pt: f64) = "need_not_met", Inconclusive at Model;
+    message("The search ended with no setting for {need_pt} pt text: it could neither pick the \
+             last one that it tried nor rule it out.");
+    fix("{AFTER_A_SEARCH}");
+
+    Unconfirmed = "incomplete", Inconclusive at Analysis;
+    message("The largest setting took all the calls that one may, and was not confirmed.");
+    fix("{AFTER_A_SEARCH}");
+}
 
 pub fn need(
     run: &Run,
@@ -40,7 +96,6 @@ fn need_without_a_reader(run: &Run, settings: &[Setting]) -> Option<Finding> {
         return None;
     }
     let need_pt = run.setup.need_pt;
-    let mut message = format!("No model read the charts, so --need {need_pt} was not tested.");
     let at_need = |setting: &Setting| {
         Some(
             setting
@@ -55,13 +110,6 @@ fn need_without_a_reader(run: &Run, settings: &[Setting]) -> Option<Finding> {
         .iter()
         .filter_map(at_need)
         .max_by_key(|read| read.k);
-    if let Some(best) = best {
-        message += &format!(
-            " At its best setting the pixel observer read {} of {} such strings; a model may read \
-             more, or fewer.",
-            best.k, best.n
-        );
-    }
     let observer_met_it = run.setup.model.name == ModelName::None
         && best
             .and_then(|read| read.value)
@@ -71,37 +119,20 @@ fn need_without_a_reader(run: &Run, settings: &[Setting]) -> Option<Finding> {
     } else {
         Severity::Inconclusive
     };
-    let fix = "Measure reading with a --model.";
-    Some(Finding::note(Code::NeedNotTested, Stage::Analysis, message, fix).with_severity(severity))
+    Some(NeedNotTested(need_pt, best).raise_as(severity))
 }
 
 fn one_miss_forgiven(reading: &Reading, need_pt: f64) -> Option<Finding> {
     let at_need = reading.around_need.total();
-    if at_need.share() >= AIM {
-        return None;
-    }
-    let message = format!(
-        "Only {} of the {} strings of {need_pt} pt were read at the recommended setting. The miss \
-         is taken for a lapse, since the next smaller size was read.",
-        at_need.read,
-        at_need.shown()
-    );
-    let fix = "Add --confirm before relying on it.";
-    Some(Finding::note(
-        Code::NeedSizeMissed,
-        Stage::Analysis,
-        message,
-        fix,
-    ))
+    (at_need.share() < AIM).then(|| NeedSizeMissed(at_need.read, at_need.shown(), need_pt).raise())
 }
 
-/// It decides the exit status only where the user asked for this size.
-fn not_met(run: &Run, message: String, fix: &str, when_gated: Severity) -> Finding {
-    let finding = Finding::note(Code::NeedNotMet, Stage::Model, message, fix);
+/// An unmet need decides the exit status only where the user asked for this size.
+fn if_gated(run: &Run, severity: Severity) -> Severity {
     if run.terms.need_is_gate {
-        finding.with_severity(when_gated)
+        severity
     } else {
-        finding
+        Severity::Note
     }
 }
 
@@ -111,34 +142,13 @@ fn sweep_found_none(run: &Run, readings: &[&Reading]) -> Finding {
     let meeting_it: Vec<_> = readings.iter().filter(reads_need).collect();
     let misses_larger = |reading: &&&Reading| reading.at_and_above(need_pt).share() < AIM;
     if run.setup.pages.is_some() && !meeting_it.is_empty() && meeting_it.iter().all(misses_larger) {
-        let message = format!(
-            "A setting read 90% of the {need_pt} pt strings, but none read 90% once the pages' \
-             larger text is counted too."
-        );
-        let fix = "See which sizes were missed in the report, and try a larger --max-edge.";
-        return not_met(run, message, fix, Severity::Fault);
+        return LargerTextMissed(need_pt).raise_as(if_gated(run, Severity::Fault));
     }
     if !meeting_it.is_empty() {
-        let message = format!(
-            "A setting read 90% of the {need_pt} pt strings, but with too little evidence to be \
-             recommended, or at another size than it was asked for."
-        );
-        return not_met(
-            run,
-            message,
-            "Add --confirm, or more --charts.",
-            Severity::Inconclusive,
-        );
+        return TooLittleEvidence(need_pt).raise_as(if_gated(run, Severity::Inconclusive));
     }
     let is_sure = readings.iter().all(|reading| reading.surely_fails(need_pt));
-    let doubt = if is_sure {
-        ""
-    } else {
-        ", though the intervals leave room for one to"
-    };
-    let message = format!("No setting read {need_pt} pt text 90% of the time{doubt}.");
-    let fix = "Try a larger --max-edge, a higher --quality, another model, or more --charts.";
-    not_met(run, message, fix, Severity::Fault)
+    NeedNotMet(need_pt, is_sure).raise_as(if_gated(run, Severity::Fault))
 }
 
 fn last_standing(search: &SearchSummary) -> Option<Standing> {
@@ -147,31 +157,13 @@ fn last_standing(search: &SearchSummary) -> Option<Standing> {
 
 fn search_found_none(run: &Run, search: &SearchSummary) -> Finding {
     let need_pt = run.setup.need_pt;
-    let fix = "Try a larger --need, a higher --quality or another model.";
     if last_standing(search) == Some(Standing::RuledOut) {
-        let message = format!(
-            "The search found no setting for {need_pt} pt text: the largest reads under 90% of it, \
-             with 95% confidence."
-        );
-        return not_met(run, message, fix, Severity::Fault);
+        return LargestRuledOut(need_pt).raise_as(if_gated(run, Severity::Fault));
     }
-    let message = format!(
-        "The search ended with no setting for {need_pt} pt text: it could neither pick the last \
-         one that it tried nor rule it out."
-    );
-    Finding::inconclusive(Code::NeedNotMet, Stage::Model, message, fix)
+    SearchUndecided(need_pt).raise()
 }
 
 fn unconfirmed(run: &Run, search: &SearchSummary) -> Option<Finding> {
-    if !run.terms.confirm || last_standing(search) == Some(Standing::Confirmed) {
-        return None;
-    }
-    let message = "The largest setting took all the calls that one may, and was not confirmed.";
-    let fix = "Try a larger --need, a higher --quality or another model.";
-    Some(Finding::inconclusive(
-        Code::Incomplete,
-        Stage::Analysis,
-        message,
-        fix,
-    ))
+    let is_confirmed = last_standing(search) == Some(Standing::Confirmed);
+    (run.terms.confirm && !is_confirmed).then(|| Unconfirmed.raise())
 }

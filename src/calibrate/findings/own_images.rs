@@ -1,8 +1,8 @@
 //! Findings about a user's own pages and labelled screenshots.
 
-use optotype_base::finding::{Code, Finding, Severity, Stage};
+use optotype_base::finding::{Finding, Severity, finding};
 
-use super::coordinates::units_change;
+use super::coordinates::UnitsChange;
 use crate::calibrate::analysis::hits::scored_items;
 use crate::calibrate::analysis::pending::is_complete;
 use crate::calibrate::analysis::pointing::{FEWEST_POINTS, explains_misses};
@@ -16,33 +16,45 @@ const LEAST_SHARE: f64 = 0.1;
 /// Another convention must bring twice the hits, and this many more.
 const LEAST_MORE_HITS: usize = 4;
 
+finding! {
+    /// One of the `--pages` was left out, for the reason given. Check that it shows text in a fresh
+    /// browser with no login, or save it as a file.
+    PageSkipped<'a>(page: &'a str, reason: &'a str) = "page_skipped", Note at Capture;
+    message("{page} was left out: {reason}.");
+    fix("Check that it shows text in a fresh browser with no login, or save it as a file.");
+
+    /// The pages have nothing of the kinds that `--measure` names. Add `reading`, or give pages with
+    /// named links, buttons and switches.
+    NothingToAsk = "nothing_to_ask", Inconclusive at Analysis;
+    message("The pages have nothing of the kinds that --measure names, so nothing was asked.");
+    fix("Add reading to --measure, or give pages with named links, buttons and switches.");
+
+    /// Clicks on your pages or screenshots are in other units, or another order, than was asked.
+    /// Read that way, at least twice as many hit. Run again with that `--convention` and `--order`.
+    pub OtherConvention(asked: PointForm, hits: usize, best: PointForm, most: usize, clicks: usize)
+        = "other_convention", Fault at Model;
+    let PointForm { convention, order } = best;
+    message("The model does not answer in {} {}: {hits} of {clicks} clicks hit, and {most} would \
+             if they were read as {convention} {order}.", asked.convention, asked.order);
+    fix("Run again with --convention {convention} --order {order}.");
+
+    HardlyHits(hits: usize, clicks: usize) = "cannot_point", Fault | Note at Model;
+    message("The model hit {hits} of {clicks} targets, and under a tenth at every setting.");
+    fix("Read its replies in the report. `calibrate` on charts shows whether it can point at \
+         all, and in what units. For labels, check --bbox.");
+}
+
 pub fn of_pages(run: &Run, settings: &[Setting]) -> Vec<Finding> {
     let (Some(census), Some(pages)) = (&run.census, &run.setup.pages) else {
         return Vec::new();
     };
     let mut findings = Vec::new();
     for skipped in &census.skipped {
-        let message = format!("{} was left out: {}.", skipped.page, skipped.reason);
-        let fix =
-            "Check that it shows text in a fresh browser with no login, or save it as a file.";
-        findings.push(Finding::note(
-            Code::PageSkipped,
-            Stage::Capture,
-            message,
-            fix,
-        ));
+        findings.push(PageSkipped(&skipped.page, &skipped.reason).raise());
     }
     let was_answered = settings.iter().any(|setting| setting.calls.answered > 0);
     if !pages.measures.is_empty() && !was_answered && is_complete(run) {
-        let message =
-            "The pages have nothing of the kinds that --measure names, so nothing was asked.";
-        let fix = "Add reading to --measure, or give pages with named links, buttons and switches.";
-        findings.push(Finding::inconclusive(
-            Code::NothingToAsk,
-            Stage::Analysis,
-            message,
-            fix,
-        ));
+        findings.push(NothingToAsk.raise());
     }
     findings
 }
@@ -88,25 +100,14 @@ pub fn misplaced_clicks(run: &Run, settings: &[Setting]) -> Option<Finding> {
     let counted = readings.iter().map(|(read, form)| (put_right(read), *form));
     let (others, other) = counted.max_by_key(|&(put_right, _)| put_right)?;
     if explains_misses(others, clicks - most) {
-        return Some(units_change(&format!(
+        let evidence = format!(
             "of {clicks} clicks, {most} hit as {} {}, and {others} more only as {} {}",
             best.convention, best.order, other.convention, other.order
-        )));
+        );
+        return Some(UnitsChange(evidence).raise());
     }
     if is_other_convention {
-        let PointForm { convention, order } = best;
-        let message = format!(
-            "The model does not answer in {} {}: {hits} of {clicks} clicks hit, and {most} would \
-             if they were read as {convention} {order}.",
-            asked.convention, asked.order
-        );
-        let fix = format!("Run again with --convention {convention} --order {order}.");
-        return Some(Finding::fault(
-            Code::OtherConvention,
-            Stage::Model,
-            message,
-            fix,
-        ));
+        return Some(OtherConvention(asked, hits, best, most, clicks).raise());
     }
 
     let is_hopeless = |clicks: &Vec<bool>| {
@@ -116,14 +117,8 @@ pub fn misplaced_clicks(run: &Run, settings: &[Setting]) -> Option<Finding> {
     if clicks == 0 || !as_asked.iter().all(is_hopeless) {
         return None;
     }
-    let message =
-        format!("The model hit {hits} of {clicks} targets, and under a tenth at every setting.");
-    let fix = "Read its replies in the report. `calibrate` on charts shows whether it can point at \
-               all, and in what units. For labels, check --bbox.";
-    let finding = Finding::fault(Code::CannotPoint, Stage::Model, message, fix);
-    Some(if clicks < FEWEST_POINTS {
-        finding.with_severity(Severity::Note)
-    } else {
-        finding
-    })
+    if clicks < FEWEST_POINTS {
+        return Some(HardlyHits(hits, clicks).raise_as(Severity::Note));
+    }
+    Some(HardlyHits(hits, clicks).raise())
 }

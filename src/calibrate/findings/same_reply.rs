@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Finding, finding};
 
 use crate::calibrate::analysis::pointing::PointsGiven;
 use crate::calibrate::analysis::replies::{offers_strings, score_reply};
@@ -15,6 +15,16 @@ const FEWEST_RIGHT: u32 = 2;
 const FEWEST_PLACES: usize = 3;
 /// With no sign that the reply belongs to any of them, two charts may be a coincidence.
 const FEWEST_CHARTS_OF_A_CONSTANT: usize = 3;
+
+finding! {
+    /// Different charts got the same reply, as from a cache that ignores the image. The model is not
+    /// judged. Turn off the cache in the server or gateway.
+    pub SameReply(charts: usize) = "same_reply", Fault at Provider;
+    message("{charts} different charts got the very same reply, so the replies do not come from \
+             the images, and say nothing of how the model reads or points.");
+    fix("Look for a cache in the server or a gateway that is keyed by the prompt and not by \
+         the image, and turn it off.");
+}
 
 pub fn same_reply(run: &Run) -> Option<Finding> {
     // Reading shows it best. If readings follow their images, equal points are the model's own.
@@ -50,18 +60,7 @@ pub fn same_reply(run: &Run) -> Option<Finding> {
         _ => has_one_reply_a_question && places_in(&answers) >= FEWEST_PLACES,
     };
     let charts = charts_in(shared.iter().find(is_telling)?);
-    let message = format!(
-        "{charts} different charts got the very same reply, so the replies do not come from the \
-         images, and say nothing of how the model reads or points."
-    );
-    let fix = "Look for a cache in the server or a gateway that is keyed by the prompt and not by \
-               the image, and turn it off.";
-    Some(Finding::fault(
-        Code::SameReply,
-        Stage::Provider,
-        message,
-        fix,
-    ))
+    Some(SameReply(charts).raise())
 }
 
 fn charts_in(answers: &[Answer<'_>]) -> usize {

@@ -2,10 +2,39 @@
 
 use std::collections::BTreeSet;
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Finding, finding};
 
 use crate::calibrate::analysis::pending::{is_complete, pending_trials};
 use crate::calibrate::rows::Run;
+
+const RESUME: &str = "Put the cause right and run the same command again: \
+                      it resumes, and repeats nothing that finished.";
+
+finding! {
+    /// No call to the model was answered, for the cause given. Put it right and run the same command
+    /// again. The pixel observer's results still hold.
+    NoModelMeasured<'a>(cause: &'a str) = "no_model_measured", Inconclusive at Model;
+    message("No model was measured: {cause}");
+    fix("{RESUME}");
+
+    /// The measurement did not reach its end, for the cause given. `calibrate`, `experiment` and
+    /// `replay` resume when the same command is run again. In `listen`, no request was answered, or
+    /// no image or chart came. It also ends a `--confirm` that used up its calls.
+    CallsLeft<'a>(left: usize, answered: usize, cause: &'a str)
+        = "incomplete", Inconclusive at Model;
+    message("{left} of {} calls have no answer, and none of them is scored: {cause}",
+            answered + left);
+    fix("{RESUME}");
+
+    SearchStopped<'a>(calls: usize, cause: &'a str) = "incomplete", Inconclusive at Model;
+    message("The search stopped after {calls} calls, before its end: {cause}");
+    fix("{RESUME}");
+
+    /// The replies name more than one model, and their results are pooled. Name an exact version.
+    MixedModels<'a>(names: &'a [&'a str]) = "mixed_models", Note at Provider;
+    message("More than one model answered, and their results are pooled: {}.", names.join(", "));
+    fix("Name an exact model version.");
+}
 
 pub fn unfinished(run: &Run) -> Option<Finding> {
     if let Some(spoiled) = &run.spoiled {
@@ -29,46 +58,16 @@ pub fn unfinished(run: &Run) -> Option<Finding> {
         .values()
         .filter(|row| row.reply.is_some())
         .count();
-    let fix = "Put the cause right and run the same command again: \
-               it resumes, and repeats nothing that finished.";
-    if answered == 0 {
-        let message = format!("No model was measured: {cause}");
-        return Some(Finding::inconclusive(
-            Code::NoModelMeasured,
-            Stage::Model,
-            message,
-            fix,
-        ));
-    }
-    let message = if run.setup.search {
-        format!("The search stopped after {answered} calls, before its end: {cause}")
+    Some(if answered == 0 {
+        NoModelMeasured(cause).raise()
+    } else if run.setup.search {
+        SearchStopped(answered, cause).raise()
     } else {
-        let left = pending_trials(run).len();
-        let all = answered + left;
-        format!("{left} of {all} calls have no answer, and none of them is scored: {cause}")
-    };
-    Some(Finding::inconclusive(
-        Code::Incomplete,
-        Stage::Model,
-        message,
-        fix,
-    ))
+        CallsLeft(pending_trials(run).len(), answered, cause).raise()
+    })
 }
 
 pub fn mixed_models(answered_by: &BTreeSet<String>) -> Option<Finding> {
-    if answered_by.len() < 2 {
-        return None;
-    }
     let names: Vec<&str> = answered_by.iter().map(String::as_str).collect();
-    let message = format!(
-        "More than one model answered, and their results are pooled: {}.",
-        names.join(", ")
-    );
-    let fix = "Name an exact model version.";
-    Some(Finding::note(
-        Code::MixedModels,
-        Stage::Provider,
-        message,
-        fix,
-    ))
+    (names.len() > 1).then(|| MixedModels(&names).raise())
 }

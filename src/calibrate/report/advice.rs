@@ -1,12 +1,12 @@
 //! The answer in a sentence, how sure it is, and the line for the user's config.
 
-use optotype_base::finding::Code;
 use optotype_image::ImagePath;
 use optotype_stats::sweep::Grounds;
 
 use super::settings::{has_one_chroma, has_one_filter};
 use crate::calibrate::analysis::recommendation::TOLERATED_LOSS;
 use crate::calibrate::analysis::{Calibration, Setting};
+use crate::calibrate::findings::{CannotPoint, OtherConvention, SameReply, UnitsChange};
 use crate::model::spec::ModelName;
 use crate::render::words::{count, rate};
 use crate::stack::reading::Reading;
@@ -82,17 +82,12 @@ fn config_line(path: ImagePath) -> Option<String> {
 }
 
 fn why_none(calibration: &Calibration) -> (String, String) {
-    let has = |code| {
-        calibration
-            .findings
-            .iter()
-            .any(|finding| finding.kind == code)
-    };
+    let has = |code| calibration.findings.iter().any(|it| it.code == code);
     let none_since = |reason: &str| {
         let answer = format!("{reason}, so no setting is recommended.");
         (answer, "The findings say more.".to_owned())
     };
-    if has(Code::SameReply) {
+    if has(SameReply::CODE) {
         return none_since("The replies do not come from the images");
     }
     if let Some(best) = best_reader(calibration) {
@@ -109,11 +104,11 @@ fn why_none(calibration: &Calibration) -> (String, String) {
         return without_a_model(calibration);
     }
     match calibration.shots {
-        Some(_) if has(Code::OtherConvention) => {
+        Some(_) if has(OtherConvention::CODE) => {
             none_since("The model's clicks are in other units")
         }
-        Some(_) if has(Code::UnitsChange) => none_since("The model's clicks change their units"),
-        Some(_) if has(Code::CannotPoint) => none_since("The model hardly hit a target"),
+        Some(_) if has(UnitsChange::CODE) => none_since("The model's clicks change their units"),
+        Some(_) if has(CannotPoint::CODE) => none_since("The model hardly hit a target"),
         Some(_) => none_since("No size limit was honoured"),
         None => {
             let (answer, _) = none_since("Reading was not measured");

@@ -16,28 +16,35 @@ mod search;
 mod settings;
 
 use optotype_base::error::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::advice::Advice;
 pub use self::dry_run::dry_run;
 pub use self::pixel_table::pixel_results;
 use super::CalibrationResult;
 use super::rows::Setup;
+use crate::findings::outcome::Standard;
+use crate::render::outcome;
 use crate::render::output::Output;
 use crate::render::summary::Summary;
 use crate::stack::delivery::Delivery;
 
-pub fn output(result: &CalibrationResult) -> Result<Output> {
+pub fn output(result: &CalibrationResult, standard: &Standard) -> Result<Output> {
     let CalibrationResult {
         folder,
         run,
         calibration,
     } = result;
+    let mut json = json!(calibration);
+    blank_what_is_unknown(&mut json, &run.setup);
+    let settled = standard.settle(json, &calibration.findings);
+    let findings = outcome::summary(&settled);
     let advice = Advice::of(calibration);
+    let headline = format!("{}{}", outcome::baseline_lead(&settled), advice.answer);
     let overview = overview::of(run, calibration);
 
     let mut text = Summary::default();
-    text.lines([advice.answer.clone(), advice.sureness.clone()]);
+    text.lines([headline.clone(), advice.sureness.clone()]);
     if let Some(line) = &advice.config {
         text.text(format!("  {line}"));
     }
@@ -45,12 +52,12 @@ pub fn output(result: &CalibrationResult) -> Result<Output> {
     own_tables::add_breakdowns(&mut text, calibration);
     search::add_table(&mut text, calibration);
     model_tables::add_pointing(&mut text, calibration);
-    text.findings(&calibration.findings);
+    text.extend(&findings);
 
-    let mut output = Output::judged(calibration, text.terminal(), &calibration.findings);
+    let mut output = Output::settled(settled, text.terminal());
     output.next = Some(next::step(run, calibration));
-    blank_what_is_unknown(&mut output.json, &run.setup);
-    output.with_report(folder, &page::html(result, &advice, &overview)?)
+    let page = page::html(result, &headline, &advice, &overview, &findings)?;
+    output.with_report(folder, &page)
 }
 
 fn blank_what_is_unknown(json: &mut Value, setup: &Setup) {

@@ -1,9 +1,9 @@
 //! What to run after `calibrate`.
 
-use optotype_base::finding::Code;
 use optotype_image::ImagePath;
 
 use crate::calibrate::analysis::Calibration;
+use crate::calibrate::findings::NeedNotMet;
 use crate::calibrate::rows::Run;
 use crate::model::spec::ModelName;
 use crate::render::output::NextStep;
@@ -40,7 +40,7 @@ pub fn step(run: &Run, calibration: &Calibration) -> NextStep {
     let is_unmet = calibration
         .findings
         .iter()
-        .any(|it| it.kind == Code::NeedNotMet);
+        .any(|it| it.code == NeedNotMet::CODE);
     match calibration.recommended_setting {
         Some(_) if was_read && calibration.provisional && !run.terms.confirm => {
             let without = if setup.search { &[] } else { OF_A_SWEEP };

@@ -29,14 +29,18 @@ const BY_SIZE_HEADER: [&str; 9] = [
     "cut off",
 ];
 
-pub fn html(result: &CalibrationResult, advice: &Advice, overview: &Summary) -> Result<String> {
+pub fn html(
+    result: &CalibrationResult,
+    headline: &str,
+    advice: &Advice,
+    overview: &Summary,
+    findings: &Summary,
+) -> Result<String> {
     let CalibrationResult {
         folder,
         run,
         calibration,
     } = result;
-    let mut findings = Summary::default();
-    findings.findings(&calibration.findings);
     let body = html! {
         p { (advice.sureness) }
         @if let Some(line) = &advice.config { pre.config { (line) } }
@@ -49,12 +53,7 @@ pub fn html(result: &CalibrationResult, advice: &Advice, overview: &Summary) -> 
         (folded_details(run, calibration))
         (gallery::styles(folder, run)?)
     };
-    Ok(page::html(
-        "calibrate",
-        &advice.answer,
-        folder.created(),
-        body,
-    ))
+    Ok(page::html("calibrate", headline, folder.created(), body))
 }
 
 fn folded_details(run: &Run, calibration: &Calibration) -> Markup {

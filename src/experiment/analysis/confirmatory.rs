@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Finding, finding};
 
 use super::row_audit::audit_rows;
 use crate::agent::rows::attempts::PlanAttempt;
@@ -11,6 +11,77 @@ use crate::experiment::stored::StoredExperiment;
 
 const MOST_ATTEMPTS_NAMED: usize = 3;
 const MOST_FILES_NAMED: usize = 5;
+
+finding! {
+    /// No registration covers the run, so it is exploratory. To [confirm](verdicts.md) what it
+    /// shows, register a plan with new tasks, commit it, and run it once.
+    NotRegistered = "not_registered", Note at Analysis;
+    message("Not confirmatory: no registration covers this run.");
+    fix("To confirm what it shows, register a plan with new tasks, commit it, and run it once.");
+
+    /// The folder does not record what was committed and tried before the first trial. The run is
+    /// not confirmatory. A run from 0.1.0 has no such record, and keeps its verdict.
+    NoEvidence = "no_evidence", Note at Analysis;
+    message("Not confirmatory: the folder does not record whether the registration was committed, \
+             or what had been tried, before the first trial.");
+    fix("Runs that 0.1.0 began have no such record, so read the plan's history in git. \
+         For a later run, restore events.jsonl from a copy.");
+
+    /// The commit that was checked out at the first trial did not hold the registration. The run is
+    /// not confirmatory. Commit first; once a trial has run, confirming takes new tasks.
+    NotCommitted(reason: NoCommit) = "not_committed", Note at Analysis;
+    let (cause, first_step) = match reason {
+        NoCommit::NoGit => (
+            "git was not installed, so no commit is known to have held the registration",
+            "Install git and commit the registration",
+        ),
+        NoCommit::NoRepository => (
+            "the plan was not in a git repository, so no commit held its registration",
+            "Run `git init` and commit the registration",
+        ),
+        NoCommit::GitFailed => (
+            "git could not read the repository, so no commit is known to have held \
+             the registration",
+            "Get `git log` to work in the plan's folder",
+        ),
+        NoCommit::NeverCommitted => (
+            "the registration was not committed before the first trial",
+            "Commit the registration",
+        ),
+        NoCommit::ChangedSinceCommit => (
+            "the registration had changed since it was last committed",
+            "Commit the new registration",
+        ),
+    };
+    message("Not confirmatory: {cause}.");
+    fix("{first_step} before the first trial. After that, confirming takes new tasks.");
+
+    /// The same tasks, arms and model had been run in this repository, under any plan's name. The
+    /// run is not confirmatory. Report the first attempt, or register a plan with new tasks.
+    NotFirstAttempt(earlier: Vec<String>) = "not_first_attempt", Note at Analysis;
+    message("Not confirmatory: these tasks, arms and model had been run before, in {}.",
+            earlier.join("; "));
+    fix("Report the first attempt, and resume it if it did not end. \
+         To confirm a result, register a plan with new tasks.");
+
+    /// A trial ran while [tracked files](verdicts.md#changed-files) differed from the run's commit.
+    /// The run is not confirmatory. Commit before the first trial, and change nothing until the last.
+    FilesChanged(names: Vec<String>) = "files_changed", Note at Analysis;
+    let (named, others) = names.split_at(names.len().min(MOST_FILES_NAMED));
+    let more = if others.is_empty() { "" } else { " and more" };
+    message("Not confirmatory: tracked files that its commands could read differed from its \
+             commit ({}{more}).", named.join(", "));
+    fix("Commit changes before the first trial, and change nothing until the last. \
+         Stop tracking any file that the commands write. \
+         Once a trial has run with a change, confirming takes new tasks.");
+
+    /// The run could not note itself in `PLAN.attempts.jsonl`, so it is not confirmatory. Make the
+    /// plan's folder and that file writable, and run the same command again.
+    AttemptUnlisted = "attempt_unlisted", Note at Analysis;
+    message("Not confirmatory: the ledger beside the plan could not be written, so any number of \
+             runs could each seem the first.");
+    fix("Make the plan's folder and its ledger writable, and run the same command again.");
+}
 
 /// Whether the folder's design is other than the one that was registered.
 pub fn design_has_changed(run: &StoredExperiment) -> bool {
@@ -26,9 +97,9 @@ pub fn design_has_changed(run: &StoredExperiment) -> bool {
 pub fn shortfalls(run: &StoredExperiment) -> Vec<Finding> {
     let Some(evidence) = &run.episodes.evidence else {
         return vec![if run.setup.is_exploratory() {
-            not_registered()
+            NotRegistered.raise()
         } else {
-            no_evidence()
+            NoEvidence.raise()
         }];
     };
     let mut findings = shortfalls_at_start(evidence);
@@ -37,7 +108,7 @@ pub fn shortfalls(run: &StoredExperiment) -> Vec<Finding> {
         counted.flat_map(|row| row.changed_files.clone()),
     ));
     if !run.episodes.is_in_ledger {
-        findings.push(attempt_unlisted());
+        findings.push(AttemptUnlisted.raise());
     }
     findings.extend(audit_rows(run));
     findings
@@ -47,8 +118,8 @@ pub fn shortfalls(run: &StoredExperiment) -> Vec<Finding> {
 pub fn shortfalls_at_start(evidence: &Evidence) -> Vec<Finding> {
     let mut findings = Vec::new();
     match evidence.registration.as_ref().map(|found| &found.commit) {
-        None => findings.push(not_registered()),
-        Some(Commit::NoCommit(reason)) => findings.push(not_committed(*reason)),
+        None => findings.push(NotRegistered.raise()),
+        Some(Commit::NoCommit(reason)) => findings.push(NotCommitted(*reason).raise()),
         Some(Commit::Held(_)) => {}
     }
     if !evidence.earlier_attempts.is_empty() {
@@ -60,67 +131,7 @@ pub fn shortfalls_at_start(evidence: &Evidence) -> Vec<Finding> {
 /// `None` if no file is named.
 pub fn files_changed(names: impl IntoIterator<Item = String>) -> Option<Finding> {
     let names = Vec::from_iter(BTreeSet::from_iter(names));
-    let (named, others) = names.split_at(names.len().min(MOST_FILES_NAMED));
-    let cause = format!(
-        "tracked files that its commands could read differed from its commit ({}{})",
-        named.join(", "),
-        if others.is_empty() { "" } else { " and more" }
-    );
-    let fix = "Commit changes before the first trial, and change nothing until the last. \
-               Stop tracking any file that the commands write. \
-               Once a trial has run with a change, confirming takes new tasks.";
-    (!names.is_empty()).then(|| shortfall(Code::FilesChanged, &cause, fix))
-}
-
-pub fn shortfall(code: Code, cause: &str, fix: &str) -> Finding {
-    let message = format!("Not confirmatory: {cause}.");
-    Finding::note(code, Stage::Analysis, message, fix)
-}
-
-fn not_registered() -> Finding {
-    shortfall(
-        Code::NotRegistered,
-        "no registration covers this run",
-        "To confirm what it shows, register a plan with new tasks, commit it, and run it once.",
-    )
-}
-
-fn no_evidence() -> Finding {
-    shortfall(
-        Code::NoEvidence,
-        "the folder does not record whether the registration was committed, or what had been \
-         tried, before the first trial",
-        "Runs that 0.1.0 began have no such record, so read the plan's history in git. \
-         For a later run, restore events.jsonl from a copy.",
-    )
-}
-
-fn not_committed(reason: NoCommit) -> Finding {
-    let (cause, first_step) = match reason {
-        NoCommit::NoGit => (
-            "git was not installed, so no commit is known to have held the registration",
-            "Install git and commit the registration",
-        ),
-        NoCommit::NoRepository => (
-            "the plan was not in a git repository, so no commit held its registration",
-            "Run `git init` and commit the registration",
-        ),
-        NoCommit::GitFailed => (
-            "git could not read the repository, so no commit is known to have held the registration",
-            "Get `git log` to work in the plan's folder",
-        ),
-        NoCommit::NeverCommitted => (
-            "the registration was not committed before the first trial",
-            "Commit the registration",
-        ),
-        NoCommit::ChangedSinceCommit => (
-            "the registration had changed since it was last committed",
-            "Commit the new registration",
-        ),
-    };
-    let fix =
-        format!("{first_step} before the first trial. After that, confirming takes new tasks.");
-    shortfall(Code::NotCommitted, cause, &fix)
+    (!names.is_empty()).then(|| FilesChanged(names).raise())
 }
 
 fn not_first_attempt(earlier: &[PlanAttempt]) -> Finding {
@@ -132,16 +143,7 @@ fn not_first_attempt(earlier: &[PlanAttempt]) -> Finding {
     if earlier.len() > MOST_ATTEMPTS_NAMED {
         named.push(format!("and {} more", earlier.len() - MOST_ATTEMPTS_NAMED));
     }
-    let cause = format!(
-        "these tasks, arms and model had been run before, in {}",
-        named.join("; ")
-    );
-    shortfall(
-        Code::NotFirstAttempt,
-        &cause,
-        "Report the first attempt, and resume it if it did not end. \
-         To confirm a result, register a plan with new tasks.",
-    )
+    NotFirstAttempt(named).raise()
 }
 
 fn described(attempt: &PlanAttempt) -> String {
@@ -152,14 +154,5 @@ fn described(attempt: &PlanAttempt) -> String {
         plan.map(|plan| format!(" of {plan}")).unwrap_or_default(),
         attempt.started,
         attempt.outcome.as_deref().unwrap_or("did not end")
-    )
-}
-
-fn attempt_unlisted() -> Finding {
-    shortfall(
-        Code::AttemptUnlisted,
-        "the ledger beside the plan could not be written, so any number of runs could each seem \
-         the first",
-        "Make the plan's folder and its ledger writable, and run the same command again.",
     )
 }

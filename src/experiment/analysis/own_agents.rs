@@ -2,13 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Finding, finding};
 use serde::Serialize;
 
 use crate::agent::arm::Arm;
 use crate::agent::rows::episodes::Episodes;
 use crate::agent::rows::own_agent::{ForwardedImage, OwnAgentRun};
 use crate::experiment::registration::Frozen;
+
+finding! {
+    /// What an arm's own agent sent was not seen, or has no `path` to be held to. Give each arm its
+    /// `path`, and run with `--forward`.
+    TreatmentUnverified(doubts: Vec<String>) = "treatment_unverified", Note at Analysis;
+    message("The treatment was not verified for {}.", doubts.join(", "));
+    fix("Give each arm its `path`, and run with --forward and the API's address.");
+}
 
 /// What is known of one arm's requests.
 #[derive(Serialize)]
@@ -72,15 +80,7 @@ fn is_seen(run: &OwnAgentRun) -> bool {
 pub fn unverified(sent: &[SentByArm]) -> Option<Finding> {
     let doubtful = sent.iter().filter(|arm| !arm.verified);
     let doubts = Vec::from_iter(doubtful.map(SentByArm::doubt));
-    if doubts.is_empty() {
-        return None;
-    }
-    Some(Finding::note(
-        Code::TreatmentUnverified,
-        Stage::Analysis,
-        format!("The treatment was not verified for {}.", doubts.join(", ")),
-        "Give each arm its `path`, and run with --forward and the API's address.",
-    ))
+    (!doubts.is_empty()).then(|| TreatmentUnverified(doubts).raise())
 }
 
 /// Two arms whose paths differ, and whose agents yet sent the very same kinds of image.

@@ -1,6 +1,6 @@
 //! Whether a plan has enough tasks to decide what it asks.
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Finding, finding};
 use optotype_stats::{equivalence_power, mcnemar_power, pairs_for_power};
 use serde::Serialize;
 
@@ -16,6 +16,14 @@ const FALLBACK_RATES: [f64; 2] = [0.3, 0.8];
 
 /// phoneshell's unperturbed rerun changed 12 of 144 outcomes.
 const FALLBACK_FLIPS: f64 = 12.0 / 144.0;
+
+finding! {
+    /// The plan has too few tasks for a power of 0.8 in its primary test or an equivalence rule.
+    /// Add tasks. Repeats of a task do not count, since they may all come out alike.
+    Underpowered(shortfall: String, enough_pairs: Option<usize>) = "underpowered", Note at Analysis;
+    message("{shortfall}");
+    fix("Add tasks. {}", advice(enough_pairs));
+}
 
 /// The chance that McNemar's exact test detects a difference between two pass rates.
 #[derive(Serialize)]
@@ -69,7 +77,7 @@ impl EquivalencePower {
             "With {}, the plan is too small to decide its equivalence rule reliably.",
             in_tasks(self.pairs)
         );
-        Some(underpowered(message, enough))
+        Some(Underpowered(message, enough).raise())
     }
 }
 
@@ -144,12 +152,7 @@ fn primary_finding(test: &TestPower, tests_pass_rate: bool) -> Option<Finding> {
     } else {
         return None;
     };
-    Some(underpowered(message, test.pairs_for_80_percent))
-}
-
-fn underpowered(message: String, enough_pairs: Option<usize>) -> Finding {
-    let fix = format!("Add tasks. {}", advice(enough_pairs));
-    Finding::note(Code::Underpowered, Stage::Analysis, message, fix)
+    Some(Underpowered(message, test.pairs_for_80_percent).raise())
 }
 
 fn advice(enough_pairs: Option<usize>) -> String {

@@ -2,14 +2,34 @@
 
 use std::collections::BTreeMap;
 
-use optotype_base::finding::{Code, Finding};
+use optotype_base::finding::{Finding, finding};
 
-use super::confirmatory::shortfall;
 use crate::agent::rows::episodes::{BegunTrial, Ending, TrialRow, final_try};
 use crate::agent::rows::trial::Outcome;
 use crate::experiment::stored::StoredExperiment;
 
 const MOST_TRIALS_NAMED: usize = 3;
+const RESTORE: &str = "Restore the run folder from a copy made before it was edited.";
+
+finding! {
+    /// The logs show trials that have no row, so the run is not confirmatory. A kill, a spent budget
+    /// and a retry do not cause this. Restore the run folder from a copy.
+    RowsMissing(trials: String) = "rows_missing", Note at Analysis;
+    message("Not confirmatory: the logs show trials that have no row ({trials}).");
+    fix("{RESTORE}");
+
+    /// Trials that had a result were run or recorded again, so the run is not confirmatory. A retry
+    /// that the plan allows does not count. Restore the run folder from a copy.
+    RowsRepeated(trials: String) = "rows_repeated", Note at Analysis;
+    message("Not confirmatory: trials that had a result were run or recorded again ({trials}).");
+    fix("{RESTORE}");
+
+    /// Rows differ from the logs of their trials and calls, so the run is not confirmatory. Restore
+    /// the run folder from a copy.
+    RowsDisagree(trials: String) = "rows_disagree", Note at Analysis;
+    message("Not confirmatory: rows differ from the logs of their trials and calls ({trials}).");
+    fix("{RESTORE}");
+}
 
 /// All that a folder holds about one task, repeat and arm.
 #[derive(Default)]
@@ -40,21 +60,9 @@ pub fn audit_rows(run: &StoredExperiment) -> Vec<Finding> {
         }
     }
     let findings = [
-        finding(
-            Code::RowsMissing,
-            "the logs show trials that have no row",
-            &missing,
-        ),
-        finding(
-            Code::RowsRepeated,
-            "trials that had a result were run or recorded again",
-            &repeated,
-        ),
-        finding(
-            Code::RowsDisagree,
-            "rows differ from the logs of their trials and calls",
-            &altered,
-        ),
+        listed(&missing).map(|trials| RowsMissing(trials).raise()),
+        listed(&repeated).map(|trials| RowsRepeated(trials).raise()),
+        listed(&altered).map(|trials| RowsDisagree(trials).raise()),
     ];
     findings.into_iter().flatten().collect()
 }
@@ -132,7 +140,7 @@ impl<'a> Account<'a> {
     }
 }
 
-fn finding(code: Code, what: &str, labels: &[&str]) -> Option<Finding> {
+fn listed(labels: &[&str]) -> Option<String> {
     if labels.is_empty() {
         return None;
     }
@@ -141,6 +149,5 @@ fn finding(code: Code, what: &str, labels: &[&str]) -> Option<Finding> {
     if !others.is_empty() {
         named += &format!("; and {} more", others.len());
     }
-    let fix = "Restore the run folder from a copy made before it was edited.";
-    Some(shortfall(code, &format!("{what} ({named})"), fix))
+    Some(named)
 }

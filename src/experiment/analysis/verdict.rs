@@ -2,18 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use optotype_base::finding::{Code, Finding, Stage};
-use optotype_base::keywords;
+use optotype_base::finding::{Finding, finding};
 use optotype_stats::holm;
 use serde::Serialize;
 
 use super::arms::{ArmResult, Pairs};
 use super::confirmatory::{design_has_changed, shortfalls};
 use super::contrast::Contrast;
+pub use super::obstacles::Standing;
+use super::obstacles::{
+    DesignChanged, Obstacle, failed_gate, failed_treatment, missing_pairs, no_verdict_for,
+    open_claim,
+};
 use super::own_agents;
 use super::own_agents::SentByArm;
 use super::rules::{Judged, judge};
-use super::treatment::Treatments;
 use crate::agent::rows::attempts::PlanAttempt;
 use crate::agent::rows::episodes::{DamagedLedger, Episodes, TrialRow};
 use crate::agent::rows::evidence::Evidence;
@@ -26,14 +29,32 @@ use crate::experiment::stored::StoredExperiment;
 
 const MOST_LINES_NAMED: usize = 20;
 
-keywords! {
-    pub enum Standing {
-        Decided = "decided",
-        NoVerdict = "no verdict",
-        Unfinished = "unfinished",
-        InstrumentInvalid = "instrument invalid",
-        Inconclusive = "inconclusive",
-    }
+finding! {
+    /// Trials that ended in an error before a model was known to have answered were run again on
+    /// resuming. That matters only if the errors were the agent's own doing. `trials.jsonl` has each.
+    TriedAgain<'a>(by_arm: BTreeMap<&'a str, usize>) = "tried_again", Note at Analysis;
+    let counts = by_arm.iter().map(|(arm, trials)| format!("{trials} in arm {arm}"));
+    message("Trials that ended in an error before a model was known to have answered were run \
+             again on resuming: {}.", Vec::from_iter(counts).join(", "));
+    fix("This matters only if those errors were the agent's own doing; trials.jsonl holds each.");
+
+    /// Some pairs were interrupted between their arms. That matters only if the model or the site
+    /// drifts.
+    SplitPairs(pairs: usize) = "split_pairs", Note at Analysis;
+    message("{pairs} pairs were interrupted between their arms, \
+             which therefore did not run back to back.");
+    fix("This matters only if the model or the site drifts.");
+
+    /// Some lines of `PLAN.attempts.jsonl` cannot be read, and were passed over. After a merge,
+    /// delete the conflict markers and keep the rows of both sides.
+    AttemptsUnreadable<'a>(ledger: &'a DamagedLedger) = "attempts_unreadable", Note at Analysis;
+    let named = ledger.lines.iter().take(MOST_LINES_NAMED).map(usize::to_string);
+    let more = if ledger.lines.len() > MOST_LINES_NAMED { ", ..." } else { "" };
+    let lines = if ledger.lines.len() == 1 { "line" } else { "lines" };
+    message("{}, beside the plan, cannot be read at {lines} {}{more}, so the list of attempts may \
+             lack some.", ledger.file_name, Vec::from_iter(named).join(", "));
+    fix("If a merge left conflict markers, delete them and keep the rows of both sides. \
+         Otherwise restore the file from version control, or upgrade optotype.");
 }
 
 #[derive(Serialize)]
@@ -81,7 +102,7 @@ impl Verdict {
     pub fn of(run: &StoredExperiment) -> Self {
         let verdict = Self::by_stored_design(run);
         if design_has_changed(run) {
-            return verdict.voided_by(changed_design());
+            return verdict.voided_by(DesignChanged.raise());
         }
         verdict
     }
@@ -127,9 +148,10 @@ impl Verdict {
         findings.extend(shortfalls);
         findings.extend(own_agents::unverified(&sent));
         findings.extend(tried_again(episodes));
-        findings.extend(split_pairs(&pairs));
+        findings.extend((pairs.split > 0).then(|| SplitPairs(pairs.split).raise()));
         findings.extend(thinking::dropped_by_arm(&episodes.rows));
-        findings.extend(episodes.damaged_ledger.as_ref().map(unreadable_attempts));
+        let damaged_ledger = episodes.damaged_ledger.as_ref();
+        findings.extend(damaged_ledger.map(|ledger| AttemptsUnreadable(ledger).raise()));
 
         let mut predictions = Vec::new();
         if is_judged {
@@ -246,15 +268,6 @@ fn models_that_answered(episodes: &Episodes) -> BTreeSet<String> {
     replies.filter_map(|reply| reply.model.clone()).collect()
 }
 
-fn changed_design() -> Finding {
-    Finding::fault(
-        Code::DesignChanged,
-        Stage::Analysis,
-        "The design in run.json is not the one that was registered, so there is no verdict.",
-        "Restore run.json from a copy or from version control.",
-    )
-}
-
 /// An unseen crash may have come after a model's answers, so a reader should know of each.
 fn tried_again(episodes: &Episodes) -> Option<Finding> {
     let mut by_arm = BTreeMap::<&str, usize>::new();
@@ -265,185 +278,5 @@ fn tried_again(episodes: &Episodes) -> Option<Finding> {
             *by_arm.entry(slot.arm).or_default() += 1;
         }
     }
-    let counts = by_arm
-        .iter()
-        .map(|(arm, trials)| format!("{trials} in arm {arm}"));
-    let message = format!(
-        "Trials that ended in an error before a model was known to have answered were run again \
-         on resuming: {}.",
-        Vec::from_iter(counts).join(", ")
-    );
-    let fix = "This matters only if those errors were the agent's own doing; \
-               trials.jsonl holds each.";
-    (!by_arm.is_empty()).then(|| Finding::note(Code::TriedAgain, Stage::Analysis, message, fix))
-}
-
-fn split_pairs(pairs: &Pairs<'_>) -> Option<Finding> {
-    if pairs.split == 0 {
-        return None;
-    }
-    let message = format!(
-        "{} pairs were interrupted between their arms, which therefore did not run back to back.",
-        pairs.split
-    );
-    let fix = "This matters only if the model or the site drifts.";
-    Some(Finding::note(
-        Code::SplitPairs,
-        Stage::Analysis,
-        message,
-        fix,
-    ))
-}
-
-fn unreadable_attempts(ledger: &DamagedLedger) -> Finding {
-    let named = ledger.lines.iter().take(MOST_LINES_NAMED);
-    let mut numbers: Vec<String> = named.map(usize::to_string).collect();
-    if ledger.lines.len() > MOST_LINES_NAMED {
-        numbers.push("...".into());
-    }
-    let message = format!(
-        "{}, beside the plan, cannot be read at {} {}, so the list of attempts may lack some.",
-        ledger.file_name,
-        if numbers.len() == 1 { "line" } else { "lines" },
-        numbers.join(", ")
-    );
-    let fix = "If a merge left conflict markers, delete them and keep the rows of both sides. \
-               Otherwise restore the file from version control, or upgrade optotype.";
-    Finding::note(Code::AttemptsUnreadable, Stage::Analysis, message, fix)
-}
-
-/// A reason that there can be no verdict.
-struct Obstacle {
-    status: Standing,
-    finding: Finding,
-}
-
-impl Obstacle {
-    fn fault(status: Standing, code: Code, message: String, fix: &str) -> Self {
-        let finding = Finding::fault(code, Stage::Analysis, message, fix);
-        Self { status, finding }
-    }
-
-    fn doubt(status: Standing, code: Code, message: String, fix: &str) -> Self {
-        let finding = Finding::inconclusive(code, Stage::Analysis, message, fix);
-        Self { status, finding }
-    }
-
-    /// The run is sound, and only too small.
-    fn is_only_imprecision(&self) -> bool {
-        self.finding.kind == Code::IntervalCannotDecide
-    }
-}
-
-fn failed_treatment(frozen: &Frozen, episodes: &Episodes) -> Option<Obstacle> {
-    let treatments = Treatments::of(frozen);
-    let mut rows = episodes.rows.iter();
-    let problem = match frozen.identical_arms() {
-        Some([a, b]) => format!("arms {a} and {b} deliver the same image"),
-        None => rows.find_map(|row| treatments.violation(episodes, row))?,
-    };
-    Some(no_verdict_for(&problem))
-}
-
-fn no_verdict_for(problem: &str) -> Obstacle {
-    Obstacle::fault(
-        Standing::NoVerdict,
-        Code::TreatmentFailed,
-        format!("A treatment check failed, so there is no verdict: {problem}."),
-        "Correct the task or the path, and register again.",
-    )
-}
-
-fn missing_pairs(plan: &Plan, pairs: &Pairs<'_>, episodes: &Episodes) -> Option<Obstacle> {
-    if pairs.not_run > 0 {
-        let halt = episodes.halt.as_deref();
-        let message = format!(
-            "{} of {} pairs have not been run: {}",
-            pairs.not_run,
-            pairs.planned,
-            halt.unwrap_or("the run was interrupted")
-        );
-        return Some(Obstacle::doubt(
-            Standing::Unfinished,
-            Code::Incomplete,
-            message,
-            "Run the same command again to resume.",
-        ));
-    }
-    // Dividing keeps a share that equals the limit equal to it; 0.58 times 50 is less than 29.
-    let share_excluded = pairs.excluded as f64 / pairs.planned as f64;
-    if pairs.excluded == pairs.planned || share_excluded > plan.max_excluded {
-        return Some(too_many_excluded(pairs, "more than the plan allows"));
-    }
-    None
-}
-
-fn failed_gate(gates: &[Judged]) -> Option<Obstacle> {
-    let gate = gates.iter().find(|gate| gate.holds == Some(false))?;
-    let message = format!(
-        "The gate \"{}\" failed ({}), so this run says nothing about the hypothesis.",
-        gate.name, gate.evidence
-    );
-    Some(Obstacle::fault(
-        Standing::InstrumentInvalid,
-        Code::GateFailed,
-        message,
-        "Read the failed trials in the report.",
-    ))
-}
-
-/// A gate, or the deciding rule, that neither holds nor fails.
-fn open_claim(gates: &[Judged], deciding: Option<&Judged>, pairs: &Pairs<'_>) -> Option<Obstacle> {
-    let mut claims = gates.iter().chain(deciding);
-    let open = claims.find(|claim| claim.holds.is_none())?;
-    if !open.open_by_interval && pairs.excluded == 0 {
-        let message = format!(
-            "Some trials did not record what \"{}\" is about, and they could tip it either way.",
-            open.name
-        );
-        return Some(Obstacle::doubt(
-            Standing::Inconclusive,
-            Code::TooManyExclusions,
-            message,
-            "Have every command print its `steps` and `tokens`, or count tokens with --forward.",
-        ));
-    }
-    if !open.open_by_interval {
-        let why = format!("and they could tip \"{}\" either way", open.name);
-        return Some(too_many_excluded(pairs, &why));
-    }
-    let message = format!(
-        "The data cannot decide \"{}\" either way ({}).",
-        open.name, open.evidence
-    );
-    Some(Obstacle::doubt(
-        Standing::Inconclusive,
-        Code::IntervalCannotDecide,
-        message,
-        "Register a plan with more tasks.",
-    ))
-}
-
-fn too_many_excluded(pairs: &Pairs<'_>, why: &str) -> Obstacle {
-    let kinds = if pairs.has_commands() {
-        "errors"
-    } else {
-        "transport or device errors"
-    };
-    let message = format!(
-        "{} of {} pairs were excluded for {kinds}, {why}.",
-        pairs.excluded, pairs.planned
-    );
-    let fix = if pairs.false_starts > 0 {
-        "Put the errors right and run the same command again, which tries again the trials that \
-         no model answered."
-    } else {
-        "Put the errors right and run the plan into a new folder."
-    };
-    Obstacle::doubt(
-        Standing::Inconclusive,
-        Code::TooManyExclusions,
-        message,
-        fix,
-    )
+    (!by_arm.is_empty()).then(|| TriedAgain(by_arm).raise())
 }

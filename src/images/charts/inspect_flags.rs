@@ -24,5 +24,5 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
     let seen = inspect_file(&arguments.image, arguments.spec.as_deref())?;
-    Ok(arguments.allow.applied_to(report::inspected(&seen)))
+    Ok(report::inspected(&seen, &arguments.allow.standard()))
 }

@@ -2,8 +2,11 @@
 
 use optotype_base::console::one_line;
 use optotype_chart::observer::{Inspection, LineReading};
+use serde_json::json;
 
 use super::workflow::RenderedChart;
+use crate::findings::outcome::Standard;
+use crate::render::outcome;
 use crate::render::output::{Output, Status};
 use crate::render::summary::Summary;
 use crate::render::words::PIXEL_OBSERVER;
@@ -20,7 +23,7 @@ pub fn rendered(chart: &RenderedChart) -> Output {
     Output::new(chart, one_line(&text), Status::Clean)
 }
 
-pub fn inspected(seen: &Inspection) -> Output {
+pub fn inspected(seen: &Inspection, standard: &Standard) -> Output {
     let px_per_pt = match (&seen.chart, seen.matrix) {
         (Some(chart), Some(map)) => chart.screen.to_pixels().then(&map).gains()[1],
         _ => 0.0,
@@ -29,8 +32,9 @@ pub fn inspected(seen: &Inspection) -> Output {
     summary.lines(facts(seen));
     let rows = seen.lines.iter().map(|line| row(line, px_per_pt));
     summary.table(PIXEL_OBSERVER, &["pt", "px", "drawn", "read"], rows);
-    summary.findings(&seen.findings);
-    Output::judged(seen, summary.terminal(), &seen.findings)
+    let settled = standard.settle(json!(seen), &seen.findings);
+    summary.extend(&outcome::summary(&settled));
+    Output::settled(settled, summary.terminal())
 }
 
 fn facts(seen: &Inspection) -> Vec<String> {

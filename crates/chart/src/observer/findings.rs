@@ -88,10 +88,6 @@ finding! {
     });
 }
 
-pub fn no_chart() -> Finding {
-    NoChart.raise()
-}
-
 pub fn about(
     image: &ImageInfo,
     chart: Screen,

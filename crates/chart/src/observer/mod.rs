@@ -16,5 +16,5 @@ mod shear;
 #[cfg(test)]
 mod tests;
 
-pub use self::findings::{geometry, no_chart};
+pub use self::findings::geometry;
 pub use self::inspection::{ChartCode, Inspection, LineReading, inspect};

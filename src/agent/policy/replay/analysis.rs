@@ -2,12 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use optotype_base::finding::{Code, Finding, Stage};
+use optotype_base::finding::{Finding, finding};
 use optotype_stats::Rate;
 use serde::Serialize;
 
 use super::rows::{Sample, Setup};
 use crate::agent::policy::settings::PolicySpec;
+
+finding! {
+    ReplayStopped<'a>(answered: usize, calls: usize, halt: Option<&'a str>)
+        = "incomplete", Inconclusive at Model;
+    let cause = halt.unwrap_or("the run was interrupted");
+    message("{answered} of {calls} calls have an answer: {cause}");
+    fix("Run the same command again to resume.");
+}
 
 #[derive(Serialize)]
 pub struct ReplayScores {
@@ -30,19 +38,7 @@ impl ReplayScores {
     pub fn of(setup: &Setup, samples: &[Sample], halt: Option<&str>) -> Self {
         let mut findings = Vec::new();
         if samples.len() < setup.calls() {
-            let message = format!(
-                "{} of {} calls have an answer: {}",
-                samples.len(),
-                setup.calls(),
-                halt.unwrap_or("the run was interrupted")
-            );
-            let fix = "Run the same command again to resume.";
-            findings.push(Finding::inconclusive(
-                Code::Incomplete,
-                Stage::Model,
-                message,
-                fix,
-            ));
+            findings.push(ReplayStopped(samples.len(), setup.calls(), halt).raise());
         }
         let models = samples
             .iter()

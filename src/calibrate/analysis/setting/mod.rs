@@ -8,7 +8,7 @@ use optotype_image::ImagePath;
 use optotype_stats::mean;
 use serde::Serialize;
 
-use self::calls::Calls;
+pub use self::calls::Calls;
 use self::observed::{Observed, assumed_to_screen};
 use super::hits::Hits;
 use super::pointing::{MixedUnits, Pointing, PointsGiven};
