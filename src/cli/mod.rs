@@ -5,7 +5,6 @@ mod help;
 mod next_step;
 mod outputs;
 mod presets;
-mod presets_report;
 mod rescore;
 
 use std::ffi::OsString;
@@ -18,7 +17,6 @@ use optotype_base::error::Error;
 use serde_json::Value;
 
 use self::ending::TidyEnding;
-use self::presets::presets;
 use self::rescore::rescore;
 use crate::agent::policy::{loops, replay};
 use crate::findings::allow::AllowFlag;
@@ -57,11 +55,11 @@ enum Command {
     #[command(subcommand)]
     Experiment(Box<experiment::flags::Command>),
     /// Compare two sets of paired results: our own runs, or files from any harness
-    Compare(compare::flags::Arguments),
+    Compare(compare::Arguments),
     /// Resize and encode screenshots as a model is sent them
-    Shrink(shrink::flags::Arguments),
+    Shrink(shrink::Arguments),
     /// Time each filter, size and quality, beside the smallest text that the pixel observer reads
-    Bench(bench::flags::Arguments),
+    Bench(bench::Arguments),
     /// Run one task through the agent loop
     Agent(Box<agent::command::Arguments>),
     /// Draw one chart
@@ -92,16 +90,16 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Listen(arguments) => listen::flags::run(*arguments, json),
         Command::Render(arguments) => charts::render_flags::run(arguments),
         Command::Inspect(arguments) => charts::inspect_flags::run(arguments),
-        Command::Shrink(arguments) => shrink::flags::run(arguments, json),
-        Command::Bench(arguments) => bench::flags::run(arguments),
+        Command::Shrink(arguments) => Ok(shrink::run(&arguments, json)?),
+        Command::Bench(arguments) => Ok(bench::run(&arguments)?),
         Command::Agent(arguments) => agent::command::run(*arguments, calibrate::scored_json),
         Command::Experiment(command) => experiment::flags::run(*command),
-        Command::Compare(arguments) => compare::flags::run(arguments),
+        Command::Compare(arguments) => Ok(compare::run(&arguments)?),
         Command::Loops(arguments) => loops::run(arguments),
         Command::Replay(arguments) => replay::run(*arguments),
         Command::Report { dir, allow } => Ok(rescore(&dir, &allow.standard())?),
         Command::Explain(arguments) => Ok(explain::run(&arguments)?),
-        Command::Presets => Ok(presets_report::output(&presets()?)),
+        Command::Presets => Ok(presets::run()?),
     }
 }
 

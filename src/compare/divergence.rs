@@ -2,8 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use serde::Serialize;
+
 use crate::agent::rows::trial::{StepRow, Trial};
 
+#[derive(Serialize)]
 pub struct Divergence {
     /// The first step whose action, or the screen after it, differs. `None` if none does.
     pub step: Option<usize>,

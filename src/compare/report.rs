@@ -212,11 +212,12 @@ fn add_unused_rows(summary: &mut Summary, comparison: &Comparison) {
 
 fn add_flips(summary: &mut Summary, comparison: &Comparison) {
     let rows = comparison.flips.iter().map(|flip| {
+        let step = flip.divergence.step;
         vec![
             flip.task.clone(),
             flip.passed_in.to_string(),
-            flip.step.map_or("-".into(), |step| step.to_string()),
-            flip.cause.clone(),
+            step.map_or("-".into(), |step| step.to_string()),
+            flip.divergence.cause.clone(),
         ]
     });
     let header = ["task", "passed in", "diverged at step", "cause"];

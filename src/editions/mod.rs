@@ -23,7 +23,6 @@ use optotype_chart::screen::Screen;
 use serde::{Deserialize, Serialize};
 
 pub use self::contents::{BoxStyle, Contents, names};
-pub use self::paths::AboutPath;
 pub use self::template::Template;
 pub use self::wording::*;
 

@@ -4,9 +4,12 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
+use super::init::init;
 use super::plan::loading::PlanChoice;
+use super::power::{PowerArguments, power};
+use super::register::{RegisterOptions, register};
 use super::report;
-use super::{ExperimentOptions, PowerOptions, RegisterOptions};
+use super::run::ExperimentOptions;
 use crate::experiment;
 use crate::options::ModelChoice;
 use crate::options::device_flags::AccessFlags;
@@ -32,19 +35,6 @@ pub enum Command {
         /// The run folder
         dir: PathBuf,
     },
-}
-
-#[derive(Args)]
-pub struct PowerArguments {
-    /// The two arms' pass rates, taken as independent
-    #[arg(long, value_delimiter = ',', required = true, value_name = "A,B")]
-    rates: Vec<f64>,
-    /// The number of pairs
-    #[arg(long, value_name = "N")]
-    pairs: usize,
-    /// The two-sided level of McNemar's exact test
-    #[arg(long, default_value_t = 0.05)]
-    alpha: f64,
 }
 
 #[derive(Args)]
@@ -106,29 +96,18 @@ impl PlanFlags {
 
 pub fn run(command: Command) -> anyhow::Result<Output> {
     match command {
-        Command::Init { plan } => Ok(report::plan::written(&experiment::init(&plan)?)),
-        Command::Power(arguments) => power(arguments),
-        Command::Register(arguments) => register(arguments),
+        Command::Init { plan } => Ok(init(&plan)?),
+        Command::Power(arguments) => Ok(power(&arguments)?),
+        Command::Register(arguments) => {
+            let options = RegisterOptions {
+                plan: arguments.plan.choice()?,
+                amend: arguments.amend,
+            };
+            Ok(report::plan::registered(&register(&options)?))
+        }
         Command::Run(arguments) => run_plan(arguments),
         Command::Verdict { dir } => Ok(report::verdict::verdict(&experiment::verdict(&dir)?)),
     }
-}
-
-fn power(arguments: PowerArguments) -> anyhow::Result<Output> {
-    let options = PowerOptions {
-        rates: arguments.rates,
-        pairs: arguments.pairs,
-        alpha: arguments.alpha,
-    };
-    Ok(report::plan::power(&experiment::power(&options)?))
-}
-
-fn register(arguments: RegisterArguments) -> anyhow::Result<Output> {
-    let options = RegisterOptions {
-        plan: arguments.plan.choice()?,
-        amend: arguments.amend,
-    };
-    Ok(report::plan::registered(&experiment::register(&options)?))
 }
 
 fn run_plan(arguments: RunArguments) -> anyhow::Result<Output> {

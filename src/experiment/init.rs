@@ -2,22 +2,20 @@
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::folder_of;
+use serde_json::json;
 
 use super::registration::files::registration_path;
+use super::report::plan::as_argument;
+use crate::render::output::{Output, Status};
+use crate::render::summary::Summary;
 
 const STARTER: &str = include_str!("starter.toml");
 
-pub struct InitResult {
-    pub plan_file: PathBuf,
-    /// Where `register` will write.
-    pub registration_file: PathBuf,
-}
-
-pub fn init(plan_file: &Path) -> Result<InitResult> {
+pub fn init(plan_file: &Path) -> Result<Output> {
     let ends_as_a_folder = plan_file
         .to_string_lossy()
         .ends_with(std::path::is_separator);
@@ -39,8 +37,25 @@ pub fn init(plan_file: &Path) -> Result<InitResult> {
         file => file.at(plan_file)?,
     };
     file.write_all(STARTER.as_bytes()).at(plan_file)?;
-    Ok(InitResult {
-        plan_file: plan_file.into(),
-        registration_file: registration_path(plan_file, None),
-    })
+    Ok(next_steps(plan_file))
+}
+
+fn next_steps(plan_file: &Path) -> Output {
+    let plan = as_argument(plan_file);
+    let registration = as_argument(&registration_path(plan_file, None));
+    let next = [
+        format!("optotype experiment run {plan} --dry-run"),
+        format!("optotype experiment register {plan}"),
+        format!("git add {plan} {registration} && git commit -m 'Register the plan'"),
+        format!("optotype experiment run {plan}"),
+    ];
+    let mut summary = Summary::default();
+    summary.text(format!(
+        "Wrote {}, which asks whether setting B is better than setting A.",
+        plan_file.display()
+    ));
+    summary.text("Name your model and your two settings in it. Then, in a git repository:");
+    summary.lines(next.iter().map(|command| format!("  {command}")));
+    let json = json!({ "plan": plan_file.to_string_lossy(), "next": next });
+    Output::new(&json, summary.terminal(), Status::Clean)
 }

@@ -21,10 +21,6 @@ mod tests;
 mod verdict;
 mod watch;
 
-pub use self::defaults::FilledTable;
 pub use self::dry_run::{DryRun, dry_run};
-pub use self::init::{InitResult, init};
-pub use self::power::{PowerOptions, power};
-pub use self::register::{RegisterOptions, RegisterResult, register};
-pub use self::run::{ExperimentOptions, run};
+pub use self::run::run;
 pub use self::verdict::{ExperimentResult, rescore, verdict};

@@ -16,7 +16,7 @@ pub use self::conclusion::Conclusion;
 use self::conclusion::{Bounds, Test};
 use self::pairs::{Pair, by_task, paired, targets_differ};
 
-use super::flips::Flip;
+use super::own_run::Flip;
 use super::scoresheet::{AMOUNTS, Amount, HarnessReading, Results, Scoresheet};
 
 /// Amounts by name, each with the first value that could not be read.

@@ -1,52 +1,15 @@
-//! What is said of a plan before it is run: its first draft, its power, and its registration.
+//! What `experiment register` prints, and how a path is written in a command.
 
-use std::borrow::Cow;
 use std::path::Path;
 
-use optotype_base::finding::Finding;
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
-use crate::editions::Edition;
 use crate::experiment::analysis::power::{EquivalencePower, TestPower};
-use crate::experiment::{FilledTable, InitResult, RegisterResult};
+use crate::experiment::defaults::FilledTable;
+use crate::experiment::register::RegisterResult;
 use crate::render::output::{Output, Status};
 use crate::render::summary::Summary;
 use crate::render::words::count;
-
-#[derive(Serialize)]
-struct RegisteredJson<'a> {
-    hash: &'a str,
-    registration: Cow<'a, str>,
-    replicates: Option<&'a str>,
-    power: Option<f64>,
-    /// That of the plan's last such rule.
-    equivalence_power: Option<f64>,
-    next: &'a str,
-    findings: &'a [Finding],
-    edition: Edition,
-    defaults: Map<String, Value>,
-}
-
-pub fn written(result: &InitResult) -> Output {
-    let plan = as_argument(&result.plan_file);
-    let registration = as_argument(&result.registration_file);
-    let next = [
-        format!("optotype experiment run {plan} --dry-run"),
-        format!("optotype experiment register {plan}"),
-        format!("git add {plan} {registration} && git commit -m 'Register the plan'"),
-        format!("optotype experiment run {plan}"),
-    ];
-    let mut summary = Summary::default();
-    summary.text(format!(
-        "Wrote {}, which asks whether setting B is better than setting A.",
-        result.plan_file.display()
-    ));
-    summary.text("Name your model and your two settings in it. Then, in a git repository:");
-    summary.lines(next.iter().map(|command| format!("  {command}")));
-    let json = json!({ "plan": result.plan_file.to_string_lossy(), "next": next });
-    Output::new(&json, summary.terminal(), Status::Clean)
-}
 
 /// One word for a shell, which no program takes for a flag.
 pub fn as_argument(path: &Path) -> String {
@@ -56,18 +19,6 @@ pub fn as_argument(path: &Path) -> String {
     }
     let quoted = shlex::try_quote(&text).expect("a file's name holds no NUL");
     quoted.into_owned()
-}
-
-pub fn power(test: &TestPower) -> Output {
-    let [a, b] = test.rates;
-    let text = format!(
-        "Power {:.3} with {} pairs, for rates {a} and {b} at a two-sided {}. {}",
-        test.power,
-        test.pairs,
-        test.alpha,
-        test.advice()
-    );
-    Output::new(test, text, Status::Clean)
 }
 
 pub fn registered(result: &RegisterResult) -> Output {
@@ -90,21 +41,18 @@ pub fn registered(result: &RegisterResult) -> Output {
     summary.findings(&power.findings);
     summary.text(&next);
 
-    let json = RegisteredJson {
-        hash: &result.stamp.hash,
-        registration: result.registration_file.to_string_lossy(),
-        replicates: result.stamp.replicates.as_deref(),
-        power: power.primary.as_ref().map(|test| test.power),
-        equivalence_power: power.equivalences.last().map(|rule| rule.power),
-        next: &next,
-        findings: &power.findings,
-        edition: result.edition,
-        defaults: result
-            .defaults
-            .iter()
-            .flat_map(FilledTable::by_full_key)
-            .collect(),
-    };
+    let defaults = result.defaults.iter().flat_map(FilledTable::by_full_key);
+    let json = json!({
+        "hash": result.stamp.hash,
+        "registration": result.registration_file.to_string_lossy(),
+        "replicates": result.stamp.replicates,
+        "power": power.primary.as_ref().map(|test| test.power),
+        "equivalence_power": power.equivalences.last().map(|rule| rule.power),
+        "next": next,
+        "findings": power.findings,
+        "edition": result.edition,
+        "defaults": Map::from_iter(defaults),
+    });
     Output::new(&json, summary.terminal(), Status::Clean)
 }
 

@@ -1,11 +1,11 @@
 //! What any harness's log comes down to, and which of its attempts pass, fail or are left out.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use optotype_base::error::{Result, reject};
 use optotype_base::files::composed;
 
-use crate::compare::foreign::repeats::name_clash;
+use super::repeats::name_clash;
 use crate::compare::scoresheet::{Amount, Entry, Harness, HarnessReading, Scoresheet, repeat_name};
 
 /// A mean of full marks can fall short of 1 by rounding.
@@ -64,11 +64,9 @@ pub struct Log {
     /// Which part of the file this is, in words.
     part: String,
     attempts: BTreeMap<String, Attempt>,
-    superseded: usize,
-    overruled: BTreeSet<String>,
-    pub other_models: usize,
     pub cautions: Vec<String>,
-    pub targets: BTreeMap<String, u32>,
+    /// All but the results, which wait for the pass mark.
+    pub sheet: Scoresheet,
 }
 
 impl Log {
@@ -77,11 +75,8 @@ impl Log {
             harness,
             part,
             attempts: BTreeMap::new(),
-            superseded: 0,
-            overruled: BTreeSet::new(),
-            other_models: 0,
             cautions: Vec::new(),
-            targets: BTreeMap::new(),
+            sheet: Scoresheet::default(),
         }
     }
 
@@ -99,9 +94,9 @@ impl Log {
                 return Err(name_clash(&earlier.name()));
             }
             if earlier.outcome.is_result() && earlier.outcome != outcome {
-                self.overruled.insert(earlier.name());
+                self.sheet.overruled.insert(earlier.name());
             }
-            self.superseded += 1;
+            self.sheet.superseded += 1;
         }
         Ok(earlier)
     }
@@ -139,11 +134,8 @@ impl Log {
         }
         Ok(Scoresheet {
             results,
-            superseded: self.superseded,
-            overruled: self.overruled,
-            other_models: self.other_models,
             harness: Some(reading),
-            targets: self.targets,
+            ..self.sheet
         })
     }
 

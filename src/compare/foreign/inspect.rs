@@ -226,7 +226,9 @@ impl Header {
                 Some(exclusion) => exclusion,
                 None => sample.scores.outcome(&scorer, &sample.id)?,
             };
-            log.targets.insert(composed(&sample.id), sample.target);
+            log.sheet
+                .targets
+                .insert(composed(&sample.id), sample.target);
             log.add(Attempt {
                 task: sample.id,
                 repeat: sample.epoch,

@@ -8,7 +8,7 @@ use serde::Deserializer;
 use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::json_stream;
-use crate::compare::foreign::row::normalised;
+use super::row::normalised;
 
 const BYTES_LOOKED_AT: u64 = 4 * MEGABYTE;
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";

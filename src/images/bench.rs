@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::{Args, value_parser};
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{read_limited, write_whole};
 use optotype_base::geom::Size;
@@ -13,98 +14,125 @@ use optotype_image::{Filter, ImagePath, MAX_FILE_BYTES, Shrinker, StageTimes, de
 use optotype_stats::{median, quantile};
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::json;
 
 use crate::editions::Edition;
-use crate::options::PathChoice;
+use crate::options::flags::PathFlags;
+use crate::render::output::{Output, Status};
+use crate::render::summary::Summary;
+use crate::render::words::{count, kilobytes, smallest_text};
 use crate::stack::delivery::{Sender, Source};
 use crate::stack::reading::{Reader, Reading, score_lines};
 
-pub struct BenchOptions {
-    /// If empty, generated frames.
-    pub screenshots: Vec<PathBuf>,
-    /// Their pixels per point.
-    pub scale: Option<f64>,
-    pub rounds: usize,
-    pub charts: usize,
-    pub path: PathChoice,
+const HEADER: [&str; 7] = [
+    "filter",
+    "setting",
+    "sent",
+    "decode + resize + encode",
+    "total ms",
+    "kB",
+    "smallest text, on our charts",
+];
+
+#[derive(Args)]
+#[command(after_help = "\
+    optotype bench shot.png --max-edge 512,1024 --quality 50,85")]
+pub struct Arguments {
+    /// Your own screenshots [default: three generated frames]
+    screenshots: Vec<PathBuf>,
+    /// Their pixels per point, which text sizes depend on
+    /// [default: that of a screen preset of their size, or 1]
+    #[arg(long)]
+    scale: Option<f64>,
+    /// Timed runs of each setting
+    #[arg(long, default_value_t = 5, value_parser = value_parser!(u16).range(1..), value_name = "N")]
+    rounds: u16,
+    /// Charts that the pixel observer reads at each setting
+    #[arg(long, default_value_t = 3, value_name = "N")]
+    #[arg(value_parser = value_parser!(u16).range(1..=500))]
+    charts: u16,
+    /// Write the generated frames into this folder, and time nothing
+    #[arg(long, conflicts_with = "screenshots", value_name = "DIR")]
+    save_frames: Option<PathBuf>,
+    #[command(flatten)]
+    path: PathFlags,
 }
 
 #[derive(Serialize)]
-pub struct Bench {
-    pub rounds: usize,
-    pub charts: usize,
-    pub frames: Vec<TimedFrame>,
-}
-
-#[derive(Serialize)]
-pub struct TimedFrame {
-    pub name: String,
-    pub size: Size,
+struct TimedFrame {
+    name: String,
+    size: Size,
     /// `None` if the frame is too small for a chart.
-    pub screen: Option<Screen>,
-    pub settings: Vec<TimedSetting>,
+    screen: Option<Screen>,
+    settings: Vec<TimedSetting>,
 }
 
 /// One setting on one frame. Times are medians over the rounds.
 #[derive(Serialize)]
-pub struct TimedSetting {
+struct TimedSetting {
     #[serde(flatten)]
-    pub path: ImagePath,
-    pub sent: Size,
-    pub bytes: usize,
-    pub decode_ms: f64,
-    pub resize_ms: f64,
-    pub encode_ms: f64,
-    pub total_ms: f64,
+    path: ImagePath,
+    sent: Size,
+    bytes: usize,
+    decode_ms: f64,
+    resize_ms: f64,
+    encode_ms: f64,
+    total_ms: f64,
     /// The fastest and the slowest round.
-    pub total_range_ms: [f64; 2],
+    total_range_ms: [f64; 2],
     /// What the pixel observer reads of charts of the frame's size.
-    pub observer: Option<Reading>,
+    observer: Option<Reading>,
 }
 
-pub fn bench(options: &BenchOptions) -> Result<Bench> {
-    let paths = options.paths()?;
+pub fn run(arguments: &Arguments) -> Result<Output> {
+    if let Some(folder) = &arguments.save_frames {
+        return save_frames(folder);
+    }
+    let paths = arguments.paths()?;
     // An impossible scale is the user's to mend; a screenshot too small for a chart is not.
-    options.screen_of(Size::new(1000, 1000))?;
+    arguments.screen_of(Size::new(1000, 1000))?;
 
     let mut timed = Vec::new();
-    if options.screenshots.is_empty() {
+    if arguments.screenshots.is_empty() {
         for (name, file) in frames::generated() {
-            timed.push(time_frame(Path::new(name), &file, &paths, options, &timed)?);
+            timed.push(time_frame(
+                Path::new(name),
+                &file,
+                &paths,
+                arguments,
+                &timed,
+            )?);
         }
     }
-    for name in &options.screenshots {
+    for name in &arguments.screenshots {
         let file = read_limited(name, MAX_FILE_BYTES)?;
-        timed.push(time_frame(name, &file, &paths, options, &timed)?);
+        timed.push(time_frame(name, &file, &paths, arguments, &timed)?);
     }
-    Ok(Bench {
-        rounds: options.rounds,
-        charts: options.charts,
-        frames: timed,
-    })
+    Ok(output(arguments, &timed))
 }
 
-/// Writes the generated frames into a folder.
-pub fn save_frames(folder: &Path) -> Result<Vec<PathBuf>> {
+fn save_frames(folder: &Path) -> Result<Output> {
     let mut saved = Vec::new();
     for (name, file) in frames::generated() {
         let path = folder.join(format!("{name}.png"));
         write_whole(&path, &file)?;
-        saved.push(path);
+        saved.push(path.display().to_string());
     }
-    Ok(saved)
+    let json = json!({ "saved": saved });
+    let mut summary = Summary::default();
+    summary.lines(saved);
+    Ok(Output::new(&json, summary.terminal(), Status::Clean))
 }
 
-impl BenchOptions {
+impl Arguments {
     /// With every filter, unless some were chosen, or a stack's path was.
     fn paths(&self) -> Result<Vec<ImagePath>> {
         let edition = Edition::newest();
-        let settings = self
-            .path
-            .settings(edition.defaults.calibrate.max_edges, edition)?;
+        let choice = self.path.choice();
+        let settings = choice.settings(edition.defaults.calibrate.max_edges, edition)?;
         // Scripts count on every filter with the first edition's two presets.
         let is_plain = |name: &str| Edition::FIRST.path_preset(name).is_ok();
-        if !self.path.filter.is_empty() || !self.path.preset.as_deref().is_none_or(is_plain) {
+        if !choice.filter.is_empty() || !choice.preset.as_deref().is_none_or(is_plain) {
             return Ok(settings);
         }
         let mut paths = Vec::new();
@@ -137,27 +165,23 @@ fn time_frame(
     name: &Path,
     file: &[u8],
     paths: &[ImagePath],
-    options: &BenchOptions,
+    arguments: &Arguments,
     earlier: &[TimedFrame],
 ) -> Result<TimedFrame> {
     let pixels = decode_upright(file, false).at(name)?.pixels;
     let size = Size::new(pixels.width(), pixels.height());
-    let screen = options.screen_of(size).ok();
+    let screen = arguments.screen_of(size).ok();
     // Legibility depends on the size alone.
     let readings = match earlier.iter().find(|frame| frame.size == size) {
-        Some(same) => Some(
-            same.settings
-                .iter()
-                .map(|setting| setting.observer.clone())
-                .collect(),
-        ),
-        None => screen.and_then(|screen| legibility(screen, paths, options.charts).ok()),
+        Some(same) => Vec::from_iter(same.settings.iter().map(|timed| timed.observer.clone())),
+        None => screen
+            .and_then(|screen| legibility(screen, paths, arguments.charts).ok())
+            .unwrap_or_else(|| vec![None; paths.len()]),
     };
-    let readings = readings.unwrap_or_else(|| vec![None; paths.len()]);
 
     let mut settings = Vec::new();
     for (path, reading) in paths.iter().zip(readings) {
-        settings.push(time_setting(file, path, options.rounds, reading).at(name)?);
+        settings.push(time_setting(file, path, arguments.rounds, reading).at(name)?);
     }
     Ok(TimedFrame {
         name: name.to_string_lossy().into(),
@@ -171,7 +195,7 @@ fn time_frame(
 fn time_setting(
     file: &[u8],
     path: &ImagePath,
-    rounds: usize,
+    rounds: u16,
     observer: Option<Reading>,
 ) -> Result<TimedSetting> {
     let mut shrinker = Shrinker::new();
@@ -202,12 +226,12 @@ fn time_setting(
 }
 
 /// What the pixel observer reads of charts of this screen through each path, if it finds them.
-fn legibility(screen: Screen, paths: &[ImagePath], charts: usize) -> Result<Vec<Option<Reading>>> {
+fn legibility(screen: Screen, paths: &[ImagePath], charts: u16) -> Result<Vec<Option<Reading>>> {
     let edition = Edition::newest();
     let need_pt = edition.defaults.calibrate.need_pt;
     let spec = Spec::load(edition.defaults.calibrate.spec)?;
     let mut scored_by_path = vec![Vec::new(); paths.len()];
-    for seed in 1..=charts as u64 {
+    for seed in 1..=u64::from(charts) {
         let chart = Chart::in_layout(edition.chart_layout, &spec, screen, seed, need_pt)?;
         let inspections = Sender::by_our_path(edition)
             .sweep(Source::Pixels(&chart.pixels()), paths)?
@@ -225,4 +249,41 @@ fn legibility(screen: Screen, paths: &[ImagePath], charts: usize) -> Result<Vec<
         Reading::of(scored, px_per_pt, need_pt, Reader::PixelObserver)
     });
     Ok(readings.collect())
+}
+
+fn output(arguments: &Arguments, frames: &[TimedFrame]) -> Output {
+    let mut summary = Summary::default();
+    for frame in frames {
+        let mut title = format!("{}: {}", frame.name, frame.size);
+        if let Some(screen) = frame.screen {
+            title += &format!(", text sizes at scale {}", screen.scale());
+        }
+        summary.table(title, &HEADER, frame.settings.iter().map(row));
+    }
+    summary.text(format!(
+        "Times are on one thread, in memory: the median of {}, and their range. The last column is \
+         from {} of the same size, and not from your images. The pixel observer reads them \
+         (template matching, not a model), and a model may read more or less. To measure your \
+         own pages, use `calibrate --pages`.",
+        count(arguments.rounds.into(), "round"),
+        count(arguments.charts.into(), "chart")
+    ));
+    let json = json!({"rounds": arguments.rounds, "charts": arguments.charts, "frames": frames});
+    Output::new(&json, summary.terminal(), Status::Clean)
+}
+
+fn row(timed: &TimedSetting) -> Vec<String> {
+    let [fastest, slowest] = timed.total_range_ms;
+    vec![
+        timed.path.filter.to_string(),
+        timed.path.to_string(),
+        timed.sent.to_string(),
+        format!(
+            "{:.1} + {:.1} + {:.1}",
+            timed.decode_ms, timed.resize_ms, timed.encode_ms
+        ),
+        format!("{:.1} ({fastest:.1} to {slowest:.1})", timed.total_ms),
+        kilobytes(timed.bytes as f64),
+        smallest_text(timed.observer.as_ref()),
+    ]
 }

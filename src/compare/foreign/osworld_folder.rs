@@ -35,7 +35,7 @@ pub fn read(folder: &Path, choice: &Choice<'_>) -> Result<Option<Log>> {
     let all_tasks: usize = search.runs.values().map(Vec::len).sum();
     let (run, tasks) = choose(search.runs, &folder, choice.model)?;
     let mut log = Log::new(Harness::OsWorld, name_of(&run));
-    log.other_models = all_tasks - tasks.len();
+    log.sheet.other_models = all_tasks - tasks.len();
     for task in tasks {
         if let Some(twin) = log.add(attempt(&task)?)? {
             reject!("`{}` is in two domains; remove one of them", twin.task);

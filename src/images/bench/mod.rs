@@ -1,5 +1,0 @@
-//! `bench`: times the path.
-
-pub mod flags;
-mod report;
-mod workflow;
