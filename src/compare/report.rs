@@ -136,24 +136,17 @@ fn add_strata(summary: &mut Summary, comparison: &Comparison) {
 }
 
 fn add_amounts(summary: &mut Summary, comparison: &Comparison) {
-    let mut rows = amount_rows("all", &comparison.all);
-    for (name, group) in &comparison.strata {
-        rows.extend(amount_rows(name, group));
+    let strata = comparison.strata.iter().map(|(name, it)| (&**name, it));
+    let mut rows = Vec::new();
+    for (name, group) in [("all", &comparison.all)].into_iter().chain(strata) {
+        for gap in &group.amounts {
+            let amount = difference(gap.difference, 1.0);
+            let pairs = gap.pairs.to_string();
+            rows.push(vec![name.into(), gap.name.into(), pairs, amount]);
+        }
     }
     let header = ["tasks", "per task", "pairs", "B less A"];
     summary.table("Described, not tested", &header, rows);
-}
-
-fn amount_rows(group_name: &str, group: &Group) -> Vec<Vec<String>> {
-    let rows = group.amounts.iter().map(|gap| {
-        vec![
-            group_name.into(),
-            gap.name.to_string(),
-            gap.pairs.to_string(),
-            difference(gap.difference, 1.0),
-        ]
-    });
-    rows.collect()
 }
 
 fn add_left_out(summary: &mut Summary, comparison: &Comparison) {

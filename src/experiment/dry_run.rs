@@ -12,16 +12,14 @@ use super::analysis::verdict::{Standing, Verdict};
 use super::estimate::TrialShape;
 use super::registration::Frozen;
 use super::run::ExperimentOptions;
-use super::stored::{ExperimentSetup, load_experiment};
-use crate::agent::rows::episodes::{Episodes, Slot, TrialRow};
-use crate::agent::rows::loading::load_episodes;
+use super::stored::load_experiment;
+use crate::agent::rows::episodes::{Slot, TrialRow};
 use crate::model::Caller;
 use crate::model::cost::Limits;
 use crate::model::estimate::{BudgetOutlook, Estimate, Pace};
 use crate::model::spec::ModelName;
-use crate::model::spending::{Spent, spent};
+use crate::model::spending::spent;
 use crate::model::volume::{Volume, predict_image};
-use crate::store::destination::Destination;
 
 /// All but `trials_done` is of what is left. Retries are not counted.
 #[derive(Serialize)]
@@ -68,142 +66,108 @@ pub struct ArmWork {
     pace: Option<Pace>,
 }
 
-/// What earlier starts of the run have done.
-#[derive(Default)]
-struct SoFar {
-    folder: Option<String>,
-    episodes: Episodes,
-    spent: Spent,
-    /// A run can end with trials to spare, as when a treatment check fails.
-    has_ended: bool,
-}
-
 pub fn dry_run(options: &ExperimentOptions) -> Result<DryRun> {
     let (destination, setup, _) = options.planned()?;
     options.check_for_commands(&setup.frozen.plan)?;
-    DryRun::of(&setup, &SoFar::at(&destination, &setup)?, options)
+    let frozen = &setup.frozen;
+    let plan = &frozen.plan;
+    let folder = destination.resumed(&setup)?;
+    let stored = folder.as_ref().map(load_experiment).transpose()?;
+    let spent = folder.as_ref().map(spent).transpose()?.unwrap_or_default();
+    // A run can end with trials to spare, as when a treatment check fails.
+    let has_ended = stored
+        .as_ref()
+        .is_some_and(|run| Verdict::of(run).status == Standing::NoVerdict);
+    let repeats = if has_ended { 0 } else { plan.repeats };
+    let episodes = stored.map(|run| run.episodes).unwrap_or_default();
+    let settled = episodes.all_final(plan.incomplete_pairs.retries());
+    let arms =
+        (0..frozen.arms.len()).map(|index| arm_work(frozen, index, repeats, &settled, options));
+    let arms: Vec<ArmWork> = arms.collect::<Result<_>>()?;
+
+    let estimate = Estimate::sum(arms.iter().map(|arm| arm.estimate));
+    let pace = arms
+        .iter()
+        .try_fold(Pace::OF_NO_TRIALS, |sum, arm| Some(sum.and(arm.pace?)));
+    let trials = arms.iter().map(|arm| arm.trials).sum();
+    Ok(DryRun {
+        dry_run: true,
+        exploratory: setup.is_exploratory(),
+        resumes: folder.map(|folder| folder.path.to_string_lossy().into_owned()),
+        trials,
+        trials_done: settled.len(),
+        estimate,
+        seconds: pace.map(|pace| pace.seconds),
+        seconds_range: pace.map(|pace| pace.seconds_range),
+        calls_at_this_pace: pace.map(|pace| pace.calls),
+        usd_at_this_pace: pace.and_then(|pace| pace.usd),
+        seconds_allowed: trials as f64 * plan.rules.max_seconds,
+        budget: estimate.outlook(options.limits(plan), &spent),
+        arms,
+        findings: PlanPower::of(frozen).findings,
+    })
 }
 
-impl SoFar {
-    fn at(destination: &Destination, setup: &ExperimentSetup) -> Result<Self> {
-        let Some(folder) = destination.resumed(setup)? else {
-            return Ok(Self::default());
+/// What one arm has left of so many repeats of each task.
+fn arm_work(
+    frozen: &Frozen,
+    index: usize,
+    repeats: usize,
+    settled: &HashMap<Slot<'_>, &TrialRow>,
+    options: &ExperimentOptions,
+) -> Result<ArmWork> {
+    let plan = &frozen.plan;
+    let arm = &frozen.arms[index];
+    let settings = &arm.settings;
+    let given_prices = plan.arm[index].prices.or(options.cost.prices);
+    let is_command = settings.command.is_some();
+    let prices = match is_command {
+        true => None,
+        false => Caller::prices_for(&settings.model, given_prices),
+    };
+    Limits::of_dollars(plan.rules.max_usd).check(prices)?;
+    options.limits(plan).check(prices)?;
+    let rule = options.cost.providers.for_model(&settings.model)?;
+
+    let mut trials = 0;
+    let mut tasks = Vec::new();
+    for task in &frozen.tasks {
+        let slots = (0..repeats).map(|repeat| Slot {
+            task: &task.id,
+            repeat,
+            arm: &settings.name,
+        });
+        let left = slots.filter(|slot| !settled.contains_key(slot)).count();
+        let cases = match is_command {
+            true => [Volume::of_call(0, 0); 3],
+            false => TrialShape::of(frozen, arm, task, rule.as_ref()).volumes(),
         };
-        Ok(Self {
-            folder: Some(folder.path.to_string_lossy().into_owned()),
-            episodes: load_episodes(&folder)?,
-            spent: spent(&folder)?,
-            has_ended: Verdict::of(&load_experiment(&folder)?).status == Standing::NoVerdict,
-        })
+        trials += left;
+        let of_a_trial = Estimate::of(cases, &settings.model.name, prices);
+        tasks.push(of_a_trial.repeated(left, plan.rules.max_usd));
     }
-}
 
-impl DryRun {
-    fn of(setup: &ExperimentSetup, so_far: &SoFar, options: &ExperimentOptions) -> Result<Self> {
-        let frozen = &setup.frozen;
-        let plan = &frozen.plan;
-        let settled = so_far.episodes.all_final(plan.incomplete_pairs.retries());
-        let workload = Workload {
-            frozen,
-            options,
-            settled: &settled,
-            has_ended: so_far.has_ended,
-        };
-        let arms = (0..frozen.arms.len()).map(|index| workload.of_arm(index));
-        let arms: Vec<ArmWork> = arms.collect::<Result<_>>()?;
-
-        let estimate = Estimate::sum(arms.iter().map(|arm| arm.estimate));
-        let pace = arms
-            .iter()
-            .try_fold(Pace::OF_NO_TRIALS, |sum, arm| Some(sum.and(arm.pace?)));
-        let trials = arms.iter().map(|arm| arm.trials).sum();
-        Ok(Self {
-            dry_run: true,
-            exploratory: setup.is_exploratory(),
-            resumes: so_far.folder.clone(),
-            trials,
-            trials_done: settled.len(),
-            estimate,
-            seconds: pace.map(|pace| pace.seconds),
-            seconds_range: pace.map(|pace| pace.seconds_range),
-            calls_at_this_pace: pace.map(|pace| pace.calls),
-            usd_at_this_pace: pace.and_then(|pace| pace.usd),
-            seconds_allowed: trials as f64 * plan.rules.max_seconds,
-            budget: estimate.outlook(options.limits(plan), &so_far.spent),
-            arms,
-            findings: PlanPower::of(frozen).findings,
-        })
-    }
-}
-
-/// All that decides what an arm has left.
-struct Workload<'a> {
-    frozen: &'a Frozen,
-    options: &'a ExperimentOptions,
-    settled: &'a HashMap<Slot<'a>, &'a TrialRow>,
-    has_ended: bool,
-}
-
-impl Workload<'_> {
-    fn of_arm(&self, index: usize) -> Result<ArmWork> {
-        let plan = &self.frozen.plan;
-        let arm = &self.frozen.arms[index];
-        let settings = &arm.settings;
-        let given_prices = plan.arm[index].prices.or(self.options.cost.prices);
-        let is_command = settings.command.is_some();
-        let prices = match is_command {
-            true => None,
-            false => Caller::prices_for(&settings.model, given_prices),
-        };
-        Limits::of_dollars(plan.rules.max_usd).check(prices)?;
-        self.options.limits(plan).check(prices)?;
-        let rule = self.options.cost.providers.for_model(&settings.model)?;
-
-        let mut trials = 0;
-        let mut tasks = Vec::new();
-        for task in &self.frozen.tasks {
-            let left = self.repeats_left(&task.id, &settings.name);
-            let cases = match is_command {
-                true => [Volume::of_call(0, 0); 3],
-                false => TrialShape::of(self.frozen, arm, task, rule.as_ref()).volumes(),
-            };
-            trials += left;
-            let of_a_trial = Estimate::of(cases, &settings.model.name, prices);
-            tasks.push(of_a_trial.repeated(left, plan.rules.max_usd));
+    let mut finished = Vec::new();
+    for TrialRow { arm, trial, .. } in settled.values() {
+        if *arm == settings.name && !trial.outcome.is_error() {
+            finished.push(Pace::of_one(
+                trial.replies().count(),
+                trial.seconds(),
+                trial.usd(),
+            ));
         }
-
-        let mut finished = Vec::new();
-        for TrialRow { arm, trial, .. } in self.settled.values() {
-            if *arm == settings.name && !trial.outcome.is_error() {
-                finished.push(Pace::of_one(
-                    trial.replies().count(),
-                    trial.seconds(),
-                    trial.usd(),
-                ));
-            }
-        }
-        let image = arm.delivers.map(|size| predict_image(size, rule.as_ref()));
-        Ok(ArmWork {
-            name: settings.name.clone(),
-            model: settings.model.name.clone(),
-            trials,
-            sent: arm.delivers,
-            image_tokens: image.map(|predicted| predicted.tokens),
-            provider_rule: rule.map(|rule| rule.name),
-            screenshot_only: settings.screenshot_only,
-            is_command,
-            estimate: Estimate::sum(tasks),
-            pace: Pace::ahead(&finished, trials),
-        })
     }
-
-    fn repeats_left(&self, task: &str, arm: &str) -> usize {
-        if self.has_ended {
-            return 0;
-        }
-        let slots = (0..self.frozen.plan.repeats).map(|repeat| Slot { task, repeat, arm });
-        slots
-            .filter(|slot| !self.settled.contains_key(slot))
-            .count()
-    }
+    let image = arm.delivers.map(|size| predict_image(size, rule.as_ref()));
+    Ok(ArmWork {
+        name: settings.name.clone(),
+        model: settings.model.name.clone(),
+        trials,
+        sent: arm.delivers,
+        image_tokens: image.map(|predicted| predicted.tokens),
+        provider_rule: rule.map(|rule| rule.name),
+        screenshot_only: settings.screenshot_only,
+        is_command,
+        estimate: Estimate::sum(tasks),
+        pace: Pace::ahead(&finished, trials),
+    })
 }

@@ -89,7 +89,8 @@ impl Calibration {
         let recommended = recommendation.map(|chosen| &settings[chosen.place]);
         let certified = recommendation.and_then(Recommendation::certificate);
         let search = course.map(|course| course.summary(setup));
-        let answered_by = models_that_answered(run);
+        let replies = run.trials.values().filter_map(|row| row.reply.as_ref());
+        let answered_by = replies.filter_map(|reply| reply.model.clone()).collect();
         let provider_rule = run
             .terms
             .rule
@@ -154,11 +155,4 @@ impl Calibration {
         }
         Vec::from_iter(self.answered_by.iter().cloned()).join(", ")
     }
-}
-
-fn models_that_answered(run: &Run) -> BTreeSet<String> {
-    run.trials
-        .values()
-        .filter_map(|row| row.reply.as_ref()?.model.clone())
-        .collect()
 }

@@ -101,33 +101,16 @@ fn cheapest_first(settings: &[Setting]) -> Vec<usize> {
         .all(|setting| setting.calls.input_tokens.is_some());
     let mut places: Vec<usize> = (0..settings.len()).collect();
     places.retain(|&place| was_honoured(&settings[place]));
-    places.sort_by_key(|&place| Cost::of(&settings[place], by_tokens));
+    places.sort_by_key(|&place| {
+        let setting = &settings[place];
+        let tokens = setting.calls.input_tokens.filter(|_| by_tokens);
+        let tokens = tokens.map(|mean| mean.round() as u64);
+        (tokens, setting.sent.area(), setting.bytes as u64)
+    });
     places
 }
 
 /// A setting that was not has been read at another size than the one that it names.
 fn was_honoured(setting: &Setting) -> bool {
     setting.path.allows(setting.sent)
-}
-
-/// Each field breaks a tie in the one before.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Cost {
-    tokens: u64,
-    pixels: u64,
-    bytes: u64,
-}
-
-impl Cost {
-    fn of(setting: &Setting, by_tokens: bool) -> Self {
-        let tokens = match setting.calls.input_tokens {
-            Some(tokens) if by_tokens => tokens.round() as u64,
-            _ => 0,
-        };
-        Self {
-            tokens,
-            pixels: setting.sent.area(),
-            bytes: setting.bytes as u64,
-        }
-    }
 }

@@ -106,12 +106,8 @@ fn item(answer: Answer<'_>, form: PointForm) -> Option<Markup> {
     let scored = ScoredItem::of(answer, form)?;
     let Size { width, height } = sent.sent;
     let truth = match &sent.item.truth {
-        Truth::IsOn(is_on) => if *is_on {
-            ", which is on"
-        } else {
-            ", which is off"
-        }
-        .into(),
+        Truth::IsOn(true) => ", which is on".into(),
+        Truth::IsOn(false) => ", which is off".into(),
         Truth::Number(number) => format!(", whose box is {number}"),
         Truth::Absent => ", which is absent".into(),
         Truth::Boxes(_) | Truth::Polygon(_) => String::new(),

@@ -2,7 +2,7 @@
 
 use optotype_image::Format;
 
-use super::settings::{add_table, has_one_chroma, has_one_filter};
+use super::settings::{add_table, all_share, has_one_chroma, has_one_filter};
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::calibrate::rows::Run;
 use crate::render::summary::Summary;
@@ -83,14 +83,12 @@ fn shared_path(run: &Run, calibration: &Calibration) -> String {
     };
     let resizer = match run.setup.delivery() {
         Delivery::Command(command) => format!(", through `{command}`"),
-        Delivery::OurPath if has_one_filter(calibration) => format!(", {}", path.filter),
+        Delivery::OurPath if has_one_filter(calibration) => {
+            format!(", {}", path.filter)
+        }
         Delivery::OurPath | Delivery::Server => String::new(),
     };
-    let has_one_quality = calibration
-        .settings
-        .iter()
-        .all(|other| other.path.quality == path.quality);
-    let mut encoding = if has_one_quality {
+    let mut encoding = if all_share(calibration, |path| path.quality) {
         path.encoding()
     } else {
         "JPEG".into()

@@ -11,11 +11,7 @@ pub fn setting_name(calibration: &Calibration, path: ImagePath) -> String {
     if path.max_width.is_none() && path.max_area.is_none() {
         name = name.replace("max edge ", "");
     }
-    if calibration
-        .settings
-        .iter()
-        .any(|other| other.path.encoding() != path.encoding())
-    {
+    if !all_share(calibration, |path| path.encoding()) {
         name += &format!(", {}", path.encoding());
     }
     if !has_one_chroma(calibration) {
@@ -28,17 +24,17 @@ pub fn setting_name(calibration: &Calibration, path: ImagePath) -> String {
 }
 
 pub fn has_one_chroma(calibration: &Calibration) -> bool {
-    calibration
-        .settings
-        .windows(2)
-        .all(|two| two[0].path.chroma == two[1].path.chroma)
+    all_share(calibration, |path| path.chroma)
 }
 
 pub fn has_one_filter(calibration: &Calibration) -> bool {
-    calibration
-        .settings
-        .windows(2)
-        .all(|two| two[0].path.filter == two[1].path.filter)
+    all_share(calibration, |path| path.filter)
+}
+
+/// Whether every setting's path is alike in this respect.
+pub fn all_share<T: PartialEq>(calibration: &Calibration, part: fn(&ImagePath) -> T) -> bool {
+    let mut neighbours = calibration.settings.windows(2);
+    neighbours.all(|two| part(&two[0].path) == part(&two[1].path))
 }
 
 /// Adds a table whose first column names the setting that each row is about.

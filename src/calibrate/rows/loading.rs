@@ -35,7 +35,8 @@ pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
     if run.setup.delivery() != Delivery::OurPath {
         adopt_measured_encodings(&mut run);
     }
-    if !has_every_trials_image_and_question(&run) {
+    let is_unknown = |&trial| run.question(trial).is_none();
+    if run.trials.keys().any(is_unknown) {
         reject!(
             "{} has trials without their images; restore {IMAGES} from a copy",
             folder.path.display()
@@ -67,10 +68,4 @@ fn adopt_measured_encodings(run: &mut Run) {
             *path = path.encoded_as(&image.info);
         }
     }
-}
-
-fn has_every_trials_image_and_question(run: &Run) -> bool {
-    run.trials
-        .keys()
-        .all(|&trial| run.question(trial).is_some())
 }

@@ -69,6 +69,8 @@ impl Comparison {
             unreadable: &unreadable,
             is_large: shared_tasks.count() > MOST_TO_RESAMPLE,
         };
+        let targets = sheet_a.targets.keys();
+        let differs = |task: &&String| targets_differ(sheet_a, sheet_b, task);
         Ok(Self {
             all: Group::of(&tasks, describing),
             strata: strata(&tasks, describing),
@@ -86,7 +88,7 @@ impl Comparison {
             other_models_b: sheet_b.other_models,
             harness_a: sheet_a.harness.clone(),
             harness_b: sheet_b.harness.clone(),
-            different_targets: different_targets(sheet_a, sheet_b),
+            different_targets: targets.filter(differs).cloned().collect(),
             unreadable,
             flips: Vec::new(),
         })
@@ -168,14 +170,6 @@ fn unmatched(results: &Results, other: &Results) -> Vec<String> {
         .iter()
         .filter(|(task, row)| row.passed.is_some() && !other.contains_key(*task))
         .map(|(task, _)| task.clone())
-        .collect()
-}
-
-fn different_targets(a: &Scoresheet, b: &Scoresheet) -> Vec<String> {
-    let tasks = a.targets.keys();
-    tasks
-        .filter(|task| targets_differ(a, b, task))
-        .cloned()
         .collect()
 }
 

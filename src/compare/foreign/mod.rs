@@ -9,7 +9,6 @@ mod json_rows;
 mod json_stream;
 mod log;
 mod osworld;
-mod osworld_folder;
 mod promptfoo;
 mod repeats;
 mod results;
@@ -72,7 +71,7 @@ pub fn read(path: &Path, choice: &Choice<'_>) -> Result<Scoresheet> {
 fn read_folder(folder: &Path, choice: &Choice<'_>) -> Result<Scoresheet> {
     choice.refuse_arm().at(folder)?;
     let summary = folder.join(osworld::SUMMARY);
-    match osworld_folder::read(folder, choice).at(folder)? {
+    match osworld::read_folder(folder, choice).at(folder)? {
         Some(log) => log.into_scoresheet(choice.pass_at).at(folder),
         None if summary.is_file() => read_file(Shape::OsWorld, &summary, choice),
         None => reject!(

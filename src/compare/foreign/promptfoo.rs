@@ -182,6 +182,7 @@ struct Column {
     index: usize,
     provider_id: String,
     provider_label: String,
+    prompt: String,
 }
 
 /// The little that is kept of each.
@@ -189,7 +190,6 @@ struct Column {
 #[serde(from = "WrittenRow")]
 struct Row {
     column: Column,
-    prompt: String,
     test_index: usize,
     attempt: Attempt,
 }
@@ -208,8 +208,8 @@ impl From<WrittenRow> for Row {
                 index: row.prompt_idx,
                 provider_id: row.provider.id.unwrap_or_default(),
                 provider_label: row.provider.label.unwrap_or_default(),
+                prompt: shortened(&row.prompt.label.unwrap_or_default()),
             },
-            prompt: shortened(&row.prompt.label.unwrap_or_default()),
             test_index: row.test_idx,
             attempt,
         }
@@ -221,7 +221,6 @@ struct Arm {
     /// From 1.
     number: usize,
     column: Column,
-    prompt: String,
     /// By `testIdx`, in the file's order.
     attempts: Vec<(usize, Attempt)>,
 }
@@ -232,7 +231,7 @@ impl Arm {
             |name: &str| name == self.column.provider_label || name == self.column.provider_id;
         let is_arm = |name: &str| match name.parse::<usize>() {
             Ok(number) => number == self.number,
-            Err(_) => shortened(name) == self.prompt || is_provider(name),
+            Err(_) => shortened(name) == self.column.prompt || is_provider(name),
         };
         choice.model.is_none_or(is_provider) && choice.arm.is_none_or(is_arm)
     }
@@ -244,7 +243,8 @@ impl Display for Arm {
             "" => &self.column.provider_id,
             label => label,
         };
-        write!(formatter, "{} ({provider}, `{}`)", self.number, self.prompt)
+        let prompt = &self.column.prompt;
+        write!(formatter, "{} ({provider}, `{prompt}`)", self.number)
     }
 }
 
@@ -277,16 +277,15 @@ fn log(rows: Vec<Row>, choice: &Choice<'_>) -> Result<Log> {
 }
 
 fn arms(rows: Vec<Row>) -> Vec<Arm> {
-    let mut columns = BTreeMap::<(Column, String), Vec<(usize, Attempt)>>::new();
+    let mut columns = BTreeMap::<Column, Vec<(usize, Attempt)>>::new();
     for row in rows {
-        let attempts = columns.entry((row.column, row.prompt)).or_default();
+        let attempts = columns.entry(row.column).or_default();
         attempts.push((row.test_index, row.attempt));
     }
     let numbered = columns.into_iter().zip(1..);
-    let arms = numbered.map(|(((column, prompt), attempts), number)| Arm {
+    let arms = numbered.map(|((column, attempts), number)| Arm {
         number,
         column,
-        prompt,
         attempts,
     });
     arms.collect()

@@ -12,26 +12,40 @@ use super::{Choice, csv_rows, json_rows, repeats};
 use crate::compare::scoresheet::{AMOUNTS, Amount, Entry, Scoresheet};
 
 pub fn parse(text: &str, choice: &Choice<'_>) -> Result<Scoresheet> {
-    let mut reading = Reading {
-        filters: [
-            Filter::new("model", &["model", "modelname", "modelid"], choice.model),
-            Filter::new("arm", &["arm", "condition"], choice.arm),
-        ],
-        rows: Vec::new(),
-        not_chosen: 0,
+    let mut filters = [
+        Filter::new("model", &["model", "modelname", "modelid"], choice.model),
+        Filter::new("arm", &["arm", "condition"], choice.arm),
+    ];
+    let mut rows = Vec::new();
+    let mut not_chosen = 0;
+    let mut add = |row: &Row<'_>| {
+        let task = composed(row.field("taskid"));
+        if task.is_empty() {
+            reject!("{} has no `task_id`; give it one, or remove it", row.place);
+        }
+        if !filters.iter().all(|filter| filter.takes(row)) {
+            not_chosen += 1;
+            return Ok(());
+        }
+        for filter in &mut filters {
+            filter.check_is_one_a_task(row, &task)?;
+        }
+        let entry = entry(row, &task)?;
+        rows.push(TaskRow::new(task, entry, row));
+        Ok(())
     };
     if json_rows::is_json(text) {
-        json_rows::read(text, &mut |row| reading.add(row))?;
+        json_rows::read(text, &mut add)?;
     } else {
-        csv_rows::read(text, &mut |row| reading.add(row))?;
+        csv_rows::read(text, &mut add)?;
     }
-    if reading.rows.is_empty() {
-        let chosen: String = reading.filters.iter().filter_map(Filter::chosen).collect();
+    if rows.is_empty() {
+        let chosen: String = filters.iter().filter_map(Filter::chosen).collect();
         reject!("it has no results{chosen}; it needs rows with `task_id` and `passed`");
     }
     Ok(Scoresheet {
-        other_models: reading.not_chosen,
-        ..repeats::scoresheet(reading.rows)?
+        other_models: not_chosen,
+        ..repeats::scoresheet(rows)?
     })
 }
 
@@ -75,31 +89,6 @@ impl<'a> Filter<'a> {
                 name = self.name
             );
         }
-        Ok(())
-    }
-}
-
-struct Reading<'a> {
-    filters: [Filter<'a>; 2],
-    rows: Vec<TaskRow>,
-    not_chosen: usize,
-}
-
-impl Reading<'_> {
-    fn add(&mut self, row: &Row<'_>) -> Result<()> {
-        let task = composed(row.field("taskid"));
-        if task.is_empty() {
-            reject!("{} has no `task_id`; give it one, or remove it", row.place);
-        }
-        if !self.filters.iter().all(|filter| filter.takes(row)) {
-            self.not_chosen += 1;
-            return Ok(());
-        }
-        for filter in &mut self.filters {
-            filter.check_is_one_a_task(row, &task)?;
-        }
-        let entry = entry(row, &task)?;
-        self.rows.push(TaskRow::new(task, entry, row));
         Ok(())
     }
 }

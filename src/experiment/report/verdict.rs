@@ -83,24 +83,14 @@ fn primary_result(verdict: &Verdict) -> Option<String> {
         let passed = verdict.arms.iter().find(is_it)?.passed;
         Some(format!("{} of {}", passed.k, passed.n))
     };
-    let unit = if comparison.endpoint.is_share() {
-        " points"
-    } else {
-        ""
-    };
-    let scale = if comparison.endpoint.is_share() {
-        100.0
-    } else {
-        1.0
-    };
     let mut sentence = format!("{a} passed {}, and {b} passed {}.", passes(a)?, passes(b)?);
     if test.difference.is_some() {
-        let gap = difference(test.difference, scale);
+        let gap = gap(test);
         let what = match comparison.endpoint {
             Endpoint::Passed => "pass rate".into(),
             other => other.to_string().replace('_', " "),
         };
-        sentence += &format!(" From {a} to {b}, the change in {what} is {gap}{unit}.");
+        sentence += &format!(" From {a} to {b}, the change in {what} is {gap}.");
     }
     Some(sentence)
 }
@@ -254,15 +244,11 @@ fn add_sent(summary: &mut Summary, arms: &[SentByArm]) {
 fn add_loop_levels(summary: &mut Summary, arms: &[ArmResult]) {
     let mut measured = Vec::new();
     for arm in arms {
-        for (&endpoint, level) in &arm.endpoints {
-            if level.out_of > 0.0 {
-                measured.push((arm, endpoint));
-            }
-        }
+        let levels = arm.endpoints.iter().filter(|(_, level)| level.out_of > 0.0);
+        measured.extend(levels.map(|(&endpoint, level)| (arm, endpoint, level)));
     }
-    measured.sort_by_key(|&(arm, endpoint)| (&arm.stratum, endpoint));
-    let rows = measured.into_iter().map(|(arm, endpoint)| {
-        let measure = &arm.endpoints[&endpoint];
+    measured.sort_by_key(|&(arm, endpoint, _)| (&arm.stratum, endpoint));
+    let rows = measured.into_iter().map(|(arm, endpoint, measure)| {
         let estimate = written_estimate(measure.estimate, Unit::of_level(endpoint));
         vec![
             arm.stratum.clone(),
@@ -331,18 +317,21 @@ fn add_tests(summary: &mut Summary, verdict: &Verdict) {
 fn contrast_row(contrast: &Contrast) -> Vec<String> {
     let comparison = &contrast.comparison;
     let [a, b] = &comparison.arms;
-    let gap = if comparison.endpoint.is_share() && contrast.difference.is_some() {
-        difference(contrast.difference, 100.0) + " points"
-    } else {
-        difference(contrast.difference, 1.0)
-    };
     vec![
         comparison.stratum.clone(),
         comparison.endpoint.to_string(),
         format!("{b} less {a}"),
         contrast.pairs.to_string(),
-        gap,
+        gap(contrast),
     ]
+}
+
+fn gap(contrast: &Contrast) -> String {
+    if contrast.comparison.endpoint.is_share() && contrast.difference.is_some() {
+        difference(contrast.difference, 100.0) + " points"
+    } else {
+        difference(contrast.difference, 1.0)
+    }
 }
 
 fn add_claims(summary: &mut Summary, verdict: &Verdict) {

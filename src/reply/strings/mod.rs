@@ -1,6 +1,5 @@
 //! Matches the strings in a reply to the rows of a ladder.
 
-mod alphabet;
 mod offered;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,6 @@
 use optotype_base::pattern;
 use regex::Captures;
 
-use super::alphabet::{CharacterKinds, is_caseless_letter};
 use crate::reply::thinking::without_thinking;
 
 /// In the order given, repeats included.
@@ -134,4 +133,47 @@ impl ShownStrings<'_> {
         let mut truths = self.truths.iter();
         truths.any(|truth| 2 * strsim::levenshtein(truth, &word) < self.length)
     }
+}
+
+/// The kinds of character that an alphabet has.
+struct CharacterKinds {
+    digits: bool,
+    upper: bool,
+    lower: bool,
+    caseless: bool,
+}
+
+impl CharacterKinds {
+    fn of(alphabet: &str) -> Self {
+        Self {
+            digits: alphabet.contains(char::is_numeric),
+            upper: alphabet.contains(char::is_uppercase),
+            lower: alphabet.contains(char::is_lowercase),
+            caseless: alphabet.contains(is_caseless_letter),
+        }
+    }
+
+    fn cover(&self, word: &str) -> bool {
+        word.chars().all(|c| {
+            (self.digits && c.is_numeric())
+                || (self.upper && c.is_uppercase())
+                || (self.lower && c.is_lowercase())
+                || (self.caseless && is_caseless_letter(c))
+        })
+    }
+
+    /// Case is no error where the alphabet has only one.
+    fn in_own_case(&self, word: &str) -> String {
+        if self.upper && !self.lower {
+            word.to_uppercase()
+        } else if self.lower && !self.upper {
+            word.to_lowercase()
+        } else {
+            word.to_owned()
+        }
+    }
+}
+
+fn is_caseless_letter(c: char) -> bool {
+    c.is_alphabetic() && !c.is_uppercase() && !c.is_lowercase()
 }
