@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 
+use anyhow::bail;
 use clap::Args;
+use optotype_base::named_file::write_named;
+use optotype_image::encode_png;
 
 use super::report;
-use super::workflow::{RenderOptions, render};
+use super::workflow::{RenderedChart, chart_to_render};
+use crate::device::Chromium;
 use crate::device::spec::Capture;
 use crate::options::ChartChoice;
 use crate::render::output::Output;
@@ -28,11 +32,21 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
-    let options = RenderOptions {
-        out: arguments.out,
-        capture: arguments.capture,
-        chromium: arguments.chromium,
-        chart: arguments.chart,
+    let extension = arguments.out.extension().unwrap_or_default();
+    if !extension.eq_ignore_ascii_case("png") {
+        bail!("charts are PNG files; give --out a name that ends in .png");
+    }
+    let chart = chart_to_render(&arguments.chart)?;
+    let screen = chart.identity.screen;
+    let pixels = match arguments.capture {
+        Capture::Render => chart.pixels(),
+        Capture::Chromium => {
+            Chromium::launch(screen, arguments.chromium.as_deref())?.photograph(chart.page())?
+        }
+        _ => bail!(
+            "`render` draws with render or chromium; to measure a device, use `check` or `calibrate`"
+        ),
     };
-    Ok(report::rendered(&render(&options)?))
+    write_named(&arguments.out, &encode_png(&pixels).bytes)?;
+    Ok(report::rendered(&RenderedChart::of(&chart, arguments.out)))
 }

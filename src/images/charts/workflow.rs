@@ -2,26 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use optotype_base::error::{AtPath, Result, reject};
+use optotype_base::error::{AtPath, Result};
 use optotype_base::files::read_limited;
 use optotype_base::geom::{Captured, Size};
-use optotype_base::named_file::write_named;
 use optotype_chart::observer::{Inspection, inspect};
 use optotype_chart::target::{Chart, Line, Marker, Spec};
-use optotype_image::{MAX_FILE_BYTES, encode_png};
+use optotype_image::MAX_FILE_BYTES;
 use serde::Serialize;
 
-use crate::device::Chromium;
-use crate::device::spec::Capture;
 use crate::editions::Edition;
 use crate::options::ChartChoice;
-
-pub struct RenderOptions {
-    pub out: PathBuf,
-    pub capture: Capture,
-    pub chromium: Option<PathBuf>,
-    pub chart: ChartChoice,
-}
 
 #[derive(Serialize)]
 pub struct RenderedChart {
@@ -31,26 +21,6 @@ pub struct RenderedChart {
     pub seed: u64,
     pub markers: Vec<Marker<Captured>>,
     pub lines: Vec<Line>,
-}
-
-pub fn render(options: &RenderOptions) -> Result<RenderedChart> {
-    let extension = options.out.extension().unwrap_or_default();
-    if !extension.eq_ignore_ascii_case("png") {
-        reject!("charts are PNG files; give --out a name that ends in .png");
-    }
-    let chart = chart_to_render(&options.chart)?;
-    let screen = chart.identity.screen;
-    let pixels = match options.capture {
-        Capture::Render => chart.pixels(),
-        Capture::Chromium => {
-            Chromium::launch(screen, options.chromium.as_deref())?.photograph(chart.page())?
-        }
-        _ => reject!(
-            "`render` draws with render or chromium; to measure a device, use `check` or `calibrate`"
-        ),
-    };
-    write_named(&options.out, &encode_png(&pixels).bytes)?;
-    Ok(RenderedChart::of(&chart, options.out.clone()))
 }
 
 pub fn chart_to_render(choice: &ChartChoice) -> Result<Chart> {
