@@ -63,9 +63,9 @@ enum Command {
     /// Run one task through the agent loop
     Agent(Box<agent::command::Arguments>),
     /// Draw one chart
-    Render(charts::render_flags::Arguments),
+    Render(charts::render::Arguments),
     /// Measure what happened to a chart, from its image alone
-    Inspect(charts::inspect_flags::Arguments),
+    Inspect(charts::inspect::Arguments),
     /// Count repeated actions in a run's trials, or in phoneshell's audit.jsonl
     Loops(loops::Arguments),
     /// From a run's stuck states, measure how often each policy proposes the same action again
@@ -88,8 +88,8 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Calibrate(arguments) => calibrate::flags::run(*arguments, json),
         Command::Check(arguments) => check::flags::run(*arguments),
         Command::Listen(arguments) => listen::flags::run(*arguments, json),
-        Command::Render(arguments) => charts::render_flags::run(arguments),
-        Command::Inspect(arguments) => charts::inspect_flags::run(arguments),
+        Command::Render(arguments) => charts::render::run(arguments),
+        Command::Inspect(arguments) => charts::inspect::run(arguments),
         Command::Shrink(arguments) => Ok(shrink::run(&arguments, json)?),
         Command::Bench(arguments) => Ok(bench::run(&arguments)?),
         Command::Agent(arguments) => agent::command::run(*arguments, calibrate::scored_json),

@@ -3,7 +3,7 @@
 use optotype_image::ImagePath;
 use optotype_stats::sweep::Grounds;
 
-use super::settings::{has_one_chroma, has_one_filter};
+use super::settings::all_share;
 use crate::calibrate::analysis::recommendation::TOLERATED_LOSS;
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::calibrate::findings::{CannotPoint, OtherConvention, SameReply, UnitsChange};
@@ -59,10 +59,10 @@ fn purpose(calibration: &Calibration) -> String {
 
 fn in_full(calibration: &Calibration, path: ImagePath) -> String {
     let mut name = format!("{} at {}", path.size_rule(), path.encoding());
-    if !has_one_chroma(calibration) {
+    if !all_share(calibration, |path| path.chroma) {
         name += &format!(" {}", path.chroma);
     }
-    if !has_one_filter(calibration) {
+    if !all_share(calibration, |path| path.filter) {
         name += &format!(", with {}", path.filter);
     }
     name

@@ -2,7 +2,7 @@
 
 use optotype_image::Format;
 
-use super::settings::{add_table, all_share, has_one_chroma, has_one_filter};
+use super::settings::{add_table, all_share};
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::calibrate::rows::Run;
 use crate::render::summary::Summary;
@@ -83,7 +83,7 @@ fn shared_path(run: &Run, calibration: &Calibration) -> String {
     };
     let resizer = match run.setup.delivery() {
         Delivery::Command(command) => format!(", through `{command}`"),
-        Delivery::OurPath if has_one_filter(calibration) => {
+        Delivery::OurPath if all_share(calibration, |path| path.filter) => {
             format!(", {}", path.filter)
         }
         Delivery::OurPath | Delivery::Server => String::new(),
@@ -93,7 +93,7 @@ fn shared_path(run: &Run, calibration: &Calibration) -> String {
     } else {
         "JPEG".into()
     };
-    if path.format == Format::Jpeg && has_one_chroma(calibration) {
+    if path.format == Format::Jpeg && all_share(calibration, |path| path.chroma) {
         encoding += &format!(" {}", path.chroma);
     }
     format!("{resizer}, {encoding}")

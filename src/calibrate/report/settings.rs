@@ -14,21 +14,13 @@ pub fn setting_name(calibration: &Calibration, path: ImagePath) -> String {
     if !all_share(calibration, |path| path.encoding()) {
         name += &format!(", {}", path.encoding());
     }
-    if !has_one_chroma(calibration) {
+    if !all_share(calibration, |path| path.chroma) {
         name += &format!(", {}", path.chroma);
     }
-    if !has_one_filter(calibration) {
+    if !all_share(calibration, |path| path.filter) {
         name += &format!(", {}", path.filter);
     }
     name
-}
-
-pub fn has_one_chroma(calibration: &Calibration) -> bool {
-    all_share(calibration, |path| path.chroma)
-}
-
-pub fn has_one_filter(calibration: &Calibration) -> bool {
-    all_share(calibration, |path| path.filter)
 }
 
 /// Whether every setting's path is alike in this respect.

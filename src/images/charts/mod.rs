@@ -1,6 +1,5 @@
 //! `render` and `inspect`: one chart to a file, and back.
 
-pub mod inspect_flags;
-pub mod render_flags;
-mod report;
+pub mod inspect;
+pub mod render;
 pub mod workflow;

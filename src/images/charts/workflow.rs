@@ -1,13 +1,10 @@
-//! `render` and `inspect`: one chart to a file, and back.
+//! The chart that `render` draws, for the command and for the Python package.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use optotype_base::error::{AtPath, Result};
-use optotype_base::files::read_limited;
+use optotype_base::error::Result;
 use optotype_base::geom::{Captured, Size};
-use optotype_chart::observer::{Inspection, inspect};
-use optotype_chart::target::{Chart, Line, Marker, Spec};
-use optotype_image::MAX_FILE_BYTES;
+use optotype_chart::target::{Chart, Line, Marker};
 use serde::Serialize;
 
 use crate::editions::Edition;
@@ -40,10 +37,4 @@ impl RenderedChart {
             lines: chart.lines().to_vec(),
         }
     }
-}
-
-/// `spec` is needed only for a chart whose spec is not built in.
-pub fn inspect_file(image: &Path, spec: Option<&str>) -> Result<Inspection> {
-    let spec = spec.map(Spec::load).transpose()?;
-    inspect(&read_limited(image, MAX_FILE_BYTES)?, spec.as_ref()).at(image)
 }

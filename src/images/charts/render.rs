@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::Args;
+use optotype_base::console::one_line;
 use optotype_base::named_file::write_named;
 use optotype_image::encode_png;
 
-use super::report;
 use super::workflow::{RenderedChart, chart_to_render};
 use crate::device::Chromium;
 use crate::device::spec::Capture;
 use crate::options::ChartChoice;
-use crate::render::output::Output;
+use crate::render::output::{Output, Status};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -48,5 +48,14 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         ),
     };
     write_named(&arguments.out, &encode_png(&pixels).bytes)?;
-    Ok(report::rendered(&RenderedChart::of(&chart, arguments.out)))
+    let chart = RenderedChart::of(&chart, arguments.out);
+    let text = format!(
+        "{}: {}, seed {}, {} markers, {} strings. --json lists them.",
+        chart.file.display(),
+        chart.size,
+        chart.seed,
+        chart.markers.len(),
+        chart.lines.len()
+    );
+    Ok(Output::new(&chart, one_line(&text), Status::Clean))
 }

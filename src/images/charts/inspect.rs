@@ -1,40 +1,52 @@
-//! What `render` and `inspect` print.
+//! `inspect`: measures what happened to a chart, from its image alone.
 
-use optotype_base::console::one_line;
-use optotype_chart::observer::{Inspection, LineReading};
+use std::path::PathBuf;
+
+use clap::Args;
+use optotype_base::error::AtPath;
+use optotype_base::files::read_limited;
+use optotype_chart::observer::{Inspection, LineReading, inspect};
+use optotype_chart::target::Spec;
+use optotype_image::MAX_FILE_BYTES;
 use serde_json::json;
 
-use super::workflow::RenderedChart;
-use crate::findings::outcome::Standard;
+use crate::findings::allow::AllowFlag;
 use crate::render::outcome;
-use crate::render::output::{Output, Status};
+use crate::render::output::Output;
 use crate::render::summary::Summary;
 use crate::render::words::PIXEL_OBSERVER;
 
-pub fn rendered(chart: &RenderedChart) -> Output {
-    let text = format!(
-        "{}: {}, seed {}, {} markers, {} strings. --json lists them.",
-        chart.file.display(),
-        chart.size,
-        chart.seed,
-        chart.markers.len(),
-        chart.lines.len()
-    );
-    Output::new(chart, one_line(&text), Status::Clean)
+#[derive(Args)]
+#[command(after_help = "\
+    optotype inspect sent.jpg --allow bars")]
+pub struct Arguments {
+    /// A PNG, JPEG or WebP that shows a chart
+    image: PathBuf,
+    /// The chart's spec, if it is not a built-in one
+    #[arg(long, value_name = "FILE")]
+    spec: Option<String>,
+    #[command(flatten)]
+    allow: AllowFlag,
 }
 
-pub fn inspected(seen: &Inspection, standard: &Standard) -> Output {
+pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
+    let spec = arguments.spec.as_deref().map(Spec::load).transpose()?;
+    let file = read_limited(&arguments.image, MAX_FILE_BYTES)?;
+    let seen = inspect(&file, spec.as_ref()).at(&arguments.image)?;
     let px_per_pt = match (&seen.chart, seen.matrix) {
         (Some(chart), Some(map)) => chart.screen.to_pixels().then(&map).gains()[1],
         _ => 0.0,
     };
     let mut summary = Summary::default();
-    summary.lines(facts(seen));
+    summary.lines(facts(&seen));
     let rows = seen.lines.iter().map(|line| row(line, px_per_pt));
     summary.table(PIXEL_OBSERVER, &["pt", "px", "drawn", "read"], rows);
-    let settled = standard.settle(json!(seen), &seen.findings);
+    let settled = arguments
+        .allow
+        .standard()
+        .settle(json!(seen), &seen.findings);
     summary.extend(&outcome::summary(&settled));
-    Output::settled(settled, summary.terminal())
+    Ok(Output::settled(settled, summary.terminal()))
 }
 
 fn facts(seen: &Inspection) -> Vec<String> {
