@@ -37,6 +37,7 @@ class Handset:
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         flags = "--headless --remote-debugging-pipe --no-startup-window --disable-gpu --hide-scrollbars --disable-sync"
         flags += " --disable-background-networking --disable-component-update --disable-quic --disable-smooth-scrolling"
+        flags += " --disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
         flags += " --no-sandbox" if os.getuid() == 0 else ""
         script = f'exec chromium {flags} --user-data-dir="$0" 3<&0 4>&1 </dev/null >/dev/null 2>&1'
         self.browser = subprocess.Popen(

@@ -19,7 +19,7 @@ const NAMES: [&str; 7] = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
 ];
-const FLAGS: [&str; 17] = [
+const FLAGS: [&str; 18] = [
     "--headless",
     "--remote-debugging-pipe",
     "--no-startup-window",
@@ -32,6 +32,8 @@ const FLAGS: [&str; 17] = [
     "--disable-quic",
     "--disable-smooth-scrolling",
     "--hide-scrollbars",
+    // Each trial's new window would start two processes that it never uses.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
     // The same pixels on every machine, with text as a high-density screen draws it.
     "--disable-lcd-text",
     "--font-render-hinting=none",
