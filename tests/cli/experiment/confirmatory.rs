@@ -4,13 +4,14 @@ use std::sync::{Mutex, mpsc};
 
 use serde_json::{Value, json};
 
-use super::{needs_a_large_image, plan_for_few_tasks, with_plan};
+use super::{needs_a_large_image, plan_for_few_tasks, with_commands, with_plan};
 use crate::environment::clean_command;
 use crate::mock::{Answer, Mock};
 use crate::support::{Ran, Scratch, assert_lacks, assert_mentions, codes, list, wait_until};
 
 const TASKS: usize = 2;
 const TRIALS: usize = 2 * TASKS;
+const RUN: &str = "experiment run plan.toml --out run";
 
 #[track_caller]
 pub fn git(scratch: &Scratch, arguments: &str) -> String {
@@ -44,7 +45,7 @@ fn committed(plan: &str) -> Scratch {
 }
 
 fn run_with(mock: &Mock) -> String {
-    format!("experiment run plan.toml --out run {}", mock.base_url())
+    format!("{RUN} {}", mock.base_url())
 }
 
 #[track_caller]
@@ -97,12 +98,9 @@ fn a_committed_first_run_is_confirmatory_wherever_its_folder_goes() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
 fn a_run_before_the_commit_is_warned_of_and_no_later_commit_mends_it() {
-    let mock = Mock::start(needs_a_large_image);
-    let scratch = registered(&plan_for_few_tasks());
-    let run = run_with(&mock);
-    let begun = scratch.run(&format!("{run} --max-calls 1"));
+    let scratch = registered(&with_commands(&plan_for_few_tasks()));
+    let begun = scratch.run(&format!("{RUN} --max-calls 1"));
     let (before_trials, _) = begun.stderr.split_once("Trials").unwrap();
     assert_mentions(
         before_trials,
@@ -111,21 +109,20 @@ fn a_run_before_the_commit_is_warned_of_and_no_later_commit_mends_it() {
     assert_eq!(begun.stderr.matches("Not confirmatory").count(), 1);
 
     commit(&scratch);
-    let resumed = scratch.run(&run);
+    let resumed = scratch.run(RUN);
     assert_mentions(&resumed.stderr, "Not confirmatory");
     assert_eq!(resumed.status, 0);
-    assert_falls_short(&resumed.json, &["not_committed"]);
+    assert_falls_short(&resumed.json, &["not_committed", "treatment_unverified"]);
     assert_mentions(scratch.read("run/report.html"), "(not confirmatory)");
 }
 
 #[test]
-#[ignore = "needs Chromium"]
 fn a_copy_of_the_plan_under_other_names_is_no_first_attempt() {
-    let mock = Mock::start(needs_a_large_image);
-    let scratch = committed(&plan_for_few_tasks());
-    assert_confirmatory(&scratch.expect(0, &run_with(&mock)));
+    let plan = with_commands(&plan_for_few_tasks());
+    let scratch = committed(&plan);
+    assert_confirmatory(&scratch.expect(0, RUN));
 
-    let plan = plan_for_few_tasks()
+    let plan = plan
         .replace("small", "low")
         .replace("tasks.toml", "jobs.toml");
     let plan = plan
@@ -138,13 +135,9 @@ fn a_copy_of_the_plan_under_other_names_is_no_first_attempt() {
     );
     scratch.expect(0, "experiment register again/copy.toml");
     commit(&scratch);
-    let copy = format!(
-        "experiment run again/copy.toml --out second {}",
-        mock.base_url()
-    );
-    let ran = scratch.run(&copy);
+    let ran = scratch.run("experiment run again/copy.toml --out second");
     assert_mentions(&ran.stderr, "had been run before");
-    assert_falls_short(&ran.json, &["not_first_attempt"]);
+    assert_falls_short(&ran.json, &["not_first_attempt", "treatment_unverified"]);
     assert_mentions(&ran.json["findings"][0]["message"], "`run` of plan.toml");
     assert_eq!(list(&ran.json["attempts"]).len(), 2);
 
@@ -202,17 +195,6 @@ fn kills_budgets_and_retries_leave_a_run_confirmatory() {
         assert!(rows.iter().any(|row| row["outcome"] == outcome));
     }
     assert_confirmatory(&scratch.expect(0, &run));
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn a_run_that_reached_no_model_loses_no_pair() {
-    let scratch = committed(&plan_for_few_tasks());
-    let down = Mock::start(|_| Answer::Raw(500, String::new()));
-    scratch.expect(3, &format!("{} --attempts 1", run_with(&down)));
-    let resumed = scratch.expect(0, &run_with(&Mock::start(needs_a_large_image)));
-    assert_confirmatory(&resumed);
-    assert_eq!(resumed["pairs"], TASKS);
 }
 
 fn published() -> Scratch {

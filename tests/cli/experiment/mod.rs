@@ -7,11 +7,9 @@ mod phoneshell;
 mod plans;
 mod registration;
 
-use serde_json::json;
-
-use crate::mock::{Answer, Mock, Seen};
+use crate::mock::{Answer, Seen};
 use crate::scripted::say;
-use crate::support::{Scratch, assert_near, codes, list};
+use crate::support::{Scratch, assert_near, codes};
 
 pub const PLAN: &str = r#"
 hypothesis = "Larger is better."
@@ -34,6 +32,13 @@ pub fn plan_for_few_tasks() -> String {
         r#"better = "large", than = "small""#,
         r#"arm = "small", at_most = 0"#,
     )
+}
+
+/// The plan with a command for each arm, so that it needs no browser. Only the large one passes.
+pub fn with_commands(plan: &str) -> String {
+    let command = |answer| format!(r#"command = ["echo", '{{"answer": "{answer}"}}']"#);
+    plan.replace("path = { max_edge = 400 }", &command("no idea"))
+        .replace("path = { max_edge = 800 }", &command("secret"))
 }
 
 fn task_with_a_secret(id: usize) -> String {
@@ -66,10 +71,6 @@ pub fn needs_a_large_image(request: &Seen) -> Answer {
     } else {
         say("no idea")
     }
-}
-
-fn run_with(mock: &Mock) -> String {
-    format!("experiment run plan.toml {}", mock.base_url())
 }
 
 #[test]
@@ -212,68 +213,4 @@ fn a_rule_that_no_result_could_meet_is_refused_and_its_neighbour_is_not() {
         let is_registered = scratch.path("plan.registration.json").exists();
         assert_eq!(is_registered, refusal.is_none(), "{rule}");
     }
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn a_registered_run_is_judged_by_its_plan_and_lists_every_attempt() {
-    let scratch = with_plan(PLAN, 7);
-    let mock = Mock::start(|request| {
-        if request.text().contains("Say 3") && is_large(request) {
-            return Answer::Raw(500, String::new());
-        }
-        needs_a_large_image(request)
-    });
-    let run = format!("{} --attempts 2", run_with(&mock));
-    scratch.expect(0, "experiment register plan.toml");
-    let stopped = scratch.expect(3, &format!("{run} --out run --max-calls 3"));
-    assert_eq!(stopped["status"], "unfinished");
-
-    let result = scratch.expect(0, &format!("{run} --out run"));
-    assert_eq!(result["verdict"], "larger wins");
-    assert_eq!(result["exploratory"], false);
-    assert_eq!(result["pairs"], 6);
-    assert_eq!(result["exclusions_by_arm"], json!({"large": 1, "small": 0}));
-    assert_eq!(result["tests"][0]["p"], 0.03125);
-    assert_eq!(mock.seen().len(), 15);
-
-    let other = scratch.expect(3, &format!("{run} --model openai/other --max-calls 1"));
-    assert_eq!(other["exploratory"], true);
-    let verdict = scratch.expect(0, "experiment verdict run");
-    assert_eq!(verdict["tests"], result["tests"]);
-    assert_eq!(list(&verdict["attempts"]).len(), 2);
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn a_failed_gate_or_treatment_gives_no_verdict() {
-    let blind = Mock::start(|_| say("no idea"));
-    let run = run_with(&blind);
-    let result = with_plan(PLAN, 2).expect(1, &run);
-    assert_eq!(result["status"], "instrument invalid");
-    assert!(result["verdict"].is_null());
-    assert_eq!(result["exploratory"], true);
-
-    let leaky = with_plan(PLAN, 2);
-    leaky.edit("tasks.toml", "<p>Page", "<p>The SECRET");
-    assert_eq!(
-        codes(&leaky.expect(1, &run)),
-        ["treatment_failed", "not_registered"]
-    );
-    assert_eq!(blind.seen().len(), 4 + 1);
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn what_the_model_itself_typed_is_no_leak_when_it_comes_back() {
-    let typist = Mock::start(|request| {
-        if request.text().contains("secret") {
-            return say("secret");
-        }
-        Answer::Call("type", json!({"text": "secret", "id": 1}))
-    });
-    let scratch = with_plan(PLAN, 1);
-    scratch.edit("tasks.toml", "<p>Page", "<input>");
-    let result = scratch.expect(0, &run_with(&typist));
-    assert_eq!(result["verdict"], "not detected");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{PLAN, needs_a_large_image, plan_for_few_tasks, with_plan};
+use super::{PLAN, needs_a_large_image, plan_for_few_tasks, with_commands, with_plan};
 use crate::environment::clean_command;
 use crate::mock::Mock;
 use crate::scripted::{between, say};
@@ -160,13 +160,11 @@ fn a_plan_with_no_decision_is_refused_with_one_that_works_for_its_arms() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
 fn the_pasted_decision_gives_a_verdict() {
     let (undecided, _) = PLAN.split_once("decision =").unwrap();
-    let scratch = with_plan(undecided, 6);
+    let scratch = with_plan(&with_commands(undecided), 6);
     paste_examples(&scratch, &error_of(&scratch, REGISTER));
-    let mock = Mock::start(needs_a_large_image);
-    let result = scratch.expect(0, &format!("experiment run plan.toml {}", mock.base_url()));
+    let result = scratch.expect(0, "experiment run plan.toml");
     assert_eq!(result["verdict"], "large is better");
 }
 

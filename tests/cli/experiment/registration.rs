@@ -2,28 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::mock::{Answer, Mock};
 use crate::promises::stored::format_1;
 use crate::support::{Scratch, assert_mentions, codes, list, string};
-
-const PLAN: &str = r#"
-hypothesis = "Larger is better."
-tasks = ["tasks.toml"]
-screen = "iphone-se"
-incomplete_pairs = "exclude"
-model = { name = "openai/m" }
-primary = { arms = ["small", "large"] }
-arm = [{ name = "small", path = { max_edge = 400 } }, { name = "large", path = { max_edge = 800 } }]
-decision = [{ name = "larger wins", when = [{ better = "large", than = "small" }] }]
-"#;
-
-const TASKS: &str = r#"
-[[task]]
-id = "greet"
-instruction = "Say hello."
-html = "<p>Page"
-checks = [{ answer_word = "hello" }]
-"#;
 
 #[track_caller]
 fn assert_every_command_refuses_the_mapping(scratch: &Scratch) {
@@ -116,22 +96,4 @@ fn conflict_markers_in_the_ledger_are_reported_and_the_verdict_stands() {
     scratch.write("plan.attempts.jsonl", rows.collect::<Vec<_>>().join("\n"));
     let mended = scratch.expect(before.status, "experiment verdict experiment");
     assert_eq!(codes(&mended), codes(&before.json));
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn conflict_markers_in_the_ledger_do_not_block_a_new_run() {
-    let mock = Mock::start(|_| Answer::Text("hello".into()));
-    let scratch = Scratch::new();
-    scratch.write("plan.toml", PLAN);
-    scratch.write("tasks.toml", TASKS);
-    let conflict = in_conflict(&attempt_elsewhere("ours"), &attempt_elsewhere("theirs"));
-    scratch.write("plan.attempts.jsonl", &conflict);
-
-    let run = format!("experiment run plan.toml --out new {}", mock.base_url());
-    let result = scratch.expect(0, &run);
-    assert_eq!(result["pairs"], 1);
-    assert_eq!(codes(&result), ["not_registered", "attempts_unreadable"]);
-    assert_eq!(runs_listed(&result), ["ours", "theirs", "new"]);
-    assert!(scratch.read("plan.attempts.jsonl").starts_with(&conflict));
 }

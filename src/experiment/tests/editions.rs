@@ -4,25 +4,20 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use optotype_base::error::Result;
 use optotype_chart::screen::Screen;
 
-use super::plan::loading::PlanChoice;
-use super::register::{RegisterOptions, register};
-use super::run::{ExperimentOptions, run_with};
+use super::{options_for, register_plan};
 use crate::agent::runner::connector::Connector;
 use crate::device::scripted::{Log, Scene, ScriptedDevice};
 use crate::device::spec::DeviceSpec;
-use crate::device::{Device, DeviceAccess, Site};
+use crate::device::{Device, Site};
 use crate::editions::{Edition, Template, added_by_test};
-use crate::model::cost::Limits;
-use crate::model::provider::ProviderRules;
+use crate::experiment::run::run_with;
 use crate::model::reply::Reply;
 use crate::model::spec::ModelSpec;
-use crate::model::{Failure, Model, Request, Transport};
-use crate::options::{CostOptions, ModelChoice};
+use crate::model::{Failure, Model, Request};
 
 const PLAN: &str = r#"
 hypothesis = "The image matters."
@@ -80,26 +75,7 @@ impl Connector for Recorder {
 
 impl Recorder {
     fn run(&self, plan: &Path, out: &str, max_calls: Option<u64>) {
-        let options = ExperimentOptions {
-            plan: choice_of(plan),
-            exploratory: false,
-            forward: None,
-            out: Some(plan.with_file_name(out)),
-            access: DeviceAccess {
-                chromium: None,
-                serve_on: None,
-                timeout: Duration::ZERO,
-            },
-            cost: CostOptions {
-                limits: Limits {
-                    max_calls,
-                    max_usd: None,
-                },
-                prices: None,
-                providers: ProviderRules::load(None).unwrap(),
-            },
-        };
-        run_with(&options, self).unwrap();
+        run_with(&options_for(plan, out, max_calls), self).unwrap();
     }
 
     fn requests(&self) -> Vec<String> {
@@ -116,28 +92,10 @@ impl Recorder {
     }
 }
 
-fn choice_of(plan: &Path) -> PlanChoice {
-    PlanChoice {
-        file: plan.into(),
-        model: ModelChoice::default(),
-        transport: Transport {
-            headers: Vec::new(),
-            base_url: None,
-            weights: None,
-            timeout: Duration::ZERO,
-            attempts: 1,
-        },
-    }
-}
-
 fn write_and_register(plan: &Path) -> Edition {
     std::fs::write(plan, PLAN).unwrap();
     std::fs::write(plan.with_file_name("tasks.toml"), TASKS).unwrap();
-    let options = RegisterOptions {
-        plan: choice_of(plan),
-        amend: false,
-    };
-    register(&options).unwrap().edition
+    register_plan(plan).edition
 }
 
 fn upgrade() -> Edition {
