@@ -14,7 +14,7 @@ pub fn quoted(path: &str) -> String {
     let path = in_repository(path);
     assert!(
         path.exists(),
-        "{} is missing; run .ci/tools",
+        "{} is missing; .ci/tools installs it, or .ci/acceptance for a test of its own",
         path.display()
     );
     format!("'{}'", path.display())
@@ -140,6 +140,8 @@ impl Phone {
         let service = Service::start(&format!("{} {arguments}", python("fakes/phone.py")));
         let port = service.port;
         let fakes = quoted("tests/fakes/bin");
+        // The fakes start Python for each action, and a version manager's shim is slow to start.
+        let python = quoted("target/tools/python/bin");
         let inherited = std::env::var("PATH").unwrap();
         let capture = match arguments.split(' ').next().unwrap() {
             "wda" => format!("--capture wda:{}", service.url()),
@@ -153,7 +155,8 @@ impl Phone {
         Self {
             _service: service,
             path: format!(
-                "PATH={fakes}:'{inherited}' MOBILECLI_PATH={fakes}/mobilecli PHONE_PORT={port}"
+                "PATH={fakes}:{python}:'{inherited}' \
+                 MOBILECLI_PATH={fakes}/mobilecli PHONE_PORT={port}"
             ),
             capture,
         }

@@ -41,19 +41,24 @@ fn playwright_79_shrinks_its_screenshots_and_86_does_not() {
     assert_eq!(new["findings"], json!([]));
 }
 
-#[test]
-#[ignore = "needs Chromium and .ci/tools"]
-fn devtools_7_ignores_a_cap_and_13_keeps_to_it() {
-    let scratch = Scratch::new();
+fn check_capped_devtools(version: u32, status: i32) -> Value {
     let check = "check --screen 440x956@3 --agent-converts --mcp chrome-devtools";
     let cap = "--screenshotMaxWidth 512 --screenshotMaxHeight 512 --screenshotFormat jpeg";
+    Scratch::new().expect(status, &format!("{check} -- {} {cap}", devtools(version)))
+}
 
-    let old = scratch.expect(1, &format!("{check} -- {} {cap}", devtools(7)));
-    assert_eq!(old["delivered"], json!([707, 1536]));
-    assert_mentions(&old["findings"], "before the device scale of 3");
+#[test]
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_devtools_7_ignores_a_cap() {
+    let result = check_capped_devtools(7, 1);
+    assert_eq!(result["delivered"], json!([707, 1536]));
+    assert_mentions(&result["findings"], "before the device scale of 3");
+}
 
-    let new = scratch.expect(0, &format!("{check} -- {} {cap}", devtools(13)));
-    assert_eq!(new["delivered"], json!([236, 512]));
+#[test]
+#[ignore = "needs Chromium and .ci/tools"]
+fn devtools_13_keeps_to_a_cap() {
+    assert_eq!(check_capped_devtools(13, 0)["delivered"], json!([236, 512]));
 }
 
 #[test]

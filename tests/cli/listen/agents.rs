@@ -10,8 +10,8 @@ use crate::tools::{python, quoted};
 fn browser_use(arguments: &str) -> String {
     let interpreter = quoted("target/tools/browser-use/bin/python");
     let script = quoted("docs/examples/browser_use_agent.py");
-    // It keeps its settings there.
-    format!("env BROWSER_USE_CONFIG_DIR=settings {interpreter} -B {script} {arguments}")
+    // It keeps its settings there. With -B, each start would compile all its packages again.
+    format!("env BROWSER_USE_CONFIG_DIR=settings {interpreter} {script} {arguments}")
 }
 
 #[track_caller]
@@ -37,14 +37,15 @@ fn assert_sound(agent: &str) {
 }
 
 #[test]
-#[ignore = "needs Chromium and .ci/tools"]
-fn browser_use_maps_its_stretched_screenshots_back_for_sonnet() {
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_browser_use_maps_its_stretched_screenshots_back_for_sonnet() {
     assert_sound(&browser_use("claude-sonnet-4-6 {url}"));
 }
 
 #[test]
-#[ignore = "needs Chromium and .ci/tools"]
-fn browser_use_clicks_at_twice_its_target_for_opus_until_the_fix_is_followed() {
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_browser_use_clicks_at_twice_its_target_for_opus_until_the_fix_is_followed()
+ {
     let agent = browser_use("claude-opus-4-6 {url} --scale 2");
     let summary = summary_of(1, "", &agent);
     assert_round_trip(&summary, 2.0);
@@ -56,8 +57,8 @@ fn browser_use_clicks_at_twice_its_target_for_opus_until_the_fix_is_followed() {
 }
 
 #[test]
-#[ignore = "needs Chromium and .ci/tools"]
-fn browser_use_has_only_its_delivery_checked_when_it_clicks_by_element() {
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_browser_use_has_only_its_delivery_checked_when_it_clicks_by_element() {
     let summary = summary_of(3, "", &browser_use("gpt-5.6 {url}"));
     assert_eq!(summary["delivered"], json!([1280, 800]));
     assert_eq!(codes(&summary), ["clicks_not_measured"]);
@@ -65,8 +66,8 @@ fn browser_use_has_only_its_delivery_checked_when_it_clicks_by_element() {
 }
 
 #[test]
-#[ignore = "needs Chromium and .ci/tools"]
-fn midscene_is_sound_in_thousandths_and_in_pixels() {
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_midscene_is_sound_in_thousandths_and_in_pixels() {
     let packages = quoted("target/tools/agents/node_modules");
     let script = quoted("tests/agents/midscene.cjs");
     for (family, style) in [("qwen3-vl", "act"), ("gpt-5", "act"), ("qwen3-vl", "tap")] {
