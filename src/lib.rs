@@ -24,9 +24,10 @@
 
 mod agent;
 mod api;
-#[doc(hidden)]
+#[cfg(feature = "python-binding")]
 pub mod binding;
 mod calibrate;
+mod chart;
 mod check;
 mod cli;
 mod compare;
@@ -45,13 +46,14 @@ mod stack;
 mod store;
 mod threads;
 
+pub use crate::chart::{Chart, Spec, inspect};
 pub use crate::cli::run_command_line;
 pub use optotype_base::error::Error;
 pub use optotype_base::finding::{Finding, Severity, Stage};
 pub use optotype_base::geom::{Captured, Delivered, OnScreen, Point, Size, Transform};
-pub use optotype_chart::observer::{ChartCode, Inspection, LineReading, inspect};
+pub use optotype_chart::observer::{ChartCode, Inspection, LineReading};
 pub use optotype_chart::screen::Screen;
-pub use optotype_chart::target::{Chart, Line, Marker, Spec};
+pub use optotype_chart::target::{Line, Marker};
 pub use optotype_image::{
     Chroma, Filter, Fit, Format, ImageInfo, ImagePath, PassOrder, PixelOrder, Pixels, Shrinker,
     Shrunk, StageTimes,
@@ -66,6 +68,8 @@ pub use optotype_image::{
 /// # Ok::<(), optotype::Error>(())
 /// ```
 pub fn path_preset(name: &str) -> Result<ImagePath, Error> {
+    use optotype_image::PathInternals;
+
     let path = editions::Edition::newest().path_preset(name)?;
     Ok(path.as_its_stack())
 }

@@ -2,7 +2,7 @@
 
 use image::RgbImage;
 use imageproc::drawing::draw_hollow_rect_mut;
-use optotype_base::geom::{Captured, OnScreen, Point, Rect};
+use optotype_base::geom::{Captured, MapsRects, OnScreen, Point, Rect};
 use optotype_chart::screen::Screen;
 use optotype_chart::target::font::{Font, Weight};
 use optotype_chart::target::raster::{Mark, paint};

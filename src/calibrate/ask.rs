@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use optotype_base::error::{Result, reject};
+use optotype_image::PathInternals;
 
 use super::analysis::pending::pending_trials;
 use super::analysis::search::Course;

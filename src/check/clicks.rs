@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use optotype_base::error::Result;
 use optotype_base::geom::{Delivered, OnScreen, Point};
+use optotype_chart::screen::ScreenInternals;
 use optotype_chart::target::Marker;
 
 use super::analysis::Look;

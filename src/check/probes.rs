@@ -1,7 +1,8 @@
 //! Chooses the first clicks, before anything is known of the tool's units. On a real desktop, one
 //! that leaves the page presses something else.
 
-use optotype_base::geom::{OnScreen, Point, Rect, Transform};
+use optotype_base::geom::{MapsRects, OnScreen, Point, Rect, Transform};
+use optotype_chart::screen::ScreenInternals;
 
 use crate::stack::clicks::{Frame, ToolUnits};
 

@@ -1,8 +1,9 @@
 //! `presets`: what is built in.
 
 use optotype_base::error::Result;
-use optotype_chart::screen::Screen;
+use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_chart::target::Spec;
+use optotype_image::PathInternals;
 use serde_json::json;
 
 use crate::editions::{Edition, names};

@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Error, Result};
-use optotype_base::geom::{Captured, OnScreen, Point, Rect, Size};
+use optotype_base::geom::{Captured, MapsRects, OnScreen, Point, Rect, Size};
 use optotype_base::pattern;
-use optotype_chart::screen::Screen;
+use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_image::{Encoded, PNG_SIGNATURE};
 
 use super::command::run_command;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use optotype_base::error::{Error, Result};
 use optotype_base::files::read_limited;
 use optotype_base::geom::{OnScreen, Point};
-use optotype_chart::screen::Screen;
+use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_image::{Encoded, MAX_FILE_BYTES};
 
 use super::command::run_command;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use optotype_base::error::{Result, reject};
 use optotype_base::keywords;
-use optotype_image::ImagePath;
+use optotype_image::{ImagePath, PathInternals};
 use serde::{Deserialize, Serialize};
 
 use super::Edition;
@@ -58,8 +58,10 @@ impl Edition {
     }
 
     /// `path`, so that it gives the bytes that it gave when this edition was the newest.
-    pub fn delivering(self, mut path: ImagePath) -> ImagePath {
-        path.as_first_released = self.resizes_as_first_released;
-        path
+    pub fn delivering(self, path: ImagePath) -> ImagePath {
+        match self.resizes_as_first_released {
+            true => path.first_released(),
+            false => path,
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use optotype_base::files::sha256;
-use optotype_chart::screen::Screen;
+use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_chart::target::font::{Font, Weight};
 use optotype_chart::target::{Chart, Layout, Spec};
 use serde_json::{Value, json};
@@ -137,7 +137,9 @@ fn pin_resizing(pins: &mut Pins, edition: Edition) {
     let pixels = chart.pixels();
     for (name, path) in edition.path_presets().paths {
         let path = edition.delivering(path.with_max_edge(Some(300)));
-        let sent = path.deliver(&pixels).unwrap();
+        let sent = optotype_image::sweep_pixels(&[path], &pixels)
+            .unwrap()
+            .remove(0);
         pins.insert(format!("resized.{name}"), sha256(sent.bytes()));
     }
 }

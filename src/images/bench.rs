@@ -8,7 +8,7 @@ use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{read_limited, write_whole};
 use optotype_base::geom::Size;
 use optotype_chart::observer::inspect;
-use optotype_chart::screen::Screen;
+use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_chart::target::{Chart, Spec, frames};
 use optotype_image::{Filter, ImagePath, MAX_FILE_BYTES, Shrinker, StageTimes, decode_upright};
 use optotype_stats::{median, quantile};

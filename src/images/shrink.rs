@@ -258,7 +258,7 @@ fn run_job(shrinker: &mut Shrinker, job: &Job, path: &ImagePath) -> Result<Writt
     } else {
         write_named_unsynced(&job.output, sent.bytes())?;
     }
-    let mut findings = Vec::from_iter(sent.transparency.clone());
+    let mut findings = Vec::from_iter(sent.transparency().cloned());
     for finding in &mut findings {
         finding.severity = Severity::Note;
     }

@@ -1,7 +1,7 @@
 //! The settings at which images are made.
 
 use optotype_base::error::{Result, reject};
-use optotype_image::{Chroma, Filter, Format, ImagePath};
+use optotype_image::{Chroma, Filter, Format, ImagePath, PathInternals};
 
 use crate::device::command_line::CommandLine;
 use crate::device::spec::DeviceSpec;

@@ -7,7 +7,7 @@ use image::RgbImage;
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::geom::{Captured, Size, Transform};
 use optotype_chart::observer::{Inspection, inspect};
-use optotype_chart::screen::Screen;
+use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_chart::target::Chart;
 use optotype_image::Encoded;
 

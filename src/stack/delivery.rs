@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use image::RgbImage;
 use optotype_base::error::{Result, reject};
-use optotype_image::{Encoded, ImagePath, Shrinker, Shrunk, encode_png_quickly};
+use optotype_image::{Encoded, ImagePath, Shrinker, Shrunk, encode_png_quickly, sweep_pixels};
 
 use super::through;
 use crate::device::command_line::CommandLine;
@@ -106,13 +106,13 @@ impl Sender {
 impl Source<'_> {
     fn shrunk(self, paths: &[ImagePath]) -> Result<Vec<SentImage>> {
         let shrunk = match self {
-            Self::Pixels(pixels) => Shrinker::new().sweep_pixels(paths, pixels, Instant::now())?,
+            Self::Pixels(pixels) => sweep_pixels(paths, pixels)?,
             Self::File(file) => Shrinker::new().sweep(paths, &file.bytes)?,
         };
         let timed = |shrunk: Shrunk| {
             let times = shrunk.times();
             SentImage {
-                image: shrunk.image,
+                image: Encoded::of(&shrunk),
                 seconds: (times.decode + times.resize + times.encode).as_secs_f64(),
             }
         };

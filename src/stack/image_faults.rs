@@ -4,7 +4,7 @@ use optotype_base::finding;
 use optotype_base::finding::{Finding, Severity};
 use optotype_base::geom::Size;
 use optotype_chart::observer::Inspection;
-use optotype_image::{ImageInfo, ImagePath};
+use optotype_image::{ImageInfo, ImagePath, PathInternals};
 
 use crate::device::spoiled::Spoiled;
 use crate::model::provider::{Prediction, Rule, patches, rough_tokens};

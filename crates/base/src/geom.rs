@@ -62,18 +62,17 @@ impl Size {
         Self { width, height }
     }
 
-    #[doc(hidden)]
+    /// The longer side.
     pub fn long_edge(self) -> u32 {
         self.width.max(self.height)
     }
 
-    #[doc(hidden)]
+    /// The shorter side.
     pub fn short_edge(self) -> u32 {
         self.width.min(self.height)
     }
 
     /// A size with these sides, which is upright or wide as this one is.
-    #[doc(hidden)]
     pub fn oriented_like(self, long: u32, short: u32) -> Self {
         if self.width >= self.height {
             Self::new(long, short)
@@ -82,12 +81,12 @@ impl Size {
         }
     }
 
-    #[doc(hidden)]
+    /// The number of pixels.
     pub fn area(self) -> u64 {
         u64::from(self.width) * u64::from(self.height)
     }
 
-    #[doc(hidden)]
+    /// The width and the height.
     pub fn sides(self) -> [f64; 2] {
         [self.width.into(), self.height.into()]
     }
@@ -201,7 +200,7 @@ pub struct Transform<F, T> {
 }
 
 impl<F, T> Transform<F, T> {
-    #[doc(hidden)]
+    /// The map with this [`matrix`](Self::matrix).
     pub fn from_matrix(matrix: [[f64; 3]; 2]) -> Self {
         Self {
             matrix,
@@ -209,13 +208,12 @@ impl<F, T> Transform<F, T> {
         }
     }
 
-    #[doc(hidden)]
+    /// x' = gain x + offset, on each axis.
     pub fn per_axis(gain: [f64; 2], offset: [f64; 2]) -> Self {
         Self::from_matrix([[gain[0], 0.0, offset[0]], [0.0, gain[1], offset[1]]])
     }
 
     /// Maps a frame onto the same frame at another size.
-    #[doc(hidden)]
     pub fn resizing(from: [f64; 2], to: [f64; 2]) -> Self {
         Self::per_axis([to[0] / from[0], to[1] / from[1]], [0.0; 2])
     }
@@ -251,8 +249,26 @@ impl<F, T> Transform<F, T> {
         }))
     }
 
-    #[doc(hidden)]
-    pub fn apply_rect(&self, rect: &Rect<F>) -> Rect<T> {
+    /// Whether the axes are swapped or reversed.
+    pub fn is_turned(&self) -> bool {
+        self.matrix[0][0] <= 0.0 || self.matrix[1][1] <= 0.0
+    }
+
+    /// How much the source's x and y axes are magnified, wherever they end up pointing.
+    /// How much each axis is scaled.
+    pub fn gains(&self) -> [f64; 2] {
+        let [[a, b, _], [d, e, _]] = self.matrix;
+        [a.hypot(d), b.hypot(e)]
+    }
+}
+
+/// Kept off [`Transform`] itself, since rectangles are no part of the public interface.
+pub trait MapsRects<F, T> {
+    fn apply_rect(&self, rect: &Rect<F>) -> Rect<T>;
+}
+
+impl<F, T> MapsRects<F, T> for Transform<F, T> {
+    fn apply_rect(&self, rect: &Rect<F>) -> Rect<T> {
         let corner = self.apply(Point::new(rect.left, rect.top));
         let opposite = self.apply(Point::new(rect.right, rect.bottom));
         Rect::new(
@@ -261,19 +277,6 @@ impl<F, T> Transform<F, T> {
             corner.x.max(opposite.x),
             corner.y.max(opposite.y),
         )
-    }
-
-    /// Whether the axes are swapped or reversed.
-    #[doc(hidden)]
-    pub fn is_turned(&self) -> bool {
-        self.matrix[0][0] <= 0.0 || self.matrix[1][1] <= 0.0
-    }
-
-    /// How much the source's x and y axes are magnified, wherever they end up pointing.
-    #[doc(hidden)]
-    pub fn gains(&self) -> [f64; 2] {
-        let [[a, b, _], [d, e, _]] = self.matrix;
-        [a.hypot(d), b.hypot(e)]
     }
 }
 

@@ -13,7 +13,7 @@ macro_rules! keywords {
         }
 
         impl $name {
-            #[doc(hidden)]
+            /// How it is spelled in flags, files and JSON.
             pub fn word(self) -> &'static str {
                 match self { $(Self::$variant => $word,)+ }
             }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use optotype_base::error::{Error, Result, reject};
-use optotype_base::geom::{Captured, OnScreen, Rect, Size, Transform};
+use optotype_base::geom::{Captured, MapsRects, OnScreen, Rect, Size, Transform};
 use optotype_base::stored_as_text;
 use serde::Deserialize;
 
@@ -21,23 +21,6 @@ pub struct Screen {
 }
 
 impl Screen {
-    #[doc(hidden)]
-    pub fn new(pixels: Size, milli_scale: u32) -> Result<Self> {
-        if !(500..=8000).contains(&milli_scale) {
-            reject!("a screen's scale must be from 0.5 to 8, as in 440x956@3");
-        }
-        if pixels.short_edge() < 200 || pixels.long_edge() > 16_000 || pixels.area() > 100_000_000 {
-            reject!(
-                "a screen of {pixels} pixels is out of range; \
-                 use 200 to 16,000 a side and at most 100 megapixels"
-            );
-        }
-        Ok(Self {
-            pixels,
-            milli_scale,
-        })
-    }
-
     /// The size of a screenshot.
     pub fn pixels(&self) -> Size {
         self.pixels
@@ -53,32 +36,9 @@ impl Screen {
         Transform::per_axis([self.scale(); 2], [0.0; 2])
     }
 
-    #[doc(hidden)]
-    pub fn milli_scale(&self) -> u32 {
-        self.milli_scale
-    }
-
-    #[doc(hidden)]
+    /// The width and the height, in points.
     pub fn points(&self) -> [f64; 2] {
         self.pixels.sides().map(|side| side / self.scale())
-    }
-
-    #[doc(hidden)]
-    pub fn bounds(&self) -> Rect<OnScreen> {
-        self.to_pixels()
-            .inverse()
-            .apply_rect(&Rect::of(self.pixels))
-    }
-
-    #[doc(hidden)]
-    pub fn presets() -> BTreeMap<String, String> {
-        #[derive(Deserialize)]
-        struct Presets {
-            screens: BTreeMap<String, String>,
-        }
-        toml::from_str::<Presets>(optotype_targets::SCREENS)
-            .expect("built-in presets parse")
-            .screens
     }
 
     /// `None` if the text is not of the form `440x956@3`.
@@ -149,6 +109,52 @@ impl fmt::Display for Screen {
 }
 
 stored_as_text!(Screen);
+
+/// What our own crates need of a screen, beyond its public interface.
+pub trait ScreenInternals: Sized {
+    fn new(pixels: Size, milli_scale: u32) -> Result<Self>;
+    fn milli_scale(&self) -> u32;
+    fn bounds(&self) -> Rect<OnScreen>;
+    fn presets() -> BTreeMap<String, String>;
+}
+
+impl ScreenInternals for Screen {
+    fn new(pixels: Size, milli_scale: u32) -> Result<Self> {
+        if !(500..=8000).contains(&milli_scale) {
+            reject!("a screen's scale must be from 0.5 to 8, as in 440x956@3");
+        }
+        if pixels.short_edge() < 200 || pixels.long_edge() > 16_000 || pixels.area() > 100_000_000 {
+            reject!(
+                "a screen of {pixels} pixels is out of range; \
+                 use 200 to 16,000 a side and at most 100 megapixels"
+            );
+        }
+        Ok(Self {
+            pixels,
+            milli_scale,
+        })
+    }
+
+    fn milli_scale(&self) -> u32 {
+        self.milli_scale
+    }
+
+    fn bounds(&self) -> Rect<OnScreen> {
+        self.to_pixels()
+            .inverse()
+            .apply_rect(&Rect::of(self.pixels))
+    }
+
+    fn presets() -> BTreeMap<String, String> {
+        #[derive(Deserialize)]
+        struct Presets {
+            screens: BTreeMap<String, String>,
+        }
+        toml::from_str::<Presets>(optotype_targets::SCREENS)
+            .expect("built-in presets parse")
+            .screens
+    }
+}
 
 #[cfg(test)]
 mod tests {

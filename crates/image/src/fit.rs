@@ -73,8 +73,7 @@ impl Limits {
 
 impl Fit {
     /// Whether it chooses a size even when it is given no limit.
-    #[doc(hidden)]
-    pub fn has_own_limit(self) -> bool {
+    pub(crate) fn has_own_limit(self) -> bool {
         !matches!(self, Self::Truncate | Self::Round | Self::Thumbnail)
     }
 

@@ -29,11 +29,11 @@ pub use decoding::{
 };
 pub use encoding::{Encoded, encode_png, encode_png_quickly};
 pub use fit::{Fit, within_claudes_limits};
-pub use path::ImagePath;
+pub use path::{ImagePath, PathInternals};
 pub use pixels::{PixelOrder, Pixels};
 pub use png_rows::SIGNATURE as PNG_SIGNATURE;
 pub use settings::{Chroma, Filter, Format, PassOrder};
-pub use shrinker::{Shrinker, Shrunk, StageTimes};
+pub use shrinker::{Shrinker, Shrunk, StageTimes, sweep_pixels};
 pub use tiling::smolvlm_sizes;
 pub use transparency::{Flattened, Transparent};
 

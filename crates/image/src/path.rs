@@ -40,11 +40,9 @@ pub struct ImagePath {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<PassOrder>,
     /// Gives the bytes of editions 1 to 3, which go down first and use the general codecs.
-    #[doc(hidden)]
     #[serde(skip)]
-    pub as_first_released: bool,
+    pub(crate) as_first_released: bool,
     /// Shows the colours beneath transparent pixels, as Pillow's `convert("RGB")` does.
-    #[doc(hidden)]
     #[serde(skip)]
     pub drops_alpha: bool,
 }
@@ -72,7 +70,7 @@ impl Default for ImagePath {
 }
 
 impl ImagePath {
-    #[doc(hidden)]
+    /// Refuses a limit of 0, or a quality that is out of range.
     pub fn validate(&self) -> Result<()> {
         for (name, limit) in self.named_limits() {
             if limit == Some(0) {
@@ -124,16 +122,7 @@ impl ImagePath {
         }
     }
 
-    /// This preset, treating transparency as its real stack does. Only Qwen's lays it over white.
-    #[doc(hidden)]
-    pub fn as_its_stack(self) -> Self {
-        Self {
-            drops_alpha: !matches!(self.fit, Fit::Qwen2 | Fit::Qwen3),
-            ..self
-        }
-    }
-
-    #[doc(hidden)]
+    /// This path with no max edge, width or area.
     pub fn without_size_limits(self) -> Self {
         Self {
             max_edge: None,
@@ -143,20 +132,62 @@ impl ImagePath {
         }
     }
 
-    #[doc(hidden)]
+    /// This path with another max edge.
     pub fn with_max_edge(self, max_edge: Option<u32>) -> Self {
         Self { max_edge, ..self }
     }
 
-    #[doc(hidden)]
+    /// Whether it has any rule for the size.
     pub fn limits_size(&self) -> bool {
         let limit = self.max_edge.or(self.max_width).or(self.max_area);
         limit.is_some() || self.fit.has_own_limit()
     }
 
+    /// Whether an image of this size is within the limits, but for a side that was rounded up.
+    pub fn allows(&self, size: Size) -> bool {
+        let trimmed = Size::new(size.width.max(2) - 1, size.height.max(2) - 1);
+        let fitted = self.output_size(trimmed);
+        self.output_size(size) == size
+            || (fitted.width >= trimmed.width && fitted.height >= trimmed.height)
+    }
+}
+
+impl fmt::Display for ImagePath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, {}", self.size_rule(), self.encoding())
+    }
+}
+
+impl ImageInfo {
+    /// Its format and quality, as in `JPEG 70`.
+    pub fn encoding(&self) -> String {
+        ImagePath::default().encoded_as(self).encoding()
+    }
+}
+
+/// What our own crates need of a path, beyond its public interface.
+pub trait PathInternals {
+    /// This preset, treating transparency as its real stack does. Only Qwen's lays it over white.
+    fn as_its_stack(self) -> Self;
     /// This path's size rule, with the encoding that another program was seen to use.
-    #[doc(hidden)]
-    pub fn encoded_as(self, seen: &ImageInfo) -> Self {
+    fn encoded_as(self, seen: &ImageInfo) -> Self;
+    /// The size rule alone, as in `max edge 512`.
+    fn size_rule(&self) -> String;
+    /// The encoding alone, as in `JPEG 70`.
+    fn encoding(&self) -> String;
+    /// Gives the bytes of editions 1 to 3.
+    fn first_released(self) -> Self;
+}
+
+impl PathInternals for ImagePath {
+    fn as_its_stack(self) -> Self {
+        Self {
+            drops_alpha: !matches!(self.fit, Fit::Qwen2 | Fit::Qwen3),
+            ..self
+        }
+    }
+
+    fn encoded_as(self, seen: &ImageInfo) -> Self {
         let format = seen.media_type.trim_start_matches("image/").parse();
         let chroma = seen.chroma.as_ref().and_then(|chroma| chroma.parse().ok());
         Self {
@@ -167,18 +198,7 @@ impl ImagePath {
         }
     }
 
-    /// Whether an image of this size is within the limits, but for a side that was rounded up.
-    #[doc(hidden)]
-    pub fn allows(&self, size: Size) -> bool {
-        let trimmed = Size::new(size.width.max(2) - 1, size.height.max(2) - 1);
-        let fitted = self.output_size(trimmed);
-        self.output_size(size) == size
-            || (fitted.width >= trimmed.width && fitted.height >= trimmed.height)
-    }
-
-    /// The size rule alone, as in `max edge 512`.
-    #[doc(hidden)]
-    pub fn size_rule(&self) -> String {
+    fn size_rule(&self) -> String {
         let mut named = Vec::new();
         if self.fit.has_own_limit() {
             named.push(format!("{}'s size", self.fit));
@@ -195,28 +215,19 @@ impl ImagePath {
         }
     }
 
-    /// The encoding alone, as in `JPEG 70`.
-    #[doc(hidden)]
-    pub fn encoding(&self) -> String {
+    fn encoding(&self) -> String {
         match self.format {
             Format::Jpeg => format!("JPEG {}", self.quality),
             Format::Png => "PNG".into(),
             Format::WebP => "WebP".into(),
         }
     }
-}
 
-impl fmt::Display for ImagePath {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {}", self.size_rule(), self.encoding())
-    }
-}
-
-impl ImageInfo {
-    /// The encoding alone, worded as a path's is.
-    #[doc(hidden)]
-    pub fn encoding(&self) -> String {
-        ImagePath::default().encoded_as(self).encoding()
+    fn first_released(self) -> Self {
+        Self {
+            as_first_released: true,
+            ..self
+        }
     }
 }
 

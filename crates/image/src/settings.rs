@@ -20,7 +20,7 @@ keywords! {
 }
 
 impl Filter {
-    #[doc(hidden)]
+    /// Every filter.
     pub const ALL: &[Self] = &[
         Self::Lanczos,
         Self::Bicubic,
@@ -57,7 +57,7 @@ keywords! {
 }
 
 impl Format {
-    #[doc(hidden)]
+    /// A file's usual extension.
     pub fn extension(self) -> &'static str {
         match self {
             Self::Jpeg => "jpg",

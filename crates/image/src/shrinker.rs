@@ -62,11 +62,8 @@ struct TimedResampler {
 /// A screenshot after the path.
 #[derive(Clone, Debug)]
 pub struct Shrunk {
-    #[doc(hidden)]
-    pub image: Encoded,
-    /// Says what transparency lost, if it lost anything.
-    #[doc(hidden)]
-    pub transparency: Option<Finding>,
+    pub(crate) image: Encoded,
+    pub(crate) transparency: Option<Finding>,
     transform: Transform<Captured, Delivered>,
     times: StageTimes,
 }
@@ -105,9 +102,20 @@ impl Shrunk {
         self.transform
     }
 
+    /// Says what was lost, if the path [drops alpha](ImagePath::drops_alpha) and that lost anything.
+    pub fn transparency(&self) -> Option<&Finding> {
+        self.transparency.as_ref()
+    }
+
     /// Where the time went.
     pub fn times(&self) -> StageTimes {
         self.times
+    }
+}
+
+impl Encoded {
+    pub fn of(sent: &Shrunk) -> Self {
+        sent.image.clone()
     }
 }
 
@@ -116,13 +124,11 @@ impl ImagePath {
     pub fn shrink(&self, file: &[u8]) -> Result<Shrunk> {
         Shrinker::new().shrink(self, file)
     }
+}
 
-    /// Pushes pixels through the path.
-    #[doc(hidden)]
-    pub fn deliver(&self, pixels: &RgbImage) -> Result<Shrunk> {
-        let mut sent = Shrinker::new().sweep_pixels(&[*self], pixels, Instant::now())?;
-        Ok(sent.remove(0))
-    }
+/// Pushes pixels through each path.
+pub fn sweep_pixels(paths: &[ImagePath], pixels: &RgbImage) -> Result<Vec<Shrunk>> {
+    Shrinker::new().sweep_pixels(paths, pixels, Instant::now())
 }
 
 impl Shrinker {
@@ -206,8 +212,7 @@ impl Shrinker {
     }
 
     /// As [`Self::sweep`], for pixels whose decoding began at `started`.
-    #[doc(hidden)]
-    pub fn sweep_pixels(
+    fn sweep_pixels(
         &mut self,
         paths: &[ImagePath],
         pixels: &RgbImage,

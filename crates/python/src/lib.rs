@@ -52,7 +52,7 @@ fn shrink(
         source_size: (before(size.width, across), before(size.height, down)),
         media_type: sent.media_type(),
         warning: sent
-            .transparency
+            .transparency()
             .map(|finding| format!("{} {}", finding.message, finding.fix)),
     })
 }

@@ -3,8 +3,9 @@
 use image::RgbImage;
 use image::imageops::crop_imm;
 use optotype_base::error::Result;
-use optotype_base::geom::{Captured, OnScreen, Rect};
+use optotype_base::geom::{Captured, MapsRects, OnScreen, Rect};
 use optotype_base::seeded::Draws;
+use optotype_chart::screen::ScreenInternals;
 
 use super::Scene;
 use crate::agent::boxes::draw_numbered;

@@ -1,8 +1,9 @@
 //! Makes the rows that record a run's images: of a chart, a page or a labelled screenshot.
 
 use optotype_base::error::{Error, Result};
-use optotype_base::geom::{Captured, Delivered, OnScreen, Size, Transform};
-use optotype_chart::observer::{Inspection, LineReading};
+use optotype_base::geom::{Captured, Delivered, MapsRects, OnScreen, Size, Transform};
+use optotype_chart::observer::Inspection;
+use optotype_chart::observer::line_reading;
 use optotype_chart::target::Chart;
 use optotype_image::{Encoded, ImageInfo, decode};
 
@@ -64,7 +65,8 @@ impl MadeImage {
         let row = &mut made.row;
         for (number, (drawn, slot)) in chart.lines().iter().zip(&chart.slots).enumerate() {
             let read = seen.lines.get(number).and_then(|line| line.read.clone());
-            row.lines.push(LineReading::new(drawn, read));
+            row.lines
+                .push(line_reading(drawn.text.clone(), drawn.pt, read));
             row.line_bounds.push(to_image.apply_rect(&slot.bounds));
         }
         row.markers = Vec::from_iter(chart.markers().iter().map(|it| it.mapped(&to_image)));

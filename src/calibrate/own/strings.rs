@@ -2,11 +2,11 @@
 
 use image::RgbImage;
 use optotype_base::error::{Error, Result};
-use optotype_base::geom::{Captured, Rect};
+use optotype_base::geom::{Captured, MapsRects, Rect};
 use optotype_base::seeded::Draws;
-use optotype_chart::observer::LineReading;
+use optotype_chart::observer::line_reading;
 use optotype_chart::screen::Screen;
-use optotype_chart::target::{Line, Spec};
+use optotype_chart::target::Spec;
 
 use super::Scene;
 use crate::device::{Place, Visitor, Writing};
@@ -47,8 +47,7 @@ pub fn scene(
         };
         let bounds = screen.to_pixels().apply_rect(&place.bounds);
         if has_ink(&pixels, &bounds) {
-            let line = Line::new(writing.text, writing.pt);
-            strings.push((LineReading::new(&line, None), bounds));
+            strings.push((line_reading(writing.text, writing.pt, None), bounds));
         }
     }
     if strings.is_empty() {

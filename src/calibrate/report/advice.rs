@@ -1,6 +1,6 @@
 //! The answer in a sentence, how sure it is, and the line for the user's config.
 
-use optotype_image::ImagePath;
+use optotype_image::{ImagePath, PathInternals};
 use optotype_stats::sweep::Grounds;
 
 use super::settings::all_share;

@@ -1,6 +1,6 @@
 //! What was sent, and what the pixel observer made of it.
 
-use optotype_image::Format;
+use optotype_image::{Format, PathInternals};
 
 use super::settings::{add_table, all_share};
 use crate::calibrate::analysis::{Calibration, Setting};

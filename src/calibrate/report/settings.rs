@@ -1,6 +1,6 @@
 //! How a run's settings are named in its tables.
 
-use optotype_image::ImagePath;
+use optotype_image::{ImagePath, PathInternals};
 
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::render::summary::Summary;

@@ -1,6 +1,6 @@
 //! A question about one thing on a user's own screenshot, and its right answer.
 
-use optotype_base::geom::{Delivered, Point, Rect, Size, Transform};
+use optotype_base::geom::{Delivered, MapsRects, Point, Rect, Size, Transform};
 use serde::{Deserialize, Serialize};
 
 use super::Question;

@@ -1,6 +1,7 @@
 //! Reads a `calibrate` run from its folder.
 
 use optotype_base::error::{Result, reject};
+use optotype_image::PathInternals;
 
 use super::{Event, ImageRow, Run, Terms, TrialRow};
 use crate::stack::delivery::Delivery;

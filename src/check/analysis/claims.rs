@@ -5,7 +5,7 @@ use optotype_base::finding::{Finding, Stage};
 use optotype_base::geom::Size;
 use optotype_base::keywords;
 use optotype_chart::screen::Screen;
-use optotype_image::ImagePath;
+use optotype_image::{ImagePath, PathInternals};
 use serde::Serialize;
 
 use crate::device::Claim;

@@ -8,7 +8,7 @@ use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 use optotype_base::error::Result;
 use optotype_base::geom::{Delivered, OnScreen, Point, Rect, Size, Transform};
 use optotype_base::seeded::Draws;
-use optotype_chart::screen::Screen;
+use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_chart::target::swatches::CLEAR;
 use optotype_image::encode_png_quickly;
 

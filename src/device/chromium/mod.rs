@@ -14,7 +14,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use image::RgbImage;
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::geom::{OnScreen, Point};
-use optotype_chart::screen::Screen;
+use optotype_chart::screen::{Screen, ScreenInternals};
 use serde_json::{Value, json};
 
 use self::cdp::{Connection, Tab};

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use optotype_base::error::{Result, reject};
 use optotype_base::geom::{OnScreen, Point, Size};
-use optotype_chart::screen::Screen;
+use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_image::Encoded;
 use serde_json::{Number, Value, json};
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use optotype_base::error::Result;
 use optotype_base::geom::{OnScreen, Point, Size};
-use optotype_chart::screen::Screen;
+use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_image::Encoded;
 use reqwest::Url;
 use serde_json::{Value, json};

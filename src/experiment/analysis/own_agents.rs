@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use optotype_base::finding::{Finding, finding};
+use optotype_image::PathInternals;
 use serde::Serialize;
 
 use crate::agent::arm::Arm;

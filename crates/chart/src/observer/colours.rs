@@ -2,7 +2,7 @@
 
 use image::RgbImage;
 use optotype_base::finding::{Finding, finding};
-use optotype_base::geom::{Captured, Delivered, Rect, Size, Transform};
+use optotype_base::geom::{Captured, Delivered, MapsRects, Rect, Size, Transform};
 use optotype_stats::median;
 
 use crate::target::layout::Frame;

@@ -1,7 +1,7 @@
 //! Names what a path did to a chart, from the fitted transform.
 
 use optotype_base::finding::{Finding, finding};
-use optotype_base::geom::{Captured, Delivered, OnScreen, Rect, Size, Transform};
+use optotype_base::geom::{Captured, Delivered, MapsRects, OnScreen, Rect, Size, Transform};
 use optotype_image::ImageInfo;
 
 pub use super::blank::{BlankFrame, PartlyBlank};

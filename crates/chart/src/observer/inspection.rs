@@ -4,7 +4,7 @@ use image::imageops::grayscale;
 use image::{GrayImage, RgbImage};
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
-use optotype_base::geom::{Captured, Delivered, Rect, Size, Transform};
+use optotype_base::geom::{Captured, Delivered, MapsRects, Rect, Size, Transform};
 use optotype_image::{ImageInfo, decode_as_stored};
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ use super::markers::{self, FoundMarkers};
 use super::{findings, ladder, shear};
 use crate::screen::Screen;
 use crate::target::code::Identity;
-use crate::target::{Chart, Layout, Line, Marker, Spec};
+use crate::target::{Chart, Layout, Marker, Spec};
 
 /// What a chart's code says.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -64,15 +64,8 @@ pub struct LineReading {
     pub read: Option<String>,
 }
 
-impl LineReading {
-    #[doc(hidden)]
-    pub fn new(drawn: &Line, read: Option<String>) -> Self {
-        Self {
-            pt: drawn.pt,
-            text: drawn.text.clone(),
-            read,
-        }
-    }
+pub fn line_reading(text: String, pt: f64, read: Option<String>) -> LineReading {
+    LineReading { pt, text, read }
 }
 
 /// Everything measured from one image.
@@ -245,7 +238,7 @@ fn read_lines(
     let mut readings = Vec::new();
     for (line, slot) in chart.lines.iter().zip(&chart.slots) {
         let read = ladder::read_row(inked, map, spec, slot);
-        readings.push(LineReading::new(line, read));
+        readings.push(line_reading(line.text.clone(), line.pt, read));
     }
     Ok(readings)
 }

@@ -4,7 +4,7 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use optotype_base::geom::{Captured, Delivered, Point, Transform};
+use optotype_base::geom::{Captured, Delivered, MapsRects, Point, Transform};
 
 use super::ink::InkedImage;
 use super::levels::bounds_of;

@@ -17,4 +17,4 @@ mod shear;
 mod tests;
 
 pub use self::findings::geometry;
-pub use self::inspection::{ChartCode, Inspection, LineReading, inspect};
+pub use self::inspection::{ChartCode, Inspection, LineReading, inspect, line_reading};

@@ -8,7 +8,7 @@ use optotype_base::seeded::Draws;
 use optotype_image::{Format, ImagePath, decode, encode_png};
 
 use super::*;
-use crate::screen::Screen;
+use crate::screen::{Screen, ScreenInternals};
 use crate::target::{Chart, Spec, frames};
 
 fn chart(spec: &str, screen: &str, seed: u64) -> Chart {
@@ -202,7 +202,9 @@ fn markers_are_found_within_half_a_pixel_at_the_smallest_promised_size_for_many_
     for seed in 0..63 {
         let spec = ["digits", "dark", "busy"][seed / 21];
         let chart = chart(spec, &screens[seed % screens.len()], seed as u64);
-        let small = path.deliver(&chart.pixels()).unwrap();
+        let small = optotype_image::sweep_pixels(&[path], &chart.pixels())
+            .unwrap()
+            .remove(0);
         let [w, h] = small.size().sides();
         survives(&chart, small.bytes(), SOUND, |x, y| (x * w, y * h));
     }
@@ -289,7 +291,9 @@ fn the_matrix_is_right_inside_a_desktop(screens: &[&str]) {
             let placed = shrunk(&chart.pixels(), edge);
             let mut whole = imageops::crop_imm(&desktop, 0, 0, 2100, 2100).to_image();
             imageops::overlay(&mut whole, &placed, left, top);
-            let webp = as_webp.deliver(&whole).unwrap();
+            let webp = optotype_image::sweep_pixels(&[as_webp], &whole)
+                .unwrap()
+                .remove(0);
             for file in [&jpeg(&whole, 70), webp.bytes()] {
                 let miss = worst_corner(&chart, file, &placed, [left as f64, top as f64]);
                 assert!(miss < 1.0, "{screen} at {edge}: {miss}");

@@ -2,7 +2,7 @@
 
 use image::RgbImage;
 use optotype_base::error::Result;
-use optotype_base::geom::{Captured, Point, Rect, Transform};
+use optotype_base::geom::{Captured, MapsRects, Point, Rect, Transform};
 use optotype_base::seeded::Draws;
 use optotype_image::encode_png;
 use serde::{Deserialize, Serialize};
@@ -29,25 +29,13 @@ pub struct Line {
     pub pt: f64,
 }
 
-impl Line {
-    #[doc(hidden)]
-    pub fn new(text: String, pt: f64) -> Self {
-        Self { text, pt }
-    }
-}
-
 /// A ladder of random strings, lettered markers, and a code that names the chart.
 #[derive(Clone, Debug)]
 pub struct Chart {
-    #[doc(hidden)]
     pub identity: Identity,
-    #[doc(hidden)]
     pub spec: Spec,
-    #[doc(hidden)]
     pub frame: Frame,
-    #[doc(hidden)]
     pub slots: Vec<Slot>,
-    #[doc(hidden)]
     pub lines: Vec<Line>,
 }
 
@@ -57,7 +45,6 @@ impl Chart {
         Self::in_layout(Layout::First, spec, screen, seed, need_pt)
     }
 
-    #[doc(hidden)]
     pub fn in_layout(
         layout: Layout,
         spec: &Spec,
@@ -98,7 +85,6 @@ impl Chart {
         encode_png(&self.pixels()).bytes.to_vec()
     }
 
-    #[doc(hidden)]
     pub fn pixels(&self) -> RgbImage {
         let size = self.identity.screen.pixels();
         let mut canvas = self.backdrop().unwrap_or_else(|| {
@@ -109,7 +95,6 @@ impl Chart {
     }
 
     /// The chart as a page that a browser draws with its own text engine.
-    #[doc(hidden)]
     pub fn page(&self) -> String {
         let backdrop = self.backdrop().map(|pixels| encode_png(&pixels));
         let label_font = Font::inter(Weight::Bold);

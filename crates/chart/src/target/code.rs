@@ -7,7 +7,7 @@ use optotype_base::error::{Result, reject};
 use optotype_base::geom::Size;
 
 use super::cipher::Cipher;
-use crate::screen::Screen;
+use crate::screen::{Screen, ScreenInternals};
 
 /// These two are of the data and a solid frame one cell thick.
 pub const COLUMNS: usize = 32;

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use optotype_base::error::{Result, reject};
-use optotype_base::geom::{Captured, Point, Rect, Transform};
+use optotype_base::geom::{Captured, MapsRects, Point, Rect, Transform};
 use optotype_base::seeded::Draws;
 
 pub use super::code::Cells;
@@ -270,6 +270,7 @@ fn widest_string_in_ems(spec: &Spec) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use crate::screen::ScreenInternals;
     use proptest::prelude::*;
 
     use super::*;

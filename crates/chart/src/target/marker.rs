@@ -17,7 +17,6 @@ pub struct Marker<S> {
 
 impl<S: Copy> Marker<S> {
     /// The same marker, where `map` puts it.
-    #[doc(hidden)]
     pub fn mapped<T>(&self, map: &Transform<S, T>) -> Marker<T> {
         Marker {
             label: self.label.clone(),

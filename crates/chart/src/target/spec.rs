@@ -194,31 +194,20 @@ impl SpecFile {
 /// A chart's design, checked and with its font loaded.
 #[derive(Clone, Debug)]
 pub struct Spec {
-    #[doc(hidden)]
     pub name: String,
-    #[doc(hidden)]
     pub characters: Vec<char>,
     /// An `r` always comes with an `n`, which together look like an `m`.
     pub(super) pairs_r_with_n: bool,
-    #[doc(hidden)]
     pub length: usize,
-    #[doc(hidden)]
     pub sizes: Vec<f64>,
-    #[doc(hidden)]
     pub need_strings: usize,
-    #[doc(hidden)]
     pub font: Font,
     /// The font and weight, for reports.
-    #[doc(hidden)]
     pub font_name: String,
-    #[doc(hidden)]
     pub ink: Colour,
-    #[doc(hidden)]
     pub paper: Colour,
-    #[doc(hidden)]
     pub busy: bool,
     /// 24 bits of a hash of all that affects the pixels. It goes in the chart's code.
-    #[doc(hidden)]
     pub id: u32,
 }
 
@@ -239,12 +228,10 @@ impl Spec {
         Self::check(SPEC.read_toml(path)?, folder_of(path)).at(path)
     }
 
-    #[doc(hidden)]
     pub fn built_in_names() -> Vec<String> {
         built_in_files().map(|file| file.name).collect()
     }
 
-    #[doc(hidden)]
     pub fn built_in_with_id(id: u32) -> Option<Self> {
         built_in_files()
             .filter_map(|file| Self::check(file, Path::new("")).ok())

@@ -1,12 +1,12 @@
 //! The small codes that are strewn over a diagnostic chart, each of which names the chart and its
 //! own place. A stored format: see docs/charts.md.
 
-use optotype_base::geom::{Captured, Point, Rect, Size, Transform};
+use optotype_base::geom::{Captured, MapsRects, Point, Rect, Size, Transform};
 
 use super::cipher::Cipher;
 use super::code::{Cells, Identity, Layout, QUIET_CELLS};
 use super::{DEFAULT_NEED_PT, Spec};
-use crate::screen::Screen;
+use crate::screen::{Screen, ScreenInternals};
 
 /// Of the data and a solid frame one cell thick.
 pub const SIDE: usize = 14;

@@ -25,7 +25,9 @@ fn our_jpeg_of_a_large_frame_is_the_general_encoders() {
     let (pixels, _) = decode(photo).unwrap();
     assert_eq!(pixels.dimensions(), (1320, 2868));
     for quality in [30, 70, 100] {
-        let ours = at_quality(quality).deliver(&pixels).unwrap();
+        let ours = crate::sweep_pixels(&[at_quality(quality)], &pixels)
+            .unwrap()
+            .remove(0);
         assert!(ours.bytes() == by_the_general_encoder(&pixels, quality));
     }
 }

@@ -64,7 +64,11 @@ fn lanczos_agrees_with_a_slow_independent_resizer() {
     let pixels = RgbImage::from_fn(330, 717, |x, y| {
         Rgb([wave(x, 3.0), wave(y, 4.0), wave(x + y, 5.0)])
     });
-    let fast = pixels_of(&lossless(256, Filter::Lanczos).deliver(&pixels).unwrap());
+    let fast = pixels_of(
+        &crate::sweep_pixels(&[lossless(256, Filter::Lanczos)], &pixels)
+            .unwrap()
+            .remove(0),
+    );
     let slow = image::imageops::resize(&pixels, 117, 256, image::imageops::Lanczos3);
     assert_eq!(fast.dimensions(), (117, 256));
     // Rounding between the passes costs a level; a shift of a tenth of a pixel would cost seven.

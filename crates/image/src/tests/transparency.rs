@@ -3,6 +3,7 @@ use optotype_base::geom::Size;
 use png::{BitDepth, ColorType};
 
 use super::support::{lossless, pixels_of};
+use crate::path::PathInternals;
 use crate::{Filter, ImagePath, PixelOrder, Pixels, Shrinker, Shrunk};
 
 const WHITE: [u8; 3] = [255; 3];
