@@ -3,10 +3,10 @@
 use optotype_base::pattern;
 use serde_json::Value;
 
-pub use super::request::Framing;
+use super::request::Framing;
 use super::request::{Request, start_of};
 use super::vendors;
-pub use super::wire::Api;
+use super::wire::Api;
 
 const LONGEST_MODEL_NAME: usize = 200;
 

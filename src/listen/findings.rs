@@ -10,8 +10,9 @@ use super::images::{MeasuredImage, latest_seen};
 use crate::api::answer::Purpose;
 use crate::api::forward::Returned;
 use crate::api::request::Request;
-use crate::api::route::Api;
 use crate::api::routing::how_to_give_a_key;
+use crate::api::vendors::openai::chat;
+use crate::api::wire::Api;
 use crate::model::provider::Rule;
 use crate::stack::clicks::findings::PixelsAsPoints;
 use crate::stack::image_faults;
@@ -73,7 +74,7 @@ pub fn about_transport(api: Api, request: &Request) -> Vec<Finding> {
         findings.push(ImageAsText.raise());
     }
     let mut pictures = request.pictures.iter();
-    if api == Api::Chat && pictures.any(|picture| picture.in_tool_message) {
+    if api == chat::API && pictures.any(|picture| picture.in_tool_message) {
         findings.push(ImageInToolMessage.raise());
     }
     findings

@@ -3,9 +3,10 @@
 use image::RgbImage;
 use optotype_base::finding::Finding;
 use optotype_base::seeded::Draws;
+use optotype_chart::screen::Screen;
+use optotype_chart::target::swatches::CLEAR;
 use regex::Regex;
 
-use super::stack::{Stack, blacken_background};
 use crate::check::analysis::Check;
 
 pub const KINDS: usize = 17;
@@ -45,7 +46,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub fn drawn(kind: usize, stack: &Stack, draws: &mut Draws) -> Self {
+    pub fn drawn(kind: usize, page: Screen, draws: &mut Draws) -> Self {
         let random_colour = [0; 3].map(|_| draws.below(256) as u8);
         let colour = [[0; 3], [255; 3], random_colour][draws.below(3)];
         let sign = [-1.0, 1.0][draws.below(2)];
@@ -66,15 +67,13 @@ impl Fault {
             6 => Self::Dimmed(draws.between(0.3, 0.9)),
             7 => Self::Profile,
             8 => Self::NoBackground,
-            9 => Self::crop(stack, draws),
+            9 => Self::crop(page, draws),
             10 => Self::ScrollIgnored,
             11 => Self::StaleAfterClick,
             12 => Self::ClickScale(ratio(1.03, 2.0)),
             13 => Self::ClickScale([2.0, 3.0][draws.below(2)]),
             14 => Self::ClickOffset(
-                stack
-                    .page
-                    .points()
+                page.points()
                     .map(|side| sign * draws.between(10.0, 0.1 * side + 10.0)),
             ),
             15 => Self::FalseSize(ratio(1.05, 2.0)),
@@ -83,10 +82,10 @@ impl Fault {
     }
 
     /// From a quarter of the page's area to nine tenths of each side.
-    fn crop(stack: &Stack, draws: &mut Draws) -> Self {
+    fn crop(page: Screen, draws: &mut Draws) -> Self {
         let across = draws.between(0.35, 0.9);
         let down = draws.between(0.25 / across, 0.9).max(0.35);
-        let [width, height] = stack.page.pixels().sides();
+        let [width, height] = page.pixels().sides();
         let left = draws.between(0.0, 1.0 - across) * width;
         let top = draws.between(0.0, 1.0 - down) * height;
         Self::Crop([left, top, across * width, down * height].map(f64::floor))
@@ -189,14 +188,20 @@ impl Fault {
     }
 
     /// Whether its finding gives the figures that it was made with.
-    pub fn is_told_by(self, finding: &Finding, check: &Check, stack: &Stack) -> bool {
+    pub fn is_told_by(
+        self,
+        finding: &Finding,
+        check: &Check,
+        page: Screen,
+        shrink: [f64; 2],
+    ) -> bool {
         let says = |words: &str| finding.message.contains(words);
         let gives = |pattern: &str, expected: &[f64], slack: f64| {
             let figures = figures(pattern, &finding.message);
             let is_near = |(given, truth): (&f64, &f64)| (given - truth).abs() <= slack;
             figures.len() == expected.len() && figures.iter().zip(expected).all(is_near)
         };
-        let scale = stack.page.scale();
+        let scale = page.scale();
         match self {
             Self::Band { side, share, .. } => gives(
                 &format!(r"blank: the {} (\d+)%[^,]*$", SIDES[side]),
@@ -205,7 +210,7 @@ impl Fault {
             ),
             Self::Shear(padding) => {
                 let way = if padding > 0 { "right" } else { "left" };
-                let slope = padding.abs() as f64 * stack.shrink[0] / stack.shrink[1];
+                let slope = padding.abs() as f64 * shrink[0] / shrink[1];
                 gives(&format!(r"([\d.]+) px further {way}"), &[slope], 0.2)
             }
             Self::Swap(order) => {
@@ -242,6 +247,15 @@ pub fn figures(pattern: &str, text: &str) -> Vec<f64> {
     groups
         .map(|group| group.as_str().parse().unwrap())
         .collect()
+}
+
+/// Turns the page's clear colour black, as a capture with no background does.
+fn blacken_background(page: &mut RgbImage) {
+    for pixel in page.as_chunks_mut::<3>().0 {
+        if pixel[0] == CLEAR[0] && pixel[1] == CLEAR[1] {
+            *pixel = [0; 3];
+        }
+    }
 }
 
 fn in_display_p3(pixels: &mut [[u8; 3]]) {

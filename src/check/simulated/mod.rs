@@ -50,11 +50,11 @@ fn faults_in(check: &Check) -> impl Iterator<Item = &Finding> {
 fn faulty(seed: u64) -> Stack {
     let mut draws = Draws::new(seed, "faulty stacks");
     let mut stack = Stack::sound(&mut draws);
-    let first = Fault::drawn(seed as usize % KINDS, &stack, &mut draws);
+    let first = Fault::drawn(seed as usize % KINDS, stack.page, &mut draws);
     stack.faults.push(first);
     if draws.below(3) == 0 {
         let others =
-            std::iter::repeat_with(|| Fault::drawn(draws.below(KINDS), &stack, &mut draws));
+            std::iter::repeat_with(|| Fault::drawn(draws.below(KINDS), stack.page, &mut draws));
         let second = others.take(30).find(|&other| first.goes_with(other));
         stack.faults.extend(second);
     }
@@ -69,7 +69,7 @@ fn is_diagnosed(stack: &Stack, check: &Check) -> bool {
     let follows = |kind: &str| misses_clicks && matches!(kind, "bars" | "stretched");
     let is_named = |fault: &Fault| {
         let mut own = faults_in(check).filter(|finding| kind_of(finding) == fault.code());
-        own.any(|finding| fault.is_told_by(finding, check, stack))
+        own.any(|finding| fault.is_told_by(finding, check, stack.page, stack.shrink))
     };
     let is_due = |finding: &Finding| made.contains(kind_of(finding)) || follows(finding.code);
     stack.faults.iter().all(is_named) && faults_in(check).all(is_due)
@@ -124,7 +124,7 @@ fn assert_fixes_work(seed: u64) {
     let mut stack = Stack::sound(&mut draws);
     stack
         .faults
-        .push(Fault::drawn(seed as usize % KINDS, &stack, &mut draws));
+        .push(Fault::drawn(seed as usize % KINDS, stack.page, &mut draws));
     let (before, _) = checked(&stack, seed);
     assert!(
         is_diagnosed(&stack, &before),

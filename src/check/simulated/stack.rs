@@ -9,7 +9,6 @@ use optotype_base::error::Result;
 use optotype_base::geom::{Delivered, OnScreen, Point, Rect, Size, Transform};
 use optotype_base::seeded::Draws;
 use optotype_chart::screen::{Screen, ScreenInternals};
-use optotype_chart::target::swatches::CLEAR;
 use optotype_image::encode_png_quickly;
 
 use super::faults::Fault;
@@ -166,15 +165,6 @@ impl Stack {
             .states_its_size
             .then(|| format!("The image is {width}x{height}."));
         lie.or(truth).unwrap_or_default()
-    }
-}
-
-/// Turns the page's clear colour black, as a capture with no background does.
-pub fn blacken_background(page: &mut RgbImage) {
-    for pixel in page.as_chunks_mut::<3>().0 {
-        if pixel[0] == CLEAR[0] && pixel[1] == CLEAR[1] {
-            *pixel = [0; 3];
-        }
     }
 }
 

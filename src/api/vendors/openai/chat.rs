@@ -17,11 +17,6 @@ pub const API: Api = Api {
     ..Api::new("chat/completions", &["/chat/completions"], respond, usage)
 };
 
-impl Api {
-    #[allow(non_upper_case_globals)]
-    pub const Chat: Self = API;
-}
-
 const SIGNS_OF_AN_UNKNOWN_PARAMETER: [&str; 8] = [
     "unsupported",
     "not supported",
