@@ -1,14 +1,16 @@
 //! Whether a plan's claims hold: yes, no, or not decided by the data.
 
 mod attainable;
+mod ruling;
 #[cfg(test)]
 mod tests;
 mod tipping;
 
-use optotype_stats::{Estimate, is_significant, stated_p};
+use optotype_stats::{Estimate, stated_p};
 use serde::Serialize;
 
 pub use self::attainable::unattainable_rule;
+use self::ruling::{FEWEST_ALIKE, Ruling, Tested, better_by, inside};
 use self::tipping::could_tip;
 use super::arms::Pairs;
 use super::contrast::{Contrast, Level, PairedAmounts};
@@ -16,9 +18,6 @@ use super::wording::{Unit, written_estimate};
 use crate::agent::endpoints::Endpoint;
 use crate::experiment::plan::Plan;
 use crate::experiment::plan::condition::{Claim, Comparison, Condition, Form};
-
-/// Resampling fewer tasks than this, all alike, gives an interval of no width that means nothing.
-const FEWEST_ALIKE: usize = 30;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Judged {
@@ -28,58 +27,6 @@ pub struct Judged {
     pub evidence: String,
     #[serde(skip)]
     pub open_by_interval: bool,
-}
-
-/// The ruling on one condition.
-struct Ruling {
-    holds: Option<bool>,
-    evidence: String,
-    open_by_interval: bool,
-}
-
-impl Ruling {
-    fn by_count(holds: Option<bool>, evidence: String) -> Self {
-        Self {
-            holds,
-            evidence,
-            open_by_interval: false,
-        }
-    }
-
-    fn by_interval(holds: Option<bool>, evidence: String) -> Self {
-        Self {
-            holds,
-            evidence,
-            open_by_interval: holds.is_none(),
-        }
-    }
-}
-
-/// A registered test, seen from the arm that is claimed to be better.
-struct Tested {
-    wins: usize,
-    losses: usize,
-    p_holm: f64,
-}
-
-impl Tested {
-    fn of(claimed: &Comparison, test: &Contrast) -> Self {
-        let is_same_order = test.comparison.arms == claimed.arms;
-        let wins = if is_same_order {
-            test.only_b
-        } else {
-            test.only_a
-        };
-        Self {
-            wins,
-            losses: test.only_a + test.only_b - wins,
-            p_holm: test.p_holm.unwrap_or(test.p),
-        }
-    }
-
-    fn shows_better(&self, alpha: f64) -> bool {
-        is_significant(self.p_holm, alpha) && self.wins > self.losses
-    }
 }
 
 pub fn judge(claim: &Claim, plan: &Plan, pairs: &Pairs<'_>, tests: &[Contrast]) -> Judged {
@@ -156,17 +103,6 @@ fn all_of(parts: &[Option<bool>]) -> Option<bool> {
     }
 }
 
-/// Yes if the interval is wholly inside the bounds, and no if it is wholly outside.
-fn inside([low, high]: [f64; 2], [least, most]: [f64; 2]) -> Option<bool> {
-    if high < least || low > most {
-        Some(false)
-    } else if low > least && high < most {
-        Some(true)
-    } else {
-        None
-    }
-}
-
 /// The estimate, unless its interval has no width only because it rests on so few things.
 fn usable(estimate: Option<Estimate>, count: usize) -> Option<Estimate> {
     estimate.filter(|estimate| estimate.interval[0] < estimate.interval[1] || count >= FEWEST_ALIKE)
@@ -186,37 +122,6 @@ fn same(claimed: &Comparison, amounts: &PairedAmounts, margin: f64) -> Ruling {
     let holds = difference.and_then(|difference| inside(difference.interval, [-margin, margin]));
     let written = written_estimate(difference, Unit::of_difference(endpoint));
     Ruling::by_interval(holds, format!("{endpoint}, {b} less {a}: {written}"))
-}
-
-fn better_by(test: &Contrast, share: f64, alpha: f64) -> Ruling {
-    let claimed = &test.comparison;
-    let [a, b] = &claimed.arms;
-    let endpoint = claimed.endpoint;
-    let relative = test.relative;
-    let tested = Tested::of(claimed, test);
-    let clears_share =
-        relative.and_then(|change| inside(improvement(change, endpoint), [share, f64::MAX]));
-    let arms_ever_differ = test.only_a + test.only_b > 0;
-    let holds = match clears_share {
-        // A change in a handful of tasks can have a narrow interval, so the exact test must agree.
-        Some(true) if tested.shows_better(alpha) => Some(true),
-        Some(false) if arms_ever_differ || test.tasks >= FEWEST_ALIKE => Some(false),
-        _ => None,
-    };
-    let written = written_estimate(relative, Unit::Percent);
-    let p = stated_p(tested.p_holm);
-    Ruling::by_interval(
-        holds,
-        format!("{endpoint}, {b} against {a}: {written}, {p}"),
-    )
-}
-
-/// The interval of a change, turned so that more is better.
-fn improvement(change: Estimate, endpoint: Endpoint) -> [f64; 2] {
-    let sign = if endpoint.more_is_better() { 1.0 } else { -1.0 };
-    // An end with no bound must still lie inside a range that stops at `f64::MAX`.
-    let [one, other] = change.interval.map(|end| (sign * end).min(f64::MAX / 2.0));
-    [one.min(other), one.max(other)]
 }
 
 fn better(claimed: &Comparison, tests: &[Contrast], alpha: f64) -> Ruling {

@@ -2,7 +2,7 @@
 
 use optotype_stats::{Estimate, holm};
 
-use super::{Tested, better_by, inside};
+use super::ruling::{Tested, better_by, inside};
 use crate::experiment::analysis::arms::Pairs;
 use crate::experiment::analysis::contrast::Contrast;
 use crate::experiment::plan::condition::{Comparison, Form};
