@@ -71,5 +71,5 @@ pub fn path_preset(name: &str) -> Result<ImagePath, Error> {
     use optotype_image::PathInternals;
 
     let path = editions::Edition::newest().path_preset(name)?;
-    Ok(path.as_its_stack())
+    Ok(path.like_its_stack())
 }

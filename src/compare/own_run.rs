@@ -89,7 +89,7 @@ impl OwnRun {
     /// Each trial's last row, by a name that tells it from the others.
     fn trials(&self, with_arm: bool) -> BTreeMap<String, &TrialRow> {
         let named = self.rows.iter().map(|row| {
-            let mut name = repeat_name(&row.task, row.repeat as usize + 1);
+            let mut name = repeat_name(&row.task, row.repeat + 1);
             if with_arm {
                 name += &format!(" [{}]", row.arm);
             }

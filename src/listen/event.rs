@@ -34,7 +34,7 @@ pub enum Update {
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
-    Request(RequestEvent),
+    Request(Box<RequestEvent>),
     Click(ClickEvent),
     Route(RouteEvent),
 }

@@ -136,7 +136,7 @@ impl Listener<'_> {
             };
             let answer = refusal.status().to_string();
             let event = self.event(incoming.route.api, &Request::default(), audit, answer);
-            self.report(Update::Measured(Event::Request(event)));
+            self.report(Update::Measured(Event::Request(event.into())));
         })
     }
 
@@ -178,7 +178,7 @@ impl Listener<'_> {
             }),
             ..self.event(api, request, audit, answer)
         };
-        self.report(Update::Measured(Event::Request(event)));
+        self.report(Update::Measured(Event::Request(event.into())));
         Ok(())
     }
 
@@ -225,7 +225,7 @@ impl Listener<'_> {
         }
 
         let event = self.event(api, &request, audit, turn.answer.to_string());
-        self.report(Update::Measured(Event::Request(event)));
+        self.report(Update::Measured(Event::Request(event.into())));
         let exchange = wire::Exchange {
             api,
             framing: request.stream.unwrap_or(Framing::Whole),

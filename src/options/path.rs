@@ -57,7 +57,10 @@ impl PathChoice {
         if self.preset.is_none() {
             return Ok(settings);
         }
-        Ok(settings.into_iter().map(ImagePath::as_its_stack).collect())
+        Ok(settings
+            .into_iter()
+            .map(ImagePath::like_its_stack)
+            .collect())
     }
 
     /// With these edges to choose among, in place of `auto`.

@@ -141,7 +141,7 @@ def test_premultiplied_alpha_is_laid_over_white(mode: str) -> None:
     assert opened(small.bytes).getpixel((0, 0)) == (255, 255, 255)
 
 
-def test_a_named_path_drops_alpha_as_its_stack_does_and_warns() -> None:
+def test_a_named_path_drops_alpha_like_its_stack_does_and_warns() -> None:
     for held in [TRANSLUCENT, saved(TRANSLUCENT, "PNG"), np.asarray(TRANSLUCENT)]:
         with pytest.warns(optotype.TransparencyWarning, match="turns black"):
             small = optotype.shrink(held, 128, path="pillow")

@@ -168,7 +168,7 @@ impl ImageInfo {
 /// What our own crates need of a path, beyond its public interface.
 pub trait PathInternals {
     /// This preset, treating transparency as its real stack does. Only Qwen's lays it over white.
-    fn as_its_stack(self) -> Self;
+    fn like_its_stack(self) -> Self;
     /// This path's size rule, with the encoding that another program was seen to use.
     fn encoded_as(self, seen: &ImageInfo) -> Self;
     /// The size rule alone, as in `max edge 512`.
@@ -180,7 +180,7 @@ pub trait PathInternals {
 }
 
 impl PathInternals for ImagePath {
-    fn as_its_stack(self) -> Self {
+    fn like_its_stack(self) -> Self {
         Self {
             drops_alpha: !matches!(self.fit, Fit::Qwen2 | Fit::Qwen3),
             ..self

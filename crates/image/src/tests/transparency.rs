@@ -64,7 +64,7 @@ fn every_kind_of_transparent_png_is_laid_over_white_unless_the_path_drops_alpha(
         png_of(Grayscale, Eight, &[0; 2], &[&[0], &[40]]),
         png_of(Grayscale, Sixteen, &[0; 2], &[&[0; 2], &[40; 2]]),
     ];
-    let paths = [unchanged(), unchanged().as_its_stack()];
+    let paths = [unchanged(), unchanged().like_its_stack()];
     for (number, file) in files.iter().enumerate() {
         let sent = Shrinker::new().sweep(&paths, file).unwrap();
         assert_eq!(pixels_of(&sent[0]), column(&[WHITE, [40; 3]]), "{number}");
@@ -96,7 +96,7 @@ fn a_captures_padding_is_not_taken_for_transparency() {
         (Bgrx, [0, 255, 255]),
     ] {
         let pixels = [0, 1, 2].map(|at| [greys[at], greys[at], greys[at], padding[at]]);
-        for path in [unchanged(), unchanged().as_its_stack()] {
+        for path in [unchanged(), unchanged().like_its_stack()] {
             let sent = shrunk(path, order, &pixels);
             let expected = column(&greys.map(|grey| [grey; 3]));
             assert_eq!(pixels_of(&sent), expected, "{order} {padding:?}");
