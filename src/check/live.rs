@@ -55,11 +55,21 @@ impl Examiner {
         {
             examined.scroll = Some(scroll_of_page(device));
             if let Some(Scroll::By(_)) = examined.scroll {
-                let look = self.look_when_drawn(device, LookKind::AfterScroll)?;
-                examined.later_looks.extend(look);
+                examined.later_looks.extend(self.look_after_scroll(device)?);
             }
         }
         Ok(())
+    }
+
+    /// A picture that came with the scroll's own reply may be from before the new chart was drawn.
+    fn look_after_scroll(&self, device: &mut dyn Device) -> Result<Option<Look>> {
+        let look = self.look_when_drawn(device, LookKind::AfterScroll)?;
+        if !device.can_look_again() && look.as_ref().is_some_and(lacks_its_chart) {
+            return self
+                .look(LookKind::AfterScroll, device.screenshot()?)
+                .map(Some);
+        }
+        Ok(look)
     }
 
     fn look_when_drawn(&self, device: &mut dyn Device, kind: LookKind) -> Result<Option<Look>> {
@@ -68,6 +78,15 @@ impl Examiner {
         }
         self.look(kind, device.screenshot()?).map(Some)
     }
+}
+
+fn lacks_its_chart(look: &Look) -> bool {
+    let Some(seen) = &look.seen else {
+        return false;
+    };
+    seen.chart
+        .as_ref()
+        .is_none_or(|chart| chart.seed != look.seed)
 }
 
 fn scroll_of_page(device: &dyn Device) -> Scroll {

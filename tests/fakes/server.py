@@ -7,6 +7,7 @@ import base64
 import io
 import json
 import sys
+import time
 from typing import Any
 
 from handset import IOS_TYPES, Handset, encoded, shrunk
@@ -128,7 +129,17 @@ class Phoneshell:
 
     def phone_swipe(self, direction: str) -> Content:
         self.phone.drag(200, 500, 200, 0 if direction == "down" else 1000)
+        if "slow-page" in FAULTS:
+            self._wait_for_an_image_that_is_still_loading()
         return self.phone_observe()
+
+    def _wait_for_an_image_that_is_still_loading(self) -> None:
+        """The chart's page puts a new image at the top of the window, once it has scrolled."""
+        self.phone.call("Network.enable")
+        slow = {"offline": False, "latency": 1000, "downloadThroughput": -1, "uploadThroughput": -1}
+        self.phone.call("Network.emulateNetworkConditions", **slow)
+        while self.phone.evaluate("document.images[0].getBoundingClientRect().top") != 0:
+            time.sleep(0.02)
 
     def phone_tap(self, id: int) -> Content:
         node = self._rows()[id]

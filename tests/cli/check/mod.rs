@@ -230,6 +230,13 @@ fn what_would_spoil_a_phoneshell_run_is_named_with_its_setting() {
 }
 
 #[test]
+#[ignore = "needs Chromium and .ci/tools"]
+fn a_swipes_own_picture_from_before_the_page_was_redrawn_is_no_fault() {
+    let result = Scratch::new().expect(0, &check_fake("phoneshell slow-page"));
+    assert_eq!(codes(&result), ["pictured_once"]);
+}
+
+#[test]
 #[ignore = "needs Chromium"]
 fn our_own_browser_and_path_are_held_to_the_same_rule() {
     let scratch = Scratch::new();
