@@ -95,6 +95,16 @@ impl Examiner {
             }
             looks.push(look);
         }
+        // A browser that has just started may draw the first chart before its window has its size.
+        let page = |look: &Look| look.frame().map(|frame| frame.page);
+        if device.abilities().is_desktop
+            && let [Some(first), Some(second), Some(third)] = [0, 1, 2].map(|n| page(&looks[n]))
+            && first != second
+            && second == third
+        {
+            show(device, chart_number(LookKind::Plain), wait)?;
+            looks[0] = self.look(LookKind::Plain, device.screenshot()?)?;
+        }
         // It finds a phone's server out, and a desktop's screenshots are slow.
         if !device.abilities().is_desktop {
             looks.push(self.look(LookKind::Again, device.screenshot()?)?);

@@ -240,3 +240,16 @@ fn commands_that_make_no_device_are_refused() {
     );
     assert_mentions(&failed["error"], "No display");
 }
+
+#[test]
+#[ignore = "needs Chromium and .ci/tools"]
+fn a_window_that_is_still_growing_at_the_first_chart_has_no_bars() {
+    let desktop = Desktop::start();
+    let grow = "xdotool search --onlyvisible --name Chart windowsize 1919 1079; true";
+    desktop
+        .scratch
+        .write("shoot.sh", format!("scrot -o \"$1\"; {grow}"));
+    let small = KIOSK.replace("1920,1080", "1500,900");
+    let result = desktop.check(0, &small, "--screenshot 'sh shoot.sh {out}'");
+    assert_eq!(result["findings"], json!([]));
+}
