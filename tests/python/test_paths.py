@@ -163,6 +163,7 @@ def test_sharp_inside_has_sharps_sizes():
     assert [size_by("sharp-inside", size, max_edge=1024) for size in sizes] == theirs
 
 
+@pytest.mark.third_party
 def test_midscene_has_its_sizes():
     sizes = [(1920, 1080), (1320, 2868), (2880, 1801), (1080, 2400), (1440, 903)]
     cases = [(*size, factor) for size in sizes for factor in (1, 1.5, 2, 3, 4)]
