@@ -33,6 +33,7 @@ mod cli;
 mod compare;
 mod device;
 mod editions;
+mod exam;
 mod experiment;
 mod findings;
 mod images;

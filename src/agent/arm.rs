@@ -8,6 +8,7 @@ use optotype_base::keywords;
 use optotype_image::ImagePath;
 use serde::{Deserialize, Serialize};
 
+use super::examinee;
 use super::policy::noise::Noise;
 use super::policy::settings::{PolicyName, PolicySpec};
 use super::tools::action::ToolName;
@@ -106,7 +107,11 @@ impl Arm {
             reject!("an agent needs a model; choose one other than `none`");
         }
         if self.protocol() == Protocol::Tools && !self.model.is_hosted() {
-            reject!("the embedded model has no native tool calls; use the `text` protocol");
+            let who = match self.model.is_examinee() {
+                true => "an examinee",
+                false => "the embedded model",
+            };
+            reject!("{who} has no native tool calls; use the `text` protocol");
         }
         Ok(())
     }
@@ -117,6 +122,9 @@ impl Arm {
             if later.iter().any(|other| other.name == policy.name) {
                 reject!("the policy {} is given twice; keep one", policy.name);
             }
+        }
+        if self.model.is_examinee() {
+            examinee::check_policies(&self.policy)?;
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ pub mod boxes;
 pub mod command;
 pub mod endpoints;
 mod episode;
+pub mod examinee;
 mod executor;
 pub mod filmstrip;
 mod history;

@@ -5,19 +5,20 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use optotype_base::error::{Result, reject};
-use optotype_image::PathInternals;
+use optotype_image::{Encoded, PathInternals};
 
 use super::analysis::pending::pending_trials;
 use super::analysis::search::Course;
+use super::findings::outside_help;
 use super::images::ImageMaker;
 use super::options::CalibrateOptions;
 use super::rows::loading::load_calibration;
-use super::rows::{Event, Run, TrialKey, TrialRow};
+use super::rows::{Event, Question, Run, TrialKey, TrialRow};
 use crate::calibrate::analysis::replies::score_reply;
 use crate::model::cost::Limits;
 use crate::model::spec::ModelSpec;
 use crate::model::spending::Account;
-use crate::model::{CallError, Caller, Model, Request};
+use crate::model::{CallError, Caller, Model, Request, Sitting};
 use crate::render::progress::{Progress, note};
 use crate::stack::reading::tally;
 use crate::store::{EVENTS, Journal, RunFolder, TRIALS};
@@ -31,11 +32,16 @@ pub struct Pace {
     concurrency: usize,
     attempts: u32,
     limits: Limits,
+    has_unseen_seed: bool,
 }
 
 impl Pace {
     pub fn of(options: &CalibrateOptions, model: &ModelSpec) -> Result<Self> {
-        if !model.is_hosted() && options.concurrency.is_some_and(|calls| calls > 1) {
+        let is_concurrent = options.concurrency.is_some_and(|calls| calls > 1);
+        if model.is_examinee() && is_concurrent {
+            reject!("an examinee answers one question at a time; remove --concurrency");
+        }
+        if !model.is_hosted() && is_concurrent {
             reject!("the embedded model already uses every core; remove --concurrency");
         }
         let is_at_vendor = model.is_hosted() && options.transport.base_url.is_none();
@@ -44,6 +50,7 @@ impl Pace {
             concurrency: options.concurrency.unwrap_or(usual),
             attempts: options.transport.attempts,
             limits: options.cost.limits,
+            has_unseen_seed: options.has_unseen_seed,
         })
     }
 }
@@ -52,6 +59,7 @@ impl Pace {
 /// returned.
 ///
 /// A search is given `images`, since it knows each chart and setting only after the call before.
+/// So is a run with an examinee.
 pub fn ask_model(
     folder: &RunFolder,
     model: &dyn Model,
@@ -74,6 +82,8 @@ pub fn ask_model(
         events.append(&Event::Weights { revision })?;
     }
 
+    model.begin(&Sitting::of(folder, pace.has_unseen_seed))?;
+
     let account = Account::open(folder, pace.limits, pace.attempts)?;
     let asker = Asker {
         folder,
@@ -81,6 +91,10 @@ pub fn ask_model(
         caller: account.caller(model, run.terms.rule.clone(), run.terms.prices),
     };
     let can_go_on = match images {
+        Some(images) if run.setup.model.is_examinee() => {
+            asker.examine(&mut run, images)?;
+            false
+        }
         Some(images) => asker.search(&mut run, images)?,
         None => true,
     };
@@ -130,6 +144,30 @@ impl Asker<'_> {
         Ok(true)
     }
 
+    /// An examinee may have tools, so an image's row, which holds its answers, is stored only after
+    /// the reply.
+    fn examine(&self, run: &mut Run, mut images: ImageMaker<'_>) -> Result<()> {
+        while let Some(&trial) = pending_trials(run).first()
+            && outside_help(run).is_none()
+        {
+            let (chart, setting, _) = trial;
+            let Some(made) = images.draft(chart, setting)? else {
+                break;
+            };
+            run.images.insert((chart, setting), made.row.clone());
+            let (asked, _) = run.question(trial).expect("a pending trial has its image");
+            let row = self.call(run, trial, asked, made.files[0].clone());
+            let Some(row) = row.filter(|row| row.reply.is_some()) else {
+                break;
+            };
+            images.store(&made)?;
+            self.trials.append(&row)?;
+            run.trials.insert(trial, row);
+            note(&format!("Answer {} is in.", run.trials.len()));
+        }
+        Ok(())
+    }
+
     fn ask_pending(&self, run: &Run, concurrency: usize) -> Result<()> {
         let pending = pending_trials(run);
         let progress = Progress::new("Model calls", pending.len());
@@ -148,10 +186,24 @@ impl Asker<'_> {
 
     /// Makes one call and stores its row. `None` once the run has halted.
     fn ask(&self, run: &Run, trial: TrialKey) -> Result<Option<TrialRow>> {
-        let (chart, setting, question) = trial;
+        let (chart, setting, _) = trial;
         let (asked, item) = run.question(trial).expect("a pending trial has its image");
         let file = item.map_or(&run.images[&(chart, setting)].file, |item| &item.file);
-        let image = self.folder.image(file)?;
+        let row = self.call(run, trial, asked, self.folder.image(file)?);
+        if let Some(row) = &row {
+            self.trials.append(row)?;
+        }
+        Ok(row)
+    }
+
+    fn call(
+        &self,
+        run: &Run,
+        trial: TrialKey,
+        asked: &Question,
+        image: Encoded,
+    ) -> Option<TrialRow> {
+        let (chart, setting, question) = trial;
         let prompt = asked.prompt.clone();
         let request = Request::about(image, prompt, run.setup.model.max_tokens());
         let name = format!("chart {chart}, setting {setting}, question {question}");
@@ -159,9 +211,8 @@ impl Asker<'_> {
         match self.caller.call(&name, &request) {
             Ok(reply) => row.reply = Some(reply),
             Err(CallError::Transport(error)) => row.error = Some(error),
-            Err(CallError::Halted(_)) => return Ok(None),
+            Err(CallError::Halted(_)) => return None,
         }
-        self.trials.append(&row)?;
-        Ok(Some(row))
+        Some(row)
     }
 }

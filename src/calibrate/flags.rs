@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
+use super::examinee::unseen_seed;
 use super::own::flags::OwnImageFlags;
 use super::report;
 use super::rows::Measure;
@@ -76,7 +77,8 @@ pub struct Arguments {
 
 impl Arguments {
     fn options(&self) -> anyhow::Result<CalibrateOptions> {
-        Ok(CalibrateOptions {
+        let mut options = CalibrateOptions {
+            has_unseen_seed: false,
             pages: self.own.pages.clone(),
             shots: self.own.shots(),
             points: self.own.points(),
@@ -97,7 +99,12 @@ impl Arguments {
             access: self.device.access.options()?,
             transport: self.transport.options()?,
             cost: self.cost.options()?,
-        })
+        };
+        if let Some(seed) = unseen_seed(&options)? {
+            options.chart.seed = Some(seed);
+            options.has_unseen_seed = true;
+        }
+        Ok(options)
     }
 }
 

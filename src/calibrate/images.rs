@@ -95,6 +95,14 @@ impl<'a> ImageMaker<'a> {
             .and_then(|mut rows| rows.pop()))
     }
 
+    /// An image of which nothing is stored until it is given to [`Self::store`].
+    pub fn draft(&mut self, chart: usize, setting: usize) -> Result<Option<MadeImage>> {
+        let outcome = self.of_subject(chart, &[setting]);
+        Ok(self
+            .unless_spoiled(outcome)?
+            .and_then(|mut made| made.pop()))
+    }
+
     /// A fault that leaves nothing to measure is recorded, and ends the run.
     fn unless_spoiled<T>(&self, outcome: Result<T, Interruption>) -> Result<Option<T>> {
         match outcome {
@@ -126,7 +134,7 @@ impl<'a> ImageMaker<'a> {
 
     /// Each screenshot that the run should have so far: its chart, and the settings that it serves.
     fn screenshots(&self) -> Vec<(usize, Vec<usize>)> {
-        if self.setup.search {
+        if self.setup.search || self.setup.model.is_examinee() {
             return self
                 .earlier
                 .keys()
@@ -221,7 +229,8 @@ impl<'a> ImageMaker<'a> {
         settings: &[usize],
         paths: &[ImagePath],
     ) -> Result<Vec<MadeImage>, Interruption> {
-        let shown = self.camera.shoot(number as u64, self.setup.screen)?;
+        let drawn = self.setup.chart_number(number, settings[0]);
+        let shown = self.camera.shoot(drawn, self.setup.screen)?;
         let chart = &shown.chart;
         let sent = self.sender.sweep(Source::Pixels(&shown.pixels), paths)?;
         let inspections = sent
@@ -261,17 +270,18 @@ impl<'a> ImageMaker<'a> {
         setting: usize,
     ) -> Result<MadeImage, Interruption> {
         let max_edge = self.setup.settings[setting].max_edge;
+        let drawn = self.setup.chart_number(number, setting);
         let ServedChart {
             image,
             seen,
             whole_screen,
             seconds,
-        } = self.camera.serve(number as u64, max_edge)?;
+        } = self.camera.serve(drawn, max_edge)?;
         let page = seen
             .chart
             .as_ref()
             .map_or(self.setup.screen, |code| code.screen);
-        let chart = self.camera.charts.chart(number as u64, page)?;
+        let chart = self.camera.charts.chart(drawn, page)?;
         let resizing = Transform::resizing(page.pixels().sides(), image.size.sides());
         let to_image = seen.matrix.unwrap_or(resizing);
         // The page does not start at a phone's corner, so it says nothing of where the screen does.
@@ -283,7 +293,7 @@ impl<'a> ImageMaker<'a> {
         ))
     }
 
-    fn store(&mut self, MadeImage { row, files, .. }: &MadeImage) -> Result<()> {
+    pub fn store(&mut self, MadeImage { row, files, .. }: &MadeImage) -> Result<()> {
         if let Some(stored) = self.earlier.get(&(row.chart, row.setting)) {
             if is_same_delivery(stored, &self.folder.image(&stored.file)?, row, &files[0])? {
                 return Ok(());

@@ -3,6 +3,7 @@
 pub mod analysis;
 mod ask;
 mod estimate;
+mod examinee;
 pub mod findings;
 pub mod flags;
 mod images;
@@ -48,7 +49,8 @@ impl RunSetup for Setup {
     }
 
     fn is_finished(&self, folder: &RunFolder) -> Result<bool> {
-        Ok(is_complete(&load_calibration(folder)?))
+        let run = load_calibration(folder)?;
+        Ok(is_complete(&run) || findings::outside_help(&run).is_some())
     }
 }
 
@@ -71,7 +73,7 @@ pub fn calibrate(
     // A missing key or browser is found before anything is written. Weights are slow to load, and
     // wait for the pixel results.
     let mut connected = None;
-    if planned.model.is_hosted() {
+    if planned.model.is_hosted() || planned.model.is_examinee() {
         connected = Some(model::connect(&planned.model, edition, &options.transport)?);
     }
     let mut camera = Camera::new(
@@ -94,15 +96,16 @@ pub fn calibrate(
     withdraw_stale_answers(&folder, options)?;
     let mut images = ImageMaker::new(&folder, &setup, subject, camera, options.access.timeout)?;
     images.bring_up_to_date()?;
-    // A sweep has all its images by now, and lets its device go.
-    let images = setup.search.then_some(images);
+    // A model's sweep has all its images by now, and lets its device go.
+    let draws_as_it_asks = setup.search || setup.model.is_examinee();
+    let images = draws_as_it_asks.then_some(images);
 
     let run = load_calibration(&folder)?;
     if run.spoiled.is_some() || pending_trials(&run).is_empty() {
         drop(images);
         return rescore(folder);
     }
-    if !setup.search && setup.shots.is_none() {
+    if !draws_as_it_asks && setup.shots.is_none() {
         before_asking(&run, &Calibration::of(&run));
     }
     let connect = || model::connect(&setup.model, edition, &options.transport);
@@ -136,7 +139,7 @@ pub fn dry_run(options: &CalibrateOptions) -> Result<DryRun> {
 
 pub fn rescore(folder: RunFolder) -> Result<CalibrationResult> {
     let run = load_calibration(&folder)?;
-    let calibration = Calibration::of(&run);
+    let calibration = examinee::scored_unless_void(&run);
     Ok(CalibrationResult {
         folder,
         run,

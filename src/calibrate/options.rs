@@ -30,6 +30,8 @@ pub struct CalibrateOptions {
     pub points: PointForm,
     pub keep_images: Option<usize>,
     pub chart: ChartChoice,
+    /// The seed was drawn at random, for an examinee.
+    pub has_unseen_seed: bool,
     /// For each setting.
     pub charts: Option<usize>,
     /// If empty, those that suit the model.
@@ -76,9 +78,15 @@ impl CalibrateOptions {
         }
 
         let edition = Edition::newest();
+        if has_pages && self.is_for_examinee() {
+            reject!(
+                "--pages shows each page many times, and an examinee would remember it; \
+                 find the pages' need with --model none, and give that as --need"
+            );
+        }
         if has_shots {
             let seed = self.chart.seed.unwrap_or(edition.defaults.calibrate.seed);
-            return Shots::read(&self.shots, seed).map(Subject::Shots);
+            return Shots::read(&self.shots, seed, self.is_for_examinee()).map(Subject::Shots);
         }
         if !has_pages {
             return Ok(Subject::Charts);
@@ -86,6 +94,10 @@ impl CalibrateOptions {
         let screen = self.chart.screen()?.unwrap_or(edition.default_screen());
         let pages = Pages::survey(&self.pages, screen, &self.access, edition)?;
         Ok(Subject::Pages(Box::new(pages)))
+    }
+
+    fn is_for_examinee(&self) -> bool {
+        matches!(self.model.name, Some(ModelName::Examinee(_)))
     }
 
     pub(super) fn destination(&self) -> Destination {
@@ -125,6 +137,12 @@ impl CalibrateOptions {
             edition,
         )?;
         delivery.check_placeholders()?;
+        if model.is_examinee() && matches!(subject, Subject::Shots(_)) && settings.len() > 1 {
+            reject!(
+                "an examinee would remember a screenshot from one setting to the next; \
+                 give one, as in --max-edge 1024, and each other its own run and examinee"
+            );
+        }
         if search {
             settings.sort_by_key(|path| (path.output_size(screen.pixels()).area(), path.quality));
         }
@@ -205,9 +223,12 @@ impl CalibrateOptions {
                 charts.need_pt = usual;
             }
         }
-        if for_search {
-            charts.layout = Layout::AllAtNeed;
-        }
+        charts.layout = match (for_search, self.is_for_examinee()) {
+            (false, false) => charts.layout,
+            (true, false) => Layout::AllAtNeed,
+            (false, true) => Layout::ShuffledOverUnreadable,
+            (true, true) => Layout::AtNeedOverUnreadable,
+        };
         Ok(charts)
     }
 
@@ -267,7 +288,7 @@ impl CalibrateOptions {
         match &self.measures[..] {
             _ if model.name == ModelName::None => &[],
             [] if model.is_hosted() && has_pages => &[Reading, Pointing, States, Boxes],
-            [] if model.is_hosted() => &[Reading, Pointing],
+            [] if model.is_hosted() || model.is_examinee() => &[Reading, Pointing],
             [] if has_pages => &[Reading, States, Boxes],
             [] => &[Reading],
             chosen => chosen,

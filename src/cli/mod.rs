@@ -27,7 +27,7 @@ use crate::render::terminal::{
     print_help, print_json, print_text, print_to_stderr, stdout_failure,
 };
 use crate::store::RunFolder;
-use crate::{agent, calibrate, check, compare, experiment, listen};
+use crate::{agent, calibrate, check, compare, exam, experiment, listen};
 
 /// An eye exam for screenshot-driven agents.
 #[derive(Parser)]
@@ -54,6 +54,9 @@ enum Command {
     /// Plan, register, run and judge a paired experiment
     #[command(subcommand)]
     Experiment(Box<experiment::flags::Command>),
+    /// Let an agent or a chat client take the exam itself
+    #[command(subcommand)]
+    Exam(exam::flags::Command),
     /// Compare two sets of paired results: our own runs, or files from any harness
     Compare(compare::Arguments),
     /// Resize and encode screenshots as a model is sent them
@@ -94,6 +97,7 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Bench(arguments) => Ok(bench::run(&arguments)?),
         Command::Agent(arguments) => agent::command::run(*arguments, calibrate::scored_json),
         Command::Experiment(command) => experiment::flags::run(*command),
+        Command::Exam(command) => exam::flags::run(command),
         Command::Compare(arguments) => Ok(compare::run(&arguments)?),
         Command::Loops(arguments) => loops::run(arguments),
         Command::Replay(arguments) => replay::run(*arguments),

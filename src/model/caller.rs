@@ -163,7 +163,7 @@ impl<'a> Caller<'a> {
         self.budget.record(&sent).map_err(halting)?;
 
         let started = Instant::now();
-        let outcome = self.model.ask(request);
+        let outcome = self.model.ask_in(trial, request);
         let seconds = started.elapsed().as_secs_f64();
         let outcome = outcome.map(|reply| self.accounted(reply, seconds));
 
@@ -189,7 +189,10 @@ impl<'a> Caller<'a> {
 
     /// Writes a reply's time and cost into it, and learns from its count of tokens.
     fn accounted(&self, mut reply: Reply, seconds: f64) -> Reply {
-        reply.seconds = seconds;
+        // An examinee is timed from when it took the question, and not from when that was posted.
+        if reply.seconds == 0.0 {
+            reply.seconds = seconds;
+        }
         if reply.usage.usd.is_none()
             && let Some(prices) = self.prices
         {

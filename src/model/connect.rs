@@ -3,6 +3,7 @@
 use optotype_base::error::{Result, reject};
 
 use super::embedded;
+use super::queue::Queue;
 use super::seam::Model;
 use super::spec::{ModelName, ModelSpec, Tiling};
 use super::transport::Transport;
@@ -32,6 +33,9 @@ pub fn connect(
     if let ModelName::Hosted(vendor, name) = &model.name {
         let hosted = Hosted::new(vendor, name, model, edition, transport)?;
         return Ok(Box::new(hosted));
+    }
+    if let ModelName::Examinee(place) = &model.name {
+        return Ok(Box::new(Queue::open(place.dir()?, transport.patience)?));
     }
     let Some(repository) = model.name.repository() else {
         reject!("an agent needs a model; choose one other than `none`");

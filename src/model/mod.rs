@@ -10,6 +10,7 @@ mod embedded;
 pub mod estimate;
 pub mod generation;
 pub mod provider;
+pub mod queue;
 pub mod reply;
 pub mod request;
 pub mod seam;
@@ -23,7 +24,7 @@ pub use self::budget::Budget;
 pub use self::caller::{CallError, Caller};
 pub use self::connect::{connect, is_former_revision, revision};
 pub use self::request::{Request, Tool, ToolResult, Turn};
-pub use self::seam::Model;
 #[cfg(test)]
 pub use self::seam::{Failure, Next};
+pub use self::seam::{Model, Sitting};
 pub use self::transport::Transport;

@@ -2,12 +2,26 @@
 
 use std::time::Duration;
 
+use optotype_base::error::Result;
+use optotype_base::files::sha256;
+
 use super::reply::Reply;
 use super::request::Request;
+use crate::store::RunFolder;
 
 pub trait Model: Send + Sync {
     /// Makes one attempt. Retries, budgets and logging are the `Caller`'s.
     fn ask(&self, request: &Request) -> Result<Reply, Failure>;
+
+    /// The same, for a model that must know which trial the request is of.
+    fn ask_in(&self, _trial: &str, request: &Request) -> Result<Reply, Failure> {
+        self.ask(request)
+    }
+
+    /// Comes before a run's first request. A model that remembers may refuse the run.
+    fn begin(&self, _sitting: &Sitting) -> Result<()> {
+        Ok(())
+    }
 
     /// What pins its weights, where that can be known before asking.
     fn revision(&self) -> Option<String> {
@@ -27,6 +41,23 @@ pub trait Model: Send + Sync {
     /// The host, and any port, that its requests go to.
     fn host(&self) -> Option<String> {
         None
+    }
+}
+
+/// The run that a model is about to be asked in.
+pub struct Sitting {
+    /// The same each time that the run is resumed.
+    pub run: String,
+    /// No other run can have shown what this one shows.
+    pub is_all_new: bool,
+}
+
+impl Sitting {
+    pub fn of(folder: &RunFolder, is_all_new: bool) -> Self {
+        Self {
+            run: sha256(format!("{} {}", folder.created(), folder.stored_setup())),
+            is_all_new,
+        }
     }
 }
 

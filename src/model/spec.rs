@@ -8,6 +8,7 @@ use optotype_base::{keywords, stored_as_text};
 use serde::{Deserialize, Serialize};
 
 use super::generation;
+use super::queue::QueuePlace;
 pub use crate::api::settings::{Detail, MediaResolution, OpenAiApi};
 use crate::api::vendor::Vendor;
 use crate::api::vendors;
@@ -30,6 +31,8 @@ pub enum ModelName {
     Smol500,
     Smol256,
     Hosted(&'static Vendor, String),
+    /// An agent that fetches its questions from a folder.
+    Examinee(QueuePlace),
 }
 
 impl FromStr for ModelName {
@@ -37,6 +40,10 @@ impl FromStr for ModelName {
 
     fn from_str(text: &str) -> Result<Self> {
         let trimmed = text.trim();
+        let (kind, dir) = trimmed.split_once(':').unwrap_or((trimmed, ""));
+        if kind.eq_ignore_ascii_case("exam") {
+            return Ok(Self::Examinee(QueuePlace::at(dir)));
+        }
         if let Some((vendor, name)) = trimmed.split_once('/')
             && let Some(vendor) = vendors::named(vendor)
             && !name.is_empty()
@@ -48,7 +55,7 @@ impl FromStr for ModelName {
             "smolvlm" | "smolvlm-500m" => Ok(Self::Smol500),
             "smolvlm-256m" => Ok(Self::Smol256),
             _ => reject!(
-                "unknown model `{text}`; use smolvlm, smolvlm-256m, none, {}",
+                "unknown model `{text}`; use smolvlm, smolvlm-256m, none, exam:DIR, {}",
                 vendors::spellings()
             ),
         }
@@ -62,6 +69,7 @@ impl fmt::Display for ModelName {
             Self::Smol500 => f.write_str("smolvlm"),
             Self::Smol256 => f.write_str("smolvlm-256m"),
             Self::Hosted(vendor, name) => write!(f, "{vendor}/{name}"),
+            Self::Examinee(_) => f.write_str("exam"),
         }
     }
 }
@@ -72,7 +80,14 @@ impl ModelName {
     pub fn vendor(&self) -> Option<&'static Vendor> {
         match self {
             Self::Hosted(vendor, _) => Some(vendor),
-            Self::None | Self::Smol500 | Self::Smol256 => None,
+            Self::None | Self::Smol500 | Self::Smol256 | Self::Examinee(_) => None,
+        }
+    }
+
+    pub fn queue(&self) -> Option<&QueuePlace> {
+        match self {
+            Self::Examinee(place) => Some(place),
+            _ => None,
         }
     }
 
@@ -81,7 +96,7 @@ impl ModelName {
         match self {
             Self::Smol500 => Some("HuggingFaceTB/SmolVLM2-500M-Video-Instruct"),
             Self::Smol256 => Some("HuggingFaceTB/SmolVLM-256M-Instruct"),
-            Self::None | Self::Hosted(..) => None,
+            Self::None | Self::Hosted(..) | Self::Examinee(_) => None,
         }
     }
 }
@@ -113,6 +128,10 @@ impl ModelSpec {
         matches!(self.name, ModelName::Hosted(..))
     }
 
+    pub fn is_examinee(&self) -> bool {
+        self.name.queue().is_some()
+    }
+
     /// [`Self::checked`] writes the cap out, so the default here is only for a model that is
     /// never asked.
     pub fn max_tokens(&self) -> u32 {
@@ -141,6 +160,9 @@ impl ModelSpec {
                 );
             }
         }
+        if self.is_examinee() && self.max_tokens.is_some() {
+            reject!("an examinee's replies cannot be capped; remove `max-tokens`");
+        }
         let is_out_of_range = |temperature: f64| !(0.0..=2.0).contains(&temperature);
         if self.max_tokens == Some(0) || self.temperature.is_some_and(is_out_of_range) {
             reject!("`max-tokens` must be at least 1, and `temperature` from 0 to 2");
@@ -154,7 +176,8 @@ impl ModelSpec {
         if Family::Embedded.includes(&self.name) {
             self.tiling.get_or_insert(Tiling::Delivered);
         }
-        self.max_tokens = (self.name != ModelName::None).then(|| self.max_tokens_in(edition));
+        let is_capped = self.name != ModelName::None && !self.is_examinee();
+        self.max_tokens = is_capped.then(|| self.max_tokens_in(edition));
         Ok(self)
     }
 

@@ -12,5 +12,7 @@ pub struct Transport {
     pub headers: Vec<Header>,
     pub weights: Option<PathBuf>,
     pub timeout: Duration,
+    /// An examinee's timeout.
+    pub patience: Duration,
     pub attempts: u32,
 }

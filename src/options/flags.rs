@@ -109,9 +109,9 @@ pub struct TransportFlags {
     /// A folder with the embedded model's config.json, tokenizer.json and model.safetensors
     #[arg(long, value_name = "DIR")]
     weights: Option<PathBuf>,
-    /// Seconds to wait for one reply
-    #[arg(long, default_value_t = 180.0, value_name = "SECONDS")]
-    timeout: f64,
+    /// Seconds to wait for one reply [default: 180; 900 for an examinee]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<f64>,
     /// Requests for one call before giving up on it
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=20))]
     attempts: u32,
@@ -125,7 +125,8 @@ impl TransportFlags {
             base_url: self.base_url.clone(),
             headers: headers.collect::<Result<_, _>>()?,
             weights: self.weights.clone(),
-            timeout: timeout("--timeout", self.timeout)?,
+            timeout: timeout("--timeout", self.timeout.unwrap_or(180.0))?,
+            patience: timeout("--timeout", self.timeout.unwrap_or(900.0))?,
             attempts: self.attempts,
         })
     }

@@ -11,7 +11,7 @@ use crate::model::spec::{Detail, MediaResolution, ModelName, ModelSpec, OpenAiAp
 #[command(next_help_heading = "Model")]
 pub struct ModelChoice {
     #[arg(id = "model", long, value_name = "MODEL", help = format!(
-        "smolvlm (embedded; the default), smolvlm-256m, none, {}",
+        "smolvlm (embedded; the default), smolvlm-256m, none, exam:DIR (an agent answers), {}",
         crate::api::vendors::spellings()
     ))]
     pub name: Option<ModelName>,
@@ -51,7 +51,7 @@ impl ModelChoice {
             _ => base.clone(),
         };
         let spec = ModelSpec {
-            name: base.name,
+            name: self.name.clone().unwrap_or(base.name),
             tiling: self.tiling.or(base.tiling),
             detail: self.detail.or(base.detail),
             media_resolution: self.media_resolution.or(base.media_resolution),

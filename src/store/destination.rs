@@ -74,15 +74,20 @@ impl Destination {
         &self,
         setup_like: impl Fn(&S) -> Result<S>,
     ) -> Option<Edition> {
-        let resumed = match &self.out {
+        let resumed = self.resumed_setup(setup_like);
+        resumed.map(|stored| stored.edition())
+    }
+
+    /// That of the run which the command resumes, if it does.
+    pub fn resumed_setup<S: RunSetup>(&self, setup_like: impl Fn(&S) -> Result<S>) -> Option<S> {
+        match &self.out {
             Some(out) => stored_run::<S>(out).map(|(_, stored)| stored),
             None => {
                 let is_ours =
                     |stored: &S| setup_like(stored).is_ok_and(|now| is_same(stored, &now));
                 self.unfinished(is_ours).map(|(_, stored)| stored)
             }
-        };
-        resumed.map(|stored| stored.edition())
+        }
     }
 
     pub fn starts_a_run<S: RunSetup>(&self, setup: &S) -> bool {

@@ -33,7 +33,7 @@ use crate::model::cost::{Limits, Prices};
 use crate::model::provider::{ProviderRules, Rule};
 use crate::model::spec::ModelSpec;
 use crate::model::spending::Account;
-use crate::model::{Caller, Model};
+use crate::model::{Caller, Model, Sitting};
 use crate::render::progress::{Progress, note, warn_of_the_mouse};
 use crate::store::time::now;
 use crate::store::{EVENTS, Journal, RunFolder, TRIALS};
@@ -250,6 +250,9 @@ impl<'a> TrialRunner<'a> {
         if !self.tasks_are_checked {
             self.check_tasks(&self.open_tasks(agenda, &load_episodes(folder)?))?;
         }
+        for (_, model) in &self.models {
+            model.begin(&Sitting::of(folder, false))?;
+        }
         let events = folder.journal(EVENTS)?;
         let hosts = self.models.iter().filter_map(|(_, model)| model.host());
         events.append(&Event::Start {
@@ -381,13 +384,16 @@ fn is_due(earlier: &[&TrialRow], latest: &[TrialRow], retries: usize) -> bool {
 }
 
 /// The model's place in `models`, to which it is added unless another arm has it too.
+/// Arms never share an examinee.
 fn connect_once(
     connector: &dyn Connector,
     spec: &ModelSpec,
     edition: Edition,
     models: &mut Vec<ConnectedModel>,
 ) -> Result<usize> {
-    if let Some(index) = models.iter().position(|(known, _)| known == spec) {
+    if let Some(index) = models.iter().position(|(known, _)| known == spec)
+        && !spec.is_examinee()
+    {
         return Ok(index);
     }
     models.push((spec.clone(), connector.model(spec, edition)?));

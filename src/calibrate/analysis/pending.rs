@@ -7,23 +7,55 @@ use crate::calibrate::rows::{Run, TrialKey};
 pub const POINTED_CHARTS: usize = 3;
 /// On a user's pages, each of those brings this many rounds of questions.
 pub const ROUNDS_A_POINTED_CHART: usize = 3;
+/// Beyond any that a search reads, even if it is resumed to confirm its pick.
+const FIRST_CHART_AFTER_A_SEARCH: usize = 1_000_000;
 
 /// The trials to make next. A search knows only its next one, until it has ended.
 pub fn pending_trials(run: &Run) -> Vec<TrialKey> {
-    let images = match Course::of(run) {
-        None => swept_images(run),
-        Some(course) => match course.next_trial() {
-            Some(trial) => return vec![trial],
-            None => pointed_images(&course),
-        },
+    let course = Course::of(run);
+    if let Some(trial) = course.as_ref().and_then(Course::next_trial) {
+        return vec![trial];
+    }
+    let mut trials = match (&course, run.setup.model.is_examinee()) {
+        (None, false) => every_question(run, swept_images(run)),
+        (Some(course), false) => every_question(run, pointed_images(course)),
+        (None, true) => swept_once_each(run),
+        (Some(course), true) => pointed_once_each(run, course),
     };
+    trials.retain(|&trial| run.answer(trial).is_none());
+    trials
+}
+
+fn every_question(run: &Run, images: Vec<(usize, usize)>) -> Vec<TrialKey> {
     let mut trials = Vec::new();
     for (chart, setting) in images {
         let questions = 0..run.questions_about(chart, setting);
         trials.extend(questions.map(|question| (chart, setting, question)));
     }
-    trials.retain(|&trial| run.answer(trial).is_none());
     trials
+}
+
+/// An examinee has a chart for each question. A labelled screenshot has one question, its own.
+fn swept_once_each(run: &Run) -> Vec<TrialKey> {
+    let questions = run.setup.questions.len().max(1);
+    let mut trials = Vec::new();
+    for chart in 0..run.setup.charts * questions {
+        let settings = 0..run.setup.settings.len();
+        trials.extend(settings.map(|setting| (chart, setting, chart % questions)));
+    }
+    trials
+}
+
+fn pointed_once_each(run: &Run, course: &Course) -> Vec<TrialKey> {
+    let Some(pick) = course.pick() else {
+        return Vec::new();
+    };
+    // The first question is the reading.
+    let questions = (0..POINTED_CHARTS).flat_map(|_| 1..run.setup.questions.len());
+    (FIRST_CHART_AFTER_A_SEARCH..)
+        .zip(questions)
+        .map(|(chart, question)| (chart, pick.candidate, question))
+        .collect()
 }
 
 pub fn is_complete(run: &Run) -> bool {

@@ -3,6 +3,7 @@
 mod coordinates;
 mod images;
 mod need;
+mod outside_help;
 mod own_images;
 mod replies;
 mod same_reply;
@@ -12,6 +13,7 @@ mod whole_run;
 
 pub use self::coordinates::UnitsChange;
 pub use self::need::{NeedNotMet, need};
+pub use self::outside_help::{OutsideHelp, outside_help};
 pub use self::own_images::{OtherConvention, misplaced_clicks, of_pages};
 pub use self::replies::CannotPoint;
 pub use self::same_reply::{SameReply, same_reply};

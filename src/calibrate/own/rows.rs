@@ -42,6 +42,7 @@ impl MadeImage {
             line_bounds: Vec::new(),
             to_screen: None,
             chart_lines: Vec::new(),
+            unreadable: Vec::new(),
             items: Vec::new(),
             lost_to_transparency: false,
         };
@@ -63,7 +64,10 @@ impl MadeImage {
     ) -> Self {
         let mut made = Self::new(key, sent, seen.image, to_image);
         let row = &mut made.row;
-        for (number, (drawn, slot)) in chart.lines().iter().zip(&chart.slots).enumerate() {
+        let readable = chart.lines().len() - chart.identity.layout.unreadable_rows();
+        let (lines, unreadable) = chart.lines().split_at(readable);
+        row.unreadable = unreadable.iter().map(|line| line.text.clone()).collect();
+        for (number, (drawn, slot)) in lines.iter().zip(&chart.slots).enumerate() {
             let read = seen.lines.get(number).and_then(|line| line.read.clone());
             row.lines
                 .push(line_reading(drawn.text.clone(), drawn.pt, read));

@@ -1,6 +1,6 @@
 //! A user's labelled screenshots, and the questions that their labels make.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{read_limited, sha256};
@@ -25,7 +25,8 @@ pub struct Shots {
 }
 
 impl Shots {
-    pub fn read(choice: &ShotChoice, seed: u64) -> Result<Self> {
+    /// With `one_an_image`, a seeded choice of one label is kept for each screenshot.
+    pub fn read(choice: &ShotChoice, seed: u64, one_an_image: bool) -> Result<Self> {
         let mut labels = Vec::new();
         let mut forms = Vec::new();
         for file in &choice.labels {
@@ -35,6 +36,11 @@ impl Shots {
         }
         forms.dedup();
         let has_absent_targets = labels.iter().any(|label| label.truth == Truth::Absent);
+        if one_an_image {
+            Draws::new(seed, "one an image").shuffle(&mut labels);
+            let mut seen = BTreeSet::new();
+            labels.retain(|label| seen.insert(label.image.hash.clone()));
+        }
         if let Some(most) = choice.most_items.filter(|&most| most < labels.len()) {
             Draws::new(seed, "items").shuffle(&mut labels);
             labels.truncate(most);

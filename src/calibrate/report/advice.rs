@@ -6,7 +6,7 @@ use optotype_stats::sweep::Grounds;
 use super::settings::all_share;
 use crate::calibrate::analysis::recommendation::TOLERATED_LOSS;
 use crate::calibrate::analysis::{Calibration, Setting};
-use crate::calibrate::findings::{CannotPoint, OtherConvention, SameReply, UnitsChange};
+use crate::calibrate::findings::{CannotPoint, OtherConvention, OutsideHelp, SameReply, UnitsChange};
 use crate::model::spec::ModelName;
 use crate::render::words::{count, rate};
 use crate::stack::reading::Reading;
@@ -87,6 +87,9 @@ fn why_none(calibration: &Calibration) -> (String, String) {
         let answer = format!("{reason}, so no setting is recommended.");
         (answer, "The findings say more.".to_owned())
     };
+    if has(OutsideHelp::CODE) {
+        return none_since("The examinee had outside help");
+    }
     if has(SameReply::CODE) {
         return none_since("The replies do not come from the images");
     }

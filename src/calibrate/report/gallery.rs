@@ -30,11 +30,8 @@ pub fn class_of(file: &str) -> String {
 /// Each image is embedded once, as a class, however often it is shown.
 pub fn styles(folder: &RunFolder, run: &Run) -> Result<Markup> {
     let mut files = BTreeSet::new();
-    for image in run
-        .images
-        .values()
-        .filter(|image| image.chart < MOST_CHARTS)
-    {
+    let shown = charts_shown(run);
+    for image in run.images.values().filter(|it| shown.contains(&it.chart)) {
         files.insert(&image.file);
         files.extend(image.items.iter().map(|sent| &sent.file));
     }
@@ -46,19 +43,24 @@ pub fn styles(folder: &RunFolder, run: &Run) -> Result<Markup> {
     Ok(html! { style { (PreEscaped(rules)) } })
 }
 
+fn charts_shown(run: &Run) -> Vec<usize> {
+    run.charts_drawn().into_iter().take(MOST_CHARTS).collect()
+}
+
 pub fn charts(run: &Run) -> Markup {
     let total = run.charts();
     let is_of_charts = run.setup.point_form().is_none();
+    let has_one_seed = is_of_charts && !run.setup.model.is_examinee();
     html! {
         @if total > MOST_CHARTS {
             p.quiet { "These are the first " (MOST_CHARTS) ". The run's folder has them all." }
         }
-        @for chart in 0..total.min(MOST_CHARTS) {
+        @for (place, chart) in charts_shown(run).into_iter().enumerate() {
             @let seed = run.setup.seed.wrapping_add(chart as u64);
             details {
                 summary {
-                    (if is_of_charts { "Chart " } else { "Screenshot " }) (chart + 1) " of " (total)
-                    @if is_of_charts { ", seed " (seed) }
+                    (if is_of_charts { "Chart " } else { "Screenshot " }) (place + 1) " of " (total)
+                    @if has_one_seed { ", seed " (seed) }
                 }
                 @for image in run.images.values().filter(|image| image.chart == chart) {
                     (entry(run, image))

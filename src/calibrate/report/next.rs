@@ -3,7 +3,7 @@
 use optotype_image::ImagePath;
 
 use crate::calibrate::analysis::Calibration;
-use crate::calibrate::findings::NeedNotMet;
+use crate::calibrate::findings::{NeedNotMet, OutsideHelp};
 use crate::calibrate::rows::Run;
 use crate::model::spec::ModelName;
 use crate::render::output::NextStep;
@@ -27,6 +27,14 @@ pub fn step(run: &Run, calibration: &Calibration) -> NextStep {
             &[],
             "",
         );
+    }
+    if calibration
+        .findings
+        .iter()
+        .any(|it| it.code == OutsideHelp::CODE)
+    {
+        let why = "To examine a new session of the agent";
+        return NextStep::again(why, &["--out", "--seed"], "");
     }
     if setup.model.name == ModelName::None {
         let why = "To ask the built-in model, or name your own with --model";

@@ -5,7 +5,7 @@ pub mod item;
 pub mod loading;
 mod question;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use optotype_base::geom::{Delivered, OnScreen, Rect, Transform};
 use optotype_chart::observer::LineReading;
@@ -87,6 +87,15 @@ impl Setup {
         of_pages.or(self.shots.as_ref().map(|shots| shots.points))
     }
 
+    /// What is added to the seed for an image. An examinee has other charts at each setting.
+    pub fn chart_number(&self, chart: usize, setting: usize) -> u64 {
+        if self.model.is_examinee() {
+            (chart * self.settings.len() + setting) as u64
+        } else {
+            chart as u64
+        }
+    }
+
     pub fn delivery(&self) -> Delivery {
         Delivery::of(
             &self.server.clone().unwrap_or_default(),
@@ -124,6 +133,9 @@ pub struct ImageRow {
     /// same path. The markers are that chart's too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chart_lines: Vec<LineReading>,
+    /// The strings of its rows that are too small for any eye, which only an examinee is shown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unreadable: Vec<String>,
     /// Its own questions, which are numbered after those of the setup.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<SentItem>,
@@ -206,6 +218,7 @@ pub enum Event {
 /// A chart, a setting and a question, each by its place in the setup.
 pub type TrialKey = (usize, usize, usize);
 
+#[derive(Clone)]
 pub struct Run {
     pub setup: Setup,
     pub terms: Terms,
@@ -258,12 +271,11 @@ impl Run {
 
     /// How many charts it has, or is to have.
     pub fn charts(&self) -> usize {
-        let drawn = self
-            .images
-            .keys()
-            .next_back()
-            .map_or(0, |(chart, _)| chart + 1);
-        drawn.max(self.setup.charts)
+        self.charts_drawn().len().max(self.setup.charts)
+    }
+
+    pub fn charts_drawn(&self) -> BTreeSet<usize> {
+        self.images.keys().map(|&(chart, _)| chart).collect()
     }
 
     pub fn images_of(&self, setting: usize) -> impl Iterator<Item = &ImageRow> {

@@ -11,13 +11,14 @@ use super::written::read_plan;
 use crate::agent::arm::Arm;
 use crate::agent::runner::own_agent::hash_named_files;
 use crate::agent::task::{Task, check_tasks};
-use crate::agent::{prompts, task};
+use crate::agent::{examinee, prompts, task};
 use crate::device::mapping::Mapping;
 use crate::editions::Edition;
 use crate::experiment::registration::files::{read_registration, registration_path};
 use crate::experiment::registration::{Frozen, FrozenArm};
 use crate::model;
 use crate::model::Transport;
+use crate::model::spec::ModelName;
 use crate::options::{ModelChoice, check_transport};
 
 /// A plan's file, and the model to run it with.
@@ -87,7 +88,14 @@ impl PlanChoice {
         let definitions: Vec<_> = tasks.iter().map(|task| task.definition.clone()).collect();
         plan.check(&definitions).at(&self.file)?;
 
-        let arms = self.apply_model(&mut plan, planned_arms, edition)?;
+        let mut arms = self.apply_model(&mut plan, planned_arms, edition)?;
+        for arm in &mut arms {
+            if let ModelName::Examinee(place) = &mut arm.model.name {
+                examinee::check_trials(&definitions, plan.repeats, !arm.screenshot_only)?;
+                let chosen = self.model.name.as_ref().and_then(ModelName::queue);
+                *place = place.of_arm(chosen, &arm.name)?;
+            }
+        }
         let models: Vec<_> = arms.iter().map(|arm| &arm.model).collect();
         check_transport(&self.transport, &models)?;
         let frozen = Frozen {
@@ -172,6 +180,8 @@ impl RunnablePlan {
             // Commands, addresses and mappings are stored without their keys.
             arm.settings.device = today.settings.device;
             arm.settings.command = today.settings.command;
+            // Nor is the folder of an examinee's queue stored.
+            arm.settings.model.name = today.settings.model.name;
         }
         let mut tasks = self.tasks;
         for (task, definition) in tasks.iter_mut().zip(&registered.tasks) {

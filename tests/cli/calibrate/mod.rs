@@ -1,5 +1,6 @@
 //! `calibrate`: what it sweeps, recommends and keeps.
 
+mod examinee;
 mod gates;
 mod pages;
 mod readers;

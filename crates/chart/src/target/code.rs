@@ -37,16 +37,22 @@ pub enum Layout {
     AllAtNeed,
     /// No ladder, but small codes all over a backdrop of known colours.
     Diagnostic,
+    /// `Shuffled`, over rows that are too small for any eye.
+    ShuffledOverUnreadable,
+    /// `AllAtNeed`, over rows that are too small for any eye.
+    AtNeedOverUnreadable,
 }
 
 impl Layout {
-    pub const ALL: [Self; 4] = [
+    pub const ALL: [Self; 6] = [
         Self::First,
         Self::Shuffled,
         Self::AllAtNeed,
         Self::Diagnostic,
+        Self::ShuffledOverUnreadable,
+        Self::AtNeedOverUnreadable,
     ];
-    const NEWEST_VERSION: u64 = 3;
+    const NEWEST_VERSION: u64 = 4;
 
     /// The chart format that has this layout.
     pub fn version(self) -> u64 {
@@ -54,12 +60,21 @@ impl Layout {
             Self::First => 1,
             Self::Shuffled | Self::AllAtNeed => 2,
             Self::Diagnostic => 3,
+            Self::ShuffledOverUnreadable | Self::AtNeedOverUnreadable => 4,
+        }
+    }
+
+    /// How many of its last rows are too small for any eye.
+    pub fn unreadable_rows(self) -> usize {
+        match self {
+            Self::ShuffledOverUnreadable | Self::AtNeedOverUnreadable => 3,
+            _ => 0,
         }
     }
 
     /// Tells it from the others of its version.
     fn variant(self) -> u64 {
-        u64::from(self == Self::AllAtNeed)
+        u64::from(matches!(self, Self::AllAtNeed | Self::AtNeedOverUnreadable))
     }
 
     fn of_code(version: u64, variant: u64) -> Result<Self> {
@@ -143,10 +158,10 @@ mod tests {
 
     #[test]
     fn a_newer_chart_is_named_as_such() {
-        let error = Identity::from_bits(&CIPHER.seal([4, 0, 0, 0, 0, 0, 0, 0]))
+        let error = Identity::from_bits(&CIPHER.seal([5, 0, 0, 0, 0, 0, 0, 0]))
             .unwrap()
             .unwrap_err();
-        assert!(error.to_string().contains("format 4"));
+        assert!(error.to_string().contains("format 5"));
     }
 
     proptest! {

@@ -25,6 +25,8 @@ const DESCENT: f64 = 0.25;
 const WIDEST_GAP_PT: f64 = 32.0;
 const MOST_ROWS_AT_NEED: usize = 9;
 const FEWEST_ROWS_AT_NEED: usize = 3;
+/// A digit is then about one pixel high, before any resizing.
+const UNREADABLE_EM_PX: f64 = 1.5;
 
 /// From one fraction of a screen's side to another.
 type Span = Range<f64>;
@@ -165,6 +167,7 @@ struct Spacing {
 impl Spacing {
     /// `sizes` are largest first. `None` if they do not fit.
     fn of(sizes: &[f64], spec: &Spec, identity: &Identity) -> Option<Self> {
+        let sizes = [sizes, &unreadable_sizes(identity)].concat();
         let largest = sizes[0];
         let rows = sizes.len() as f64;
         let scale = identity.screen.scale();
@@ -189,8 +192,10 @@ impl Spacing {
 /// The ladder's rows, from the top.
 pub fn ladder(spec: &Spec, identity: &Identity) -> Result<Vec<Slot>> {
     let mut sizes = match identity.layout {
-        Layout::First | Layout::Shuffled => ladder_sizes(spec, identity.need_pt),
-        Layout::AllAtNeed => sizes_at_need(spec, identity),
+        Layout::First | Layout::Shuffled | Layout::ShuffledOverUnreadable => {
+            ladder_sizes(spec, identity.need_pt)
+        }
+        Layout::AllAtNeed | Layout::AtNeedOverUnreadable => sizes_at_need(spec, identity),
         Layout::Diagnostic => return Ok(Vec::new()),
     };
     let Some(spacing) = Spacing::of(&sizes, spec, identity) else {
@@ -202,9 +207,13 @@ pub fn ladder(spec: &Spec, identity: &Identity) -> Result<Vec<Slot>> {
             identity.screen
         );
     };
-    if identity.layout == Layout::Shuffled {
+    if matches!(
+        identity.layout,
+        Layout::Shuffled | Layout::ShuffledOverUnreadable
+    ) {
         Draws::new(identity.seed, "row order").shuffle(&mut sizes);
     }
+    sizes.extend(unreadable_sizes(identity));
 
     let Spacing {
         corner,
@@ -257,6 +266,11 @@ fn sizes_at_need(spec: &Spec, identity: &Identity) -> Vec<f64> {
         sizes.pop();
     }
     sizes
+}
+
+fn unreadable_sizes(identity: &Identity) -> Vec<f64> {
+    let tenths = (10.0 * UNREADABLE_EM_PX / identity.screen.scale()).floor();
+    vec![tenths.max(1.0) / 10.0; identity.layout.unreadable_rows()]
 }
 
 fn widest_string_in_ems(spec: &Spec) -> f64 {

@@ -122,6 +122,12 @@ fn connect_models<'a>(
 ) -> Result<Models<'a>> {
     let mut specs = Vec::new();
     for state in &setup.states {
+        if state.model.is_examinee() {
+            reject!(
+                "a replay asks about each state many times, and an examinee would remember; \
+                 replay a run of a model behind an API"
+            );
+        }
         if !specs.contains(&&state.model) {
             let prices = Caller::prices_for(&state.model, cost.prices);
             cost.limits.check(prices)?;

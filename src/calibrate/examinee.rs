@@ -1,0 +1,49 @@
+//! What a calibration changes for an examinee, which remembers what it is shown.
+
+use std::hash::{BuildHasher, RandomState};
+
+use optotype_base::error::Result;
+
+use super::analysis::Calibration;
+use super::findings::outside_help;
+use super::options::CalibrateOptions;
+use super::own::Subject;
+use super::rows::{Run, Setup};
+use crate::editions::Edition;
+use crate::stack::camera::Camera;
+
+/// A seed that an examinee has not met: that of the run which is resumed, or else a random one.
+///
+/// `None` for any other model, or if the user chose the seed.
+pub fn unseen_seed(options: &CalibrateOptions) -> Result<Option<u64>> {
+    let model = options.model.spec(Edition::newest())?;
+    let is_of_charts = options.pages.is_empty() && options.shots.labels.is_empty();
+    if !model.is_examinee() || !is_of_charts || options.chart.seed.is_some() {
+        return Ok(None);
+    }
+    let resumed = options.destination().resumed_setup(|stored: &Setup| {
+        let own_screen = (!Camera::screen_is_ours(&stored.capture)).then_some(stored.screen);
+        let today = options.setup(stored.edition, own_screen, &Subject::Charts)?;
+        Ok(Setup {
+            seed: stored.seed,
+            ..today
+        })
+    });
+    // Any reader of JSON holds 48 bits exactly.
+    let random = RandomState::new().hash_one(()) >> 16;
+    Ok(Some(resumed.map_or(random, |stored| stored.seed)))
+}
+
+/// Of an examinee that had outside help, no answer is scored.
+pub fn scored_unless_void(run: &Run) -> Calibration {
+    let Some(outside_help) = outside_help(run) else {
+        return Calibration::of(run);
+    };
+    let mut without_answers = run.clone();
+    without_answers.trials.clear();
+    Calibration {
+        complete: true,
+        findings: vec![outside_help],
+        ..Calibration::of(&without_answers)
+    }
+}

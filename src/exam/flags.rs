@@ -1,0 +1,40 @@
+//! `optotype exam`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Subcommand;
+
+use super::queue;
+use crate::render::output::Output;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Wait for the next question of a run with --model exam:DIR
+    Next {
+        /// The queue's folder
+        dir: PathBuf,
+        /// Give up after this long, with exit status 3 [default: wait until the run ends]
+        #[arg(long, value_name = "SECONDS")]
+        wait: Option<u64>,
+    },
+    /// Answer a question that `exam next` gave
+    Answer {
+        /// The queue's folder
+        dir: PathBuf,
+        /// The question's id
+        id: String,
+        /// The answer, or - to read it from stdin
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+}
+
+pub fn run(command: Command) -> anyhow::Result<Output> {
+    Ok(match command {
+        Command::Next { dir, wait } => {
+            queue::next(&dir, wait.map_or(Duration::MAX, Duration::from_secs))?
+        }
+        Command::Answer { dir, id, text } => queue::answer(&dir, &id, &text)?,
+    })
+}

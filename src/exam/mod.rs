@@ -1,0 +1,4 @@
+//! `exam`: an agent takes the exam itself, through its own way of seeing images.
+
+pub mod flags;
+mod queue;
