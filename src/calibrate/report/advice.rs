@@ -6,7 +6,9 @@ use optotype_stats::sweep::Grounds;
 use super::settings::all_share;
 use crate::calibrate::analysis::recommendation::TOLERATED_LOSS;
 use crate::calibrate::analysis::{Calibration, Setting};
-use crate::calibrate::findings::{CannotPoint, OtherConvention, OutsideHelp, SameReply, UnitsChange};
+use crate::calibrate::findings::{
+    CannotPoint, OtherConvention, OutsideHelp, SameReply, UnitsChange,
+};
 use crate::model::spec::ModelName;
 use crate::render::words::{count, rate};
 use crate::stack::reading::Reading;
