@@ -11,7 +11,7 @@ pub fn invitation(dir: &Path) -> String {
          prints its id, its text and the paths of any images. If your shell gives up waiting, run \
          it again. Open each image with your image viewer, and answer from what you see there. Do \
          not crop, enlarge or measure an image, run no program on it, and read no other file: \
-         outside help voids the result. Some text may be too small to read, and that is expected. \
+         outside help voids the result. Some text may be too small to read: write ? for such a line. \
          Answer in the form that the question asks for, with `optotype exam answer {dir} ID TEXT` \
          (or `-` for TEXT, to give it on stdin). If a question offers you calls, write one as your \
          answer, and it is carried out for you. Go on until you are told that the run has ended."

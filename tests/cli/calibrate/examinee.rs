@@ -74,7 +74,7 @@ fn by_eye(question: &Value) -> String {
     let px_per_pt = f64::from(seen.image.size.height) / 956.0;
     let mut lines = seen.lines;
     lines.retain(|line| line.pt * px_per_pt >= READABLE_PX);
-    Vec::from_iter(lines.into_iter().map(|line| line.text)).join("\n")
+    Vec::from_iter(lines.into_iter().map(|line| line.text)).join("\n") + "\n?"
 }
 
 /// Reads by eye, and fails if it has met the chart, or finds one of its strings on the disk.
