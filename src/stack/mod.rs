@@ -5,6 +5,7 @@ pub mod clicks;
 pub mod delivery;
 pub mod image_faults;
 pub mod pointing;
+pub mod pointing_fit;
 pub mod reading;
 pub mod report;
 pub mod report_flag;

@@ -3,10 +3,10 @@
 use optotype_base::finding::{Finding, finding};
 use optotype_base::geom::Size;
 
-use crate::calibrate::analysis::pointing::{MixedUnits, Pointing};
 use crate::calibrate::analysis::provider_rule::ProviderRule;
 use crate::calibrate::analysis::setting::Setting;
 use crate::stack::pointing::{Convention, Order};
+use crate::stack::pointing_fit::{MixedUnits, Pointing};
 
 /// How near a measured gain must come to a predicted one for the prediction to explain it.
 const PREDICTION_SLACK: f64 = 0.03;

@@ -5,11 +5,11 @@ use optotype_base::finding::{Finding, Severity, finding};
 use super::coordinates::UnitsChange;
 use crate::calibrate::analysis::hits::scored_items;
 use crate::calibrate::analysis::pending::is_complete;
-use crate::calibrate::analysis::pointing::{FEWEST_POINTS, explains_misses};
 use crate::calibrate::analysis::setting::Setting;
 use crate::calibrate::rows::item::{PointForm, Truth};
 use crate::calibrate::rows::{Measure, Run};
 use crate::stack::pointing::{Convention, Order};
+use crate::stack::pointing_fit::{FEWEST_POINTS, explains_misses};
 
 /// A model that hits fewer than this at every setting is not pointing.
 const LEAST_SHARE: f64 = 0.1;

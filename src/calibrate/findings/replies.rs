@@ -2,8 +2,8 @@
 
 use optotype_base::finding::{Finding, Severity, finding};
 
-use crate::calibrate::analysis::pointing::FEWEST_POINTS;
 use crate::calibrate::analysis::setting::{Calls, Setting};
+use crate::stack::pointing_fit::FEWEST_POINTS;
 
 finding! {
     /// Some replies were refused, cut off, empty or unreadable, and their strings count as not read.

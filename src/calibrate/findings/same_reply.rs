@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use optotype_base::finding::{Finding, finding};
 
-use crate::calibrate::analysis::pointing::PointsGiven;
+use crate::calibrate::analysis::pointing::points_in;
 use crate::calibrate::analysis::replies::{offers_strings, score_reply};
 use crate::calibrate::rows::{Answer, Measure, Run};
 use crate::stack::scoring::tally;
@@ -74,7 +74,7 @@ fn reads_one_of_them(answers: &[Answer<'_>], alphabet: &str) -> bool {
 }
 
 fn places_in(answers: &[Answer<'_>]) -> usize {
-    let given = PointsGiven::in_answers(answers.iter().copied());
+    let given = points_in(answers.iter().copied());
     BTreeSet::from_iter(
         given
             .samples

@@ -1,10 +1,10 @@
 //! How the model read and pointed, and what a call cost.
 
 use super::settings::add_table;
-use crate::calibrate::analysis::pointing::Misses;
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::render::summary::Summary;
 use crate::render::words::{bounds, dollars, or_unknown, rate, smallest_text};
+use crate::stack::pointing_fit::Misses;
 
 pub fn add_reading(summary: &mut Summary, calibration: &Calibration) {
     let mut title = format!("Read by {}", calibration.readers());

@@ -11,13 +11,14 @@ use serde::Serialize;
 pub use self::calls::Calls;
 use self::observed::{Observed, assumed_to_screen};
 use super::hits::Hits;
-use super::pointing::{MixedUnits, Pointing, PointsGiven};
+use super::pointing::points_in;
 use super::steps::StepCost;
 use crate::calibrate::analysis::replies::score_reply;
 use crate::calibrate::rows::{Answer, ImageRow, Measure, Run};
 use crate::model::provider::{Prediction, rough_tokens};
 use crate::model::spec::ModelName;
 use crate::stack::image_faults::ProviderResize;
+use crate::stack::pointing_fit::{MixedUnits, Pointing, PointsGiven};
 use crate::stack::reading::{Reader, Reading};
 
 /// The chance allowed that a clean run, over all its settings, is called faulty.
@@ -71,7 +72,7 @@ impl Setting {
         let charts_read: Vec<_> = answers(run, index, Measure::Reading)
             .map(|answer| score_reply(answer, &setup.spec.characters))
             .collect();
-        let points = PointsGiven::in_answers(answers(run, index, Measure::Pointing));
+        let points = points_in(answers(run, index, Measure::Pointing));
         let alarm_rate = ALARM_RATE / setup.settings.len() as f64;
         let clicks = Hits::of(run, index, Measure::Pointing);
         Some(Self {

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use optotype_base::geom::{Delivered, Point};
+use optotype_chart::target::Marker;
 
-use crate::calibrate::rows::Answer;
-use crate::model::reply::Reply;
 use crate::reply::points;
 use crate::stack::pointing::Order;
 
@@ -40,20 +39,17 @@ pub struct PointsGiven {
 }
 
 impl PointsGiven {
-    pub fn in_answers<'a>(answers: impl Iterator<Item = Answer<'a>>) -> Self {
-        let mut given = Self::default();
-        for answer in answers {
-            given.add(answer);
-        }
-        given
-    }
-
-    fn add(&mut self, answer: Answer<'_>) {
-        let chart = answer.image.chart;
-        let labels = &answer.question.labels;
-        *self.asked_by_chart.entry(chart).or_default() += labels.len();
-        let by_label = points::labelled(&text_and_arguments(answer.reply), labels);
-        for marker in &answer.image.markers {
+    /// Adds what a reply says of the markers that were asked for in one chart.
+    pub fn add(
+        &mut self,
+        chart: usize,
+        markers: &[Marker<Delivered>],
+        asked: &[String],
+        reply: &str,
+    ) {
+        *self.asked_by_chart.entry(chart).or_default() += asked.len();
+        let by_label = points::labelled(reply, asked);
+        for marker in markers {
             if let Some(&said) = by_label.get(&marker.label) {
                 self.samples.push(Sample {
                     chart,
@@ -63,13 +59,4 @@ impl PointsGiven {
             }
         }
     }
-}
-
-/// A model may point in words or by calling a tool.
-pub fn text_and_arguments(reply: &Reply) -> String {
-    let mut text = reply.text.clone();
-    for call in &reply.calls {
-        text += &format!("\n{}", call.arguments);
-    }
-    text
 }

@@ -14,4 +14,4 @@ pub use self::correction::Pointing;
 pub use self::fit::FEWEST_POINTS;
 pub use self::misses::Misses;
 pub use self::mixed::{MixedUnits, explains_misses};
-pub use self::sample::{PointsGiven, text_and_arguments};
+pub use self::sample::PointsGiven;
