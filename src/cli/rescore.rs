@@ -8,7 +8,7 @@ use crate::agent::policy::replay;
 use crate::findings::outcome::Standard;
 use crate::render::output::Output;
 use crate::store::{Kind, RunFolder};
-use crate::{agent, calibrate, experiment};
+use crate::{agent, calibrate, exam, experiment};
 
 /// Also writes the run's report.html. No standard changes an experiment's verdict.
 pub fn rescore(path: &Path, standard: &Standard) -> Result<Output> {
@@ -18,5 +18,6 @@ pub fn rescore(path: &Path, standard: &Standard) -> Result<Output> {
         Kind::Agent => agent::command::report::output(&agent::command::report::rescore(folder)?),
         Kind::Experiment => experiment::report::verdict::output(&experiment::rescore(folder)?),
         Kind::Replay => replay::report::output(&replay::report::rescore(folder)?),
+        Kind::Exam => exam::mcp::report::output(&folder, standard),
     }
 }

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use clap::Subcommand;
 
-use super::queue;
+use super::{mcp, queue};
 use crate::render::output::Output;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Serve the eye exam to an agent or a chat client, as an MCP server
+    Mcp(mcp::Arguments),
     /// Wait for the next question of a run with --model exam:DIR
     Next {
         /// The queue's folder
@@ -32,6 +34,7 @@ pub enum Command {
 
 pub fn run(command: Command) -> anyhow::Result<Output> {
     Ok(match command {
+        Command::Mcp(arguments) => mcp::run(arguments)?,
         Command::Next { dir, wait } => {
             queue::next(&dir, wait.map_or(Duration::MAX, Duration::from_secs))?
         }

@@ -37,6 +37,7 @@ keywords! {
         Agent = "agent",
         Experiment = "experiment",
         Replay = "replay",
+        Exam = "exam",
     }
 }
 

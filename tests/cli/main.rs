@@ -15,6 +15,7 @@ mod api;
 mod calibrate;
 mod check;
 mod compare;
+mod exam;
 mod experiment;
 mod findings;
 mod images;

@@ -1,0 +1,206 @@
+//! One client's conversation with the server: the handshake, two tools and a prompt.
+
+use std::path::PathBuf;
+
+use optotype_base::error::{Result, reject};
+use serde_json::{Value, json};
+
+use super::queued::Queued;
+use super::rows::{Client, Setup, Transport};
+use super::sitting::Sitting;
+use super::turn::Turn;
+
+/// Newest first. A client of a later revision falls back to one of these.
+const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+const PROMPT: &str = "eye_exam";
+const INSTRUCTIONS: &str = "To take the eye exam, call `start_exam`. Reply to each question by \
+    calling `answer`, until a result says that the exam has ended. Then show the user that result. \
+    Answer from what you see yourself: use no other tool, and do not save, zoom or crop an image.";
+const LONGEST_NAME: usize = 100;
+
+const PARSE_ERROR: i32 = -32700;
+const INVALID_REQUEST: i32 = -32600;
+const METHOD_NOT_FOUND: i32 = -32601;
+const INVALID_PARAMS: i32 = -32602;
+
+/// Where the questions come from.
+#[derive(Clone)]
+pub enum Source {
+    BuiltIn { runs: Option<PathBuf> },
+    Queue(PathBuf),
+}
+
+enum Exam {
+    BuiltIn(Box<Sitting>),
+    Queued(Queued),
+}
+
+pub struct Connection {
+    source: Source,
+    transport: Transport,
+    client: Option<Client>,
+    exam: Option<Exam>,
+}
+
+impl Connection {
+    pub fn new(source: Source, transport: Transport) -> Self {
+        Self {
+            source,
+            transport,
+            client: None,
+            exam: None,
+        }
+    }
+
+    pub fn is_initialized(&self) -> bool {
+        self.client.is_some()
+    }
+
+    /// `None` if the message asks for no response.
+    pub fn respond(&mut self, message: &[u8]) -> Option<Value> {
+        match serde_json::from_slice(message) {
+            Ok(Value::Array(batch)) => {
+                let responses = Vec::from_iter(batch.iter().filter_map(|one| self.respond_to(one)));
+                (!responses.is_empty()).then(|| responses.into())
+            }
+            Ok(one) => self.respond_to(&one),
+            Err(cause) => {
+                let reason = format!("this is not JSON: {cause}");
+                Some(failure(&Value::Null, PARSE_ERROR, &reason))
+            }
+        }
+    }
+
+    fn respond_to(&mut self, message: &Value) -> Option<Value> {
+        let Some(method) = message["method"].as_str() else {
+            let is_response = message.get("result").or(message.get("error")).is_some();
+            let reason = "a request needs a `method`";
+            return (!is_response).then(|| failure(&message["id"], INVALID_REQUEST, reason));
+        };
+        let id = message.get("id")?;
+        Some(match self.result_of(method, &message["params"]) {
+            Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),
+            Err((code, reason)) => failure(id, code, &reason),
+        })
+    }
+
+    fn result_of(&mut self, method: &str, params: &Value) -> Result<Value, (i32, String)> {
+        let name = params["name"].as_str().unwrap_or_default();
+        let arguments = &params["arguments"];
+        let refusal = |code, reason: &str| Err((code, reason.to_owned()));
+        match (method, name) {
+            ("initialize", _) => Ok(self.initialize(params)),
+            ("ping", _) => Ok(json!({})),
+            ("tools/list", _) => Ok(tools()),
+            ("prompts/list", _) => Ok(prompts()),
+            ("prompts/get", PROMPT) => Ok(prompt()),
+            ("prompts/get", _) => refusal(INVALID_PARAMS, "the only prompt is `eye_exam`"),
+            ("tools/call", _) if !self.is_initialized() => refusal(
+                INVALID_REQUEST,
+                "there is no session; send `initialize` first",
+            ),
+            ("tools/call", "start_exam") => Ok(tool_result(self.start(arguments))),
+            ("tools/call", "answer") => Ok(tool_result(self.answer(arguments))),
+            ("tools/call", _) => refusal(INVALID_PARAMS, "the tools are `start_exam` and `answer`"),
+            _ => refusal(METHOD_NOT_FOUND, &format!("`{method}` is not served")),
+        }
+    }
+
+    fn initialize(&mut self, params: &Value) -> Value {
+        let info = &params["clientInfo"];
+        self.client = Some(Client {
+            name: short_name(&info["name"]).unwrap_or_else(|| "an unnamed client".into()),
+            version: short_name(&info["version"]),
+        });
+        let shared = VERSIONS.iter().find(|&&it| params["protocolVersion"] == it);
+        json!({
+            "protocolVersion": shared.unwrap_or(&VERSIONS[0]),
+            "capabilities": { "tools": {}, "prompts": {} },
+            "serverInfo": { "name": "optotype", "version": env!("CARGO_PKG_VERSION") },
+            "instructions": INSTRUCTIONS,
+        })
+    }
+
+    fn start(&mut self, arguments: &Value) -> Result<Turn> {
+        match &self.source {
+            Source::BuiltIn { runs } => {
+                let client = self.client.clone().unwrap_or_default();
+                let setup = Setup::new(client, self.transport, short_name(&arguments["model"]));
+                let mut sitting = Sitting::begin(&setup, runs.as_deref())?;
+                let first = sitting.go_on();
+                self.exam = Some(Exam::BuiltIn(Box::new(sitting)));
+                first
+            }
+            Source::Queue(dir) => {
+                let mut queued = Queued::at(dir);
+                let first = queued.go_on();
+                self.exam = Some(Exam::Queued(queued));
+                first
+            }
+        }
+    }
+
+    fn answer(&mut self, arguments: &Value) -> Result<Turn> {
+        let text = match &arguments["text"] {
+            Value::String(text) => text.clone(),
+            Value::Null => reject!("`answer` needs `text`; call it again with your answer there"),
+            // Some clients parse an answer that looks like JSON.
+            parsed => parsed.to_string(),
+        };
+        match &mut self.exam {
+            Some(Exam::BuiltIn(sitting)) => sitting.answer(text),
+            Some(Exam::Queued(queued)) => queued.answer(&text),
+            None => reject!("no exam has begun in this session; call `start_exam`"),
+        }
+    }
+}
+
+fn short_name(value: &Value) -> Option<String> {
+    let name = value.as_str().filter(|name| !name.trim().is_empty())?;
+    Some(name.chars().take(LONGEST_NAME).collect())
+}
+
+fn failure(id: &Value, code: i32, reason: &str) -> Value {
+    json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": reason } })
+}
+
+/// An error is a result too, so that the model reads it.
+fn tool_result(turn: Result<Turn>) -> Value {
+    match turn {
+        Ok(turn) => turn.result(false),
+        Err(error) => Turn::words(error.to_string()).result(true),
+    }
+}
+
+fn tools() -> Value {
+    // They touch nothing of the user's. Without the hint, some clients ask before every answer.
+    let annotations = json!({ "readOnlyHint": true, "openWorldHint": false });
+    let model = json!({ "type": "string", "description": "Your model's name, if you know it" });
+    let text = json!({ "type": "string", "description": "Your answer to the last question" });
+    json!({ "tools": [
+        {
+            "name": "start_exam",
+            "description": "Begin the eye exam, which measures how images reach you. \
+                            Gives the first question and its image.",
+            "inputSchema": { "type": "object", "properties": { "model": model } },
+            "annotations": annotations,
+        },
+        {
+            "name": "answer",
+            "description": "Answer the eye exam's last question. \
+                            Gives the next question and its image, or the result.",
+            "inputSchema": { "type": "object", "properties": { "text": text }, "required": ["text"] },
+            "annotations": annotations,
+        },
+    ] })
+}
+
+fn prompts() -> Value {
+    let description = "Take the eye exam: does the model get your images, and at what size?";
+    json!({ "prompts": [{ "name": PROMPT, "description": description }] })
+}
+
+fn prompt() -> Value {
+    let text = format!("Take the eye exam. {INSTRUCTIONS}");
+    json!({ "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] })
+}
