@@ -1,4 +1,4 @@
-//! The files under fixtures/format-2 and format-3, which are never regenerated. Their reader was a script.
+//! The files under fixtures/format-2 and later, which are never regenerated. Their reader was a script.
 
 use serde_json::json;
 
@@ -55,6 +55,27 @@ fn a_diagnostic_chart_of_format_3_still_reads_from_a_corner() {
         &json!({"version": 3, "seed": 1, "screen": "1280x800@1"}),
     );
     assert_mentions(&seen["findings"], "shows 480x360 from (100, 400)");
+}
+
+#[test]
+fn an_examinees_chart_of_format_4_still_reads() {
+    let scratch = Scratch::new();
+    scratch.copy("tests/fixtures/format-4");
+    let seen = scratch.expect(0, "inspect examinee.jpg");
+    assert_holds(
+        &seen["chart"],
+        &json!({"version": 4, "screen": "440x956@3"}),
+    );
+    assert_read_correctly(&list(&seen["lines"])[..6]);
+}
+
+#[test]
+fn the_capable_models_runs_give_the_edges_that_are_published() {
+    for (run, edge) in [("capable-phone", 512), ("capable-1080p", 1536)] {
+        let scratch = Scratch::new();
+        scratch.copy(&format!("calibration/results/{run}"));
+        assert_eq!(scratch.expect(0, "report .")["recommended"], edge);
+    }
 }
 
 #[test]
