@@ -25,6 +25,8 @@ const LADDER_PX: [f64; 3] = [8.0, 6.0, 4.0];
 /// The smallest that a chart can hold. The control is sent at the size that makes it one pixel.
 pub const TINY_PT: f64 = 2.0;
 const EDGES: [u32; 6] = [384, 512, 768, 1024, 1280, 1536];
+/// One interval in twenty just misses the true edge, and 1023 would then be advised for 1024.
+const USUAL_EDGE_SLACK: f64 = 0.003;
 const MOST_SMALLER_EDGES: usize = 4;
 /// No edge is tried at which the needed text is smaller than this.
 const LEAST_PX: f64 = 4.0;
@@ -209,7 +211,8 @@ impl Sight {
             return full;
         };
         let [low, high] = frame.interval[usize::from(frame.size.height > frame.size.width)];
-        let is_plausible = |edge: &u32| (low..=high).contains(&f64::from(*edge));
+        let plausible = low * (1.0 - USUAL_EDGE_SLACK)..=high * (1.0 + USUAL_EDGE_SLACK);
+        let is_plausible = |edge: &u32| plausible.contains(&f64::from(*edge));
         let usual = EDGES.into_iter().find(is_plausible);
         // The low end, unless that differs from the estimate only by rounding.
         let cautious = (low as u32 + 2).min(frame.size.long_edge());
