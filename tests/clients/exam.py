@@ -22,7 +22,7 @@ def reply(question, data):
     image = Image.open(io.BytesIO(base64.b64decode(data)))
     image.thumbnail((1024, 1024))
     image.save("seen.png", compress_level=1)
-    inspected = subprocess.run([OPTOTYPE, "inspect", "seen.png", "--json"], capture_output=True)
+    inspected = subprocess.run([OPTOTYPE, "inspect", "seen.png", "--json"], check=False, capture_output=True)
     seen = json.loads(inspected.stdout)
     if "coordinates" in question:
         return "\n".join(f"{it['label']}: ({it['x']:.1f}, {it['y']:.1f})" for it in seen["markers"])
