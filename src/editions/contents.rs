@@ -16,6 +16,7 @@ pub fn names(files: Named) -> Vec<&'static str> {
 #[derive(Clone, Copy, Serialize)]
 pub struct Contents {
     pub questions: Questions,
+    pub exam: ExamWording,
     pub wording: Wording,
     pub pages: Pages,
     pub boxes: BoxStyle,
@@ -53,6 +54,24 @@ pub struct Questions {
     /// `{labels}`
     pub point: Template,
     pub own_images: OwnImageQuestions,
+}
+
+/// What `exam mcp` tells its examinee.
+#[derive(Clone, Copy, Serialize)]
+pub struct ExamWording {
+    /// The server's own. They hold every rule, since a client may have its model obey no tool's result.
+    pub instructions: &'static str,
+    /// `{instructions}`
+    pub prompt: Template,
+    pub start_tool: &'static str,
+    pub answer_tool: &'static str,
+    /// `{number}`, `{task}`: one of the two below.
+    pub question: Template,
+    pub reading: &'static str,
+    /// It does not say how large the image is, since the reply is to show that.
+    pub pointing: &'static str,
+    /// `{result}`
+    pub ended: Template,
 }
 
 /// What is asked about a user's pages and labelled screenshots.

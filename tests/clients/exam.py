@@ -1,38 +1,32 @@
 """A script takes the exam through the official MCP SDK, in a client that shrinks images to 1024 px.
 
-Usage: exam.py OPTOTYPE (stdio | URL). It prints the last result.
+Usage: exam.py OPTOTYPE (stdio | URL) MODE. It prints the last result.
 """
 
 import asyncio
 import base64
 import io
-import json
-import subprocess
 import sys
 
+from examinee import reply
 from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 from PIL import Image
 
-OPTOTYPE, ADDRESS = sys.argv[1:]
-LEAST_PX = 5.5
+OPTOTYPE, ADDRESS, MODE = sys.argv[1:]
 
 
-def reply(question, data):
+def shrunk(data):
     image = Image.open(io.BytesIO(base64.b64decode(data)))
     image.thumbnail((1024, 1024))
-    image.save("seen.png", compress_level=1)
-    inspected = subprocess.run([OPTOTYPE, "inspect", "seen.png", "--json"], check=False, capture_output=True)
-    seen = json.loads(inspected.stdout)
-    if "coordinates" in question:
-        return "\n".join(f"{it['label']}: ({it['x']:.1f}, {it['y']:.1f})" for it in seen["markers"])
-    px_per_pt = image.width / float(seen["chart"]["screen"].split("x")[0])
-    return "\n".join(line["text"] if line["pt"] * px_per_pt >= LEAST_PX else "?" for line in seen["lines"])
+    return image
 
 
 async def main():
-    server = StdioServerParameters(command=OPTOTYPE, args=["exam", "mcp"]) if ADDRESS == "stdio" else ADDRESS
-    async with Client(server, client_info=Implementation(name="sdk-examinee", version="1")) as client:
+    server = (
+        StdioServerParameters(command=OPTOTYPE, args=["exam", "mcp", "--seed", "1"]) if ADDRESS == "stdio" else ADDRESS
+    )
+    async with Client(server, mode=MODE, client_info=Implementation(name="sdk-examinee", version="1")) as client:
         tools = (await client.list_tools()).tools
         assert [tool.name for tool in tools] == ["start_exam", "answer"]
         assert all(tool.annotations.read_only_hint and tool.output_schema is None for tool in tools)
@@ -42,7 +36,7 @@ async def main():
         result = await client.call_tool("start_exam")
         while len(result.content) == 2:
             question, image = result.content
-            result = await client.call_tool("answer", {"text": reply(question.text, image.data)})
+            result = await client.call_tool("answer", {"text": reply(OPTOTYPE, question.text, shrunk(image.data))})
         assert not result.is_error
         print(result.content[0].text)
 

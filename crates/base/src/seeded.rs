@@ -2,6 +2,7 @@
 //! rebuilt from them.
 
 use std::f64::consts::TAU;
+use std::hash::{BuildHasher, RandomState};
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -9,6 +10,11 @@ use sha2::{Digest, Sha256};
 
 /// How many values a `u32` can take.
 const U32_VALUES: f64 = 4_294_967_296.0;
+
+/// A seed that nobody can guess. The standard library keys its hasher from the system's random source.
+pub fn unguessable() -> u64 {
+    RandomState::new().hash_one(())
+}
 
 pub struct Draws(ChaCha8Rng);
 
@@ -20,6 +26,11 @@ impl Draws {
             .chain_update(purpose)
             .finalize();
         Self(ChaCha8Rng::from_seed(key.into()))
+    }
+
+    /// A seed that tells nothing about the next.
+    pub fn seed(&mut self) -> u64 {
+        self.0.next_u64()
     }
 
     /// A number from `low` up to, but not including, `high`.

@@ -1,5 +1,6 @@
 //! Edition 1. It is released, so nothing here, and no file that it includes, may change.
 
+mod exam;
 mod wording;
 
 use optotype_chart::target::Layout;
@@ -12,6 +13,7 @@ use super::template::Template;
 
 pub const CONTENTS: Contents = Contents {
     questions: QUESTIONS,
+    exam: exam::WORDING,
     wording: wording::WORDING,
     pages: PAGES,
     boxes: BOXES,

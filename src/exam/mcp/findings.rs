@@ -28,7 +28,7 @@ finding! {
     ClientDropsImages(questions: String) = "image_lost", Fault at Request;
     message("Images are dropped before they reach the model: it says that none came with \
              {questions}.");
-    fix("Check that the client passes on images from MCP tools, and that its model takes images.");
+    fix("Check that the client passes on images from MCP tools, and knows that its model takes them.");
 
     ClientSendsText(questions: String) = "image_lost", Fault at Request;
     message("The client turns images into text: the model says that it got text in place of the \
@@ -38,7 +38,7 @@ finding! {
     NothingFromImages(questions: String) = "image_lost", Fault at Request;
     message("No image seems to reach the model: the replies to {questions} have none of the \
              numbers shown, which were 26 pixels high.");
-    fix("Check that the client passes on images from MCP tools, and that its model takes images.");
+    fix("Check that the client passes on images from MCP tools, and knows that its model takes them.");
 
     ExamUnfinished(answers: usize, unscored: usize) = "incomplete", Inconclusive at Analysis;
     message("The exam stopped before its end, after {}, of which {unscored} could not be scored.",

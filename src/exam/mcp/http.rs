@@ -12,10 +12,10 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use optotype_base::error::{Result, reject};
 use optotype_base::pattern;
+use optotype_base::seeded::unguessable;
 use serde_json::Value;
 
 use super::protocol::{Connection, Source};
-use super::question::unguessable;
 use super::rows::Transport;
 use crate::render::terminal::print_to_stderr;
 

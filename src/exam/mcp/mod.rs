@@ -12,6 +12,7 @@ mod rows;
 mod sight;
 mod sitting;
 mod stdio;
+mod transcript;
 mod turn;
 
 use std::path::PathBuf;
@@ -35,6 +36,9 @@ pub struct Arguments {
     /// Where each exam's run folder goes [default: runs, or the temporary folder if that fails]
     #[arg(long, value_name = "DIR", conflicts_with = "dir")]
     runs: Option<PathBuf>,
+    /// Draw the same charts in every exam, to test a client with a script [default: new charts]
+    #[arg(long, conflicts_with = "dir")]
+    seed: Option<u64>,
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
@@ -42,6 +46,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         Some(dir) => Source::Queue(dir),
         None => Source::BuiltIn {
             runs: arguments.runs,
+            seed: arguments.seed,
         },
     };
     match arguments.http {

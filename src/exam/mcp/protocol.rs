@@ -9,13 +9,13 @@ use super::queued::Queued;
 use super::rows::{Client, Setup, Transport};
 use super::sitting::Sitting;
 use super::turn::Turn;
+use crate::editions::Edition;
 
-/// Newest first. A client of a later revision falls back to one of these.
+/// Those with a handshake, newest first.
 const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+/// It has no handshake, and so no session. On stdio the process is one, and over HTTP a client must fall back.
+const STATELESS_VERSION: &str = "2026-07-28";
 const PROMPT: &str = "eye_exam";
-const INSTRUCTIONS: &str = "To take the eye exam, call `start_exam`. Reply to each question by \
-    calling `answer`, until a result says that the exam has ended. Then show the user that result. \
-    Answer from what you see yourself: use no other tool, and do not save, zoom or crop an image.";
 const LONGEST_NAME: usize = 100;
 
 const PARSE_ERROR: i32 = -32700;
@@ -26,7 +26,10 @@ const INVALID_PARAMS: i32 = -32602;
 /// Where the questions come from.
 #[derive(Clone)]
 pub enum Source {
-    BuiltIn { runs: Option<PathBuf> },
+    BuiltIn {
+        runs: Option<PathBuf>,
+        seed: Option<u64>,
+    },
     Queue(PathBuf),
 }
 
@@ -78,10 +81,40 @@ impl Connection {
             return (!is_response).then(|| failure(&message["id"], INVALID_REQUEST, reason));
         };
         let id = message.get("id")?;
-        Some(match self.result_of(method, &message["params"]) {
+        let params = &message["params"];
+        let version = &params["_meta"]["io.modelcontextprotocol/protocolVersion"];
+        let result = match version == STATELESS_VERSION && self.transport == Transport::Stdio {
+            true => self.stateless_result_of(method, params),
+            false => self.result_of(method, params),
+        };
+        Some(match result {
             Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),
             Err((code, reason)) => failure(id, code, &reason),
         })
+    }
+
+    fn stateless_result_of(
+        &mut self,
+        method: &str,
+        params: &Value,
+    ) -> Result<Value, (i32, String)> {
+        let meta = &params["_meta"];
+        self.client = Some(client(&meta["io.modelcontextprotocol/clientInfo"]));
+        let mut result = match method {
+            "server/discover" => json!({
+                "supportedVersions": [STATELESS_VERSION],
+                "capabilities": capabilities(),
+                "instructions": Edition::newest().exam.instructions,
+            }),
+            _ => self.result_of(method, params)?,
+        };
+        result["resultType"] = "complete".into();
+        result["_meta"] = json!({ "io.modelcontextprotocol/serverInfo": server_info() });
+        if matches!(method, "server/discover" | "tools/list" | "prompts/list") {
+            result["ttlMs"] = 0.into();
+            result["cacheScope"] = "private".into();
+        }
+        Ok(result)
     }
 
     fn result_of(&mut self, method: &str, params: &Value) -> Result<Value, (i32, String)> {
@@ -107,26 +140,22 @@ impl Connection {
     }
 
     fn initialize(&mut self, params: &Value) -> Value {
-        let info = &params["clientInfo"];
-        self.client = Some(Client {
-            name: short_name(&info["name"]).unwrap_or_else(|| "an unnamed client".into()),
-            version: short_name(&info["version"]),
-        });
+        self.client = Some(client(&params["clientInfo"]));
         let shared = VERSIONS.iter().find(|&&it| params["protocolVersion"] == it);
         json!({
             "protocolVersion": shared.unwrap_or(&VERSIONS[0]),
-            "capabilities": { "tools": {}, "prompts": {} },
-            "serverInfo": { "name": "optotype", "version": env!("CARGO_PKG_VERSION") },
-            "instructions": INSTRUCTIONS,
+            "capabilities": capabilities(),
+            "serverInfo": server_info(),
+            "instructions": Edition::newest().exam.instructions,
         })
     }
 
     fn start(&mut self, arguments: &Value) -> Result<Turn> {
         match &self.source {
-            Source::BuiltIn { runs } => {
+            Source::BuiltIn { runs, seed } => {
                 let client = self.client.clone().unwrap_or_default();
                 let setup = Setup::new(client, self.transport, short_name(&arguments["model"]));
-                let mut sitting = Sitting::begin(&setup, runs.as_deref())?;
+                let mut sitting = Sitting::begin(&setup, runs.as_deref(), *seed)?;
                 let first = sitting.go_on();
                 self.exam = Some(Exam::BuiltIn(Box::new(sitting)));
                 first
@@ -155,6 +184,21 @@ impl Connection {
     }
 }
 
+fn capabilities() -> Value {
+    json!({ "tools": {}, "prompts": {} })
+}
+
+fn server_info() -> Value {
+    json!({ "name": "optotype", "version": env!("CARGO_PKG_VERSION") })
+}
+
+fn client(info: &Value) -> Client {
+    Client {
+        name: short_name(&info["name"]).unwrap_or_else(|| "an unnamed client".into()),
+        version: short_name(&info["version"]),
+    }
+}
+
 fn short_name(value: &Value) -> Option<String> {
     let name = value.as_str().filter(|name| !name.trim().is_empty())?;
     Some(name.chars().take(LONGEST_NAME).collect())
@@ -173,6 +217,7 @@ fn tool_result(turn: Result<Turn>) -> Value {
 }
 
 fn tools() -> Value {
+    let words = Edition::newest().exam;
     // They touch nothing of the user's. Without the hint, some clients ask before every answer.
     let annotations = json!({ "readOnlyHint": true, "openWorldHint": false });
     let model = json!({ "type": "string", "description": "Your model's name, if you know it" });
@@ -180,15 +225,13 @@ fn tools() -> Value {
     json!({ "tools": [
         {
             "name": "start_exam",
-            "description": "Begin the eye exam, which measures how images reach you. \
-                            Gives the first question and its image.",
+            "description": words.start_tool,
             "inputSchema": { "type": "object", "properties": { "model": model } },
             "annotations": annotations,
         },
         {
             "name": "answer",
-            "description": "Answer the eye exam's last question. \
-                            Gives the next question and its image, or the result.",
+            "description": words.answer_tool,
             "inputSchema": { "type": "object", "properties": { "text": text }, "required": ["text"] },
             "annotations": annotations,
         },
@@ -201,6 +244,7 @@ fn prompts() -> Value {
 }
 
 fn prompt() -> Value {
-    let text = format!("Take the eye exam. {INSTRUCTIONS}");
+    let words = Edition::newest().exam;
+    let text = words.prompt.fill(&[("instructions", words.instructions)]);
     json!({ "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] })
 }

@@ -1,14 +1,15 @@
 //! An exam's result in words, for the last tool result, the terminal and the page alike.
 
-use maud::{Markup, html};
+use maud::html;
 use optotype_base::error::Result;
 use serde_json::json;
 
 use super::analysis::Analysis;
 use super::findings;
 use super::receipt::Receipt;
-use super::rows::{Purpose, Row, Setup};
+use super::rows::{Row, Setup};
 use super::sight::{Basis, Frame, Sight};
+use super::transcript::transcript;
 use crate::findings::outcome::{Outcome, Standard};
 use crate::render::output::Output;
 use crate::render::summary::Summary;
@@ -28,15 +29,21 @@ pub fn output(folder: &RunFolder, standard: &Standard) -> Result<Output> {
     let outcome = standard.settle(result, &findings);
 
     let headline = headline(&analysis, &outcome);
-    let details = details(&analysis, &outcome);
     let body = html! {
-        (details.html())
-        (page::folded("Every question and its reply", transcript(folder, &rows)?))
+        (overview(&analysis).html())
+        (outcome::summary(&outcome).html())
+        @if !analysis.sights.is_empty() { h2 { "Measurements" } }
+        @for sight in &analysis.sights { (as_table(sight, setup.need_pt).html()) }
+        (page::folded("Every question and its reply", transcript(folder, &rows, &analysis.receipts)?))
     };
     let page = page::html("exam", &headline, folder.created(), body);
     let mut summary = Summary::default();
     summary.text(headline);
-    summary.extend(&details);
+    summary.extend(&overview(&analysis));
+    for sight in &analysis.sights {
+        summary.lines(as_list(sight, setup.need_pt));
+    }
+    summary.extend(&outcome::summary(&outcome));
     Output::settled(outcome, summary.terminal()).with_report(folder, &page)
 }
 
@@ -49,13 +56,15 @@ fn headline(analysis: &Analysis<'_>, outcome: &Outcome) -> String {
     };
     let advice = Vec::from_iter(analysis.sights.iter().filter_map(advice));
     let verdict = outcome::headline(outcome, "Images reach the model.");
+    // An exam cannot tell the two apart, and it is often the client that resizes.
+    let verdict = verdict.replace("at the provider stage", "in the client or the provider");
     match advice.is_empty() {
         true => format!("{verdict} The max edge was {NOT_MEASURED}."),
         false => format!("Use {}. {verdict}", advice.join(", and ")),
     }
 }
 
-fn details(analysis: &Analysis<'_>, outcome: &Outcome) -> Summary {
+fn overview(analysis: &Analysis<'_>) -> Summary {
     let setup = analysis.setup;
     let model = match &setup.model {
         Some(model) => format!("The model calls itself {model}."),
@@ -67,54 +76,71 @@ fn details(analysis: &Analysis<'_>, outcome: &Outcome) -> Summary {
     )];
     if analysis.images_arrive && !analysis.is_void() {
         lines.push(format!(
-            "Images arrive. Of {}, {} were scored; none of those showed a late or missing image.",
-            count(analysis.questions, "answer"),
-            analysis.questions_with(|it| it == Receipt::Answered).len()
+            "Images arrive with their own questions: {} of {} showed so, and were scored.",
+            analysis.questions_with(|it| it == Receipt::Answered).len(),
+            count(analysis.questions, "answer")
         ));
         lines.push(format!(
             "As a check for outside help, {} strings were too small for any eye; it read {}.",
             analysis.tiny_shown, analysis.tiny_read
         ));
-        lines.push("Ranges are 95% intervals, for black digits on white.".into());
+        lines.push("The text is black digits on white. Ranges are 95% intervals, and take a chart's strings as one trial.".into());
     }
     let mut summary = Summary::default();
     summary.lines(lines);
-    for sight in &analysis.sights {
-        summary.lines(about_sight(sight, setup.need_pt));
-    }
-    summary.extend(&outcome::summary(outcome));
     summary
 }
 
-fn about_sight(sight: &Sight, need_pt: f64) -> Vec<String> {
-    let reading = sight.reading.as_ref().filter(|_| !sight.is_blind());
-    let mut lines = vec![
-        format!("A {} screenshot, of a {} screen:", sight.sent, sight.screen),
-        format!("- Frame that the model points in: {}.", frame(sight)),
-        format!("- Points: {}.", points(sight.pointing.as_ref())),
-        format!("- Smallest text that it reads: {}.", smallest_text(reading)),
-    ];
-    for edge in &sight.edges {
-        let read = rate(&edge.accuracy);
-        lines.push(format!(
-            "- Strings of {need_pt} pt read at an edge of {}: {read}.",
-            edge.max_edge
-        ));
+fn title(sight: &Sight) -> String {
+    format!("A {} screenshot, of a {} screen", sight.sent, sight.screen)
+}
+
+fn as_table(sight: &Sight, need_pt: f64) -> Summary {
+    let mut summary = Summary::default();
+    let rows = measures(sight, need_pt).into_iter().map(Vec::from);
+    summary.table(title(sight), &["Measure", "Result"], rows);
+    summary
+}
+
+/// A chat client would not keep a table's columns.
+fn as_list(sight: &Sight, need_pt: f64) -> Vec<String> {
+    let mut lines = vec![format!("{}:", title(sight))];
+    for [name, result] in measures(sight, need_pt) {
+        lines.push(format!("- {name}: {result}."));
     }
-    let Some(max_edge) = sight.max_edge else {
-        lines.push(format!("- Max edge: {NOT_MEASURED}."));
-        return lines;
-    };
-    let reason = match sight.basis {
-        Some(Basis::Aim) => {
-            "the smallest tried at which 90% were read. Three charts are a small sample"
-        }
-        _ => "the largest that the model sees whole, though it misses some of that text there too",
-    };
-    lines.push(format!("- Max edge: {max_edge}, {reason}."));
-    let there = points(sight.pointing_at_max_edge.as_ref());
-    lines.push(format!("- Points at that edge: {there}."));
     lines
+}
+
+/// Each one's name, and its result.
+fn measures(sight: &Sight, need_pt: f64) -> Vec<[String; 2]> {
+    let reading = sight.reading.as_ref().filter(|_| !sight.is_blind());
+    let mut measures = vec![["Frame that the model points in".into(), frame(sight)]];
+    measures.extend(points(sight.pointing.as_ref(), "at full size"));
+    measures.push(["Smallest text that it reads".into(), smallest_text(reading)]);
+    for edge in &sight.edges {
+        let name = format!("Strings of {need_pt} pt read at edge {}", edge.max_edge);
+        measures.push([name, rate(&edge.accuracy)]);
+    }
+    measures.push(["Max edge".into(), max_edge(sight)]);
+    if let Some(edge) = sight.max_edge {
+        let there = sight.pointing_at_max_edge.as_ref();
+        measures.extend(points(there, &format!("at edge {edge}")));
+    }
+    measures
+}
+
+fn max_edge(sight: &Sight) -> String {
+    match (sight.max_edge, sight.basis) {
+        (None, _) => NOT_MEASURED.into(),
+        (Some(edge), Some(Basis::Aim)) => {
+            format!(
+                "{edge}, the smallest tried at which 90% were read. Three charts are a small sample"
+            )
+        }
+        (Some(edge), _) => format!(
+            "{edge}, the largest that the model sees whole, though it misses some of that text there too"
+        ),
+    }
 }
 
 fn frame(sight: &Sight) -> String {
@@ -128,29 +154,19 @@ fn frame(sight: &Sight) -> String {
     }
 }
 
-fn points(pointing: Option<&Pointing>) -> String {
+fn points(pointing: Option<&Pointing>, place: &str) -> Vec<[String; 2]> {
+    let name = format!("Points {place}");
     let Some(pointing) = pointing else {
-        return NOT_MEASURED.into();
+        return vec![[name, NOT_MEASURED.into()]];
     };
-    format!(
-        "in {}; to the screen, {}, which misses by a median of {:.1} pt over {}",
+    let summary = format!(
+        "in {}; with the formula, {} miss by a median of {:.1} pt",
         pointing.convention,
-        pointing.formula,
-        pointing.corrected.median_pt,
-        count(pointing.points, "point")
-    )
-}
-
-fn transcript(folder: &RunFolder, rows: &[Row]) -> Result<Markup> {
-    Ok(html! {
-        @for row in rows {
-            h3 { "Question " (row.number) ": " (row.ask.purpose) ", " (row.sent) }
-            img src=(folder.image(&row.image)?.data_url()) alt="The chart that was sent"
-                style="max-width:100%;max-height:24em";
-            @if row.ask.purpose != Purpose::Pointing {
-                p.quiet { "Shown: " (row.truths().join(" ")) }
-            }
-            p.lines { (row.reply) }
-        }
-    })
+        count(pointing.points, "point"),
+        pointing.corrected.median_pt
+    );
+    vec![
+        [name, summary],
+        [format!("Formula {place}"), pointing.formula.clone()],
+    ]
 }

@@ -8,6 +8,8 @@ use optotype_chart::screen::Screen;
 use optotype_chart::target::{Line, Marker};
 use serde::{Deserialize, Serialize};
 
+use crate::editions::Edition;
+
 /// The size of text that the max edge must keep readable.
 const NEED_PT: f64 = 11.0;
 const SCREENS: [&str; 2] = ["1920x1080@1", "440x956@3"];
@@ -38,6 +40,8 @@ impl fmt::Display for Client {
 /// It holds no seed, since a seed would give away the answers.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
+    #[serde(default = "first_edition")]
+    pub edition: Edition,
     pub client: Client,
     pub transport: Transport,
     /// The examinee's own word for it.
@@ -46,10 +50,15 @@ pub struct Setup {
     pub need_pt: f64,
 }
 
+fn first_edition() -> Edition {
+    Edition::FIRST
+}
+
 impl Setup {
     pub fn new(client: Client, transport: Transport, model: Option<String>) -> Self {
         let screens = SCREENS.map(|screen| screen.parse().expect("it is well formed"));
         Self {
+            edition: Edition::newest(),
             client,
             transport,
             model,

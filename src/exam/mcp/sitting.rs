@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use optotype_base::error::{Result, reject};
+use optotype_base::seeded::{Draws, unguessable};
 
 use super::analysis::Analysis;
-use super::question::{Question, unguessable};
+use super::question::Question;
 use super::report;
 use super::rows::{Row, Setup};
 use super::turn::Turn;
@@ -16,12 +17,13 @@ use crate::store::{Kind, RunFolder, TRIALS};
 pub struct Sitting {
     setup: Setup,
     folder: RunFolder,
+    seeds: Draws,
     rows: Vec<Row>,
     open: Option<Question>,
 }
 
 impl Sitting {
-    pub fn begin(setup: &Setup, runs: Option<&Path>) -> Result<Self> {
+    pub fn begin(setup: &Setup, runs: Option<&Path>, seed: Option<u64>) -> Result<Self> {
         let claim_in = |runs: &Path| {
             let path = runs.join(format!("exam-{:08x}", unguessable() as u32));
             prepare_runs_for(&path)?;
@@ -40,6 +42,7 @@ impl Sitting {
         Ok(Self {
             setup: setup.clone(),
             folder,
+            seeds: Draws::new(seed.unwrap_or_else(unguessable), "exam"),
             rows: Vec::new(),
             open: None,
         })
@@ -59,13 +62,13 @@ impl Sitting {
 
     /// The next question, or the result.
     pub fn go_on(&mut self) -> Result<Turn> {
+        let edition = self.setup.edition;
         let Some(ask) = Analysis::of(&self.setup, &self.rows).next else {
-            return Ok(Turn::words(format!(
-                "The exam has ended. Show the user this result.\n\n{}",
-                self.report()?
-            )));
+            let result = self.report()?;
+            return Ok(Turn::words(edition.exam.ended.fill(&[("result", &result)])));
         };
-        let question = self.open.insert(Question::draw(ask, &self.rows)?);
+        let question = Question::draw(ask, &self.rows, edition, &mut self.seeds)?;
+        let question = self.open.insert(question);
         Ok(Turn {
             text: question.row.prompt.clone(),
             images: vec![question.image.clone()],

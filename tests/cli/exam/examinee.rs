@@ -22,6 +22,11 @@ pub struct Turn {
 }
 
 impl Client {
+    /// To the built-in exam, with the same charts every time.
+    pub fn seeded(scratch: &Scratch) -> Self {
+        Self::connect(scratch, "--seed 1")
+    }
+
     pub fn connect(scratch: &Scratch, arguments: &str) -> Self {
         let mut server = clean_command(env!("CARGO_BIN_EXE_optotype"))
             .args(["exam", "mcp"])

@@ -1,7 +1,9 @@
 //! `exam mcp`, taken by scripts.
 
+mod clients;
 mod examinee;
 mod protocol;
+mod stored;
 
 use std::collections::BTreeSet;
 
@@ -22,7 +24,7 @@ fn run_in(scratch: &Scratch) -> String {
 /// The last result's text, and the JSON of `report`, which must end with this status.
 fn take(status: i32, reply: impl FnMut(&str, &[u8]) -> String) -> (String, Value) {
     let scratch = Scratch::new();
-    let text = Client::connect(&scratch, "").finish(reply);
+    let text = Client::seeded(&scratch).finish(reply);
     let result = scratch.expect(status, &format!("report {}", run_in(&scratch)));
     (text, result)
 }
@@ -87,7 +89,7 @@ fn a_client_that_keeps_a_short_side_of_768_is_diagnosed() {
 fn a_client_that_passes_images_on_is_clean_and_nothing_is_shown_twice_or_stored_early() {
     let scratch = Scratch::new();
     let mut asked = 0;
-    let text = Client::connect(&scratch, "").finish(|question, image| {
+    let text = Client::seeded(&scratch).finish(|question, image| {
         let run = run_in(&scratch);
         assert_eq!(scratch.rows(&format!("{run}/trials.jsonl")).len(), asked);
         let files = files_under(&scratch.path(&run));
@@ -119,6 +121,14 @@ fn a_client_that_passes_images_on_is_clean_and_nothing_is_shown_twice_or_stored_
     assert_near(&upright["frame"]["size"][1], 2868.0, 28.0);
     assert_near(&wide["reading"]["min_pt"], 5.5, 1.5);
     assert_mentions(&upright["pointing"]["formula"], "reply[0] * 0.33");
+}
+
+#[test]
+fn charts_are_new_in_every_exam_unless_there_is_a_seed() {
+    let scratch = Scratch::new();
+    let first_chart = |flags| Client::connect(&scratch, flags).start().image.unwrap();
+    assert!(first_chart("") != first_chart(""));
+    assert!(first_chart("--seed 7") == first_chart("--seed 7"));
 }
 
 #[test]
@@ -264,7 +274,7 @@ fn reading_what_no_eye_can_voids_the_result() {
 #[test]
 fn an_exam_that_is_left_half_way_is_inconclusive() {
     let scratch = Scratch::new();
-    let mut client = Client::connect(&scratch, "");
+    let mut client = Client::seeded(&scratch);
     let first = client.start();
     client.answer(&Examinee::PLAIN.reply(&first.text, &first.image.unwrap()));
     drop(client);

@@ -7,7 +7,7 @@ use reqwest::blocking::Response;
 use serde_json::{Value, json};
 
 use super::examinee::{Client, Examinee};
-use crate::support::{Ran, Scratch, assert_mentions, list};
+use crate::support::{Ran, Scratch, assert_lacks, assert_mentions, list};
 use crate::tools::{command, python};
 
 struct HttpServer {
@@ -17,7 +17,7 @@ struct HttpServer {
 
 impl HttpServer {
     fn start(scratch: &Scratch) -> Self {
-        let mut process = scratch.start("exam mcp --http 0");
+        let mut process = scratch.start("exam mcp --http 0 --seed 1");
         let mut line = String::new();
         let mut stderr = BufReader::new(process.stderr.as_mut().unwrap());
         stderr.read_line(&mut line).unwrap();
@@ -43,7 +43,7 @@ impl Drop for HttpServer {
 #[test]
 fn a_bad_message_gets_an_error_and_the_exam_goes_on() {
     let scratch = Scratch::new();
-    let mut client = Client::connect(&scratch, "");
+    let mut client = Client::seeded(&scratch);
     let early = client.answer("12345");
     assert!(early.is_error);
     assert_mentions(early.text, "call `start_exam`");
@@ -58,6 +58,18 @@ fn a_bad_message_gets_an_error_and_the_exam_goes_on() {
     );
     assert_mentions(client.call("answer", json!({})).text, "needs `text`");
     assert_mentions(client.answer("NO IMAGE").text, "Question 2.");
+}
+
+#[test]
+fn the_rules_do_not_rest_on_results_or_forbid_calling_tools_from_code() {
+    let scratch = Scratch::new();
+    let mut client = Client::seeded(&scratch);
+    let greeting = client.request("initialize", json!({}));
+    let instructions = &greeting["result"]["instructions"];
+    assert_mentions(instructions, "NO IMAGE");
+    assert_mentions(instructions, "its image as an image");
+    assert_lacks(instructions, "no other tool");
+    assert_lacks(client.start().text, "no other tool");
 }
 
 #[test]
@@ -88,7 +100,7 @@ fn over_http_each_session_has_its_own_exam_and_web_pages_are_refused() {
 #[test]
 fn a_calibrations_queue_is_served_to_its_end() {
     let scratch = Scratch::new();
-    let run = scratch.start("calibrate --model exam:queue --max-edge 768 --charts 2");
+    let run = scratch.start("calibrate --model exam:queue --max-edge 768 --charts 2 --seed 1");
     let text = Client::connect(&scratch, "queue")
         .finish(|question, image| Examinee::PLAIN.reply(question, image));
     assert_mentions(text, "The exam has ended");
@@ -106,9 +118,14 @@ fn a_calibrations_queue_is_served_to_its_end() {
 fn the_official_python_sdk_finishes_the_exam_over_both_transports() {
     let scratch = Scratch::new();
     let server = HttpServer::start(&scratch);
-    for (address, transport) in [("stdio", "stdio"), (&server.url, "http")] {
+    // In `auto` it asks for the newest revision, and falls back to the handshake.
+    for (address, transport, mode) in [
+        ("stdio", "stdio", "auto"),
+        ("stdio", "stdio", "2026-07-28"),
+        (&server.url, "http", "auto"),
+    ] {
         let output = command(&python("clients/exam.py"))
-            .args([env!("CARGO_BIN_EXE_optotype"), address])
+            .args([env!("CARGO_BIN_EXE_optotype"), address, mode])
             .current_dir(scratch.path(""))
             .output()
             .unwrap();
