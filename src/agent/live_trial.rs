@@ -188,8 +188,12 @@ impl<'a> LiveTrial<'a> {
         let asked = Instant::now();
         let reply = episode.caller.call(&label, request).map_err(Ending::Call)?;
         // Retries are the transport's time, so they must not run an arm out of its own.
+        // An answer that was kept from before a resume comes at once, and counts as it did then.
         let answering = Duration::from_secs_f64(reply.seconds);
-        self.step_started += asked.elapsed().saturating_sub(answering);
+        let but_for_the_call = self.step_started + asked.elapsed();
+        self.step_started = but_for_the_call
+            .checked_sub(answering)
+            .unwrap_or(self.step_started);
         self.spent_usd += reply.usage.usd.unwrap_or(worst_usd);
         Ok(reply)
     }

@@ -19,6 +19,9 @@ pub enum Command {
         /// Give up after this long, with exit status 3 [default: wait until the run ends]
         #[arg(long, value_name = "SECONDS")]
         wait: Option<u64>,
+        /// Your model's name, which reports show as self-reported
+        #[arg(long = "as", value_name = "MODEL")]
+        model: Option<String>,
     },
     /// Answer a question that `exam next` gave
     Answer {
@@ -35,8 +38,9 @@ pub enum Command {
 pub fn run(command: Command) -> anyhow::Result<Output> {
     Ok(match command {
         Command::Mcp(arguments) => mcp::run(arguments)?,
-        Command::Next { dir, wait } => {
-            queue::next(&dir, wait.map_or(Duration::MAX, Duration::from_secs))?
+        Command::Next { dir, wait, model } => {
+            let patience = wait.map_or(Duration::MAX, Duration::from_secs);
+            queue::next(&dir, patience, model.as_deref())?
         }
         Command::Answer { dir, id, text } => queue::answer(&dir, &id, &text)?,
     })

@@ -8,11 +8,12 @@ use optotype_base::error::{Error, Result, reject};
 use optotype_base::files::{Decoded, MEGABYTE, read_stream};
 use serde_json::json;
 
-use crate::model::queue::{Examinee, Question, Waited};
+use crate::model::queue::{Examinee, Identity, Question, Waited};
 use crate::render::output::{Output, Status};
 
-pub fn next(dir: &Path, patience: Duration) -> Result<Output> {
-    match Examinee::at(dir).next(patience)? {
+pub fn next(dir: &Path, patience: Duration, model: Option<&str>) -> Result<Output> {
+    let examinee = Examinee::at(dir).calling_itself(Identity::new(model, None));
+    match examinee.next(patience)? {
         Waited::Question(question) => Ok(Output::new(&question, shown(&question), Status::Clean)),
         Waited::NotYet => Err(Error::Unavailable(
             "the run goes on, but has no question yet; run this command again".into(),

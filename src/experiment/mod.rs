@@ -5,6 +5,7 @@ mod defaults;
 mod dry_run;
 mod estimate;
 mod evidence;
+mod examinees;
 pub mod flags;
 pub mod git;
 mod init;

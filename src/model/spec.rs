@@ -77,6 +77,14 @@ impl fmt::Display for ModelName {
 stored_as_text!(ModelName);
 
 impl ModelName {
+    /// For a sentence, where `exam` would name nobody.
+    pub fn in_words(&self) -> String {
+        match self {
+            Self::Examinee(_) => "an examinee".into(),
+            named => named.to_string(),
+        }
+    }
+
     pub fn vendor(&self) -> Option<&'static Vendor> {
         match self {
             Self::Hosted(vendor, _) => Some(vendor),

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::fit::{Fit, Pointer};
 use crate::agent::arm::{Arm, Protocol, WrittenRules};
+use crate::agent::examinee::without_answers;
 use crate::agent::policy::noise::Noise;
 use crate::agent::policy::settings::parse_policies;
 use crate::agent::rows::episodes::AgentSetup;
@@ -106,13 +107,17 @@ impl Arguments {
         let arm = self.arm(screen, edition)?;
         let rules = self.rules.clone().completed(edition);
         rules.validate()?;
+        let task = match arm.model.is_examinee() {
+            true => without_answers(&task.definition),
+            false => task.definition.clone(),
+        };
         Ok(AgentSetup {
             edition,
             screen,
             seed: arm.noise.is_some().then_some(self.seed),
             arm,
             rules,
-            task: task.definition.clone(),
+            task,
         })
     }
 

@@ -104,9 +104,12 @@ fn about(result: &AgentResult) -> [String; 2] {
         Some(path) => path.to_string(),
         None => "no image".into(),
     };
+    let model = &setup.arm.model;
+    let mut names = result.trial.replies().filter_map(|it| it.model.clone());
+    let own_name = names.next().filter(|_| model.is_examinee());
     let conditions = format!(
         "{} on {} at {}, {image}. Cost: {}.",
-        setup.arm.model.name,
+        own_name.unwrap_or_else(|| model.name.in_words()),
         result.device_name,
         setup.screen,
         dollars(result.trial.usd())

@@ -80,6 +80,16 @@ impl Check {
         text
     }
 
+    pub fn text_mut(&mut self) -> &mut String {
+        let (Self::AnswerContains(text)
+        | Self::AnswerWord(text)
+        | Self::AnswerEquals(text)
+        | Self::UrlContains(text)
+        | Self::PageContains(text)
+        | Self::Script(text)) = self;
+        text
+    }
+
     pub fn reads_device(&self) -> bool {
         matches!(
             self,

@@ -10,6 +10,7 @@ use super::rows::{Client, Setup, Transport};
 use super::sitting::Sitting;
 use super::turn::Turn;
 use crate::editions::Edition;
+use crate::model::queue::Identity;
 
 /// Those with a handshake, newest first.
 const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -161,7 +162,9 @@ impl Connection {
                 first
             }
             Source::Queue(dir) => {
-                let mut queued = Queued::at(dir);
+                let client = self.client.as_ref().map(|client| client.name.as_str());
+                let identity = Identity::new(arguments["model"].as_str(), client);
+                let mut queued = Queued::at(dir, identity);
                 let first = queued.go_on();
                 self.exam = Some(Exam::Queued(queued));
                 first

@@ -8,7 +8,7 @@ use optotype_base::files::read_limited;
 use optotype_image::{Encoded, MAX_FILE_BYTES};
 
 use super::turn::Turn;
-use crate::model::queue::{Examinee, Question, Waited};
+use crate::model::queue::{Examinee, Identity, Question, Waited};
 
 /// Some clients give up on a call after a minute.
 const PATIENCE: Duration = Duration::from_secs(45);
@@ -20,9 +20,9 @@ pub struct Queued {
 }
 
 impl Queued {
-    pub fn at(dir: &Path) -> Self {
+    pub fn at(dir: &Path, identity: Identity) -> Self {
         Self {
-            examinee: Examinee::at(dir),
+            examinee: Examinee::at(dir).calling_itself(identity),
             shown: None,
         }
     }

@@ -3,6 +3,7 @@
 pub mod arms;
 pub mod confirmatory;
 pub mod contrast;
+mod familiarity;
 mod obstacles;
 pub mod own_agents;
 pub mod power;

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::arms::{ArmResult, Pairs};
 use super::confirmatory::{design_has_changed, shortfalls};
 use super::contrast::Contrast;
+use super::familiarity::familiar_site;
 pub use super::obstacles::Standing;
 use super::obstacles::{
     DesignChanged, Obstacle, failed_gate, failed_treatment, missing_pairs, no_verdict_for,
@@ -147,6 +148,7 @@ impl Verdict {
         let confirmatory = shortfalls.is_empty();
         findings.extend(shortfalls);
         findings.extend(own_agents::unverified(&sent));
+        findings.extend(familiar_site(frozen, episodes));
         findings.extend(tried_again(episodes));
         findings.extend((pairs.split > 0).then(|| SplitPairs(pairs.split).raise()));
         findings.extend(thinking::dropped_by_arm(&episodes.rows));

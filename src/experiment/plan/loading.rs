@@ -11,9 +11,10 @@ use super::written::read_plan;
 use crate::agent::arm::Arm;
 use crate::agent::runner::own_agent::hash_named_files;
 use crate::agent::task::{Task, check_tasks};
-use crate::agent::{examinee, prompts, task};
+use crate::agent::{prompts, task};
 use crate::device::mapping::Mapping;
 use crate::editions::Edition;
+use crate::experiment::examinees;
 use crate::experiment::registration::files::{read_registration, registration_path};
 use crate::experiment::registration::{Frozen, FrozenArm};
 use crate::model;
@@ -89,9 +90,9 @@ impl PlanChoice {
         plan.check(&definitions).at(&self.file)?;
 
         let mut arms = self.apply_model(&mut plan, planned_arms, edition)?;
+        examinees::check_trials(&definitions, plan.repeats, &arms)?;
         for arm in &mut arms {
             if let ModelName::Examinee(place) = &mut arm.model.name {
-                examinee::check_trials(&definitions, plan.repeats, !arm.screenshot_only)?;
                 let chosen = self.model.name.as_ref().and_then(ModelName::queue);
                 *place = place.of_arm(chosen, &arm.name)?;
             }

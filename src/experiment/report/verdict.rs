@@ -146,7 +146,7 @@ fn summary(result: &ExperimentResult) -> Summary {
 fn about(verdict: &Verdict, plan: &Plan) -> [String; 4] {
     let mut models: Vec<String> = verdict.answered_by.iter().cloned().collect();
     if models.is_empty() {
-        models.push(plan.model.name.to_string());
+        models.push(plan.model.name.in_words());
     }
     let errors: Vec<String> = verdict
         .exclusions_by_arm

@@ -9,9 +9,12 @@ use std::time::{Duration, Instant};
 use optotype_base::error::{AtPath, Error, Result, reject};
 use optotype_base::files::{sha256, write_whole};
 use optotype_image::Encoded;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::folder::{Answer, ID_DIGITS, Posted, QUESTION, QueueFolder, RUN, RUN_LOCK, Record};
+use super::folder::{
+    Answer, ID_DIGITS, IDENTITY, Posted, QUESTION, QueueFolder, RUN, RUN_LOCK, Record,
+};
+use super::identity::Identity;
 use super::invitation::invitation;
 use crate::model::reply::Reply;
 use crate::model::request::{Request, Turn};
@@ -67,8 +70,7 @@ impl Queue {
         };
         let is_its_image = |name: &String| posted.images.contains(name);
         let images = self.folder.names().into_iter().filter(is_its_image);
-        let question = self.folder.0.join(QUESTION);
-        fs::remove_file(&question).at(&question)?;
+        self.folder.remove(QUESTION)?;
         for image in images {
             // A viewer may still have it open.
             let _ = fs::remove_file(self.folder.0.join(image));
@@ -77,7 +79,7 @@ impl Queue {
     }
 
     /// `None` if the examinee has seen this question, and it has changed since.
-    fn answer_to(&self, trial: &str, request: &Request) -> Result<Option<Answer>> {
+    fn answer_to(&self, trial: &str, request: &Request) -> Result<Option<Reply>> {
         // The same after resuming, so that an answer is found again and nothing is shown twice.
         let place = json!([self.run.get(), trial, request.turns.len()]);
         let id = format!("{:.ID_DIGITS$}", sha256(place.to_string()));
@@ -92,12 +94,27 @@ impl Queue {
             self.folder.write(&asked, &contents)?;
         }
         if let Some(answer) = self.folder.read(&Record::Answered.of(&id))? {
-            return Ok(Some(answer));
+            return self.reply_of(answer).map(Some);
+        }
+        let taken = Record::Taken.of(&id);
+        if self.folder.has(&taken) {
+            // The time for which the run lay stopped is not the examinee's.
+            self.folder.write(&taken, &Value::Null)?;
         }
         self.post(&id, text, image)?;
         let answer = self.wait_for(&id)?;
         self.withdraw()?;
-        Ok(Some(answer))
+        self.reply_of(answer).map(Some)
+    }
+
+    fn reply_of(&self, Answer { text, seconds }: Answer) -> Result<Reply> {
+        let identity: Option<Identity> = self.folder.read(IDENTITY)?;
+        Ok(Reply {
+            text,
+            seconds: seconds.unwrap_or_default(),
+            model: identity.map(|it| it.to_string()),
+            ..Reply::default()
+        })
     }
 
     fn post(&self, id: &str, text: String, image: Option<&Encoded>) -> Result<()> {
@@ -147,16 +164,20 @@ impl Model for Queue {
     fn begin(&self, sitting: &Sitting) -> Result<()> {
         let is_resumed = self.folder.read::<String>(RUN)?.as_ref() == Some(&sitting.run);
         let is_taken = |name: &String| name.ends_with(&Record::Taken.of(""));
-        if !is_resumed && !sitting.is_all_new && self.folder.names().iter().any(is_taken) {
+        let has_examinee = self.folder.names().iter().any(is_taken);
+        if !is_resumed && !sitting.is_all_new && has_examinee {
             reject!(
                 "the examinee of {} has sat another run, and may remember what this one shows; \
                  give exam:DIR a new folder, and start a new session of the agent",
                 self.folder.0.display()
             );
         }
+        if !is_resumed {
+            self.folder.remove(IDENTITY)?;
+        }
         self.folder.write(RUN, &sitting.run)?;
         self.run.get_or_init(|| sitting.run.clone());
-        note(&invitation(&self.folder.0));
+        note(&invitation(&self.folder.0, is_resumed && has_examinee));
         Ok(())
     }
 
@@ -171,11 +192,7 @@ impl Model for Queue {
             maybe_billed: false,
         };
         match self.answer_to(trial, request) {
-            Ok(Some(Answer { text, seconds })) => Ok(Reply {
-                text,
-                seconds: seconds.unwrap_or_default(),
-                ..Reply::default()
-            }),
+            Ok(Some(reply)) => Ok(reply),
             Ok(None) if request.is_of_a_conversation() => Err(failure(
                 "the examinee has seen this trial, which went another way when it was run again; \
                  it is not shown twice",

@@ -9,8 +9,9 @@ use optotype_base::error::{Error, Result, reject};
 use serde::Serialize;
 
 use super::folder::{
-    Answer, EXAMINEE_LOCK, ID_DIGITS, Posted, QUESTION, QueueFolder, RUN_LOCK, Record,
+    Answer, EXAMINEE_LOCK, ID_DIGITS, IDENTITY, Posted, QUESTION, QueueFolder, RUN_LOCK, Record,
 };
+use super::identity::Identity;
 
 const POLL: Duration = Duration::from_millis(20);
 /// An examinee may be started a little before its run.
@@ -19,6 +20,7 @@ const WAIT_FOR_ANOTHER_RUN: Duration = Duration::from_secs(2);
 
 pub struct Examinee {
     folder: QueueFolder,
+    identity: Identity,
 }
 
 pub enum Waited {
@@ -43,7 +45,12 @@ impl Examinee {
         let dir = std::path::absolute(dir).unwrap_or_else(|_| dir.into());
         Self {
             folder: QueueFolder(dir),
+            identity: Identity::default(),
         }
+    }
+
+    pub fn calling_itself(self, identity: Identity) -> Self {
+        Self { identity, ..self }
     }
 
     /// Gives the same question until it is answered.
@@ -86,8 +93,7 @@ impl Examinee {
                 ),
             }
         }
-        let taken: Option<SystemTime> = self.folder.read(&Record::Taken.of(id))?;
-        let thinking = taken.and_then(|taken| taken.elapsed().ok());
+        let thinking = self.taken_at(id)?.and_then(|taken| taken.elapsed().ok());
         let answer = Answer {
             text: text.into(),
             seconds: thinking.map(|time| time.as_secs_f64()),
@@ -146,13 +152,37 @@ impl Examinee {
         Ok(posted.filter(|it| !self.folder.has(&Record::Answered.of(&it.id))))
     }
 
+    fn taken_at(&self, id: &str) -> Result<Option<SystemTime>> {
+        Ok(self.folder.read(&Record::Taken.of(id))?.flatten())
+    }
+
+    /// The first identity stands for the whole run.
+    fn introduce_itself(&self) -> Result<()> {
+        match self.folder.read::<Identity>(IDENTITY)? {
+            Some(first) if first.contradicts(&self.identity) => reject!(
+                "the examinee of {} is {first}, and a queue has only one; \
+                 if that is you, give the same name as before, and otherwise stop",
+                self.folder.0.display()
+            ),
+            None if self.identity != Identity::default() => {
+                self.folder.write(IDENTITY, &self.identity)
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn take(&self) -> Result<Option<Question>> {
         let Some(Posted { id, text, images }) = self.waiting()? else {
             return Ok(None);
         };
+        self.introduce_itself()?;
         let taken = Record::Taken.of(&id);
+        let handed_out_before = self.folder.has(&taken);
+        if self.taken_at(&id)?.is_none() {
+            self.folder.write(&taken, &SystemTime::now())?;
+        }
         Ok(Some(Question {
-            handed_out_before: !self.folder.write_once(&taken, &SystemTime::now())?,
+            handed_out_before,
             images: images.iter().map(|name| self.folder.0.join(name)).collect(),
             id,
             text,

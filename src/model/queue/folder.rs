@@ -1,4 +1,4 @@
-//! The files through which a run and its examinee talk. None of them holds a right answer.
+//! The files through which a run and its examinee talk. The run puts no right answer in them.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
@@ -16,6 +16,8 @@ pub const RUN_LOCK: &str = "queue.lock";
 pub const EXAMINEE_LOCK: &str = "examinee.lock";
 /// Which run asked last.
 pub const RUN: &str = "asked-by.json";
+/// The first identity that an examinee of this run gave.
+pub const IDENTITY: &str = "examinee.json";
 /// The [`Posted`] question, until the run has its answer.
 pub const QUESTION: &str = "question.json";
 pub const ID_DIGITS: usize = 10;
@@ -40,7 +42,7 @@ pub struct Answer {
 pub enum Record {
     /// A hash of its text and images.
     Asked,
-    /// When it was first handed out.
+    /// When it was first handed out, or null until a resumed run hands it out again.
     Taken,
     /// Its [`Answer`].
     Answered,
@@ -87,6 +89,14 @@ impl QueueFolder {
 
     pub fn write(&self, name: &str, contents: &impl Serialize) -> Result<()> {
         write_whole(&self.0.join(name), json!(contents).to_string().as_bytes())
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        let path = self.0.join(name);
+        match fs::remove_file(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
+            removed => removed.at(&path),
+        }
     }
 
     /// Whether this was the first to write the file, which is otherwise left as it is.

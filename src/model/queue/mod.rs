@@ -5,9 +5,11 @@
 mod asking;
 mod examinee;
 mod folder;
+mod identity;
 mod invitation;
 mod place;
 
 pub use self::asking::Queue;
 pub use self::examinee::{Examinee, Question, Waited};
+pub use self::identity::Identity;
 pub use self::place::QueuePlace;

@@ -2,6 +2,7 @@
 
 mod confirmatory;
 mod crashes;
+mod examinees;
 mod own_agents;
 mod phoneshell;
 mod plans;
