@@ -10,13 +10,12 @@ use optotype_image::{Encoded, PathInternals};
 use super::analysis::pending::pending_trials;
 use super::analysis::search::Course;
 use super::findings::outside_help;
-use super::images::ImageMaker;
+use super::images::{Draft, ImageMaker};
 use super::options::CalibrateOptions;
 use super::rows::loading::load_calibration;
-use super::rows::{Event, Question, Run, TrialKey, TrialRow};
+use super::rows::{Event, Question, Run, Setup, TrialKey, TrialRow};
 use crate::calibrate::analysis::replies::score_reply;
 use crate::model::cost::Limits;
-use crate::model::spec::ModelSpec;
 use crate::model::spending::Account;
 use crate::model::{CallError, Caller, Model, Request, Sitting};
 use crate::render::progress::{Progress, note};
@@ -32,12 +31,14 @@ pub struct Pace {
     concurrency: usize,
     attempts: u32,
     limits: Limits,
-    has_unseen_seed: bool,
+    /// No other run can have shown what this one shows.
+    is_all_new: bool,
 }
 
 impl Pace {
-    pub fn of(options: &CalibrateOptions, model: &ModelSpec) -> Result<Self> {
-        let is_concurrent = options.concurrency.is_some_and(|calls| calls > 1);
+    pub fn of(options: &CalibrateOptions, setup: &Setup, has_unseen_seed: bool) -> Result<Self> {
+        let model = &setup.model;
+        let is_concurrent = options.run.concurrency.is_some_and(|calls| calls > 1);
         if model.is_examinee() && is_concurrent {
             reject!("an examinee answers one question at a time; remove --concurrency");
         }
@@ -47,10 +48,10 @@ impl Pace {
         let is_at_vendor = model.is_hosted() && options.transport.base_url.is_none();
         let usual = if is_at_vendor { VENDOR_CONCURRENCY } else { 1 };
         Ok(Self {
-            concurrency: options.concurrency.unwrap_or(usual),
+            concurrency: options.run.concurrency.unwrap_or(usual),
             attempts: options.transport.attempts,
             limits: options.cost.limits,
-            has_unseen_seed: options.has_unseen_seed,
+            is_all_new: has_unseen_seed && !setup.is_dealt(),
         })
     }
 }
@@ -82,7 +83,7 @@ pub fn ask_model(
         events.append(&Event::Weights { revision })?;
     }
 
-    model.begin(&Sitting::of(folder, pace.has_unseen_seed))?;
+    model.begin(&Sitting::of(folder, pace.is_all_new))?;
 
     let account = Account::open(folder, pace.limits, pace.attempts)?;
     let asker = Asker {
@@ -147,13 +148,30 @@ impl Asker<'_> {
     /// An examinee may have tools, so an image's row, which holds its answers, is stored only after
     /// the reply.
     fn examine(&self, run: &mut Run, mut images: ImageMaker<'_>) -> Result<()> {
+        let events = self.folder.journal(EVENTS)?;
         while let Some(&trial) = pending_trials(run).first()
             && outside_help(run).is_none()
         {
             let (chart, setting, _) = trial;
-            let Some(made) = images.draft(chart, setting)? else {
-                break;
+            // A page may have changed since it was shown to an examinee that gave no answer.
+            let posted = run.posted.get(&(chart, setting));
+            let made = match images.draft(chart, setting)? {
+                Draft::Made(made) if posted.is_none_or(|file| *file == made.row.file) => made,
+                Draft::Made(_) | Draft::NothingToAsk => {
+                    events.append(&Event::PassedOver { chart, setting })?;
+                    run.passed_over.insert((chart, setting));
+                    continue;
+                }
+                Draft::Spoiled => break,
             };
+            if run.setup.pages.is_some() {
+                let file = made.row.file.clone();
+                events.append(&Event::Posted {
+                    chart,
+                    setting,
+                    file,
+                })?;
+            }
             run.images.insert((chart, setting), made.row.clone());
             let (asked, _) = run.question(trial).expect("a pending trial has its image");
             let row = self.call(run, trial, asked, made.files[0].clone());

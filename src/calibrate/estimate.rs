@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::analysis::pending::{POINTED_CHARTS, ROUNDS_A_POINTED_CHART};
 use super::analysis::search::goal_of;
 use super::analysis::steps::StepCost;
-use super::own::{Subject, most_items};
+use super::own::{Shots, Subject, most_items};
 use super::rows::census::Census;
+use super::rows::turn::{Hand, Turn};
 use super::rows::{Measure, Setup, Terms};
 use crate::model::cost::Limits;
 use crate::model::estimate::Estimate;
@@ -64,11 +65,25 @@ fn items_volume(rounds: usize, setting: &PlannedSetting, setup: &Setup, census: 
         };
         calls += askable.min(rounds * most_items(measure));
     }
+    item_volume(setting).times(calls)
+}
+
+fn item_volume(setting: &PlannedSetting) -> Volume {
     Volume::of_call(
         setting.predicted.tokens + ITEM_PROMPT_TOKENS,
         TOKENS_PER_MARKER,
     )
-    .times(calls)
+}
+
+/// The most that a run of pages sends, if each setting has this hand.
+fn dealt_volume(hands: &[Hand], settings: &[PlannedSetting], setup: &Setup) -> Volume {
+    let mut volume = Volume::default();
+    for (hand, setting) in hands.iter().zip(settings) {
+        let targets = hand.iter().filter(|it| matches!(it, Turn::Target(_)));
+        volume += charts_volume(setup.charts, 0, setting, setup);
+        volume += item_volume(setting).times(targets.count());
+    }
+    volume
 }
 
 /// The least, the usual and the most that a run of charts or pages sends.
@@ -104,15 +119,17 @@ fn volumes(
     [least, usual, most]
 }
 
-/// Each question is its image's size, and its own length.
-fn shots_volume(questions: &[(Size, usize)], setup: &Setup, terms: &Terms) -> Volume {
+fn shots_volume(shots: &Shots, hands: Option<&[Hand]>, setup: &Setup, terms: &Terms) -> Volume {
     let mut volume = Volume::default();
-    for path in setup
-        .settings
-        .iter()
+    let Some(points) = setup
+        .point_form()
         .filter(|_| setup.model.name != ModelName::None)
-    {
-        for &(size, length) in questions {
+    else {
+        return volume;
+    };
+    for (setting, path) in setup.settings.iter().enumerate() {
+        let hand = hands.map(|hands| &hands[setting]);
+        for (size, length) in shots.questions(hand, points, setup.edition) {
             let image = predict_image(path.output_size(size), terms.rule.as_ref());
             volume += Volume::of_call(image.tokens + text_tokens(length), TOKENS_PER_MARKER);
         }
@@ -155,7 +172,7 @@ impl DryRun {
         let (census, questions) = match (subject, &setup.shots) {
             (Subject::Pages(pages), _) => (Some(&pages.census), Vec::new()),
             (Subject::Shots(shots), Some(own)) => {
-                (None, shots.questions(own.points, setup.edition))
+                (None, shots.questions(None, own.points, setup.edition))
             }
             _ => (None, Vec::new()),
         };
@@ -173,9 +190,12 @@ impl DryRun {
             .max_calls
             .filter(|_| setup.search)
             .unwrap_or(u64::MAX);
-        let [least, usual, most] = match setup.shots {
-            Some(_) => [shots_volume(&questions, setup, terms); 3],
-            None => volumes(&settings, setup, terms, census).map(|it| it.capped_at(most_calls)),
+        let [least, usual, most] = match (subject, subject.deal(setup).as_deref()) {
+            (Subject::Shots(shots), hands) => [shots_volume(shots, hands, setup, terms); 3],
+            (_, Some(hands)) => [dealt_volume(hands, &settings, setup); 3],
+            (_, None) => {
+                volumes(&settings, setup, terms, census).map(|it| it.capped_at(most_calls))
+            }
         };
 
         let longest_replies = Volume {

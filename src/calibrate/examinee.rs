@@ -14,16 +14,17 @@ use crate::stack::camera::Camera;
 
 /// A seed that an examinee has not met: that of the run which is resumed, or else a random one.
 ///
-/// `None` for any other model, or if the user chose the seed.
-pub fn unseen_seed(options: &CalibrateOptions) -> Result<Option<u64>> {
+/// `None` for any other model, if the user chose the seed, and for labelled screenshots, which
+/// have no random strings.
+pub fn unseen_seed(options: &CalibrateOptions, subject: &Subject) -> Result<Option<u64>> {
     let model = options.model.spec(Edition::newest())?;
-    let is_of_charts = options.pages.is_empty() && options.shots.labels.is_empty();
-    if !model.is_examinee() || !is_of_charts || options.chart.seed.is_some() {
+    let is_of_shots = matches!(subject, Subject::Shots(_));
+    if !model.is_examinee() || is_of_shots || options.chart.seed.is_some() {
         return Ok(None);
     }
     let resumed = options.destination().resumed_setup(|stored: &Setup| {
         let own_screen = (!Camera::screen_is_ours(&stored.capture)).then_some(stored.screen);
-        let today = options.setup(stored.edition, own_screen, &Subject::Charts)?;
+        let today = options.setup(stored.edition, own_screen, subject)?;
         Ok(Setup {
             seed: stored.seed,
             ..today

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::analysis::pending::{POINTED_CHARTS, ROUNDS_A_POINTED_CHART};
 use super::own::{MadeImage, Scene, Subject, expect_same_shape};
 use super::rows::loading::load_calibration;
+use super::rows::turn::{Hand, Turn};
 use super::rows::{Event, ImageRow, Setup, TrialRow};
 use super::sameness::is_same_delivery;
 use crate::render::progress::{Progress, note};
@@ -20,6 +21,13 @@ use crate::stack::camera::{Camera, Interruption, ServedChart};
 use crate::stack::delivery::{Delivery, Sender, SentImage, Source};
 use crate::stack::image_faults::stale;
 use crate::store::{EVENTS, IMAGES, Journal, RunFolder, TRIALS};
+
+pub enum Draft {
+    Made(Box<MadeImage>),
+    /// A dealt target has left its page, or cannot be shown as its question needs.
+    NothingToAsk,
+    Spoiled,
+}
 
 pub struct ImageMaker<'a> {
     folder: &'a RunFolder,
@@ -32,6 +40,8 @@ pub struct ImageMaker<'a> {
     made: BTreeSet<(usize, usize)>,
     setup: &'a Setup,
     subject: Subject,
+    /// For each setting, if the run is dealt.
+    hands: Option<Vec<Hand>>,
     camera: Camera,
     sender: Sender,
     /// How many stored images the stack no longer delivers.
@@ -55,7 +65,14 @@ impl<'a> ImageMaker<'a> {
             events.append(&Event::Browser { version })?;
             events.append(&Event::Census(pages.census.clone().into()))?;
         }
-        let earlier = load_calibration(folder)?.images;
+        let run = load_calibration(folder)?;
+        let (earlier, mut hands) = (run.images, run.hands);
+        if hands.is_none()
+            && let Some(dealt) = subject.deal(setup)
+        {
+            hands = Some(dealt.clone());
+            events.append(&Event::Dealt { hands: dealt })?;
+        }
         Ok(Self {
             folder,
             events,
@@ -65,6 +82,7 @@ impl<'a> ImageMaker<'a> {
             earlier,
             setup,
             subject,
+            hands,
             camera,
             sender: Sender {
                 delivery: setup.delivery(),
@@ -96,11 +114,15 @@ impl<'a> ImageMaker<'a> {
     }
 
     /// An image of which nothing is stored until it is given to [`Self::store`].
-    pub fn draft(&mut self, chart: usize, setting: usize) -> Result<Option<MadeImage>> {
+    pub fn draft(&mut self, chart: usize, setting: usize) -> Result<Draft> {
         let outcome = self.of_subject(chart, &[setting]);
-        Ok(self
-            .unless_spoiled(outcome)?
-            .and_then(|mut made| made.pop()))
+        let Some(mut made) = self.unless_spoiled(outcome)? else {
+            return Ok(Draft::Spoiled);
+        };
+        Ok(made
+            .pop()
+            .map(Box::new)
+            .map_or(Draft::NothingToAsk, Draft::Made))
     }
 
     /// A fault that leaves nothing to measure is recorded, and ends the run.
@@ -153,9 +175,10 @@ impl<'a> ImageMaker<'a> {
     }
 
     /// Our own charts and path never change. A user's command, server, phone or page may have.
+    /// An examinee's answers about a page stand even so, since it cannot be asked again.
     fn can_reuse(&self, chart: usize, setting: usize) -> bool {
         self.setup.delivery() == Delivery::OurPath
-            && self.setup.pages.is_none()
+            && (self.setup.pages.is_none() || self.setup.is_dealt())
             && Camera::screen_is_ours(&self.setup.capture)
             && self.earlier.contains_key(&(chart, setting))
     }
@@ -176,8 +199,12 @@ impl<'a> ImageMaker<'a> {
     ) -> Result<Vec<MadeImage>, Interruption> {
         let setup = self.setup;
         let paths = Vec::from_iter(settings.iter().map(|&setting| setup.settings[setting]));
+        let turn = self
+            .hands
+            .as_ref()
+            .and_then(|hands| hands.get(settings[0])?.get(number).cloned());
         if let (Subject::Shots(shots), Some(own)) = (&self.subject, &setup.shots) {
-            let (scene, is_lost) = shots.scene(number, own, setup.edition)?;
+            let (scene, is_lost) = shots.scene(number, turn.as_ref(), own, setup.edition)?;
             let sent = self.sender.sweep(Source::Pixels(&scene.pixels), &paths)?;
             let mut all = Vec::new();
             for (&setting, sent) in settings.iter().zip(sent) {
@@ -197,10 +224,21 @@ impl<'a> ImageMaker<'a> {
         let rounds = self.rounds_of_items(number, settings[0]);
         if let (Subject::Pages(pages), Some(own)) = (&mut self.subject, &setup.pages) {
             let send = |scene: &Scene| self.sender.sweep(Source::Pixels(&scene.pixels), &paths);
-            let read = pages.with_strings(number, setup, &self.camera.charts.specs[0])?;
+            let first = match (&turn, &self.hands) {
+                (Some(Turn::Target(dealt)), Some(hands)) => {
+                    pages.with_target(dealt, (hands, settings[0]), setup, own)?
+                }
+                _ => {
+                    let spec = &self.camera.charts.specs[0];
+                    Some(pages.with_strings(number, settings[0], setup, spec)?)
+                }
+            };
+            let Some(first) = first else {
+                return Ok(Vec::new());
+            };
             let asked = pages.with_items(rounds, setup, own)?;
-            for (made, sent) in made.iter_mut().zip(send(&read)?) {
-                made.replace_chart(&read, sent)?;
+            for (made, sent) in made.iter_mut().zip(send(&first)?) {
+                made.replace_chart(&first, sent)?;
             }
             for scene in &asked {
                 for (made, sent) in made.iter_mut().zip(send(scene)?) {
@@ -211,8 +249,12 @@ impl<'a> ImageMaker<'a> {
         Ok(made)
     }
 
-    /// A search asks a page's other questions only with its first few charts at a setting.
+    /// A search asks a page's other questions only with its first few charts at a setting. Dealt
+    /// questions have an image each.
     fn rounds_of_items(&self, number: usize, setting: usize) -> Range<usize> {
+        if self.setup.is_dealt() {
+            return 0..0;
+        }
         if !self.setup.search {
             return number..number + 1;
         }

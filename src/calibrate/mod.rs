@@ -58,15 +58,18 @@ impl RunSetup for Setup {
 ///
 /// `before_asking` is given a sweep's pixel results if a model is then to be asked, which takes a while.
 pub fn calibrate(
-    options: &CalibrateOptions,
+    mut options: CalibrateOptions,
     before_asking: impl FnOnce(&Run, &Calibration),
 ) -> Result<CalibrationResult> {
     let subject = options.subject()?;
+    let unseen_seed = examinee::unseen_seed(&options, &subject)?;
+    options.chart.seed = options.chart.seed.or(unseen_seed);
+    let options = &options;
     let edition = edition_for(options, &subject);
     let planned = options.setup(edition, None, &subject)?;
     let mut terms = options.terms(&planned)?;
-    let pace = Pace::of(options, &planned.model)?;
-    if planned.search && options.charts.is_some() {
+    let pace = Pace::of(options, &planned, unseen_seed.is_some())?;
+    if planned.search && options.run.charts.is_some() {
         note("A search draws as many charts as it needs, so --charts is not used.");
     }
 

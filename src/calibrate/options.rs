@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
 use optotype_base::error::{Result, reject};
 use optotype_chart::screen::Screen;
 use optotype_chart::target::layout::LABELS;
 use optotype_chart::target::{Layout, Spec};
+use optotype_image::{Format, ImagePath};
 
 use super::own::{Pages, ShotChoice, Shots, Subject};
 use super::rows::item::PointForm;
@@ -22,32 +25,57 @@ use crate::stack::delivery::Delivery;
 use crate::stack::pointing::Convention;
 use crate::store::destination::Destination;
 
+type Count = RangedU64ValueParser<usize>;
+
+#[derive(Args, Clone)]
+pub struct RunFlags {
+    /// Charts for each setting; more give narrower intervals [default: 3; 10 or more with --pages]
+    #[arg(long, value_parser = Count::new().range(1..=500), value_name = "N")]
+    pub charts: Option<usize>,
+    /// Go on until a setting is confirmed, all are ruled out, or a budget ends
+    #[arg(long)]
+    pub confirm: bool,
+    /// reading, pointing, and with --pages also states and boxes
+    /// [default: all of them, but the embedded model does not point]
+    #[arg(long, value_delimiter = ',')]
+    pub measure: Vec<Measure>,
+    /// Markers to ask for in one call; use 1 for a model that gives one action a reply
+    /// [default: 18]
+    #[arg(long, value_parser = Count::new().range(1..=18), value_name = "N")]
+    pub markers_per_call: Option<usize>,
+    /// The run folder; the same run resumes there, and another is refused
+    /// [default: under runs/]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Show calls, tokens and cost, with no key and no request
+    #[arg(long)]
+    pub dry_run: bool,
+    /// The screenshots that your agent sends in each request, for the cost of 1,000 steps
+    /// [default: 3]
+    #[arg(long, value_parser = Count::new().range(1..=65535), value_name = "N")]
+    pub keep_images: Option<usize>,
+    /// Calls in flight at once [default: 4; 1 with --base-url]
+    #[arg(long, value_parser = Count::new().range(1..=256), value_name = "N")]
+    pub concurrency: Option<usize>,
+    /// The provider rule to predict with, if the model's name does not choose the right one
+    #[arg(long, value_name = "NAME")]
+    pub provider_rule: Option<String>,
+}
+
 pub struct CalibrateOptions {
+    pub run: RunFlags,
     /// Files or addresses, to be measured in place of charts.
     pub pages: Vec<String>,
     pub shots: ShotChoice,
     /// For the clicks on those.
     pub points: PointForm,
-    pub keep_images: Option<usize>,
     pub chart: ChartChoice,
-    /// The seed was drawn at random, for an examinee.
-    pub has_unseen_seed: bool,
-    /// For each setting.
-    pub charts: Option<usize>,
-    /// If empty, those that suit the model.
-    pub measures: Vec<Measure>,
-    pub markers_per_call: Option<usize>,
     pub device: DeviceSpec,
     pub path: PathChoice,
     pub through: Option<CommandLine>,
     pub model: ModelChoice,
-    pub provider_rule: Option<String>,
-    pub out: Option<PathBuf>,
-    /// Go on until a setting is confirmed.
-    pub confirm: bool,
     /// That of the saved result that this one will be held to, if any.
     pub baseline_edition: Option<Edition>,
-    pub concurrency: Option<usize>,
     pub access: DeviceAccess,
     pub transport: Transport,
     pub cost: CostOptions,
@@ -60,10 +88,10 @@ impl CalibrateOptions {
         let has_pages = !self.pages.is_empty();
         let has_shots = !self.shots.labels.is_empty();
         let is_of_pages = |measure: &Measure| matches!(measure, Measure::States | Measure::Boxes);
-        if !has_pages && self.measures.iter().any(is_of_pages) {
+        if !has_pages && self.run.measure.iter().any(is_of_pages) {
             reject!("states and boxes are measured on your own pages; give --pages");
         }
-        if has_shots && (self.path.searches_edge || self.confirm) {
+        if has_shots && (self.path.searches_edge || self.run.confirm) {
             reject!(
                 "a search goes by what a model reads, and --shots has only clicks; \
                  list the edges, as in --max-edge 1024,1536"
@@ -78,10 +106,10 @@ impl CalibrateOptions {
         }
 
         let edition = Edition::newest();
-        if has_pages && self.is_for_examinee() {
+        if has_pages && self.is_for_examinee() && (self.path.searches_edge || self.run.confirm) {
             reject!(
-                "--pages shows each page many times, and an examinee would remember it; \
-                 find the pages' need with --model none, and give that as --need"
+                "a search goes from sharper images to coarser ones, and an examinee would \
+                 remember your pages; list the edges, as in --max-edge 512,768,1024"
             );
         }
         if has_shots {
@@ -101,7 +129,7 @@ impl CalibrateOptions {
     }
 
     pub(super) fn destination(&self) -> Destination {
-        Destination::new(self.out.as_deref(), "calibrate")
+        Destination::new(self.run.out.as_deref(), "calibrate")
     }
 
     /// Beside a user's pages, we draw the charts ourselves.
@@ -137,11 +165,8 @@ impl CalibrateOptions {
             edition,
         )?;
         delivery.check_placeholders()?;
-        if model.is_examinee() && matches!(subject, Subject::Shots(_)) && settings.len() > 1 {
-            reject!(
-                "an examinee would remember a screenshot from one setting to the next; \
-                 give one, as in --max-edge 1024, and each other its own run and examinee"
-            );
+        if model.is_examinee() {
+            poorest_first(&mut settings, subject, screen);
         }
         if search {
             settings.sort_by_key(|path| (path.output_size(screen.pixels()).area(), path.quality));
@@ -160,7 +185,7 @@ impl CalibrateOptions {
             charts: if search {
                 0
             } else {
-                self.charts.unwrap_or(defaults.charts)
+                self.run.charts.unwrap_or(defaults.charts)
             },
             search,
             need_pt: charts.need_pt,
@@ -172,7 +197,19 @@ impl CalibrateOptions {
             pages: None,
             shots: None,
         };
-        Ok(self.about(subject, setup))
+        let setup = self.about(subject, setup);
+        let settings = setup.settings.len();
+        if let Some(shots) = &setup.shots
+            && setup.is_dealt()
+            && shots.items < settings
+        {
+            reject!(
+                "an examinee is asked each target at one setting only, and {settings} settings \
+                 are more than the labels' different targets, {}; give more labels or fewer settings",
+                shots.items
+            );
+        }
+        Ok(setup)
     }
 
     /// What a run of charts becomes, for a user's own images.
@@ -185,6 +222,7 @@ impl CalibrateOptions {
                 setup.need_pt = self.chart.need_pt.map_or(pages.need_pt(), to_tenths);
                 if !setup.search && !measures.is_empty() {
                     setup.charts = self
+                        .run
                         .charts
                         .unwrap_or(pages.usual_screenshots(setup.need_pt));
                 }
@@ -223,7 +261,8 @@ impl CalibrateOptions {
                 charts.need_pt = usual;
             }
         }
-        charts.layout = match (for_search, self.is_for_examinee()) {
+        let is_examined = self.is_for_examinee() && matches!(subject, Subject::Charts);
+        charts.layout = match (for_search, is_examined) {
             (false, false) => charts.layout,
             (true, false) => Layout::AllAtNeed,
             (false, true) => Layout::ShuffledOverUnreadable,
@@ -235,7 +274,7 @@ impl CalibrateOptions {
     /// With no model, `auto` shows the pixels at every edge that a search could try.
     fn searches(&self, model: &ModelSpec) -> Result<bool> {
         let has_model = model.name != ModelName::None;
-        if !(self.confirm || (self.path.searches_edge && has_model)) {
+        if !(self.run.confirm || (self.path.searches_edge && has_model)) {
             return Ok(false);
         }
         if !self.measures(model).contains(&Measure::Reading) {
@@ -265,7 +304,7 @@ impl CalibrateOptions {
     }
 
     pub(super) fn terms(&self, setup: &Setup) -> Result<Terms> {
-        let rule = match &self.provider_rule {
+        let rule = match &self.run.provider_rule {
             Some(name) => Some(self.cost.providers.named(name)?),
             None => self.cost.providers.for_model(&setup.model)?,
         };
@@ -275,20 +314,21 @@ impl CalibrateOptions {
         Ok(Terms {
             screen_name: self.chart.screen.clone().unwrap_or(default_screen.into()),
             need_is_gate: self.chart.need_pt.is_some(),
-            confirm: self.confirm,
+            confirm: self.run.confirm,
             rule,
             prices,
-            keep_images: self.keep_images,
+            keep_images: self.run.keep_images,
         })
     }
 
     fn measures(&self, model: &ModelSpec) -> &[Measure] {
         use Measure::{Boxes, Pointing, Reading, States};
         let has_pages = !self.pages.is_empty();
-        match &self.measures[..] {
+        let can_point = model.is_hosted() || model.is_examinee();
+        match &self.run.measure[..] {
             _ if model.name == ModelName::None => &[],
-            [] if model.is_hosted() && has_pages => &[Reading, Pointing, States, Boxes],
-            [] if model.is_hosted() || model.is_examinee() => &[Reading, Pointing],
+            [] if can_point && has_pages => &[Reading, Pointing, States, Boxes],
+            [] if can_point => &[Reading, Pointing],
             [] if has_pages => &[Reading, States, Boxes],
             [] => &[Reading],
             chosen => chosen,
@@ -305,12 +345,25 @@ impl CalibrateOptions {
         if measures.contains(&Measure::Pointing) {
             let usual = edition.defaults.calibrate.markers_per_call;
             let labels: Vec<String> = LABELS.chars().map(String::from).collect();
-            for asked in labels.chunks(self.markers_per_call.unwrap_or(usual)) {
+            for asked in labels.chunks(self.run.markers_per_call.unwrap_or(usual)) {
                 questions.push(pointing_question(asked, edition));
             }
         }
         questions
     }
+}
+
+/// The order in which an examinee sees a user's own images. It sees no chart twice.
+fn poorest_first(settings: &mut [ImagePath], subject: &Subject, screen: Screen) {
+    let source = match subject {
+        Subject::Charts => return,
+        Subject::Pages(_) => screen.pixels(),
+        Subject::Shots(shots) => shots.largest().unwrap_or(screen.pixels()),
+    };
+    settings.sort_by_key(|path| {
+        let is_lossless = path.format == Format::Png;
+        (path.output_size(source).area(), is_lossless, path.quality)
+    });
 }
 
 fn to_tenths(pt: f64) -> f64 {

@@ -14,7 +14,7 @@ use crate::reply::{points, short_answers};
 use crate::stack::scoring::Outcome;
 
 pub struct ScoredItem<'a> {
-    /// Its chart and its question, which are the same at every setting.
+    /// Its chart and its question, which are the same at every setting unless items were dealt.
     key: (usize, usize),
     pub item: &'a Item<Delivered>,
     pub outcome: Outcome,
@@ -83,21 +83,18 @@ pub struct Share {
     /// Those that got a reply. A transport error is no miss.
     pub items: usize,
     pub interval: [f64; 2],
-    /// This share less that of the largest setting, on the items that both answered. `None` at
-    /// that setting.
+    /// This share less that of the largest setting. `None` at that setting.
     pub less_largest: Option<Estimate>,
 }
 
 impl Share {
-    fn of<'a>(scored: impl Iterator<Item = &'a ScoredItem<'a>>, at_largest: &HitsByKey) -> Self {
-        let scenes = by_scene(scored);
-        let hits_in = |scene: &[&ScoredItem<'_>]| scene.iter().filter(|it| it.is_hit()).count();
-        let rate = Rate::clustered(scenes.values().map(|scene| (hits_in(scene), scene.len())));
+    fn of(scored: &Items<'_>, at_largest: &Items<'_>, run: &Run) -> Self {
+        let rate = rate_of(scored);
         Self {
             hits: rate.k,
             items: rate.n,
             interval: rate.interval,
-            less_largest: lead_over(&scenes, at_largest),
+            less_largest: lead_over(scored, at_largest, run),
         }
     }
 
@@ -111,25 +108,46 @@ impl Share {
     }
 }
 
-type Scenes<'a> = BTreeMap<&'a str, Vec<&'a ScoredItem<'a>>>;
+type Items<'a> = [&'a ScoredItem<'a>];
 
-fn by_scene<'a>(scored: impl Iterator<Item = &'a ScoredItem<'a>>) -> Scenes<'a> {
-    let mut scenes = Scenes::new();
-    for each in scored {
+fn by_scene<'a>(scored: &Items<'a>) -> impl Iterator<Item = Vec<&'a ScoredItem<'a>>> + use<'a> {
+    let mut scenes: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for &each in scored {
         scenes.entry(&each.item.scene).or_default().push(each);
     }
-    scenes
+    scenes.into_values()
 }
 
-/// The share of hits less another setting's, on the items that both answered.
-fn lead_over(scenes: &Scenes<'_>, other: &HitsByKey) -> Option<Estimate> {
+fn rate_of(scored: &Items<'_>) -> Rate {
+    let hits_in = |scene: &Items<'_>| scene.iter().filter(|it| it.is_hit()).count();
+    Rate::clustered(by_scene(scored).map(|scene| (hits_in(&scene), scene.len())))
+}
+
+/// The share of hits less another setting's: on the items that both answered, unless each had its
+/// own.
+fn lead_over(scored: &Items<'_>, other: &Items<'_>, run: &Run) -> Option<Estimate> {
+    if run.setup.is_dealt() {
+        return unpaired_difference(&rate_of(scored), &rate_of(other));
+    }
+    let other = BTreeMap::from_iter(other.iter().map(|it| (it.key, it.is_hit())));
     let pair = |it: &&ScoredItem<'_>| Some((*other.get(&it.key)?, it.is_hit()));
-    let paired: Vec<PairCounts> = scenes
-        .values()
+    let paired: Vec<PairCounts> = by_scene(scored)
         .map(|scene| PairCounts::of(scene.iter().filter_map(pair)))
         .filter(|counts| counts.pairs() > 0)
         .collect();
     clustered_difference(&paired)
+}
+
+/// Newcombe's interval, from that of each share.
+fn unpaired_difference(one: &Rate, other: &Rate) -> Option<Estimate> {
+    let (share, other_share) = (one.value?, other.value?);
+    let value = share - other_share;
+    let below = (share - one.interval[0]).hypot(other.interval[1] - other_share);
+    let above = (one.interval[1] - share).hypot(other_share - other.interval[0]);
+    Some(Estimate {
+        value,
+        interval: [value - below, value + above],
+    })
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -154,28 +172,25 @@ pub struct Hits {
     pub most_loss: Option<f64>,
 }
 
-type HitsByKey = BTreeMap<(usize, usize), bool>;
-
 impl Hits {
     /// `None` if nothing of this kind was answered.
     pub fn of(run: &Run, setting: usize, measure: Measure) -> Option<Self> {
         let form = run.setup.point_form()?;
-        let scored = scored_items(run, setting, measure, form);
+        let settings = 0..run.setup.settings.len();
+        let items_at = |setting| scored_items(run, setting, measure, form);
+        let by_setting = Vec::from_iter(settings.clone().map(items_at));
+        let at = |setting: usize| Vec::from_iter(&by_setting[setting]);
+        let scored = at(setting);
         if scored.is_empty() {
             return None;
         }
-        let hits_at = |other: usize| -> HitsByKey {
-            let scored = scored_items(run, other, measure, form);
-            scored.iter().map(|it| (it.key, it.is_hit())).collect()
-        };
         let at_largest = largest_setting(run)
             .filter(|&largest| largest != setting)
-            .map(hits_at)
+            .map(at)
             .unwrap_or_default();
-        let scenes = by_scene(scored.iter());
-        let most_loss = (0..run.setup.settings.len())
+        let most_loss = settings
             .filter(|&other| other != setting)
-            .filter_map(|other| lead_over(&scenes, &hits_at(other)))
+            .filter_map(|other| lead_over(&scored, &at(other), run))
             .map(|lead| -lead.interval[0])
             .reduce(f64::max);
         let unit = if run.setup.pages.is_some() {
@@ -183,7 +198,7 @@ impl Hits {
         } else {
             "px"
         };
-        let all = Share::of(scored.iter(), &at_largest);
+        let all = Share::of(&scored, &at_largest, run);
         let wrong = scored
             .iter()
             .filter(|it| it.outcome == Outcome::Wrong)
@@ -193,36 +208,54 @@ impl Hits {
             unanswered: all.items - all.hits - wrong,
             all,
             most_loss,
-            by_size: groups(&scored, &at_largest, |item| {
+            by_size: groups(&scored, &at_largest, run, |item| {
                 Some(size_class(item.size?, unit))
             }),
-            by_kind: groups(&scored, &at_largest, |item| Some((0, item.kind.clone()))),
+            by_kind: groups(&scored, &at_largest, run, |item| {
+                Some((0, item.kind.clone()))
+            }),
         })
     }
 }
 
 /// `class_of` gives a rank to sort by, and a name.
-fn groups(
-    scored: &[ScoredItem<'_>],
-    at_largest: &HitsByKey,
+fn groups<'a>(
+    scored: &Items<'a>,
+    at_largest: &Items<'a>,
+    run: &Run,
     class_of: impl Fn(&Item<Delivered>) -> Option<(usize, String)>,
 ) -> Vec<Group> {
-    let mut classes: BTreeMap<_, Vec<&ScoredItem<'_>>> = BTreeMap::new();
-    for each in scored {
-        if let Some(class) = class_of(each.item) {
-            classes.entry(class).or_default().push(each);
+    let by_class = |items: &Items<'a>| {
+        let mut classes: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for &each in items {
+            if let Some(class) = class_of(each.item) {
+                classes.entry(class).or_default().push(each);
+            }
         }
-    }
-    let group = |((_, name), members): ((usize, String), Vec<&ScoredItem<'_>>)| Group {
-        name,
-        share: Share::of(members.into_iter(), at_largest),
+        classes
     };
-    classes.into_iter().map(group).collect()
+    let mut at_largest = by_class(at_largest);
+    let mut groups = Vec::new();
+    for (class, members) in by_class(scored) {
+        let share = Share::of(
+            &members,
+            &at_largest.remove(&class).unwrap_or_default(),
+            run,
+        );
+        groups.push(Group {
+            name: class.1,
+            share,
+        });
+    }
+    groups
 }
 
 /// The one that others are compared with. It is chosen by what was sent and not by its result,
 /// which would favour it.
 pub fn largest_setting(run: &Run) -> Option<usize> {
+    if run.setup.is_dealt() {
+        return run.setup.settings.len().checked_sub(1);
+    }
     let sent = |&setting: &usize| {
         let images = || run.images_of(setting).map(|image| &image.info);
         let pixels: u64 = images().map(|info| info.size.area()).sum();

@@ -84,7 +84,9 @@ impl Calibration {
             _ if same_reply.is_some() => None,
             Some(course) => Recommendation::of_search(&settings, course),
             None if setup.shots.is_none() => Recommendation::of_sweep(&settings, setup),
-            None => Recommendation::of_shots(&settings).filter(|_| misplaced_clicks.is_none()),
+            None => {
+                Recommendation::of_shots(&settings, setup).filter(|_| misplaced_clicks.is_none())
+            }
         };
         let recommended = recommendation.map(|chosen| &settings[chosen.place]);
         let certified = recommendation.and_then(Recommendation::certificate);
@@ -150,6 +152,9 @@ impl Calibration {
 
     /// The models that really answered, or else the one that was named.
     pub fn readers(&self) -> String {
+        if self.answered_by.is_empty() && self.model.is_examinee() {
+            return "an examinee".into();
+        }
         if self.answered_by.is_empty() {
             return self.model.name.to_string();
         }

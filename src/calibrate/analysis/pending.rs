@@ -1,6 +1,7 @@
 //! What a `calibrate` run has yet to do.
 
 use super::search::Course;
+use crate::calibrate::rows::turn::Turn;
 use crate::calibrate::rows::{Run, TrialKey};
 
 /// A search has the model point only at the setting that it picks, on this many of its charts.
@@ -19,6 +20,7 @@ pub fn pending_trials(run: &Run) -> Vec<TrialKey> {
     let mut trials = match (&course, run.setup.model.is_examinee()) {
         (None, false) => every_question(run, swept_images(run)),
         (Some(course), false) => every_question(run, pointed_images(course)),
+        (None, true) if run.setup.is_dealt() => dealt(run),
         (None, true) => swept_once_each(run),
         (Some(course), true) => pointed_once_each(run, course),
     };
@@ -35,9 +37,26 @@ fn every_question(run: &Run, images: Vec<(usize, usize)>) -> Vec<TrialKey> {
     trials
 }
 
-/// An examinee has a chart for each question. A labelled screenshot has one question, its own.
+/// Setting by setting, so that memory never carries from a sharper image to a coarser one.
+fn dealt(run: &Run) -> Vec<TrialKey> {
+    let mut trials = Vec::new();
+    for (setting, hand) in run.hands.iter().flatten().enumerate() {
+        for (chart, turn) in hand.iter().enumerate() {
+            let question = match turn {
+                Turn::Strings => 0,
+                Turn::Target(_) | Turn::Label { .. } => run.setup.questions.len(),
+            };
+            if !run.passed_over.contains(&(chart, setting)) {
+                trials.push((chart, setting, question));
+            }
+        }
+    }
+    trials
+}
+
+/// An examinee has a chart for each question.
 fn swept_once_each(run: &Run) -> Vec<TrialKey> {
-    let questions = run.setup.questions.len().max(1);
+    let questions = run.setup.questions.len();
     let mut trials = Vec::new();
     for chart in 0..run.setup.charts * questions {
         let settings = 0..run.setup.settings.len();
@@ -59,6 +78,9 @@ fn pointed_once_each(run: &Run, course: &Course) -> Vec<TrialKey> {
 }
 
 pub fn is_complete(run: &Run) -> bool {
+    if run.setup.is_dealt() {
+        return run.hands.is_some() && pending_trials(run).is_empty();
+    }
     let has_every_image = swept_images(run)
         .iter()
         .all(|image| run.images.contains_key(image));

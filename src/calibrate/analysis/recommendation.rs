@@ -43,7 +43,7 @@ impl Recommendation {
     }
 
     pub fn of_sweep(settings: &[Setting], setup: &Setup) -> Option<Self> {
-        let mut places = cheapest_first(settings);
+        let mut places = cheapest_first(settings, setup);
         places.retain(|&place| {
             // On a user's pages, larger text may be fainter or thinner, and so is held to the aim too.
             settings[place].reading.as_ref().is_some_and(|reading| {
@@ -66,9 +66,9 @@ impl Recommendation {
 
     /// The cheapest setting that is shown to lose little against every other, or else the one with
     /// the largest share of hits.
-    pub fn of_shots(settings: &[Setting]) -> Option<Self> {
+    pub fn of_shots(settings: &[Setting], setup: &Setup) -> Option<Self> {
         let with_hits = |place: usize| Some((place, settings[place].shots.as_ref()?));
-        let shares: Vec<_> = cheapest_first(settings)
+        let shares: Vec<_> = cheapest_first(settings, setup)
             .into_iter()
             .filter_map(with_hits)
             .collect();
@@ -94,13 +94,17 @@ impl Recommendation {
 }
 
 /// The places of the settings that were honoured.
-fn cheapest_first(settings: &[Setting]) -> Vec<usize> {
+fn cheapest_first(settings: &[Setting], setup: &Setup) -> Vec<usize> {
     // Tokens are what is paid for, but they can rank the settings only if all report some.
     let by_tokens = settings
         .iter()
         .all(|setting| setting.calls.input_tokens.is_some());
     let mut places: Vec<usize> = (0..settings.len()).collect();
     places.retain(|&place| was_honoured(&settings[place]));
+    // These are in order already, and were sent different images.
+    if setup.is_dealt() {
+        return places;
+    }
     places.sort_by_key(|&place| {
         let setting = &settings[place];
         let tokens = setting.calls.input_tokens.filter(|_| by_tokens);

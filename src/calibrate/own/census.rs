@@ -8,11 +8,12 @@ use optotype_base::pattern;
 use reqwest::Url;
 
 use super::items::named_targets;
+use super::schedule::View;
 use crate::calibrate::rows::census::{
     Census, MeasuredPage, Screenful, SkippedPage, TargetSize, TextSize,
 };
 use crate::calibrate::rows::item::size_class;
-use crate::device::{Text, Visitor};
+use crate::device::{Target, Text, Visitor};
 use crate::render::progress::Progress;
 
 const MOST_PAGES: usize = 100;
@@ -43,9 +44,12 @@ struct Counted {
     page: MeasuredPage,
     texts: Vec<Text>,
     target_sizes: Vec<f64>,
+    /// Each with its screenful.
+    named: Vec<(usize, Target)>,
 }
 
-pub fn take(visitor: &mut Visitor, pages: &[String]) -> Result<Census> {
+/// The census, and every target that a question can name.
+pub fn take(visitor: &mut Visitor, pages: &[String]) -> Result<(Census, Vec<(View, Target)>)> {
     if pages.len() > MOST_PAGES {
         reject!("that is more than {MOST_PAGES} pages; give a sample of them");
     }
@@ -76,7 +80,12 @@ pub fn take(visitor: &mut Visitor, pages: &[String]) -> Result<Census> {
             Vec::from_iter(reasons).join("; ")
         );
     }
-    Ok(summed_up(counted, skipped))
+    let mut named = Vec::new();
+    for (page, counted) in counted.iter_mut().enumerate() {
+        let in_view = |(screen, target)| (View { page, screen }, target);
+        named.extend(counted.named.drain(..).map(in_view));
+    }
+    Ok((summed_up(counted, skipped), named))
 }
 
 fn count(visitor: &mut Visitor, page: &str) -> Result<Counted> {
@@ -84,10 +93,12 @@ fn count(visitor: &mut Visitor, page: &str) -> Result<Counted> {
     let mut texts = Vec::new();
     let mut target_sizes = Vec::new();
     let mut screens = Vec::new();
+    let mut all_named = Vec::new();
     for screen in 0..about.screens {
         visitor.scroll_to(screen)?;
         let targets = visitor.targets()?;
         let named = named_targets(&targets);
+        all_named.extend(named.iter().map(|&it| (screen, targets[it].clone())));
         let tally = visitor.tally()?;
         texts.extend(tally.texts);
         target_sizes.extend(tally.target_sizes);
@@ -114,6 +125,7 @@ fn count(visitor: &mut Visitor, page: &str) -> Result<Counted> {
         },
         texts,
         target_sizes,
+        named: all_named,
     })
 }
 

@@ -10,6 +10,7 @@ use optotype_chart::screen::ScreenInternals;
 use super::Scene;
 use crate::agent::boxes::draw_numbered;
 use crate::calibrate::rows::item::{Item, Truth};
+use crate::calibrate::rows::turn::PageTarget;
 use crate::calibrate::rows::{Measure, OwnPages, Question, Setup};
 use crate::device::{Target, Visitor};
 
@@ -38,6 +39,18 @@ pub fn named_targets(targets: &[Target]) -> Vec<usize> {
     (0..names.len()).filter(|&it| is_own(&names[it])).collect()
 }
 
+/// The room that a numbered box takes, with its label.
+fn covered(bounds: &Rect<OnScreen>, setup: &Setup) -> Rect<OnScreen> {
+    let label_pt = setup.edition.boxes.label_pt;
+    let right = bounds.right.max(bounds.left + LABEL_EMS * label_pt);
+    Rect::new(bounds.left, bounds.top - label_pt, right, bounds.bottom)
+}
+
+pub fn can_be_boxed(target: &Target, setup: &Setup) -> bool {
+    let screen = setup.screen.bounds();
+    screen.union(&covered(&target.boxes[0], setup)) == screen
+}
+
 /// Asks about the screenful that a visitor is on. No two of its turns ask the same.
 pub struct Asker<'a> {
     pub setup: &'a Setup,
@@ -55,8 +68,12 @@ impl Asker<'_> {
         let targets = Vec::from_iter(named.iter().map(|&it| targets[it].clone()));
 
         let mut scenes = Vec::new();
-        if self.pages.measures.contains(&Measure::Boxes) {
-            scenes.extend(self.boxed(&targets, pixels.clone()));
+        let mut fitting = targets.iter().filter(|it| can_be_boxed(it, self.setup));
+        if self.pages.measures.contains(&Measure::Boxes)
+            && let Some(asked) = fitting.nth(self.turn)
+        {
+            let numbers = self.draws(&format!("numbers {}", self.turn));
+            scenes.push(self.boxed(asked, &targets, numbers, pixels.clone()));
         }
         if self.pages.measures.contains(&Measure::Pointing)
             && let Some(asked) = targets.chunks(CLICKS_A_ROUND).nth(self.turn)
@@ -65,6 +82,47 @@ impl Asker<'_> {
             scenes.push(Scene::of_items(pixels, items));
         }
         Ok(scenes)
+    }
+
+    /// A dealt target's one question. No box is drawn round the names in `unboxed`.
+    pub fn about(
+        &self,
+        dealt: &PageTarget,
+        unboxed: &[String],
+        visitor: &mut Visitor,
+    ) -> Result<Option<Scene>> {
+        let targets = visitor.targets()?;
+        let mut named = self.shuffled(named_targets(&targets));
+        let Some(&place) = named.iter().find(|&&it| targets[it].name == dealt.name) else {
+            return Ok(None);
+        };
+        let asked = &targets[place];
+        let mut draws = self.draws(&format!("about {}", asked.name));
+        Ok(match dealt.measure {
+            Measure::States => {
+                // Unless it can be shown either way, its label or an earlier screenshot tells.
+                let as_it_is = visitor.screenshot()?;
+                let flipped = self.flipped(asked, place, &as_it_is, visitor)?;
+                let is_on = draws.below(2) == 1;
+                flipped.map(|flipped| {
+                    let pixels = if asked.is_on == Some(is_on) {
+                        as_it_is
+                    } else {
+                        flipped
+                    };
+                    self.in_state(asked, is_on, pixels)
+                })
+            }
+            Measure::Boxes => {
+                named.retain(|&it| !unboxed.contains(&targets[it].name.to_lowercase()));
+                let others = Vec::from_iter(named.iter().map(|&it| targets[it].clone()));
+                Some(self.boxed(asked, &others, draws, visitor.screenshot()?))
+            }
+            _ => Some(Scene::of_items(
+                visitor.screenshot()?,
+                vec![self.click(asked)],
+            )),
+        })
     }
 
     fn click(&self, target: &Target) -> Item<Captured> {
@@ -85,23 +143,18 @@ impl Asker<'_> {
     }
 
     /// The boxes have random numbers, and none is drawn where it would hide another's.
-    fn boxed(&self, targets: &[Target], mut pixels: RgbImage) -> Option<Scene> {
+    fn boxed(
+        &self,
+        asked: &Target,
+        others: &[Target],
+        mut draws: Draws,
+        mut pixels: RgbImage,
+    ) -> Scene {
         let style = self.setup.edition.boxes;
-        let covered = |bounds: &Rect<OnScreen>| {
-            let right = bounds.right.max(bounds.left + LABEL_EMS * style.label_pt);
-            Rect::<OnScreen>::new(
-                bounds.left,
-                bounds.top - style.label_pt,
-                right,
-                bounds.bottom,
-            )
-        };
-        let screen = self.setup.screen.bounds();
-        let mut fitting: Vec<&Target> = targets.iter().collect();
-        fitting.retain(|target| screen.union(&covered(&target.boxes[0])) == screen);
-        let asked = *fitting.get(self.turn)?;
+        let covered = |bounds: &Rect<OnScreen>| covered(bounds, self.setup);
+        let fitting = others.iter().filter(|it| can_be_boxed(it, self.setup));
         let mut boxes = vec![asked.boxes[0]];
-        for bounds in fitting.iter().map(|target| target.boxes[0]) {
+        for bounds in fitting.map(|target| target.boxes[0]) {
             let is_clear = |other| {
                 covered(other)
                     .grown(1.0)
@@ -113,8 +166,7 @@ impl Asker<'_> {
             }
         }
         let mut numbers: Vec<usize> = BOX_NUMBERS.collect();
-        self.draws(&format!("numbers {}", self.turn))
-            .shuffle(&mut numbers);
+        draws.shuffle(&mut numbers);
         let truth = Truth::Number(numbers[0].to_string());
         draw_numbered(
             &mut pixels,
@@ -125,10 +177,10 @@ impl Asker<'_> {
 
         let question = self.setup.edition.questions.own_images.box_number;
         let prompt = question.fill(&[("element", &self.element(asked))]);
-        Some(Scene::of_items(
+        Scene::of_items(
             pixels,
             vec![self.item(Measure::Boxes, prompt, asked, truth)],
-        ))
+        )
     }
 
     /// Each switch is asked about as it is and flipped, so that its state cannot be guessed. One
@@ -143,23 +195,38 @@ impl Asker<'_> {
         };
         let target = &targets[place];
         let as_it_is = visitor.screenshot()?;
+        let flipped = self.flipped(target, place, &as_it_is, visitor)?;
+        let pixels = match (target.is_on == Some(is_on), flipped) {
+            (true, Some(_)) => as_it_is,
+            (true, None) if target.is_drawn_itself => as_it_is,
+            (false, Some(flipped)) => flipped,
+            (_, None) => return Ok(None),
+        };
+        Ok(Some(self.in_state(target, is_on, pixels)))
+    }
+
+    /// A screenshot with a switch in its other state. `None` if that does not show.
+    fn flipped(
+        &self,
+        target: &Target,
+        place: usize,
+        as_it_is: &RgbImage,
+        visitor: &mut Visitor,
+    ) -> Result<Option<RgbImage>> {
         let is_drawn = visitor.flip(place)?;
         let flipped = visitor.screenshot()?;
         let has_flipped = |now: &Target| now.name == target.name && now.is_on != target.is_on;
         let shows_flip = is_drawn
             && visitor.targets()?.iter().any(has_flipped)
-            && self.differ_at(target, &as_it_is, &flipped);
+            && self.differ_at(target, as_it_is, &flipped);
+        Ok(shows_flip.then_some(flipped))
+    }
 
-        let pixels = match (target.is_on == Some(is_on), shows_flip) {
-            (true, true) => as_it_is,
-            (true, false) if target.is_drawn_itself => as_it_is,
-            (false, true) => flipped,
-            (_, false) => return Ok(None),
-        };
+    fn in_state(&self, target: &Target, is_on: bool, pixels: RgbImage) -> Scene {
         let question = self.setup.edition.questions.own_images.state;
         let prompt = question.fill(&[("element", &self.element(target))]);
         let item = self.item(Measure::States, prompt, target, Truth::IsOn(is_on));
-        Ok(Some(Scene::of_items(pixels, vec![item])))
+        Scene::of_items(pixels, vec![item])
     }
 
     fn differ_at(&self, target: &Target, one: &RgbImage, other: &RgbImage) -> bool {

@@ -1,6 +1,7 @@
 //! A user's own pages or labelled screenshots, which a run sends in place of charts.
 
 mod census;
+mod deal;
 pub mod flags;
 mod items;
 mod labels;
@@ -21,7 +22,9 @@ use self::labels::BoxForm;
 pub use self::pages::Pages;
 pub use self::rows::{MadeImage, expect_same_shape};
 pub use self::shots::Shots;
+use super::rows::Setup;
 use super::rows::item::Item;
+use super::rows::turn::Hand;
 
 #[derive(Default)]
 pub struct ShotChoice {
@@ -39,11 +42,25 @@ pub enum Subject {
     Shots(Shots),
 }
 
+impl Subject {
+    /// Each setting's questions. `None` unless the run is dealt.
+    pub fn deal(&self, setup: &Setup) -> Option<Vec<Hand>> {
+        match self {
+            _ if !setup.is_dealt() => None,
+            Self::Charts => None,
+            Self::Pages(pages) => Some(pages.deal(setup, setup.pages.as_ref()?)),
+            Self::Shots(shots) => Some(shots.deal(setup)),
+        }
+    }
+}
+
 /// A full-size screenshot, and what is asked about it.
 pub struct Scene {
     pub pixels: RgbImage,
     /// The random strings in it, from the top down.
     pub strings: Vec<(LineReading, Rect<Captured>)>,
+    /// Those that are too small for any eye, which only an examinee is shown.
+    pub unreadable: Vec<String>,
     pub items: Vec<Item<Captured>>,
 }
 
@@ -56,6 +73,7 @@ impl Scene {
         Self {
             pixels,
             strings: Vec::new(),
+            unreadable: Vec::new(),
             items,
         }
     }

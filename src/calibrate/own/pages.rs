@@ -9,10 +9,11 @@ use optotype_chart::target::Spec;
 use super::items::Asker;
 use super::schedule::{Schedule, View};
 use super::strings::Wanted;
-use super::{Scene, census, strings};
+use super::{Scene, census, deal, strings};
 use crate::calibrate::rows::census::Census;
+use crate::calibrate::rows::turn::{Hand, PageTarget};
 use crate::calibrate::rows::{Measure, OwnPages, Setup};
-use crate::device::{DeviceAccess, Visitor};
+use crate::device::{DeviceAccess, Target, Visitor};
 use crate::editions::Edition;
 use crate::render::progress::note;
 use crate::secrets::remember_addresses_in;
@@ -22,6 +23,9 @@ const TRIES: usize = 4;
 
 pub struct Pages {
     pub census: Census,
+    /// As the user gave them.
+    addresses: Vec<String>,
+    named_targets: Vec<(View, Target)>,
     visitor: Visitor,
     /// The screenful that the visitor is on.
     view: Option<View>,
@@ -37,9 +41,11 @@ impl Pages {
         pages.iter().for_each(|page| remember_addresses_in(page));
         let script = edition.pages.survey_script;
         let mut visitor = Visitor::launch(screen, access.chromium.clone(), script)?;
-        let census = census::take(&mut visitor, pages)?;
+        let (census, named_targets) = census::take(&mut visitor, pages)?;
         Ok(Self {
             census,
+            addresses: pages.to_vec(),
+            named_targets,
             visitor,
             view: None,
         })
@@ -62,8 +68,23 @@ impl Pages {
         Schedule::new(&self.census, self.census.testable_near(need_pt))
     }
 
-    /// The screenshot that has strings to read.
-    pub fn with_strings(&mut self, number: usize, setup: &Setup, spec: &Spec) -> Result<Scene> {
+    pub fn deal(&self, setup: &Setup, pages: &OwnPages) -> Vec<Hand> {
+        let address_of = |view: View| {
+            let page = &self.census.measured[view.page].page;
+            let place = self.addresses.iter().position(|it| it == page);
+            place.expect("a measured page was given")
+        };
+        deal::of_pages(&self.named_targets, address_of, setup, pages)
+    }
+
+    /// The screenshot that has strings to read. Only an examinee's depends on the setting.
+    pub fn with_strings(
+        &mut self,
+        number: usize,
+        setting: usize,
+        setup: &Setup,
+        spec: &Spec,
+    ) -> Result<Scene> {
         let schedule = self.schedule(setup.need_pt);
         let wanted = Wanted {
             spec,
@@ -78,10 +99,14 @@ impl Pages {
                 schedule.of_sweep(number + attempt)
             };
             // Another try must not have the strings of another screenshot.
-            let seed = setup.seed.wrapping_add((number + (attempt << 32)) as u64);
+            let offset = setup.chart_number(number, setting) + ((attempt as u64) << 32);
+            let seed = setup.seed.wrapping_add(offset);
             let shoot =
                 |visitor: &mut Visitor| strings::scene(visitor, &wanted, setup.screen, seed);
-            if let Some(scene) = self.on(view, shoot)? {
+            if let Some(mut scene) = self.on(view, shoot)? {
+                if setup.is_dealt() {
+                    strings::add_unreadable(&mut scene, spec, seed);
+                }
                 return Ok(scene);
             }
         }
@@ -122,6 +147,34 @@ impl Pages {
             }
         }
         Ok(scenes)
+    }
+
+    /// The screenshot for a dealt target at a setting. `None` if it cannot be asked about.
+    pub fn with_target(
+        &mut self,
+        dealt: &PageTarget,
+        (hands, setting): (&[Hand], usize),
+        setup: &Setup,
+        pages: &OwnPages,
+    ) -> Result<Option<Scene>> {
+        let address = self.addresses.get(dealt.page);
+        let mut measured = self.census.measured.iter();
+        let Some(page) = measured.position(|it| Some(&it.page) == address) else {
+            return Ok(None);
+        };
+        let view = View {
+            page,
+            screen: dealt.screen,
+        };
+        let asker = Asker {
+            setup,
+            pages,
+            scene: self.name_of(view),
+            turn: 0,
+        };
+        let unboxed = deal::clicked_later(hands, setting);
+        let ask = |visitor: &mut Visitor| asker.about(dealt, &unboxed, visitor);
+        Ok(self.on(view, ask)?.flatten())
     }
 
     fn name_of(&self, view: View) -> String {

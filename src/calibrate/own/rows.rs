@@ -98,6 +98,8 @@ impl MadeImage {
         row.file = sent.image.file_name();
         row.info = decode(&sent.image.bytes)?.1;
         row.path_seconds = sent.seconds;
+        row.unreadable.clone_from(&page.unreadable);
+        self.place_items(page, &sent.image);
         self.files = vec![sent.image];
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A user's labelled screenshots, and the questions that their labels make.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{read_limited, sha256};
@@ -9,10 +9,12 @@ use optotype_base::seeded::Draws;
 use optotype_image::{MAX_FILE_BYTES, decode_upright};
 use serde_json::json;
 
+use super::deal::deal;
 use super::labels::{Label, read_labels};
 use super::{Scene, ShotChoice};
 use crate::calibrate::rows::item::{Item, PointForm, Truth};
-use crate::calibrate::rows::{Measure, OwnShots, Question};
+use crate::calibrate::rows::turn::{Hand, Turn};
+use crate::calibrate::rows::{Measure, OwnShots, Question, Setup};
 use crate::editions::Edition;
 
 pub struct Shots {
@@ -25,8 +27,8 @@ pub struct Shots {
 }
 
 impl Shots {
-    /// With `one_an_image`, a seeded choice of one label is kept for each screenshot.
-    pub fn read(choice: &ShotChoice, seed: u64, one_an_image: bool) -> Result<Self> {
+    /// With `one_a_target`, a seeded choice is kept of the labels that mean the same target.
+    pub fn read(choice: &ShotChoice, seed: u64, one_a_target: bool) -> Result<Self> {
         let mut labels = Vec::new();
         let mut forms = Vec::new();
         for file in &choice.labels {
@@ -36,10 +38,9 @@ impl Shots {
         }
         forms.dedup();
         let has_absent_targets = labels.iter().any(|label| label.truth == Truth::Absent);
-        if one_an_image {
-            Draws::new(seed, "one an image").shuffle(&mut labels);
-            let mut seen = BTreeSet::new();
-            labels.retain(|label| seen.insert(label.image.hash.clone()));
+        if one_a_target {
+            Draws::new(seed, "one a target").shuffle(&mut labels);
+            labels = without_repeats(labels);
         }
         if let Some(most) = choice.most_items.filter(|&most| most < labels.len()) {
             Draws::new(seed, "items").shuffle(&mut labels);
@@ -78,18 +79,74 @@ impl Shots {
         }
     }
 
-    /// For each item, its image's size and the length of its question.
-    pub fn questions(&self, points: PointForm, edition: Edition) -> Vec<(Size, usize)> {
+    /// The size of the largest screenshot.
+    pub fn largest(&self) -> Option<Size> {
+        let sizes = self.images.iter().map(|labels| labels[0].image.size);
+        sizes.max_by_key(|size| size.area())
+    }
+
+    /// Each setting gets a like share of each kind and size of target.
+    pub fn deal(&self, setup: &Setup) -> Vec<Hand> {
+        let mut turns = Vec::new();
+        for (image, labels) in self.images.iter().enumerate() {
+            for (label, it) in labels.iter().enumerate() {
+                // A limit on the size shrinks a target by its screenshot's size.
+                let side = it
+                    .truth
+                    .bounds()
+                    .map_or(0.0, |it| it.width().min(it.height()));
+                let share = side / f64::from(it.image.size.long_edge());
+                turns.push((&it.kind, share, Turn::Label { image, label }));
+            }
+        }
+        let mut draws = Draws::new(setup.seed, "deal");
+        draws.shuffle(&mut turns);
+        turns.sort_by(|one, other| one.0.cmp(other.0).then(one.1.total_cmp(&other.1)));
+        let mut hands = vec![Hand::new(); setup.settings.len()];
+        deal(
+            turns.into_iter().map(|(.., turn)| turn),
+            &mut hands,
+            &mut draws,
+        );
+        // In order of size, one target would hint at the next.
+        hands.iter_mut().for_each(|hand| draws.shuffle(hand));
+        hands
+    }
+
+    /// For each item that a setting is asked, its image's size and the length of its question.
+    pub fn questions(
+        &self,
+        hand: Option<&Hand>,
+        points: PointForm,
+        edition: Edition,
+    ) -> Vec<(Size, usize)> {
+        let dealt = |turn: &Turn| match *turn {
+            Turn::Label { image, label } => Some(&self.images[image][label]),
+            _ => None,
+        };
+        let labels: Vec<&Label> = match hand {
+            Some(hand) => hand.iter().filter_map(dealt).collect(),
+            None => self.images.iter().flatten().collect(),
+        };
         let question = |label| self.item(label, points, edition).question.prompt.len();
-        let labels = self.images.iter().flatten();
         labels
+            .into_iter()
             .map(|label| (label.image.size, question(label)))
             .collect()
     }
 
     /// A screenshot with its questions, and whether it lost anything in being made opaque.
-    pub fn scene(&self, number: usize, own: &OwnShots, edition: Edition) -> Result<(Scene, bool)> {
-        let labels = &self.images[number];
+    pub fn scene(
+        &self,
+        number: usize,
+        turn: Option<&Turn>,
+        own: &OwnShots,
+        edition: Edition,
+    ) -> Result<(Scene, bool)> {
+        let labels = match turn {
+            Some(&Turn::Label { image, label }) => &self.images[image][label..=label],
+            _ => &self.images[number][..],
+        };
         let file = &labels[0].image.file;
         let bytes = read_limited(file, MAX_FILE_BYTES)?;
         let image = decode_upright(&bytes, own.drops_alpha == Some(true)).at(file)?;
@@ -116,4 +173,25 @@ impl Shots {
             truth: label.truth.clone(),
         }
     }
+}
+
+/// Keeps the first of the labels that mean one target of one screenshot.
+fn without_repeats(labels: Vec<Label>) -> Vec<Label> {
+    let mut by_image: BTreeMap<_, Vec<Label>> = BTreeMap::new();
+    for label in labels {
+        let kept = by_image.entry(label.image.hash.clone()).or_default();
+        if !kept.iter().any(|other| is_same_target(&label, other)) {
+            kept.push(label);
+        }
+    }
+    by_image.into_values().flatten().collect()
+}
+
+/// They say the same, or a click on the middle of one would hit the other.
+fn is_same_target(one: &Label, other: &Label) -> bool {
+    let hits = |clicked: &Label, target: &Label| {
+        let middle = clicked.truth.bounds().map(|bounds| bounds.centre());
+        middle.is_some_and(|middle| target.truth.is_hit_by(middle))
+    };
+    one.instruction == other.instruction || hits(one, other) || hits(other, one)
 }

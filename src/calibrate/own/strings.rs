@@ -2,11 +2,12 @@
 
 use image::RgbImage;
 use optotype_base::error::{Error, Result};
-use optotype_base::geom::{Captured, MapsRects, Rect};
+use optotype_base::geom::{Captured, MapsRects, Point, Rect};
 use optotype_base::seeded::Draws;
 use optotype_chart::observer::line_reading;
 use optotype_chart::screen::Screen;
 use optotype_chart::target::Spec;
+use optotype_chart::target::raster::{Mark, paint};
 
 use super::Scene;
 use crate::device::{Place, Visitor, Writing};
@@ -19,6 +20,9 @@ const STRINGS_AT_NEED: usize = 4;
 const CLEARANCE_EMS: [f64; 2] = [5.0, 0.3];
 /// A string whose pixels span fewer levels than this is not really drawn.
 const LEAST_INK: u8 = 10;
+/// As on an examinee's charts.
+const UNREADABLE_ROWS: usize = 3;
+const UNREADABLE_EM_PX: f64 = 1.5;
 
 pub struct Wanted<'a> {
     pub spec: &'a Spec,
@@ -57,8 +61,31 @@ pub fn scene(
     Ok(Scene {
         pixels,
         strings,
+        unreadable: Vec::new(),
         items: Vec::new(),
     })
+}
+
+/// Writes rows that are too small for any eye in the bottom left corner.
+pub fn add_unreadable(scene: &mut Scene, spec: &Spec, seed: u64) {
+    let mut draws = Draws::new(seed, "unreadable strings");
+    for row in 0..UNREADABLE_ROWS {
+        let text = draws.string(&spec.characters, spec.length);
+        // To give one that can also be read shows nothing.
+        if scene.strings.iter().any(|(line, _)| line.text == text) {
+            continue;
+        }
+        let baseline = f64::from(scene.pixels.height()) - (row + 1) as f64 * UNREADABLE_EM_PX;
+        let mark = Mark::Text {
+            text: &text,
+            font: &spec.font,
+            em: UNREADABLE_EM_PX,
+            origin: Point::new(UNREADABLE_EM_PX, baseline),
+            colour: [0; 3],
+        };
+        paint(&mut scene.pixels, &[mark]);
+        scene.unreadable.push(text);
+    }
 }
 
 impl Wanted<'_> {

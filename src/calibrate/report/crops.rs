@@ -1,4 +1,4 @@
-//! The same text, or the same target, cut from each setting's image and set side by side.
+//! Text or targets, cut from each setting's image and set side by side.
 
 use image::imageops::crop_imm;
 use maud::{Markup, html};
@@ -35,7 +35,10 @@ fn parts_of(image: &ImageRow, run: &Run) -> Vec<Part> {
     {
         if let Some((size, bounds)) = item.size.zip(item.truth.bounds()) {
             let bounds = bounds.grown(0.5 * bounds.height().min(bounds.width()));
-            let caption = format!("{size:.0} px in the original");
+            let caption = match run.setup.pages {
+                Some(_) => format!("{size:.0} pt"),
+                None => format!("{size:.0} px in the original"),
+            };
             sized.push((size, Part { bounds, caption }));
         }
     }
@@ -61,12 +64,14 @@ pub fn section(result: &CalibrationResult) -> Result<Markup> {
         .iter()
         .filter_map(|setting| Some((setting, with_parts(setting)?)))
         .collect();
+    let is_examinee = run.setup.model.is_examinee();
     let heading = match &shown[..] {
         [] => return Ok(html! {}),
         [_] => "Close up, as the model gets it",
+        [(_, first), ..] if first.lines.is_empty() && is_examinee => "A target at each setting",
         _ if run.setup.shots.is_some() => "The same targets at each setting",
-        // A search draws a new chart for every call.
-        _ if run.setup.search => "Text of the same size at each setting",
+        // These have a new chart for every call.
+        _ if run.setup.search || is_examinee => "Text of the same size at each setting",
         _ => "The same text at each setting",
     };
     Ok(html! {

@@ -49,8 +49,9 @@ pub fn step(run: &Run, calibration: &Calibration) -> NextStep {
         .findings
         .iter()
         .any(|it| it.code == NeedNotMet::CODE);
+    let can_confirm = !run.terms.confirm && !setup.is_dealt();
     match calibration.recommended_setting {
-        Some(_) if was_read && calibration.provisional && !run.terms.confirm => {
+        Some(_) if was_read && calibration.provisional && can_confirm => {
             let without = if setup.search { &[] } else { OF_A_SWEEP };
             NextStep::again("To make sure", without, "--confirm")
         }
@@ -76,6 +77,7 @@ fn can_search_further(run: &Run) -> bool {
             && path.max_edge.is_some_and(|edge| edge < full_size)
     };
     !setup.search
+        && !setup.is_dealt()
         && setup.delivery() == Delivery::OurPath
         && setup.settings.iter().all(is_plain_edge)
 }

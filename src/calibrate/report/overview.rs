@@ -58,10 +58,34 @@ pub fn of(run: &Run, calibration: &Calibration) -> Summary {
         .collect();
     let mut notes = vec![conditions(run, calibration)];
     notes.extend(was_answered(calibration).then(|| "Ranges are 95% intervals.".to_owned()));
+    notes.extend(about_memory(run));
     notes.extend(about_steps(&costs));
     summary.lines(notes);
     own_tables::add_census(&mut summary, calibration.pages.as_ref());
     summary
+}
+
+/// What was done about an examinee's memory of a user's own images, and what remains of it.
+fn about_memory(run: &Run) -> Vec<String> {
+    let mut notes = Vec::new();
+    if run.setup.is_dealt() && run.setup.settings.len() > 1 {
+        notes.extend([
+            "An examinee remembers, so each setting had targets of its own, and a difference may \
+             come from those."
+                .to_owned(),
+            "It saw the poorest setting first. Memory of your screens may have helped it at a \
+             sharper setting, never at a coarser one."
+                .to_owned(),
+        ]);
+    }
+    if !run.passed_over.is_empty() {
+        notes.push(format!(
+            "Left out: {}, since the page had changed or failed, or a switch could not be shown \
+             both ways.",
+            count(run.passed_over.len(), "question")
+        ));
+    }
+    notes
 }
 
 fn share(hits: &Option<Hits>) -> Option<String> {

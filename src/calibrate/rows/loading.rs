@@ -1,5 +1,7 @@
 //! Reads a `calibrate` run from its folder.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use optotype_base::error::{Result, reject};
 use optotype_image::PathInternals;
 
@@ -26,6 +28,9 @@ pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
         census: None,
         halt: None,
         spoiled: None,
+        hands: None,
+        posted: BTreeMap::new(),
+        passed_over: BTreeSet::new(),
         images,
         trials,
     };
@@ -56,6 +61,17 @@ fn apply(run: &mut Run, event: Event) {
         }
         Event::Spoiled(spoiled) => run.spoiled = Some(spoiled),
         Event::Census(census) => run.census = Some(*census),
+        Event::Dealt { hands } => run.hands = Some(hands),
+        Event::Posted {
+            chart,
+            setting,
+            file,
+        } => {
+            run.posted.insert((chart, setting), file);
+        }
+        Event::PassedOver { chart, setting } => {
+            run.passed_over.insert((chart, setting));
+        }
         Event::Browser { version } => run.browser = Some(version),
         Event::Weights { revision } => run.weights = Some(revision),
         Event::Halt { reason } => run.halt = Some(reason),

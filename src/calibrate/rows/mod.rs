@@ -4,6 +4,7 @@ pub mod census;
 pub mod item;
 pub mod loading;
 mod question;
+pub mod turn;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use self::census::Census;
 use self::item::{PointForm, SentItem};
 pub use self::question::{Measure, Question};
+use self::turn::Hand;
 use crate::device::command_line::CommandLine;
 use crate::device::spec::{Capture, DeviceSpec};
 use crate::device::spoiled::Spoiled;
@@ -85,6 +87,12 @@ impl Setup {
     pub fn point_form(&self) -> Option<PointForm> {
         let of_pages = self.pages.as_ref().map(|pages| pages.points);
         of_pages.or(self.shots.as_ref().map(|shots| shots.points))
+    }
+
+    /// An examinee would remember a user's targets, so each setting has a hand of its own.
+    /// `settings` are then poorest first, and are asked in that order.
+    pub fn is_dealt(&self) -> bool {
+        self.model.is_examinee() && self.point_form().is_some()
     }
 
     /// What is added to the seed for an image. An examinee has other charts at each setting.
@@ -207,12 +215,36 @@ pub struct Terms {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
-    Start { at: String, terms: Box<Terms> },
-    Browser { version: String },
-    Weights { revision: String },
-    Halt { reason: String },
+    Start {
+        at: String,
+        terms: Box<Terms>,
+    },
+    Browser {
+        version: String,
+    },
+    Weights {
+        revision: String,
+    },
+    Halt {
+        reason: String,
+    },
     Spoiled(Spoiled),
     Census(Box<Census>),
+    /// Once a run, so that a page that changes cannot bring a target round again.
+    Dealt {
+        hands: Vec<Hand>,
+    },
+    /// A turn's image is about to be shown.
+    Posted {
+        chart: usize,
+        setting: usize,
+        file: String,
+    },
+    /// A turn that cannot be asked.
+    PassedOver {
+        chart: usize,
+        setting: usize,
+    },
 }
 
 /// A chart, a setting and a question, each by its place in the setup.
@@ -230,6 +262,11 @@ pub struct Run {
     pub halt: Option<String>,
     /// Why it has not all its images.
     pub spoiled: Option<Spoiled>,
+    /// For each setting, once they have been dealt.
+    pub hands: Option<Vec<Hand>>,
+    /// The file that each turn was last posted with, by chart and setting.
+    pub posted: BTreeMap<(usize, usize), String>,
+    pub passed_over: BTreeSet<(usize, usize)>,
     /// By chart and setting.
     pub images: BTreeMap<(usize, usize), ImageRow>,
     /// By chart, setting and question, so that the order of completion is forgotten.
@@ -271,7 +308,11 @@ impl Run {
 
     /// How many charts it has, or is to have.
     pub fn charts(&self) -> usize {
-        self.charts_drawn().len().max(self.setup.charts)
+        let planned = match &self.hands {
+            Some(hands) => hands.iter().map(Vec::len).max().unwrap_or_default(),
+            None => self.setup.charts,
+        };
+        self.charts_drawn().len().max(planned)
     }
 
     pub fn charts_drawn(&self) -> BTreeSet<usize> {

@@ -1,5 +1,7 @@
 //! `--model exam:DIR`, with scripts for examinees.
 
+mod own_images;
+
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::{Child, Stdio};
@@ -214,8 +216,8 @@ fn what_an_examinee_could_remember_is_refused() {
     scratch.refuses("calibrate --model exam", "give --model exam:DIR");
     scratch.refuses("calibrate --model exam:.", "holds other files");
     scratch.refuses(
-        "calibrate --model exam:q --pages a.html",
-        "each page many times",
+        "calibrate --model exam:q --pages a.html --max-edge auto",
+        "from sharper images to coarser",
     );
     scratch.write("one.toml", task("t", "<p>Page", "answer_word = 'ok'"));
     for policy in ["reset", "selective-reset", "r3", "rollback", "verify-stop"] {
@@ -229,32 +231,6 @@ fn what_an_examinee_could_remember_is_refused() {
     scratch.write("plan.toml", PLAN);
     scratch.edit("tasks.toml", "<p>Second", "<p>First");
     scratch.refuses(register, "are on the same site");
-}
-
-#[test]
-fn each_labelled_screenshot_is_shown_once() {
-    let scratch = Scratch::new();
-    let mut labels = Vec::new();
-    for (name, grey) in [("a.png", 200), ("b.png", 250)] {
-        let image = image::GrayImage::from_pixel(200, 100, [grey].into());
-        image.save(scratch.path(name)).unwrap();
-        for instruction in ["Open", "Close"] {
-            let bbox = [10, 10, 50, 50];
-            labels.push(json!({"img_filename": name, "instruction": instruction, "bbox": bbox}));
-        }
-    }
-    scratch.write("labels.json", json!(labels).to_string());
-    let line = "calibrate --model exam:q --shots labels.json --bbox xywh --max-edge";
-    scratch.refuses(&format!("{line} 100,200"), "from one setting to the next");
-
-    let run = start(&scratch, &format!("{line} 200"));
-    let mut images = BTreeSet::new();
-    sit(&scratch, "q", |question| {
-        assert!(images.insert(image_of(question)));
-        "[30, 30]".into()
-    });
-    assert_eq!(images.len(), 2);
-    assert_eq!(ended(run, 0).json["settings"][0]["shots"]["hits"], 2);
 }
 
 const PLAN: &str = r#"
