@@ -29,10 +29,11 @@ finding! {
 
     /// The recommended setting read under 90% of the needed size, yet read the next smaller one.
     /// The miss is taken for a lapse. Add `--confirm` before relying on it.
-    NeedSizeMissed(read: u32, shown: u32, need_pt: f64) = "need_size_missed", Note at Analysis;
+    NeedSizeMissed(read: u32, shown: u32, need_pt: f64, can_confirm: bool)
+        = "need_size_missed", Note at Analysis;
     message("Only {read} of the {shown} strings of {need_pt} pt were read at the recommended \
              setting. The miss is taken for a lapse, since the next smaller size was read.");
-    fix("Add --confirm before relying on it.");
+    fix("Add {} before relying on it.", if can_confirm { "--confirm" } else { "more --charts" });
 
     /// No setting was shown to read 90% of text of the needed size. Try a larger edge, a higher
     /// quality or another model. It is a note unless `--need` was given or a search ended undecided,
@@ -47,10 +48,11 @@ finding! {
              larger text is counted too.");
     fix("See which sizes were missed in the report, and try a larger --max-edge.");
 
-    TooLittleEvidence(need_pt: f64) = "need_not_met", Inconclusive | Note at Model;
+    TooLittleEvidence(need_pt: f64, can_confirm: bool)
+        = "need_not_met", Inconclusive | Note at Model;
     message("A setting read 90% of the {need_pt} pt strings, but with too little evidence to be \
              recommended, or at another size than it was asked for.");
-    fix("Add --confirm, or more --charts.");
+    fix("Add {}more --charts.", if can_confirm { "--confirm, or " } else { "" });
 
     LargestRuledOut(need_pt: f64) = "need_not_met", Fault | Note at Model;
     message("The search found no setting for {need_pt} pt text: the largest reads under 90% of it, \
@@ -81,7 +83,7 @@ pub fn need(
         return need_without_a_reader(run, settings);
     }
     match (recommended, search) {
-        (Some(setting), None) => one_miss_forgiven(setting.reading.as_ref()?, run.setup.need_pt),
+        (Some(setting), None) => one_miss_forgiven(setting.reading.as_ref()?, run),
         (None, None) => Some(sweep_found_none(run, &readings)),
         // A search that has not ended is already reported as that.
         (_, Some(_)) if !is_complete(run) => None,
@@ -122,9 +124,11 @@ fn need_without_a_reader(run: &Run, settings: &[Setting]) -> Option<Finding> {
     Some(NeedNotTested(need_pt, best).raise_as(severity))
 }
 
-fn one_miss_forgiven(reading: &Reading, need_pt: f64) -> Option<Finding> {
+fn one_miss_forgiven(reading: &Reading, run: &Run) -> Option<Finding> {
+    let (need_pt, can_confirm) = (run.setup.need_pt, !run.setup.is_dealt());
     let at_need = reading.around_need.total();
-    (at_need.share() < AIM).then(|| NeedSizeMissed(at_need.read, at_need.shown(), need_pt).raise())
+    (at_need.share() < AIM)
+        .then(|| NeedSizeMissed(at_need.read, at_need.shown(), need_pt, can_confirm).raise())
 }
 
 /// An unmet need decides the exit status only where the user asked for this size.
@@ -145,7 +149,8 @@ fn sweep_found_none(run: &Run, readings: &[&Reading]) -> Finding {
         return LargerTextMissed(need_pt).raise_as(if_gated(run, Severity::Fault));
     }
     if !meeting_it.is_empty() {
-        return TooLittleEvidence(need_pt).raise_as(if_gated(run, Severity::Inconclusive));
+        return TooLittleEvidence(need_pt, !run.setup.is_dealt())
+            .raise_as(if_gated(run, Severity::Inconclusive));
     }
     let is_sure = readings.iter().all(|reading| reading.surely_fails(need_pt));
     NeedNotMet(need_pt, is_sure).raise_as(if_gated(run, Severity::Fault))

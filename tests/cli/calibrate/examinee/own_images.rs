@@ -148,7 +148,7 @@ fn no_question_about_a_page_repeats_another_or_gives_it_away() {
             return json!([70.0 * scale, (top(n) + 15.0) * scale]).to_string();
         }
         // A box's label lies just above its corner.
-        boxed.extend((0..8).filter(|&it| at(24.0, top(it) - 4.0)[1] < 235));
+        boxed.extend((0..8).filter(|&it| at(20.0, top(it) - 4.0)[1] < 235));
         assert!(boxed.contains(&n));
         "7".into()
     };
