@@ -32,6 +32,8 @@ use crate::device::spec::Capture;
 use crate::editions::Edition;
 use crate::model::spec::ModelSpec;
 
+pub const UNNAMED_EXAMINEE: &str = "an examinee";
+
 #[derive(Serialize)]
 pub struct Calibration {
     /// The max edge of the cheapest setting that meets the need.
@@ -153,7 +155,7 @@ impl Calibration {
     /// The models that really answered, or else the one that was named.
     pub fn readers(&self) -> String {
         if self.answered_by.is_empty() && self.model.is_examinee() {
-            return "an examinee".into();
+            return UNNAMED_EXAMINEE.into();
         }
         if self.answered_by.is_empty() {
             return self.model.name.to_string();

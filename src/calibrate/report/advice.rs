@@ -5,7 +5,7 @@ use optotype_stats::sweep::Grounds;
 
 use super::settings::all_share;
 use crate::calibrate::analysis::recommendation::TOLERATED_LOSS;
-use crate::calibrate::analysis::{Calibration, Setting};
+use crate::calibrate::analysis::{Calibration, Setting, UNNAMED_EXAMINEE};
 use crate::calibrate::findings::{
     CannotPoint, OtherConvention, OutsideHelp, SameReply, UnitsChange,
 };
@@ -127,9 +127,13 @@ fn best_reader(calibration: &Calibration) -> Option<String> {
     let read = calibration.settings.iter();
     let read = read.filter_map(|it| Some((it.path, it.reading.as_ref()?.around_need.total())));
     let (path, strings) = read.max_by(|one, other| one.1.share().total_cmp(&other.1.share()))?;
+    // A model's name keeps its case at the start of a sentence.
+    let reader = match calibration.readers() {
+        unnamed if unnamed == UNNAMED_EXAMINEE => "The examinee".into(),
+        named => named,
+    };
     Some(format!(
-        "{} read most at {}: {} of {} such strings. The aim is 90%.",
-        calibration.readers(),
+        "{reader} read most at {}: {} of {} such strings. The aim is 90%.",
         in_full(calibration, path),
         strings.read,
         strings.shown()
