@@ -190,7 +190,7 @@ impl CalibrateOptions {
             search,
             need_pt: charts.need_pt,
             settings,
-            questions: self.questions(spec, &model, edition),
+            questions: self.questions(spec, &model, edition)?,
             model,
             through: self.through.clone(),
             server: (delivery == Delivery::Server).then_some(device),
@@ -336,11 +336,11 @@ impl CalibrateOptions {
     }
 
     /// What is asked of each image.
-    fn questions(&self, spec: &Spec, model: &ModelSpec, edition: Edition) -> Vec<Question> {
+    fn questions(&self, spec: &Spec, model: &ModelSpec, edition: Edition) -> Result<Vec<Question>> {
         let measures = self.measures(model);
         let mut questions = Vec::new();
         if measures.contains(&Measure::Reading) {
-            questions.push(reading_question(spec, edition));
+            questions.push(reading_question(spec, edition)?);
         }
         if measures.contains(&Measure::Pointing) {
             let usual = edition.defaults.calibrate.markers_per_call;
@@ -349,7 +349,7 @@ impl CalibrateOptions {
                 questions.push(pointing_question(asked, edition));
             }
         }
-        questions
+        Ok(questions)
     }
 }
 
@@ -379,8 +379,8 @@ fn summary_of(spec: &Spec) -> SpecSummary {
     }
 }
 
-fn reading_question(spec: &Spec, edition: Edition) -> Question {
-    let prompt = if spec.characters.iter().all(char::is_ascii_digit) {
+fn reading_question(spec: &Spec, edition: Edition) -> Result<Question> {
+    let mut prompt: String = if spec.characters.iter().all(char::is_ascii_digit) {
         edition.questions.read_numbers.into()
     } else {
         edition
@@ -388,7 +388,12 @@ fn reading_question(spec: &Spec, edition: Edition) -> Question {
             .read_strings
             .fill(&[("length", &spec.length.to_string())])
     };
-    Question::new(Measure::Reading, prompt)
+    prompt.extend(edition.questions.when_unsure);
+    let mut question = Question::new(Measure::Reading, prompt);
+    if edition.pools_alike_glyphs {
+        question.alike = spec.drawn_alike()?;
+    }
+    Ok(question)
 }
 
 fn pointing_question(labels: &[String], edition: Edition) -> Question {
@@ -399,5 +404,6 @@ fn pointing_question(labels: &[String], edition: Edition) -> Question {
             .point
             .fill(&[("labels", &labels.join(", "))]),
         labels: labels.to_vec(),
+        alike: Vec::new(),
     }
 }

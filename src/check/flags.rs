@@ -30,7 +30,7 @@ pub struct Arguments {
     /// it is not called
     #[arg(long)]
     model: Option<ModelName>,
-    /// That of the first chart
+    /// Chooses the charts
     #[arg(long, default_value_t = 1)]
     seed: u64,
     #[command(flatten)]

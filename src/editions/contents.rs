@@ -32,6 +32,12 @@ pub struct Contents {
     /// Down first whatever the shape, and with the general codecs. Pinned by the files that it makes.
     #[serde(skip)]
     pub resizes_as_first_released: bool,
+    /// A run's charts begin at a place that is drawn from its seed, and not at the seed itself.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub scatters_seeds: bool,
+    /// Characters that a chart's font draws alike count as one in a model's reading.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pools_alike_glyphs: bool,
 }
 
 /// How hosted models are asked, where a server accepts more than one way.
@@ -51,6 +57,9 @@ pub struct Questions {
     pub read_numbers: &'static str,
     /// `{length}`
     pub read_strings: Template,
+    /// Follows either of those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when_unsure: Option<&'static str>,
     /// `{labels}`
     pub point: Template,
     pub own_images: OwnImageQuestions,

@@ -11,6 +11,8 @@ mod paths;
 #[cfg(test)]
 mod pins;
 mod second;
+mod seeds;
+mod sixth;
 mod template;
 mod third;
 mod wording;
@@ -27,12 +29,13 @@ pub use self::template::Template;
 pub use self::wording::*;
 
 /// Oldest first. An edition's number is its place here, from 1.
-static BUILT_IN: [&Contents; 5] = [
+static BUILT_IN: [&Contents; 6] = [
     &first::CONTENTS,
     &second::CONTENTS,
     &third::CONTENTS,
     &fourth::CONTENTS,
     &fifth::CONTENTS,
+    &sixth::CONTENTS,
 ];
 
 /// Stored as its number.

@@ -131,6 +131,18 @@ fn pin_checked_charts(pins: &mut Pins, edition: Edition) {
     }
 }
 
+/// Earlier editions begin at the seed itself, and pool nothing.
+fn pin_series_and_likeness(pins: &mut Pins, edition: Edition) {
+    if edition.scatters_seeds {
+        let firsts = [0, 1, u64::MAX].map(|seed| edition.first_seed(seed));
+        pin_leaves(pins, "charts.first_seeds", &json!(firsts));
+    }
+    if edition.pools_alike_glyphs {
+        let alike = Spec::load("look-alikes").unwrap().drawn_alike().unwrap();
+        pin_leaves(pins, "charts.alike", &json!(alike));
+    }
+}
+
 fn pin_resizing(pins: &mut Pins, edition: Edition) {
     let screen = WIDE_SCREEN.parse().unwrap();
     let chart = Chart::new(&Spec::load("busy").unwrap(), screen, 1, 11.0).unwrap();
@@ -197,6 +209,7 @@ fn pins_of(edition: Edition) -> Pins {
     pin_charts(&mut pins, edition);
     pin_searched_charts(&mut pins, edition);
     pin_checked_charts(&mut pins, edition);
+    pin_series_and_likeness(&mut pins, edition);
     pin_resizing(&mut pins, edition);
     pin_fonts(&mut pins);
     pin_leaves(&mut pins, "screens", &json!(Screen::presets()));

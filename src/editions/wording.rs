@@ -66,6 +66,9 @@ pub struct ToolWording {
     pub usage: Template,
     /// Stands for a string among the parameters, since a small model would copy its name.
     pub any_string: &'static str,
+    /// `{name}`: a parameter that is true or false. With none, its name stands alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flag: Option<Template>,
     /// Between the only values that a parameter may have.
     pub between_choices: &'static str,
     /// `{tool}`

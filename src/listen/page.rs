@@ -21,12 +21,13 @@ use crate::stack::clicks::{Clicker, Frame, Landing, Landings};
 use crate::stack::image_faults;
 use crate::stack::pointing::Convention;
 
-/// Far from the seeds that people give `render`, so that a file's chart is never taken for a stale
-/// one of the page's.
-const FIRST_SEED: u64 = 1000;
+const SEED: u64 = 1000;
+/// More than a page is ever clicked through. Any other chart, such as a file's, is not the page's.
+const MOST_CHARTS: u64 = 1 << 20;
 
 pub struct ChartPage {
     server: Server,
+    first_seed: u64,
     /// The seed of the chart that it shows, if anyone has opened it.
     showing: Option<u64>,
     /// The last answer, and the screenshot that it pointed in.
@@ -53,13 +54,15 @@ impl ChartPage {
             layout: Edition::newest().chart_layout,
             // A busy page shows a limit in bytes.
             specs: vec![Spec::load("digits")?, Spec::load("busy")?],
-            seed: FIRST_SEED,
+            seed: SEED,
             need_pt: DEFAULT_NEED_PT,
             advancing: true,
         };
+        let first_seed = charts.seed_of(0);
         server.serve(Site::Charts(Arc::new(charts)));
         Ok(Self {
             server,
+            first_seed,
             showing: None,
             awaited: None,
             landings: None,
@@ -77,7 +80,8 @@ impl ChartPage {
 
     pub fn is_shown_in(&self, seen: &Inspection) -> bool {
         let chart = seen.chart.as_ref();
-        self.is_open() && chart.is_some_and(|chart| chart.seed >= FIRST_SEED)
+        let own_seeds = self.first_seed..self.first_seed + MOST_CHARTS;
+        self.is_open() && chart.is_some_and(|chart| own_seeds.contains(&chart.seed))
     }
 
     pub fn awaited(&self) -> Option<&Aim> {
@@ -89,7 +93,9 @@ impl ChartPage {
         loop {
             match self.server.next_report(wait)? {
                 Report::Scrolled { .. } => {}
-                Report::Drawn { chart, .. } => self.showing = Some(FIRST_SEED.wrapping_add(chart)),
+                Report::Drawn { chart, .. } => {
+                    self.showing = Some(self.first_seed.wrapping_add(chart))
+                }
                 Report::Failed { screen } => return Some(Update::NoChartFits { screen }),
                 Report::Click { at } => {
                     if let Some((aim, frame)) = self.awaited.take() {

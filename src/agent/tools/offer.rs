@@ -60,7 +60,11 @@ fn value_schema(kind: ValueKind, offer: &Offer) -> Value {
 pub fn usage(tool: ToolName, offer: &Offer, words: &ToolWording) -> String {
     let shown = |parameter: &Parameter| match parameter.kind {
         ValueKind::Text | ValueKind::Direction => words.any_string.into(),
-        ValueKind::Integer | ValueKind::Number | ValueKind::Flag => parameter.name.into(),
+        ValueKind::Integer | ValueKind::Number => parameter.name.into(),
+        ValueKind::Flag => match words.flag {
+            Some(flag) => flag.fill(&[("name", parameter.name)]),
+            None => parameter.name.into(),
+        },
         ValueKind::OfferedAddress => quoted_addresses(offer).join(words.between_choices),
     };
     let parameters: Vec<String> = parameters(tool, offer).iter().map(shown).collect();

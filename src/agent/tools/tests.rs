@@ -69,3 +69,22 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_text_protocol_shows_a_way_to_write_submit_that_it_understands() {
+    let words = &Edition::newest().contents().wording.tools;
+    let offer = Offer::of(&ToolName::ALL);
+    let shown = usage(ToolName::Type, &offer, words);
+    assert!(shown.starts_with(r#"type("...", id, submit=true or false): "#));
+
+    for submit in [true, false] {
+        let call = call_in_text(&format!(r#"type("tea", 3, submit={submit})"#), &offer).unwrap();
+        let text = "tea".into();
+        let typed = Action::Type {
+            text,
+            id: Some(3),
+            submit,
+        };
+        assert_eq!(action_of_call(&call, &offer, words), Ok(typed));
+    }
+}

@@ -2,7 +2,7 @@
 
 use crate::calibrate::rows::Answer;
 use crate::model::reply::{Reply, Stop};
-use crate::reply::strings::{match_rows, repeats_itself, strings_offered};
+use crate::reply::strings::{match_rows, repeats_itself, spelled_as_drawn, strings_offered};
 use crate::stack::scoring::{Outcome, Scored};
 
 /// A model's reading.
@@ -10,9 +10,11 @@ pub fn score_reply(answer: Answer<'_>, alphabet: &str) -> Vec<Scored> {
     let lines = &answer.image.lines;
     let reply = answer.reply;
     let truths = truths(answer);
+    let text = finished_text(reply, &truths);
+    let text = spelled_as_drawn(text, &truths, &answer.question.alike);
     let rows = match reply.stop {
         Stop::Refused => None,
-        _ => match_rows(finished_text(reply, &truths), &truths, alphabet),
+        _ => match_rows(&text, &truths, alphabet),
     };
     let when_absent = match reply.stop {
         Stop::Refused => Outcome::Refused,

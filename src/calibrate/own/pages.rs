@@ -100,7 +100,7 @@ impl Pages {
             };
             // Another try must not have the strings of another screenshot.
             let offset = setup.chart_number(number, setting) + ((attempt as u64) << 32);
-            let seed = setup.seed.wrapping_add(offset);
+            let seed = setup.edition.first_seed(setup.seed).wrapping_add(offset);
             let shoot =
                 |visitor: &mut Visitor| strings::scene(visitor, &wanted, setup.screen, seed);
             if let Some(mut scene) = self.on(view, shoot)? {

@@ -50,13 +50,14 @@ fn charts_shown(run: &Run) -> Vec<usize> {
 pub fn charts(run: &Run) -> Markup {
     let total = run.charts();
     let is_of_charts = run.setup.point_form().is_none();
+    let first_seed = run.setup.edition.first_seed(run.setup.seed);
     let has_one_seed = is_of_charts && !run.setup.model.is_examinee();
     html! {
         @if total > MOST_CHARTS {
             p.quiet { "These are the first " (MOST_CHARTS) ". The run's folder has them all." }
         }
         @for (place, chart) in charts_shown(run).into_iter().enumerate() {
-            @let seed = run.setup.seed.wrapping_add(chart as u64);
+            @let seed = first_seed.wrapping_add(chart as u64);
             details {
                 summary {
                     (if is_of_charts { "Chart " } else { "Screenshot " }) (place + 1) " of " (total)

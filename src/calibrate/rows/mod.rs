@@ -35,7 +35,7 @@ pub struct Setup {
     pub screen: Screen,
     pub spec: SpecSummary,
     pub capture: Capture,
-    /// Chart `n` is drawn from this plus `n`.
+    /// Chart `n` is drawn from the edition's first seed for this, plus `n`.
     pub seed: u64,
     /// For each setting. A search has 0, and draws a new chart for each call.
     pub charts: usize,

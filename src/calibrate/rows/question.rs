@@ -20,6 +20,9 @@ pub struct Question {
     pub prompt: String,
     /// The markers that a pointing question asks for.
     pub labels: Vec<String>,
+    /// Sets of characters that a reading need not tell apart, since the font draws them alike.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alike: Vec<String>,
 }
 
 impl Question {
@@ -28,6 +31,7 @@ impl Question {
             measure,
             prompt,
             labels: Vec::new(),
+            alike: Vec::new(),
         }
     }
 }

@@ -17,7 +17,7 @@ pub struct Charts {
     pub layout: Layout,
     /// Taken in turn.
     pub specs: Vec<Spec>,
-    /// That of chart 0. The page is never told it.
+    /// That of the whole series. The page is never told it.
     pub seed: u64,
     pub need_pt: f64,
     /// Each click brings up the next chart.
@@ -55,7 +55,7 @@ impl Charts {
     }
 
     pub fn seed_of(&self, number: u64) -> u64 {
-        self.seed.wrapping_add(number)
+        self.edition.first_seed(self.seed).wrapping_add(number)
     }
 
     pub fn chart(&self, number: u64, screen: Screen) -> Result<Chart> {

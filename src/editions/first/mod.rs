@@ -27,6 +27,8 @@ pub const CONTENTS: Contents = Contents {
     chart_layout: Layout::First,
     resizes_as_first_released: true,
     check_layout: Layout::First,
+    scatters_seeds: false,
+    pools_alike_glyphs: false,
 };
 
 const QUESTIONS: Questions = Questions {
@@ -34,6 +36,7 @@ const QUESTIONS: Questions = Questions {
     read_strings: Template(
         "Transcribe all the {length}-character strings in the image, one per line.",
     ),
+    when_unsure: None,
     point: Template(
         "The image shows black discs, each marked with a white letter. Give the pixel coordinates \
          of the centre of each disc in this list: {labels}. Reply with JSON only, in the form \

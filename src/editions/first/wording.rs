@@ -70,6 +70,7 @@ const TOOLS: ToolWording = ToolWording {
     },
     usage: Template("{tool}({parameters}): {description}"),
     any_string: "\"...\"",
+    flag: None,
     between_choices: " or ",
     unknown: Template("there is no tool `{tool}`"),
     misuse: Template("{cause}; the form is {usage}"),

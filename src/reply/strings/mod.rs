@@ -1,5 +1,6 @@
 //! Matches the strings in a reply to the rows of a ladder.
 
+mod alike;
 mod offered;
 #[cfg(test)]
 mod tests;
@@ -8,6 +9,7 @@ use std::collections::HashSet;
 
 use optotype_base::pattern;
 
+pub use self::alike::spelled_as_drawn;
 pub use self::offered::strings_offered;
 use super::thinking::without_thinking;
 

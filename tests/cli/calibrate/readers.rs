@@ -1,6 +1,6 @@
 //! Scripted readers and pointers that are easy to misjudge, and the charts that they are sent.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -173,6 +173,63 @@ fn coloured_text_is_read_better_with_full_chroma_and_grey_text_is_not() {
     assert!(subsampled < full, "{subsampled} and {full}");
     let [subsampled, full] = read_by_chroma("digits");
     assert_eq!(subsampled, full);
+}
+
+/// How many strings of one chart count as read, when each is given with these letters replaced.
+fn read_with_replaced(spec: &str, from: char, to: &'static str) -> f64 {
+    let mock = Mock::start(move |request| {
+        let lines = lines_in(request).into_iter();
+        Answer::Text(
+            lines
+                .map(|line| line.text.replace(from, to) + "\n")
+                .collect(),
+        )
+    });
+    let result = read(&mock, 0, &format!("{FULL_SIZE} --charts 1 --spec {spec}"));
+    number(&result["settings"][0]["reading"]["correct"])
+}
+
+#[test]
+fn look_alikes_asks_only_for_the_differences_that_its_font_draws() {
+    assert_eq!(read_with_replaced("look-alikes", 'I', "l"), 9.0);
+    assert_eq!(read_with_replaced("look-alikes", 'l', "I"), 9.0);
+    assert!(read_with_replaced("look-alikes", 'O', "0") < 9.0);
+    assert!(read_with_replaced("look-alikes", '1', "l") < 9.0);
+}
+
+#[test]
+fn a_spec_whose_strings_mostly_look_the_same_is_refused_before_any_call() {
+    let scratch = Scratch::new();
+    let mock = reading_where(|_| true);
+    scratch.write("bars.toml", "characters = \"Il17\"\nlength = 6");
+    let line = format!("calibrate {} --spec bars.toml", mock.flags("openai/m"));
+    scratch.refuses(&line, "`inter` draws these characters alike: Il");
+    assert!(mock.seen().is_empty());
+}
+
+#[test]
+fn runs_on_neighbouring_seeds_share_no_chart_and_inspect_rebuilds_each() {
+    let mock = reading_where(|_| true);
+    for seed in [0, 1, 2, u64::MAX] {
+        let result = read(&mock, 0, &format!("{FULL_SIZE} --charts 2 --seed {seed}"));
+        assert_eq!(result["settings"][0]["reading"]["correct"], 18);
+    }
+    let seen = mock.seen();
+    let charts = HashSet::<_>::from_iter(seen.iter().map(|request| request.images()));
+    assert_eq!((seen.len(), charts.len()), (8, 8));
+}
+
+#[test]
+fn the_reading_prompt_says_to_guess() {
+    let scratch = Scratch::new();
+    let mock = reading_where(|_| true);
+    let model = mock.flags("openai/m");
+    let line = format!("calibrate {model} --measure reading {FULL_SIZE} --charts 1 --out run");
+    scratch.expect(0, &line);
+    assert_mentions(
+        scratch.read("run/run.json"),
+        "one per line. Give your best guess",
+    );
 }
 
 #[test]

@@ -129,7 +129,7 @@ const FAULTS: [Fault; 11] = [
     Fault {
         name: "stale",
         codes: &["stale_frame"],
-        words: "expected chart 2, got 1",
+        words: "The frame is stale: expected chart",
     },
     Fault {
         name: "mislabel",

@@ -8,6 +8,7 @@ pub mod colour;
 pub mod font;
 pub mod frames;
 pub mod layout;
+mod likeness;
 mod marker;
 pub mod page;
 pub mod panel;

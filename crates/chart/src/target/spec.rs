@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::colour::{Colour, ink_for};
 use super::font::{Font, Weight};
+use super::likeness;
 
 keywords! {
     pub enum Alphabet {
@@ -108,8 +109,7 @@ impl SpecFile {
                 "`characters` must be at most 200 letters and digits, with no spaces or punctuation"
             );
         }
-        let possible_strings = (characters.len() as f64).powi(self.length as i32);
-        if !(3..=12).contains(&self.length) || possible_strings < 4096.0 {
+        if !(3..=12).contains(&self.length) || can_be_guessed(characters.len(), self.length) {
             reject!(
                 "`length` must be from 3 to 12, and give at least 4,096 possible strings \
                  so that none can be guessed"
@@ -238,6 +238,22 @@ impl Spec {
             .find(|spec| spec.id == id)
     }
 
+    /// The sets of characters that its font draws alike, which no reader can be asked to tell apart.
+    pub fn drawn_alike(&self) -> Result<Vec<String>> {
+        let sets = likeness::drawn_alike(&self.font, &self.characters);
+        let twins = sets.iter().flat_map(|set| set.chars().skip(1));
+        let repeated = twins.filter(|twin| self.characters.contains(twin)).count();
+        if can_be_guessed(self.characters.len() - repeated, self.length) {
+            reject!(
+                "the font `{}` draws these characters alike: {}. That leaves fewer than 4,096 \
+                 strings that look different; add characters, raise `length`, or choose another font",
+                self.font_name,
+                sets.join(", ")
+            );
+        }
+        Ok(sets)
+    }
+
     fn check(file: SpecFile, folder: &Path) -> Result<Self> {
         let characters = file.checked_characters()?;
         let sizes = file.checked_sizes()?;
@@ -290,6 +306,10 @@ impl Spec {
         let hash = sha256(design.join("|"));
         u32::from_str_radix(&hash[..6], 16).expect("a hash is hexadecimal")
     }
+}
+
+fn can_be_guessed(characters: usize, length: usize) -> bool {
+    (characters as f64).powi(length as i32) < 4096.0
 }
 
 fn built_in_files() -> impl Iterator<Item = SpecFile> {
