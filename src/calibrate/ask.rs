@@ -6,20 +6,19 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use optotype_base::error::{Result, reject};
 use optotype_image::{Encoded, PathInternals};
+use optotype_stats::search::Skill;
 
 use super::analysis::pending::pending_trials;
-use super::analysis::search::Course;
+use super::analysis::search::{Course, SearchCall};
 use super::findings::outside_help;
 use super::images::{Draft, ImageMaker};
 use super::options::CalibrateOptions;
 use super::rows::loading::load_calibration;
 use super::rows::{Event, Question, Run, Setup, TrialKey, TrialRow};
-use crate::calibrate::analysis::replies::score_reply;
 use crate::model::cost::Limits;
 use crate::model::spending::Account;
 use crate::model::{CallError, Caller, Model, Request, Sitting};
 use crate::render::progress::{Progress, note};
-use crate::stack::reading::tally;
 use crate::store::{EVENTS, Journal, RunFolder, TRIALS};
 use crate::threads::on_threads;
 
@@ -91,16 +90,9 @@ pub fn ask_model(
         trials: folder.journal(TRIALS)?,
         caller: account.caller(model, run.terms.rule.clone(), run.terms.prices),
     };
-    let can_go_on = match images {
-        Some(images) if run.setup.model.is_examinee() => {
-            asker.examine(&mut run, images)?;
-            false
-        }
-        Some(images) => asker.search(&mut run, images)?,
-        None => true,
-    };
-    if can_go_on {
-        asker.ask_pending(&run, pace.concurrency)?;
+    match images {
+        Some(images) if run.setup.model.is_examinee() => asker.examine(&mut run, images)?,
+        images => asker.sweep_and_search(run, images, pace.concurrency)?,
     }
     if let Some(reason) = asker.caller.halted() {
         events.append(&Event::Halt {
@@ -117,32 +109,48 @@ struct Asker<'a> {
 }
 
 impl Asker<'_> {
-    /// Whether the search came to its end. It cannot go past a call that got no answer.
+    fn sweep_and_search(
+        &self,
+        mut run: Run,
+        images: Option<ImageMaker<'_>>,
+        concurrency: usize,
+    ) -> Result<()> {
+        if Course::of(&run).is_none() {
+            self.ask_pending(&run, concurrency)?;
+            run = load_calibration(self.folder)?;
+        }
+        if let Some(images) = images
+            && self.search(&mut run, images)?
+        {
+            self.ask_pending(&run, concurrency)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a search came to its end. It cannot go past a call that got no answer.
     fn search(&self, run: &mut Run, mut images: ImageMaker<'_>) -> Result<bool> {
-        while let Some(trial) = Course::of(run).and_then(|course| course.next_trial()) {
+        let mut told = Course::of(run).map_or(0, |course| course.calls().len());
+        while let Some(course) = Course::of(run) {
+            for call in &course.calls()[told..] {
+                told += 1;
+                note(&progress_of(call, told, &run.setup));
+            }
+            let Some(trial) = course.next_trial else {
+                return Ok(true);
+            };
             let (chart, setting, _) = trial;
             if let Entry::Vacant(missing) = run.images.entry((chart, setting)) {
                 let Some(image) = images.add(chart, setting)? else {
-                    return Ok(false);
+                    break;
                 };
                 missing.insert(image);
             }
-            if let Some(row) = self.ask(run, trial)? {
-                run.trials.insert(trial, row);
-            }
-            let Some(answer) = run.answer(trial) else {
-                return Ok(false);
+            match self.ask(run, trial)? {
+                Some(row) if row.reply.is_some() => run.trials.insert(trial, row),
+                _ => break,
             };
-            let strings = tally(&score_reply(answer, &run.setup.spec.characters));
-            note(&format!(
-                "Call {}, at {}: {} of {} read",
-                chart + 1,
-                run.setup.settings[setting].size_rule(),
-                strings.read,
-                strings.shown()
-            ));
         }
-        Ok(true)
+        Ok(false)
     }
 
     /// An examinee may have tools, so an image's row, which holds its answers, is stored only after
@@ -233,4 +241,17 @@ impl Asker<'_> {
         }
         Some(row)
     }
+}
+
+fn progress_of(call: &SearchCall, number: usize, setup: &Setup) -> String {
+    let verb = match call.skill {
+        Skill::Reading => "read",
+        Skill::Pointing => "hit",
+    };
+    format!(
+        "Call {number}, at {}: {} of {} {verb}",
+        setup.settings[call.setting].size_rule(),
+        call.result.read,
+        call.result.shown()
+    )
 }

@@ -2,7 +2,7 @@
 
 use optotype_base::geom::Size;
 use optotype_image::ImagePath;
-use optotype_stats::search::{Goal, Search};
+use optotype_stats::search::{Goal, calls_to_expect};
 use serde::Serialize;
 
 use super::analysis::pending::{POINTED_CHARTS, ROUNDS_A_POINTED_CHART};
@@ -23,9 +23,6 @@ const ITEM_PROMPT_TOKENS: u64 = 45;
 /// Replies with no thinking: a dozen strings, or one JSON object for each marker.
 const READING_REPLY_TOKENS: u64 = 60;
 const TOKENS_PER_MARKER: u64 = 20;
-/// About what the simulated readers of docs/results.md take.
-const USUAL_SEARCH_CALLS: usize = 15;
-const USUAL_CONFIRMING_CALLS: usize = 40;
 
 #[derive(Serialize)]
 pub struct DryRun {
@@ -93,15 +90,16 @@ fn volumes(
     terms: &Terms,
     census: Option<&Census>,
 ) -> [Volume; 3] {
-    let [least, mut usual, mut most] = if setup.search {
-        search_volumes(settings, setup, goal_of(terms))
-    } else {
-        let mut sweep = Volume::default();
+    let mut volumes = [Volume::default(); 3];
+    if setup.search || terms.confirm {
+        volumes = search_volumes(settings, setup, goal_of(terms));
+    }
+    for volume in &mut volumes {
         for setting in settings {
-            sweep += charts_volume(setup.charts, setup.charts, setting, setup);
+            *volume += charts_volume(setup.charts, setup.charts, setting, setup);
         }
-        [sweep; 3]
-    };
+    }
+    let [least, mut usual, mut most] = volumes;
     match census {
         Some(census) if setup.search => {
             let rounds = POINTED_CHARTS * ROUNDS_A_POINTED_CHART;
@@ -110,9 +108,10 @@ fn volumes(
         }
         Some(census) => {
             for setting in settings {
-                usual += items_volume(setup.charts, setting, setup, census);
+                let items = items_volume(setup.charts, setting, setup, census);
+                usual += items;
+                most += items;
             }
-            most = usual;
         }
         None => {}
     }
@@ -151,19 +150,16 @@ fn charts_volume(read: usize, pointed: usize, setting: &PlannedSetting, setup: &
     volume
 }
 
-/// The least, the usual and the most that a search sends. Its candidates are cheapest first.
+/// The least, the usual and the most that a search is expected to send.
 fn search_volumes(settings: &[PlannedSetting], setup: &Setup, goal: Goal) -> [Volume; 3] {
-    let usual_calls = match goal {
-        Goal::Provisional => USUAL_SEARCH_CALLS,
-        Goal::Confirmed => USUAL_CONFIRMING_CALLS,
-    };
-    let most_calls = Search::most_calls(settings.len(), goal);
-    let (middle, dearest) = (&settings[settings.len() / 2], &settings[settings.len() - 1]);
-    [
-        charts_volume(Search::FEWEST_CALLS, 0, &settings[0], setup),
-        charts_volume(usual_calls, POINTED_CHARTS, middle, setup),
-        charts_volume(most_calls, POINTED_CHARTS, dearest, setup),
-    ]
+    let mut by_cost = Vec::from_iter(settings);
+    by_cost.sort_by_key(|setting| setting.predicted.tokens);
+    let places = [0, by_cost.len() / 2, by_cost.len() - 1];
+    let calls = calls_to_expect(goal);
+    [0, 1, 2].map(|it| {
+        let (read, pointed) = calls[it];
+        charts_volume(read, pointed, by_cost[places[it]], setup)
+    })
 }
 
 impl DryRun {
@@ -188,7 +184,7 @@ impl DryRun {
             .collect();
         let most_calls = limits
             .max_calls
-            .filter(|_| setup.search)
+            .filter(|_| setup.search || terms.confirm)
             .unwrap_or(u64::MAX);
         let [least, usual, most] = match (subject, subject.deal(setup).as_deref()) {
             (Subject::Shots(shots), hands) => [shots_volume(shots, hands, setup, terms); 3],

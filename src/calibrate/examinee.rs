@@ -1,8 +1,7 @@
 //! What a calibration changes for an examinee, which remembers what it is shown.
 
-use std::hash::{BuildHasher, RandomState};
-
 use optotype_base::error::Result;
+use optotype_base::seeded::unguessable;
 
 use super::analysis::Calibration;
 use super::findings::outside_help;
@@ -10,7 +9,6 @@ use super::options::CalibrateOptions;
 use super::own::Subject;
 use super::rows::{Run, Setup};
 use crate::editions::Edition;
-use crate::stack::camera::Camera;
 
 /// A seed that an examinee has not met: that of the run which is resumed, or else a random one.
 ///
@@ -23,16 +21,13 @@ pub fn unseen_seed(options: &CalibrateOptions, subject: &Subject) -> Result<Opti
         return Ok(None);
     }
     let resumed = options.destination().resumed_setup(|stored: &Setup| {
-        let own_screen = (!Camera::screen_is_ours(&stored.capture)).then_some(stored.screen);
-        let today = options.setup(stored.edition, own_screen, subject)?;
+        let today = options.setup_like(stored, subject)?;
         Ok(Setup {
             seed: stored.seed,
             ..today
         })
     });
-    // Any reader of JSON holds 48 bits exactly.
-    let random = RandomState::new().hash_one(()) >> 16;
-    Ok(Some(resumed.map_or(random, |stored| stored.seed)))
+    Ok(Some(resumed.map_or_else(unguessable, |stored| stored.seed)))
 }
 
 /// Of an examinee that had outside help, no answer is scored.

@@ -18,7 +18,7 @@ use crate::render::terminal::{print_text_to_stderr, print_to_stderr};
 #[derive(Args)]
 #[command(after_help = "\
     optotype calibrate --model openai/NAME --screen 1440x900@2 --need 12\n\
-    optotype calibrate --model openai/NAME --max-edge auto --confirm --dry-run\n\
+    optotype calibrate --model openai/NAME --max-edge 512,1024 --dry-run\n\
     optotype calibrate --model openai/NAME --pages http://localhost:3000")]
 pub struct Arguments {
     #[command(flatten)]
@@ -55,6 +55,7 @@ impl Arguments {
             path: self.path.choice(),
             through: self.through.through.clone(),
             model: self.model.clone(),
+            has_baseline: self.ci.has_baseline(),
             baseline_edition: self.ci.baseline_edition(GatedCommand::Calibrate)?,
             access: self.device.access.options()?,
             transport: self.transport.options()?,

@@ -156,13 +156,11 @@ impl<'a> ImageMaker<'a> {
 
     /// Each screenshot that the run should have so far: its chart, and the settings that it serves.
     fn screenshots(&self) -> Vec<(usize, Vec<usize>)> {
-        if self.setup.search || self.setup.model.is_examinee() {
-            return self
-                .earlier
-                .keys()
-                .map(|&(chart, setting)| (chart, vec![setting]))
-                .collect();
-        }
+        let is_examined = self.setup.model.is_examinee();
+        let drawn_as_asked = (self.earlier.keys())
+            .filter(|(chart, _)| is_examined || *chart >= self.setup.first_searched_chart())
+            .map(|&(chart, setting)| (chart, vec![setting]));
+        let swept_charts = if is_examined { 0 } else { self.setup.charts };
         let settings: Vec<usize> = (0..self.setup.settings.len()).collect();
         // A server is started for each setting; any other screenshot serves them all.
         let groups = settings.chunks(match self.setup.delivery() {
@@ -170,7 +168,8 @@ impl<'a> ImageMaker<'a> {
             Delivery::OurPath | Delivery::Command(_) => settings.len(),
         });
         groups
-            .flat_map(|group| (0..self.setup.charts).map(|chart| (chart, group.to_vec())))
+            .flat_map(|group| (0..swept_charts).map(|chart| (chart, group.to_vec())))
+            .chain(drawn_as_asked)
             .collect()
     }
 
@@ -256,7 +255,8 @@ impl<'a> ImageMaker<'a> {
             return 0..0;
         }
         if !self.setup.search {
-            return number..number + 1;
+            let is_of_sweep = number < self.setup.first_searched_chart();
+            return number..number + usize::from(is_of_sweep);
         }
         let is_before = |&&(chart, at): &&(usize, usize)| chart < number && at == setting;
         match self.made.iter().filter(is_before).count() {

@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod ask;
+mod design;
 mod estimate;
 mod examinee;
 pub mod findings;
@@ -22,7 +23,6 @@ pub use self::estimate::DryRun;
 use self::images::ImageMaker;
 pub use self::options::CalibrateOptions;
 pub use self::own::ShotChoice;
-use self::own::Subject;
 use self::rows::loading::load_calibration;
 use self::rows::{Event, Run, Setup, TrialRow};
 use crate::editions::Edition;
@@ -65,8 +65,9 @@ pub fn calibrate(
     let unseen_seed = examinee::unseen_seed(&options, &subject)?;
     options.chart.seed = options.chart.seed.or(unseen_seed);
     let options = &options;
-    let edition = edition_for(options, &subject);
-    let planned = options.setup(edition, None, &subject)?;
+    let kept = options.kept(&subject);
+    let edition = kept.edition;
+    let planned = options.setup(kept, None, &subject)?;
     let mut terms = options.terms(&planned)?;
     let pace = Pace::of(options, &planned, unseen_seed.is_some())?;
     if planned.search && options.run.charts.is_some() {
@@ -89,8 +90,9 @@ pub fn calibrate(
     if real_screen != planned.screen {
         terms.screen_name = real_screen.to_string();
     }
-    let setup = options.setup(edition, Some(real_screen), &subject)?;
+    let setup = options.setup(kept, Some(real_screen), &subject)?;
 
+    let goes_on = terms.confirm;
     let folder = options.destination().claim(&setup)?;
     folder.journal(EVENTS)?.append(&Event::Start {
         at: now(),
@@ -99,9 +101,9 @@ pub fn calibrate(
     withdraw_stale_answers(&folder, options)?;
     let mut images = ImageMaker::new(&folder, &setup, subject, camera, options.access.timeout)?;
     images.bring_up_to_date()?;
-    // A model's sweep has all its images by now, and lets its device go.
     let draws_as_it_asks = setup.search || setup.model.is_examinee();
-    let images = draws_as_it_asks.then_some(images);
+    // A fixed sweep has all its images by now, and lets its device go.
+    let images = (draws_as_it_asks || goes_on).then_some(images);
 
     let run = load_calibration(&folder)?;
     if run.spoiled.is_some() || pending_trials(&run).is_empty() {
@@ -135,7 +137,7 @@ fn edge_to_find_screen(setup: &Setup) -> Option<u32> {
 /// What the run would send and cost, with no key and no request.
 pub fn dry_run(options: &CalibrateOptions) -> Result<DryRun> {
     let subject = options.subject()?;
-    let setup = options.setup(edition_for(options, &subject), None, &subject)?;
+    let setup = options.setup(options.kept(&subject), None, &subject)?;
     let terms = options.terms(&setup)?;
     Ok(DryRun::of(&setup, &terms, options.cost.limits, &subject))
 }
@@ -154,21 +156,6 @@ pub fn scored_json(run: &std::path::Path) -> Result<serde_json::Value> {
     Ok(serde_json::json!(
         rescore(RunFolder::read(run)?)?.calibration
     ))
-}
-
-fn edition_for(options: &CalibrateOptions, subject: &Subject) -> Edition {
-    let resumed = options.destination().resumed_edition(|stored: &Setup| {
-        // A phone's or a server's screen is known only once it has been started.
-        let has_own_screen = !Camera::screen_is_ours(&stored.capture);
-        options.setup(
-            stored.edition,
-            has_own_screen.then_some(stored.screen),
-            subject,
-        )
-    });
-    resumed
-        .or(options.baseline_edition)
-        .unwrap_or_else(Edition::newest)
 }
 
 /// A model that cannot be had leaves a run that has its pixel results, and can be resumed.

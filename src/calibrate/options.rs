@@ -10,6 +10,7 @@ use optotype_chart::target::layout::LABELS;
 use optotype_chart::target::{Layout, Spec};
 use optotype_image::{Format, ImagePath};
 
+use super::design::Design;
 use super::own::{Pages, ShotChoice, Shots, Subject};
 use super::rows::item::PointForm;
 use super::rows::{Measure, OwnPages, Question, Setup, SpecSummary, Terms};
@@ -18,9 +19,11 @@ use crate::device::command_line::CommandLine;
 use crate::device::pages::Charts;
 use crate::device::spec::{Capture, DeviceSpec};
 use crate::editions::Edition;
+use crate::model::provider::Rule;
 use crate::model::spec::{ModelName, ModelSpec};
 use crate::model::{Caller, Transport};
 use crate::options::{ChartChoice, CostOptions, ModelChoice, PathChoice, check_transport};
+use crate::stack::camera::Camera;
 use crate::stack::delivery::Delivery;
 use crate::stack::pointing::Convention;
 use crate::store::destination::Destination;
@@ -29,10 +32,11 @@ type Count = RangedU64ValueParser<usize>;
 
 #[derive(Args, Clone)]
 pub struct RunFlags {
-    /// Charts for each setting; more give narrower intervals [default: 3; 10 or more with --pages]
+    /// Ask this many charts at each setting, and no more [default: go on until the pick is
+    /// confirmed; 3 for the embedded model, or 10 or more with --pages]
     #[arg(long, value_parser = Count::new().range(1..=500), value_name = "N")]
     pub charts: Option<usize>,
-    /// Go on until a setting is confirmed, all are ruled out, or a budget ends
+    /// Search until a setting is confirmed, as is the default for all but the embedded model
     #[arg(long)]
     pub confirm: bool,
     /// reading, pointing, and with --pages also states and boxes
@@ -74,6 +78,8 @@ pub struct CalibrateOptions {
     pub path: PathChoice,
     pub through: Option<CommandLine>,
     pub model: ModelChoice,
+    /// The result is saved as a baseline, or held to one.
+    pub has_baseline: bool,
     /// That of the saved result that this one will be held to, if any.
     pub baseline_edition: Option<Edition>,
     pub access: DeviceAccess,
@@ -81,7 +87,43 @@ pub struct CalibrateOptions {
     pub cost: CostOptions,
 }
 
+/// What a run keeps when it is resumed, though a new one would have it otherwise.
+#[derive(Clone, Copy)]
+pub(super) struct Kept {
+    pub edition: Edition,
+    /// Of a search. The providers' rules, which limit it, change between releases.
+    pub largest_edge: Option<u32>,
+}
+
+impl Kept {
+    pub fn of(stored: &Setup) -> Self {
+        let largest = stored.settings.last().filter(|_| stored.search);
+        Self {
+            edition: stored.edition,
+            largest_edge: largest.and_then(|path| path.max_edge),
+        }
+    }
+}
+
 impl CalibrateOptions {
+    /// The setup that these options would have in a stored run's place.
+    pub(super) fn setup_like(&self, stored: &Setup, subject: &Subject) -> Result<Setup> {
+        // A phone's or a server's screen is known only once it has been started.
+        let own_screen = (!Camera::screen_is_ours(&stored.capture)).then_some(stored.screen);
+        self.setup(Kept::of(stored), own_screen, subject)
+    }
+
+    pub(super) fn kept(&self, subject: &Subject) -> Kept {
+        let resumed = self
+            .destination()
+            .resumed_setup(|stored| self.setup_like(stored, subject));
+        let anew = Kept {
+            edition: self.baseline_edition.unwrap_or_else(Edition::newest),
+            largest_edge: None,
+        };
+        resumed.as_ref().map_or(anew, Kept::of)
+    }
+
     /// Loads every page or reads every label, so that what is wrong with them shows at once.
     /// Flags that cannot work together are refused first, since pages are slow to load.
     pub(super) fn subject(&self) -> Result<Subject> {
@@ -144,32 +186,27 @@ impl CalibrateOptions {
     /// `real_screen` is the device's own, once that is known.
     pub(super) fn setup(
         &self,
-        edition: Edition,
+        kept: Kept,
         real_screen: Option<Screen>,
         subject: &Subject,
     ) -> Result<Setup> {
+        let edition = kept.edition;
         let defaults = edition.defaults.calibrate;
         let model = self.model.spec(edition)?;
         check_transport(&self.transport, &[&model])?;
-        let search = self.searches(&model)?;
         let screen = real_screen
             .or(self.chart.screen()?)
             .unwrap_or(edition.default_screen());
 
         let device = self.device_for_charts(edition)?;
         let delivery = Delivery::of(&device, self.through.as_ref());
-        let mut settings = self.paths(screen, edition)?.settings_for(
-            &delivery,
-            &device,
-            defaults.max_edges,
-            edition,
-        )?;
+        let Design {
+            search,
+            mut settings,
+        } = self.design(&model, &device, screen, edition, kept.largest_edge)?;
         delivery.check_placeholders()?;
         if model.is_examinee() {
             poorest_first(&mut settings, subject, screen);
-        }
-        if search {
-            settings.sort_by_key(|path| (path.output_size(screen.pixels()).area(), path.quality));
         }
 
         let charts = self.charts(edition, search, subject)?;
@@ -271,57 +308,28 @@ impl CalibrateOptions {
         Ok(charts)
     }
 
-    /// With no model, `auto` shows the pixels at every edge that a search could try.
-    fn searches(&self, model: &ModelSpec) -> Result<bool> {
-        let has_model = model.name != ModelName::None;
-        if !(self.run.confirm || (self.path.searches_edge && has_model)) {
-            return Ok(false);
+    pub(super) fn rule(&self, model: &ModelSpec) -> Result<Option<Rule>> {
+        match &self.run.provider_rule {
+            Some(name) => self.cost.providers.named(name).map(Some),
+            None => self.cost.providers.for_model(model),
         }
-        if !self.measures(model).contains(&Measure::Reading) {
-            reject!(
-                "--confirm and --max-edge auto go by what a model reads; \
-                 give a --model, and leave reading in --measure"
-            );
-        }
-        if self.baseline_edition.is_some() {
-            reject!(
-                "a search tries other settings each time, so it cannot be held to a --baseline; \
-                 gate on the edge that it found, as in --max-edge 1024"
-            );
-        }
-        Ok(true)
-    }
-
-    fn paths(&self, screen: Screen, edition: Edition) -> Result<PathChoice> {
-        if !self.path.searches_edge {
-            return Ok(self.path.clone());
-        }
-        let full_size = screen.pixels().long_edge();
-        let mut edges = edition.defaults.calibrate.searched_edges.to_vec();
-        edges.retain(|&edge| edge < full_size);
-        edges.push(full_size);
-        self.path.among_edges(edges)
     }
 
     pub(super) fn terms(&self, setup: &Setup) -> Result<Terms> {
-        let rule = match &self.run.provider_rule {
-            Some(name) => Some(self.cost.providers.named(name)?),
-            None => self.cost.providers.for_model(&setup.model)?,
-        };
         let prices = Caller::prices_for(&setup.model, self.cost.prices);
         self.cost.limits.check(prices)?;
         let default_screen = setup.edition.defaults.screen;
         Ok(Terms {
             screen_name: self.chart.screen.clone().unwrap_or(default_screen.into()),
             need_is_gate: self.chart.need_pt.is_some(),
-            confirm: self.run.confirm,
-            rule,
+            confirm: self.confirms(&setup.model, setup.edition),
+            rule: self.rule(&setup.model)?,
             prices,
             keep_images: self.run.keep_images,
         })
     }
 
-    fn measures(&self, model: &ModelSpec) -> &[Measure] {
+    pub(super) fn measures(&self, model: &ModelSpec) -> &[Measure] {
         use Measure::{Boxes, Pointing, Reading, States};
         let has_pages = !self.pages.is_empty();
         let can_point = model.is_hosted() || model.is_examinee();

@@ -174,6 +174,9 @@ pub struct CalibrateDefaults {
     /// What a search chooses among, up to the screen's own long edge.
     pub searched_edges: &'static [u32],
     pub markers_per_call: usize,
+    /// A run searches and confirms unasked, and weighs clicks and the model's own limits.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub searches: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]

@@ -1,7 +1,8 @@
-//! Edition 6: runs on different seeds share no chart, characters that a font draws alike count as
-//! one, the reading prompt says to guess, and the text protocol shows how a flag is written.
+//! Edition 6: `calibrate` searches and confirms by default. Runs on different seeds share no chart,
+//! characters that a font draws alike count as one, the reading prompt says to guess, and the text
+//! protocol shows how a flag is written.
 
-use super::contents::{Contents, Questions};
+use super::contents::{CalibrateDefaults, Contents, Defaults, Questions};
 use super::fifth;
 use super::template::Template;
 use super::wording::{ToolWording, Wording};
@@ -11,6 +12,16 @@ const EARLIER: Contents = fifth::CONTENTS;
 pub const CONTENTS: Contents = Contents {
     scatters_seeds: true,
     pools_alike_glyphs: true,
+    defaults: Defaults {
+        calibrate: CalibrateDefaults {
+            searched_edges: &[
+                256, 384, 512, 640, 768, 896, 1024, 1280, 1536, 1920, 2560, 3840,
+            ],
+            searches: true,
+            ..EARLIER.defaults.calibrate
+        },
+        ..EARLIER.defaults
+    },
     questions: Questions {
         when_unsure: Some(
             " Give your best guess where you are unsure, and ? for a line that you cannot make \

@@ -16,7 +16,12 @@ const STAKE_AGAINST: f64 = 0.5;
 
 /// The factor by which a call multiplies the evidence that the share read is above [`CERTIFIED`].
 pub fn evidence_for(share: f64) -> f64 {
-    1.0 + STAKE_FOR * (share / CERTIFIED - 1.0)
+    staking(STAKE_FOR, share)
+}
+
+/// The same bet, with another part of the wealth.
+pub fn staking(stake: f64, share: f64) -> f64 {
+    1.0 + stake * (share / CERTIFIED - 1.0)
 }
 
 /// The factor by which a call multiplies the evidence that the share read is below [`AIM`].

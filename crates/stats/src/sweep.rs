@@ -23,6 +23,8 @@ pub struct SweptSetting {
 pub enum Grounds {
     Confirmed,
     ManyCalls,
+    /// A search found that a larger image does no better.
+    Ceiling,
     /// Few calls, which also read the next smaller size.
     Margin,
     /// Few calls with no margin, at the costliest setting, so that there is none safer.

@@ -36,3 +36,7 @@ impl Sum for Tally {
         total
     }
 }
+
+pub fn total(tallies: &[Tally]) -> Tally {
+    tallies.iter().copied().sum()
+}

@@ -1,5 +1,7 @@
 //! A `calibrate` run, summed up setting by setting.
 
+pub mod candidates;
+pub mod ceiling;
 pub mod hits;
 pub mod pending;
 pub mod pointing;
@@ -11,6 +13,7 @@ pub mod replies;
 pub mod search;
 pub mod setting;
 pub mod steps;
+mod sweep;
 
 use std::collections::BTreeSet;
 
@@ -19,9 +22,10 @@ use optotype_chart::screen::Screen;
 use optotype_stats::sweep::Grounds;
 use serde::Serialize;
 
+use self::ceiling::Ceiling;
 use self::pending::is_complete;
 pub use self::provider_rule::ProviderRule;
-use self::recommendation::{Certificate, Recommendation};
+use self::recommendation::{Basis, Certificate, Recommendation};
 use self::search::{Course, SearchSummary};
 pub use self::setting::Setting;
 use super::findings;
@@ -41,12 +45,15 @@ pub struct Calibration {
     /// That setting's place in `settings`, which also names it when the size rule is not a max
     /// edge.
     pub recommended_setting: Option<usize>,
-    /// A model read the charts, and no setting has been confirmed.
+    pub basis: Option<Basis>,
+    /// A model read the charts, and no setting has been confirmed or found to be its best.
     pub provisional: bool,
     pub certified: Option<Certificate>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ceilings: Vec<Ceiling>,
     #[serde(skip)]
     pub grounds: Option<Grounds>,
-    /// `None` for a fixed sweep.
+    /// `None` for a sweep that did not go on.
     pub search: Option<SearchSummary>,
     pub edition: Edition,
     pub need_pt: f64,
@@ -85,13 +92,16 @@ impl Calibration {
         let recommendation = match &course {
             _ if same_reply.is_some() => None,
             Some(course) => Recommendation::of_search(&settings, course),
-            None if setup.shots.is_none() => Recommendation::of_sweep(&settings, setup),
+            None if setup.shots.is_none() => Recommendation::of_sweep(&settings, run),
             None => {
                 Recommendation::of_shots(&settings, setup).filter(|_| misplaced_clicks.is_none())
             }
         };
         let recommended = recommendation.map(|chosen| &settings[chosen.place]);
         let certified = recommendation.and_then(Recommendation::certificate);
+        let with_a_pick = course.as_ref().filter(|_| recommendation.is_some());
+        let ceilings = with_a_pick.map_or(Vec::new(), |course| Ceiling::all_of(course, setup));
+        let grounds = recommendation.map(|chosen| chosen.grounds);
         let search = course.map(|course| course.summary(setup));
         let replies = run.trials.values().filter_map(|row| row.reply.as_ref());
         let answered_by = replies.filter_map(|reply| reply.model.clone()).collect();
@@ -108,14 +118,20 @@ impl Calibration {
         findings.extend(same_reply);
         if replies_count {
             findings.extend(findings::need(run, &settings, recommended, search.as_ref()));
+            findings.extend(findings::of_ceilings(run, &ceilings));
         }
         findings.extend(misplaced_clicks);
         findings.extend(findings::of_pages(run, &settings));
         findings.extend(findings::lost_to_transparency(run));
         findings.extend(findings::mixed_models(&answered_by));
+        // The user did not ask for the other edges of a search, and some were meant to be too small.
+        let chose_its_edges = setup.search && setup.edition.defaults.calibrate.searches;
+        let only_the_pick = recommended
+            .filter(|_| chose_its_edges)
+            .map(std::slice::from_ref);
         findings.extend(findings::by_setting(
             run,
-            &settings,
+            only_the_pick.unwrap_or(&settings),
             provider_rule.as_ref(),
             replies_count,
         ));
@@ -126,9 +142,11 @@ impl Calibration {
         Self {
             recommended: recommended.and_then(|setting| setting.path.max_edge),
             recommended_setting: recommendation.map(|chosen| chosen.place),
-            provisional: was_read && certified.is_none(),
+            basis: recommendation.map(|chosen| chosen.basis),
+            provisional: was_read && certified.is_none() && grounds != Some(Grounds::Ceiling),
             certified,
-            grounds: recommendation.map(|chosen| chosen.grounds),
+            ceilings,
+            grounds,
             search,
             edition: setup.edition,
             need_pt: setup.need_pt,

@@ -39,3 +39,10 @@ impl ProviderRule {
         ))
     }
 }
+
+/// The screen's own long edge, where no rule says less.
+pub fn largest_edge_left_alone(rule: Option<&Rule>, screen: Size) -> u32 {
+    let untouched = rule.and_then(|rule| rule.largest_untouched(screen));
+    let edge = untouched.map(|(size, edge)| edge.unwrap_or(size.long_edge()));
+    edge.unwrap_or(u32::MAX).min(screen.long_edge())
+}

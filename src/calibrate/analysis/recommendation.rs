@@ -1,23 +1,35 @@
 //! Which setting is recommended, and what that rests on.
 
+use optotype_base::keywords;
 use optotype_stats::betting::{AIM, CERTIFIED, CONFIRMATION_ALPHA};
 use optotype_stats::search::Standing;
 use optotype_stats::sweep::{self, Grounds, SweptSetting};
 use serde::Serialize;
 
+use super::candidates::is_shrunk;
 use super::hits::Hits;
 use super::search::Course;
 use super::setting::Setting;
-use crate::calibrate::rows::Setup;
+use crate::calibrate::rows::{Run, Setup};
 
 /// The most by which the recommended setting may hit fewer labelled targets than another.
 pub const TOLERATED_LOSS: f64 = 0.05;
+
+keywords! {
+    pub enum Basis {
+        /// The setting meets the aim.
+        Aim = "aim",
+        /// It is the cheapest that does as well as any.
+        Best = "best",
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Recommendation {
     /// Among the settings that were measured.
     pub place: usize,
     pub grounds: Grounds,
+    pub basis: Basis,
 }
 
 /// What has been shown of a confirmed setting, for the run's chart spec and model.
@@ -31,19 +43,38 @@ pub struct Certificate {
 impl Recommendation {
     pub fn of_search(settings: &[Setting], course: &Course) -> Option<Self> {
         let pick = course.pick()?;
-        let is_picked =
-            |setting: &Setting| setting.index == pick.candidate && was_honoured(setting);
+        let is_picked = |setting: &Setting| {
+            setting.index == course.setting_of(pick.candidate) && was_honoured(setting)
+        };
         Some(Self {
             place: settings.iter().position(is_picked)?,
             grounds: match pick.standing {
                 Standing::Confirmed => Grounds::Confirmed,
+                Standing::Best => Grounds::Ceiling,
                 _ => Grounds::ManyCalls,
+            },
+            basis: if pick.ceilings.is_empty() {
+                Basis::Aim
+            } else {
+                Basis::Best
             },
         })
     }
 
-    pub fn of_sweep(settings: &[Setting], setup: &Setup) -> Option<Self> {
+    pub fn of_sweep(settings: &[Setting], run: &Run) -> Option<Self> {
+        let setup = &run.setup;
         let mut places = cheapest_first(settings, setup);
+        let hit_share = |place: usize| settings[place].hit_share();
+        let weighs_clicks = setup.edition.defaults.calibrate.searches;
+        if weighs_clicks {
+            places.retain(|&place| !is_shrunk(run, settings[place].sent));
+            let most = places
+                .iter()
+                .filter_map(|&it| hit_share(it))
+                .fold(0.0, f64::max);
+            let enough = AIM.min(most - TOLERATED_LOSS);
+            places.retain(|&place| hit_share(place).is_none_or(|share| share >= enough));
+        }
         places.retain(|&place| {
             // On a user's pages, larger text may be fainter or thinner, and so is held to the aim too.
             settings[place].reading.as_ref().is_some_and(|reading| {
@@ -58,9 +89,15 @@ impl Recommendation {
             .map(|reading| reading.around_need.clone())
             .collect();
         let (rank, grounds) = sweep::recommend(&swept)?;
+        let misses_clicks = weighs_clicks && hit_share(places[rank]).is_some_and(|it| it < AIM);
         Some(Self {
             place: places[rank],
             grounds,
+            basis: if misses_clicks {
+                Basis::Best
+            } else {
+                Basis::Aim
+            },
         })
     }
 
@@ -75,14 +112,22 @@ impl Recommendation {
         let is_as_good = |hits: &Hits| hits.most_loss.is_some_and(|loss| loss <= TOLERATED_LOSS);
         if let Some(&(place, _)) = shares.iter().find(|(_, hits)| is_as_good(hits)) {
             let grounds = Grounds::Margin;
-            return Some(Self { place, grounds });
+            return Some(Self {
+                place,
+                grounds,
+                basis: Basis::Best,
+            });
         }
         let value = |hits: &Hits| hits.all.rate().value.unwrap_or_default();
         let &(place, _) = shares
             .iter()
             .max_by(|one, other| value(one.1).total_cmp(&value(other.1)))?;
         let grounds = Grounds::NoMargin;
-        Some(Self { place, grounds })
+        Some(Self {
+            place,
+            grounds,
+            basis: Basis::Best,
+        })
     }
 
     pub fn certificate(self) -> Option<Certificate> {

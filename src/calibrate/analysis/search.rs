@@ -1,27 +1,35 @@
 //! The way that a run's search has taken, followed again from its rows.
+//!
+//! A run that is a search has nothing else. A sweep may go on with one, among its own settings.
 
 use optotype_image::ImagePath;
 use optotype_stats::Tally;
-use optotype_stats::search::{Goal, Leg, Search, Standing};
+use optotype_stats::search::{self, Call, Goal, Leg, Pick, Plan, Skill, Standing};
 use serde::Serialize;
 
-use crate::calibrate::analysis::replies::score_reply;
-use crate::calibrate::rows::{Run, Setup, Terms, TrialKey};
+use super::candidates::Candidates;
+use super::pointing::hits_in;
+use super::replies::score_reply;
+use crate::calibrate::rows::{Answer, Measure, Run, Setup, Terms, TrialKey};
+use crate::stack::pointing_fit::TARGET_PT;
 use crate::stack::scoring::tally;
 
-/// A search's first question is the one that has the strings read.
+/// A search's first question is the one that has the strings read. The rest are pointing.
 const READING: usize = 0;
 
-/// One reading call. Call `n` is about chart `n`.
+/// One chart's worth of reading or of pointing.
 #[derive(Clone, Copy)]
 pub struct SearchCall {
     pub setting: usize,
-    pub strings: Tally,
+    pub skill: Skill,
+    pub result: Tally,
 }
 
 pub struct Course {
-    search: Search,
-    pub calls: Vec<SearchCall>,
+    candidates: Candidates,
+    taken: search::Course,
+    /// `None` once the search has ended.
+    pub next_trial: Option<TrialKey>,
 }
 
 pub fn goal_of(terms: &Terms) -> Goal {
@@ -33,67 +41,135 @@ pub fn goal_of(terms: &Terms) -> Goal {
 }
 
 impl Course {
-    /// `None` for a fixed sweep.
+    /// `None` for a sweep that does not go on, or has yet to finish.
     pub fn of(run: &Run) -> Option<Self> {
-        if !run.setup.search {
-            return None;
-        }
-        let search = Search::new(&planned_need_px(&run.setup), goal_of(&run.terms));
-        let mut course = Self {
-            search,
-            calls: Vec::new(),
+        let setup = &run.setup;
+        let candidates = Candidates::of(run)?;
+        let plan = plan(run, &candidates);
+        // Each question has a chart of its own.
+        let mut charts = setup.first_searched_chart()..;
+        let mut next_trial = None;
+        let answer = |call: Call| {
+            let setting = candidates.settings[call.candidate];
+            let mut answers = Vec::new();
+            for (question, chart) in questions_of(call.skill, setup).zip(&mut charts) {
+                let trial = (chart, setting, question);
+                let Some(answer) = run.answer(trial) else {
+                    next_trial = Some(trial);
+                    return None;
+                };
+                answers.push(answer);
+            }
+            Some(result_of(call.skill, &answers, setup))
         };
-        while let Some(answer) = course.next_trial().and_then(|trial| run.answer(trial)) {
-            let strings = tally(&score_reply(answer, &run.setup.spec.characters));
-            course.search.record(strings);
-            course.calls.push(SearchCall {
-                setting: answer.image.setting,
-                strings,
-            });
+        let taken = if setup.edition.defaults.calibrate.searches {
+            search::search(&plan, answer)
+        } else {
+            search::search_for_aim(&plan, answer)
+        };
+        Some(Self {
+            candidates,
+            taken,
+            next_trial,
+        })
+    }
+
+    /// The largest candidate is the best only if no larger setting could be tried.
+    pub fn pick(&self) -> Option<&Pick> {
+        let pick = self.taken.pick.as_ref()?;
+        let is_only_the_largest = |ceiling: &search::Ceiling| {
+            ceiling.skill == Skill::Reading && ceiling.reference.is_none()
+        };
+        let could_go_larger = !self.candidates.reach_the_largest;
+        (!(could_go_larger && pick.ceilings.iter().any(is_only_the_largest))).then_some(pick)
+    }
+
+    pub fn setting_of(&self, candidate: usize) -> usize {
+        self.candidates.settings[candidate]
+    }
+
+    pub fn calls(&self) -> Vec<SearchCall> {
+        let mut calls = Vec::new();
+        for leg in &self.taken.legs {
+            calls.extend(leg.answers.iter().map(|&result| SearchCall {
+                setting: self.setting_of(leg.call.candidate),
+                skill: leg.call.skill,
+                result,
+            }));
         }
-        Some(course)
-    }
-
-    /// `None` once the search has ended.
-    pub fn next_trial(&self) -> Option<TrialKey> {
-        Some((self.calls.len(), self.search.next_candidate()?, READING))
-    }
-
-    pub fn pick(&self) -> Option<Leg> {
-        self.search.pick()
+        calls
     }
 
     pub fn summary(&self, setup: &Setup) -> SearchSummary {
-        let leg = |leg: Leg| LegSummary {
-            path: setup.settings[leg.candidate],
-            calls: leg.calls,
-            read: leg.strings.read,
-            strings: leg.strings.shown(),
+        let names_skills = setup.edition.defaults.calibrate.searches;
+        let leg = |leg: &Leg| LegSummary {
+            path: setup.settings[self.setting_of(leg.call.candidate)],
+            measure: names_skills.then_some(leg.call.skill),
+            calls: leg.answers.len(),
+            read: leg.total().read,
+            strings: leg.total().shown(),
             standing: leg.standing,
         };
+        let each_call = self.calls();
         SearchSummary {
-            calls: self.calls.len(),
-            candidates: setup.settings.len(),
-            legs: self.search.legs().into_iter().map(leg).collect(),
-            each_call: self.calls.clone(),
+            calls: each_call.len(),
+            candidates: self.candidates.settings.len(),
+            legs: self.taken.legs.iter().map(leg).collect(),
+            each_call,
         }
     }
 }
 
-/// The size at which each candidate should deliver the text. It only steers.
-fn planned_need_px(setup: &Setup) -> Vec<f64> {
-    let [_, height_pt] = setup.screen.points();
-    let height_px = |path: &ImagePath| f64::from(path.output_size(setup.screen.pixels()).height);
-    setup
-        .settings
-        .iter()
-        .map(|path| setup.need_pt * height_px(path) / height_pt)
-        .collect()
+fn questions_of(skill: Skill, setup: &Setup) -> std::ops::Range<usize> {
+    match skill {
+        Skill::Reading => READING..READING + 1,
+        Skill::Pointing => READING + 1..setup.questions.len(),
+    }
+}
+
+/// Only strings of the needed size count, which on a search's own charts is all of them.
+fn result_of(skill: Skill, answers: &[Answer<'_>], setup: &Setup) -> Tally {
+    if skill == Skill::Pointing {
+        return hits_in(answers, setup.screen);
+    }
+    let mut rows = score_reply(answers[0], &setup.spec.characters);
+    if answers[0].image.chart < setup.first_searched_chart() {
+        rows.retain(|row| row.pt == setup.need_pt);
+    }
+    tally(&rows)
+}
+
+fn plan(run: &Run, candidates: &Candidates) -> Plan {
+    let setup = &run.setup;
+    let sizes_of = |pt: f64| Vec::from_iter(candidates.px_per_pt.iter().map(|px| pt * px));
+    let has_markers = !questions_of(Skill::Pointing, setup).is_empty();
+    let mut known = Vec::new();
+    for (candidate, &setting) in candidates.settings.iter().enumerate() {
+        let is_of_sweep = |it: &Answer<'_>| it.image.chart < setup.first_searched_chart();
+        let swept = Vec::from_iter(run.answers(setting).filter(is_of_sweep));
+        let of = |measure| {
+            let is_it = |it: &Answer<'_>| it.question.measure == measure && it.item.is_none();
+            Vec::from_iter(swept.iter().copied().filter(is_it))
+        };
+        let (readings, pointings) = (of(Measure::Reading), of(Measure::Pointing));
+        for (skill, answers) in [(Skill::Reading, readings), (Skill::Pointing, pointings)] {
+            for answers in answers.chunks(questions_of(skill, setup).len().max(1)) {
+                known.push((Call { candidate, skill }, result_of(skill, answers, setup)));
+            }
+        }
+    }
+    // A user's page may have no text of the needed size.
+    known.retain(|(_, result)| result.shown() > 0);
+    Plan {
+        need_px: sizes_of(setup.need_pt),
+        target_px: has_markers.then(|| sizes_of(TARGET_PT)),
+        goal: goal_of(&run.terms),
+        known,
+    }
 }
 
 #[derive(Serialize)]
 pub struct SearchSummary {
-    /// Those that had strings read.
     pub calls: usize,
     pub candidates: usize,
     pub legs: Vec<LegSummary>,
@@ -105,6 +181,9 @@ pub struct SearchSummary {
 pub struct LegSummary {
     #[serde(flatten)]
     pub path: ImagePath,
+    /// For pointing, `read` and `strings` count hits and targets. Absent where a search only reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Skill>,
     pub calls: usize,
     pub read: u32,
     pub strings: u32,

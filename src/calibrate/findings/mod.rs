@@ -1,5 +1,6 @@
 //! What a `calibrate` run found, and what to do about each thing.
 
+mod ceiling;
 mod coordinates;
 mod images;
 mod need;
@@ -11,6 +12,7 @@ mod settings;
 mod transparency;
 mod whole_run;
 
+pub use self::ceiling::of_ceilings;
 pub use self::coordinates::UnitsChange;
 pub use self::need::{NeedNotMet, need};
 pub use self::outside_help::{OutsideHelp, outside_help};

@@ -3,7 +3,7 @@
 use optotype_base::finding::{Finding, Severity, finding};
 use optotype_stats::Rate;
 use optotype_stats::betting::AIM;
-use optotype_stats::search::Standing;
+use optotype_stats::search::{Skill, Standing};
 
 use crate::calibrate::analysis::pending::is_complete;
 use crate::calibrate::analysis::search::SearchSummary;
@@ -59,13 +59,26 @@ finding! {
              with 95% confidence.");
     fix("{AFTER_A_SEARCH}");
 
+    LargestListedFallsShort(need_pt: f64) = "need_not_met", Fault | Note at Model;
+    message("No setting was shown to read {need_pt} pt text 90% of the time, and the largest did \
+             best.");
+    fix("Try a larger --max-edge, or leave it out to search every edge.");
+
+    pub BestIsUnderTheAim(need_pt: f64) = "need_not_met", Fault at Model;
+    message("The model reads under 90% of {need_pt} pt text even at its best.");
+    fix("Try another model.");
+
+    pub BestIsUnconfirmed(need_pt: f64) = "need_not_met", Inconclusive at Model;
+    message("The model is too near 90% on {need_pt} pt text to be confirmed or ruled out.");
+    fix("Try another model.");
+
     SearchUndecided(need_pt: f64) = "need_not_met", Inconclusive at Model;
     message("The search ended with no setting for {need_pt} pt text: it could neither pick the \
              last one that it tried nor rule it out.");
     fix("{AFTER_A_SEARCH}");
 
     Unconfirmed = "incomplete", Inconclusive at Analysis;
-    message("The largest setting took all the calls that one may, and was not confirmed.");
+    message("The search took all the calls that it may, and its pick was not confirmed.");
     fix("{AFTER_A_SEARCH}");
 }
 
@@ -156,19 +169,28 @@ fn sweep_found_none(run: &Run, readings: &[&Reading]) -> Finding {
     NeedNotMet(need_pt, is_sure).raise_as(if_gated(run, Severity::Fault))
 }
 
-fn last_standing(search: &SearchSummary) -> Option<Standing> {
-    Some(search.legs.last()?.standing)
+fn has_a_leg(search: &SearchSummary, standing: Standing) -> bool {
+    let mut of_reading = search
+        .legs
+        .iter()
+        .filter(|it| it.measure != Some(Skill::Pointing));
+    of_reading.any(|leg| leg.standing == standing)
 }
 
 fn search_found_none(run: &Run, search: &SearchSummary) -> Finding {
     let need_pt = run.setup.need_pt;
-    if last_standing(search) == Some(Standing::RuledOut) {
-        return LargestRuledOut(need_pt).raise_as(if_gated(run, Severity::Fault));
+    let is_ruled_out = has_a_leg(search, Standing::RuledOut);
+    let severity = if_gated(run, Severity::Fault);
+    if has_a_leg(search, Standing::Best) || (is_ruled_out && !run.setup.search) {
+        LargestListedFallsShort(need_pt).raise_as(severity)
+    } else if is_ruled_out {
+        LargestRuledOut(need_pt).raise_as(severity)
+    } else {
+        SearchUndecided(need_pt).raise()
     }
-    SearchUndecided(need_pt).raise()
 }
 
 fn unconfirmed(run: &Run, search: &SearchSummary) -> Option<Finding> {
-    let is_confirmed = last_standing(search) == Some(Standing::Confirmed);
-    (run.terms.confirm && !is_confirmed).then(|| Unconfirmed.raise())
+    let is_settled = has_a_leg(search, Standing::Confirmed) || has_a_leg(search, Standing::Best);
+    (run.terms.confirm && !is_settled).then(|| Unconfirmed.raise())
 }

@@ -61,7 +61,7 @@ fn of_replies(run: &Run, setting: &Setting, rule: Option<&ProviderRule>) -> Vec<
     let mut findings = Vec::new();
     findings.extend(replies::unusable(setting));
     findings.extend(replies::looping(setting));
-    if !run.setup.search {
+    if !run.setup.search && !run.terms.confirm {
         findings.extend(replies::too_few_charts(setting));
     }
     match (&setting.mixed_units, &setting.pointing) {

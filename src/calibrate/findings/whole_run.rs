@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use optotype_base::finding::{Finding, finding};
 
+use crate::calibrate::analysis::candidates::Candidates;
 use crate::calibrate::analysis::pending::{is_complete, pending_trials};
 use crate::calibrate::rows::Run;
 
@@ -60,7 +61,7 @@ pub fn unfinished(run: &Run) -> Option<Finding> {
         .count();
     Some(if answered == 0 {
         NoModelMeasured(cause).raise()
-    } else if run.setup.search {
+    } else if Candidates::of(run).is_some() {
         SearchStopped(answered, cause).raise()
     } else {
         CallsLeft(pending_trials(run).len(), answered, cause).raise()

@@ -86,14 +86,15 @@ impl Pages {
         spec: &Spec,
     ) -> Result<Scene> {
         let schedule = self.schedule(setup.need_pt);
+        let is_searched = number >= setup.first_searched_chart();
         let wanted = Wanted {
             spec,
             need_pt: setup.need_pt,
             host_pt: self.census.testable_near(setup.need_pt),
-            only_at_need: setup.search,
+            only_at_need: is_searched,
         };
         for attempt in 0..TRIES {
-            let view = if setup.search {
+            let view = if is_searched {
                 schedule.at_need(number + attempt)
             } else {
                 schedule.of_sweep(number + attempt)

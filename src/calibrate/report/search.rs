@@ -45,6 +45,8 @@ pub fn add_table(summary: &mut Summary, calibration: &Calibration) {
 fn outcome(standing: Standing) -> &'static str {
     match standing {
         Standing::Steering => "a first look, to choose where to test",
+        Standing::Reference => "a larger image, to compare with",
+        Standing::Best => "as good as any",
         Standing::Undecided => "undecided",
         Standing::PassedOver => "passed over for the next",
         Standing::RuledOut => "ruled out",
@@ -78,9 +80,9 @@ pub fn plot(run: &Run, calibration: &Calibration, search: &SearchSummary) -> Mar
                 polyline.reference points=(way) {}
                 @for (number, call) in calls() {
                     circle cx=(x(number)) cy=(y(call.setting)) r=((step / 2).clamp(2, 7))
-                        class=(look(call.strings))
+                        class=(look(call.result))
                     {
-                        title { (call.strings.read) " of " (call.strings.shown()) }
+                        title { (call.result.read) " of " (call.result.shown()) }
                     }
                 }
             }

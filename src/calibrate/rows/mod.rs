@@ -20,6 +20,7 @@ use self::item::{PointForm, SentItem};
 pub use self::question::{Measure, Question};
 use self::turn::Hand;
 use crate::device::command_line::CommandLine;
+use crate::device::pages::Charts;
 use crate::device::spec::{Capture, DeviceSpec};
 use crate::device::spoiled::Spoiled;
 use crate::editions::Edition;
@@ -95,6 +96,15 @@ impl Setup {
         self.model.is_examinee() && self.point_form().is_some()
     }
 
+    /// Charts from this one on are a search's, and have only text of the needed size.
+    pub fn first_searched_chart(&self) -> usize {
+        if self.search {
+            0
+        } else {
+            Charts::FIRST_AT_NEED
+        }
+    }
+
     /// What is added to the seed for an image. An examinee has other charts at each setting.
     pub fn chart_number(&self, chart: usize, setting: usize) -> u64 {
         if self.model.is_examinee() {
@@ -153,6 +163,15 @@ pub struct ImageRow {
 }
 
 impl ImageRow {
+    /// As measured, or else as an agent assumes: that the image is the whole screen.
+    pub fn mapping_to(&self, screen: Screen) -> Transform<Delivered, OnScreen> {
+        self.to_screen.unwrap_or(self.assumed_mapping_to(screen))
+    }
+
+    pub fn assumed_mapping_to(&self, screen: Screen) -> Transform<Delivered, OnScreen> {
+        Transform::resizing(self.info.size.sides(), screen.points())
+    }
+
     /// The lines that the pixel observer looked at.
     pub fn observed_lines(&self) -> &[LineReading] {
         if self.chart_lines.is_empty() {
@@ -202,7 +221,7 @@ pub struct Terms {
     pub screen_name: String,
     /// `--need` was given, so failing to meet it is a failure.
     pub need_is_gate: bool,
-    /// A search goes on until it has confirmed a setting. It takes the same way either way.
+    /// A search goes on until it has confirmed a setting, and a sweep goes on with such a search.
     #[serde(default)]
     pub confirm: bool,
     pub rule: Option<Rule>,

@@ -45,6 +45,9 @@ pub enum Report {
 }
 
 impl Charts {
+    /// From this chart on, a ladder gives way to text of the needed size alone. No sweep gets so far.
+    pub const FIRST_AT_NEED: usize = 1_000_000;
+
     pub fn url(number: u64) -> String {
         format!("{SITE}/chart/{number}")
     }
@@ -59,8 +62,15 @@ impl Charts {
     }
 
     pub fn chart(&self, number: u64, screen: Screen) -> Result<Chart> {
+        let layout = match self.layout {
+            layout if number < Self::FIRST_AT_NEED as u64 => layout,
+            Layout::ShuffledOverUnreadable | Layout::AtNeedOverUnreadable => {
+                Layout::AtNeedOverUnreadable
+            }
+            _ => Layout::AllAtNeed,
+        };
         Chart::in_layout(
-            self.layout,
+            layout,
             &self.specs[number as usize % self.specs.len()],
             screen,
             self.seed_of(number),

@@ -145,6 +145,7 @@ const DEFAULTS: Defaults = Defaults {
         max_edges: &[512, 1024, 1536],
         searched_edges: &[384, 512, 640, 768, 896, 1024, 1280, 1536, 1920, 2560, 3840],
         markers_per_call: 18,
+        searches: false,
     },
     agent: AgentDefaults {
         max_edge: 1536,

@@ -97,6 +97,16 @@ impl Pointing {
             arrows: arrows.collect(),
         })
     }
+
+    /// With the correction only if a finding calls for it, since a fit flatters the points that
+    /// it was fitted to.
+    pub fn once_put_right(&self) -> &Misses {
+        if self.gain_is_off || self.offset_is_off {
+            &self.corrected
+        } else {
+            &self.raw
+        }
+    }
 }
 
 fn interval(value: f64, margin: f64) -> [f64; 2] {

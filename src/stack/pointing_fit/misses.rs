@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::sample::PointsGiven;
 use crate::stack::pointing::Order;
 
-const TARGET_PT: f64 = 44.0;
+pub const TARGET_PT: f64 = 44.0;
 
 /// Distances from tap to marker, in points, over every point given, wild ones included.
 #[derive(Clone, Copy, Debug, Serialize)]

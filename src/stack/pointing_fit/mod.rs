@@ -12,6 +12,6 @@ mod tests;
 
 pub use self::correction::Pointing;
 pub use self::fit::FEWEST_POINTS;
-pub use self::misses::Misses;
+pub use self::misses::{Misses, TARGET_PT};
 pub use self::mixed::{MixedUnits, explains_misses};
 pub use self::sample::PointsGiven;

@@ -1,3 +1,4 @@
+mod coverage;
 mod enumeration;
 mod exact;
 mod large_samples;

@@ -1,14 +1,24 @@
 //! Simulated readers whose true accuracy at every edge and size is known. None is a model.
 
+use std::f64::consts::SQRT_2;
+
 use optotype_base::seeded::Draws;
+use statrs::function::erf::erf;
 
 use super::support::SIZES;
 use crate::Tally;
+use crate::search::{Call, Skill};
 
-/// The edges that `--max-edge auto` tries on the default screen.
-pub const EDGES: [f64; 11] = [
-    384.0, 512.0, 640.0, 768.0, 896.0, 1024.0, 1280.0, 1536.0, 1920.0, 2560.0, 2868.0,
+/// The edges that a search tries on the default screen.
+pub const EDGES: [f64; 12] = [
+    256.0, 384.0, 512.0, 640.0, 768.0, 896.0, 1024.0, 1280.0, 1536.0, 1920.0, 2560.0, 2868.0,
 ];
+/// The places of 512, 1024 and 1536 among them.
+pub const DEFAULT_SWEEP: [usize; 3] = [2, 6, 8];
+/// The place of the needed size in [`SIZES`].
+pub const NEED_ROW: usize = 4;
+pub const TARGET_PT: f64 = 44.0;
+const MARKERS: u32 = 18;
 const SCREEN_PT: f64 = 956.0;
 pub const NEED_PT: f64 = 11.0;
 
@@ -16,6 +26,8 @@ pub const NEED_PT: f64 = 11.0;
 #[derive(Clone, Copy, Debug)]
 pub struct Kind {
     pub name: &'static str,
+    /// The range of the size at which half is read.
+    midpoints_px: [f64; 2],
     width: f64,
     spread_by_chart: f64,
     /// How far each edge is off the curve that the edges share.
@@ -24,16 +36,30 @@ pub struct Kind {
     blank_calls: f64,
     /// Calls in which nothing under 15 pt is read.
     early_stops: f64,
+    /// It reads all of a chart or none, as a model does that calls an image too blurred.
+    gives_up: bool,
+    /// The range of its points' standard deviation on each axis.
+    scatters_px: [f64; 2],
+    wild_points: f64,
 }
 
 pub const CLEAN: Kind = Kind {
     name: "clean",
+    midpoints_px: [5.0, 11.0],
     width: 0.08,
     spread_by_chart: 0.05,
     spread_by_edge: 0.0,
     lapses: 0.01,
     blank_calls: 0.0,
     early_stops: 0.0,
+    gives_up: false,
+    scatters_px: [0.3, 2.0],
+    wild_points: 0.01,
+};
+pub const SHARP: Kind = Kind {
+    name: "sharp",
+    midpoints_px: [3.0, 3.6],
+    ..CLEAN
 };
 pub const NOISY: Kind = Kind {
     name: "noisy",
@@ -43,7 +69,8 @@ pub const NOISY: Kind = Kind {
     lapses: 0.04,
     ..CLEAN
 };
-pub const KINDS: [Kind; 5] = [
+pub const KINDS: [Kind; 7] = [
+    SHARP,
     CLEAN,
     NOISY,
     Kind {
@@ -63,6 +90,44 @@ pub const KINDS: [Kind; 5] = [
         early_stops: 0.15,
         ..CLEAN
     },
+    Kind {
+        name: "clumsy",
+        scatters_px: [6.0, 14.0],
+        ..SHARP
+    },
+];
+/// Readers that test the search's assumptions, and that its constants were not chosen on.
+pub const AWKWARD_KINDS: [Kind; 6] = [
+    Kind {
+        name: "gentle slope",
+        width: 0.2,
+        ..CLEAN
+    },
+    Kind {
+        name: "gives up",
+        gives_up: true,
+        ..CLEAN
+    },
+    Kind {
+        name: "just above the aim",
+        lapses: 0.08,
+        ..CLEAN
+    },
+    Kind {
+        name: "sharp, on a plateau",
+        lapses: 0.25,
+        ..SHARP
+    },
+    Kind {
+        name: "sharp, seldom blank",
+        blank_calls: 0.03,
+        ..SHARP
+    },
+    Kind {
+        name: "wild pointer",
+        wild_points: 0.25,
+        ..SHARP
+    },
 ];
 
 pub fn delivered_px(pt: f64, edge: usize) -> f64 {
@@ -73,17 +138,21 @@ pub struct Reader {
     kind: Kind,
     /// At each edge, in log pixels.
     midpoints: [f64; EDGES.len()],
+    scatter_px: f64,
     draws: Draws,
 }
 
 impl Reader {
     pub fn new(kind: Kind, seed: u64, purpose: &str) -> Self {
         let mut draws = Draws::new(seed, &format!("{purpose}, {}", kind.name));
-        let midpoint = draws.between(5.0, 11.0).ln();
+        let [least, most] = kind.midpoints_px;
+        let midpoint = draws.between(least, most).ln();
         let midpoints = EDGES.map(|_| midpoint + kind.spread_by_edge * draws.normal());
+        let [least, most] = kind.scatters_px;
         Self {
             kind,
             midpoints,
+            scatter_px: draws.between(least, most),
             draws,
         }
     }
@@ -132,11 +201,10 @@ impl Reader {
         let mut tallies = Vec::new();
         for &(pt, strings) in rows {
             let has_failed = luck < self.failing_calls(pt);
-            let chance = if has_failed {
-                0.0
-            } else {
-                self.chance(pt, edge, z)
-            };
+            let mut chance = self.chance(pt, edge, z) * f64::from(!has_failed);
+            if self.kind.gives_up {
+                chance = f64::from(luck < chance);
+            }
             let read = (0..strings)
                 .map(|_| u32::from(self.draws.between(0.0, 1.0) < chance))
                 .sum();
@@ -156,7 +224,26 @@ impl Reader {
         )
     }
 
-    pub fn read_nine_at_need(&mut self, edge: usize) -> Tally {
-        self.read(&[(NEED_PT, 9)], edge)[0]
+    pub fn answer(&mut self, call: Call) -> Tally {
+        if call.skill == Skill::Reading {
+            return self.read(&[(NEED_PT, 9)], call.candidate)[0];
+        }
+        let chance = self.truth(call);
+        let hits = (0..MARKERS).filter(|_| self.draws.between(0.0, 1.0) < chance);
+        let read = hits.count() as u32;
+        Tally {
+            read,
+            missed: MARKERS - read,
+        }
+    }
+
+    /// The share of the needed strings that it reads, or of the targets that it hits.
+    pub fn truth(&self, call: Call) -> f64 {
+        if call.skill == Skill::Reading {
+            return self.accuracy(NEED_PT, call.candidate);
+        }
+        let half_target = delivered_px(TARGET_PT, call.candidate) / 2.0;
+        let on_one_axis = erf(half_target / (self.scatter_px * SQRT_2));
+        (1.0 - self.kind.wild_points) * on_one_axis.powi(2)
     }
 }

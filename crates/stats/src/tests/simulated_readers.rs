@@ -1,5 +1,5 @@
 //! How often the fitted interval covers the truth, for readers that seldom fail a whole chart.
-//! That is the pixel observer's interval. A model's is tested in `recommendations`.
+//! That is the pixel observer's interval. A model's is tested in `coverage`.
 
 use optotype_base::seeded::Draws;
 use rayon::prelude::*;

@@ -9,7 +9,7 @@ use optotype_stats::mean;
 use serde::Serialize;
 
 pub use self::calls::Calls;
-use self::observed::{Observed, assumed_to_screen};
+use self::observed::Observed;
 use super::hits::Hits;
 use super::pointing::points_in;
 use super::steps::StepCost;
@@ -67,12 +67,15 @@ impl Setting {
         let first = images.first()?;
         let sent = first.info.size;
         let measured_to_screen = images.iter().find_map(|image| image.to_screen);
-        let to_screen = measured_to_screen.unwrap_or(assumed_to_screen(first, setup.screen));
+        let to_screen = measured_to_screen.unwrap_or(first.mapping_to(setup.screen));
         let px_per_pt = to_screen.inverse().gains()[1];
         let charts_read: Vec<_> = answers(run, index, Measure::Reading)
             .map(|answer| score_reply(answer, &setup.spec.characters))
             .collect();
         let points = points_in(answers(run, index, Measure::Pointing));
+        // How far a sweep goes on is chance, and a baseline counts what the observer reads.
+        let mut repeatable = images.clone();
+        repeatable.retain(|image| setup.search || image.chart < setup.first_searched_chart());
         let alarm_rate = ALARM_RATE / setup.settings.len() as f64;
         let clicks = Hits::of(run, index, Measure::Pointing);
         Some(Self {
@@ -81,7 +84,7 @@ impl Setting {
             bytes: mean(images.iter().map(|image| image.info.bytes as f64))?,
             path_ms: mean(images.iter().map(|image| image.path_seconds * 1000.0))?,
             need_px: setup.need_pt * px_per_pt,
-            observer: Observed::of(&images, setup, px_per_pt),
+            observer: Observed::of(&repeatable, setup, px_per_pt),
             reading: Reading::of(&charts_read, px_per_pt, setup.need_pt, Reader::Model),
             pointing: Pointing::of(&points, sent, to_screen, alarm_rate),
             mixed_units: MixedUnits::of(&points.samples, sent),
@@ -99,6 +102,18 @@ impl Setting {
 
     pub fn clicks(&self) -> Option<&Hits> {
         self.shots.as_ref().or(self.targets.as_ref())
+    }
+
+    /// The share of its targets that were hit. `None` if the model was not asked to click.
+    pub fn hit_share(&self) -> Option<f64> {
+        if let Some(clicks) = self.clicks() {
+            return clicks.all.rate().value;
+        }
+        let of_markers = self
+            .pointing
+            .as_ref()
+            .and_then(|it| it.once_put_right().hit_rate.value);
+        self.markers.map(|_| of_markers.unwrap_or(0.0))
     }
 
     pub fn provider_resize(&self) -> Option<ProviderResize> {

@@ -1,6 +1,5 @@
 //! What the pixel observer made of the images at one setting.
 
-use optotype_base::geom::{Delivered, OnScreen, Transform};
 use optotype_chart::screen::Screen;
 use optotype_stats::median;
 use serde::Serialize;
@@ -57,14 +56,9 @@ impl MarkerError {
     }
 }
 
-/// What an agent assumes: that the image is the whole screen.
-pub fn assumed_to_screen(image: &ImageRow, screen: Screen) -> Transform<Delivered, OnScreen> {
-    Transform::resizing(image.info.size.sides(), screen.points())
-}
-
 /// For each marker that was found, its distance from where an agent would take it to be.
 fn marker_errors_px(image: &ImageRow, screen: Screen) -> Vec<f64> {
-    let assumed_to_image = assumed_to_screen(image, screen).inverse();
+    let assumed_to_image = image.assumed_mapping_to(screen).inverse();
     let mut errors = Vec::new();
     for found in &image.found {
         let Some(drawn) = image
