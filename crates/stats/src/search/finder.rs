@@ -4,48 +4,20 @@
 //! Each step gives `None` when it meets a call that has no answer yet, or has no call left.
 
 use super::course::{Call, Ceiling, Course, Goal, Pick, Plan, Skill, Standing};
-use super::curves::{Curves, Prior};
 use super::log::Log;
-use super::trial::{ACCEPT_AT, PASS_OVER_AT, is_ruled_out, is_worse, log_likelihood_ratio};
-use super::verdict::{Risk, is_unpromising, standing_of};
+use super::track::{POINTING, READING, Track};
+use super::trial::{
+    ACCEPT_AT, PASS_OVER_AT, has_no_ceiling_to_blame, is_ruled_out, is_worse, log_likelihood_ratio,
+};
+use super::verdict::{is_unpromising, standing_of};
 use crate::betting::AIM;
 use crate::tally::{Tally, total};
-
-const READING: Prior = Prior {
-    midpoints_px: [1.5, 60.0],
-    usual_midpoint_px: 5.0,
-    midpoint_spread: 0.7,
-    midpoint_step: 0.04,
-    widths: &[0.05, 0.08, 0.12, 0.18],
-    lapses: &[
-        (0.01, 0.5),
-        (0.05, 0.25),
-        (0.12, 0.1),
-        (0.22, 0.1),
-        (0.38, 0.05),
-    ],
-    blank_calls: &[(0.01, 0.75), (0.15, 0.2), (0.35, 0.05)],
-    comfortable: 0.97,
-    most_steering_calls: 5,
-};
-/// Hits fall off far more gently with size than reading does.
-const POINTING: Prior = Prior {
-    midpoints_px: [0.5, 200.0],
-    usual_midpoint_px: 6.0,
-    midpoint_spread: 1.2,
-    midpoint_step: 0.08,
-    widths: &[0.15, 0.22, 0.3],
-    comfortable: 0.955,
-    ..READING
-};
 
 /// A search ends here whatever it has found, so that its cost can be stated beforehand.
 const MOST_READINGS: usize = 200;
 const MOST_POINTINGS: usize = 60;
 const MOST_CALLS_IN_A_TEST: usize = 60;
 
-/// A reference delivers this many times its candidate's size, if there is one so large.
-const REFERENCE_SCALE: f64 = 2.0;
 /// The chance of a low ceiling at which a reference is asked.
 const WORTH_A_REFERENCE: f64 = 0.25;
 /// And that at which a few good calls by the reference would not clear the model.
@@ -55,9 +27,6 @@ const MOST_CALLS_TO_CLEAR: usize = 10;
 const ITEMS_TO_COMPARE: u32 = 180;
 /// The most calls that are spent on finding where the curve levels off.
 const CALLS_TO_LOCATE: usize = 14;
-/// The curve has levelled off where the image allows this share, with this probability.
-const LEVEL: f64 = 0.94;
-const LEVEL_PROBABILITY: f64 = 0.93;
 /// No candidate is worth picking for a model that does worse than this with the reference.
 const USABLE: f64 = 0.4;
 const CALLS_TO_GIVE_UP: usize = 3;
@@ -88,42 +57,6 @@ pub fn search(plan: &Plan, mut answer: impl FnMut(Call) -> Option<Tally>) -> Cou
     let settled = finder.steer_and_settle();
     let pick = finder.pick(settled);
     finder.log.into_course(pick)
-}
-
-/// What is known of one skill.
-struct Track<'a> {
-    sizes_px: &'a [f64],
-    goal: Goal,
-    curves: Curves,
-    risk: Risk,
-    calls_left: usize,
-}
-
-impl<'a> Track<'a> {
-    fn new(prior: &'static Prior, sizes_px: &'a [f64], goal: Goal, calls_left: usize) -> Self {
-        Self {
-            sizes_px,
-            goal,
-            curves: Curves::new(prior, sizes_px),
-            risk: Risk::new(),
-            calls_left,
-        }
-    }
-
-    fn last(&self) -> usize {
-        self.sizes_px.len() - 1
-    }
-
-    fn reference_for(&self, candidate: usize) -> usize {
-        let enough = REFERENCE_SCALE * self.sizes_px[candidate] * 0.99;
-        let mut larger = candidate..self.last();
-        let found = larger.find(|&other| self.sizes_px[other] >= enough);
-        found.unwrap_or(self.last())
-    }
-
-    fn level_from(&self) -> usize {
-        self.curves.cheapest_reaching(LEVEL, LEVEL_PROBABILITY)
-    }
 }
 
 #[derive(Clone)]
@@ -272,7 +205,7 @@ impl<'a> Finder<'a> {
             }
             self.ask()?;
         }
-        let at_reference = self.answers_to(reference);
+        let mut at_reference = self.answers_to(reference);
         if total(&at_reference).share() < USABLE {
             return Some(is_last.then(|| self.give_up(reference)));
         }
@@ -297,8 +230,11 @@ impl<'a> Finder<'a> {
             }
             let answers = self.answers_to(call);
             let has_reference = candidate < reference.candidate;
+            if has_reference {
+                at_reference = self.unless_lucky(reference, &answers)?;
+            }
             if !has_reference || !is_worse(&answers, &at_reference) {
-                self.log.leg().standing = Standing::Best;
+                self.log.relabel_last_of(call, Standing::Best);
                 return Some(Some(Settled::AtCeiling(Ceiling {
                     skill,
                     candidate,
@@ -310,15 +246,25 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// The reference's answers, up to twice as many if it seems to have no ceiling after all.
+    fn unless_lucky(&mut self, reference: Call, of_candidate: &[Tally]) -> Option<Vec<Tally>> {
+        self.log.begin(reference, Standing::Reference);
+        loop {
+            let answers = self.answers_to(reference);
+            let is_enough = total(&answers).shown() >= 2 * ITEMS_TO_COMPARE;
+            if is_enough || !has_no_ceiling_to_blame(of_candidate, &answers) {
+                return Some(answers);
+            }
+            self.ask()?;
+        }
+    }
+
     /// A few points of loss take hundreds of calls to see directly. The curve's steep part shows
     /// in a few where they end.
     fn locate_level(&mut self, skill: Skill, floor: usize) -> Option<()> {
         for _ in 0..CALLS_TO_LOCATE {
             let track = self.track(skill);
-            let at_the_least = track
-                .curves
-                .cheapest_reaching(LEVEL, 1.0 - LEVEL_PROBABILITY);
-            if track.level_from() <= at_the_least.max(floor) {
+            if !track.may_level_earlier(floor) {
                 break;
             }
             let candidate = track.curves.informative();

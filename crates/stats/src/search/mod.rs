@@ -8,6 +8,7 @@ mod curves;
 mod finder;
 mod for_aim;
 mod log;
+mod track;
 mod trial;
 mod verdict;
 

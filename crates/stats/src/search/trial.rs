@@ -1,8 +1,8 @@
 //! What a candidate's own calls show, with no curve.
 
-use crate::betting::evidence_against;
+use crate::betting::{AIM, evidence_against};
 use crate::summary::mean;
-use crate::tally::Tally;
+use crate::tally::{Tally, total};
 
 /// A sequential ratio test between these two shares gives the provisional answer.
 const FALLS_SHORT: f64 = 0.89;
@@ -12,6 +12,8 @@ pub const ACCEPT_AT: f64 = 3.0;
 pub const PASS_OVER_AT: f64 = -2.5;
 /// The evidence at which a candidate is ruled out, which is 95% confidence.
 const RULE_OUT_AT: f64 = 20.0;
+/// A reference that does this well, as with one bad call in twenty, shows no ceiling.
+const NO_CEILING: f64 = 0.93;
 /// The standard errors by which one candidate must trail another to be called worse.
 const TELLS_APART: f64 = 2.0;
 
@@ -30,7 +32,13 @@ pub fn is_ruled_out(answers: &[Tally]) -> bool {
 pub fn is_worse(answers: &[Tally], reference: &[Tally]) -> bool {
     let is_answered = |answer: &Tally| Some(f64::from(answer.read > 0));
     let share_if_answered = |answer: &Tally| (answer.read > 0).then(|| answer.share());
-    trails(answers, reference, is_answered) || trails(answers, reference, share_if_answered)
+    has_no_ceiling_to_blame(answers, reference)
+        || trails(answers, reference, is_answered)
+        || trails(answers, reference, share_if_answered)
+}
+
+pub fn has_no_ceiling_to_blame(answers: &[Tally], reference: &[Tally]) -> bool {
+    total(answers).share() < AIM && total(reference).share() >= NO_CEILING
 }
 
 fn trails(answers: &[Tally], reference: &[Tally], value: fn(&Tally) -> Option<f64>) -> bool {

@@ -96,7 +96,7 @@ pub const KINDS: [Kind; 7] = [
         ..SHARP
     },
 ];
-/// Readers that test the search's assumptions, and that its constants were not chosen on.
+/// Readers that test the search's assumptions.
 pub const AWKWARD_KINDS: [Kind; 6] = [
     Kind {
         name: "gentle slope",
