@@ -18,7 +18,7 @@ use super::rows::{Event, Question, Run, Setup, TrialKey, TrialRow};
 use crate::model::cost::Limits;
 use crate::model::spending::Account;
 use crate::model::{CallError, Caller, Model, Request, Sitting};
-use crate::render::progress::{Progress, note};
+use crate::render::progress::{Latest, Progress, note};
 use crate::store::{EVENTS, Journal, RunFolder, TRIALS};
 use crate::threads::on_threads;
 
@@ -130,10 +130,11 @@ impl Asker<'_> {
     /// Whether a search came to its end. It cannot go past a call that got no answer.
     fn search(&self, run: &mut Run, mut images: ImageMaker<'_>) -> Result<bool> {
         let mut told = Course::of(run).map_or(0, |course| course.calls().len());
+        let latest = Latest::start();
         while let Some(course) = Course::of(run) {
             for call in &course.calls()[told..] {
                 told += 1;
-                note(&progress_of(call, told, &run.setup));
+                latest.show(told, progress_of(call, told, &run.setup));
             }
             let Some(trial) = course.next_trial else {
                 return Ok(true);

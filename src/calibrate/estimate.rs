@@ -17,6 +17,7 @@ use crate::model::estimate::Estimate;
 use crate::model::provider::Prediction;
 use crate::model::spec::ModelName;
 use crate::model::volume::{Volume, predict_image, text_tokens};
+use crate::render::words::{count, dollars, thousands};
 
 /// A question about one thing on a page.
 const ITEM_PROMPT_TOKENS: u64 = 45;
@@ -30,6 +31,8 @@ pub struct DryRun {
     /// At the most, every reply uses its whole token cap.
     #[serde(flatten)]
     pub estimate: Estimate,
+    #[serde(skip)]
+    most: Volume,
     /// `None` when no rule is known, and image tokens are a rough guess.
     pub provider_rule: Option<String>,
     pub largest_untouched: Option<Size>,
@@ -203,12 +206,46 @@ impl DryRun {
         Self {
             dry_run: true,
             estimate: Estimate::of(volumes, &setup.model.name, terms.prices),
+            most: longest_replies,
             provider_rule: rule.map(|rule| rule.name.clone()),
             largest_untouched: untouched.map(|(size, _)| size),
             need_pt: setup.shots.is_none().then_some(setup.need_pt),
             pages: census.cloned(),
             settings,
         }
+    }
+
+    /// The usual and the most that the whole run takes.
+    pub fn outlay(&self) -> String {
+        let estimate = &self.estimate;
+        let amount = |volume: Volume, usd: Option<f64>| {
+            let tokens = thousands(volume.input_tokens + volume.output_tokens);
+            let price = usd.map(|usd| format!(", {}", dollars(Some(usd))));
+            format!("{tokens} tokens{}", price.unwrap_or_default())
+        };
+        let calls = count(estimate.usual().calls as usize, "call");
+        let usual = amount(estimate.usual(), estimate.usual_usd());
+        let most = amount(self.most, estimate.usd_range().map(|[_, most]| most));
+        if estimate.calls_vary() {
+            let most_calls = self.most.calls;
+            format!(
+                "Such a run usually takes about {calls} ({usual}), and at most {most_calls} ({most})."
+            )
+        } else {
+            format!("This run takes {calls} (about {usual}; with the longest replies, {most}).")
+        }
+    }
+
+    /// Said before the first call. A run that is resumed has `made` some already.
+    pub(super) fn forecast(&self, limits: Limits, made: usize) -> String {
+        let so_far = (made > 0).then(|| format!(" It has made {made}."));
+        let cap = match (limits.max_usd, limits.max_calls) {
+            (Some(usd), _) => format!("--max-usd stops it at {}.", dollars(Some(usd))),
+            (_, Some(calls)) => format!("--max-calls stops it at {calls}."),
+            _ if self.estimate.usual_usd().is_some() => "--max-calls or --max-usd caps it.".into(),
+            _ => "--max-calls caps it.".into(),
+        };
+        format!("{}{} {cap}", self.outlay(), so_far.unwrap_or_default())
     }
 }
 

@@ -92,6 +92,7 @@ pub fn calibrate(
     }
     let setup = options.setup(kept, Some(real_screen), &subject)?;
 
+    let plan = DryRun::of(&setup, &terms, options.cost.limits, &subject);
     let goes_on = terms.confirm;
     let folder = options.destination().claim(&setup)?;
     folder.journal(EVENTS)?.append(&Event::Start {
@@ -112,6 +113,9 @@ pub fn calibrate(
     }
     if !draws_as_it_asks && setup.shots.is_none() {
         before_asking(&run, &Calibration::of(&run));
+    }
+    if connected.is_some() {
+        note(&plan.forecast(options.cost.limits, run.trials.len()));
     }
     let connect = || model::connect(&setup.model, edition, &options.transport);
     let model = connected.map_or_else(connect, Ok);

@@ -23,7 +23,9 @@ pub fn text(next: &NextStep, words: Option<&[OsString]>) -> String {
     format!("{why}:\n  {}", one_line(&redact_message(&command)))
 }
 
-/// Each of the flags to go `without` takes one value, but for `--dry-run`.
+/// Each of the flags to go `without` takes one value, but for these.
+const SWITCHES: [&str; 2] = ["--dry-run", "--confirm"];
+
 fn changed(words: &[OsString], without: &[&str], with: &str) -> String {
     let words: Vec<_> = words[1..]
         .iter()
@@ -37,7 +39,7 @@ fn changed(words: &[OsString], without: &[&str], with: &str) -> String {
     while let Some(word) = ours.next() {
         match word.split_once('=') {
             Some((flag, _)) if without.contains(&flag) => {}
-            None if word == "--dry-run" && without.contains(&&**word) => {}
+            None if SWITCHES.contains(&&**word) && without.contains(&&**word) => {}
             None if without.contains(&&**word) => drop(ours.next()),
             _ => kept.push(word),
         }

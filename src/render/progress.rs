@@ -38,6 +38,22 @@ impl Progress {
     }
 }
 
+/// For work whose length is not known: one line on a terminal, and every tenth step in a log.
+pub struct Latest(ProgressBar);
+
+impl Latest {
+    pub fn start() -> Self {
+        Self(ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn show(&self, step: usize, text: String) {
+        if self.0.is_hidden() && step.is_multiple_of(10) {
+            note(&text);
+        }
+        self.0.set_message(text);
+    }
+}
+
 /// Said before a device starts that may be the user's own desktop.
 pub fn warn_of_the_mouse(device: &DeviceSpec) {
     if device.moves_the_mouse() {

@@ -64,21 +64,28 @@ pub fn rate(rate: &Rate) -> String {
     format!("{} of {} ({low:.0}% to {high:.0}%)", rate.k, rate.n)
 }
 
+/// A share with no interval. It is rounded down, so that 100% is never said of less.
+pub fn so_many_of(rate: &Rate) -> String {
+    match (rate.k, rate.n) {
+        (_, 0) => NOT_MEASURED.into(),
+        (k, n) if k == 0 || k == n => format!("{k} of {n}"),
+        (k, n) => format!("{k} of {n} ({}%)", 100 * k / n),
+    }
+}
+
 pub fn smallest_text(reading: Option<&Reading>) -> String {
     let Some(reading) = reading else {
         return NOT_MEASURED.into();
     };
     if let [only] = &reading.by_size[..] {
-        return format!("{} at {} pt", rate(&only.accuracy), only.pt);
+        return format!("{} at {} pt", so_many_of(&only.accuracy), only.pt);
     }
     match (reading.min_pt, reading.off_ladder) {
         (None, _) => format!("none up to {} pt", reading.by_size[0].pt),
         (Some(pt), Some(_)) => match reading.interval[1] {
-            Some(high) if high > pt => {
-                format!("perhaps {pt} pt or smaller, and at most {}", high.ceil())
-            }
+            Some(high) if high > pt => format!("{pt} pt so far; could be up to {}", high.ceil()),
             Some(_) => format!("{pt} pt or smaller"),
-            None => format!("perhaps {pt} pt or smaller"),
+            None => format!("{pt} pt so far; could be larger"),
         },
         (Some(pt), None) => about_size(pt, reading.interval),
     }
@@ -86,13 +93,12 @@ pub fn smallest_text(reading: Option<&Reading>) -> String {
 
 /// In whole points, rounded so as to promise no more than was measured.
 fn about_size(pt: f64, [low, high]: [Option<f64>; 2]) -> String {
-    let bounds = match (low.map(f64::floor), high.map(f64::ceil)) {
-        (Some(low), Some(high)) => format!("between {low} and {high}"),
-        (Some(low), None) => format!("and at least {low}"),
-        (None, Some(high)) => format!("and at most {high}"),
-        (None, None) => "but too few to be sure".into(),
+    let doubt = match (low.map(f64::floor), high.map(f64::ceil)) {
+        (Some(low), Some(high)) => format!("{low} to {high}"),
+        (None, Some(high)) => format!("up to {high}"),
+        (_, None) => "larger".into(),
     };
-    format!("about {} pt, {bounds}", pt.ceil())
+    format!("about {} pt; could be {doubt}", pt.ceil())
 }
 
 #[cfg(test)]
@@ -103,11 +109,11 @@ mod tests {
     fn a_size_and_a_count_are_written_as_they_are_said() {
         assert_eq!(
             about_size(13.7, [Some(9.1), None]),
-            "about 14 pt, and at least 9"
+            "about 14 pt; could be larger"
         );
         assert_eq!(
             about_size(11.2, [Some(9.9), Some(12.1)]),
-            "about 12 pt, between 9 and 13"
+            "about 12 pt; could be 9 to 13"
         );
         assert_eq!(
             [7, 1000, 1_064_005].map(thousands),

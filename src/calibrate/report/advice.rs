@@ -1,31 +1,44 @@
-//! The answer in a sentence, how sure it is, and the line for the user's config.
+//! The answer in a sentence, how sure it is, what it saves, and the line for the user's config.
 
 use optotype_image::{ImagePath, PathInternals};
+use optotype_stats::search::Skill;
 use optotype_stats::sweep::Grounds;
 
+use super::overview::was_answered;
 use super::settings::all_share;
-use crate::calibrate::analysis::recommendation::TOLERATED_LOSS;
+use super::{clicks, saving};
+use crate::calibrate::analysis::ceiling::Ceiling;
+use crate::calibrate::analysis::recommendation::{Basis, TOLERATED_LOSS};
 use crate::calibrate::analysis::{Calibration, Setting, UNNAMED_EXAMINEE};
 use crate::calibrate::findings::{
     CannotPoint, OtherConvention, OutsideHelp, SameReply, UnitsChange,
 };
+use crate::calibrate::rows::Run;
 use crate::model::spec::ModelName;
-use crate::render::words::{count, rate};
+use crate::render::words::{count, so_many_of};
 use crate::stack::reading::Reading;
+
+const NOT_YOUR_MODEL: &str = "That is not your model's answer: a capable one may need far smaller \
+    images. Measure yours with --model, or with no key through `optotype exam`.";
 
 pub struct Advice {
     pub answer: String,
-    pub sureness: String,
+    /// How sure it is, what it saves, and whatever else bears on it.
+    pub remarks: Vec<String>,
     pub config: Option<String>,
 }
 
 impl Advice {
-    pub fn of(calibration: &Calibration) -> Self {
+    pub fn of(run: &Run, calibration: &Calibration) -> Self {
         let Some(place) = calibration.recommended_setting else {
-            let (answer, sureness) = why_none(calibration);
+            let (answer, reason) = why_none(calibration);
+            let mut remarks = vec![reason];
+            if is_embedded(calibration) && was_answered(calibration) {
+                remarks.push(NOT_YOUR_MODEL.into());
+            }
             return Self {
                 answer,
-                sureness,
+                remarks,
                 config: None,
             };
         };
@@ -34,20 +47,37 @@ impl Advice {
             Some(reading) => standing_of_reading(calibration, reading),
             None => standing_of_clicks(calibration, setting),
         };
-        sureness += &other_measures(setting);
         if !calibration.complete {
             sureness += " The run is unfinished.";
         }
+        let mut remarks = vec![sureness];
+        let (purpose, name) = (purpose(calibration), in_full(calibration, setting.path));
+        let (answer, config) = if is_embedded(calibration) {
+            remarks.push(NOT_YOUR_MODEL.into());
+            (
+                format!("For {purpose}, the small built-in model needs {name}."),
+                None,
+            )
+        } else {
+            remarks.extend(saving::sentence(run, calibration, setting));
+            (
+                format!("For {purpose}, use {name}."),
+                config_line(setting.path),
+            )
+        };
+        remarks.extend(clicks::set_the_size(run, calibration, setting));
+        remarks.extend(trouble_with_clicks(calibration, setting));
+        remarks.extend(other_measures(setting));
         Self {
-            answer: format!(
-                "For {}, use {}.",
-                purpose(calibration),
-                in_full(calibration, setting.path)
-            ),
-            sureness,
-            config: config_line(setting.path),
+            answer,
+            remarks,
+            config,
         }
     }
+}
+
+pub fn is_embedded(calibration: &Calibration) -> bool {
+    calibration.model.name.repository().is_some()
 }
 
 fn purpose(calibration: &Calibration) -> String {
@@ -99,6 +129,10 @@ fn why_none(calibration: &Calibration) -> (String, String) {
         let purpose = purpose(calibration);
         let answer = if calibration.search.is_some() && !calibration.complete {
             format!("The search has not yet found a setting for {purpose}.")
+        } else if is_embedded(calibration) {
+            format!(
+                "No setting that was tried is enough for the small built-in model to read {purpose}."
+            )
         } else {
             format!("No setting that was tried can be recommended for {purpose}.")
         };
@@ -168,34 +202,55 @@ fn without_a_model(calibration: &Calibration) -> (String, String) {
 /// How much the recommendation rests on, and for whom it holds.
 fn standing_of_reading(calibration: &Calibration, reading: &Reading) -> String {
     let reader = calibration.readers();
-    let (image, where_from) = match calibration.pages {
-        Some(_) => ("screenshot", "of these pages".to_owned()),
-        None => ("chart", format!("of spec {}", calibration.spec)),
+    let (image, source) = match calibration.pages {
+        Some(_) => ("screenshot".to_owned(), "these pages".to_owned()),
+        None => (
+            format!("{} chart", calibration.spec),
+            format!("{} charts", calibration.spec),
+        ),
     };
     if let Some(certified) = calibration.certified {
         return format!(
-            "Confirmed: {reader} reads above {:.0}% of such strings on {image}s {where_from}, with \
-             {:.0}% confidence.",
+            "Confirmed: on {source}, {reader} reads over {:.0}% of such text, with {:.0}% confidence.",
             100.0 * certified.above,
             100.0 * certified.confidence
         );
     }
+    let mut ceilings = calibration.ceilings.iter();
+    if let Some(ceiling) = ceilings.find(|it| it.measure == Skill::Reading) {
+        return standing_at_ceiling(calibration, ceiling);
+    }
     let at_need = reading.around_need.total();
     let margin = match calibration.grounds {
-        Some(Grounds::Margin) => ", and the next smaller size too",
-        Some(Grounds::NoMargin) => ", with no margin shown and no larger setting to fall back on",
+        Some(Grounds::Margin) => ", and smaller text too",
+        Some(Grounds::NoMargin) => ", with little to spare and no larger setting to fall back on",
         _ => "",
     };
     format!(
-        "This is provisional: on {} {where_from}, {reader} read {} of {} such strings{margin}.",
-        count(reading.around_need.at_need.len(), image),
+        "This is provisional: on {}, {reader} read {} of {} such strings{margin}.",
+        count(reading.around_need.at_need.len(), &image),
         at_need.read,
         at_need.shown()
     )
 }
 
+fn standing_at_ceiling(calibration: &Calibration, ceiling: &Ceiling) -> String {
+    let larger = match &ceiling.larger {
+        Some(larger) => format!("did not do clearly better at {}", larger.path.size_rule()),
+        None => "no larger image can reach it".into(),
+    };
+    format!(
+        "This is as good as any: {} reads only about {:.0}% of such text at its best, and {larger}.",
+        calibration.readers(),
+        100.0 * ceiling.share()
+    )
+}
+
 fn standing_of_clicks(calibration: &Calibration, setting: &Setting) -> String {
-    let hits = setting.shots.as_ref().map(|hits| rate(&hits.all.rate()));
+    let hits = setting
+        .shots
+        .as_ref()
+        .map(|hits| so_many_of(&hits.all.rate()));
     let points = 100.0 * TOLERATED_LOSS;
     let grounds = match calibration.grounds {
         Some(Grounds::Margin) => {
@@ -211,8 +266,35 @@ fn standing_of_clicks(calibration: &Calibration, setting: &Setting) -> String {
     )
 }
 
-/// What the recommendation does not rest on, and yet an agent needs.
-fn other_measures(setting: &Setting) -> String {
+fn trouble_with_clicks(calibration: &Calibration, setting: &Setting) -> Option<String> {
+    if setting.mixed_units.is_some() {
+        return Some(
+            "Clicks miss at this setting, since their units change: see the findings.".into(),
+        );
+    }
+    if clicks::needs_correcting(setting) {
+        return Some(
+            "Clicks miss at this setting unless they are corrected: see the findings.".into(),
+        );
+    }
+    let hits = clicks::hits(setting)?;
+    let is_at_ceiling = match calibration.search {
+        Some(_) => calibration
+            .ceilings
+            .iter()
+            .any(|it| it.measure == Skill::Pointing),
+        None => calibration.basis == Some(Basis::Best),
+    };
+    is_at_ceiling.then(|| {
+        format!(
+            "Only {} of its clicks hit, and no larger size was seen to cure that.",
+            so_many_of(&hits)
+        )
+    })
+}
+
+/// What an agent needs of a user's pages, besides their text.
+fn other_measures(setting: &Setting) -> Option<String> {
     let measures = [
         (&setting.targets, "clicks"),
         (&setting.states, "states"),
@@ -223,20 +305,10 @@ fn other_measures(setting: &Setting) -> String {
         Some(format!("{} of {} {name}", share.hits, share.items))
     });
     let counts: Vec<String> = counts.into_iter().flatten().collect();
-    let clicks_miss = setting
-        .pointing
-        .as_ref()
-        .is_some_and(|it| it.gain_is_off || it.offset_is_off);
-    if setting.mixed_units.is_some() {
-        " Clicks miss at this setting, since their units change: see the findings.".into()
-    } else if clicks_miss {
-        " Clicks miss at this setting unless they are corrected: see the findings.".into()
-    } else if counts.is_empty() {
-        String::new()
-    } else {
+    (!counts.is_empty()).then(|| {
         format!(
-            " That goes by reading alone. There it got {} right.",
+            "Besides the text, it got {} right there.",
             counts.join(", ")
         )
-    }
+    })
 }

@@ -8,7 +8,7 @@ use optotype_stats::betting::AIM;
 
 use super::settings::setting_name;
 use crate::calibrate::analysis::{Calibration, Setting};
-use crate::render::words::{dollars, rate, thousands};
+use crate::render::words::{dollars, so_many_of, thousands};
 
 const TOP: f64 = 24.0;
 const BOTTOM: f64 = 224.0;
@@ -147,7 +147,7 @@ pub fn plot(calibration: &Calibration) -> Option<Markup> {
                 }
             }
             p.quiet {
-                "Each dot is a setting, with its 95% interval."
+                "Each dot is a setting. Its bar shows where the true share could lie, and is long where few calls were made."
                 @if calibration.recommended_setting.is_some() { " The green one is recommended." }
                 @if has_ties { " Settings that cost the same stand side by side." }
             }
@@ -196,7 +196,7 @@ impl Dot {
         let [low, high] = self.accuracy.interval.map(y);
         html! {
             g.(if self.is_recommended { "chosen" } else { "mark" }) {
-                title { (self.name) ": " (rate(&self.accuracy)) }
+                title { (self.name) ": " (so_many_of(&self.accuracy)) }
                 line x1=(across) x2=(across) y1=(low) y2=(high) stroke-width="2" opacity="0.4" {}
                 circle cx=(across) cy=(self.height()) r="5" {}
             }

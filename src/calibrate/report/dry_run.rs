@@ -10,7 +10,10 @@ use crate::render::words::{dollars, thousands};
 
 pub fn dry_run(plan: &DryRun) -> Output {
     let mut summary = Summary::default();
-    summary.text(volume(&plan.estimate));
+    summary.lines([
+        format!("{} Nothing was sent.", plan.outlay()),
+        about_outlay(&plan.estimate),
+    ]);
     add_settings(&mut summary, plan);
     let costs = Vec::from_iter(plan.settings.iter().map(|setting| setting.per_1000_steps));
     summary.lines(about_steps(&costs));
@@ -54,36 +57,12 @@ fn add_settings(summary: &mut Summary, plan: &DryRun) {
     summary.table(title, &header, rows);
 }
 
-fn volume(estimate: &Estimate) -> String {
-    let [fewest, most] = estimate.calls_range();
-    let usual = estimate.usual();
-    let calls = match usual.calls {
-        calls if fewest == most => format!("This run would make {calls} calls"),
-        calls if calls == most => format!("This run would make up to {most} calls"),
-        calls => {
-            format!("From {fewest} to {most} calls, as the replies lead it. Usually about {calls}")
-        }
-    };
-    format!(
-        "{calls}, about {} input and {} output tokens. Cost: {}. Nothing was sent.",
-        thousands(usual.input_tokens),
-        thousands(usual.output_tokens),
-        cost(estimate)
-    )
-}
-
-fn cost(estimate: &Estimate) -> String {
-    let Some([_, most]) = estimate.usd_range() else {
-        return "unknown; give --price-in and --price-out".into();
-    };
-    let and_every_call = if estimate.calls_vary() {
-        "it takes the most calls and "
-    } else {
-        ""
-    };
-    format!(
-        "about {}, or {} if {and_every_call}every reply uses all of --max-tokens",
-        dollars(estimate.usual_usd()),
-        dollars(Some(most))
-    )
+fn about_outlay(estimate: &Estimate) -> String {
+    let output = thousands(estimate.usual().output_tokens);
+    let mut words =
+        format!("About {output} of the tokens are replies, if the model does not think first.");
+    if estimate.usual_usd().is_none() {
+        words += " For dollars, give --price-in and --price-out.";
+    }
+    words
 }

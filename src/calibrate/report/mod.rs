@@ -1,9 +1,11 @@
 //! What `calibrate` prints, and its report.html.
 
 mod advice;
+mod clicks;
 mod cost_plot;
 mod crops;
 pub mod dry_run;
+mod figures;
 mod gallery;
 mod model_tables;
 mod next;
@@ -12,6 +14,7 @@ mod own_tables;
 mod page;
 mod pixel_table;
 mod plots;
+mod saving;
 mod search;
 mod settings;
 
@@ -20,6 +23,7 @@ use serde_json::{Value, json};
 
 use self::advice::Advice;
 pub use self::dry_run::dry_run;
+use self::figures::Figures;
 pub use self::pixel_table::pixel_results;
 use super::CalibrationResult;
 use super::rows::Setup;
@@ -39,19 +43,17 @@ pub fn output(result: &CalibrationResult, standard: &Standard) -> Result<Output>
     blank_what_is_unknown(&mut json, &run.setup);
     let settled = standard.settle(json, &calibration.findings);
     let findings = outcome::summary(&settled);
-    let advice = Advice::of(calibration);
+    let advice = Advice::of(run, calibration);
     let headline = format!("{}{}", outcome::baseline_lead(&settled), advice.answer);
     let overview = overview::of(run, calibration);
 
     let mut text = Summary::default();
-    text.lines([headline.clone(), advice.sureness.clone()]);
+    text.lines([&headline].into_iter().chain(&advice.remarks).cloned());
     if let Some(line) = &advice.config {
         text.text(format!("  {line}"));
     }
     text.extend(&overview);
-    own_tables::add_breakdowns(&mut text, calibration);
-    search::add_table(&mut text, calibration);
-    model_tables::add_pointing(&mut text, calibration);
+    own_tables::add_breakdowns(&mut text, calibration, Figures::Plain);
     text.extend(&findings);
 
     let mut output = Output::settled(settled, text.terminal());

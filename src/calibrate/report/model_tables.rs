@@ -13,7 +13,7 @@ pub fn add_reading(summary: &mut Summary, calibration: &Calibration) {
     }
     let at_need = format!("read at {} pt", calibration.need_pt);
     let columns = [
-        "smallest text read 90%",
+        "smallest text it reads",
         "in px",
         &at_need,
         "wrong / omitted / other",

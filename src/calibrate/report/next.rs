@@ -2,7 +2,9 @@
 
 use optotype_image::ImagePath;
 
+use super::advice::is_embedded;
 use crate::calibrate::analysis::Calibration;
+use crate::calibrate::analysis::provider_rule::largest_edge_left_alone;
 use crate::calibrate::findings::{NeedNotMet, OutsideHelp};
 use crate::calibrate::rows::Run;
 use crate::model::spec::ModelName;
@@ -17,6 +19,19 @@ const OF_LISTED_EDGES: &[&str] = &[
     "--baseline",
     "--save-baseline",
     "--max-edge",
+];
+/// Flags that an examinee refuses, or that were chosen for another model.
+const OF_ANOTHER_MODEL: &[&str] = &[
+    "--model",
+    "--tiling",
+    "--max-tokens",
+    "--max-edge",
+    "--charts",
+    "--confirm",
+    "--seed",
+    "--out",
+    "--baseline",
+    "--save-baseline",
 ];
 
 pub fn step(run: &Run, calibration: &Calibration) -> NextStep {
@@ -36,13 +51,9 @@ pub fn step(run: &Run, calibration: &Calibration) -> NextStep {
         let why = "To examine a new session of the agent";
         return NextStep::again(why, &["--out", "--seed"], "");
     }
-    if setup.model.name == ModelName::None {
-        let why = "To ask the built-in model, or name your own with --model";
-        return NextStep::again(
-            why,
-            &["--model", "--out", "--baseline", "--save-baseline"],
-            "",
-        );
+    if setup.model.name == ModelName::None || is_embedded(calibration) {
+        let why = "To measure your own agent, with no key (or name a hosted model with --model)";
+        return NextStep::again(why, OF_ANOTHER_MODEL, "--model exam:queue");
     }
     let was_read = calibration.settings.iter().any(|it| it.reading.is_some());
     let is_unmet = calibration
@@ -56,7 +67,7 @@ pub fn step(run: &Run, calibration: &Calibration) -> NextStep {
             NextStep::again("To make sure", without, "--confirm")
         }
         None if is_unmet && can_search_further(run) => NextStep::again(
-            "To search every edge up to full size",
+            "To search the larger edges too",
             OF_LISTED_EDGES,
             "--max-edge auto",
         ),
@@ -67,16 +78,15 @@ pub fn step(run: &Run, calibration: &Calibration) -> NextStep {
     }
 }
 
-/// The settings differ only in their edge, and full size was not among them.
+/// The settings differ only in their edge, and a larger image could reach the model.
 fn can_search_further(run: &Run) -> bool {
     let setup = &run.setup;
-    let full_size = setup.screen.pixels().long_edge();
+    let largest = largest_edge_left_alone(run.terms.rule.as_ref(), setup.screen.pixels());
     let but_for_edge = setup.settings[0].with_max_edge(None);
     let is_plain_edge = |path: &ImagePath| {
-        path.with_max_edge(None) == but_for_edge
-            && path.max_edge.is_some_and(|edge| edge < full_size)
+        path.with_max_edge(None) == but_for_edge && path.max_edge.is_some_and(|edge| edge < largest)
     };
-    !setup.search
+    setup.shots.is_none()
         && !setup.is_dealt()
         && setup.delivery() == Delivery::OurPath
         && setup.settings.iter().all(is_plain_edge)

@@ -1,14 +1,15 @@
 //! The one table that sets each setting's accuracy beside its cost.
 
-use super::own_tables;
+use super::figures::{AGAINST_THE_LARGEST, Figures};
 use super::pixel_table::{conditions, pixel_results};
 use super::settings::add_table;
+use super::{clicks, own_tables, search};
 use crate::calibrate::analysis::hits::Hits;
 use crate::calibrate::analysis::steps::StepCost;
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::calibrate::rows::Run;
 use crate::render::summary::Summary;
-use crate::render::words::{count, difference, dollars, kilobytes, rate, smallest_text, thousands};
+use crate::render::words::{count, dollars, kilobytes, smallest_text, thousands};
 
 /// A heading, and a setting's cell. A column with no cell is left out.
 type Column<'a> = (String, Box<dyn Fn(&Setting) -> Option<String> + 'a>);
@@ -34,22 +35,8 @@ pub fn of(run: &Run, calibration: &Calibration) -> Summary {
         summary.extend(&pixel_results(run, calibration));
         return summary;
     }
-    let mut title = "What would be sent".to_owned();
-    if was_answered(calibration) {
-        title = format!("Measured with {}", calibration.readers());
-    }
-    add_columns(&mut summary, calibration, title, columns(calibration));
-    let of_pages = vec![
-        column("clicks that hit", |it| share(&it.targets)),
-        column("states told", |it| share(&it.states)),
-        column("box numbers read", |it| share(&it.boxes)),
-    ];
-    add_columns(
-        &mut summary,
-        calibration,
-        "Targets on your pages".into(),
-        of_pages,
-    );
+    add_tables(&mut summary, calibration, Figures::Plain);
+    clicks::add_summary(&mut summary, calibration);
 
     let costs: Vec<StepCost> = calibration
         .settings
@@ -57,12 +44,39 @@ pub fn of(run: &Run, calibration: &Calibration) -> Summary {
         .filter_map(|it| it.per_1000_steps)
         .collect();
     let mut notes = vec![conditions(run, calibration)];
-    notes.extend(was_answered(calibration).then(|| "Ranges are 95% intervals.".to_owned()));
     notes.extend(about_memory(run));
     notes.extend(about_steps(&costs));
     summary.lines(notes);
     own_tables::add_census(&mut summary, calibration.pages.as_ref());
     summary
+}
+
+pub fn add_tables(summary: &mut Summary, calibration: &Calibration, figures: Figures) {
+    let calls: usize = calibration
+        .settings
+        .iter()
+        .map(|it| it.calls.answered)
+        .sum();
+    let title = match calls {
+        0 => "What would be sent".to_owned(),
+        _ => format!(
+            "Measured with {}, in {}",
+            calibration.readers(),
+            count(calls, "call")
+        ),
+    };
+    add_columns(summary, calibration, title, columns(calibration, figures));
+    let of_pages = vec![
+        column("clicks that hit", move |it| share(&it.targets, figures)),
+        column("states told", move |it| share(&it.states, figures)),
+        column("box numbers read", move |it| share(&it.boxes, figures)),
+    ];
+    add_columns(
+        summary,
+        calibration,
+        "Targets on your pages".into(),
+        of_pages,
+    );
 }
 
 /// What was done about an examinee's memory of a user's own images, and what remains of it.
@@ -88,9 +102,9 @@ fn about_memory(run: &Run) -> Vec<String> {
     notes
 }
 
-fn share(hits: &Option<Hits>) -> Option<String> {
+fn share(hits: &Option<Hits>, figures: Figures) -> Option<String> {
     let hits = hits.as_ref()?;
-    let written = rate(&hits.all.rate());
+    let written = figures.share(&hits.all.rate());
     // A model that does not follow the question must not look like one that cannot see.
     Some(match hits.unanswered {
         0 => written,
@@ -98,7 +112,7 @@ fn share(hits: &Option<Hits>) -> Option<String> {
     })
 }
 
-fn columns(calibration: &Calibration) -> Vec<Column<'_>> {
+fn columns(calibration: &Calibration, figures: Figures) -> Vec<Column<'_>> {
     let need_pt = calibration.need_pt;
     let has_one_size = calibration.shots.is_none();
     vec![
@@ -107,21 +121,26 @@ fn columns(calibration: &Calibration) -> Vec<Column<'_>> {
             (!has_one_size).then(|| kilobytes(it.bytes))
         }),
         column(format!("read at {need_pt} pt"), move |it| {
-            Some(rate(&it.reading.as_ref()?.at_size(need_pt)?.accuracy))
+            Some(figures.share(&it.reading.as_ref()?.at_size(need_pt)?.accuracy))
         }),
-        column("smallest text read 90%", |it| {
+        column("smallest text it reads", |it| {
             let reading = it
                 .reading
                 .as_ref()
                 .filter(|reading| reading.by_size.len() > 1)?;
             Some(smallest_text(Some(reading)))
         }),
-        column("hits", |it| share(&it.shots)),
-        column("less the largest, in points", |it| {
-            Some(difference(
-                Some(it.shots.as_ref()?.all.less_largest?),
-                100.0,
-            ))
+        column("clicks that hit", move |it| {
+            let hits = figures.share(&clicks::hits(it)?);
+            Some(if clicks::needs_correcting(it) {
+                format!("{hits} if corrected")
+            } else {
+                hits
+            })
+        }),
+        column("hits", move |it| share(&it.shots, figures)),
+        column(AGAINST_THE_LARGEST, move |it| {
+            Some(figures.gap(it.shots.as_ref()?.all.less_largest?))
         }),
         column("tokens, 1,000 steps", |it| {
             Some(thousands(it.per_1000_steps?.tokens))
@@ -129,6 +148,9 @@ fn columns(calibration: &Calibration) -> Vec<Column<'_>> {
         column("cost", |it| {
             let usd = it.per_1000_steps?.usd.filter(|&usd| usd > 0.0);
             usd.is_some().then(|| dollars(usd))
+        }),
+        column("outcome", |it| {
+            Some(search::outcome_at(calibration, it)?.into())
         }),
     ]
 }

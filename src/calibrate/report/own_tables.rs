@@ -1,11 +1,12 @@
 //! What a user's pages hold, and hits on their own images by size and by kind.
 
+use super::figures::{AGAINST_THE_LARGEST, Figures};
 use super::settings::setting_name;
 use crate::calibrate::analysis::Calibration;
 use crate::calibrate::analysis::hits::{Group, Hits};
 use crate::calibrate::rows::census::{Census, TextSize};
 use crate::render::summary::Summary;
-use crate::render::words::{count, difference, rate};
+use crate::render::words::count;
 
 /// The JSON has them all.
 const MOST_SIZES: usize = 8;
@@ -69,22 +70,29 @@ fn size_row(size: &TextSize) -> Vec<String> {
     ]
 }
 
-pub fn add_breakdowns(summary: &mut Summary, calibration: &Calibration) {
+pub fn add_breakdowns(summary: &mut Summary, calibration: &Calibration, figures: Figures) {
     add_groups(
         summary,
         calibration,
+        figures,
         "Hits by target size",
         "shorter side",
         |hits| &hits.by_size,
     );
-    add_groups(summary, calibration, "Hits by kind", "kind", |hits| {
-        &hits.by_kind
-    });
+    add_groups(
+        summary,
+        calibration,
+        figures,
+        "Hits by kind",
+        "kind",
+        |hits| &hits.by_kind,
+    );
 }
 
 fn add_groups(
     summary: &mut Summary,
     calibration: &Calibration,
+    figures: Figures,
     title: &str,
     heading: &str,
     groups_of: fn(&Hits) -> &Vec<Group>,
@@ -98,17 +106,17 @@ fn add_groups(
     let names: Vec<&String> = groups.iter().map(|(group, _)| &group.name).collect();
     groups.sort_by_cached_key(|(group, _)| names.iter().position(|name| **name == group.name));
     let rows = groups.into_iter().map(|(Group { name, share }, path)| {
-        let gap = share.less_largest.map(|gap| difference(Some(gap), 100.0));
+        let gap = share.less_largest.map(|gap| figures.gap(gap));
         vec![
             name.clone(),
             setting_name(calibration, path),
-            rate(&share.rate()),
+            figures.share(&share.rate()),
             gap.unwrap_or("-".into()),
         ]
     });
     summary.table(
         title,
-        &[heading, "setting", "hits", "less the largest, in points"],
+        &[heading, "setting", "hits", AGAINST_THE_LARGEST],
         rows,
     );
 }

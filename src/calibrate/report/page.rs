@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use optotype_base::error::Result;
 
 use super::advice::Advice;
+use super::figures::{ABOUT_RANGES, Figures};
 use super::pixel_table::pixel_results;
 use super::settings::setting_name;
 use super::{cost_plot, crops, gallery, model_tables, overview, own_tables, plots, search};
@@ -42,7 +43,7 @@ pub fn html(
         calibration,
     } = result;
     let body = html! {
-        p { (advice.sureness) }
+        p.lines { (advice.remarks.join("\n")) }
         @if let Some(line) = &advice.config { pre.config { (line) } }
         @if let Some(plot) = cost_plot::plot(calibration) { (plot) }
         (crops::section(result)?)
@@ -64,6 +65,12 @@ fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
         summary.html()
     };
     html! {
+        @if overview::was_answered(calibration) {
+            (page::folded("How sure each figure is", html! {
+                p { (ABOUT_RANGES) }
+                (tables(&|it| overview::add_tables(it, calibration, Figures::WithIntervals)))
+            }))
+        }
         @if let Some(summary) = &calibration.search {
             (page::folded("The way that the search took", html! {
                 (search::plot(run, calibration, summary))
@@ -71,7 +78,7 @@ fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
             }))
         }
         @if settings.iter().any(|setting| setting.clicks().is_some()) {
-            (page::folded("Clicks, by size and by kind", tables(&|it| own_tables::add_breakdowns(it, calibration))))
+            (page::folded("Clicks, by size and by kind", tables(&|it| own_tables::add_breakdowns(it, calibration, Figures::WithIntervals))))
         }
         @if settings.iter().any(|setting| setting.markers.is_some()) {
             (page::folded("Pointing", html! {
@@ -81,9 +88,10 @@ fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
         }
         @if calibration.shots.is_none() {
             (page::folded("Reading, size by size", html! {
-                @if calibration.search.is_none() { (accuracy_plots(calibration)) }
+                @if !run.setup.search { (accuracy_plots(calibration)) }
                 (tables(&|it| model_tables::add_reading(it, calibration)))
                 (by_size(calibration).html())
+                p.quiet { (ABOUT_RANGES) }
             }))
         }
         @if overview::was_answered(calibration) {

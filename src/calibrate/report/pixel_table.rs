@@ -55,7 +55,7 @@ pub fn pixel_results(run: &Run, calibration: &Calibration) -> Summary {
         "kB",
         "path ms",
         &arrives,
-        if calibration.search.is_some() {
+        if run.setup.search {
             "read in the pixels"
         } else {
             "smallest text in the pixels"
@@ -69,10 +69,7 @@ pub fn pixel_results(run: &Run, calibration: &Calibration) -> Summary {
     add_table(&mut summary, calibration, title, &columns, |setting| {
         [row(setting)]
     });
-    summary.lines([
-        conditions(run, calibration),
-        "Ranges are 95% intervals.".into(),
-    ]);
+    summary.text(conditions(run, calibration));
     summary
 }
 

@@ -2,11 +2,11 @@
 
 use maud::{Markup, html};
 use optotype_stats::Tally;
-use optotype_stats::search::Standing;
+use optotype_stats::search::{Skill, Standing};
 
 use super::settings::setting_name;
-use crate::calibrate::analysis::Calibration;
 use crate::calibrate::analysis::search::{LegSummary, SearchSummary};
+use crate::calibrate::analysis::{Calibration, Setting};
 use crate::calibrate::rows::Run;
 use crate::render::summary::Summary;
 use crate::render::words::count;
@@ -26,10 +26,10 @@ pub fn add_table(summary: &mut Summary, calibration: &Calibration) {
         calibration.readers(),
         count(search.calls, "call")
     );
-    let read = format!("read at {} pt", calibration.need_pt);
     let row = |leg: &LegSummary| {
         vec![
             setting_name(calibration, leg.path),
+            leg.measure.unwrap_or(Skill::Reading).to_string(),
             leg.calls.to_string(),
             format!("{} of {}", leg.read, leg.strings),
             outcome(leg.standing).into(),
@@ -37,9 +37,34 @@ pub fn add_table(summary: &mut Summary, calibration: &Calibration) {
     };
     summary.table(
         title,
-        &["setting", "calls", &read, "outcome"],
+        &["setting", "asked", "calls", "read or hit", "outcome"],
         search.legs.iter().map(row),
     );
+}
+
+/// What all the search's legs at one setting came to.
+pub fn outcome_at(calibration: &Calibration, setting: &Setting) -> Option<&'static str> {
+    let legs = calibration.search.as_ref()?.legs.iter();
+    let pick = calibration.recommended_setting;
+    if pick.is_some_and(|place| calibration.settings[place].index == setting.index) {
+        return Some("recommended");
+    }
+    let weight = |leg: &&LegSummary| match leg.standing {
+        Standing::Steering => 0,
+        Standing::Reference => 2,
+        Standing::PassedOver | Standing::RuledOut => 3,
+        _ => 1,
+    };
+    let leg = legs
+        .filter(|leg| leg.path == setting.path)
+        .max_by_key(weight)?;
+    Some(match (leg.standing, leg.measure) {
+        (Standing::Steering, _) => "a first look",
+        (Standing::Reference, _) => "to compare with",
+        (Standing::PassedOver | Standing::RuledOut, Some(Skill::Pointing)) => "missed clicks",
+        (Standing::PassedOver | Standing::RuledOut, _) => "missed text",
+        _ => "undecided",
+    })
 }
 
 fn outcome(standing: Standing) -> &'static str {
@@ -50,7 +75,7 @@ fn outcome(standing: Standing) -> &'static str {
         Standing::Undecided => "undecided",
         Standing::PassedOver => "passed over for the next",
         Standing::RuledOut => "ruled out",
-        Standing::Provisional => "picked, provisionally",
+        Standing::Provisional => "good enough so far",
         Standing::Confirmed => "confirmed",
     }
 }
@@ -79,8 +104,10 @@ pub fn plot(run: &Run, calibration: &Calibration, search: &SearchSummary) -> Mar
                 }
                 polyline.reference points=(way) {}
                 @for (number, call) in calls() {
-                    circle cx=(x(number)) cy=(y(call.setting)) r=((step / 2).clamp(2, 7))
-                        class=(look(call.result))
+                    @let radius = (step / 2).clamp(2, 7);
+                    @let rounding = if call.skill == Skill::Reading { radius } else { 0 };
+                    rect x=(x(number) - radius) y=(y(call.setting) - radius) rx=(rounding)
+                        width=(2 * radius) height=(2 * radius) class=(look(call.result))
                     {
                         title { (call.result.read) " of " (call.result.shown()) }
                     }
@@ -88,8 +115,8 @@ pub fn plot(run: &Run, calibration: &Calibration, search: &SearchSummary) -> Mar
             }
         }
         p.quiet {
-            "Each dot is one call, from left to right, in the row of its setting. "
-            "Blue: every string was read. Amber: one was missed. Red: more were."
+            "Each mark is one chart, from left to right, in the row of its setting: round for reading, and square for clicks. "
+            "Blue: nothing was missed. Amber: one was missed. Red: more were."
         }
     }
 }

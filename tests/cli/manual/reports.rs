@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::environment::clean_command;
-use crate::mock::{Mock, answer_in_pixels};
+use crate::mock::{Mock, answer_from, answer_in_pixels};
 use crate::support::{Scratch, assert_lacks, assert_mentions, number, string};
 use crate::tools::{chromium, command, python, quoted};
 
@@ -23,7 +23,7 @@ fn printed(scratch: &Scratch, line: &str) -> String {
 fn the_terminal_leads_with_the_answer_and_ends_with_a_command_that_works() {
     let mock = Mock::start(answer_in_pixels);
     let scratch = Scratch::new();
-    let flags = "--screen 440x956@1 --max-edge 512,956 --measure reading --out run";
+    let flags = "--screen 440x956@1 --max-edge 512,956 --charts 3 --measure reading --out run";
     let text = printed(
         &scratch,
         &format!("calibrate {} {flags}", mock.flags("openai/m")),
@@ -33,7 +33,7 @@ fn the_terminal_leads_with_the_answer_and_ends_with_a_command_that_works() {
         "{text}"
     );
     assert_mentions(&text, "screenshot_max_edge: 956");
-    assert_mentions(&text, "pt, and at least");
+    assert_mentions(&text, "pt; could be ");
     assert_lacks(&text, "open]");
 
     let next = text
@@ -43,6 +43,87 @@ fn the_terminal_leads_with_the_answer_and_ends_with_a_command_that_works() {
         .strip_prefix("  optotype ")
         .unwrap();
     assert_eq!(scratch.expect(0, next)["provisional"], false);
+}
+
+#[test]
+fn a_default_run_says_how_sure_it_is_and_what_it_saves_in_one_screenful() {
+    let mock = Mock::start(answer_in_pixels);
+    let scratch = Scratch::new();
+    let model = mock.flags("anthropic/claude-opus-4-6");
+    let line = format!("calibrate {model} --screen 440x956@1 --price-in 5 --price-out 25");
+    let ran = scratch.run(&format!("{line} --out run"));
+
+    let forecast = ran.stderr.lines().next().unwrap();
+    let outlay = forecast.strip_suffix(" --max-calls or --max-usd caps it.");
+    assert_mentions(
+        printed(&scratch, &format!("{line} --dry-run")),
+        outlay.unwrap(),
+    );
+    let plan = scratch.expect(0, &format!("{line} --dry-run"));
+    assert_mentions(forecast, &format!("about {} calls", plan["calls"]));
+    assert_mentions(forecast, &format!("at most {} (", plan["calls_range"][1]));
+    assert_mentions(forecast, &format!("${:.2})", number(&plan["usd_at_most"])));
+
+    let text = printed(&scratch, "report run");
+    let lines = Vec::from_iter(text.lines());
+    assert!(lines[1].starts_with("Confirmed: "), "{text}");
+    assert_mentions(lines[2], "% less than at ");
+    assert!(
+        lines.len() + ran.stderr.lines().count() <= 32,
+        "{text}\n{}",
+        ran.stderr
+    );
+    assert_lacks(&text, "% to ");
+    assert_lacks(&text, "Clicks set this size");
+    assert_mentions(scratch.read("run/report.html"), "% to 100%)");
+}
+
+#[test]
+fn the_saving_is_against_the_next_usual_edge_though_that_was_not_tried() {
+    let mock = Mock::start(answer_in_pixels);
+    let flags = "--screen 1280x800@1 --max-edge 768 --need 16 --charts 3 --measure reading \
+        --provider-rule claude-standard";
+    let line = format!("calibrate {} {flags}", mock.flags("openai/m"));
+    // The rule counts 28 x 18 patches in 768x480, and 37 x 23 in 1024x640.
+    let saving = "cost 40% less than at max edge 1024 (by the provider's rule)";
+    assert_mentions(printed(&Scratch::new(), &line), saving);
+}
+
+#[test]
+fn it_is_said_when_clicks_and_not_text_set_the_size() {
+    let mock = Mock::start(|request| {
+        answer_from(&request.images()[0], request, |x, y, _, height| {
+            let slip = if height < 900.0 {
+                60.0 * (x + y).sin()
+            } else {
+                0.0
+            };
+            [x, y + slip]
+        })
+    });
+    let flags = "--screen 440x956@1 --max-edge 768,956 --confirm";
+    let text = printed(
+        &Scratch::new(),
+        &format!("calibrate {} {flags}", mock.flags("openai/m")),
+    );
+    assert_mentions(&text, "screenshot_max_edge: 956");
+    assert_mentions(
+        &text,
+        "Clicks set this size, and not text: at max edge 768, only",
+    );
+}
+
+#[test]
+fn the_small_models_answer_is_not_passed_off_as_the_users() {
+    let scratch = Scratch::new();
+    scratch.copy("calibration/results/smolvlm-500m");
+    let text = printed(&scratch, "report .");
+    assert_mentions(&text, "--model exam:");
+    for said in [text, scratch.read("report.html")] {
+        assert_mentions(&said, "the small built-in model needs max edge 1536");
+        assert_lacks(&said, "screenshot_max_edge");
+    }
+    assert_eq!(scratch.run("report .").json["recommended"], 1536);
 }
 
 #[test]
