@@ -229,7 +229,7 @@ impl DryRun {
         if estimate.calls_vary() {
             let most_calls = self.most.calls;
             format!(
-                "Such a run usually takes about {calls} ({usual}), and at most {most_calls} ({most})."
+                "Such a run usually takes about {calls} ({usual}), and at most {most_calls} (about {most})."
             )
         } else {
             format!("This run takes {calls} (about {usual}; with the longest replies, {most}).")

@@ -287,7 +287,7 @@ fn trouble_with_clicks(calibration: &Calibration, setting: &Setting) -> Option<S
     };
     is_at_ceiling.then(|| {
         format!(
-            "Only {} of its clicks hit, and no larger size was seen to cure that.",
+            "Its clicks fall short: {} hit, and no larger size was seen to cure that.",
             so_many_of(&hits)
         )
     })

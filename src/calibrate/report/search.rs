@@ -59,7 +59,7 @@ pub fn outcome_at(calibration: &Calibration, setting: &Setting) -> Option<&'stat
         .filter(|leg| leg.path == setting.path)
         .max_by_key(weight)?;
     Some(match (leg.standing, leg.measure) {
-        (Standing::Steering, _) => "a first look",
+        (Standing::Steering, _) => "only sampled",
         (Standing::Reference, _) => "to compare with",
         (Standing::PassedOver | Standing::RuledOut, Some(Skill::Pointing)) => "missed clicks",
         (Standing::PassedOver | Standing::RuledOut, _) => "missed text",
