@@ -220,6 +220,7 @@ impl DryRun {
         let estimate = &self.estimate;
         let amount = |volume: Volume, usd: Option<f64>| {
             let tokens = thousands(volume.input_tokens + volume.output_tokens);
+            let usd = usd.filter(|&usd| usd > 0.0);
             let price = usd.map(|usd| format!(", {}", dollars(Some(usd))));
             format!("{tokens} tokens{}", price.unwrap_or_default())
         };
@@ -232,7 +233,11 @@ impl DryRun {
                 "Such a run usually takes about {calls} ({usual}), and at most {most_calls} (about {most})."
             )
         } else {
-            format!("This run takes {calls} (about {usual}; with the longest replies, {most}).")
+            // A page may have fewer targets to ask about.
+            let up_to = if self.pages.is_some() { "up to " } else { "" };
+            format!(
+                "This run takes {up_to}{calls} (about {usual}; with the longest replies, {most})."
+            )
         }
     }
 
@@ -242,7 +247,9 @@ impl DryRun {
         let cap = match (limits.max_usd, limits.max_calls) {
             (Some(usd), _) => format!("--max-usd stops it at {}.", dollars(Some(usd))),
             (_, Some(calls)) => format!("--max-calls stops it at {calls}."),
-            _ if self.estimate.usual_usd().is_some() => "--max-calls or --max-usd caps it.".into(),
+            _ if self.estimate.usual_usd().is_some_and(|usd| usd > 0.0) => {
+                "--max-calls or --max-usd caps it.".into()
+            }
             _ => "--max-calls caps it.".into(),
         };
         format!("{}{} {cap}", self.outlay(), so_far.unwrap_or_default())

@@ -67,7 +67,12 @@ fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
     html! {
         @if overview::was_answered(calibration) {
             (page::folded("How sure each figure is", html! {
-                p { (ABOUT_RANGES) }
+                p {
+                    (ABOUT_RANGES)
+                    @if calibration.certified.is_some() {
+                        " Confirmation is a test of its own, so a range may reach below what it showed."
+                    }
+                }
                 (tables(&|it| overview::add_tables(it, calibration, Figures::WithIntervals)))
             }))
         }
