@@ -1,0 +1,33 @@
+//! Finds the text in a screenshot, with its size, weight and colours. It does not read it.
+//!
+//! Edges are joined into marks, and marks into words and lines. A word's size comes from how far
+//! its letters rise above their baseline.
+
+mod area;
+mod colours;
+mod edges;
+mod lines;
+mod marks;
+mod shape;
+mod word;
+mod words;
+
+use image::RgbImage;
+use optotype_base::geom::{Captured, Rect};
+
+use area::Area;
+pub use word::Word;
+
+/// The upright text in `pixels`, as runs of words that share a line and a style.
+pub fn find_words(pixels: &RgbImage) -> Vec<Word> {
+    let grey = colours::grey(pixels);
+    let marks = marks::find(&grey);
+    words::among(pixels, &lines::of(marks))
+}
+
+/// The ink and the paper of the text in `bounds`, or `None` if nothing is drawn there.
+pub fn colours_in(pixels: &RgbImage, bounds: Rect<Captured>) -> Option<([u8; 3], [u8; 3])> {
+    let area = Area::covering(bounds).within(pixels)?;
+    let paper = colours::commonest(area.pixels(pixels).chain(area.border(pixels)))?;
+    Some((colours::ink(pixels, area, paper)?, paper))
+}
