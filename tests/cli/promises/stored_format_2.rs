@@ -71,11 +71,22 @@ fn an_examinees_chart_of_format_4_still_reads() {
 
 #[test]
 fn the_capable_models_runs_give_the_edges_that_are_published() {
-    for (run, edge) in [("capable-phone", 512), ("capable-1080p", 1536)] {
+    for (run, edge) in [("capable-phone", 384), ("capable-1080p", 896)] {
         let scratch = Scratch::new();
         scratch.copy(&format!("calibration/results/{run}"));
-        assert_eq!(scratch.expect(0, "report .")["recommended"], edge);
+        let result = scratch.expect(0, "report .");
+        assert_eq!(result["recommended"], edge);
+        assert_eq!(result["certified"]["above"], 0.85);
     }
+}
+
+#[test]
+fn the_capable_models_experiment_gives_the_verdict_that_is_published() {
+    let scratch = Scratch::new();
+    scratch.copy("calibration/results/512-vs-1536-third");
+    let verdict = scratch.expect(0, "experiment verdict .");
+    assert_eq!(verdict["verdict"], "claim refuted");
+    assert_eq!(verdict["confirmatory"], true);
 }
 
 #[test]
