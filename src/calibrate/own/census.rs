@@ -122,6 +122,7 @@ fn count(visitor: &mut Visitor, page: &str) -> Result<Counted> {
             targets: target_sizes.len(),
             screens,
             is_longer: about.is_longer,
+            text: None,
         },
         texts,
         target_sizes,
@@ -156,6 +157,8 @@ fn summed_up(counted: Vec<Counted>, skipped: Vec<SkippedPage>) -> Census {
             .collect(),
         measured: counted.into_iter().map(|counted| counted.page).collect(),
         skipped,
+        is_of_files: false,
+        is_in_pixels: false,
     }
 }
 
@@ -164,6 +167,8 @@ fn of_one_size(texts: &[&Text]) -> TextSize {
     TextSize {
         pt: texts[0].pt,
         texts: texts.len(),
+        characters: 0,
+        is_estimate: false,
         fonts: texts.iter().map(|text| text.font.clone()).collect(),
         least_contrast: contrasts
             .reduce(f64::min)

@@ -44,6 +44,7 @@ impl MadeImage {
             chart_lines: Vec::new(),
             unreadable: Vec::new(),
             items: Vec::new(),
+            original: None,
             lost_to_transparency: false,
         };
         Self {

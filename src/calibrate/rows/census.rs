@@ -1,8 +1,9 @@
-//! What a user's pages hold, as their DOM gives it.
-
-use std::collections::BTreeSet;
+//! What a user's pages hold, or a folder of their screenshots.
 
 use serde::{Deserialize, Serialize};
+
+pub use super::text::TextSize;
+use super::text::{PageText, characters_in, needed_size};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Census {
@@ -14,16 +15,12 @@ pub struct Census {
     pub target_sizes: Vec<TargetSize>,
     pub measured: Vec<MeasuredPage>,
     pub skipped: Vec<SkippedPage>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TextSize {
-    pub pt: f64,
-    pub texts: usize,
-    pub fonts: BTreeSet<String>,
-    /// WCAG's ratio; `None` if all of it lies over pictures.
-    pub least_contrast: Option<f64>,
-    pub example: String,
+    /// Each page is a screenshot's file.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_of_files: bool,
+    /// The screen is not known, so every size that is called `pt` is in pixels of those files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_in_pixels: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,6 +41,9 @@ pub struct MeasuredPage {
     pub screens: Vec<Screenful>,
     /// It goes on below them.
     pub is_longer: bool,
+    /// Absent where a run did not count characters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<PageText>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,6 +63,38 @@ pub struct SkippedPage {
 }
 
 impl Census {
+    /// The smallest size that a real share of the text has.
+    pub fn need_pt(&self) -> f64 {
+        needed_size(&self.text_sizes).unwrap_or_else(|| self.testable_near(0.0))
+    }
+
+    /// The size that a word of `pt` is counted under.
+    pub fn size_near(&self, pt: f64) -> Option<&TextSize> {
+        let distance = |size: &TextSize| (size.pt / pt).ln().abs();
+        let sizes = self.text_sizes.iter();
+        sizes.min_by(|one, other| distance(one).total_cmp(&distance(other)))
+    }
+
+    /// The share of the characters in the sizes that are chosen. `None` if none were counted.
+    pub fn share_of(&self, is_chosen: impl Fn(&TextSize) -> bool) -> Option<f64> {
+        let all = characters_in(&self.text_sizes);
+        let chosen = characters_in(self.text_sizes.iter().filter(|size| is_chosen(size)));
+        (all > 0).then(|| chosen as f64 / all as f64)
+    }
+
+    pub fn unit(&self) -> &'static str {
+        if self.is_in_pixels { "px" } else { "pt" }
+    }
+
+    /// What one of its pages is called.
+    pub fn noun(&self) -> &'static str {
+        if self.is_of_files {
+            "screenshot"
+        } else {
+            "page"
+        }
+    }
+
     /// Of the sizes that can hold a string, the one nearest to `pt`.
     pub fn testable_near(&self, pt: f64) -> f64 {
         let screens = self.measured.iter().flat_map(|page| &page.screens);

@@ -4,6 +4,7 @@ pub mod census;
 pub mod item;
 pub mod loading;
 mod question;
+pub mod text;
 pub mod turn;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -157,6 +158,9 @@ pub struct ImageRow {
     /// Its own questions, which are numbered after those of the setup.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<SentItem>,
+    /// The file of a user's screenful at full size, before any string was put in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub original: Option<String>,
     /// A user's screenshot turned black or blank in being made opaque.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lost_to_transparency: bool,
