@@ -348,7 +348,7 @@ impl CalibrateOptions {
         let measures = self.measures(model);
         let mut questions = Vec::new();
         if measures.contains(&Measure::Reading) {
-            questions.push(reading_question(spec, edition)?);
+            questions.push(reading_question(spec, model, edition)?);
         }
         if measures.contains(&Measure::Pointing) {
             let usual = edition.defaults.calibrate.markers_per_call;
@@ -387,7 +387,7 @@ fn summary_of(spec: &Spec) -> SpecSummary {
     }
 }
 
-fn reading_question(spec: &Spec, edition: Edition) -> Result<Question> {
+fn reading_question(spec: &Spec, model: &ModelSpec, edition: Edition) -> Result<Question> {
     let mut prompt: String = if spec.characters.iter().all(char::is_ascii_digit) {
         edition.questions.read_numbers.into()
     } else {
@@ -396,7 +396,10 @@ fn reading_question(spec: &Spec, edition: Edition) -> Result<Question> {
             .read_strings
             .fill(&[("length", &spec.length.to_string())])
     };
-    prompt.extend(edition.questions.when_unsure);
+    // The embedded models guess unasked, and the smaller stops after one line if it is told to.
+    if model.is_hosted() || model.is_examinee() {
+        prompt.extend(edition.questions.when_unsure);
+    }
     let mut question = Question::new(Measure::Reading, prompt);
     if edition.pools_alike_glyphs {
         question.alike = spec.drawn_alike()?;
