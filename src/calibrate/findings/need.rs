@@ -5,7 +5,9 @@ use optotype_stats::Rate;
 use optotype_stats::betting::AIM;
 use optotype_stats::search::{Skill, Standing};
 
+use crate::calibrate::analysis::candidates::{Candidates, is_shrunk};
 use crate::calibrate::analysis::pending::is_complete;
+use crate::calibrate::analysis::provider_rule::largest_edge_left_alone;
 use crate::calibrate::analysis::search::SearchSummary;
 use crate::calibrate::analysis::setting::Setting;
 use crate::calibrate::rows::Run;
@@ -60,9 +62,15 @@ finding! {
     fix("{AFTER_A_SEARCH}");
 
     LargestListedFallsShort(need_pt: f64) = "need_not_met", Fault | Note at Model;
-    message("No setting was shown to read {need_pt} pt text 90% of the time, and the largest did \
-             best.");
+    message("No setting was shown to read {need_pt} pt text 90% of the time, not even the largest \
+             that was listed.");
     fix("Try a larger --max-edge, or leave it out to search every edge.");
+
+    NoneThatIsLeftAlone(need_pt: f64, edge: u32, was_tried: bool)
+        = "need_not_met", Fault | Note at Provider;
+    message("The provider shrinks images beyond max edge {edge}, and no setting up to that was \
+             shown to read {need_pt} pt text 90% of the time.");
+    fix("{}", if was_tried { AFTER_A_SEARCH.into() } else { format!("Try --max-edge {edge}.") });
 
     pub BestIsUnderTheAim(need_pt: f64) = "need_not_met", Fault at Model;
     message("The model reads under 90% of {need_pt} pt text even at its best.");
@@ -97,10 +105,16 @@ pub fn need(
     }
     match (recommended, search) {
         (Some(setting), None) => one_miss_forgiven(setting.reading.as_ref()?, run),
-        (None, None) => Some(sweep_found_none(run, &readings)),
+        // What is left of the sweep may yet meet it.
+        (None, None) if run.terms.confirm && !is_complete(run) => None,
+        (None, None) => {
+            beyond_the_provider(run, settings).or_else(|| Some(sweep_found_none(run, &readings)))
+        }
         // A search that has not ended is already reported as that.
         (_, Some(_)) if !is_complete(run) => None,
-        (None, Some(search)) => Some(search_found_none(run, search)),
+        (None, Some(search)) => {
+            beyond_the_provider(run, settings).or_else(|| Some(search_found_none(run, search)))
+        }
         (Some(_), Some(search)) => unconfirmed(run, search),
     }
 }
@@ -153,6 +167,17 @@ fn if_gated(run: &Run, severity: Severity) -> Severity {
     }
 }
 
+/// A user who has already listed more than the provider takes must not be told to list more.
+fn beyond_the_provider(run: &Run, settings: &[Setting]) -> Option<Finding> {
+    let passes_over_shrunk = run.setup.edition.defaults.calibrate.searches;
+    let has_shrunk = settings.iter().any(|setting| is_shrunk(run, setting.sent));
+    let edge = largest_edge_left_alone(run.terms.rule.as_ref(), run.setup.screen.pixels());
+    let was_tried = (settings.iter()).any(|it| (edge - 1..=edge).contains(&it.sent.long_edge()));
+    let severity = if_gated(run, Severity::Fault);
+    (passes_over_shrunk && has_shrunk)
+        .then(|| NoneThatIsLeftAlone(run.setup.need_pt, edge, was_tried).raise_as(severity))
+}
+
 fn sweep_found_none(run: &Run, readings: &[&Reading]) -> Finding {
     let need_pt = run.setup.need_pt;
     let reads_need = |reading: &&&Reading| reading.around_need.total().share() >= AIM;
@@ -181,7 +206,9 @@ fn search_found_none(run: &Run, search: &SearchSummary) -> Finding {
     let need_pt = run.setup.need_pt;
     let is_ruled_out = has_a_leg(search, Standing::RuledOut);
     let severity = if_gated(run, Severity::Fault);
-    if has_a_leg(search, Standing::Best) || (is_ruled_out && !run.setup.search) {
+    let could_go_larger = run.setup.edition.defaults.calibrate.searches
+        && Candidates::of(run).is_some_and(|it| !it.reach_the_largest);
+    if has_a_leg(search, Standing::Best) || (is_ruled_out && could_go_larger) {
         LargestListedFallsShort(need_pt).raise_as(severity)
     } else if is_ruled_out {
         LargestRuledOut(need_pt).raise_as(severity)

@@ -9,7 +9,7 @@ use crate::support::{
     Scratch, assert_finds, assert_lacks, assert_mentions, assert_near, codes, files_under, number,
 };
 
-pub const SMALL: &str = "calibrate --screen iphone-se --max-edge 400,600";
+pub const SMALL: &str = "calibrate --screen iphone-se --max-edge 400,600 --charts 3";
 
 const FLAT_RULE: &str = "
 [[rule]]
@@ -44,12 +44,14 @@ fn a_provider_that_shrinks_the_image_is_caught_and_a_smaller_image_is_clean() {
     let mock = Mock::start(like_claude);
     let model = mock.flags("anthropic/claude-opus-4-6");
     for (edge, status, correction) in [(1920, 1, 1.319), (1440, 0, 1.0)] {
-        let line = format!("calibrate --screen 1920x1080@1 {model} --max-edge {edge} --out {edge}");
+        let sweep = format!("--screen 1920x1080@1 --max-edge {edge} --charts 3");
+        let line = format!("calibrate {sweep} {model} --out {edge}");
         let result = scratch.expect(status, &line);
         let pointing = &result["settings"][0]["pointing"];
         assert_near(&pointing["correction"][0], correction, 0.002);
         assert_near(&pointing["correction"][1], correction, 0.002);
         assert_eq!(pointing["convention"], "pixels");
+        assert_eq!(result["recommended"].is_null(), edge == 1920);
         assert_eq!(pointing["corrected"]["hit_rate"]["k"], 54);
         assert_eq!(codes(&result).contains(&"coordinate_gain"), edge == 1920);
         assert_eq!(
@@ -59,8 +61,13 @@ fn a_provider_that_shrinks_the_image_is_caught_and_a_smaller_image_is_clean() {
     }
     let warning = "Clicks miss at this setting";
     assert_mentions(scratch.read("1920/report.html"), "Miss arrows");
-    assert_mentions(scratch.read("1920/report.html"), warning);
     assert_lacks(scratch.read("1440/report.html"), warning);
+
+    // With no rule to say that it is shrunk, the edge is recommended, and the warning is needed.
+    let unknown = mock.flags("anthropic/m");
+    let sweep = "--screen 1920x1080@1 --max-edge 1920 --charts 3";
+    scratch.expect(1, &format!("calibrate {sweep} {unknown} --out unknown"));
+    assert_mentions(scratch.read("unknown/report.html"), warning);
 }
 
 #[derive(Clone, Copy)]
@@ -116,6 +123,7 @@ impl Convention {
 
 #[test]
 fn every_convention_is_recovered_over_every_api_from_untouched_bytes() {
+    let one_chart = SMALL.replace("--charts 3", "--charts 1");
     for (convention, vendor) in CONVENTIONS.into_iter().zip(VENDORS.iter().cycle()) {
         let scratch = Scratch::new();
         let mock = Mock::start(move |request| convention.answer(request));
@@ -125,7 +133,7 @@ fn every_convention_is_recovered_over_every_api_from_untouched_bytes() {
         } else {
             "png"
         };
-        let line = format!("{SMALL} --format {format} --charts 1 --out run {model}");
+        let line = format!("{one_chart} --format {format} --out run {model}");
         let result = scratch.expect(0, &line);
 
         let pointing = &result["settings"][1]["pointing"];
@@ -149,7 +157,7 @@ fn every_convention_is_recovered_over_every_api_from_untouched_bytes() {
 #[test]
 fn a_dry_run_needs_no_key_and_writes_nothing() {
     let scratch = Scratch::new();
-    let line = "calibrate --dry-run --model anthropic/claude-opus-4-6";
+    let line = "calibrate --dry-run --charts 3 --model anthropic/claude-opus-4-6";
     let plan = scratch.expect(0, line);
     assert_eq!(plan["calls"], 18);
     assert!(plan["usd"].is_null());

@@ -1,5 +1,6 @@
 //! `calibrate`: what it sweeps, recommends and keeps.
 
+mod by_default;
 mod examinee;
 mod gates;
 mod pages;
@@ -78,7 +79,7 @@ fn the_cheapest_setting_that_meets_the_need_is_recommended_and_report_rebuilds_i
 fn few_charts_give_a_provisional_edge_and_a_small_edge_gives_none() {
     let scratch = Scratch::new();
     let mock = Mock::start(answer_in_pixels);
-    let reading = reading_by(&mock);
+    let reading = format!("{} --charts 3", reading_by(&mock));
 
     let large_enough = scratch.expect(0, &format!("{reading} --max-edge 1024"));
     assert_eq!(large_enough["provisional"], true);

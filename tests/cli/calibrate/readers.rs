@@ -62,7 +62,10 @@ fn few_charts_need_a_margin_and_many_do_not() {
     // At 768 the reader reads 11 pt and not 8 pt. At 1024 it reads both.
     let mock = Mock::start(answer_in_pixels);
     let sweep = "--screen 440x956@2 --max-edge 768,1024";
-    assert_eq!(read(&mock, 0, sweep)["recommended"], 1024);
+    assert_eq!(
+        read(&mock, 0, &format!("{sweep} --charts 3"))["recommended"],
+        1024
+    );
     assert_eq!(
         read(&mock, 0, &format!("{sweep} --charts 10"))["recommended"],
         768
@@ -79,7 +82,7 @@ fn replies_that_end_in_a_loop_are_named() {
             format!("{} ", lines[1].text).repeat(5)
         ))
     });
-    let result = read(&mock, 0, FULL_SIZE);
+    let result = read(&mock, 0, &format!("{FULL_SIZE} --charts 3"));
     assert_finds(&result, "replies_loop");
     assert_eq!(result["settings"][0]["calls"]["looped"], 3);
     assert_eq!(result["settings"][0]["reading"]["correct"], 6);

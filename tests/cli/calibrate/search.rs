@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use crate::mock::{Answer, Mock, answer_in_pixels};
 use crate::scripted::say;
 use crate::support::{Scratch, assert_finds, assert_mentions, codes, list, number};
-use crate::tools::devtools;
 
 /// 11 pt arrives as 7.4 px at max edge 640, and as 8.8 px at 768.
 const SCREEN: &str = "--screen 440x956@1";
@@ -33,53 +32,28 @@ fn assert_is_cheapest_or_next(result: &Value) {
 }
 
 #[test]
-fn the_search_finds_the_edge_in_a_few_calls_and_confirming_carries_it_on() {
+fn the_search_finds_the_edge_and_confirms_it() {
     let scratch = Scratch::new();
     let mock = Mock::start(answer_in_pixels);
     let line = format!("{} --out run", search_by(&mock));
     let found = scratch.expect(0, &line);
     assert_is_cheapest_or_next(&found);
-    assert_eq!(found["provisional"], true);
-    assert!(found["certified"].is_null());
-    assert_eq!(found["search"]["calls"], mock.seen().len());
-    assert!(mock.seen().len() <= 12);
-    assert_eq!(scratch.expect(0, "report run"), found);
-
-    let confirmed = scratch.expect(0, &format!("{line} --confirm"));
-    assert_eq!(confirmed["recommended"], found["recommended"]);
-    assert_eq!(confirmed["provisional"], false);
+    assert_eq!(found["provisional"], false);
     assert_eq!(
-        confirmed["certified"],
+        found["certified"],
         json!({"above": 0.85, "confidence": 0.95})
     );
-    assert_eq!(confirmed["search"]["calls"], mock.seen().len());
-    // A clean call multiplies the evidence by 1.159, and the 26th takes it past 40.
-    assert_eq!(
-        list(&confirmed["search"]["legs"]).last().unwrap()["calls"],
-        26
-    );
+    assert_eq!(found["search"]["calls"], mock.seen().len());
+    // A clean call multiplies the evidence by 1.171, and the 20th takes it past 1 / (0.05 * 0.9).
+    assert_eq!(list(&found["search"]["legs"]).last().unwrap()["calls"], 20);
+    assert_eq!(scratch.expect(0, "report run"), found);
     let page = scratch.read("run/report.html");
-    assert_mentions(
-        &page,
-        "reads above 85% of such strings on charts of spec digits, with 95% confidence",
-    );
+    assert_mentions(&page, "reads over 85% of such text, with 95% confidence");
     assert_mentions(&page, "The setting of each call, in order");
-}
 
-#[test]
-fn a_search_that_is_stopped_by_its_budget_resumes_and_takes_the_same_way() {
-    let scratch = Scratch::new();
-    let mock = Mock::start(answer_in_pixels);
-    let line = search_by(&mock);
-    let stopped = scratch.expect(3, &format!("{line} --max-calls 4"));
-    assert_eq!(codes(&stopped), ["incomplete"]);
-    assert!(stopped["recommended"].is_null());
-    assert_eq!(mock.seen().len(), 4);
-
-    let resumed = scratch.expect(0, &line);
-    assert_eq!(resumed["run"], stopped["run"]);
-    assert_eq!(resumed["search"]["calls"], mock.seen().len());
-    assert_eq!(scratch.expect(0, &line)["search"], resumed["search"]);
+    let again = scratch.expect(0, &format!("{line} --confirm"));
+    assert_eq!(again["search"], found["search"]);
+    assert_eq!(again["search"]["calls"], mock.seen().len());
 }
 
 #[test]
@@ -141,17 +115,8 @@ fn listed_edges_are_confirmed_and_the_model_points_only_at_the_one_picked() {
     assert_eq!(result["recommended"], 956);
     assert_eq!(result["provisional"], false);
     let picked = &result["settings"][number(&result["recommended_setting"]) as usize];
-    assert_eq!(picked["markers"]["asked"], 3 * 18);
-    assert_eq!(result["search"]["calls"], mock.seen().len() - 3);
-}
-
-#[test]
-fn the_search_goes_through_a_users_command() {
-    let mock = Mock::start(answer_in_pixels);
-    let optotype = env!("CARGO_BIN_EXE_optotype");
-    let through = format!("--through '{optotype} shrink {{in}} --out {{out}} --max-edge {{edge}}'");
-    let result = Scratch::new().expect(0, &format!("{} {through}", search_by(&mock)));
-    assert_is_cheapest_or_next(&result);
+    assert_eq!(picked["markers"]["asked"], 2 * 18);
+    assert_eq!(result["search"]["calls"], mock.seen().len());
 }
 
 #[test]
@@ -160,18 +125,6 @@ fn the_search_works_on_a_browsers_captures() {
     let mock = Mock::start(answer_in_pixels);
     let result = Scratch::new().expect(0, &format!("{} --capture chromium", search_by(&mock)));
     assert_is_cheapest_or_next(&result);
-}
-
-#[test]
-#[ignore = "needs Chromium and .ci/tools"]
-fn the_search_works_through_a_real_server() {
-    let mock = Mock::start(answer_in_pixels);
-    let line = format!(
-        "{} --mcp chrome-devtools -- {}",
-        search_by(&mock),
-        devtools(13)
-    );
-    assert_is_cheapest_or_next(&Scratch::new().expect(0, &line));
 }
 
 #[test]
@@ -211,6 +164,6 @@ fn what_cannot_be_searched_is_refused_with_its_fix() {
         0,
         &format!("calibrate --model none {SCREEN} --max-edge auto --charts 1"),
     );
-    assert_eq!(list(&pixels_only["settings"]).len(), 6);
+    assert_eq!(list(&pixels_only["settings"]).len(), 7);
     assert!(pixels_only["recommended"].is_null());
 }

@@ -1,10 +1,13 @@
 //! The files under fixtures/format-2 and later, which are never regenerated. Their reader was a script.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::stored::{assert_holds, assert_still_registered};
 use crate::mock::{Mock, answer_in_pixels};
-use crate::support::{Scratch, assert_mentions, assert_read_correctly, list, number};
+use crate::scripted::say;
+use crate::support::{
+    Scratch, assert_mentions, assert_read_correctly, list, number, shipped, string,
+};
 
 fn format_2() -> Scratch {
     let scratch = Scratch::new();
@@ -33,6 +36,41 @@ fn an_unfinished_search_resumes_without_asking_again() {
     let resumed = scratch.expect(0, &line);
     assert_eq!(resumed["search"]["calls"], stored_calls + mock.seen().len());
     assert!([768.0, 896.0].contains(&number(&resumed["recommended"])));
+}
+
+/// Resumes a run that a release which did not yet search by default was stopped in.
+fn resume_of_edition_4(mock: &Mock, flags: &str) -> Value {
+    let scratch = Scratch::new();
+    scratch.copy("tests/fixtures/edition-4");
+    let model = mock.flags("openai/scripted");
+    scratch.expect(0, &format!("calibrate {model} --screen 440x956@1 {flags}"))
+}
+
+#[test]
+fn an_unfinished_search_makes_the_calls_that_its_release_went_on_to_make() {
+    let rest: Value =
+        serde_json::from_str(&shipped("tests/fixtures/edition-4/search.json")).unwrap();
+    let calls = rest["calls"].clone();
+    let mock = Mock::start(move |request| say(string(&calls[request.number]["reply"])));
+    let resumed = resume_of_edition_4(&mock, "--max-edge auto --out search");
+    assert_eq!(resumed["recommended"], rest["recommended"]);
+    assert_eq!(resumed["provisional"], true);
+
+    assert_eq!(mock.seen().len(), list(&rest["calls"]).len());
+    for (request, call) in mock.seen().iter().zip(list(&rest["calls"])) {
+        let sent = image::load_from_memory(&request.images()[0]).unwrap();
+        assert_eq!(json!([sent.width(), sent.height()]), call["size"]);
+    }
+}
+
+#[test]
+fn an_unfinished_default_sweep_resumes_as_a_sweep() {
+    let mock = Mock::start(answer_in_pixels);
+    let resumed = resume_of_edition_4(&mock, "--out sweep");
+    assert_eq!(resumed["provisional"], true);
+    assert!(resumed["search"].is_null());
+    // Three charts at three edges have two questions each, and two had been answered.
+    assert_eq!(mock.seen().len(), 16);
 }
 
 #[test]

@@ -121,19 +121,59 @@ fn a_sweep_shows_each_chart_once_and_stores_its_strings_only_after_the_reply() {
 fn a_search_points_on_new_charts_and_a_second_run_repeats_none() {
     let scratch = Scratch::new();
     let mut seeds = BTreeSet::new();
-    let run = start(&scratch, &format!("{CALIBRATE} --max-edge auto"));
+    let run = start(&scratch, CALIBRATE);
     sit(&scratch, "q", |it| suspiciously(&scratch, &mut seeds, it));
     let result = ended(run, 0).json;
     let picked = &result["settings"][result["recommended_setting"].as_u64().unwrap() as usize];
     // 11 pt text reaches 7 px at an edge of 609.
     assert_eq!(result["recommended"], 640);
-    assert_eq!(picked["markers"]["answered"], 54);
+    assert_eq!(picked["markers"], json!({"asked": 36, "answered": 36}));
+    assert_eq!(result["provisional"], false);
 
     let run = start(&scratch, &format!("{CALIBRATE} {ONE_QUESTION}"));
     sit(&scratch, "q", |it| suspiciously(&scratch, &mut seeds, it));
     assert_ne!(ended(run, 0).json["seed"], result["seed"]);
     let seeded = format!("{CALIBRATE} {ONE_QUESTION} --seed 1");
     scratch.refuses(&seeded, "has sat another run");
+}
+
+fn assert_resumes_and_shows_no_chart_again(flags: &str) {
+    let scratch = Scratch::new();
+    let line = format!("{CALIBRATE} {flags}");
+    let mut seeds = BTreeSet::new();
+    let mut once_each = |question: &Value| {
+        assert!(seeds.insert(chart_in(question).chart.unwrap().seed));
+        by_eye(question)
+    };
+    let run = start(&scratch, &format!("{line} --max-calls 8"));
+    assert_eq!(sit(&scratch, "q", &mut once_each), 8);
+    let stopped = ended(run, 3).json;
+
+    let mut killed = start(&scratch, &line);
+    let waiting = next(&scratch, "q");
+    killed.kill().unwrap();
+    killed.wait().unwrap();
+    answer(&scratch, "q", &waiting, &once_each(&waiting));
+
+    let run = start(&scratch, &line);
+    sit(&scratch, "q", &mut once_each);
+    let result = ended(run, 0).json;
+    assert_eq!(result["run"], stopped["run"]);
+    // 11 pt text reaches 7 px at an edge of 609.
+    assert!([640, 768].iter().any(|&it| result["recommended"] == it));
+    assert_eq!(result["provisional"], false);
+    let trials = format!("{}/trials.jsonl", string(&result["run"]));
+    assert_eq!(scratch.rows(&trials).len(), seeds.len());
+}
+
+#[test]
+fn a_search_resumes_and_shows_no_chart_again() {
+    assert_resumes_and_shows_no_chart_again("");
+}
+
+#[test]
+fn a_sweep_that_goes_on_resumes_and_shows_no_chart_again() {
+    assert_resumes_and_shows_no_chart_again("--max-edge 640");
 }
 
 #[test]

@@ -166,7 +166,7 @@ fn a_sweep_reads_points_and_asks_states_and_its_truth_is_in_the_pixels() {
     let scratch = with_page(PAGE);
     let mock = scripted(scratch.path("run"));
     let line = format!(
-        "calibrate --pages page.html {SCREEN} --max-edge 400,640,800 {} --out run",
+        "calibrate --pages page.html {SCREEN} --max-edge 400,640,800 --charts 10 {} --out run",
         mock.flags("openai/m")
     );
     let planned = scratch.expect(0, &format!("{line} --dry-run"));
@@ -253,6 +253,22 @@ fn a_search_on_pages_obeys_a_cap_resumes_and_confirms_a_need_that_they_lack() {
     );
     for row in scratch.rows("run/images.jsonl") {
         assert!(list(&row["lines"]).iter().all(|line| line["pt"] == 10.0));
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn pages_are_searched_by_default_and_a_listed_sweep_of_them_goes_on() {
+    for edges in ["", "--max-edge 400,640"] {
+        let scratch = with_page(PAGE);
+        let model = scripted(scratch.path("run"));
+        let flags = format!("{SCREEN} {edges} {} --out run", model.flags("openai/m"));
+        let result = scratch.expect(0, &format!("calibrate --pages page.html {flags}"));
+        // The reader needs 600 for the smallest text.
+        assert!([640.0, 768.0].contains(&number(&result["recommended"])));
+        assert_eq!(result["provisional"], false);
+        let picked = &result["settings"][number(&result["recommended_setting"]) as usize];
+        assert_eq!(picked["targets"]["hits"], 2);
     }
 }
 
