@@ -17,6 +17,7 @@ mod process;
 mod remarks;
 mod remote;
 mod remote_wait;
+mod screenful;
 mod screenshot;
 #[cfg(test)]
 pub mod scripted;
@@ -26,7 +27,7 @@ pub mod spoiled;
 mod waiting;
 mod wda;
 
-pub use self::chromium::{Chromium, Place, Target, Text, Visitor, Writing};
+pub use self::chromium::{Chromium, Place, Text, Visitor, Writing};
 pub use self::command::{command_for, run_command};
 pub use self::connect::{DeviceAccess, connect};
 pub use self::dialog::{Dialog, DialogKind, DialogRule};
@@ -34,5 +35,6 @@ pub use self::element::{Element, MOST_CHARACTERS, MOST_ELEMENTS};
 pub use self::pages::{SITE, Site};
 pub use self::process::{Process, ScratchFolder, Tail, end_all_processes};
 pub use self::remarks::{Notice, Refusal};
+pub use self::screenful::{Screenful, ShownWord, Target, VisitedPage};
 pub use self::screenshot::{Claim, Screenshot};
 pub use self::seam::{Abilities, Attempted, Device, Evaluated, Responses, View};

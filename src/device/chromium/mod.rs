@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 
 use self::cdp::{Connection, Tab};
 use self::page::{DELETE, ENTER, Page};
-pub use self::visitor::{Place, Target, Text, Visitor, Writing};
+pub use self::visitor::{Place, Text, Visitor, Writing};
 use super::dialog::{Dialog, DialogRule};
 use super::pages::{LOOPBACK, SITE, SITE_HOST, Server, Site};
 use super::process::Process;

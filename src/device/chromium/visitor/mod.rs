@@ -19,6 +19,8 @@ use self::files::Files;
 use self::original::{Original, Snapshot};
 use self::replica::Replica;
 use super::Chromium;
+use crate::device::screenful::{Screenful, ShownWord, Target, VisitedPage};
+use crate::device::screenshot::Screenshot;
 
 #[derive(Deserialize)]
 pub struct About {
@@ -62,23 +64,6 @@ pub struct Writing {
     pub pt: f64,
 }
 
-#[derive(Clone, PartialEq, Deserialize)]
-pub struct Target {
-    pub role: String,
-    /// Empty if it has none that could be asked for.
-    pub name: String,
-    /// Its name is not written on it.
-    pub is_icon: bool,
-    /// If not, only its label is seen.
-    pub is_drawn_itself: bool,
-    /// The shorter side of its first box.
-    pub size_pt: f64,
-    /// At least one. A click in any of them reaches it.
-    pub boxes: Vec<Rect<OnScreen>>,
-    /// For a switch or a checkbox.
-    pub is_on: Option<bool>,
-}
-
 pub struct Visitor {
     original: Original,
     replica: Replica,
@@ -116,6 +101,31 @@ impl Visitor {
     pub fn restart(&mut self) -> Result<()> {
         *self = Self::launch(self.screen, self.executable.clone(), self.script)?;
         Ok(())
+    }
+
+    pub fn visit(&mut self, url: &str) -> Result<VisitedPage> {
+        let about = self.open(url)?;
+        let mut screens = Vec::new();
+        for screen in 0..about.screens {
+            self.scroll_to(screen)?;
+            let screenshot: Screenshot = self.replica.capture()?;
+            let words = optotype_text::find_words(&screenshot.pixels()?);
+            let shown = |word| ShownWord {
+                word,
+                font: None,
+                text: None,
+                is_new: true,
+            };
+            screens.push(Screenful {
+                screenshot: screenshot.into(),
+                words: words.into_iter().map(shown).collect(),
+                targets: self.targets()?,
+            });
+        }
+        Ok(VisitedPage {
+            screens,
+            is_longer: about.is_longer,
+        })
     }
 
     /// Loads a page afresh, with nothing stored from before.

@@ -76,6 +76,10 @@ impl Replica {
         self.run("replica.moves()")
     }
 
+    pub fn capture(&mut self) -> Result<crate::device::Screenshot> {
+        self.browser.screenshot()
+    }
+
     pub fn screenshot(&mut self) -> Result<RgbImage> {
         self.browser.screenshot()?.pixels()
     }
