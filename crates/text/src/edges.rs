@@ -5,11 +5,11 @@ use image::GrayImage;
 /// The least step between neighbouring pixels that is an edge.
 const FAINTEST: u8 = 10;
 /// A step is no edge beside one this many times larger: it is JPEG's ringing, or a tinted box.
-const MASKING: u8 = 6;
+const MASKING: u8 = 4;
 /// Steps mask one another within their own square of this side, and the eight around it.
 const TILE: usize = 4;
 /// An edge that runs straight for this many pixels belongs to a rule or a box.
-const RULE: usize = 120;
+const RULE: usize = 90;
 
 /// Whether each pixel, row by row, differs from the one to its left or the one above it.
 pub fn find(grey: &GrayImage) -> Vec<bool> {
@@ -22,7 +22,8 @@ pub fn find(grey: &GrayImage) -> Vec<bool> {
             *edge = step >= least;
         }
     }
-    erase_rules(&mut edges, width);
+    erase_upright_rules(&mut edges, width);
+    edges.chunks_mut(width).for_each(erase_level_rules);
     edges
 }
 
@@ -64,8 +65,15 @@ fn thresholds(steps: &[u8], width: usize) -> Vec<Vec<u8>> {
         .collect()
 }
 
+/// Frees text from its underline.
+fn erase_level_rules(row: &mut [bool]) {
+    let runs = row.chunk_by_mut(|a, b| a == b);
+    runs.filter(|run| run.len() >= RULE)
+        .for_each(|run| run.fill(false));
+}
+
 /// Frees text that touches a table's border or a plot's axis.
-fn erase_rules(edges: &mut [bool], width: usize) {
+fn erase_upright_rules(edges: &mut [bool], width: usize) {
     let mut lengths = vec![0_u8; width];
     for y in 0..edges.len() / width {
         for (length, &edge) in lengths.iter_mut().zip(&edges[y * width..]) {

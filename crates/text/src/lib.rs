@@ -9,6 +9,7 @@ mod edges;
 mod lines;
 mod marks;
 mod shape;
+mod size;
 mod word;
 mod words;
 
@@ -22,7 +23,9 @@ pub use word::Word;
 pub fn find_words(pixels: &RgbImage) -> Vec<Word> {
     let grey = colours::grey(pixels);
     let marks = marks::find(&grey);
-    words::among(pixels, &lines::of(marks))
+    let lines = lines::of(marks);
+    let words = lines.iter().flat_map(|line| words::in_line(pixels, line));
+    words::without_parts(words.collect())
 }
 
 /// The ink and the paper of the text in `bounds`, or `None` if nothing is drawn there.

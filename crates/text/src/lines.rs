@@ -10,7 +10,7 @@ pub type Line = Vec<Area>;
 
 struct OpenLine {
     words: Line,
-    /// The rows of the latest word that has letters, as far right as the line has come.
+    /// The bounds of the latest word, without its dots and punctuation.
     band: Area,
 }
 
@@ -19,18 +19,22 @@ pub fn of(marks: Vec<Area>) -> Vec<Line> {
     let mut open: Vec<OpenLine> = Vec::new();
     let mut lines = Vec::new();
     for mark in marks {
-        let ended = open.extract_if(.., |line| {
-            mark.left - line.band.right > line.band.height() * 5 / 4
-        });
+        let ended = open.extract_if(.., |line| line.ends_before(mark));
         lines.extend(ended.map(|line| line.words));
-        let takers = open.iter_mut().filter(|line| line.takes(mark));
-        match takers.max_by_key(|line| (line.band.shared_rows(mark), line.band.right)) {
-            Some(line) => line.add(mark),
-            None if mark.height() >= SHORTEST_LETTER => open.push(OpenLine {
+        let takers = open.iter_mut().filter(|line| line.takes_as_letter(mark));
+        if let Some(line) = takers.max_by_key(|line| line.likeness(mark)) {
+            line.add_letter(mark);
+            continue;
+        }
+        if let Some(line) = open.iter_mut().find(|line| line.takes_as_dot(mark)) {
+            line.extend_word(mark);
+        }
+        // What is a dot to a tall icon may be the first letter of the label beside it.
+        if mark.height() >= SHORTEST_LETTER {
+            open.push(OpenLine {
                 words: vec![mark],
                 band: mark,
-            }),
-            None => {}
+            });
         }
     }
     lines.extend(open.into_iter().map(|line| line.words));
@@ -38,36 +42,49 @@ pub fn of(marks: Vec<Area>) -> Vec<Line> {
 }
 
 impl OpenLine {
-    fn takes(&self, mark: Area) -> bool {
+    fn ends_before(&self, mark: Area) -> bool {
+        mark.left - self.band.right > self.band.height() * 3 / 2
+    }
+
+    fn takes_as_letter(&self, mark: Area) -> bool {
+        let shorter = mark.height().min(self.band.height());
+        let taller = mark.height().max(self.band.height());
+        shorter >= SHORTEST_LETTER
+            && 4 * taller <= 9 * shorter
+            && 2 * self.band.shared_rows(mark) > shorter
+    }
+
+    /// The share of their rows that they have in common, in hundredths.
+    fn likeness(&self, mark: Area) -> i32 {
+        100 * self.band.shared_rows(mark) / self.band.union(mark).height()
+    }
+
+    fn takes_as_dot(&self, mark: Area) -> bool {
         let height = self.band.height();
-        let shared = self.band.shared_rows(mark);
-        if self.is_small(mark) {
-            let is_rule = mark.width() > 2 * height;
-            let is_close = mark.left - self.band.right <= height / 2;
-            return !is_rule && is_close && shared >= 0;
-        }
-        2 * shared > height.min(mark.height()) && mark.height() <= 2 * height
+        let is_small = 2 * mark.height() <= height + 2 && mark.width() <= 3 * height / 2;
+        let is_beside = mark.left - self.band.right <= height / 2;
+        let is_level = mark.top >= self.band.top - height / 2 && mark.top < self.band.bottom;
+        is_small && is_beside && is_level
     }
 
-    fn is_small(&self, mark: Area) -> bool {
-        mark.height() < SHORTEST_LETTER || 5 * mark.height() < 2 * self.band.height()
-    }
-
-    fn add(&mut self, mark: Area) {
-        let is_small = self.is_small(mark);
+    fn add_letter(&mut self, mark: Area) {
         let space = self.band.height().max(mark.height()) / 4;
-        match self.words.last_mut() {
-            Some(word) if is_small || mark.left - word.right < space => {
-                *word = word.union(mark);
-                self.band.right = word.right;
-                if !is_small {
-                    self.band = self.band.union(mark);
-                }
-            }
-            _ => {
-                self.words.push(mark);
-                self.band = mark;
-            }
+        if self
+            .words
+            .last()
+            .is_some_and(|word| mark.left - word.right < space)
+        {
+            self.extend_word(mark);
+            self.band = self.band.union(mark);
+        } else {
+            self.words.push(mark);
+            self.band = mark;
+        }
+    }
+
+    fn extend_word(&mut self, mark: Area) {
+        if let Some(word) = self.words.last_mut() {
+            *word = word.union(mark);
         }
     }
 }

@@ -17,6 +17,8 @@ pub fn find(grey: &GrayImage) -> Vec<Area> {
     }
     let mut marks = connected(&edges::find(grey), grey.width() as usize);
     marks.retain(|mark| mark.height() <= TALLEST && mark.width() > 1 && mark.height() > 1);
+    // No letter is as thin as a divider.
+    marks.retain(|mark| mark.height() < 14 * mark.width());
     marks.sort_by_key(|mark| (mark.left, mark.top));
     without_boxes(grey, &marks)
 }

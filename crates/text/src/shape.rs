@@ -14,6 +14,10 @@ pub struct Shape {
     pub paper: [u8; 3],
     /// The top and bottom of each letter, or of each slice of letters that touch.
     pub letters: Vec<Letter>,
+    /// How many pieces blank columns divide it into.
+    pub clumps: usize,
+    /// How many columns cross four strokes or more, as few do in Latin letters.
+    pub intricate_columns: usize,
     /// The usual width of an upright stroke.
     pub stem: f32,
     /// How many strokes a column of ink crosses, on average.
@@ -31,6 +35,12 @@ pub struct Letter {
     pub width: f32,
 }
 
+impl Letter {
+    pub fn height(&self) -> f32 {
+        self.bottom - self.top
+    }
+}
+
 /// How much of each pixel of an area is ink, from 0 to 1.
 struct Coverage {
     shares: Vec<f32>,
@@ -39,6 +49,10 @@ struct Coverage {
 }
 
 impl Shape {
+    pub fn aspect(&self) -> f32 {
+        self.bounds.width() as f32 / self.bounds.height() as f32
+    }
+
     pub fn of(pixels: &RgbImage, word: Area) -> Option<Self> {
         // An edge lies on the pixel after a step, so a mark has a margin on two sides already.
         let area = Area {
@@ -85,6 +99,11 @@ impl Shape {
             ink,
             paper,
             letters,
+            clumps: columns
+                .split(Option::is_none)
+                .filter(|clump| !clump.is_empty())
+                .count(),
+            intricate_columns: inked.clone().filter(|column| column.crossings >= 4).count(),
             stem: coverage.stem(),
             crossings: average(inked.map(|column| column.crossings as f32)),
             fill: coverage.shares.iter().sum::<f32>() / (bounds.width() * bounds.height()) as f32,
@@ -142,12 +161,11 @@ impl Coverage {
     fn stem(&self) -> f32 {
         let rows = self.shares.chunks(self.width);
         let strokes = rows.flat_map(|row| row.split(|&share| share < INKED / 2.0));
-        let mut widths: Vec<f32> = strokes
+        let widths = strokes
             .filter(|stroke| !stroke.is_empty())
-            .map(|stroke| stroke.iter().sum())
-            .collect();
+            .map(|stroke| stroke.iter().sum());
         // Bars, and letters that touch, make the longer half too long.
-        quantile(&mut widths, 0.4).unwrap_or(0.0)
+        quantile(widths, 0.4).unwrap_or(0.0)
     }
 }
 
@@ -181,7 +199,8 @@ pub fn average(values: impl Iterator<Item = f32>) -> f32 {
     sum / f32::max(count, 1.0)
 }
 
-pub fn quantile(values: &mut [f32], share: f32) -> Option<f32> {
+pub fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
+    let mut values: Vec<f32> = values.collect();
     let index = (values.len().checked_sub(1)? as f32 * share).round() as usize;
     Some(*values.select_nth_unstable_by(index, f32::total_cmp).1)
 }
