@@ -11,19 +11,32 @@ const TILE: usize = 4;
 /// An edge that runs straight for this many pixels belongs to a rule or a box.
 const RULE: usize = 90;
 
-/// Whether each pixel, row by row, differs from the one to its left or the one above it.
-pub fn find(grey: &GrayImage) -> Vec<bool> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pixel {
+    Flat,
+    /// It differs from the pixel to its left or the one above it.
+    Edge,
+    /// Part of a long, straight edge.
+    Rule,
+}
+
+/// Row by row.
+pub fn find(grey: &GrayImage) -> Vec<Pixel> {
     let width = grey.width() as usize;
     let steps = steps(grey, width);
     let thresholds = thresholds(&steps, width);
-    let mut edges = vec![false; steps.len()];
+    let mut edges = vec![Pixel::Flat; steps.len()];
     for (y, (row, steps)) in edges.chunks_mut(width).zip(steps.chunks(width)).enumerate() {
         for ((edge, step), least) in row.iter_mut().zip(steps).zip(&thresholds[y / TILE]) {
-            *edge = step >= least;
+            *edge = if step >= least {
+                Pixel::Edge
+            } else {
+                Pixel::Flat
+            };
         }
     }
-    erase_upright_rules(&mut edges, width);
-    edges.chunks_mut(width).for_each(erase_level_rules);
+    mark_upright_rules(&mut edges, width);
+    edges.chunks_mut(width).for_each(mark_level_rules);
     edges
 }
 
@@ -66,25 +79,27 @@ fn thresholds(steps: &[u8], width: usize) -> Vec<Vec<u8>> {
 }
 
 /// Frees text from its underline.
-fn erase_level_rules(row: &mut [bool]) {
-    let runs = row.chunk_by_mut(|a, b| a == b);
-    runs.filter(|run| run.len() >= RULE)
-        .for_each(|run| run.fill(false));
+fn mark_level_rules(row: &mut [Pixel]) {
+    for run in row.split_mut(|&pixel| pixel == Pixel::Flat) {
+        if run.len() >= RULE {
+            run.fill(Pixel::Rule);
+        }
+    }
 }
 
 /// Frees text that touches a table's border or a plot's axis.
-fn erase_upright_rules(edges: &mut [bool], width: usize) {
+fn mark_upright_rules(edges: &mut [Pixel], width: usize) {
     let mut lengths = vec![0_u8; width];
     for y in 0..edges.len() / width {
-        for (length, &edge) in lengths.iter_mut().zip(&edges[y * width..]) {
-            *length = length.saturating_add(1) * u8::from(edge);
+        for (length, &pixel) in lengths.iter_mut().zip(&edges[y * width..]) {
+            *length = length.saturating_add(1) * u8::from(pixel == Pixel::Edge);
         }
         for (x, &length) in lengths.iter().enumerate() {
             if usize::from(length) == RULE {
-                (y + 1 - RULE..y).for_each(|y| edges[y * width + x] = false);
+                (y + 1 - RULE..y).for_each(|y| edges[y * width + x] = Pixel::Rule);
             }
             if usize::from(length) >= RULE {
-                edges[y * width + x] = false;
+                edges[y * width + x] = Pixel::Rule;
             }
         }
     }

@@ -31,6 +31,8 @@ pub fn find_words(pixels: &RgbImage) -> Vec<Word> {
 /// The ink and the paper of the text in `bounds`, or `None` if nothing is drawn there.
 pub fn colours_in(pixels: &RgbImage, bounds: Rect<Captured>) -> Option<([u8; 3], [u8; 3])> {
     let area = Area::covering(bounds).within(pixels)?;
-    let paper = colours::commonest(area.pixels(pixels).chain(area.border(pixels)))?;
+    // Tight bounds around bold text can hold more ink than paper, so what surrounds them votes too.
+    let around = area.grown(1).within(pixels)?.border(pixels);
+    let paper = colours::commonest(area.pixels(pixels).chain(around))?;
     Some((colours::ink(pixels, area, paper)?, paper))
 }

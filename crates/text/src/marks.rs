@@ -5,7 +5,7 @@ use std::ops::Range;
 use image::GrayImage;
 
 use crate::area::Area;
-use crate::edges;
+use crate::edges::{self, Pixel};
 
 /// Nothing taller is taken for a letter.
 const TALLEST: i32 = 240;
@@ -15,16 +15,18 @@ pub fn find(grey: &GrayImage) -> Vec<Area> {
     if grey.is_empty() {
         return Vec::new();
     }
-    let mut marks = connected(&edges::find(grey), grey.width() as usize);
+    let (edges, width) = (edges::find(grey), grey.width() as usize);
+    let mut marks = connected(&edges, width);
     marks.retain(|mark| mark.height() <= TALLEST && mark.width() > 1 && mark.height() > 1);
     // No letter is as thin as a divider.
     marks.retain(|mark| mark.height() < 14 * mark.width());
+    marks.retain(|&mark| !is_side_of_box(&edges, width, mark));
     marks.sort_by_key(|mark| (mark.left, mark.top));
     without_boxes(grey, &marks)
 }
 
 /// The bounds of each group of edges that touch, if only at a corner.
-fn connected(edges: &[bool], width: usize) -> Vec<Area> {
+fn connected(edges: &[Pixel], width: usize) -> Vec<Area> {
     let mut groups = Groups::default();
     let mut above: Vec<(Range<i32>, usize)> = Vec::new();
     for (y, row) in (0..).zip(edges.chunks(width)) {
@@ -45,11 +47,15 @@ fn connected(edges: &[bool], width: usize) -> Vec<Area> {
     groups.into_areas()
 }
 
-fn runs(row: &[bool]) -> impl Iterator<Item = Range<i32>> {
+fn runs(row: &[Pixel]) -> impl Iterator<Item = Range<i32>> {
     let mut end = 0;
     std::iter::from_fn(move || {
-        let start = end + row[end..].iter().position(|&edge| edge)?;
-        end = start + row[start..].iter().take_while(|&&edge| edge).count();
+        let start = end + row[end..].iter().position(|&pixel| pixel == Pixel::Edge)?;
+        end = start
+            + row[start..]
+                .iter()
+                .take_while(|&&pixel| pixel == Pixel::Edge)
+                .count();
         Some(start as i32..end as i32)
     })
 }
@@ -88,7 +94,17 @@ impl Groups {
     }
 }
 
-/// Drops the outlines of buttons and badges, which surround text, and the holes in large letters.
+/// Whether it runs from one rule to another, as the side of a cell or of a wide button does.
+fn is_side_of_box(edges: &[Pixel], width: usize, mark: Area) -> bool {
+    let columns = (mark.left as usize).saturating_sub(1)..width.min(mark.right as usize + 1);
+    let meets_rule = |y: i32| {
+        let mut rows = edges.chunks(width).skip((y - 1).max(0) as usize).take(2);
+        rows.any(|row| row[columns.clone()].contains(&Pixel::Rule))
+    };
+    mark.width() < mark.height() && meets_rule(mark.top) && meets_rule(mark.bottom)
+}
+
+/// Drops the outlines of buttons and badges, which surround text, and the insides of large letters.
 fn without_boxes(grey: &GrayImage, marks: &[Area]) -> Vec<Area> {
     let mut is_kept = vec![true; marks.len()];
     for (outer, &outline) in marks
@@ -101,7 +117,7 @@ fn without_boxes(grey: &GrayImage, marks: &[Area]) -> Vec<Area> {
             if !outline.contains(mark.grown(2)) {
                 continue;
             }
-            if is_hole(grey, mark, outline) {
+            if is_hole(grey, mark, outline) || is_part_of_ideograph(grey, mark, outline) {
                 is_kept[inner] = false;
             } else if mark.height() >= 6 {
                 is_kept[outer] = false;
@@ -114,7 +130,7 @@ fn without_boxes(grey: &GrayImage, marks: &[Area]) -> Vec<Area> {
 
 /// Whether `inner` is filled with the paper that is around `outer`, and has ink on either side.
 fn is_hole(grey: &GrayImage, inner: Area, outer: Area) -> bool {
-    let level = |x: i32, y: i32| grey.get_pixel(x.max(0) as u32, y.max(0) as u32)[0];
+    let level = |x, y| level(grey, x, y);
     let paper = level(outer.left - 1, outer.top - 1);
     let (x, y) = (
         inner.left.midpoint(inner.right - 1),
@@ -132,4 +148,25 @@ fn is_hole(grey: &GrayImage, inner: Area, outer: Area) -> bool {
     inside
         .iter()
         .all(|&(x, y)| level(x, y).abs_diff(paper) < contrast / 2)
+}
+
+/// Whether `outer` is upright or square, and has the same ink and paper as `inner`.
+fn is_part_of_ideograph(grey: &GrayImage, inner: Area, outer: Area) -> bool {
+    let paper = level(grey, outer.left - 1, outer.top - 1);
+    let contrast = |area: Area| {
+        let row = |y| (area.left..area.right).map(move |x| level(grey, x, y).abs_diff(paper));
+        (area.top..area.bottom).flat_map(row).max().unwrap_or(0)
+    };
+    let above = Area {
+        bottom: inner.top,
+        ..outer
+    };
+    let corner = level(grey, inner.right - 1, inner.bottom - 1);
+    4 * outer.width() <= 5 * outer.height()
+        && corner.abs_diff(paper) < 16
+        && contrast(above).abs_diff(contrast(inner)) < 32
+}
+
+fn level(grey: &GrayImage, x: i32, y: i32) -> u8 {
+    grey.get_pixel(x.max(0) as u32, y.max(0) as u32)[0]
 }

@@ -1,5 +1,7 @@
 //! Measures the ink of one word.
 
+use std::ops::Range;
+
 use image::RgbImage;
 
 use crate::area::Area;
@@ -7,6 +9,9 @@ use crate::colours::{self, luma};
 
 /// A pixel is inked if it has this share of the ink's contrast. Thin strokes never reach all of it.
 const INKED: f32 = 0.4;
+
+/// The shares of the contrast that count as paper. A shadow lies on the side away from the ink.
+const PAPER: Range<f32> = -0.35..0.2;
 
 pub struct Shape {
     pub bounds: Area,
@@ -69,14 +74,16 @@ impl Shape {
         }
         let share = |colour| (f32::from(luma(colour)) - f32::from(luma(paper))) / contrast;
         let mut coverage = Coverage {
-            shares: area
-                .pixels(pixels)
-                .map(|colour| share(colour).clamp(0.0, 1.0))
-                .collect(),
+            shares: area.pixels(pixels).map(share).collect(),
             width: area.width() as usize,
             height: area.height() as usize,
         };
         coverage.erase_underline();
+        let clearance = coverage.clearance();
+        coverage
+            .shares
+            .iter_mut()
+            .for_each(|share| *share = share.clamp(0.0, 1.0));
         let columns: Vec<_> = (0..coverage.width).map(|x| coverage.column(x)).collect();
         let letters = letters(&columns, area.top as f32);
         let bounds = Area::new(
@@ -107,10 +114,7 @@ impl Shape {
             stem: coverage.stem(),
             crossings: average(inked.map(|column| column.crossings as f32)),
             fill: coverage.shares.iter().sum::<f32>() / (bounds.width() * bounds.height()) as f32,
-            clearance: average(
-                area.border(pixels)
-                    .map(|colour| f32::from(share(colour).abs() < 0.2)),
-            ),
+            clearance,
         })
     }
 }
@@ -123,15 +127,27 @@ struct Column {
 }
 
 impl Coverage {
+    fn clearance(&self) -> f32 {
+        let rows = self.shares.chunks(self.width);
+        let sides = rows.flat_map(|row| [&row[0], &row[self.width - 1]]);
+        let top = &self.shares[..self.width];
+        let bottom = &self.shares[self.shares.len() - self.width..];
+        average(
+            sides
+                .chain(top)
+                .chain(bottom)
+                .map(|share| f32::from(PAPER.contains(share))),
+        )
+    }
+
     fn erase_underline(&mut self) {
-        if self.width < self.height * 3 / 2 {
-            return;
-        }
         let rows = self.shares.chunks_mut(self.width).skip(self.height * 2 / 3);
         for row in rows {
             let strokes = row.split(|&share| share < INKED / 2.0).map(<[f32]>::len);
             let ruled: usize = strokes.filter(|&length| length > self.height).sum();
-            if 5 * ruled > 3 * self.width {
+            // In a short word, only a stroke that runs past both ends can be no part of a letter.
+            let is_long = 2 * self.width >= 3 * self.height;
+            if (is_long && 5 * ruled > 3 * self.width) || row.iter().all(|&share| share >= INKED) {
                 row.fill(0.0);
             }
         }

@@ -67,7 +67,7 @@ impl Size {
             .clone()
             .filter(|letter| (letter.bottom - baseline).abs() <= slack);
         // Brackets and "$" rise above the ascenders, but they also hang below the baseline.
-        let highest = quantile(standing.clone().map(rise), 0.95)?;
+        let highest = quantile(standing.clone().map(rise), 0.97)?;
         let tall = quantile(
             standing
                 .clone()

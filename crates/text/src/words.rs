@@ -77,9 +77,8 @@ fn belongs(shape: &Shape, own: Size, line: Size) -> bool {
     }
     let is_sure = own.evidence != Evidence::OneHeight && own.standing >= 4;
     let differs = is_sure && (own.em / line.em - 1.0).abs() > 0.1;
-    let is_icon = is_one_glyph(shape)
-        && shape.aspect() > 0.9
-        && (own.baseline - line.baseline).abs() > slack(0.0);
+    let is_off_baseline = shape.aspect() > 0.9 && (own.baseline - line.baseline).abs() > slack(0.0);
+    let is_icon = is_one_glyph(shape) && (is_off_baseline || shape.stem > 0.25 * line.em);
     is_fitting && !differs && !is_icon
 }
 
