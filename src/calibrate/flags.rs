@@ -6,6 +6,7 @@ use super::options::RunFlags;
 use super::own::flags::OwnImageFlags;
 use super::report;
 use super::{CalibrateOptions, calibrate, dry_run};
+use crate::device::DeviceAccess;
 use crate::findings::baseline::GatedCommand;
 use crate::findings::ci_flags::CiFlags;
 use crate::findings::outcome::Standard;
@@ -57,7 +58,10 @@ impl Arguments {
             model: self.model.clone(),
             has_baseline: self.ci.has_baseline(),
             baseline_edition: self.ci.baseline_edition(GatedCommand::Calibrate)?,
-            access: self.device.access.options()?,
+            access: DeviceAccess {
+                pages: self.own.page_access(),
+                ..self.device.access.options()?
+            },
             transport: self.transport.options()?,
             cost: self.cost.options()?,
         })

@@ -7,6 +7,8 @@
   const requests = new Map();
   const timers = new Map();
   const intervals = new Set();
+  const firstRounds = new Map();
+  const haveFired = new Set();
   let lastId = 0;
   let hasChannel = false;
 
@@ -40,9 +42,19 @@
   });
   addEventListener("beforeunload", () => addEventListener("pagehide", begin("leaving", "", ""), { once: true }));
 
+  // A poll or a clock sets the same function again, with much the same delay.
+  function noteRound(id, work, delay) {
+    const source = typeof work === "function" ? Function.prototype.toString.call(work) : "";
+    const kind = `${Math.round(delay / 500)} ${source.slice(0, 200)}`;
+    if (haveFired.has(kind) || delay > LONGEST_TIMER) return;
+    firstRounds.set(id, { due: performance.now() + delay, delay });
+    startTimer(() => firstRounds.delete(id) && haveFired.add(kind), delay);
+  }
+
   watch(window, "setTimeout", (set, self, given) => {
     const id = Reflect.apply(set, self, given);
     const delay = Number(given[1]) || 0;
+    noteRound(id, given[0], delay);
     if (delay <= LONGEST_TIMER) {
       timers.set(id, { due: performance.now() + delay, followsInput: INPUT.test(window.event?.type) });
       startTimer(() => timers.delete(id), delay);
@@ -52,12 +64,14 @@
   watch(window, "setInterval", (set, self, given) => {
     const id = Reflect.apply(set, self, given);
     intervals.add(id);
+    noteRound(id, given[0], Number(given[1]) || 0);
     return id;
   });
   for (const name of ["clearTimeout", "clearInterval"]) {
     watch(window, name, (clear, self, given) => {
       timers.delete(given[0]);
       intervals.delete(given[0]);
+      firstRounds.delete(given[0]);
       return Reflect.apply(clear, self, given);
     });
   }
@@ -78,10 +92,15 @@
     return Math.ceil(Math.max(0, ...waits));
   }
 
+  function firstDue(longest) {
+    const brief = [...firstRounds.values()].filter(timer => timer.delay <= longest);
+    return Math.ceil(Math.max(0, ...brief.map(timer => Math.max(1, timer.due - performance.now()))));
+  }
+
   const report = limit => ({
     requests: [...requests.values()],
     answer_due_ms: answerDue(limit),
     may_change: hasChannel || requests.size + timers.size + intervals.size > 0,
   });
-  Object.defineProperty(window, Symbol.for("optotype.activity"), { value: { report, answerDue, startTimer } });
+  Object.defineProperty(window, Symbol.for("optotype.activity"), { value: { report, answerDue, firstDue, startTimer } });
 })();

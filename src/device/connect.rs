@@ -8,7 +8,7 @@ use optotype_base::error::{Result, reject};
 use optotype_chart::screen::Screen;
 
 use super::adb::Adb;
-use super::chromium::Chromium;
+use super::chromium::{Chromium, PageAccess};
 use super::command::run_command;
 use super::command_line::CommandLine;
 use super::desktop::Desktop;
@@ -28,6 +28,7 @@ pub struct DeviceAccess {
     /// Where pages are served for a device that cannot reach loopback.
     pub serve_on: Option<SocketAddr>,
     pub timeout: Duration,
+    pub pages: PageAccess,
 }
 
 impl DeviceAccess {

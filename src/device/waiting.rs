@@ -9,6 +9,8 @@ use serde::Deserialize;
 /// Must run in a page before [`ACTIVITY`] can.
 pub const TRACKER: &str = include_str!("activity.js");
 pub const ACTIVITY: &str = "window[Symbol.for('optotype.activity')]?.report(5000)";
+/// Milliseconds until the last brief timer fires, of those that are no repeat of an earlier one.
+pub const FIRST_TIMERS_DUE: &str = "window[Symbol.for('optotype.activity')]?.firstDue(3000)";
 pub const AT_REST: &str = include_str!("at_rest.js");
 
 /// One action can set off a chain of navigations and requests, which is followed only so far.

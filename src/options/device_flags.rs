@@ -38,6 +38,7 @@ impl AccessFlags {
             chromium: self.chromium.clone(),
             serve_on: self.serve_on,
             timeout: timeout("--tool-timeout", self.tool_timeout)?,
+            pages: Default::default(),
         })
     }
 }

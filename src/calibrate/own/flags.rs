@@ -8,6 +8,7 @@ use clap::{ArgGroup, Args};
 use super::labels::BoxForm;
 use crate::calibrate::ShotChoice;
 use crate::calibrate::rows::item::PointForm;
+use crate::device::PageAccess;
 use crate::stack::pointing::{Convention, Order};
 
 const ONLY_FOR_CHARTS: [&str; 7] = [
@@ -29,6 +30,20 @@ pub struct OwnImageFlags {
     /// Measure these pages in place of charts; their smallest text sets --need. Nothing is clicked
     #[arg(long, num_args = 1.., value_name = "FILE_OR_URL")]
     pub pages: Vec<String>,
+    /// Sign in to them with the cookies and localStorage that Playwright saved. None of it is stored
+    #[arg(long, requires = "pages", value_name = "FILE")]
+    storage_state: Option<PathBuf>,
+    /// Open them in a new tab of a browser that is signed in, as in http://localhost:9222
+    #[arg(
+        long,
+        requires = "pages",
+        conflicts_with = "storage_state",
+        value_name = "URL"
+    )]
+    cdp: Option<String>,
+    /// Wait up to 30 s for each page to show this CSS selector [default: until it has settled]
+    #[arg(long, requires = "pages", value_name = "SELECTOR")]
+    wait_for: Option<String>,
     /// Have the model point in these labelled screenshots, in ScreenSpot's or OSWorld-G's format
     #[arg(
         long,
@@ -55,6 +70,14 @@ pub struct OwnImageFlags {
 }
 
 impl OwnImageFlags {
+    pub fn page_access(&self) -> PageAccess {
+        PageAccess {
+            storage_state: self.storage_state.clone(),
+            cdp: self.cdp.clone(),
+            wait_for: self.wait_for.clone(),
+        }
+    }
+
     pub fn shots(&self) -> ShotChoice {
         ShotChoice {
             labels: self.shots.clone(),

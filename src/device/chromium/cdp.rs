@@ -1,9 +1,7 @@
-//! The DevTools protocol over a pair of pipes: calls, and the few events that say whether a page
-//! is at rest.
+//! The DevTools protocol itself: calls, and the few events that say whether a page is at rest.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{ChildStdin, ChildStdout};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Error, Result};
@@ -43,7 +41,8 @@ pub struct Tab {
 }
 
 pub struct Connection {
-    to_browser: ChildStdin,
+    /// False once the browser has gone.
+    to_browser: Box<dyn FnMut(String) -> bool + Send>,
     from_browser: Receiver<Value>,
     last_id: u64,
     pub tab: Tab,
@@ -65,11 +64,27 @@ fn may_hold_up_page(request: &Value) -> bool {
 }
 
 impl Connection {
-    pub fn new(pipes: Pipes) -> Self {
+    pub fn over_pipes(Pipes { mut input, output }: Pipes) -> Self {
+        let reader = BufReader::with_capacity(1 << 16, output);
+        Self::new(
+            move |message| input.write_all((message + "\0").as_bytes()).is_ok(),
+            reader.split(0).map_while(Result::ok),
+        )
+    }
+
+    pub fn new(
+        send: impl FnMut(String) -> bool + Send + 'static,
+        messages: impl Iterator<Item = Vec<u8>> + Send + 'static,
+    ) -> Self {
         let (sender, from_browser) = channel();
-        std::thread::spawn(move || pass_on_messages(pipes.output, &sender));
+        std::thread::spawn(move || {
+            // It reads on when nobody listens, since a tab may be closed after the last call.
+            for message in messages.filter_map(|bytes| parse_message(&bytes)) {
+                let _ = sender.send(message);
+            }
+        });
         Self {
-            to_browser: pipes.input,
+            to_browser: Box::new(send),
             from_browser,
             last_id: 0,
             tab: Tab::default(),
@@ -84,9 +99,9 @@ impl Connection {
         {
             message["sessionId"] = session.into();
         }
-        self.to_browser
-            .write_all(format!("{message}\0").as_bytes())
-            .map_err(|_| lost("has exited"))?;
+        if !(self.to_browser)(message.to_string()) {
+            return Err(lost("has exited"));
+        }
         Ok(self.last_id)
     }
 
@@ -209,18 +224,6 @@ impl Connection {
             _ => {}
         }
         Ok(())
-    }
-}
-
-/// Until the browser or the connection has gone.
-fn pass_on_messages(output: ChildStdout, sender: &Sender<Value>) {
-    let reader = BufReader::with_capacity(1 << 16, output);
-    for bytes in reader.split(0).map_while(Result::ok) {
-        if let Some(message) = parse_message(&bytes)
-            && sender.send(message).is_err()
-        {
-            return;
-        }
     }
 }
 

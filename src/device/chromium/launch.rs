@@ -6,8 +6,11 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use optotype_base::error::{Result, reject};
+use optotype_base::error::{Error, Result, reject};
+use optotype_base::pattern;
+use serde_json::json;
 
+use super::cdp::Connection;
 use crate::device::process::{Pipes, Process, ScratchFolder};
 
 const NAMES: [&str; 7] = [
@@ -43,6 +46,53 @@ const FLAGS: [&str; 18] = [
 ];
 /// Chromium puts a socket 46 bytes below its temporary folder, and a socket's path can have 107.
 const LONGEST_TEMPORARY_FOLDER: usize = 61;
+const NO_SANDBOX: &str = "OPTOTYPE_NO_SANDBOX";
+
+pub struct Browser {
+    pub process: Process,
+    pub connection: Connection,
+    pub version: String,
+}
+
+impl Browser {
+    pub fn start(executable: Option<&Path>, extra_flag: &str) -> Result<Self> {
+        let (process, pipes) = spawn(executable, extra_flag)?;
+        let mut connection = Connection::over_pipes(pipes);
+        let about = connection.call("Browser.getVersion", json!({}));
+        let about = about.map_err(|error| failed_start(&error, &process))?;
+        Ok(Self {
+            version: about["product"].as_str().unwrap_or_default().to_owned(),
+            process,
+            connection,
+        })
+    }
+}
+
+fn failed_start(error: &Error, process: &Process) -> Error {
+    let no_sandbox = pattern!(
+        "No usable sandbox|Failed to move to new namespace|SUID sandbox helper|without --no-sandbox"
+    );
+    Error::Unavailable(match no_sandbox.is_match(&process.stderr()) {
+        true => format!(
+            "Chromium's sandbox cannot start, as in many containers and on Ubuntu 24.04; allow \
+             it user namespaces, or name an installed Google Chrome with --chromium, or set \
+             {NO_SANDBOX}=1 to do without it for pages that you trust"
+        ),
+        false => format!(
+            "{error} on starting ({}); check that it runs headless",
+            process.last_words()
+        ),
+    })
+}
+
+fn runs_without_sandbox() -> bool {
+    // Chromium refuses to start its sandbox for root.
+    #[cfg(unix)]
+    if rustix::process::geteuid().is_root() {
+        return true;
+    }
+    std::env::var(NO_SANDBOX).is_ok_and(|value| matches!(value.as_str(), "1" | "true"))
+}
 
 fn find(setting: Option<&Path>) -> Result<PathBuf> {
     match setting {
@@ -62,7 +112,7 @@ fn find(setting: Option<&Path>) -> Result<PathBuf> {
     }
 }
 
-pub fn start(executable: Option<&Path>, extra_flag: &str) -> Result<(Process, Pipes)> {
+fn spawn(executable: Option<&Path>, extra_flag: &str) -> Result<(Process, Pipes)> {
     if cfg!(not(unix)) {
         reject!("driving Chromium needs Linux or macOS; on Windows, run optotype under WSL");
     }
@@ -80,9 +130,7 @@ pub fn start(executable: Option<&Path>, extra_flag: &str) -> Result<(Process, Pi
     if profile.path().as_os_str().len() <= LONGEST_TEMPORARY_FOLDER {
         command.env("TMPDIR", profile.path());
     }
-    // Chromium refuses to start its sandbox for root.
-    #[cfg(unix)]
-    if rustix::process::geteuid().is_root() {
+    if runs_without_sandbox() {
         command.arg("--no-sandbox");
     }
     Process::start(command, Some(profile))

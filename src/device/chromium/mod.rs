@@ -2,38 +2,38 @@
 
 mod cdp;
 mod checkpoint;
+mod guest;
 mod launch;
 mod page;
+mod screen;
+mod socket;
 mod tree;
 mod visitor;
 
 use std::path::Path;
-use std::time::Instant;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use image::RgbImage;
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::{Screen, ScreenInternals};
 use serde_json::{Value, json};
 
-use self::cdp::{Connection, Tab};
+use self::cdp::Tab;
+pub use self::guest::{PageAccess, Trouble};
+use self::launch::Browser;
 use self::page::{DELETE, ENTER, Page};
+use self::screen::{emulate_screen, is_narrow, screenshot};
 pub use self::visitor::{Place, Text, Visitor, Writing};
 use super::dialog::{Dialog, DialogRule};
 use super::pages::{LOOPBACK, SITE, SITE_HOST, Server, Site};
 use super::process::Process;
 use super::remarks::{Notice, Refusal};
-use super::screenshot::{Claim, Screenshot};
+use super::screenshot::Screenshot;
 use super::seam::{Abilities, Attempted, Device, Evaluated, Responses, View};
-use super::waiting::{ACTIVITY, Activity, Patience, TRACKER};
+use super::waiting::{ACTIVITY, Activity, Patience};
 
-const WIDEST_PHONE_PT: f64 = 500.0;
 const FONTS_LOADED: &str =
     "document.fonts.ready.then(fonts => [...fonts].every(font => font.status == 'loaded'))";
-/// It changes no node, since an editor may save whatever is in its own.
-const HIDE_CARET: &str = "if (getComputedStyle(field).caretColor != 'rgba(0, 0, 0, 0)')
-    field.animate({caretColor: ['transparent', 'transparent']}, {fill: 'forwards'});";
 
 pub struct Chromium {
     page: Page,
@@ -52,26 +52,15 @@ impl Chromium {
         let server = Server::start(LOOPBACK, false)?;
         let port = server.address.port();
         let resolve_site = format!("--host-resolver-rules=MAP {SITE_HOST} 127.0.0.1:{port}");
-        let (process, pipes) = launch::start(executable, &resolve_site)?;
-        let mut connection = Connection::new(pipes);
-        let about = connection.call("Browser.getVersion", json!({}));
-        let about = about.map_err(|error| {
-            Error::Unavailable(format!(
-                "{error} on starting ({}); check that it runs headless",
-                process.last_words()
-            ))
-        })?;
+        let browser = Browser::start(executable, &resolve_site)?;
         Ok(Self {
-            page: Page {
-                connection,
-                patience: Patience::default(),
-            },
+            page: Page::new(browser.connection),
             server,
             screen,
-            version: about["product"].as_str().unwrap_or_default().to_owned(),
+            version: browser.version,
             context: None,
             tracks_activity: false,
-            _process: process,
+            _process: browser.process,
         })
     }
 
@@ -101,57 +90,9 @@ impl Chromium {
             let old = json!({"browserContextId": context});
             self.page.call("Target.disposeBrowserContext", old)?;
         }
-        let mut created = self.page.call("Target.createBrowserContext", json!({}))?;
-        let context = created["browserContextId"].take();
+        let context = self.page.create_context()?;
         self.context = Some(context.clone());
-        let no_downloads = json!({"behavior": "deny", "browserContextId": context});
-        self.page
-            .call("Browser.setDownloadBehavior", no_downloads)?;
         Ok(context)
-    }
-
-    fn open_tab(&mut self, context: &Value) -> Result<()> {
-        let browser = &mut self.page.connection;
-        let blank = json!({"url": "about:blank", "browserContextId": context});
-        let target = browser.call("Target.createTarget", blank)?["targetId"].take();
-        let attaching = json!({"targetId": target, "flatten": true});
-        let attached = browser.call("Target.attachToTarget", attaching)?;
-        browser.tab.session = attached["sessionId"].as_str().map(str::to_owned);
-        browser.tab.frame = target.as_str().unwrap_or_default().to_owned();
-        for domain in ["Page", "Network", "Inspector", "Accessibility"] {
-            browser.call(&format!("{domain}.enable"), json!({}))?;
-        }
-        if self.tracks_activity {
-            let script = json!({"source": TRACKER});
-            browser.call("Page.addScriptToEvaluateOnNewDocument", script)?;
-        }
-        Ok(())
-    }
-
-    fn emulate_screen(&mut self) -> Result<()> {
-        let [width, height] = self.viewport();
-        let metrics = json!({
-            "width": width,
-            "height": height,
-            "deviceScaleFactor": self.screen.scale(),
-            "mobile": false,
-        });
-        self.page
-            .call("Emulation.setDeviceMetricsOverride", metrics)?;
-        let focused = json!({"enabled": true});
-        self.page
-            .call("Emulation.setFocusEmulationEnabled", focused)?;
-        Ok(())
-    }
-
-    /// Chromium takes whole points, so at a fractional scale this overhangs the screen.
-    fn viewport(&self) -> [u32; 2] {
-        self.screen.points().map(|side| (side - 1e-6).ceil() as u32)
-    }
-
-    fn is_phone(&self) -> bool {
-        let [width, height] = self.screen.points();
-        width.min(height) < WIDEST_PHONE_PT
     }
 }
 
@@ -178,8 +119,12 @@ impl Device for Chromium {
     fn reset(&mut self, site: Site) -> Result<()> {
         self.server.serve(site);
         let context = self.replace_context()?;
-        self.open_tab(&context)?;
-        self.emulate_screen()
+        let tab = self.page.create_tab(Some(&context))?;
+        self.page.attach(&tab)?;
+        if self.tracks_activity {
+            self.page.track_activity()?;
+        }
+        emulate_screen(&mut self.page, self.screen, false)
     }
 
     fn open(&mut self, url: &str) -> Attempted {
@@ -208,7 +153,7 @@ impl Device for Chromium {
             }))?;
         }
         // A finger leaves nothing hovered, and a hover's colour would pass for a change.
-        if self.is_phone() {
+        if is_narrow(self.screen) {
             let away = json!({"type": "mouseMoved", "x": -1, "y": -1});
             self.page.send_mouse(away)?;
         }
@@ -263,21 +208,7 @@ impl Device for Chromium {
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {
-        // A blinking caret would make an unchanged screen look changed.
-        self.page.with_field(HIDE_CARET)?;
-        let started = Instant::now();
-        let encoded = self.page.capture_png()?;
-        let seconds = started.elapsed().as_secs_f64();
-        let file = BASE64_STANDARD.decode(encoded).unwrap_or_default();
-        let scale = self.screen.scale();
-        let pixels = self
-            .viewport()
-            .map(|side| (f64::from(side) * scale).round() as u32);
-        let claim = Claim::of_screenshot("the viewport's size and scale", pixels.into());
-        Ok(Screenshot {
-            claims: vec![claim],
-            ..Screenshot::new(file, self.screen, seconds)
-        })
+        screenshot(&mut self.page, self.screen)
     }
 
     fn view(&mut self) -> Result<View> {
@@ -294,11 +225,7 @@ impl Device for Chromium {
     }
 
     fn responses(&mut self) -> Result<Responses> {
-        // A page that cannot be surveyed has nothing ruled out.
-        let survey = self
-            .page
-            .evaluate(include_str!("responses.js"))?
-            .unwrap_or_default();
+        let survey = self.page.survey_responses()?;
         let may = |key: &str| survey[key] != false;
         let earlier = self.page.history()?.earlier;
         Ok(Responses {

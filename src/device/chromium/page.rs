@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use super::cdp::Connection;
 use crate::device::remarks::{Notice, Refusal};
 use crate::device::seam::{Attempted, Evaluated};
-use crate::device::waiting::{AFTER_INPUT, AFTER_OPENING, AT_REST, MOST_ROUNDS, Patience};
+use crate::device::waiting::{AFTER_INPUT, AFTER_OPENING, AT_REST, MOST_ROUNDS, Patience, TRACKER};
 
+const BLANK: &str = "about:blank";
 /// Finds the focused field, through shadow roots and same-origin frames, as `field`.
 const FOCUSED_FIELD: &str = "let field = document.activeElement;
     for (let inner; inner = (field?.shadowRoot ?? field?.contentDocument)?.activeElement;)
@@ -46,6 +47,63 @@ pub struct History {
 }
 
 impl Page {
+    pub fn new(connection: Connection) -> Self {
+        Self {
+            connection,
+            patience: Patience::default(),
+        }
+    }
+
+    /// The id of a browser context with nothing stored, which downloads nothing.
+    pub fn create_context(&mut self) -> Result<Value> {
+        let mut created = self.call("Target.createBrowserContext", json!({}))?;
+        let context = created["browserContextId"].take();
+        let no_downloads = json!({"behavior": "deny", "browserContextId": context});
+        self.call("Browser.setDownloadBehavior", no_downloads)?;
+        Ok(context)
+    }
+
+    /// The id of a blank tab. With no `context` it is among the user's, and stays behind them.
+    pub fn create_tab(&mut self, context: Option<&Value>) -> Result<String> {
+        let blank = match context {
+            Some(context) => json!({"url": BLANK, "browserContextId": context}),
+            None => json!({"url": BLANK, "background": true}),
+        };
+        let created = self.call("Target.createTarget", blank)?;
+        Ok(created["targetId"].as_str().unwrap_or_default().to_owned())
+    }
+
+    pub fn attach(&mut self, tab: &str) -> Result<()> {
+        let attaching = json!({"targetId": tab, "flatten": true});
+        let attached = self.call("Target.attachToTarget", attaching)?;
+        self.connection.tab.session = attached["sessionId"].as_str().map(str::to_owned);
+        self.connection.tab.frame = tab.to_owned();
+        for domain in ["Page", "Network", "Inspector", "Accessibility"] {
+            self.call(&format!("{domain}.enable"), json!({}))?;
+        }
+        Ok(())
+    }
+
+    /// Of the pages that are opened from now on.
+    pub fn track_activity(&mut self) -> Result<()> {
+        let script = json!({"source": TRACKER});
+        self.call("Page.addScriptToEvaluateOnNewDocument", script)?;
+        Ok(())
+    }
+
+    /// Goes to a blank page, and forgets what the last one was always waiting for.
+    pub fn leave(&mut self) -> Result<()> {
+        self.call("Page.navigate", json!({"url": BLANK}))?;
+        self.patience = Patience::default();
+        self.settle()
+    }
+
+    /// What the page may respond to. One that cannot be surveyed has nothing ruled out.
+    pub fn survey_responses(&mut self) -> Result<Value> {
+        let survey = self.evaluate(include_str!("responses.js"))?;
+        Ok(survey.unwrap_or_default())
+    }
+
     pub fn call(&mut self, method: &str, params: Value) -> Result<Value> {
         self.connection.call(method, params)
     }
@@ -134,7 +192,7 @@ impl Page {
         self.settle_within(AFTER_INPUT)
     }
 
-    fn settle_within(&mut self, limit: Duration) -> Result<()> {
+    pub fn settle_within(&mut self, limit: Duration) -> Result<()> {
         let mut deadline = Instant::now() + limit;
         for _ in 0..MOST_ROUNDS {
             // This fails, harmlessly, if the page navigates away meanwhile.

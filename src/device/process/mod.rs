@@ -1,5 +1,6 @@
 //! Starts other programs, and makes sure that they end, with all that they started, however we end.
 
+mod errand;
 #[cfg(unix)]
 mod family;
 mod scratch;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use optotype_base::error::{Result, reject};
 
+pub use self::errand::Errand;
 pub use self::scratch::ScratchFolder;
 pub use self::tail::Tail;
 use crate::secrets::without_secrets;
@@ -43,6 +45,7 @@ fn running() -> MutexGuard<'static, Vec<Running>> {
 /// Ends every program and removes every scratch folder, then runs `last` before more can start.
 pub fn end_all_processes(last: impl FnOnce()) {
     let mut programs = running();
+    errand::run_all();
     programs.drain(..).for_each(Running::end);
     scratch::remove_all(last);
 }
@@ -139,10 +142,15 @@ impl Process {
         running().retain(|program| program.child.id() != self.id);
     }
 
+    /// As much of it as is kept, with any secrets.
+    pub fn stderr(&self) -> String {
+        let bytes = self.stderr.as_ref().map(Tail::bytes).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
     /// The end of its stderr, which usually says what went wrong.
     pub fn last_words(&self) -> String {
-        let bytes = self.stderr.as_ref().map(Tail::bytes).unwrap_or_default();
-        let text = without_secrets(String::from_utf8_lossy(&bytes).trim());
+        let text = without_secrets(self.stderr().trim());
         let start = text.ceil_char_boundary(text.len().saturating_sub(STDERR_KEPT));
         match &text[start..] {
             "" => "its stderr is empty".into(),

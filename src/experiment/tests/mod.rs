@@ -25,6 +25,7 @@ fn choice_of(plan: &Path) -> PlanChoice {
             base_url: None,
             weights: None,
             timeout: Duration::ZERO,
+            pages: Default::default(),
             patience: Duration::ZERO,
             attempts: 1,
         },
