@@ -25,7 +25,6 @@ fn choice_of(plan: &Path) -> PlanChoice {
             base_url: None,
             weights: None,
             timeout: Duration::ZERO,
-            pages: Default::default(),
             patience: Duration::ZERO,
             attempts: 1,
         },
@@ -51,6 +50,7 @@ fn options_for(plan: &Path, out: &str, max_calls: Option<u64>) -> ExperimentOpti
             chromium: None,
             serve_on: None,
             timeout: Duration::ZERO,
+            pages: Default::default(),
         },
         cost: CostOptions {
             limits: Limits {
