@@ -19,6 +19,22 @@ pub struct Design {
     pub settings: Vec<ImagePath>,
 }
 
+/// For each size, a different one of a search's edges: the first at which the need arrives so large.
+fn edges_delivering(need_pt: f64, sizes_px: &[f64], screen: Screen, edition: Edition) -> Vec<u32> {
+    let full = screen.pixels().long_edge();
+    let px_at = |edge: u32| need_pt * screen.scale() * f64::from(edge) / f64::from(full);
+    let mut edges = edition.defaults.calibrate.searched_edges.iter().copied();
+    let next = |&px: &f64| {
+        edges
+            .find(|&edge| px_at(edge) >= px)
+            .unwrap_or(full)
+            .min(full)
+    };
+    let mut chosen = Vec::from_iter(sizes_px.iter().map(next));
+    chosen.dedup();
+    chosen
+}
+
 impl CalibrateOptions {
     pub(super) fn design(
         &self,
@@ -27,21 +43,32 @@ impl CalibrateOptions {
         screen: Screen,
         edition: Edition,
         kept_limit: Option<u32>,
+        need_of_pages: Option<f64>,
     ) -> Result<Design> {
         let defaults = edition.defaults.calibrate;
         let delivery = Delivery::of(device, self.through.as_ref());
         let settings_of =
             |path: &PathChoice| path.settings_for(&delivery, device, defaults.max_edges, edition);
-        let chooses_edges = self.path.searches_edge || {
-            // A preset, a command or a server may fix the size, and a list of qualities is a sweep.
+        // A preset, a command or a server may fix the size, and a list of qualities is a sweep.
+        let leaves_edges_free = !self.path.searches_edge && {
             let swept = settings_of(&self.path)?;
             let edges = swept.iter().map(|path| path.max_edge);
             let is_usual = edges.eq(defaults.max_edges.iter().copied().map(Some));
-            let is_free = is_usual && !self.path.limits_size() && !self.has_baseline;
-            is_free
-                && defaults.searches
-                && (self.run.confirm || self.confirms_unasked(model, edition))
+            is_usual && !self.path.limits_size() && !self.has_baseline
         };
+        if let (Some(sitting), Some(need_pt)) = (defaults.sitting, need_of_pages)
+            && model.is_examinee()
+            && leaves_edges_free
+        {
+            let edges = edges_delivering(need_pt, sitting.need_px, screen, edition);
+            return Ok(Design {
+                search: false,
+                settings: settings_of(&self.path.among_edges(edges)?)?,
+            });
+        }
+        let confirms = self.run.confirm || self.confirms_unasked(model, edition);
+        let chooses_edges =
+            self.path.searches_edge || (leaves_edges_free && defaults.searches && confirms);
         let search = self.run.confirm || (chooses_edges && model.name != ModelName::None);
         if search {
             self.check_search(model)?;
@@ -81,7 +108,7 @@ impl CalibrateOptions {
 
     /// The embedded model is too slow for it. An examinee would remember a user's images.
     fn confirms_unasked(&self, model: &ModelSpec, edition: Edition) -> bool {
-        let is_fit = model.is_hosted() || (model.is_examinee() && self.pages.is_empty());
+        let is_fit = model.is_hosted() || (model.is_examinee() && !self.has_screenfuls());
         edition.defaults.calibrate.searches
             && is_fit
             && (self.run.charts.is_none() || self.path.searches_edge)

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::analysis::pending::{POINTED_CHARTS, ROUNDS_A_POINTED_CHART};
 use super::analysis::search::goal_of;
 use super::analysis::steps::StepCost;
-use super::own::{Shots, Subject, most_items};
+use super::own::{Pages, Shots, Subject};
 use super::rows::census::Census;
 use super::rows::turn::{Hand, Turn};
 use super::rows::{Measure, Setup, Terms};
@@ -54,18 +54,9 @@ pub struct PlannedSetting {
     pub per_1000_steps: StepCost,
 }
 
-/// The most that so many rounds of questions about a user's pages can be, at one setting.
-fn items_volume(rounds: usize, setting: &PlannedSetting, setup: &Setup, census: &Census) -> Volume {
-    let screens = || census.measured.iter().flat_map(|page| &page.screens);
-    let mut calls = 0;
-    for &measure in setup.pages.iter().flat_map(|pages| &pages.measures) {
-        let askable: usize = match measure {
-            Measure::States => screens().map(|screen| 2 * screen.toggles).sum(),
-            _ => screens().map(|screen| screen.named_targets).sum(),
-        };
-        calls += askable.min(rounds * most_items(measure));
-    }
-    item_volume(setting).times(calls)
+/// So many rounds of questions about a user's pages, at one setting.
+fn items_volume(rounds: usize, setting: &PlannedSetting, setup: &Setup, pages: &Pages) -> Volume {
+    item_volume(setting).times(pages.items_in(rounds, setup))
 }
 
 fn item_volume(setting: &PlannedSetting) -> Volume {
@@ -91,7 +82,7 @@ fn volumes(
     settings: &[PlannedSetting],
     setup: &Setup,
     terms: &Terms,
-    census: Option<&Census>,
+    pages: Option<&Pages>,
 ) -> [Volume; 3] {
     let mut volumes = [Volume::default(); 3];
     if setup.search || terms.confirm {
@@ -103,15 +94,15 @@ fn volumes(
         }
     }
     let [least, mut usual, mut most] = volumes;
-    match census {
-        Some(census) if setup.search => {
+    match pages {
+        Some(pages) if setup.search => {
             let rounds = POINTED_CHARTS * ROUNDS_A_POINTED_CHART;
-            usual += items_volume(rounds, &settings[settings.len() / 2], setup, census);
-            most += items_volume(rounds, &settings[settings.len() - 1], setup, census);
+            usual += items_volume(rounds, &settings[settings.len() / 2], setup, pages);
+            most += items_volume(rounds, &settings[settings.len() - 1], setup, pages);
         }
-        Some(census) => {
+        Some(pages) => {
             for setting in settings {
-                let items = items_volume(setup.charts, setting, setup, census);
+                let items = items_volume(setup.charts, setting, setup, pages);
                 usual += items;
                 most += items;
             }
@@ -168,8 +159,8 @@ fn search_volumes(settings: &[PlannedSetting], setup: &Setup, goal: Goal) -> [Vo
 impl DryRun {
     pub(super) fn of(setup: &Setup, terms: &Terms, limits: Limits, subject: &Subject) -> Self {
         let rule = terms.rule.as_ref();
-        let (census, questions) = match (subject, &setup.shots) {
-            (Subject::Pages(pages), _) => (Some(&pages.census), Vec::new()),
+        let (pages, questions) = match (subject, &setup.shots) {
+            (Subject::Pages(pages), _) => (Some(&**pages), Vec::new()),
             (Subject::Shots(shots), Some(own)) => {
                 (None, shots.questions(None, own.points, setup.edition))
             }
@@ -192,9 +183,7 @@ impl DryRun {
         let [least, usual, most] = match (subject, subject.deal(setup).as_deref()) {
             (Subject::Shots(shots), hands) => [shots_volume(shots, hands, setup, terms); 3],
             (_, Some(hands)) => [dealt_volume(hands, &settings, setup); 3],
-            (_, None) => {
-                volumes(&settings, setup, terms, census).map(|it| it.capped_at(most_calls))
-            }
+            (_, None) => volumes(&settings, setup, terms, pages).map(|it| it.capped_at(most_calls)),
         };
 
         let longest_replies = Volume {
@@ -210,7 +199,7 @@ impl DryRun {
             provider_rule: rule.map(|rule| rule.name.clone()),
             largest_untouched: untouched.map(|(size, _)| size),
             need_pt: setup.shots.is_none().then_some(setup.need_pt),
-            pages: census.cloned(),
+            pages: pages.map(|pages| pages.census.clone()),
             settings,
         }
     }

@@ -1,33 +1,20 @@
 //! What a calibration changes for an examinee, which remembers what it is shown.
 
-use optotype_base::error::Result;
 use optotype_base::seeded::unguessable;
 
 use super::analysis::Calibration;
 use super::findings::outside_help;
 use super::options::CalibrateOptions;
 use super::own::Subject;
-use super::rows::{Run, Setup};
-use crate::editions::Edition;
+use super::rows::Run;
 
 /// A seed that an examinee has not met: that of the run which is resumed, or else a random one.
 ///
 /// `None` for any other model, if the user chose the seed, and for labelled screenshots, which
 /// have no random strings.
-pub fn unseen_seed(options: &CalibrateOptions, subject: &Subject) -> Result<Option<u64>> {
-    let model = options.model.spec(Edition::newest())?;
-    let is_of_shots = matches!(subject, Subject::Shots(_));
-    if !model.is_examinee() || is_of_shots || options.chart.seed.is_some() {
-        return Ok(None);
-    }
-    let resumed = options.destination().resumed_setup(|stored: &Setup| {
-        let today = options.setup_like(stored, subject)?;
-        Ok(Setup {
-            seed: stored.seed,
-            ..today
-        })
-    });
-    Ok(Some(resumed.map_or_else(unguessable, |stored| stored.seed)))
+pub fn unseen_seed(options: &CalibrateOptions, subject: &Subject) -> Option<u64> {
+    let resumed = || options.resumed_setup(subject).map(|stored| stored.seed);
+    (options.draws_its_seed()).then(|| resumed().unwrap_or_else(unguessable))
 }
 
 /// Of an examinee that had outside help, no answer is scored.

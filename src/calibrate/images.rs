@@ -11,7 +11,7 @@ use optotype_image::ImagePath;
 use rayon::prelude::*;
 
 use super::analysis::pending::{POINTED_CHARTS, ROUNDS_A_POINTED_CHART};
-use super::own::{MadeImage, Scene, Subject, expect_same_shape};
+use super::own::{MadeImage, Scene, Subject, View, expect_same_shape};
 use super::rows::loading::load_calibration;
 use super::rows::turn::{Hand, Turn};
 use super::rows::{Event, ImageRow, Setup, TrialRow};
@@ -44,6 +44,10 @@ pub struct ImageMaker<'a> {
     hands: Option<Vec<Hand>>,
     camera: Camera,
     sender: Sender,
+    /// The run is unfinished, and goes on with the screenshots of its pages that it has.
+    keeps_pages: bool,
+    /// The image of each screenful that was sent as it is, by setting.
+    unchanged: BTreeMap<(View, usize), SentImage>,
     /// How many stored images the stack no longer delivers.
     replaced: usize,
 }
@@ -55,14 +59,16 @@ impl<'a> ImageMaker<'a> {
         subject: Subject,
         camera: Camera,
         command_timeout: Duration,
+        keeps_pages: bool,
     ) -> Result<Self> {
         let events = folder.journal(EVENTS)?;
         if let Some(version) = camera.name() {
             events.append(&Event::Browser { version })?;
         }
         if let Subject::Pages(pages) = &subject {
-            let version = pages.browser();
-            events.append(&Event::Browser { version })?;
+            if let Some(version) = pages.browser.clone() {
+                events.append(&Event::Browser { version })?;
+            }
             events.append(&Event::Census(pages.census.clone().into()))?;
         }
         let run = load_calibration(folder)?;
@@ -89,6 +95,8 @@ impl<'a> ImageMaker<'a> {
                 edition: setup.edition,
                 command_timeout,
             },
+            keeps_pages,
+            unchanged: BTreeMap::new(),
             replaced: 0,
         })
     }
@@ -174,12 +182,19 @@ impl<'a> ImageMaker<'a> {
     }
 
     /// Our own charts and path never change. A user's command, server, phone or page may have.
-    /// An examinee's answers about a page stand even so, since it cannot be asked again.
+    /// A live page differs at each visit, so an unfinished run keeps what it has. So does an
+    /// examinee's, since it cannot be asked again.
     fn can_reuse(&self, chart: usize, setting: usize) -> bool {
-        self.setup.delivery() == Delivery::OurPath
-            && (self.setup.pages.is_none() || self.setup.is_dealt())
-            && Camera::screen_is_ours(&self.setup.capture)
-            && self.earlier.contains_key(&(chart, setting))
+        let Some(stored) = self.earlier.get(&(chart, setting)) else {
+            return false;
+        };
+        let is_our_path = self.setup.delivery() == Delivery::OurPath;
+        if self.setup.pages.is_none() {
+            return is_our_path && Camera::screen_is_ours(&self.setup.capture);
+        }
+        // Strings that a browser drew cannot be drawn again, to see whether a command has changed.
+        let was_painted = stored.original.is_some();
+        (self.keeps_pages || self.setup.is_dealt()) && (is_our_path || !was_painted)
     }
 
     fn make(&mut self, number: usize, settings: &[usize]) -> Result<Vec<ImageRow>, Interruption> {
@@ -210,42 +225,85 @@ impl<'a> ImageMaker<'a> {
                 if self.sender.delivery != Delivery::OurPath {
                     expect_same_shape(scene.size(), sent.image.size)?;
                 }
-                let mut made = MadeImage::of_labelled((number, setting), &scene, sent)?;
+                let mut made = MadeImage::of_scene((number, setting), &scene, sent)?;
                 made.row.lost_to_transparency = is_lost;
                 all.push(made);
             }
             return Ok(all);
         }
-        let mut made = match self.sender.delivery {
-            Delivery::Server => vec![self.of_served_chart(number, settings[0])?],
-            _ => self.of_chart(number, settings, &paths)?,
-        };
-        let rounds = self.rounds_of_items(number, settings[0]);
-        if let (Subject::Pages(pages), Some(own)) = (&mut self.subject, &setup.pages) {
-            let send = |scene: &Scene| self.sender.sweep(Source::Pixels(&scene.pixels), &paths);
+        if let Subject::Pages(pages) = &self.subject {
             let first = match (&turn, &self.hands) {
                 (Some(Turn::Target(dealt)), Some(hands)) => {
-                    pages.with_target(dealt, (hands, settings[0]), setup, own)?
+                    pages.with_target(dealt, (hands, settings[0]), setup)?
                 }
-                _ => {
-                    let spec = &self.camera.charts.specs[0];
-                    Some(pages.with_strings(number, settings[0], setup, spec)?)
-                }
+                _ => Some(pages.with_strings(number, settings[0], setup)?),
             };
             let Some(first) = first else {
                 return Ok(Vec::new());
             };
-            let asked = pages.with_items(rounds, setup, own)?;
-            for (made, sent) in made.iter_mut().zip(send(&first)?) {
-                made.replace_chart(&first, sent)?;
-            }
-            for scene in &asked {
-                for (made, sent) in made.iter_mut().zip(send(scene)?) {
+            let others = pages.with_items(self.rounds_of_items(number, settings[0]), setup)?;
+            let mut made = self.of_screenful(&first, number, settings, &paths)?;
+            for scene in &others {
+                for (made, sent) in made.iter_mut().zip(self.send(scene, settings, &paths)?) {
                     made.add_items(scene, sent.image)?;
                 }
             }
+            return Ok(made);
         }
-        Ok(made)
+        match self.sender.delivery {
+            Delivery::Server => Ok(vec![self.of_served_chart(number, settings[0])?]),
+            _ => self.of_chart(number, settings, &paths),
+        }
+    }
+
+    fn of_screenful(
+        &mut self,
+        scene: &Scene,
+        number: usize,
+        settings: &[usize],
+        paths: &[ImagePath],
+    ) -> Result<Vec<MadeImage>, Interruption> {
+        let screen = self.setup.screen;
+        let is_of_screen = scene.size() == screen.pixels();
+        let sent = self.send(scene, settings, paths)?;
+        // Only a chart's markers show where another program puts things.
+        if self.sender.delivery != Delivery::OurPath {
+            let mut made = self.of_chart(number, settings, paths)?;
+            for (made, sent) in made.iter_mut().zip(sent) {
+                made.replace_chart(scene, sent)?;
+            }
+            return Ok(made);
+        }
+        let mut all = Vec::new();
+        for ((&setting, path), sent) in settings.iter().zip(paths).zip(sent) {
+            let mut made = MadeImage::of_scene((number, setting), scene, sent)?;
+            if !is_of_screen {
+                // Its text sizes are given as if it had the screen's long edge.
+                let of_screen = path.output_size(screen.pixels()).sides();
+                made.row.to_screen = Some(Transform::resizing(of_screen, screen.points()));
+            }
+            all.push(made);
+        }
+        Ok(all)
+    }
+
+    /// Many questions show a screenful as it is, and it is shrunk once for them all.
+    fn send(
+        &mut self,
+        scene: &Scene,
+        settings: &[usize],
+        paths: &[ImagePath],
+    ) -> Result<Vec<SentImage>> {
+        let known = |&setting: &usize| self.unchanged.get(&(scene.unchanged?, setting)).cloned();
+        if let Some(sent) = settings.iter().map(known).collect() {
+            return Ok(sent);
+        }
+        let sent = self.sender.sweep(Source::Pixels(&scene.pixels), paths)?;
+        if let Some(view) = scene.unchanged {
+            let keys = settings.iter().map(|&setting| (view, setting));
+            self.unchanged.extend(keys.zip(sent.iter().cloned()));
+        }
+        Ok(sent)
     }
 
     /// A search asks a page's other questions only with its first few charts at a setting. Dealt

@@ -13,6 +13,8 @@ mod own;
 pub mod report;
 pub mod rows;
 mod sameness;
+mod setup;
+mod subject;
 
 use optotype_base::error::{Error, Result};
 
@@ -22,7 +24,7 @@ use self::ask::{Pace, ask_model};
 pub use self::estimate::DryRun;
 use self::images::ImageMaker;
 pub use self::options::CalibrateOptions;
-pub use self::own::ShotChoice;
+use self::own::Subject;
 use self::rows::loading::load_calibration;
 use self::rows::{Event, Run, Setup, TrialRow};
 use crate::editions::Edition;
@@ -62,7 +64,7 @@ pub fn calibrate(
     before_asking: impl FnOnce(&Run, &Calibration),
 ) -> Result<CalibrationResult> {
     let subject = options.subject()?;
-    let unseen_seed = examinee::unseen_seed(&options, &subject)?;
+    let unseen_seed = examinee::unseen_seed(&options, &subject);
     options.chart.seed = options.chart.seed.or(unseen_seed);
     let options = &options;
     let kept = options.kept(&subject);
@@ -80,9 +82,13 @@ pub fn calibrate(
     if planned.model.is_hosted() || planned.model.is_examinee() {
         connected = Some(model::connect(&planned.model, edition, &options.transport)?);
     }
+    let screen_for_charts = match &subject {
+        Subject::Pages(pages) => Some(pages.screen),
+        _ => options.chart.screen()?,
+    };
     let mut camera = Camera::new(
         options.device_for_charts(edition)?,
-        options.chart.screen()?,
+        screen_for_charts,
         options.access.clone(),
         options.charts(edition, planned.search, &subject)?,
     )?;
@@ -100,7 +106,8 @@ pub fn calibrate(
         terms: Box::new(terms),
     })?;
     withdraw_stale_answers(&folder, options)?;
-    let mut images = ImageMaker::new(&folder, &setup, subject, camera, options.access.timeout)?;
+    let (timeout, keeps_pages) = (options.access.timeout, kept.pages.is_some());
+    let mut images = ImageMaker::new(&folder, &setup, subject, camera, timeout, keeps_pages)?;
     images.bring_up_to_date()?;
     let draws_as_it_asks = setup.search || setup.model.is_examinee();
     // A fixed sweep has all its images by now, and lets its device go.

@@ -57,7 +57,10 @@ pub struct Questions {
     pub read_numbers: &'static str,
     /// `{length}`
     pub read_strings: Template,
-    /// Follows either of those.
+    /// For strings that stand among a user's own text. Without it, that text is painted out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub read_on_page: Option<&'static str>,
+    /// Follows any of those.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when_unsure: Option<&'static str>,
     /// `{labels}`
@@ -177,6 +180,19 @@ pub struct CalibrateDefaults {
     /// A run searches and confirms unasked, and weighs clicks and the model's own limits.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub searches: bool,
+    /// For a user's pages, if it is not the usual screen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages_screen: Option<&'static str>,
+    /// For an examinee on those pages. Without it, the run is like any other sweep.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sitting: Option<SittingDefaults>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct SittingDefaults {
+    /// For each of these sizes in pixels, the first edge is taken at which the need arrives so large.
+    pub need_px: &'static [f64],
+    pub questions: usize,
 }
 
 #[derive(Clone, Copy, Serialize)]

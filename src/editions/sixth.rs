@@ -1,8 +1,8 @@
 //! Edition 6: `calibrate` searches and confirms by default. Runs on different seeds share no chart,
 //! characters that a font draws alike count as one, the reading prompt says to guess, and the text
-//! protocol shows how a flag is written.
+//! protocol shows how a flag is written. On a user's pages, strings stand among the real text.
 
-use super::contents::{CalibrateDefaults, Contents, Defaults, Questions};
+use super::contents::{CalibrateDefaults, Contents, Defaults, Questions, SittingDefaults};
 use super::fifth;
 use super::template::Template;
 use super::wording::{ToolWording, Wording};
@@ -18,11 +18,20 @@ pub const CONTENTS: Contents = Contents {
                 256, 384, 512, 640, 768, 896, 1024, 1280, 1536, 1920, 2560, 3840,
             ],
             searches: true,
+            pages_screen: Some("1440x900@2"),
+            sitting: Some(SittingDefaults {
+                need_px: &[4.0, 5.5, 7.0, 10.0],
+                questions: 60,
+            }),
             ..EARLIER.defaults.calibrate
         },
         ..EARLIER.defaults
     },
     questions: Questions {
+        read_on_page: Some(
+            "In this screenshot, up to nine 5-digit numbers are underlined in bright pink. \
+             Transcribe each of those numbers, one per line, and nothing else.",
+        ),
         when_unsure: Some(
             " Give your best guess where you are unsure, and ? for a line that you cannot make \
              out at all.",

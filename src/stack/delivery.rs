@@ -58,6 +58,7 @@ pub enum Source<'a> {
     File(&'a Encoded),
 }
 
+#[derive(Clone)]
 pub struct SentImage {
     pub image: Encoded,
     /// How long it took to make.

@@ -1,178 +1,145 @@
-//! Loads each of a user's pages once, and counts its text and its targets.
+//! Counts the text and the targets of a user's pages or screenshots.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use optotype_base::error::{Error, Result, reject};
-use optotype_base::pattern;
-use reqwest::Url;
+use optotype_base::error::{Result, reject};
+use optotype_chart::screen::Screen;
+use rayon::prelude::*;
 
-use super::items::named_targets;
-use super::schedule::View;
-use crate::calibrate::rows::census::{
-    Census, MeasuredPage, Screenful, SkippedPage, TargetSize, TextSize,
-};
+use super::sheet::Sheet;
+use crate::calibrate::rows::census::{Census, MeasuredPage, Screenful, SkippedPage, TargetSize};
 use crate::calibrate::rows::item::size_class;
-use crate::device::{Target, Text, Visitor};
-use crate::render::progress::Progress;
+use crate::calibrate::rows::text::{CountedText, PageText, text_sizes};
+use crate::device::VisitedPage;
 
-const MOST_PAGES: usize = 100;
-
-/// A file or a folder if there is one of that name, and otherwise a web address.
-pub fn url_of(page: &str) -> Result<String> {
-    let path = Path::new(page);
-    let file = if path.is_dir() {
-        &path.join("index.html")
-    } else {
-        path
-    };
-    if let Ok(file) = file.canonicalize()
-        && let Ok(url) = Url::from_file_path(file)
-    {
-        return Ok(url.into());
-    }
-    if pattern!(r"^(?i)(https?|file)://").is_match(page) {
-        Ok(page.to_owned())
-    } else if pattern!(r"^(localhost|[\w.-]+:\d+)(/|$)").is_match(page) {
-        Ok(format!("http://{page}"))
-    } else {
-        reject!("there is no such file, and an address starts with http:// or https://")
-    }
+/// What was on the screen, whether a browser showed it or files did.
+pub struct Sighting {
+    pub screen: Screen,
+    /// `None` for files.
+    pub browser: Option<String>,
+    pub is_in_pixels: bool,
+    pub seen: Vec<Seen>,
+    pub skipped: Vec<SkippedPage>,
 }
 
-struct Counted {
-    page: MeasuredPage,
-    texts: Vec<Text>,
-    target_sizes: Vec<f64>,
-    /// Each with its screenful.
-    named: Vec<(usize, Target)>,
+/// A page, or one file.
+pub struct Seen {
+    pub name: String,
+    pub px_per_pt: f64,
+    pub visited: VisitedPage,
 }
 
-/// The census, and every target that a question can name.
-pub fn take(visitor: &mut Visitor, pages: &[String]) -> Result<(Census, Vec<(View, Target)>)> {
-    if pages.len() > MOST_PAGES {
-        reject!("that is more than {MOST_PAGES} pages; give a sample of them");
-    }
-    let progress = Progress::new("Pages", pages.len());
-    let mut counted = Vec::new();
-    let mut skipped = Vec::new();
-    for page in pages {
-        match count(visitor, page) {
-            Ok(page) => counted.push(page),
-            Err(error) => {
-                if matches!(error, Error::Unavailable(_)) {
-                    visitor.restart()?;
-                }
-                skipped.push(SkippedPage {
-                    page: page.clone(),
-                    reason: error.to_string(),
-                });
-            }
-        }
-        progress.advance();
-    }
-    if counted.is_empty() {
-        let reasons = skipped
-            .iter()
-            .map(|it| format!("{}: {}", it.page, it.reason));
-        reject!(
-            "no page could be measured ({}); give pages that load and show text",
-            Vec::from_iter(reasons).join("; ")
-        );
-    }
-    let mut named = Vec::new();
-    for (page, counted) in counted.iter_mut().enumerate() {
-        let in_view = |(screen, target)| (View { page, screen }, target);
-        named.extend(counted.named.drain(..).map(in_view));
-    }
-    Ok((summed_up(counted, skipped), named))
-}
-
-fn count(visitor: &mut Visitor, page: &str) -> Result<Counted> {
-    let about = visitor.open(&url_of(page)?)?;
-    let mut texts = Vec::new();
-    let mut target_sizes = Vec::new();
-    let mut screens = Vec::new();
-    let mut all_named = Vec::new();
-    for screen in 0..about.screens {
-        visitor.scroll_to(screen)?;
-        let targets = visitor.targets()?;
-        let named = named_targets(&targets);
-        all_named.extend(named.iter().map(|&it| (screen, targets[it].clone())));
-        let tally = visitor.tally()?;
-        texts.extend(tally.texts);
-        target_sizes.extend(tally.target_sizes);
-        screens.push(Screenful {
-            testable_pt: tally.testable,
-            named_targets: named.len(),
-            toggles: named
-                .iter()
-                .filter(|&&it| targets[it].is_on.is_some())
-                .count(),
+impl Seen {
+    fn texts(&self) -> Vec<CountedText> {
+        let words = self.visited.screens.iter().flat_map(|it| &it.words);
+        let counted = words.filter(|it| it.is_new).map(|shown| CountedText {
+            pt: shown.word.em_px / self.px_per_pt,
+            characters: shown.word.characters,
+            is_estimate: shown.word.is_estimate,
+            contrast: Some(contrast(shown.word.ink, shown.word.paper)),
+            font: shown.font.clone(),
+            words: shown.text.clone(),
         });
+        counted.collect()
     }
-    if screens.iter().all(|screen| screen.testable_pt.is_empty()) {
-        reject!("it shows no text to measure; text in a canvas, a picture or a frame is not seen");
+
+    fn target_sizes(&self) -> impl Iterator<Item = f64> {
+        let targets = self.visited.screens.iter().flat_map(|it| &it.targets);
+        targets.filter(|it| it.is_new).map(|it| it.size_pt)
     }
-    Ok(Counted {
-        page: MeasuredPage {
-            page: page.to_owned(),
-            smallest_text_pt: texts.iter().map(|text| text.pt).fold(f64::MAX, f64::min),
+
+    /// Its screenfuls are added once the sizes are known. `None` if it shows no text.
+    fn measured(&self, texts: &[CountedText]) -> Option<MeasuredPage> {
+        let text = PageText::of(texts)?;
+        Some(MeasuredPage {
+            page: self.name.clone(),
+            smallest_text_pt: text.sizes[0].0,
             texts: texts.len(),
-            targets: target_sizes.len(),
-            screens,
-            is_longer: about.is_longer,
-            text: None,
-        },
-        texts,
-        target_sizes,
-        named: all_named,
-    })
+            targets: self.target_sizes().count(),
+            screens: Vec::new(),
+            is_longer: self.visited.is_longer,
+            text: Some(text),
+        })
+    }
 }
 
-fn summed_up(counted: Vec<Counted>, skipped: Vec<SkippedPage>) -> Census {
-    let mut texts: Vec<&Text> = counted.iter().flat_map(|page| &page.texts).collect();
-    texts.sort_by(|one, other| one.pt.total_cmp(&other.pt));
-    let text_sizes: Vec<TextSize> = texts
-        .chunk_by(|one, other| one.pt == other.pt)
-        .map(of_one_size)
-        .collect();
-
-    let targets = || {
-        counted
-            .iter()
-            .flat_map(|page| page.target_sizes.iter().copied())
+/// The census, and the screenfuls of each page that it measured.
+pub fn take(sighting: Sighting) -> Result<(Census, Vec<Vec<Sheet>>)> {
+    let mut skipped = sighting.skipped;
+    let (mut seen, mut measured, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+    for page in sighting.seen {
+        let of_page = page.texts();
+        match page.measured(&of_page) {
+            Some(counted) => {
+                measured.push(counted);
+                texts.extend(of_page);
+                seen.push(page);
+            }
+            None => skipped.push(SkippedPage {
+                page: page.name,
+                reason: "it shows no text".into(),
+            }),
+        }
+    }
+    let is_of_files = sighting.browser.is_none();
+    if seen.is_empty() {
+        let reasons = (skipped.iter().take(5)).map(|it| format!("{}: {}", it.page, it.reason));
+        let reasons = Vec::from_iter(reasons).join("; ");
+        let noun = if is_of_files { "screenshot" } else { "page" };
+        reject!("no {noun} could be measured ({reasons}); give {noun}s that show text");
+    }
+    let text_sizes = text_sizes(&texts);
+    let targets = Vec::from_iter(seen.iter().flat_map(Seen::target_sizes));
+    let mut census = Census {
+        smallest_text_pt: text_sizes[0].pt,
+        smallest_target_pt: targets.iter().copied().reduce(f64::min),
+        text_sizes,
+        target_sizes: by_class(&targets),
+        measured,
+        skipped,
+        is_of_files,
+        is_in_pixels: sighting.is_in_pixels,
     };
+
+    let size_of = |pt| census.size_near(pt).map_or(pt, |size| size.pt);
+    let sheets_of = |page: Seen| {
+        let screens = page.visited.screens.into_iter();
+        Result::from_iter(screens.map(|it| Sheet::of(it, page.px_per_pt, size_of)))
+    };
+    let sheets: Vec<Vec<Sheet>> = seen.into_par_iter().map(sheets_of).collect::<Result<_>>()?;
+    for (page, sheets) in census.measured.iter_mut().zip(&sheets) {
+        page.screens = sheets.iter().map(summary_of).collect();
+    }
+    Ok((census, sheets))
+}
+
+fn summary_of(sheet: &Sheet) -> Screenful {
+    let named = || sheet.targets.iter().filter(|it| !it.name.is_empty());
+    Screenful {
+        testable_pt: sheet.host_sizes(),
+        named_targets: named().count(),
+        toggles: named().filter(|it| it.is_on.is_some()).count(),
+    }
+}
+
+fn by_class(sizes: &[f64]) -> Vec<TargetSize> {
     let mut classes = BTreeMap::new();
-    for size in targets() {
+    for &size in sizes {
         *classes.entry(size_class(size, "pt")).or_default() += 1;
     }
-    Census {
-        smallest_text_pt: text_sizes[0].pt,
-        smallest_target_pt: targets().reduce(f64::min),
-        text_sizes,
-        target_sizes: classes
-            .into_iter()
-            .map(|((_, size), targets)| TargetSize { size, targets })
-            .collect(),
-        measured: counted.into_iter().map(|counted| counted.page).collect(),
-        skipped,
-        is_of_files: false,
-        is_in_pixels: false,
-    }
+    let class = |((_, size), targets)| TargetSize { size, targets };
+    classes.into_iter().map(class).collect()
 }
 
-fn of_one_size(texts: &[&Text]) -> TextSize {
-    let contrasts = texts.iter().filter_map(|text| text.contrast);
-    TextSize {
-        pt: texts[0].pt,
-        texts: texts.len(),
-        characters: 0,
-        is_estimate: false,
-        fonts: texts.iter().map(|text| text.font.clone()).collect(),
-        least_contrast: contrasts
-            .reduce(f64::min)
-            .map(|ratio| (ratio * 10.0).round() / 10.0),
-        example: texts[0].words.clone(),
-    }
+/// WCAG's ratio.
+fn contrast(ink: [u8; 3], paper: [u8; 3]) -> f64 {
+    let linear = |level: u8| match f64::from(level) / 255.0 {
+        share @ ..=0.04045 => share / 12.92,
+        share => ((share + 0.055) / 1.055).powf(2.4),
+    };
+    let [one, other] = [ink, paper].map(|colour| {
+        let [red, green, blue] = colour.map(linear);
+        0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+    });
+    one.max(other) / one.min(other)
 }

@@ -1,11 +1,11 @@
 //! Shares a user's targets out among the settings, for an examinee, which would remember one.
 
-use std::collections::BTreeSet;
-
 use optotype_base::seeded::Draws;
 
-use super::items::{can_be_boxed, most_items};
-use super::schedule::View;
+use super::items::can_be_boxed;
+use super::roster::{Named, balanced, most_items, named};
+use super::scene::View;
+use super::sheet::Sheet;
 use crate::calibrate::rows::turn::{Hand, PageTarget, Turn};
 use crate::calibrate::rows::{Measure, OwnPages, Setup};
 use crate::device::Target;
@@ -33,7 +33,7 @@ pub fn deal(turns: impl IntoIterator<Item = Turn>, hands: &mut [Hand], draws: &m
 ///
 /// `address_of` gives a view's place among the run's addresses.
 pub fn of_pages(
-    targets: &[(View, Target)],
+    sheets: &[Vec<Sheet>],
     address_of: impl Fn(View) -> usize,
     setup: &Setup,
     pages: &OwnPages,
@@ -41,7 +41,7 @@ pub fn of_pages(
     let mut draws = Draws::new(setup.seed, "deal");
     let readings = setup.charts * setup.questions.len();
     let mut hands = vec![vec![Turn::Strings; readings]; setup.settings.len()];
-    let chosen = choose(targets, setup, pages, &mut draws);
+    let chosen = choose(sheets, setup, pages, &mut draws);
     for measure in MEASURES {
         let mut alike = Vec::from_iter(chosen.iter().filter(|(it, _)| *it == measure));
         alike.sort_by(|(_, (_, one)), (_, (_, other))| one.size_pt.total_cmp(&other.size_pt));
@@ -60,31 +60,38 @@ pub fn of_pages(
 
 /// The measures take turns at taking one target for every setting.
 fn choose<'a>(
-    targets: &'a [(View, Target)],
+    sheets: &'a [Vec<Sheet>],
     setup: &Setup,
     pages: &OwnPages,
     draws: &mut Draws,
-) -> Vec<(Measure, &'a (View, Target))> {
-    let mut left = Vec::from_iter(targets);
-    draws.shuffle(&mut left);
-    // A menu is the same target on every page that has it.
-    let mut names = BTreeSet::new();
-    left.retain(|(_, target)| names.insert(target.name.to_lowercase()));
-    left.sort_by_key(|(_, target)| target.is_on.is_some());
+) -> Vec<(Measure, Named<'a>)> {
+    let mut left = named(sheets, draws);
+    let switches = balanced(&left, draws);
+    let is_switch = |target: &Target| switches.iter().any(|(_, it)| it.name == target.name);
+    left.retain(|(_, target)| !is_switch(target));
+    left.extend(&switches);
 
     let settings = setup.settings.len();
+    let most = pages.most_targets.unwrap_or(usize::MAX);
+    let most_of = |measure| match measure {
+        _ if !pages.measures.contains(&measure) => 0,
+        // Clicks bear on the recommendation, so most of a short hand goes to them.
+        Measure::States | Measure::Boxes if pages.measures.contains(&Measure::Pointing) => {
+            setup.charts.min((most / 4).max(1))
+        }
+        _ => setup.charts * most_items(measure),
+    };
     let mut chosen = Vec::new();
     for pass in 0..setup.charts * most_items(Measure::Pointing) {
         for measure in CLAIMS {
             let suits = |target: &Target| match measure {
-                Measure::States => target.is_on.is_some(),
+                Measure::States => is_switch(target),
                 Measure::Boxes => can_be_boxed(target, setup),
                 _ => true,
             };
-            let places = (0..left.len()).filter(|&place| suits(&left[place].1));
+            let places = (0..left.len()).filter(|&place| suits(left[place].1));
             let places = Vec::from_iter(places.take(settings));
-            let wants_more =
-                pages.measures.contains(&measure) && pass < setup.charts * most_items(measure);
+            let wants_more = pass < most_of(measure) && chosen.len() / settings < most;
             if wants_more && places.len() == settings {
                 let taken = places.into_iter().rev().map(|place| left.remove(place));
                 chosen.extend(taken.map(|target| (measure, target)));

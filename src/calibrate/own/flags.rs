@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
+use super::folder::is_unlabelled;
 use super::labels::BoxForm;
-use crate::calibrate::ShotChoice;
+use super::shots::ShotChoice;
 use crate::calibrate::rows::item::PointForm;
 use crate::device::PageAccess;
 use crate::stack::pointing::{Convention, Order};
@@ -27,7 +28,7 @@ const ONLY_FOR_CHARTS: [&str; 7] = [
     group = ArgGroup::new("own_images").args(["pages", "shots"]).conflicts_with_all(ONLY_FOR_CHARTS)
 )]
 pub struct OwnImageFlags {
-    /// Measure these pages in place of charts; their smallest text sets --need. Nothing is clicked
+    /// Measure these pages in place of charts; their small text sets --need. Nothing is clicked
     #[arg(long, num_args = 1.., value_name = "FILE_OR_URL")]
     pub pages: Vec<String>,
     /// Sign in to them with the cookies and localStorage that Playwright saved. None of it is stored
@@ -44,13 +45,9 @@ pub struct OwnImageFlags {
     /// Wait up to 30 s for each page to show this CSS selector [default: until it has settled]
     #[arg(long, requires = "pages", value_name = "SELECTOR")]
     wait_for: Option<String>,
-    /// Have the model point in these labelled screenshots, in ScreenSpot's or OSWorld-G's format
-    #[arg(
-        long,
-        num_args = 1..,
-        value_name = "LABELS.json",
-        conflicts_with_all = ["screen", "need", "charts", "capture", "measure"]
-    )]
+    /// Measure a folder of screenshots as pages are measured, or have the model point in labelled
+    /// ones, in ScreenSpot's or OSWorld-G's format
+    #[arg(long, num_args = 1.., value_name = "FOLDER_OR_LABELS", conflicts_with = "capture")]
     shots: Vec<PathBuf>,
     /// What `bbox` means there: xywh, xyxy or xyxy-0-1 [default: the only one that fits every box]
     #[arg(long, requires = "shots", value_name = "FORM")]
@@ -79,8 +76,10 @@ impl OwnImageFlags {
     }
 
     pub fn shots(&self) -> ShotChoice {
+        let (unlabelled, labels) = self.shots.iter().cloned().partition(|it| is_unlabelled(it));
         ShotChoice {
-            labels: self.shots.clone(),
+            labels,
+            unlabelled,
             form: self.bbox,
             image_folder: self.images.clone(),
             most_items: self.items.map(NonZeroUsize::get),

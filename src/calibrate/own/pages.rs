@@ -1,211 +1,213 @@
-//! Takes the screenshots of a user's pages that a run sends.
+//! Makes the screenshots that a run sends, from the screenfuls of a user's pages or files.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::Arc;
 
-use optotype_base::error::{Error, Result};
+use image::RgbImage;
+use optotype_base::error::{Result, reject};
 use optotype_chart::screen::Screen;
-use optotype_chart::target::Spec;
+use optotype_image::Encoded;
 
+use super::census::{self, Sighting};
+use super::deal;
 use super::items::Asker;
-use super::schedule::{Schedule, View};
-use super::strings::Wanted;
-use super::{Scene, census, deal, strings};
+use super::roster::{Named, Roster};
+use super::scene::{Scene, View};
+use super::schedule::Schedule;
+use super::sheet::Sheet;
+use super::strings::{self, Wanted};
 use crate::calibrate::rows::census::Census;
 use crate::calibrate::rows::turn::{Hand, PageTarget};
 use crate::calibrate::rows::{Measure, OwnPages, Setup};
-use crate::device::{DeviceAccess, Target, Visitor};
-use crate::editions::Edition;
-use crate::render::progress::note;
-use crate::secrets::remember_addresses_in;
 
-/// A page that loaded for the census may fail later, and then another takes its turn.
-const TRIES: usize = 4;
+/// A string may not fit on one screenful, and then the next takes its turn.
+const TRIES: usize = 8;
+/// One page's screenfuls, which are some 15 MB each.
+const KEPT_DECODED: usize = 8;
 
 pub struct Pages {
     pub census: Census,
-    /// As the user gave them.
-    addresses: Vec<String>,
-    named_targets: Vec<(View, Target)>,
-    visitor: Visitor,
-    /// The screenful that the visitor is on.
-    view: Option<View>,
+    pub screen: Screen,
+    /// `None` for files.
+    pub browser: Option<String>,
+    /// Of each page that was measured.
+    sheets: Vec<Vec<Sheet>>,
+    decoded: RefCell<VecDeque<(View, Arc<RgbImage>)>>,
 }
 
 impl Pages {
-    pub fn survey(
-        pages: &[String],
-        screen: Screen,
-        access: &DeviceAccess,
-        edition: Edition,
-    ) -> Result<Self> {
-        pages.iter().for_each(|page| remember_addresses_in(page));
-        let script = edition.pages.survey_script;
-        let mut visitor = Visitor::launch(screen, access.chromium.clone(), script)?;
-        let (census, named_targets) = census::take(&mut visitor, pages)?;
+    pub fn of(sighting: Sighting) -> Result<Self> {
+        let (screen, browser) = (sighting.screen, sighting.browser.clone());
+        let (census, sheets) = census::take(sighting)?;
         Ok(Self {
             census,
-            addresses: pages.to_vec(),
-            named_targets,
-            visitor,
-            view: None,
+            screen,
+            browser,
+            sheets,
+            decoded: RefCell::default(),
         })
     }
 
-    pub fn browser(&self) -> String {
-        self.visitor.name()
-    }
-
-    /// The smallest text that a string can take the place of.
-    pub fn need_pt(&self) -> f64 {
-        self.census.testable_near(0.0)
+    pub fn has_mixed_sizes(&self) -> bool {
+        let mut sheets = self.sheets.iter().flatten();
+        sheets.any(|sheet| sheet.size != self.screen.pixels())
     }
 
     pub fn usual_screenshots(&self, need_pt: f64) -> usize {
-        self.schedule(need_pt).usual_length()
-    }
-
-    fn schedule(&self, need_pt: f64) -> Schedule {
-        Schedule::new(&self.census, self.census.testable_near(need_pt))
+        Schedule::new(&self.sheets, need_pt).usual_length()
     }
 
     pub fn deal(&self, setup: &Setup, pages: &OwnPages) -> Vec<Hand> {
         let address_of = |view: View| {
             let page = &self.census.measured[view.page].page;
-            let place = self.addresses.iter().position(|it| it == page);
-            place.expect("a measured page was given")
+            let place = pages.addresses.iter().position(|it| it == page);
+            place.expect("a page with targets was given by its address")
         };
-        deal::of_pages(&self.named_targets, address_of, setup, pages)
+        deal::of_pages(&self.sheets, address_of, setup, pages)
     }
 
     /// The screenshot that has strings to read. Only an examinee's depends on the setting.
-    pub fn with_strings(
-        &mut self,
-        number: usize,
-        setting: usize,
-        setup: &Setup,
-        spec: &Spec,
-    ) -> Result<Scene> {
-        let schedule = self.schedule(setup.need_pt);
+    pub fn with_strings(&self, number: usize, setting: usize, setup: &Setup) -> Result<Scene> {
+        let schedule = Schedule::new(&self.sheets, setup.need_pt);
         let is_searched = number >= setup.first_searched_chart();
         let wanted = Wanted {
-            spec,
+            digits: setup.spec.characters.chars().collect(),
             need_pt: setup.need_pt,
-            host_pt: self.census.testable_near(setup.need_pt),
             only_at_need: is_searched,
+            borrows_places: schedule.borrows_places,
+            among_text: setup.edition.questions.read_on_page.is_some(),
         };
-        for attempt in 0..TRIES {
-            let view = if is_searched {
-                schedule.at_need(number + attempt)
+        let view_at = |turn| {
+            if is_searched || setup.is_dealt() {
+                schedule.at_need(turn)
             } else {
-                schedule.of_sweep(number + attempt)
-            };
-            // Another try must not have the strings of another screenshot.
-            let offset = setup.chart_number(number, setting) + ((attempt as u64) << 32);
-            let seed = setup.edition.first_seed(setup.seed).wrapping_add(offset);
-            let shoot =
-                |visitor: &mut Visitor| strings::scene(visitor, &wanted, setup.screen, seed);
-            if let Some(mut scene) = self.on(view, shoot)? {
-                if setup.is_dealt() {
-                    strings::add_unreadable(&mut scene, spec, seed);
-                }
-                return Ok(scene);
+                schedule.of_sweep(turn)
             }
+        };
+        let offset = setup.chart_number(number, setting);
+        let seed = setup.edition.first_seed(setup.seed).wrapping_add(offset);
+        for view in (number..number + TRIES).filter_map(view_at) {
+            let sheet = self.sheet(view);
+            let mut pixels = Arc::unwrap_or_clone(self.pixels(view)?);
+            let strings = strings::write(&mut pixels, sheet, &wanted, seed);
+            if strings.is_empty() {
+                continue;
+            }
+            let mut unreadable = Vec::new();
+            if setup.is_dealt() {
+                let ours = strings.iter().map(|(line, _)| &line.text);
+                let readable = Vec::from_iter(ours.chain(&sheet.numbers).cloned());
+                unreadable =
+                    strings::write_unreadable(&mut pixels, &readable, &wanted.digits, seed);
+            }
+            return Ok(Scene {
+                strings,
+                unreadable,
+                original: Some(Encoded::sniff(sheet.screenshot.file.clone())?),
+                ..Scene::of_items(pixels.into(), Vec::new())
+            });
         }
-        Err(Error::Unavailable(format!(
-            "{TRIES} screenshots in a row failed; give pages that load and then stay still"
-        )))
+        if !setup.questions.is_empty() {
+            let (need, unit) = (setup.need_pt, self.census.unit());
+            reject!(
+                "no word has room for a string of {need} {unit} on a plain background; \
+                 give a smaller --need, or screens with more text"
+            );
+        }
+        let first = View { page: 0, screen: 0 };
+        Ok(Scene::of_items(self.pixels(first)?, Vec::new()))
     }
 
-    /// The screenshots that have other questions, in these rounds of them.
-    pub fn with_items(
-        &mut self,
-        rounds: Range<usize>,
-        setup: &Setup,
-        pages: &OwnPages,
-    ) -> Result<Vec<Scene>> {
-        let schedule = self.schedule(setup.need_pt);
-        let asks = |measure| pages.measures.contains(&measure);
-        let asker = |scene, turn| Asker {
-            setup,
-            pages,
-            scene,
-            turn,
-        };
+    /// How many questions about targets the first so many rounds have.
+    pub fn items_in(&self, rounds: usize, setup: &Setup) -> usize {
+        self.roster(setup).in_rounds(0..rounds).len()
+    }
+
+    /// A screenshot for each question about a target, in these rounds of them.
+    pub fn with_items(&self, rounds: Range<usize>, setup: &Setup) -> Result<Vec<Scene>> {
+        let roster = self.roster(setup);
+        let unboxed = Vec::from_iter(roster.clicks.iter().map(|(_, it)| it.name.to_lowercase()));
         let mut scenes = Vec::new();
-        for round in rounds {
-            if (asks(Measure::Pointing) || asks(Measure::Boxes))
-                && let Some((view, turn)) = schedule.for_targets(round)
-            {
-                let asker = asker(self.name_of(view), turn);
-                let made = self.on(view, |visitor| asker.clicks_and_boxes(visitor))?;
-                scenes.extend(made.into_iter().flatten());
-            }
-            if asks(Measure::States)
-                && let Some((view, turn)) = schedule.for_toggles(round)
-            {
-                let asker = asker(self.name_of(view), turn);
-                scenes.extend(self.on(view, |visitor| asker.state(visitor))?.flatten());
-            }
+        for (measure, named) in roster.in_rounds(rounds) {
+            scenes.extend(self.about(named, measure, &unboxed, setup)?);
         }
         Ok(scenes)
     }
 
-    /// The screenshot for a dealt target at a setting. `None` if it cannot be asked about.
+    /// The screenshot for a dealt target at a setting. `None` if it can no longer be asked about.
     pub fn with_target(
-        &mut self,
+        &self,
         dealt: &PageTarget,
         (hands, setting): (&[Hand], usize),
         setup: &Setup,
-        pages: &OwnPages,
     ) -> Result<Option<Scene>> {
-        let address = self.addresses.get(dealt.page);
-        let mut measured = self.census.measured.iter();
-        let Some(page) = measured.position(|it| Some(&it.page) == address) else {
+        let Some(named) = self.find(dealt, setup) else {
             return Ok(None);
         };
-        let view = View {
-            page,
-            screen: dealt.screen,
-        };
+        let unboxed = deal::clicked_later(hands, setting);
+        self.about(named, dealt.measure, &unboxed, setup)
+    }
+
+    fn find(&self, dealt: &PageTarget, setup: &Setup) -> Option<Named<'_>> {
+        let address = setup.pages.as_ref()?.addresses.get(dealt.page)?;
+        let page = (self.census.measured.iter()).position(|it| it.page == *address)?;
+        let screen = dealt.screen;
+        let mut targets = self.sheets[page].get(screen)?.targets.iter();
+        let target = targets.find(|it| it.name == dealt.name)?;
+        Some((View { page, screen }, target))
+    }
+
+    fn about(
+        &self,
+        (view, target): Named<'_>,
+        measure: Measure,
+        unboxed: &[String],
+        setup: &Setup,
+    ) -> Result<Option<Scene>> {
+        let page = &self.census.measured[view.page].page;
         let asker = Asker {
             setup,
-            pages,
-            scene: self.name_of(view),
-            turn: 0,
+            scene: format!("{page}, screen {}", view.screen + 1),
         };
-        let unboxed = deal::clicked_later(hands, setting);
-        let ask = |visitor: &mut Visitor| asker.about(dealt, &unboxed, visitor);
-        Ok(self.on(view, ask)?.flatten())
-    }
-
-    fn name_of(&self, view: View) -> String {
-        let page = &self.census.measured[view.page].page;
-        format!("{page}, screen {}", view.screen + 1)
-    }
-
-    /// Does something on a fresh copy of a screenful. `None`, with a word to the user, if it fails.
-    fn on<T>(
-        &mut self,
-        view: View,
-        work: impl FnOnce(&mut Visitor) -> Result<T>,
-    ) -> Result<Option<T>> {
-        match self.go_to(view).and_then(|()| work(&mut self.visitor)) {
-            Ok(made) => Ok(Some(made)),
-            Err(error) => {
-                note(&format!("{} lost a turn: {error}.", self.name_of(view)));
-                self.view = None;
-                self.visitor.restart()?;
-                Ok(None)
-            }
+        let pixels = self.pixels(view)?;
+        if measure == Measure::Boxes {
+            let mut others = Vec::from_iter(&self.sheet(view).targets);
+            others.retain(|it| !it.name.is_empty() && !unboxed.contains(&it.name.to_lowercase()));
+            return Ok(Some(asker.boxed(
+                target,
+                others,
+                Arc::unwrap_or_clone(pixels),
+            )));
         }
+        let item = match measure {
+            Measure::States => asker.state(target),
+            _ => asker.click(target),
+        };
+        Ok(item.map(|item| Scene {
+            unchanged: Some(view),
+            ..Scene::of_items(pixels, vec![item])
+        }))
     }
 
-    fn go_to(&mut self, view: View) -> Result<()> {
-        if self.view.replace(view) == Some(view) {
-            return self.visitor.copy_afresh();
+    fn roster(&self, setup: &Setup) -> Roster<'_> {
+        let measures = setup.pages.as_ref().map_or(&[][..], |it| &it.measures);
+        Roster::new(&self.sheets, setup, measures)
+    }
+
+    fn sheet(&self, view: View) -> &Sheet {
+        &self.sheets[view.page][view.screen]
+    }
+
+    fn pixels(&self, view: View) -> Result<Arc<RgbImage>> {
+        let mut decoded = self.decoded.borrow_mut();
+        if let Some((_, pixels)) = decoded.iter().find(|(it, _)| *it == view) {
+            return Ok(Arc::clone(pixels));
         }
-        let url = census::url_of(&self.census.measured[view.page].page)?;
-        self.visitor.open(&url)?;
-        self.visitor.scroll_to(view.screen)
+        let pixels = Arc::new(self.sheet(view).screenshot.pixels()?);
+        decoded.truncate(KEPT_DECODED - 1);
+        decoded.push_front((view, Arc::clone(&pixels)));
+        Ok(pixels)
     }
 }

@@ -7,7 +7,7 @@ use optotype_chart::observer::line_reading;
 use optotype_chart::target::Chart;
 use optotype_image::{Encoded, ImageInfo, decode};
 
-use super::Scene;
+use super::scene::Scene;
 use crate::calibrate::rows::ImageRow;
 use crate::calibrate::rows::item::SentItem;
 use crate::stack::delivery::SentImage;
@@ -15,7 +15,7 @@ use crate::stack::delivery::SentImage;
 /// A row, and what is stored with it.
 pub struct MadeImage {
     pub row: ImageRow,
-    /// Its own image, and then those of its items.
+    /// Its own image, and then the others that its row names.
     pub files: Vec<Encoded>,
     to_image: Transform<Captured, Delivered>,
 }
@@ -80,29 +80,37 @@ impl MadeImage {
         made
     }
 
-    pub fn of_labelled(key: ImageKey, scene: &Scene, sent: SentImage) -> Result<Self> {
+    /// The image is taken to be the whole of the scene.
+    pub fn of_scene(key: ImageKey, scene: &Scene, sent: SentImage) -> Result<Self> {
         let info = decode(&sent.image.bytes)?.1;
-        let image = sent.image.clone();
-        let to_image = Transform::resizing(scene.size().sides(), image.size.sides());
+        let to_image = Transform::resizing(scene.size().sides(), sent.image.size.sides());
         let mut made = Self::new(key, sent, info, to_image);
-        made.place_items(scene, &image);
+        made.record(scene);
         Ok(made)
     }
 
     /// Puts a page in place of the chart that took the same path, whose geometry was measured.
     pub fn replace_chart(&mut self, page: &Scene, sent: SentImage) -> Result<()> {
         self.expect_size_of(&sent.image)?;
-        let (lines, bounds): (_, Vec<_>) = page.strings.iter().cloned().unzip();
         let row = &mut self.row;
-        row.chart_lines = std::mem::replace(&mut row.lines, lines);
-        row.line_bounds = Vec::from_iter(bounds.iter().map(|it| self.to_image.apply_rect(it)));
+        row.chart_lines = std::mem::take(&mut row.lines);
         row.file = sent.image.file_name();
         row.info = decode(&sent.image.bytes)?.1;
         row.path_seconds = sent.seconds;
-        row.unreadable.clone_from(&page.unreadable);
-        self.place_items(page, &sent.image);
         self.files = vec![sent.image];
+        self.record(page);
         Ok(())
+    }
+
+    fn record(&mut self, scene: &Scene) {
+        let (lines, bounds): (_, Vec<_>) = scene.strings.iter().cloned().unzip();
+        let row = &mut self.row;
+        row.lines = lines;
+        row.line_bounds = Vec::from_iter(bounds.iter().map(|it| self.to_image.apply_rect(it)));
+        row.unreadable.clone_from(&scene.unreadable);
+        row.original = scene.original.as_ref().map(Encoded::file_name);
+        self.place_items(scene, &self.files[0].clone());
+        self.files.extend(scene.original.clone());
     }
 
     /// Adds another screenshot of the page, with its questions.

@@ -1,56 +1,63 @@
-//! Which screenful of which page each of a run's screenshots shows.
+//! Which screenful each of a run's screenshots with strings shows.
 
-use crate::calibrate::rows::census::{Census, Screenful};
+use optotype_base::seeded::Draws;
+
+use super::scene::View;
+use super::sheet::{STRINGS, Sheet};
 
 /// A setting is recommended on about ten clean calls at the needed size.
-const SCREENSHOTS_AT_NEED: usize = 10;
+pub const SCREENSHOTS_AT_NEED: usize = 10;
 /// For a page whose text is all of other sizes.
 const SCREENSHOTS_OF_ANOTHER_PAGE: usize = 2;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct View {
-    /// Its place among the pages that were measured.
-    pub page: usize,
-    pub screen: usize,
-}
+/// A call counts the same however few strings it has, so it should have this many.
+const FEWEST_STRINGS: usize = 4;
+/// Neighbouring words cannot both be replaced, so a screenshot's strings take about this many.
+const AMPLE_HOSTS: usize = 2 * STRINGS;
 
 /// For each page that has any, the screenfuls that are wanted.
-fn by_page(census: &Census, is_wanted: impl Fn(&Screenful) -> bool) -> Vec<Vec<View>> {
-    let mut pages = Vec::new();
-    for (page, measured) in census.measured.iter().enumerate() {
-        let wanted = (0..measured.screens.len()).filter(|&it| is_wanted(&measured.screens[it]));
-        pages.push(Vec::from_iter(wanted.map(|screen| View { page, screen })));
+fn by_page(pages: &[Vec<Sheet>], is_wanted: impl Fn(&Sheet) -> bool) -> Vec<Vec<View>> {
+    let mut views = Vec::new();
+    for (page, sheets) in pages.iter().enumerate() {
+        let wanted = (0..sheets.len()).filter(|&it| is_wanted(&sheets[it]));
+        views.push(Vec::from_iter(wanted.map(|screen| View { page, screen })));
     }
-    pages.retain(|views| !views.is_empty());
-    pages
+    views.retain(|views| !views.is_empty());
+    // A run may end before every page has had a turn, and files next to each other look alike.
+    if views.len() > SCREENSHOTS_AT_NEED {
+        Draws::new(0, "pages").shuffle(&mut views[1..]);
+    }
+    views
 }
 
-/// Pages take turns, and each goes through its screenfuls. The number is how often that view has
-/// had its turn before.
-fn in_turn(pages: &[Vec<View>], turn: usize) -> Option<(View, usize)> {
+/// Pages take turns, and each goes through its screenfuls.
+fn in_turn(pages: &[Vec<View>], turn: usize) -> Option<View> {
     let views = &pages[turn.checked_rem(pages.len())?];
-    let round = turn / pages.len();
-    Some((views[round % views.len()], round / views.len()))
+    Some(views[turn / pages.len() % views.len()])
 }
 
 pub struct Schedule {
     at_need: Vec<Vec<View>>,
     others: Vec<Vec<View>>,
-    with_targets: Vec<Vec<View>>,
-    with_toggles: Vec<Vec<View>>,
+    /// Too few words of the needed size have room for a string.
+    pub borrows_places: bool,
 }
 
 impl Schedule {
-    /// `host_pt` is the size of the words that strings of the needed size replace.
-    pub fn new(census: &Census, host_pt: f64) -> Self {
-        let at_need = by_page(census, |screen| screen.testable_pt.contains(&host_pt));
-        let mut others = by_page(census, |screen| !screen.testable_pt.is_empty());
+    pub fn new(pages: &[Vec<Sheet>], need_pt: f64) -> Self {
+        let sheets = || pages.iter().flatten();
+        let most = sheets().map(|it| it.hosts_of(need_pt)).max().unwrap_or(0);
+        let has_enough = |it: &Sheet| it.hosts_of(need_pt) >= most.min(FEWEST_STRINGS);
+        let shown = sheets().filter(|it| has_enough(it));
+        let hosts: usize = shown.map(|it| it.hosts_of(need_pt)).sum();
+
+        let has_room = |it: &Sheet| !it.hosts.is_empty();
+        let at_need = by_page(pages, |it| has_room(it) && has_enough(it));
+        let mut others = by_page(pages, has_room);
         others.retain(|views| at_need.iter().all(|it| it[0].page != views[0].page));
         Self {
             at_need,
             others,
-            with_targets: by_page(census, |screen| screen.named_targets > 0),
-            with_toggles: by_page(census, |screen| screen.toggles > 0),
+            borrows_places: hosts < AMPLE_HOSTS || most < FEWEST_STRINGS,
         }
     }
 
@@ -63,28 +70,19 @@ impl Schedule {
         self.others.len() * SCREENSHOTS_OF_ANOTHER_PAGE
     }
 
-    pub fn at_need(&self, turn: usize) -> View {
+    /// `None` if no word has room for a string.
+    pub fn at_need(&self, turn: usize) -> Option<View> {
         in_turn(&self.at_need, turn)
-            .expect("a page has the hosts' size")
-            .0
     }
 
     /// The other pages take every second turn, until they have had theirs.
-    pub fn of_sweep(&self, number: usize) -> View {
+    pub fn of_sweep(&self, number: usize) -> Option<View> {
         let others_before = (number / 2).min(self.turns_of_others());
-        let is_for_others = number % 2 == 1 && others_before < self.turns_of_others();
-        match in_turn(&self.others, others_before) {
-            Some((view, _)) if is_for_others => view,
-            _ => self.at_need(number - others_before),
+        if number % 2 == 1 && others_before < self.turns_of_others() {
+            in_turn(&self.others, others_before)
+        } else {
+            self.at_need(number - others_before)
         }
-    }
-
-    pub fn for_targets(&self, turn: usize) -> Option<(View, usize)> {
-        in_turn(&self.with_targets, turn)
-    }
-
-    pub fn for_toggles(&self, turn: usize) -> Option<(View, usize)> {
-        in_turn(&self.with_toggles, turn)
     }
 }
 
@@ -98,14 +96,12 @@ mod tests {
         let schedule = Schedule {
             at_need: vec![page(1)],
             others: vec![page(0), page(2)],
-            with_targets: Vec::new(),
-            with_toggles: Vec::new(),
+            borrows_places: false,
         };
-        let pages = (0..schedule.usual_length()).map(|number| schedule.of_sweep(number).page);
+        let views = (0..schedule.usual_length()).filter_map(|number| schedule.of_sweep(number));
         assert_eq!(
-            Vec::from_iter(pages),
+            Vec::from_iter(views.map(|view| view.page)),
             [1, 0, 1, 2, 1, 0, 1, 2, 1, 1, 1, 1, 1, 1]
         );
-        assert_eq!(schedule.for_targets(0), None);
     }
 }

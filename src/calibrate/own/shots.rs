@@ -1,6 +1,7 @@
 //! A user's labelled screenshots, and the questions that their labels make.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{read_limited, sha256};
@@ -10,12 +11,23 @@ use optotype_image::{MAX_FILE_BYTES, decode_upright};
 use serde_json::json;
 
 use super::deal::deal;
-use super::labels::{Label, read_labels};
-use super::{Scene, ShotChoice};
+use super::labels::{BoxForm, Label, read_labels};
+use super::scene::Scene;
 use crate::calibrate::rows::item::{Item, PointForm, Truth};
 use crate::calibrate::rows::turn::{Hand, Turn};
 use crate::calibrate::rows::{Measure, OwnShots, Question, Setup};
 use crate::editions::Edition;
+
+#[derive(Default)]
+pub struct ShotChoice {
+    pub labels: Vec<PathBuf>,
+    /// Folders and images, which have no labels.
+    pub unlabelled: Vec<PathBuf>,
+    pub form: Option<BoxForm>,
+    pub image_folder: Option<PathBuf>,
+    /// With more than this, a seeded sample is taken.
+    pub most_items: Option<usize>,
+}
 
 pub struct Shots {
     /// The labels of each image, which has at least one.
@@ -154,7 +166,7 @@ impl Shots {
             .iter()
             .map(|label| self.item(label, own.points, edition));
         Ok((
-            Scene::of_items(image.pixels, items.collect()),
+            Scene::of_items(image.pixels.into(), items.collect()),
             image.loss.is_some(),
         ))
     }

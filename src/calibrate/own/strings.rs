@@ -1,144 +1,181 @@
-//! Puts random strings in place of a page's words, and takes the screenshot.
+//! Paints random strings in the place of a screenful's words.
 
 use image::RgbImage;
-use optotype_base::error::{Error, Result};
-use optotype_base::geom::{Captured, MapsRects, Point, Rect};
+use optotype_base::geom::{Captured, Point, Rect};
 use optotype_base::seeded::Draws;
-use optotype_chart::observer::line_reading;
-use optotype_chart::screen::Screen;
-use optotype_chart::target::Spec;
+use optotype_chart::observer::{LineReading, line_reading};
+use optotype_chart::target::font::{Font, Weight};
 use optotype_chart::target::raster::{Mark, paint};
 
-use super::Scene;
-use crate::device::{Place, Visitor, Writing};
+use super::places::{Place, extent};
+use super::sheet::{DIGITS, Fonts, STRINGS, Sheet, UNDERLINE};
 
-/// As on a chart. A small model skips rows in a longer list.
-const STRINGS: usize = 9;
-/// Of those, on a page that has other sizes too.
-const STRINGS_AT_NEED: usize = 4;
-/// Strings any closer than this many ems might be read as one.
-const CLEARANCE_EMS: [f64; 2] = [5.0, 0.3];
-/// A string whose pixels span fewer levels than this is not really drawn.
-const LEAST_INK: u8 = 10;
+/// In a sweep, on a screenful that has other sizes too.
+const STRINGS_AT_NEED: usize = 6;
+/// Strings on one line that are any closer might be read as one.
+const CLEARANCE_EMS: f64 = 3.0;
+/// A reply's number that is this many edits from a string is not taken for a reading of it.
+const UNLIKE_EDITS: usize = DIGITS / 2 + 1;
+/// A screenful of numbers may leave no string that is unlike them all.
+const MOST_DRAWS: usize = 200;
 /// As on an examinee's charts.
 const UNREADABLE_ROWS: usize = 3;
 const UNREADABLE_EM_PX: f64 = 1.5;
 
-pub struct Wanted<'a> {
-    pub spec: &'a Spec,
+pub struct Wanted {
+    pub digits: Vec<char>,
     pub need_pt: f64,
-    /// The size of the words that strings of the needed size replace. It is another size only if
-    /// no page has the needed one.
-    pub host_pt: f64,
     pub only_at_need: bool,
+    /// The app has too few words of the needed size, so such strings replace other words too.
+    pub borrows_places: bool,
+    /// If not, the screenful's own text is painted out, and the strings are not underlined.
+    pub among_text: bool,
 }
 
-pub fn scene(
-    visitor: &mut Visitor,
-    wanted: &Wanted<'_>,
-    screen: Screen,
+struct Written {
+    text: String,
+    pt: f64,
+    word: usize,
+    place: Place,
+}
+
+/// Gives the strings, from the top down.
+pub fn write(
+    pixels: &mut RgbImage,
+    sheet: &Sheet,
+    wanted: &Wanted,
     seed: u64,
-) -> Result<Scene> {
-    let writings = wanted.among(&visitor.words()?, seed);
-    visitor.write(&writings)?;
-    let places = visitor.places()?;
-    let pixels = visitor.screenshot()?;
+) -> Vec<(LineReading, Rect<Captured>)> {
+    let fonts = Fonts::new();
+    let mut strings = choose(pixels, sheet, wanted, &fonts, seed);
+    strings.sort_by(|one, other| one.place.origin.y.total_cmp(&other.place.origin.y));
 
-    let mut strings = Vec::new();
-    for (writing, place) in writings.into_iter().zip(places) {
-        let Some(place) = place.filter(|place| place.pt == writing.pt) else {
-            continue;
-        };
-        let bounds = screen.to_pixels().apply_rect(&place.bounds);
-        if has_ink(&pixels, &bounds) {
-            strings.push((line_reading(writing.text, writing.pt, None), bounds));
+    let fill = |rect, colour| Mark::Box { rect, colour };
+    let mut marks = Vec::new();
+    if !wanted.among_text {
+        marks.extend(sheet.words.iter().map(|it| fill(extent(it), it.paper)));
+    }
+    for string in &strings {
+        let (host, place) = (&sheet.words[string.word], &string.place);
+        marks.push(fill(place.erased, host.paper));
+        marks.push(Mark::Text {
+            text: &string.text,
+            font: fonts.of(host),
+            em: place.em,
+            origin: place.origin,
+            colour: host.ink,
+        });
+        if wanted.among_text {
+            marks.push(fill(place.underline(), UNDERLINE));
         }
     }
-    if strings.is_empty() {
-        return Err(Error::Unavailable("no string stayed in its place".into()));
-    }
-    strings.sort_by(|(_, one), (_, other)| one.top.total_cmp(&other.top));
-    Ok(Scene {
-        pixels,
-        strings,
-        unreadable: Vec::new(),
-        items: Vec::new(),
-    })
+    paint(pixels, &marks);
+    let line = |it: Written| (line_reading(it.text, it.pt, None), it.place.bounds());
+    strings.into_iter().map(line).collect()
 }
 
-/// Writes rows that are too small for any eye in the bottom left corner.
-pub fn add_unreadable(scene: &mut Scene, spec: &Spec, seed: u64) {
-    let mut draws = Draws::new(seed, "unreadable strings");
-    for row in 0..UNREADABLE_ROWS {
-        let text = draws.string(&spec.characters, spec.length);
-        // To give one that can also be read shows nothing.
-        if scene.strings.iter().any(|(line, _)| line.text == text) {
-            continue;
-        }
-        let baseline = f64::from(scene.pixels.height()) - (row + 1) as f64 * UNREADABLE_EM_PX;
-        let mark = Mark::Text {
-            text: &text,
-            font: &spec.font,
-            em: UNREADABLE_EM_PX,
-            origin: Point::new(UNREADABLE_EM_PX, baseline),
-            colour: [0; 3],
+fn choose(
+    pixels: &RgbImage,
+    sheet: &Sheet,
+    wanted: &Wanted,
+    fonts: &Fonts,
+    seed: u64,
+) -> Vec<Written> {
+    let mut draws = Draws::new(seed, "page strings");
+    let mut words = Vec::from_iter(0..sheet.words.len());
+    draws.shuffle(&mut words);
+    words.sort_by(|&one, &other| wanted.nearer(sheet.sizes_pt[one], sheet.sizes_pt[other]));
+
+    let mut numbers = sheet.numbers.clone();
+    let mut strings: Vec<Written> = Vec::new();
+    for pt in wanted.sizes(sheet) {
+        let text = unlike(&numbers, &wanted.digits, &mut draws);
+        let em = pt * sheet.px_per_pt;
+        let may_borrow = wanted.borrows_places && pt == wanted.need_pt;
+        let free_place = |&word: &usize| {
+            let width = fonts.of(&sheet.words[word]).width(&text, em);
+            let place = sheet.place(word, (em, width), pixels)?;
+            let is_free = strings.iter().all(|other| are_apart(&place, &other.place));
+            is_free.then_some((word, place))
         };
-        paint(&mut scene.pixels, &[mark]);
-        scene.unreadable.push(text);
+        let mut suitable = (words.iter()).filter(|&&it| may_borrow || sheet.sizes_pt[it] == pt);
+        if let Some((word, place)) = suitable.find_map(free_place) {
+            numbers.push(text.clone());
+            strings.push(Written {
+                text,
+                pt,
+                word,
+                place,
+            });
+        }
+        if strings.len() == STRINGS {
+            break;
+        }
     }
+    strings
 }
 
-impl Wanted<'_> {
-    /// Some of the needed size, then one of each other size in turn from the smallest.
-    fn among(&self, words: &[Place], seed: u64) -> Vec<Writing> {
-        let mut draws = Draws::new(seed, "page strings");
-        let mut shuffled: Vec<usize> = (0..words.len()).collect();
-        draws.shuffle(&mut shuffled);
-        let mut other_sizes: Vec<f64> = words.iter().map(|word| word.pt).collect();
-        other_sizes.retain(|&pt| pt != self.need_pt && !self.only_at_need);
-        other_sizes.sort_by(f64::total_cmp);
-        other_sizes.dedup();
+impl Wanted {
+    /// The sizes to try: the need, then each other in turn from the nearest, then the need again.
+    fn sizes(&self, sheet: &Sheet) -> Vec<f64> {
+        let mut others = sheet.host_sizes();
+        others.retain(|&pt| pt != self.need_pt && !self.only_at_need);
+        others.sort_by(|&one, &other| self.nearer(one, other));
+        let mut sizes = vec![self.need_pt; STRINGS_AT_NEED];
+        sizes.extend(others.repeat(STRINGS));
+        sizes.extend([self.need_pt; STRINGS]);
+        sizes
+    }
 
-        let at_need = std::iter::repeat((self.host_pt, self.need_pt));
-        let others = other_sizes.iter().map(|&pt| (pt, pt)).cycle();
-        let turns = (at_need.clone().take(STRINGS_AT_NEED))
-            .chain(others.take(STRINGS * other_sizes.len()))
-            .chain(at_need.take(STRINGS));
-        let mut writings: Vec<Writing> = Vec::new();
-        for (word_pt, pt) in turns {
-            let is_free = |&word: &usize| {
-                let mut taken = writings.iter().map(|writing| &words[writing.word]);
-                words[word].pt == word_pt && taken.all(|other| are_apart(&words[word], other))
-            };
-            let text = draws.string(&self.spec.characters, self.spec.length);
-            let is_new = writings.iter().all(|writing| writing.text != text);
-            if let Some(word) = shuffled.iter().copied().find(is_free)
-                && is_new
-            {
-                writings.push(Writing { word, text, pt });
-            }
-            if writings.len() == STRINGS {
-                break;
-            }
-        }
-        writings
+    fn nearer(&self, one_pt: f64, other_pt: f64) -> std::cmp::Ordering {
+        let from_need = |pt: f64| (pt / self.need_pt).ln().abs();
+        from_need(one_pt).total_cmp(&from_need(other_pt))
     }
 }
 
 fn are_apart(one: &Place, other: &Place) -> bool {
-    let [across, down] = CLEARANCE_EMS.map(|ems| ems * one.pt.max(other.pt));
-    let (one, other) = (one.bounds, other.bounds);
-    let gap_across = (one.left - other.right).max(other.left - one.right);
-    gap_across > across || (one.centre().y - other.centre().y).abs() > one.height() / 2.0 + down
+    let clearance = CLEARANCE_EMS * one.em.max(other.em);
+    let mut room = one.room();
+    room.left -= clearance;
+    room.right += clearance;
+    room.intersection(&other.room()).is_none()
 }
 
-fn has_ink(pixels: &RgbImage, bounds: &Rect<Captured>) -> bool {
-    let [left, top, width, height] =
-        [bounds.left, bounds.top, bounds.width(), bounds.height()].map(|edge| edge as u32);
-    let part = image::imageops::crop_imm(pixels, left, top, width, height).to_image();
-    (0..3).any(|channel| {
-        let levels = || part.pixels().map(|pixel| pixel[channel]);
-        let span = levels().max().zip(levels().min());
-        span.is_some_and(|(most, least)| most - least >= LEAST_INK)
-    })
+/// A string that none of `numbers` could be scored as.
+fn unlike(numbers: &[String], digits: &[char], draws: &mut Draws) -> String {
+    let mut best = (0, String::new());
+    for _ in 0..MOST_DRAWS {
+        let text = draws.string(digits, DIGITS);
+        let edits = numbers.iter().map(|it| strsim::levenshtein(it, &text));
+        best = best.max((edits.fold(UNLIKE_EDITS, usize::min), text));
+        if best.0 == UNLIKE_EDITS {
+            break;
+        }
+    }
+    best.1
+}
+
+/// Writes rows that are too small for any eye in the bottom left corner, and gives them.
+pub fn write_unreadable(
+    pixels: &mut RgbImage,
+    readable: &[String],
+    digits: &[char],
+    seed: u64,
+) -> Vec<String> {
+    let mut draws = Draws::new(seed, "unreadable strings");
+    let font = Font::inter(Weight::Regular);
+    let write_row = |row: usize| {
+        let text = unlike(readable, digits, &mut draws);
+        let baseline = f64::from(pixels.height()) - (row + 1) as f64 * UNREADABLE_EM_PX;
+        let mark = Mark::Text {
+            text: &text,
+            font: &font,
+            em: UNREADABLE_EM_PX,
+            origin: Point::new(UNREADABLE_EM_PX, baseline),
+            colour: [0; 3],
+        };
+        paint(pixels, &[mark]);
+        text
+    };
+    (0..UNREADABLE_ROWS).map(write_row).collect()
 }

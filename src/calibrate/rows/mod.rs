@@ -59,13 +59,16 @@ pub struct Setup {
     pub shots: Option<OwnShots>,
 }
 
-/// A user's pages, whose screenshots are sent in place of charts.
+/// A user's pages or screenshots with no labels, which are sent in place of charts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OwnPages {
     /// As the user gave them.
     pub addresses: Vec<String>,
     pub measures: Vec<Measure>,
     pub points: PointForm,
+    /// The most questions about targets that are dealt to one setting.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most_targets: Option<usize>,
 }
 
 /// A user's labelled screenshots, each of which takes the place of a chart.
@@ -148,7 +151,7 @@ pub struct ImageRow {
     /// As measured, for another program's image, which may be cropped, padded or turned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub to_screen: Option<Transform<Delivered, OnScreen>>,
-    /// For a user's page: the observer cannot read its fonts, so it reads a chart that took the
+    /// For a user's page that another program shrank: the observer reads a chart that took the
     /// same path. The markers are that chart's too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chart_lines: Vec<LineReading>,

@@ -36,6 +36,7 @@ const QUESTIONS: Questions = Questions {
     read_strings: Template(
         "Transcribe all the {length}-character strings in the image, one per line.",
     ),
+    read_on_page: None,
     when_unsure: None,
     point: Template(
         "The image shows black discs, each marked with a white letter. Give the pixel coordinates \
@@ -146,6 +147,8 @@ const DEFAULTS: Defaults = Defaults {
         searched_edges: &[384, 512, 640, 768, 896, 1024, 1280, 1536, 1920, 2560, 3840],
         markers_per_call: 18,
         searches: false,
+        pages_screen: None,
+        sitting: None,
     },
     agent: AgentDefaults {
         max_edge: 1536,

@@ -94,7 +94,6 @@ fn each_labelled_target_goes_to_one_setting_and_the_settings_are_compared_unpair
 }
 
 /// Button `n` is 100 by 30 pt, with its corner at 20, 30 + 60n. A switch is green when it is on.
-/// The one that is named "Always on" looks the same either way.
 fn with_page() -> Scratch {
     let mut page = "<!doctype html><style>body { font: 16px sans-serif; margin: 30px 300px }
         button { all: unset; position: absolute; left: 20px; width: 100px; height: 30px }
@@ -105,13 +104,9 @@ fn with_page() -> Scratch {
     for n in 0..8 {
         page += &format!("<button style='top: {}px'>Button {n}</button>", 30 + 60 * n);
     }
-    for (n, name) in ["Switch 0", "Switch 1", "Switch 2", "Always on"]
-        .iter()
-        .enumerate()
-    {
-        let colour = if n == 3 { "background: #0f0" } else { "" };
-        let style = format!("top: {}px; {colour}", 30 + 60 * n);
-        page += &format!("<input type=checkbox checked aria-label='{name}' style='{style}'>");
+    for (n, state) in ["checked", "checked", "", ""].iter().enumerate() {
+        let style = format!("top: {}px", 30 + 60 * n);
+        page += &format!("<input type=checkbox {state} aria-label='Switch {n}' style='{style}'>");
     }
     let scratch = Scratch::new();
     scratch.write("page.html", page);
@@ -133,7 +128,6 @@ fn no_question_about_a_page_repeats_another_or_gives_it_away() {
         let scale = f64::from(pixels.width()) / 800.0;
         let at = |x: f64, y: f64| pixels.get_pixel((x * scale) as u32, (y * scale) as u32).0;
         let top = |n: u8| 30.0 + 60.0 * f64::from(n);
-        assert_ne!(name, "Always on");
         let n: u8 = name[7..].parse().unwrap();
         if text.contains("on or off") {
             return if at(620.0, top(n) + 15.0)[0] < 100 {
@@ -172,17 +166,17 @@ fn no_question_about_a_page_repeats_another_or_gives_it_away() {
     });
 
     let result = ended(run, 0).json;
-    // Two readings, two clicks, two states and two boxes at each setting, less three.
-    assert_eq!(asked, 13);
+    // Two readings, two clicks, two states and two boxes at each setting, less two.
+    assert_eq!(asked, 14);
     let mut states = 0.0;
     for setting in list(&result["settings"]) {
         assert_eq!(setting["targets"]["hits"], 2);
         assert_eq!(setting["boxes"]["items"], 2);
         states += number(&setting["states"]["hits"]);
     }
-    assert_eq!(states, 3.0);
+    assert_eq!(states, 4.0);
     let report = scratch.read("run/report.html");
-    assert_mentions(&report, "Left out: 2 questions");
+    assert_mentions(&report, "Left out: 1 question");
     assert_lacks(&report, "The same text");
     let other = format!("{PAGES} --max-edge 400 --out other");
     scratch.refuses(&other, "has sat another run");
