@@ -1,6 +1,7 @@
 //! What was found, and what follows from it: allowing, baselines and the exit status.
 
 pub mod allow;
+mod app_text;
 pub mod baseline;
 pub mod catalogue;
 pub mod ci_flags;

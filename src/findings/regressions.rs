@@ -1,11 +1,12 @@
 //! A result against a saved one. Both are the JSON that the command prints.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use optotype_base::finding::{Finding, Severity, Stage, finding};
 use optotype_base::json::items;
 use serde_json::{Value, json};
 
+use super::app_text;
 use crate::secrets::redacted_setup;
 
 /// The pixel observer is deterministic, but a string at its limit can turn on an encoder's
@@ -19,7 +20,7 @@ finding! {
     /// The result is worse than its [baseline](check.md#in-ci). Undo the change, or accept it by
     /// saving a new baseline. `--allow` does not take this code.
     pub Regression(change: String)
-        = "regression", Fault at Analysis | Resize | Encode | Model | Click;
+        = "regression", Fault at Analysis | Capture | Resize | Encode | Model | Click;
     message("{change}");
     fix("Undo the change, or accept it: run with --save-baseline and no --baseline.");
 
@@ -156,12 +157,14 @@ fn of_calibration(before: &Value, now: &Value) -> Vec<Finding> {
     for key in ["screen", "spec", "need_pt"] {
         let was = &before[key];
         let is = &now[key];
-        if was != is {
+        // The need of a user's pages moves with their words, so their text is compared instead.
+        let is_measured = key == "need_pt" && before["pages"].is_object();
+        if was != is && !is_measured {
             let message = format!("The baseline's {key} is {was}, and this run's is {is}.");
             return vec![incomparable(message)];
         }
     }
-    if pages_of(before) != pages_of(now) {
+    if !pages_of(before).keys().eq(pages_of(now).keys()) {
         return vec![incomparable(format!(
             "The baseline was measured on {}, and this run on {}.",
             written_pages(before),
@@ -175,7 +178,7 @@ fn of_calibration(before: &Value, now: &Value) -> Vec<Finding> {
     }
     let same_charts = agree_on(&["seed", "charts", "capture"], before, now)
         && edition_number(before) == edition_number(now);
-    let mut findings = Vec::new();
+    let mut findings = of_pages(before, now);
     for was in items(&before["settings"]) {
         let place = format!("At {}x{}", was["sent"][0], was["sent"][1]);
         let Some(is) = counterpart(was, items(&now["settings"])) else {
@@ -184,7 +187,11 @@ fn of_calibration(before: &Value, now: &Value) -> Vec<Finding> {
             continue;
         };
         findings.extend(resized("An image", &was["sent"], &is["sent"]));
-        findings.extend(observer_reads_less(&place, was, is, same_charts));
+        // Beside a user's pages the observer has a chart of their need, or none.
+        let has_no_chart = now["pages"].is_object() && is["observer"]["reading"].is_null();
+        if before["need_pt"] == now["need_pt"] && !has_no_chart {
+            findings.extend(observer_reads_less(&place, was, is, same_charts));
+        }
         findings.extend(model_reads_less(&place, was, is));
         if was["markers"].is_object() && is["markers"].is_null() {
             let message = format!("{place} the baseline measured pointing, and this run did not.");
@@ -197,8 +204,22 @@ fn of_calibration(before: &Value, now: &Value) -> Vec<Finding> {
     findings
 }
 
+fn of_pages(before: &Value, now: &Value) -> Vec<Finding> {
+    let is_in_pixels = now["pages"]["is_in_pixels"] == true;
+    let unit = if is_in_pixels { "px" } else { "pt" };
+    let mut changes = Vec::new();
+    for ((page, was), is) in pages_of(before).iter().zip(pages_of(now).values()) {
+        changes.extend(app_text::worsened(page, unit, &was["text"], &is["text"]));
+    }
+    if before["pages"]["measured"][0]["text"].is_null() {
+        changes.extend(app_text::lost_its_smallest(before, now));
+    }
+    let raised = |change| regression(Stage::Capture, change);
+    changes.into_iter().map(raised).collect()
+}
+
 /// Those that were measured, so a page that was skipped counts as missing.
-fn pages_of(result: &Value) -> BTreeSet<String> {
+fn pages_of(result: &Value) -> BTreeMap<String, &Value> {
     // A login's token may differ from run to run.
     let address = |page: &Value| {
         let hidden = redacted_setup(&json!({ "url": page["page"] }));
@@ -206,12 +227,12 @@ fn pages_of(result: &Value) -> BTreeSet<String> {
     };
     items(&result["pages"]["measured"])
         .iter()
-        .filter_map(address)
+        .filter_map(|page| Some((address(page)?, page)))
         .collect()
 }
 
 fn written_pages(result: &Value) -> String {
-    match Vec::from_iter(pages_of(result)) {
+    match Vec::from_iter(pages_of(result).into_keys()) {
         pages if pages.is_empty() => "no pages".into(),
         pages => pages.join(", "),
     }

@@ -74,31 +74,37 @@ pub fn so_many_of(rate: &Rate) -> String {
 }
 
 pub fn smallest_text(reading: Option<&Reading>) -> String {
+    smallest_text_in("pt", reading)
+}
+
+pub fn smallest_text_in(unit: &str, reading: Option<&Reading>) -> String {
     let Some(reading) = reading else {
         return NOT_MEASURED.into();
     };
     if let [only] = &reading.by_size[..] {
-        return format!("{} at {} pt", so_many_of(&only.accuracy), only.pt);
+        return format!("{} at {} {unit}", so_many_of(&only.accuracy), only.pt);
     }
     match (reading.min_pt, reading.off_ladder) {
-        (None, _) => format!("none up to {} pt", reading.by_size[0].pt),
+        (None, _) => format!("none up to {} {unit}", reading.by_size[0].pt),
         (Some(pt), Some(_)) => match reading.interval[1] {
-            Some(high) if high > pt => format!("{pt} pt so far; could be up to {}", high.ceil()),
-            Some(_) => format!("{pt} pt or smaller"),
-            None => format!("{pt} pt so far; could be larger"),
+            Some(high) if high > pt => {
+                format!("{pt} {unit} so far; could be up to {}", high.ceil())
+            }
+            Some(_) => format!("{pt} {unit} or smaller"),
+            None => format!("{pt} {unit} so far; could be larger"),
         },
-        (Some(pt), None) => about_size(pt, reading.interval),
+        (Some(pt), None) => about_size(pt, unit, reading.interval),
     }
 }
 
 /// In whole points, rounded so as to promise no more than was measured.
-fn about_size(pt: f64, [low, high]: [Option<f64>; 2]) -> String {
+fn about_size(pt: f64, unit: &str, [low, high]: [Option<f64>; 2]) -> String {
     let doubt = match (low.map(f64::floor), high.map(f64::ceil)) {
         (Some(low), Some(high)) => format!("{low} to {high}"),
         (None, Some(high)) => format!("up to {high}"),
         (_, None) => "larger".into(),
     };
-    format!("about {} pt; could be {doubt}", pt.ceil())
+    format!("about {} {unit}; could be {doubt}", pt.ceil())
 }
 
 #[cfg(test)]
@@ -108,11 +114,11 @@ mod tests {
     #[test]
     fn a_size_and_a_count_are_written_as_they_are_said() {
         assert_eq!(
-            about_size(13.7, [Some(9.1), None]),
+            about_size(13.7, "pt", [Some(9.1), None]),
             "about 14 pt; could be larger"
         );
         assert_eq!(
-            about_size(11.2, [Some(9.9), Some(12.1)]),
+            about_size(11.2, "pt", [Some(9.9), Some(12.1)]),
             "about 12 pt; could be 9 to 13"
         );
         assert_eq!(

@@ -3,6 +3,7 @@
 pub mod candidates;
 pub mod ceiling;
 pub mod hits;
+mod page_search;
 pub mod pending;
 pub mod pointing;
 pub mod provider_rule;
@@ -14,6 +15,8 @@ pub mod search;
 pub mod setting;
 pub mod steps;
 mod sweep;
+mod text_read;
+mod walk;
 
 use std::collections::BTreeSet;
 
@@ -28,6 +31,7 @@ pub use self::provider_rule::ProviderRule;
 use self::recommendation::{Basis, Certificate, Recommendation};
 use self::search::{Course, SearchSummary};
 pub use self::setting::Setting;
+use self::setting::TextRead;
 use super::findings;
 use super::rows::census::Census;
 use super::rows::{OwnShots, Run};
@@ -83,9 +87,12 @@ impl Calibration {
     pub fn of(run: &Run) -> Self {
         let setup = &run.setup;
         let complete = is_complete(run);
-        let settings: Vec<Setting> = (0..setup.settings.len())
+        let mut settings: Vec<Setting> = (0..setup.settings.len())
             .filter_map(|index| Setting::of(run, index))
             .collect();
+        for place in 0..settings.len() {
+            settings[place].text_read = TextRead::of(run, &settings[place], &settings);
+        }
         let course = Course::of(run);
         let same_reply = findings::same_reply(run);
         let misplaced_clicks = findings::misplaced_clicks(run, &settings);
@@ -97,6 +104,9 @@ impl Calibration {
                 Recommendation::of_shots(&settings, setup).filter(|_| misplaced_clicks.is_none())
             }
         };
+        let too_little_text =
+            recommendation.and_then(|it| findings::too_little_text(run, settings[it.place].index));
+        let recommendation = recommendation.filter(|_| too_little_text.is_none());
         let recommended = recommendation.map(|chosen| &settings[chosen.place]);
         let certified = recommendation.and_then(Recommendation::certificate);
         let with_a_pick = course.as_ref().filter(|_| recommendation.is_some());
@@ -117,7 +127,8 @@ impl Calibration {
         let replies_count = same_reply.is_none();
         findings.extend(same_reply);
         if replies_count {
-            findings.extend(findings::need(run, &settings, recommended, search.as_ref()));
+            let of_need = || findings::need(run, &settings, recommended, search.as_ref());
+            findings.extend(too_little_text.or_else(of_need));
             findings.extend(findings::of_ceilings(run, &ceilings));
         }
         findings.extend(misplaced_clicks);
@@ -168,6 +179,16 @@ impl Calibration {
             settings,
             findings,
         }
+    }
+
+    /// Of text sizes: `pt`, or `px` for screenshots of an unknown screen.
+    pub fn unit(&self) -> &'static str {
+        self.pages.as_ref().map_or("pt", Census::unit)
+    }
+
+    /// As in `12 pt`.
+    pub fn need(&self) -> String {
+        format!("{} {}", self.need_pt, self.unit())
     }
 
     /// The models that really answered, or else the one that was named.

@@ -2,12 +2,11 @@
 
 use super::search::Course;
 use super::sweep::{every_question, swept_images, swept_trials};
+pub use super::walk::POINTED_CHARTS;
 use crate::calibrate::rows::{Run, TrialKey};
 use crate::device::pages::Charts;
 
-/// What a search does not weigh is asked only at the setting that it picks, on this many charts.
-pub const POINTED_CHARTS: usize = 3;
-/// On a user's pages, each of those brings this many rounds of questions.
+/// On a user's pages, each pointed chart brings this many rounds of questions.
 pub const ROUNDS_A_POINTED_CHART: usize = 3;
 
 /// The trials to make next. A search knows only its next one, until it has ended.
@@ -35,8 +34,7 @@ fn after_the_search(run: &Run, course: &Course) -> Vec<TrialKey> {
         let trials = (Charts::FIRST_AT_NEED..).zip(questions);
         return trials.map(|(chart, it)| (chart, setting, it)).collect();
     }
-    let images = course.calls().into_iter().map(|it| it.setting).enumerate();
-    let at_pick = images.filter(|&(_, at)| at == setting);
+    let at_pick = run.images_of(setting).map(|it| (it.chart, setting));
     every_question(run, at_pick.take(POINTED_CHARTS).collect())
 }
 

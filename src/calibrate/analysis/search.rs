@@ -3,31 +3,20 @@
 //! A run that is a search has nothing else. A sweep may go on with one, among its own settings.
 
 use optotype_image::ImagePath;
-use optotype_stats::Tally;
 use optotype_stats::search::{self, Call, Goal, Leg, Pick, Plan, Skill, Standing};
 use serde::Serialize;
 
 use super::candidates::Candidates;
-use super::pointing::hits_in;
-use super::replies::score_reply;
+use super::page_search;
+pub use super::walk::SearchCall;
+use super::walk::{Walk, questions_of, result_of};
 use crate::calibrate::rows::{Answer, Measure, Run, Setup, Terms, TrialKey};
 use crate::stack::pointing_fit::TARGET_PT;
-use crate::stack::scoring::tally;
-
-/// A search's first question is the one that has the strings read. The rest are pointing.
-const READING: usize = 0;
-
-/// One chart's worth of reading or of pointing.
-#[derive(Clone, Copy)]
-pub struct SearchCall {
-    pub setting: usize,
-    pub skill: Skill,
-    pub result: Tally,
-}
 
 pub struct Course {
     candidates: Candidates,
     taken: search::Course,
+    calls: Vec<SearchCall>,
     /// `None` once the search has ended.
     pub next_trial: Option<TrialKey>,
 }
@@ -46,28 +35,20 @@ impl Course {
         let setup = &run.setup;
         let candidates = Candidates::of(run)?;
         let plan = plan(run, &candidates);
-        // Each question has a chart of its own.
-        let mut charts = setup.first_searched_chart()..;
-        let mut next_trial = None;
-        let answer = |call: Call| {
-            let setting = candidates.settings[call.candidate];
-            let mut answers = Vec::new();
-            for (question, chart) in questions_of(call.skill, setup).zip(&mut charts) {
-                let trial = (chart, setting, question);
-                let Some(answer) = run.answer(trial) else {
-                    next_trial = Some(trial);
-                    return None;
-                };
-                answers.push(answer);
-            }
-            Some(result_of(call.skill, &answers, setup))
-        };
-        let taken = if setup.edition.defaults.calibrate.searches {
-            search::search(&plan, answer)
+        let mut walk = Walk::new(run, &candidates.settings);
+        let clicks_pages = (setup.pages.iter()).any(|it| it.measures.contains(&Measure::Pointing));
+        let taken = if !setup.edition.defaults.calibrate.searches {
+            search::search_for_aim(&plan, |call| walk.answer(call))
+        } else if clicks_pages {
+            page_search::search(&plan, &mut walk)
         } else {
-            search::search_for_aim(&plan, answer)
+            search::search(&plan, |call| walk.answer(call))
         };
+        let Walk {
+            calls, next_trial, ..
+        } = walk;
         Some(Self {
+            calls,
             candidates,
             taken,
             next_trial,
@@ -88,16 +69,8 @@ impl Course {
         self.candidates.settings[candidate]
     }
 
-    pub fn calls(&self) -> Vec<SearchCall> {
-        let mut calls = Vec::new();
-        for leg in &self.taken.legs {
-            calls.extend(leg.answers.iter().map(|&result| SearchCall {
-                setting: self.setting_of(leg.call.candidate),
-                skill: leg.call.skill,
-                result,
-            }));
-        }
-        calls
+    pub fn calls(&self) -> &[SearchCall] {
+        &self.calls
     }
 
     pub fn summary(&self, setup: &Setup) -> SearchSummary {
@@ -110,7 +83,7 @@ impl Course {
             strings: leg.total().shown(),
             standing: leg.standing,
         };
-        let each_call = self.calls();
+        let each_call = self.calls.clone();
         SearchSummary {
             calls: each_call.len(),
             candidates: self.candidates.settings.len(),
@@ -118,25 +91,6 @@ impl Course {
             each_call,
         }
     }
-}
-
-fn questions_of(skill: Skill, setup: &Setup) -> std::ops::Range<usize> {
-    match skill {
-        Skill::Reading => READING..READING + 1,
-        Skill::Pointing => READING + 1..setup.questions.len(),
-    }
-}
-
-/// Only strings of the needed size count, which on a search's own charts is all of them.
-fn result_of(skill: Skill, answers: &[Answer<'_>], setup: &Setup) -> Tally {
-    if skill == Skill::Pointing {
-        return hits_in(answers, setup.screen);
-    }
-    let mut rows = score_reply(answers[0], &setup.spec.characters);
-    if answers[0].image.chart < setup.first_searched_chart() {
-        rows.retain(|row| row.pt == setup.need_pt);
-    }
-    tally(&rows)
 }
 
 fn plan(run: &Run, candidates: &Candidates) -> Plan {

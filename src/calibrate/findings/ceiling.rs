@@ -5,7 +5,7 @@ use optotype_image::PathInternals;
 use optotype_stats::betting::AIM;
 use optotype_stats::search::Skill;
 
-use super::need::{BestIsUnconfirmed, BestIsUnderTheAim};
+use super::need::{BestIsUnconfirmed, BestIsUnderTheAim, written_need};
 use crate::calibrate::analysis::ceiling::{Ceiling, Reached};
 use crate::calibrate::rows::Run;
 
@@ -32,11 +32,10 @@ pub fn of_ceilings(run: &Run, ceilings: &[Ceiling]) -> Vec<Finding> {
             findings.push(ModelCeiling(skill, 100.0 * share, evidence(ceiling)).raise());
         }
         if skill == Skill::Reading && run.terms.need_is_gate {
-            let need_pt = run.setup.need_pt;
             findings.push(if share < AIM {
-                BestIsUnderTheAim(need_pt).raise()
+                BestIsUnderTheAim(written_need(run)).raise()
             } else {
-                BestIsUnconfirmed(need_pt).raise()
+                BestIsUnconfirmed(written_need(run)).raise()
             });
         }
     }

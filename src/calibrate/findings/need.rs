@@ -31,57 +31,57 @@ finding! {
 
     /// The recommended setting read under 90% of the needed size, yet read the next smaller one.
     /// The miss is taken for a lapse. Add `--confirm` before relying on it.
-    NeedSizeMissed(read: u32, shown: u32, need_pt: f64, can_confirm: bool)
+    NeedSizeMissed(read: u32, shown: u32, need: String, can_confirm: bool)
         = "need_size_missed", Note at Analysis;
-    message("Only {read} of the {shown} strings of {need_pt} pt were read at the recommended \
+    message("Only {read} of the {shown} strings of {need} were read at the recommended \
              setting. The miss is taken for a lapse, since the next smaller size was read.");
     fix("Add {} before relying on it.", if can_confirm { "--confirm" } else { "more --charts" });
 
     /// No setting was shown to read 90% of text of the needed size. Try a larger edge, a higher
     /// quality or another model. It is a note unless `--need` was given or a search ended undecided,
     /// and inconclusive where more evidence could settle it.
-    pub NeedNotMet(need_pt: f64, is_sure: bool) = "need_not_met", Fault | Note at Model;
+    pub NeedNotMet(need: String, is_sure: bool) = "need_not_met", Fault | Note at Model;
     let doubt = if is_sure { "" } else { ", though the intervals leave room for one to" };
-    message("No setting read {need_pt} pt text 90% of the time{doubt}.");
+    message("No setting read {need} text 90% of the time{doubt}.");
     fix("Try a larger --max-edge, a higher --quality, another model, or more --charts.");
 
-    LargerTextMissed(need_pt: f64) = "need_not_met", Fault | Note at Model;
-    message("A setting read 90% of the {need_pt} pt strings, but none read 90% once the pages' \
+    LargerTextMissed(need: String) = "need_not_met", Fault | Note at Model;
+    message("A setting read 90% of the {need} strings, but none read 90% once the pages' \
              larger text is counted too.");
     fix("See which sizes were missed in the report, and try a larger --max-edge.");
 
-    TooLittleEvidence(need_pt: f64, can_confirm: bool)
+    TooLittleEvidence(need: String, can_confirm: bool)
         = "need_not_met", Inconclusive | Note at Model;
-    message("A setting read 90% of the {need_pt} pt strings, but with too little evidence to be \
+    message("A setting read 90% of the {need} strings, but with too little evidence to be \
              recommended, or at another size than it was asked for.");
     fix("Add {}more --charts.", if can_confirm { "--confirm, or " } else { "" });
 
-    LargestRuledOut(need_pt: f64) = "need_not_met", Fault | Note at Model;
-    message("The search found no setting for {need_pt} pt text: the largest reads under 90% of it, \
+    LargestRuledOut(need: String) = "need_not_met", Fault | Note at Model;
+    message("The search found no setting for {need} text: the largest reads under 90% of it, \
              with 95% confidence.");
     fix("{AFTER_A_SEARCH}");
 
-    LargestListedFallsShort(need_pt: f64) = "need_not_met", Fault | Note at Model;
-    message("No setting was shown to read {need_pt} pt text 90% of the time, not even the largest \
+    LargestListedFallsShort(need: String) = "need_not_met", Fault | Note at Model;
+    message("No setting was shown to read {need} text 90% of the time, not even the largest \
              that was listed.");
     fix("Try a larger --max-edge, or leave it out to search every edge.");
 
-    NoneThatIsLeftAlone(need_pt: f64, edge: u32, was_tried: bool)
+    NoneThatIsLeftAlone(need: String, edge: u32, was_tried: bool)
         = "need_not_met", Fault | Note at Provider;
     message("The provider shrinks images beyond max edge {edge}, and no setting up to that was \
-             shown to read {need_pt} pt text 90% of the time.");
+             shown to read {need} text 90% of the time.");
     fix("{}", if was_tried { AFTER_A_SEARCH.into() } else { format!("Try --max-edge {edge}.") });
 
-    pub BestIsUnderTheAim(need_pt: f64) = "need_not_met", Fault at Model;
-    message("The model reads under 90% of {need_pt} pt text even at its best.");
+    pub BestIsUnderTheAim(need: String) = "need_not_met", Fault at Model;
+    message("The model reads under 90% of {need} text even at its best.");
     fix("Try another model.");
 
-    pub BestIsUnconfirmed(need_pt: f64) = "need_not_met", Inconclusive at Model;
-    message("The model is too near 90% on {need_pt} pt text to be confirmed or ruled out.");
+    pub BestIsUnconfirmed(need: String) = "need_not_met", Inconclusive at Model;
+    message("The model is too near 90% on {need} text to be confirmed or ruled out.");
     fix("Try another model.");
 
-    SearchUndecided(need_pt: f64) = "need_not_met", Inconclusive at Model;
-    message("The search ended with no setting for {need_pt} pt text: it could neither pick the \
+    SearchUndecided(need: String) = "need_not_met", Inconclusive at Model;
+    message("The search ended with no setting for {need} text: it could neither pick the \
              last one that it tried nor rule it out.");
     fix("{AFTER_A_SEARCH}");
 
@@ -119,6 +119,11 @@ pub fn need(
     }
 }
 
+pub fn written_need(run: &Run) -> String {
+    let unit = run.census.as_ref().map_or("pt", |census| census.unit());
+    format!("{} {unit}", run.setup.need_pt)
+}
+
 /// The pixel observer is neither a floor nor a ceiling for a model, so it shows no need to be unmet.
 fn need_without_a_reader(run: &Run, settings: &[Setting]) -> Option<Finding> {
     if !run.terms.need_is_gate {
@@ -152,10 +157,17 @@ fn need_without_a_reader(run: &Run, settings: &[Setting]) -> Option<Finding> {
 }
 
 fn one_miss_forgiven(reading: &Reading, run: &Run) -> Option<Finding> {
-    let (need_pt, can_confirm) = (run.setup.need_pt, !run.setup.is_dealt());
+    let can_confirm = !run.setup.is_dealt();
     let at_need = reading.around_need.total();
-    (at_need.share() < AIM)
-        .then(|| NeedSizeMissed(at_need.read, at_need.shown(), need_pt, can_confirm).raise())
+    (at_need.share() < AIM).then(|| {
+        NeedSizeMissed(
+            at_need.read,
+            at_need.shown(),
+            written_need(run),
+            can_confirm,
+        )
+        .raise()
+    })
 }
 
 /// An unmet need decides the exit status only where the user asked for this size.
@@ -175,7 +187,7 @@ fn beyond_the_provider(run: &Run, settings: &[Setting]) -> Option<Finding> {
     let was_tried = (settings.iter()).any(|it| (edge - 1..=edge).contains(&it.sent.long_edge()));
     let severity = if_gated(run, Severity::Fault);
     (passes_over_shrunk && has_shrunk)
-        .then(|| NoneThatIsLeftAlone(run.setup.need_pt, edge, was_tried).raise_as(severity))
+        .then(|| NoneThatIsLeftAlone(written_need(run), edge, was_tried).raise_as(severity))
 }
 
 fn sweep_found_none(run: &Run, readings: &[&Reading]) -> Finding {
@@ -184,14 +196,14 @@ fn sweep_found_none(run: &Run, readings: &[&Reading]) -> Finding {
     let meeting_it: Vec<_> = readings.iter().filter(reads_need).collect();
     let misses_larger = |reading: &&&Reading| reading.at_and_above(need_pt).share() < AIM;
     if run.setup.pages.is_some() && !meeting_it.is_empty() && meeting_it.iter().all(misses_larger) {
-        return LargerTextMissed(need_pt).raise_as(if_gated(run, Severity::Fault));
+        return LargerTextMissed(written_need(run)).raise_as(if_gated(run, Severity::Fault));
     }
     if !meeting_it.is_empty() {
-        return TooLittleEvidence(need_pt, !run.setup.is_dealt())
+        return TooLittleEvidence(written_need(run), !run.setup.is_dealt())
             .raise_as(if_gated(run, Severity::Inconclusive));
     }
     let is_sure = readings.iter().all(|reading| reading.surely_fails(need_pt));
-    NeedNotMet(need_pt, is_sure).raise_as(if_gated(run, Severity::Fault))
+    NeedNotMet(written_need(run), is_sure).raise_as(if_gated(run, Severity::Fault))
 }
 
 fn has_a_leg(search: &SearchSummary, standing: Standing) -> bool {
@@ -203,17 +215,16 @@ fn has_a_leg(search: &SearchSummary, standing: Standing) -> bool {
 }
 
 fn search_found_none(run: &Run, search: &SearchSummary) -> Finding {
-    let need_pt = run.setup.need_pt;
     let is_ruled_out = has_a_leg(search, Standing::RuledOut);
     let severity = if_gated(run, Severity::Fault);
     let could_go_larger = run.setup.edition.defaults.calibrate.searches
         && Candidates::of(run).is_some_and(|it| !it.reach_the_largest);
     if has_a_leg(search, Standing::Best) || (is_ruled_out && could_go_larger) {
-        LargestListedFallsShort(need_pt).raise_as(severity)
+        LargestListedFallsShort(written_need(run)).raise_as(severity)
     } else if is_ruled_out {
-        LargestRuledOut(need_pt).raise_as(severity)
+        LargestRuledOut(written_need(run)).raise_as(severity)
     } else {
-        SearchUndecided(need_pt).raise()
+        SearchUndecided(written_need(run)).raise()
     }
 }
 

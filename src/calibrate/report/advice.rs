@@ -4,14 +4,15 @@ use optotype_image::{ImagePath, PathInternals};
 use optotype_stats::search::Skill;
 use optotype_stats::sweep::Grounds;
 
+use super::figures::Figures;
 use super::overview::was_answered;
 use super::settings::all_share;
-use super::{clicks, saving};
+use super::{clicks, own_tables, saving};
 use crate::calibrate::analysis::ceiling::Ceiling;
 use crate::calibrate::analysis::recommendation::{Basis, TOLERATED_LOSS};
 use crate::calibrate::analysis::{Calibration, Setting, UNNAMED_EXAMINEE};
 use crate::calibrate::findings::{
-    CannotPoint, OtherConvention, OutsideHelp, SameReply, UnitsChange,
+    CannotPoint, OtherConvention, OutsideHelp, SameReply, TooLittleText, UnitsChange,
 };
 use crate::calibrate::rows::Run;
 use crate::model::spec::ModelName;
@@ -33,6 +34,7 @@ impl Advice {
         let Some(place) = calibration.recommended_setting else {
             let (answer, reason) = why_none(calibration);
             let mut remarks = vec![reason];
+            remarks.extend(about_the_need(calibration));
             if is_embedded(calibration) && was_answered(calibration) {
                 remarks.push(NOT_YOUR_MODEL.into());
             }
@@ -65,6 +67,8 @@ impl Advice {
                 config_line(setting.path),
             )
         };
+        remarks.extend(share_read(setting));
+        remarks.extend(about_the_need(calibration));
         remarks.extend(clicks::set_the_size(run, calibration, setting));
         remarks.extend(trouble_with_clicks(calibration, setting));
         remarks.extend(other_measures(setting));
@@ -81,12 +85,23 @@ pub fn is_embedded(calibration: &Calibration) -> bool {
 }
 
 fn purpose(calibration: &Calibration) -> String {
-    let need_pt = calibration.need_pt;
+    let need = calibration.need();
     match (&calibration.pages, &calibration.shots) {
-        (Some(_), _) => format!("{need_pt} pt text on your pages"),
+        (Some(census), _) => format!("{need} text on your {}s", census.noun()),
         (_, Some(_)) => "clicks on your screenshots".into(),
-        _ => format!("{need_pt} pt text"),
+        _ => format!("{need} text"),
     }
+}
+
+fn share_read(setting: &Setting) -> Option<String> {
+    let read = Figures::WithIntervals.text_read(setting.text_read?);
+    Some(format!(
+        "Of all your text, the share that it reads there is {read}."
+    ))
+}
+
+fn about_the_need(calibration: &Calibration) -> Option<String> {
+    own_tables::about_the_need(calibration.pages.as_ref()?, calibration.need_pt)
 }
 
 fn in_full(calibration: &Calibration, path: ImagePath) -> String {
@@ -124,6 +139,9 @@ fn why_none(calibration: &Calibration) -> (String, String) {
     }
     if has(SameReply::CODE) {
         return none_since("The replies do not come from the images");
+    }
+    if has(TooLittleText::CODE) {
+        return none_since("There is too little text to go by");
     }
     if let Some(best) = best_reader(calibration) {
         let purpose = purpose(calibration);
@@ -179,13 +197,14 @@ fn without_a_model(calibration: &Calibration) -> (String, String) {
     const ONLY_PIXELS: &str = "A model may read more than the pixel observer, or less.";
     match (&calibration.pages, &calibration.shots) {
         (Some(census), _) => {
-            let text = census.smallest_text_pt;
-            let targets = match census.smallest_target_pt {
-                Some(pt) => format!("their smallest target is {pt} pt"),
-                None => "they have no targets".into(),
-            };
-            let answer = format!("The smallest text on your pages is {text} pt, and {targets}.");
-            (answer, format!("{NO_MODEL} {ONLY_PIXELS}"))
+            let purpose = purpose(calibration);
+            let targets = census.smallest_target_pt;
+            let targets = targets.map(|pt| format!(", and their smallest target is {pt} pt"));
+            let answer = format!(
+                "A model must read {purpose}{}.",
+                targets.unwrap_or_default()
+            );
+            (answer, NO_MODEL.into())
         }
         (_, Some(shots)) => {
             let items = count(shots.items, "item");
@@ -202,8 +221,8 @@ fn without_a_model(calibration: &Calibration) -> (String, String) {
 /// How much the recommendation rests on, and for whom it holds.
 fn standing_of_reading(calibration: &Calibration, reading: &Reading) -> String {
     let reader = calibration.readers();
-    let (image, source) = match calibration.pages {
-        Some(_) => ("screenshot".to_owned(), "these pages".to_owned()),
+    let (image, source) = match &calibration.pages {
+        Some(census) => ("screenshot".to_owned(), format!("these {}s", census.noun())),
         None => (
             format!("{} chart", calibration.spec),
             format!("{} charts", calibration.spec),

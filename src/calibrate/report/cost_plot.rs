@@ -75,11 +75,11 @@ fn accuracies(calibration: &Calibration) -> Option<(String, Vec<Option<Rate>>)> 
     let each = |rate: &dyn Fn(&Setting) -> Option<Rate>| {
         Vec::from_iter(calibration.settings.iter().map(rate))
     };
-    let of_observer =
-        format!("{need_pt} pt chart strings that the pixel observer read (not a model)");
+    let need = calibration.need();
+    let of_observer = format!("{need} chart strings that the pixel observer read (not a model)");
     let choices = [
         (
-            format!("{need_pt} pt strings that the model read"),
+            format!("{need} strings that the model read"),
             each(&|it| Some(it.reading.as_ref()?.at_size(need_pt)?.accuracy)),
         ),
         (
@@ -88,7 +88,14 @@ fn accuracies(calibration: &Calibration) -> Option<(String, Vec<Option<Rate>>)> 
         ),
         (
             of_observer,
-            each(&|it| Some(it.observer.reading.as_ref()?.at_size(need_pt)?.accuracy)),
+            each(&|it| {
+                let of_charts = it
+                    .observer
+                    .reading
+                    .as_ref()
+                    .filter(|_| calibration.pages.is_none());
+                Some(of_charts?.at_size(need_pt)?.accuracy)
+            }),
         ),
     ];
     choices

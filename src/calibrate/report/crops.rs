@@ -9,6 +9,7 @@ use optotype_image::{decode, encode_png};
 use super::settings::setting_name;
 use crate::calibrate::CalibrationResult;
 use crate::calibrate::analysis::Setting;
+use crate::calibrate::rows::census::Census;
 use crate::calibrate::rows::{ImageRow, Run};
 
 const MOST_CROPS: usize = 3;
@@ -21,9 +22,10 @@ struct Part {
 
 /// Strings of the needed size and of the next two larger, or else the smallest targets.
 fn parts_of(image: &ImageRow, run: &Run) -> Vec<Part> {
+    let unit = run.census.as_ref().map_or("pt", Census::unit);
     let mut sized = Vec::new();
     for (line, bounds) in image.lines.iter().zip(&image.line_bounds) {
-        let caption = format!("{} at {} pt", line.text, line.pt);
+        let caption = format!("{} at {} {unit}", line.text, line.pt);
         let bounds = bounds.grown(0.15 * bounds.height());
         sized.extend((line.pt >= run.setup.need_pt).then_some((line.pt, Part { bounds, caption })));
     }
@@ -92,7 +94,7 @@ pub fn section(result: &CalibrationResult) -> Result<Markup> {
 }
 
 /// As a data URL; `None` if it lies outside the image.
-fn cut(pixels: &image::RgbImage, bounds: &Rect<Delivered>) -> Option<String> {
+pub fn cut<S: Copy>(pixels: &image::RgbImage, bounds: &Rect<S>) -> Option<String> {
     let [left, top] = [bounds.left, bounds.top].map(|edge| edge.round() as u32);
     let [width, height] = [bounds.width(), bounds.height()].map(|side| side.round() as u32);
     let part = crop_imm(pixels, left, top, width, height).to_image();

@@ -33,7 +33,8 @@ fn add_settings(summary: &mut Summary, plan: &DryRun) {
         Some(rule) => format!("Predicted by rule {rule}"),
         None => "No provider rule is known for this model, so tokens are a rough guess".into(),
     };
-    let arrives = plan.need_pt.map(|pt| format!("{pt} pt arrives as"));
+    let unit = plan.pages.as_ref().map_or("pt", |census| census.unit());
+    let arrives = plan.need_pt.map(|pt| format!("{pt} {unit} arrives as"));
     let mut header = vec!["setting"];
     if let Some(arrives) = &arrives {
         header.extend(["sent", "predicted size", arrives, "image tokens"]);

@@ -2,6 +2,7 @@
 
 use optotype_stats::{Estimate, Rate};
 
+use crate::calibrate::analysis::setting::TextRead;
 use crate::render::words::{difference, rate, so_many_of};
 
 pub const ABOUT_RANGES: &str = "A range in brackets is a 95% interval: where the true figure could \
@@ -20,6 +21,19 @@ impl Figures {
         match self {
             Self::Plain => so_many_of(share),
             Self::WithIntervals => rate(share),
+        }
+    }
+
+    /// Rounded so as to promise no more than was measured.
+    pub fn text_read(self, read: TextRead) -> String {
+        const ROUNDING: f64 = 1e-6;
+        let at_least = |share: f64| (100.0 * share + ROUNDING).floor();
+        let [low, high] = read.range;
+        let high = (100.0 * high - ROUNDING).ceil();
+        let about = format!("about {}%", at_least(read.share));
+        match self {
+            Self::Plain => about,
+            Self::WithIntervals => format!("{about}; could be {} to {high}", at_least(low)),
         }
     }
 

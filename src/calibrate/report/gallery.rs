@@ -87,7 +87,7 @@ fn entry(run: &Run, image: &ImageRow) -> Markup {
         div.row {
             div.scroll { div class=(class_of(&image.file)) style=(true_size) {} }
             div {
-                @if !image.lines.is_empty() { div.scroll { (strings_table(image, by_model.as_deref())) } }
+                @if !image.lines.is_empty() { div.scroll { (strings_table(run, image, by_model.as_deref())) } }
                 @for answer in answers {
                     details {
                         @match run.setup.point_form().and_then(|form| item(answer, form)) {
@@ -131,13 +131,13 @@ fn item(answer: Answer<'_>, form: PointForm) -> Option<Markup> {
     })
 }
 
-fn strings_table(image: &ImageRow, by_model: Option<&[Scored]>) -> Markup {
+fn strings_table(run: &Run, image: &ImageRow, by_model: Option<&[Scored]>) -> Markup {
     let by_observer = score_lines(&image.lines);
-    let was_observed = image.chart_lines.is_empty();
+    let was_observed = run.setup.pages.is_none();
     html! {
         table {
             tr {
-                th { "pt" }
+                th { "size" }
                 th { "zoomed" }
                 th { "truth" }
                 @if by_model.is_some() { th { "model" } }

@@ -7,6 +7,7 @@ mod crops;
 pub mod dry_run;
 mod figures;
 mod gallery;
+mod lost;
 mod model_tables;
 mod next;
 mod overview;

@@ -3,7 +3,7 @@
 use super::settings::add_table;
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::render::summary::Summary;
-use crate::render::words::{bounds, dollars, or_unknown, rate, smallest_text};
+use crate::render::words::{bounds, dollars, or_unknown, rate, smallest_text_in};
 use crate::stack::pointing_fit::Misses;
 
 pub fn add_reading(summary: &mut Summary, calibration: &Calibration) {
@@ -11,7 +11,7 @@ pub fn add_reading(summary: &mut Summary, calibration: &Calibration) {
     if let Some(tiling) = calibration.model.tiling {
         title += &format!(", tiled at the {tiling} size");
     }
-    let at_need = format!("read at {} pt", calibration.need_pt);
+    let at_need = format!("read at {}", calibration.need());
     let columns = [
         "smallest text it reads",
         "in px",
@@ -19,16 +19,16 @@ pub fn add_reading(summary: &mut Summary, calibration: &Calibration) {
         "wrong / omitted / other",
     ];
     add_table(summary, calibration, title, &columns, |setting| {
-        reading_row(setting, calibration.need_pt)
+        reading_row(setting, calibration)
     });
 }
 
-fn reading_row(setting: &Setting, need_pt: f64) -> Option<Vec<String>> {
+fn reading_row(setting: &Setting, calibration: &Calibration) -> Option<Vec<String>> {
     let reading = setting.reading.as_ref()?;
-    let at_need = reading.at_size(need_pt)?;
+    let at_need = reading.at_size(calibration.need_pt)?;
     let counts = reading.counts;
     Some(vec![
-        smallest_text(Some(reading)),
+        smallest_text_in(calibration.unit(), Some(reading)),
         reading.min_px.map_or("-".into(), |px| format!("{px:.1}")),
         rate(&at_need.accuracy),
         format!(

@@ -9,7 +9,7 @@ use crate::calibrate::analysis::steps::StepCost;
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::calibrate::rows::Run;
 use crate::render::summary::Summary;
-use crate::render::words::{count, dollars, kilobytes, smallest_text, thousands};
+use crate::render::words::{count, dollars, kilobytes, smallest_text_in, thousands};
 
 /// A heading, and a setting's cell. A column with no cell is left out.
 type Column<'a> = (String, Box<dyn Fn(&Setting) -> Option<String> + 'a>);
@@ -44,6 +44,7 @@ pub fn of(run: &Run, calibration: &Calibration) -> Summary {
         .filter_map(|it| it.per_1000_steps)
         .collect();
     let mut notes = vec![conditions(run, calibration)];
+    notes.extend(about_text_read(calibration));
     notes.extend(about_memory(run));
     notes.extend(about_steps(&costs));
     summary.lines(notes);
@@ -77,6 +78,15 @@ pub fn add_tables(summary: &mut Summary, calibration: &Calibration, figures: Fig
         "Targets on your pages".into(),
         of_pages,
     );
+}
+
+fn about_text_read(calibration: &Calibration) -> Option<String> {
+    let mut shares = calibration.settings.iter().filter_map(|it| it.text_read);
+    shares.any(|read| read.shown < 1.0).then(|| {
+        "The share of your text is an estimate: a size that was not shown is taken to be read as \
+         well as the next smaller that was, or else not at all."
+            .into()
+    })
 }
 
 /// What was done about an examinee's memory of a user's own images, and what remains of it.
@@ -120,15 +130,18 @@ fn columns(calibration: &Calibration, figures: Figures) -> Vec<Column<'_>> {
         column("mean kB", move |it| {
             (!has_one_size).then(|| kilobytes(it.bytes))
         }),
-        column(format!("read at {need_pt} pt"), move |it| {
+        column(format!("read at {}", calibration.need()), move |it| {
             Some(figures.share(&it.reading.as_ref()?.at_size(need_pt)?.accuracy))
+        }),
+        column("share of your text read", |it| {
+            Some(Figures::WithIntervals.text_read(it.text_read?))
         }),
         column("smallest text it reads", |it| {
             let reading = it
                 .reading
                 .as_ref()
                 .filter(|reading| reading.by_size.len() > 1)?;
-            Some(smallest_text(Some(reading)))
+            Some(smallest_text_in(calibration.unit(), Some(reading)))
         }),
         column("clicks that hit", move |it| {
             let hits = figures.share(&clicks::hits(it)?);

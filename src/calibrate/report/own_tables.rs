@@ -4,28 +4,132 @@ use super::figures::{AGAINST_THE_LARGEST, Figures};
 use super::settings::setting_name;
 use crate::calibrate::analysis::Calibration;
 use crate::calibrate::analysis::hits::{Group, Hits};
-use crate::calibrate::rows::census::{Census, TextSize};
+use crate::calibrate::rows::census::{Census, MeasuredPage, TextSize};
 use crate::render::summary::Summary;
 use crate::render::words::count;
 
 /// The JSON has them all.
 const MOST_SIZES: usize = 8;
+const MOST_PAGES: usize = 12;
+const MOST_NAMES: usize = 3;
+
+/// As in `a.html, b.html, c.html and 2 other pages`.
+pub fn named_pages(census: &Census) -> String {
+    let names = Vec::from_iter(census.measured.iter().map(|it| it.page.as_str()));
+    let (named, others) = names.split_at(names.len().min(MOST_NAMES));
+    match others.len() {
+        0 => named.join(", "),
+        more => format!(
+            "{} and {}",
+            named.join(", "),
+            count(more, &format!("other {}", census.noun()))
+        ),
+    }
+}
+
+/// How much of the text is smaller than the need, and whether that size is an estimate.
+pub fn about_the_need(census: &Census, need_pt: f64) -> Option<String> {
+    let unit = census.unit();
+    let mut sentences = Vec::new();
+    let smaller = census.share_of(|size| size.pt < need_pt)?;
+    if smaller > 0.0 {
+        let least = census.text_sizes[0].pt;
+        sentences.push(format!(
+            "Smaller than {need_pt} {unit}: {} of your text, down to {least} {unit}.",
+            percent(smaller)
+        ));
+    }
+    if census
+        .text_sizes
+        .iter()
+        .any(|size| size.pt == need_pt && size.is_estimate)
+    {
+        sentences.push(format!(
+            "The size {need_pt} {unit} is estimated from the pixels."
+        ));
+    }
+    if census.is_in_pixels {
+        sentences.push("For sizes in points, give --screen.".into());
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+fn percent(share: f64) -> String {
+    match 100.0 * share {
+        0.0..1.0 => "under 1%".into(),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
+fn add_sizes(summary: &mut Summary, census: &Census) {
+    let sizes = &census.text_sizes;
+    let (shown, larger) = sizes.split_at(sizes.len().min(MOST_SIZES));
+    let mut rows = Vec::from_iter(shown.iter().map(|size| size_row(census, size)));
+    if let [least, ..] = larger {
+        let size = format!("{} {} or more", least.pt, census.unit());
+        rows.push(vec![size, amount(census, larger)]);
+    }
+    let mut header = vec!["size", "amount", "least contrast", "fonts", "example"];
+    if census.is_of_files {
+        // Pixels give neither a font nor words.
+        header.truncate(3);
+        rows.iter_mut().for_each(|row| row.truncate(3));
+    }
+    let pages = match &census.measured[..] {
+        [only] => only.page.clone(),
+        pages => count(pages.len(), census.noun()),
+    };
+    summary.table(format!("Text on {pages}"), &header, rows);
+}
+
+/// A share of the characters, if the run counted them.
+fn amount(census: &Census, sizes: &[TextSize]) -> String {
+    let share = census.share_of(|size| sizes.iter().any(|it| it.pt == size.pt));
+    share.map_or_else(
+        || count(sizes.iter().map(|it| it.texts).sum(), "text"),
+        percent,
+    )
+}
+
+/// Those with the smallest text first.
+fn add_pages(summary: &mut Summary, census: &Census) {
+    let need_of = |page: &MeasuredPage| {
+        page.text
+            .as_ref()
+            .map_or(page.smallest_text_pt, |it| it.need_pt)
+    };
+    let mut pages = Vec::from_iter(&census.measured);
+    pages.sort_by(|one, other| need_of(one).total_cmp(&need_of(other)));
+    let title = match pages.len() {
+        1 => return,
+        ..=MOST_PAGES => format!("Each {}", census.noun()),
+        _ => format!("The {MOST_PAGES} {}s with the smallest text", census.noun()),
+    };
+    let row = |page: &&MeasuredPage| {
+        let is_estimate = census
+            .size_near(need_of(page))
+            .is_some_and(|it| it.is_estimate);
+        vec![
+            page.page.clone(),
+            written_size(census, need_of(page), is_estimate),
+        ]
+    };
+    summary.table(
+        title,
+        &[census.noun(), "its own need"],
+        pages.iter().take(MOST_PAGES).map(row),
+    );
+}
+
+fn written_size(census: &Census, pt: f64, is_estimate: bool) -> String {
+    let label = if is_estimate { " (estimated)" } else { "" };
+    format!("{pt} {}{label}", census.unit())
+}
 
 pub fn add_census(summary: &mut Summary, census: Option<&Census>) {
     let Some(census) = census else { return };
-    let sizes = &census.text_sizes;
-    let (shown, larger) = sizes.split_at(sizes.len().min(MOST_SIZES));
-    let mut rows: Vec<Vec<String>> = shown.iter().map(size_row).collect();
-    if let [least, ..] = larger {
-        let texts: usize = larger.iter().map(|size| size.texts).sum();
-        rows.push(vec![format!("{} pt or more", least.pt), texts.to_string()]);
-    }
-    let title = format!("Text on {}", count(census.measured.len(), "page"));
-    summary.table(
-        title,
-        &["size", "texts", "fonts", "least contrast", "example"],
-        rows,
-    );
+    add_sizes(summary, census);
+    add_pages(summary, census);
 
     let mut lines = Vec::new();
     let classes = census
@@ -40,12 +144,6 @@ pub fn add_census(summary: &mut Summary, census: Option<&Census>) {
             "Targets, by their shorter side: {classes}. The smallest is {smallest} pt."
         ));
     }
-    let testable = census.testable_near(0.0);
-    if testable > census.smallest_text_pt {
-        lines.push(format!(
-            "No string fits in place of the text that is under {testable} pt."
-        ));
-    }
     for page in census.measured.iter().filter(|page| page.is_longer) {
         let screens = page.screens.len();
         lines.push(format!(
@@ -58,14 +156,14 @@ pub fn add_census(summary: &mut Summary, census: Option<&Census>) {
     }
 }
 
-fn size_row(size: &TextSize) -> Vec<String> {
+fn size_row(census: &Census, size: &TextSize) -> Vec<String> {
     let fonts = Vec::from_iter(size.fonts.iter().map(String::as_str)).join(", ");
     vec![
-        format!("{} pt", size.pt),
-        size.texts.to_string(),
-        format!("{fonts:.36}"),
+        written_size(census, size.pt, size.is_estimate),
+        amount(census, std::slice::from_ref(size)),
         size.least_contrast
             .map_or("on a picture".into(), |ratio| format!("{ratio:.1}")),
+        format!("{fonts:.36}"),
         format!("{:.30}", size.example),
     ]
 }

@@ -7,7 +7,7 @@ use super::advice::Advice;
 use super::figures::{ABOUT_RANGES, Figures};
 use super::pixel_table::pixel_results;
 use super::settings::setting_name;
-use super::{cost_plot, crops, gallery, model_tables, overview, own_tables, plots, search};
+use super::{cost_plot, crops, gallery, lost, model_tables, overview, own_tables, plots, search};
 use crate::calibrate::CalibrationResult;
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::calibrate::rows::Run;
@@ -15,11 +15,10 @@ use crate::render::arrows::Arrow;
 use crate::render::summary::Summary;
 use crate::render::words::rate;
 use crate::render::{arrows, page};
-use crate::stack::reading::AtSize;
+use crate::stack::reading::{AtSize, Reading};
 
 const ARROW_PLOT_EDGE: f64 = 540.0;
-const BY_SIZE_HEADER: [&str; 9] = [
-    "pt",
+const BY_SIZE_HEADER: [&str; 8] = [
     "px",
     "read exactly",
     "character errors",
@@ -46,7 +45,10 @@ pub fn html(
         p.lines { (advice.remarks.join("\n")) }
         @if let Some(line) = &advice.config { pre.config { (line) } }
         @if let Some(plot) = cost_plot::plot(calibration) { (plot) }
-        (crops::section(result)?)
+        @match lost::section(result)? {
+            Some(lost) => (lost),
+            None => (crops::section(result)?),
+        }
         h2 { "The figures" }
         (overview.html())
         (findings.html())
@@ -59,6 +61,7 @@ pub fn html(
 
 fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
     let settings = &calibration.settings;
+    let is_of_charts = run.setup.point_form().is_none();
     let tables = |add: &dyn Fn(&mut Summary)| {
         let mut summary = Summary::default();
         add(&mut summary);
@@ -91,7 +94,7 @@ fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
                 @if settings.iter().any(|it| it.pointing.is_some()) { (miss_plots(run, calibration)) }
             }))
         }
-        @if calibration.shots.is_none() {
+        @if is_of_charts || settings.iter().any(|setting| setting.reading.is_some()) {
             (page::folded("Reading, size by size", html! {
                 @if !run.setup.search { (accuracy_plots(calibration)) }
                 (tables(&|it| model_tables::add_reading(it, calibration)))
@@ -101,7 +104,7 @@ fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
         }
         @if overview::was_answered(calibration) {
             (page::folded("Tokens and time", tables(&|it| model_tables::add_cost(it, calibration))))
-            @if calibration.shots.is_none() {
+            @if is_of_charts {
                 (page::folded("What the pixel observer read", pixel_results(run, calibration).html()))
             }
         }
@@ -118,16 +121,20 @@ fn figure(setting: &Setting, plot: Markup) -> Markup {
     }
 }
 
+/// What the observer read of a chart says nothing of a user's pages.
+fn observed<'a>(calibration: &Calibration, setting: &'a Setting) -> Option<&'a Reading> {
+    let reading = setting.observer.reading.as_ref();
+    reading.filter(|_| calibration.pages.is_none())
+}
+
 fn accuracy_plots(calibration: &Calibration) -> Markup {
     let settings = &calibration.settings;
     html! {
         div.row {
             @for setting in settings {
                 @let model = setting.reading.as_ref();
-                // On a user's pages, the two have read different sizes.
-                @let is_alike = calibration.pages.is_none() || model.is_none();
-                @let observer = setting.observer.reading.as_ref().filter(|_| is_alike);
-                (figure(setting, plots::accuracy(model, observer, calibration.need_pt)))
+                @let observer = observed(calibration, setting);
+                (figure(setting, plots::accuracy(model, observer, calibration.need_pt, calibration.unit())))
             }
         }
         p.quiet {
@@ -135,7 +142,7 @@ fn accuracy_plots(calibration: &Calibration) -> Markup {
             @if settings.iter().any(|setting| setting.reading.is_some()) {
                 "Blue: the model, with 95% intervals and the fitted curve. "
             }
-            @if calibration.pages.is_none() || !overview::was_answered(calibration) {
+            @if calibration.pages.is_none() {
                 "Grey dashes: the pixel observer, on our charts. "
             }
             "The upright line is the size needed."
@@ -186,15 +193,21 @@ fn misses(run: &Run, setting: &Setting) -> Option<Markup> {
 
 fn by_size(calibration: &Calibration) -> Summary {
     let mut tables = Summary::default();
+    let size = if calibration.unit() == "pt" {
+        "pt"
+    } else {
+        "px at full size"
+    };
+    let header = [&[size][..], &BY_SIZE_HEADER].concat();
     for setting in &calibration.settings {
         let readers = [
-            ("model", &setting.reading),
-            ("pixel observer", &setting.observer.reading),
+            ("model", setting.reading.as_ref()),
+            ("pixel observer", observed(calibration, setting)),
         ];
         for (reader, reading) in readers {
             let Some(reading) = reading else { continue };
             let title = format!("{}, {reader}", setting_name(calibration, setting.path));
-            tables.table(title, &BY_SIZE_HEADER, reading.by_size.iter().map(size_row));
+            tables.table(title, &header, reading.by_size.iter().map(size_row));
         }
     }
     tables

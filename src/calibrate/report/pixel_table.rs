@@ -2,6 +2,7 @@
 
 use optotype_image::{Format, PathInternals};
 
+use super::own_tables::named_pages;
 use super::settings::{add_table, all_share};
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::calibrate::rows::Run;
@@ -27,8 +28,12 @@ pub fn conditions(run: &Run, calibration: &Calibration) -> String {
     }
     let images = match &calibration.pages {
         Some(census) => {
-            let pages = count(census.measured.len(), "page");
-            format!("{} of {pages}", count(calibration.charts, "screenshot"))
+            let shown = count(calibration.charts, "screenshot");
+            let pages = named_pages(census);
+            if census.is_of_files {
+                return format!("{shown} made from {pages}{path}.");
+            }
+            format!("{shown} of {pages}")
         }
         None => {
             let charts = count(calibration.charts, "chart");
@@ -49,7 +54,20 @@ pub fn conditions(run: &Run, calibration: &Calibration) -> String {
 
 pub fn pixel_results(run: &Run, calibration: &Calibration) -> Summary {
     let mut summary = Summary::default();
-    let arrives = format!("{} pt arrives as", calibration.need_pt);
+    let arrives = format!("{} arrives as", calibration.need());
+    if calibration.pages.is_some() {
+        // The observer reads only our charts.
+        let columns = ["sent", "kB", "path ms", &arrives];
+        add_table(
+            &mut summary,
+            calibration,
+            "What is sent",
+            &columns,
+            |setting| [row(setting)[..columns.len()].to_vec()],
+        );
+        summary.text(conditions(run, calibration));
+        return summary;
+    }
     let columns = [
         "sent",
         "kB",
@@ -62,13 +80,13 @@ pub fn pixel_results(run: &Run, calibration: &Calibration) -> Summary {
         },
         "marker error, median / max",
     ];
-    let title = match calibration.pages {
-        Some(_) => format!("{PIXEL_OBSERVER}, on our charts and not on your pages"),
-        None => PIXEL_OBSERVER.into(),
-    };
-    add_table(&mut summary, calibration, title, &columns, |setting| {
-        [row(setting)]
-    });
+    add_table(
+        &mut summary,
+        calibration,
+        PIXEL_OBSERVER,
+        &columns,
+        |setting| [row(setting)],
+    );
     summary.text(conditions(run, calibration));
     summary
 }

@@ -44,7 +44,12 @@ impl Axes {
 }
 
 /// Accuracy against size.
-pub fn accuracy(model: Option<&Reading>, observer: Option<&Reading>, need_pt: f64) -> Markup {
+pub fn accuracy(
+    model: Option<&Reading>,
+    observer: Option<&Reading>,
+    need_pt: f64,
+    unit: &str,
+) -> Markup {
     let Some(Reading { by_size, .. }) = model.or(observer).filter(|it| it.by_size.len() > 1) else {
         return html! { p.quiet { "Fewer than two sizes were measured." } };
     };
@@ -64,7 +69,7 @@ pub fn accuracy(model: Option<&Reading>, observer: Option<&Reading>, need_pt: f6
             @for pt in axes.spaced_out(by_size.iter().map(|size| size.pt)) {
                 text x=(axes.x(pt)) y="207" text-anchor="middle" { (pt) }
             }
-            text x="193" y="225" text-anchor="middle" { "text size, pt" }
+            text x="193" y="225" text-anchor="middle" { "text size, " (unit) }
             @if let Some(observer) = observer { (observer_line(&axes, observer)) }
             @if let Some(model) = model { (model_curve(&axes, model)) }
         }

@@ -115,7 +115,7 @@ pub fn plot(run: &Run, calibration: &Calibration, search: &SearchSummary) -> Mar
             }
         }
         p.quiet {
-            "Each mark is one chart, from left to right, in the row of its setting: round for reading, and square for clicks. "
+            "Each mark is one " (if run.setup.pages.is_some() { "call" } else { "chart" }) ", from left to right, in the row of its setting: round for reading, and square for clicks. "
             "Blue: nothing was missed. Amber: one was missed. Red: more were."
         }
     }

@@ -1,5 +1,6 @@
 //! `calibrate`: what it sweeps, recommends and keeps.
 
+mod answer_for_an_app;
 mod by_default;
 mod examinee;
 mod gates;

@@ -36,6 +36,9 @@ pub struct Setting {
     pub need_px: f64,
     pub observer: Observed,
     pub reading: Option<Reading>,
+    /// Of a user's own text. It draws on the run's other settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text_read: Option<TextRead>,
     pub pointing: Option<Pointing>,
     #[serde(skip)]
     pub mixed_units: Option<MixedUnits>,
@@ -86,6 +89,7 @@ impl Setting {
             need_px: setup.need_pt * px_per_pt,
             observer: Observed::of(&repeatable, setup, px_per_pt),
             reading: Reading::of(&charts_read, px_per_pt, setup.need_pt, Reader::Model),
+            text_read: None,
             pointing: Pointing::of(&points, sent, to_screen, alarm_rate),
             mixed_units: MixedUnits::of(&points.samples, sent),
             markers: MarkersAnswered::of(&points),
@@ -150,6 +154,16 @@ fn step_cost(run: &Run, setting: usize) -> Option<StepCost> {
         &run.setup,
         &run.terms,
     ))
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct TextRead {
+    /// Of the app's characters, those in text that would be read.
+    pub share: f64,
+    /// From the ends of each size's 95% interval.
+    pub range: [f64; 2],
+    /// The share whose size was shown at this setting. The rest is estimated.
+    pub shown: f64,
 }
 
 #[derive(Clone, Copy, Serialize)]
