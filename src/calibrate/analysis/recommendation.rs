@@ -73,7 +73,13 @@ impl Recommendation {
                 .filter_map(|&it| hit_share(it))
                 .fold(0.0, f64::max);
             let enough = AIM.min(most - TOLERATED_LOSS);
-            places.retain(|&place| hit_share(place).is_none_or(|share| share >= enough));
+            // An examinee has a few targets of its own at each setting, and one may just be hard.
+            let is_one_miss = |place: usize| {
+                let clicks = settings[place].clicks().filter(|_| setup.is_dealt());
+                clicks.is_some_and(|it| it.all.hits > 0 && it.all.hits + 1 == it.all.items)
+            };
+            places
+                .retain(|&it| is_one_miss(it) || hit_share(it).is_none_or(|share| share >= enough));
         }
         places.retain(|&place| {
             // On a user's pages, larger text may be fainter or thinner, and so is held to the aim too.

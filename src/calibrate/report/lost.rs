@@ -87,8 +87,13 @@ fn side_by_side(result: &CalibrationResult, miss: &Miss<'_>) -> Result<Markup> {
     let (sent, original) = (pixels_of(&miss.image.file)?, pixels_of(miss.original)?);
     let [sent_sides, original_sides] =
         [&sent, &original].map(|it| [it.width(), it.height()].map(f64::from));
-    let to_original: Transform<Delivered, Captured> = match miss.image.to_screen {
-        Some(to_screen) => to_screen.then(&result.run.setup.screen.to_pixels()),
+    let setup = &result.run.setup;
+    // Another program may have cropped or padded it.
+    let measured = miss.image.to_screen.filter(|_| setup.through.is_some());
+    let to_original: Transform<Delivered, Captured> = match measured {
+        Some(to_screen) => {
+            to_screen.then(&Transform::resizing(setup.screen.points(), original_sides))
+        }
         None => Transform::resizing(sent_sides, original_sides),
     };
     let bounds = miss.bounds;
