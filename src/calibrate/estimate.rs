@@ -24,6 +24,8 @@ const ITEM_PROMPT_TOKENS: u64 = 45;
 /// Replies with no thinking: a dozen strings, or one JSON object for each marker.
 const READING_REPLY_TOKENS: u64 = 60;
 const TOKENS_PER_MARKER: u64 = 20;
+/// Clicks that miss at a search's pick are asked again at up to this many larger edges.
+const MORE_CLICKED_EDGES: usize = 5;
 
 #[derive(Serialize)]
 pub struct DryRun {
@@ -56,7 +58,7 @@ pub struct PlannedSetting {
 
 /// So many rounds of questions about a user's pages, at one setting.
 fn items_volume(rounds: usize, setting: &PlannedSetting, setup: &Setup, pages: &Pages) -> Volume {
-    item_volume(setting).times(pages.items_in(rounds, setup))
+    item_volume(setting).times(pages.items_in(rounds, setup).len())
 }
 
 fn item_volume(setting: &PlannedSetting) -> Volume {
@@ -98,7 +100,14 @@ fn volumes(
         Some(pages) if setup.search => {
             let rounds = POINTED_CHARTS * ROUNDS_A_POINTED_CHART;
             usual += items_volume(rounds, &settings[settings.len() / 2], setup, pages);
-            most += items_volume(rounds, &settings[settings.len() - 1], setup, pages);
+            let largest = &settings[settings.len() - 1];
+            most += items_volume(rounds, largest, setup, pages);
+            let mut clicks = pages.items_in(rounds, setup);
+            clicks.retain(|&measure| measure == Measure::Pointing);
+            if !clicks.is_empty() {
+                most += item_volume(largest).times(MORE_CLICKED_EDGES * clicks.len());
+                most += charts_volume(MORE_CLICKED_EDGES * POINTED_CHARTS, 0, largest, setup);
+            }
         }
         Some(pages) => {
             for setting in settings {

@@ -118,7 +118,7 @@ pub fn calibrate(
         drop(images);
         return rescore(folder);
     }
-    if !draws_as_it_asks && setup.shots.is_none() {
+    if !draws_as_it_asks && setup.point_form().is_none() {
         before_asking(&run, &Calibration::of(&run));
     }
     if connected.is_some() {

@@ -11,7 +11,7 @@ use super::design::Design;
 use super::options::CalibrateOptions;
 use super::own::{SCREENSHOTS_AT_NEED, Subject};
 use super::rows::loading::load_calibration;
-use super::rows::{Measure, OwnPages, Question, Setup, SpecSummary, Terms};
+use super::rows::{Measure, OwnPages, Question, Setup, SpecSummary, Terms, prompt_among_text};
 use crate::device::pages::Charts;
 use crate::device::spec::{Capture, DeviceSpec};
 use crate::editions::Edition;
@@ -357,7 +357,7 @@ fn reading_question(
     is_of_pages: bool,
 ) -> Result<Question> {
     let words = edition.questions;
-    let mut prompt: String = match words.read_on_page {
+    let mut prompt: String = match prompt_among_text(model, edition) {
         Some(on_page) if is_of_pages => on_page.into(),
         _ if spec.characters.iter().all(char::is_ascii_digit) => words.read_numbers.into(),
         _ => (words.read_strings).fill(&[("length", &spec.length.to_string())]),

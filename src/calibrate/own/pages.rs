@@ -20,7 +20,7 @@ use super::sheet::Sheet;
 use super::strings::{self, Wanted};
 use crate::calibrate::rows::census::Census;
 use crate::calibrate::rows::turn::{Hand, PageTarget};
-use crate::calibrate::rows::{Measure, OwnPages, Setup};
+use crate::calibrate::rows::{Measure, OwnPages, Setup, prompt_among_text};
 
 /// A string may not fit on one screenful, and then the next takes its turn.
 const TRIES: usize = 8;
@@ -77,7 +77,7 @@ impl Pages {
             need_pt: setup.need_pt,
             only_at_need: is_searched,
             borrows_places: schedule.borrows_places,
-            among_text: setup.edition.questions.read_on_page.is_some(),
+            among_text: prompt_among_text(&setup.model, setup.edition).is_some(),
         };
         let view_at = |turn| {
             if is_searched || setup.is_dealt() {
@@ -120,9 +120,10 @@ impl Pages {
         Ok(Scene::of_items(self.pixels(first)?, Vec::new()))
     }
 
-    /// How many questions about targets the first so many rounds have.
-    pub fn items_in(&self, rounds: usize, setup: &Setup) -> usize {
-        self.roster(setup).in_rounds(0..rounds).len()
+    /// The kind of each question about a target, in the first so many rounds.
+    pub fn items_in(&self, rounds: usize, setup: &Setup) -> Vec<Measure> {
+        let asked = self.roster(setup).in_rounds(0..rounds);
+        asked.into_iter().map(|(measure, _)| measure).collect()
     }
 
     /// A screenshot for each question about a target, in these rounds of them.

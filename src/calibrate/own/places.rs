@@ -9,7 +9,7 @@ use optotype_text::Word;
 /// A string's digits reach this far above its baseline.
 const RISE_EMS: f64 = 0.76;
 /// The line that marks a string lies between these depths, where letters have their tails.
-const UNDERLINE_EMS: [f64; 2] = [0.1, 0.28];
+const UNDERLINE_EMS: [f64; 2] = [0.15, 0.3];
 /// A little less than a space.
 const GAP_EMS: f64 = 0.2;
 /// JPEG's noise averages out to less than this. Another background does not.

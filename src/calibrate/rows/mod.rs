@@ -71,6 +71,13 @@ pub struct OwnPages {
     pub most_targets: Option<usize>,
 }
 
+/// `None` if a page's own text is painted out for this model. An embedded one lists whatever it
+/// sees first, and cannot pick out what is underlined.
+pub fn prompt_among_text(model: &ModelSpec, edition: Edition) -> Option<&'static str> {
+    let is_embedded = !(model.is_hosted() || model.is_examinee() || model.name == ModelName::None);
+    edition.questions.read_on_page.filter(|_| !is_embedded)
+}
+
 /// A user's labelled screenshots, each of which takes the place of a chart.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OwnShots {

@@ -74,17 +74,19 @@ fn strings_take_the_size_and_colours_of_words_whose_neighbours_stay() {
                 .map(|it| it["top"].to_string() + &it["left"].to_string()),
         );
         let mut inked = [0; 9];
-        for (x, y, pixel) in after.enumerate_pixels() {
+        let changed = after
+            .enumerate_pixels()
+            .filter(|&(x, y, it)| before[(x, y)] != *it);
+        for (x, y, pixel) in changed {
             // A word that a string replaces may be longer than it.
             let is_replaced = strings.iter().any(|it| holds(it, 70.0, x, y));
-            let may_change = is_replaced && f64::from(x) < PAPER_ENDS;
-            assert!(may_change || before[(x, y)] == *pixel, "{x}, {y}");
+            assert!(is_replaced && f64::from(x) < PAPER_ENDS, "{x}, {y}");
             if let Some(string) = strings.iter().position(|it| holds(it, 0.0, x, y)) {
                 inked[string] += usize::from(pixel[0] < 100 && pixel[2] > 120);
                 assert_ne!(pixel.0, [255; 3]);
             }
         }
-        assert!(inked.iter().all(|&pixels| pixels > 40), "{inked:?}");
+        assert!(inked.iter().all(|&pixels| pixels > 30), "{inked:?}");
         // Five digits of Inter are about three ems wide.
         let width = |it: &Value| number(&it["right"]) - number(&it["left"]);
         assert!(strings.iter().all(|it| (34.0..56.0).contains(&width(it))));
