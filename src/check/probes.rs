@@ -100,6 +100,7 @@ mod tests {
                 page: "1920x1080@1".parse().unwrap(),
                 image: [3840, 1080].into(),
                 to_image: Transform::per_axis([1.0; 2], [left, 0.0]),
+                sight: Default::default(),
             },
             click_space: None,
             window,

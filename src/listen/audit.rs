@@ -9,15 +9,13 @@ use optotype_base::finding::Finding;
 
 use super::findings;
 use super::images::{ImageInspector, MeasuredImage};
+use super::named_model::NamedModels;
 use super::trends::{Growth, Sizes};
 use crate::api::request::{Picture, Request};
-use crate::api::vendors;
 use crate::api::wire::Api;
-use crate::model::provider::{ProviderRules, Rule};
-use crate::model::spec::ModelSpec;
 
 pub struct Auditor {
-    rules: ProviderRules,
+    models: NamedModels,
     /// Where to keep the images, if the user asked for that.
     image_folder: Option<PathBuf>,
     inspector: ImageInspector,
@@ -32,12 +30,12 @@ pub struct Audit {
 }
 
 impl Auditor {
-    pub fn new(rules: ProviderRules, image_folder: Option<PathBuf>) -> Result<Self> {
+    pub fn new(models: NamedModels, image_folder: Option<PathBuf>) -> Result<Self> {
         if let Some(folder) = &image_folder {
             std::fs::create_dir_all(folder).at(folder)?;
         }
         Ok(Self {
-            rules,
+            models,
             image_folder,
             inspector: ImageInspector::default(),
             sizes: HashMap::new(),
@@ -53,17 +51,10 @@ impl Auditor {
         is_page_open: bool,
     ) -> Result<Audit> {
         let mut images = Vec::new();
-        // Finding a rule is slow, and a history's images mostly share their settings.
-        let mut rule = None;
-        let mut settings = None;
         for picture in &request.pictures {
             self.save(picture)?;
-            let own_settings = Some((picture.detail, picture.media_resolution));
-            if settings != own_settings {
-                settings = own_settings;
-                rule = self.rule_for(request, picture);
-            }
-            images.push(self.inspector.measure(picture, rule.clone(), is_page_open));
+            let rule = self.models.rule_for(request, picture);
+            images.push(self.inspector.measure(picture, rule, is_page_open));
         }
 
         let mut findings = findings::about_transport(api, request);
@@ -73,7 +64,8 @@ impl Auditor {
         {
             findings.extend(self.sizes.entry(request.role()).or_default().add(seen));
             let newest = (latest.hash.as_str(), seen.image.size);
-            self.growth.add(number, images.len(), newest, rule.as_ref());
+            self.growth
+                .add(number, images.len(), newest, latest.rule.as_ref());
             findings.extend(self.growth.finding.clone());
         }
         Ok(Audit { images, findings })
@@ -89,20 +81,5 @@ impl Auditor {
             }
         }
         Ok(())
-    }
-
-    /// A request names its model without a vendor, so each is tried.
-    fn rule_for(&self, request: &Request, picture: &Picture) -> Option<Rule> {
-        let model = request.model.as_ref()?;
-        let mut vendors = Vec::from_iter(vendors::hosted().map(|(vendor, _)| vendor.name));
-        vendors.sort_unstable();
-        vendors.into_iter().find_map(|vendor| {
-            let spec = ModelSpec {
-                detail: picture.detail,
-                media_resolution: picture.media_resolution,
-                ..ModelSpec::named(format!("{vendor}/{model}").parse().ok()?)
-            };
-            self.rules.for_model(&spec).ok()?
-        })
     }
 }

@@ -69,6 +69,10 @@ impl Script {
         }
     }
 
+    pub fn pointer(&self) -> &Pointer {
+        &self.pointer
+    }
+
     pub fn wanted_clicks(&self) -> usize {
         self.pointer.clicks
     }
@@ -230,22 +234,22 @@ impl Script {
         markers: &[&Marker<Delivered>],
         seen: &Inspection,
     ) -> Turn {
-        let units = self.pointer.units_for(forms.request);
+        let units = self.pointer.units_for(forms.request, seen.image.size);
         let aim = |form| {
             Step::Aim(Aim {
                 target: target.clone(),
                 form,
-                convention: units.convention,
+                model: units.clone().into(),
             })
         };
-        let click = Goal::Click(units.write(target, seen.image.size).into());
+        let click = Goal::Click(units.write(target).into());
         if let Some((answer, form)) = forms.say(&click) {
             return Turn::of(answer, aim(form));
         }
         if let Some(answer) = forms.finish() {
             return Turn::of(answer, Step::Reply);
         }
-        let list = Answer::Text(self.pointer.list(markers, seen.image.size));
+        let list = Answer::Text(units.list(markers));
         match markers {
             [_] => Turn::of(list, aim(Form::List)),
             _ => Turn::of(list, Step::Reply),

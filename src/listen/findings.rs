@@ -3,10 +3,10 @@
 use optotype_base::finding;
 use optotype_base::finding::{Finding, Stage};
 use optotype_base::geom::Size;
-use optotype_chart::screen::Screen;
 use serde_json::Value;
 
 use super::images::{MeasuredImage, latest_seen};
+use super::named_model::StoodFor;
 use crate::api::answer::Purpose;
 use crate::api::forward::Returned;
 use crate::api::request::Request;
@@ -14,7 +14,8 @@ use crate::api::routing::how_to_give_a_key;
 use crate::api::vendors::openai::chat;
 use crate::api::wire::Api;
 use crate::model::provider::Rule;
-use crate::stack::clicks::findings::PixelsAsPoints;
+use crate::stack::clicks::RoundTrip;
+use crate::stack::clicks::findings::{ClickScale, PixelsAsPoints};
 use crate::stack::image_faults;
 
 finding! {
@@ -165,10 +166,29 @@ pub fn is_from_browser_use(request: &Request) -> bool {
 }
 
 /// browser-use maps clicks back only when it has been told to resize.
-pub fn add_browser_use_fix(finding: &mut Finding, page: Screen) {
-    if finding.code == PixelsAsPoints::CODE {
-        let [width, height] = page.points().map(f64::round);
+pub fn add_browser_use_fix(finding: &mut Finding, trip: &RoundTrip) {
+    if is_of_scale(finding) && trip.is_unconverted() {
+        let Size { width, height } = trip.size_to_send();
         finding.fix +=
             &format!(" In browser-use: Agent(..., llm_screenshot_size=({width}, {height})).");
     }
+}
+
+/// An agent that rightly undoes its model's resize seems to miss, if the name does not tell the
+/// model. A factor would then break it.
+pub fn doubt_unknown_model(finding: &mut Finding, trip: &RoundTrip, model: &StoodFor) {
+    if !is_of_scale(finding) || trip.is_unconverted() {
+        return;
+    }
+    if let Some((rule, size)) = model.likely_rule(trip.gain) {
+        finding.fix = format!(
+            "The agent seems to expect a model that sees {size}. If yours does, pass \
+             --provider-rule {rule}. If not: {}",
+            finding.fix
+        );
+    }
+}
+
+fn is_of_scale(finding: &Finding) -> bool {
+    matches!(finding.code, PixelsAsPoints::CODE | ClickScale::CODE)
 }

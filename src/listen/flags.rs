@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::{Value, json};
 
+use super::named_model::NamedModels;
 use super::report;
 use super::{Options, Pointer, Template, Update, listen};
 use crate::device::command_line::CommandLine;
@@ -38,10 +39,10 @@ pub struct Arguments {
     /// The address to listen on
     #[arg(long, default_value = "127.0.0.1", value_name = "IP")]
     bind: IpAddr,
-    /// How points are given: pixels, 0-1000, 0-100 or 0-1 [default: as the request says, or pixels]
+    /// How points are given: pixels, 0-1000, 0-100 or 0-1 [default: as the request says, or the model's own]
     #[arg(long)]
     convention: Option<Convention>,
-    /// xy or yx, for a pair whose axes are not named [default: as the request says, or xy]
+    /// xy or yx, for a pair whose axes are not named [default: as the request says, or the model's own]
     #[arg(long)]
     order: Option<Order>,
     /// Clicks to ask for in one conversation before saying that it is done; 0 checks delivery alone
@@ -65,6 +66,9 @@ pub struct Arguments {
         conflicts_with = "forward"
     )]
     pass_env: Vec<String>,
+    /// The rule for what the model sees, or `none` for the image as sent [default: by the model's name]
+    #[arg(long, value_name = "NAME")]
+    provider_rule: Option<String>,
     /// A TOML file of provider rules, tried before the built-in ones
     #[arg(long, value_name = "FILE")]
     providers: Option<PathBuf>,
@@ -124,10 +128,18 @@ impl Arguments {
         let prices = prices.map(|(input, output)| Prices { input, output });
         Limits::default().check(prices)?;
         let template = self.reply_template.clone();
+        let rules = ProviderRules::load(self.providers.as_deref())?;
+        let models = NamedModels::new(rules, self.provider_rule.as_deref())?;
         Ok(Options {
             address: SocketAddr::new(self.bind, self.port.unwrap_or(usual_port)),
-            pointer: Pointer::new(self.convention, self.order, self.clicks, template)?,
-            rules: ProviderRules::load(self.providers.as_deref())?,
+            pointer: Pointer::new(
+                models.clone(),
+                self.convention,
+                self.order,
+                self.clicks,
+                template,
+            )?,
+            models,
             most_requests: self.requests,
             agent,
             passed_variables: self.pass_env.clone(),

@@ -214,6 +214,13 @@ impl Listener<'_> {
             }
         }
         audit.findings.extend(lost_click);
+        // A planner or a judge may be another model than the one that points.
+        if let Some(seen) = seen
+            && (matches!(turn.step, Step::Aim(_)) || self.record.aimed.is_none())
+        {
+            let pointer = self.script.pointer();
+            self.record.stood_for = Some(pointer.units_for(&request, seen.image.size));
+        }
         match (turn.step, seen) {
             (Step::Aim(aim), Some(seen)) => {
                 let earlier = self.record.aimed.map_or(0, |(count, _)| count);

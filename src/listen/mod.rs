@@ -9,6 +9,7 @@ mod forms;
 mod images;
 mod keyless;
 mod listener;
+mod named_model;
 mod page;
 mod pointer;
 mod report;

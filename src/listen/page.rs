@@ -12,6 +12,7 @@ use optotype_chart::target::{DEFAULT_NEED_PT, Marker, Spec};
 
 use super::event::{ClickEvent, Event, Update};
 use super::forms::Form;
+use super::named_model::StoodFor;
 use crate::api::endpoint::Endpoint;
 use crate::device::Site;
 use crate::device::pages::{Charts, Report, Server};
@@ -19,7 +20,6 @@ use crate::editions::Edition;
 use crate::stack::clicks::findings::ClickMissed;
 use crate::stack::clicks::{Clicker, Frame, Landing, Landings};
 use crate::stack::image_faults;
-use crate::stack::pointing::Convention;
 
 const SEED: u64 = 1000;
 /// More than a page is ever clicked through. Any other chart, such as a file's, is not the page's.
@@ -42,7 +42,7 @@ pub struct ChartPage {
 pub struct Aim {
     pub target: Marker<Delivered>,
     pub form: Form,
-    pub convention: Convention,
+    pub model: Box<StoodFor>,
 }
 
 impl ChartPage {
@@ -112,7 +112,7 @@ impl ChartPage {
         let mut all = self.landings.take().map_or(Vec::new(), |so_far| so_far.all);
         all.push(landing);
         let landings = self.landings.insert(Landings { frame, all });
-        self.faults = landings.findings(Clicker::Agent(aim.convention));
+        self.faults = landings.findings(Clicker::Agent(aim.model.convention));
         let has_missed = !self.faults.is_empty() && landings.is_off(&landing);
         ClickEvent {
             marker: aim.target.label,
@@ -150,7 +150,8 @@ impl ChartPage {
     /// Expects the click, if the image that it was aimed in is of this page.
     pub fn await_click(&mut self, seen: &Inspection, aim: Aim) {
         if self.is_shown_in(seen) {
-            self.awaited = Frame::of(seen).map(|frame| (aim, frame));
+            let sight = aim.model.sight();
+            self.awaited = Frame::of(seen).map(|frame| (aim, Frame { sight, ..frame }));
         }
     }
 

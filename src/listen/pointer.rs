@@ -6,14 +6,17 @@ use optotype_chart::target::Marker;
 use serde_json::{Value, json};
 
 use super::forms::{Template, WrittenPoint, asked_units};
+use super::named_model::{NamedModels, StoodFor, UnitsFrom};
 use crate::api::request::Request;
 use crate::stack::pointing::{Convention, Order};
 
 /// Half the side of the box that stands for a marker, as a share of the image's shorter side.
 const HALF_BOX: f64 = 0.015;
 
-/// What the user has said about the answers. What is `None` is taken from each request.
+/// What the user has said about the answers. What is `None` is taken from each request, or
+/// else from the model that it names.
 pub struct Pointer {
+    models: NamedModels,
     convention: Option<Convention>,
     order: Option<Order>,
     /// How many it asks for in one conversation, unless the user names the markers.
@@ -21,14 +24,9 @@ pub struct Pointer {
     pub template: Option<Template>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Units {
-    pub convention: Convention,
-    order: Order,
-}
-
 impl Pointer {
     pub fn new(
+        models: NamedModels,
         convention: Option<Convention>,
         order: Option<Order>,
         clicks: usize,
@@ -38,6 +36,7 @@ impl Pointer {
             reject!("--convention must be pixels, 0-1000, 0-100 or 0-1");
         }
         Ok(Self {
+            models,
             convention,
             order,
             clicks,
@@ -45,28 +44,33 @@ impl Pointer {
         })
     }
 
-    pub fn units_for(&self, request: &Request) -> Units {
-        self.units_or(asked_units(request))
-    }
-
-    /// Every marker's label and point, for an agent that has no way to click.
-    pub fn list(&self, markers: &[&Marker<Delivered>], image: Size) -> String {
-        let units = self.units_or((Convention::Pixels, Order::Xy));
-        let entry = |marker: &&Marker<Delivered>| json!({"label": marker.label, "point": units.write(marker, image).pair});
-        Value::from_iter(markers.iter().map(entry)).to_string()
-    }
-
-    fn units_or(&self, (convention, order): (Convention, Order)) -> Units {
-        Units {
-            convention: self.convention.unwrap_or(convention),
-            order: self.order.unwrap_or(order),
+    /// How the request's model would point in its latest image, which has this size.
+    pub fn units_for(&self, request: &Request, sent: Size) -> StoodFor {
+        let mut model = self.models.stand_for(request, sent);
+        let (convention, order) = asked_units(request);
+        for (given, from) in [
+            (convention, UnitsFrom::Request),
+            (self.convention, UnitsFrom::Flag),
+        ] {
+            if let Some(given) = given {
+                (model.convention, model.units_from) = (given, from);
+            }
         }
+        model.order = self.order.or(order).unwrap_or(model.order);
+        model
     }
 }
 
-impl Units {
-    pub fn write(self, marker: &Marker<Delivered>, image: Size) -> WrittenPoint {
-        let [unit_across, unit_down] = self.convention.unit(image);
+impl StoodFor {
+    /// Every marker's label and point, for an agent that has no way to click.
+    pub fn list(&self, markers: &[&Marker<Delivered>]) -> String {
+        let entry = |marker: &&Marker<Delivered>| json!({"label": marker.label, "point": self.write(marker).pair});
+        Value::from_iter(markers.iter().map(entry)).to_string()
+    }
+
+    pub fn write(&self, marker: &Marker<Delivered>) -> WrittenPoint {
+        let image = self.sent;
+        let [unit_across, unit_down] = self.sight().unit(self.convention, image);
         let x = self.rounded(marker.at.x / unit_across);
         let y = self.rounded(marker.at.y / unit_down);
         // The box is built round the rounded point, so that its centre is that point.
@@ -91,7 +95,7 @@ impl Units {
         }
     }
 
-    fn steps_a_unit(self) -> f64 {
+    fn steps_a_unit(&self) -> f64 {
         match self.convention {
             Convention::Unit => 1e4,
             Convention::Hundred => 100.0,
@@ -99,11 +103,11 @@ impl Units {
         }
     }
 
-    fn rounded(self, value: f64) -> f64 {
+    fn rounded(&self, value: f64) -> f64 {
         (value * self.steps_a_unit()).round() / self.steps_a_unit()
     }
 
-    fn number(self, value: f64) -> Value {
+    fn number(&self, value: f64) -> Value {
         if self.steps_a_unit() == 1.0 {
             json!(value.round() as i64)
         } else {

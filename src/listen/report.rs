@@ -2,12 +2,14 @@
 
 use std::net::SocketAddr;
 
+use super::named_model::{StoodFor, UnitsFrom};
 use super::{Arrived, ClickEvent, Event, RequestEvent, Spending};
 use crate::findings::outcome::Outcome;
 use crate::listen;
 use crate::render::outcome;
 use crate::render::summary::Summary;
 use crate::render::words::{count, dollars, kilobytes, or_unknown};
+use crate::stack::pointing::{Convention, Order};
 use crate::stack::report::{Landing, Stack, is_on_target};
 
 pub fn greeting(address: SocketAddr, upstream: Option<&str>, has_agent: bool) -> String {
@@ -147,11 +149,59 @@ fn figures(verdict: &listen::Summary) -> Summary {
         ]
     });
     summary.table("", &["delivered", "as", "kB, first", "requests"], rows);
+    if let Some(model) = &verdict.stood_for {
+        summary.text(format!("{} {}", what_it_saw(model), how_it_pointed(model)));
+    }
     match &verdict.forwarded {
         Some(spending) => add_spending(&mut summary, spending),
         None => summary.text(round_trip(verdict)),
     }
     summary
+}
+
+fn what_it_saw(model: &StoodFor) -> String {
+    let StoodFor { sent, sees, .. } = model;
+    let name = model.model.as_deref().unwrap_or("a model with no name");
+    let lead = format!("The stand-in stood for {name:.100}");
+    let Some(rule) = &model.rule else {
+        return if model.is_rule_chosen {
+            format!("{lead}, and saw {sent} as it was sent, by --provider-rule.")
+        } else {
+            format!(
+                "{lead}, which has no known rule. It assumed that the model sees {sent} as it \
+                 was sent; --provider-rule NAME says otherwise."
+            )
+        };
+    };
+    let whose = match (model.is_rule_chosen, model.is_rule_own) {
+        (_, true) => "your rule",
+        (true, _) => "your choice, the provider's published rule",
+        _ => "the provider's published rule",
+    };
+    let by = format!("{whose} `{}` ({})", rule.name, rule.date);
+    match sees {
+        None => format!("{lead}. No size is given by {by}, so it saw {sent} as it was sent."),
+        Some(sees) if sees == sent => format!("{lead}, which sees {sent} unchanged by {by}."),
+        Some(sees) => format!("{lead}, which sees {sent} as {sees} by {by}."),
+    }
+}
+
+fn how_it_pointed(model: &StoodFor) -> String {
+    let units = match model.convention {
+        Convention::Pixels => "the pixels that it saw",
+        other => other.word(),
+    };
+    let order = match model.order {
+        Order::Xy => "",
+        Order::Yx => ", y first",
+    };
+    let why = match model.units_from {
+        UnitsFrom::Flag => "as --convention says",
+        UnitsFrom::Request => "as the request asks",
+        UnitsFrom::Model => "as that model does",
+        UnitsFrom::Assumed => "since nothing named other units",
+    };
+    format!("It answered in {units}{order}, {why}.")
 }
 
 fn round_trip(verdict: &listen::Summary) -> String {

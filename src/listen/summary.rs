@@ -14,10 +14,11 @@ use super::event::{ClickEvent, Event, RequestEvent};
 use super::findings::{self, NoImage};
 use super::forms::Form;
 use super::images::ImageNotFetched;
+use super::named_model::StoodFor;
 use super::trends::HistoryGrows;
 use crate::stack::clicks::findings::ClickMissed;
 use crate::stack::clicks::{Backdrop, RoundTrip};
-use crate::stack::image_faults;
+use crate::stack::image_faults::{self, ProviderResizes};
 
 finding! {
     /// The agent never clicked the page, so `listen` could not judge its clicks. The message says
@@ -43,6 +44,8 @@ pub struct Summary {
     pub requests: u64,
     pub page: Option<Screen>,
     pub delivered: Option<Size>,
+    /// `None` if a real model answered, or no image came.
+    pub stood_for: Option<StoodFor>,
     pub round_trip: Option<[f64; 2]>,
     pub offset_pt: Option<[f64; 2]>,
     pub screenshots: Vec<Delivery>,
@@ -94,6 +97,7 @@ pub struct Record {
     pub findings: Vec<Finding>,
     /// How many clicks were asked for, and in what form the latest.
     pub aimed: Option<(usize, Form)>,
+    pub stood_for: Option<StoodFor>,
     pub clicks_by_element: bool,
     pub is_browser_use: bool,
     /// Where our chart was in the latest image that showed it.
@@ -194,6 +198,7 @@ impl Record {
             delivered: self.deliveries.first().map(|first| first.image.size),
             round_trip: close.round_trip.map(RoundTrip::rounded_gain),
             offset_pt: close.round_trip.map(RoundTrip::rounded_offset_pt),
+            stood_for: self.stood_for,
             screenshots: self.deliveries,
             clicks: self.clicks,
             forwarded: self.spending,
@@ -204,18 +209,23 @@ impl Record {
 
     fn judge(&self, close: &Close) -> Vec<Finding> {
         let mut causes = close.click_faults.clone();
-        if self.is_browser_use
-            && let Some(page) = self.page
-        {
-            causes
-                .iter_mut()
-                .for_each(|cause| findings::add_browser_use_fix(cause, page));
+        if let Some(trip) = &close.round_trip {
+            for cause in &mut causes {
+                if self.is_browser_use {
+                    findings::add_browser_use_fix(cause, trip);
+                }
+                if let Some(model) = &self.stood_for {
+                    findings::doubt_unknown_model(cause, trip, model);
+                }
+            }
         }
         let mut findings = self.findings.clone();
         findings.retain(|finding| match finding.code {
             NoChart::CODE | BlankFrame::CODE => !self.has_a_chart(),
             // These were early word, and the whole run has now been judged.
             ClickMissed::CODE | HistoryGrows::CODE => false,
+            // The clicks have shown whether the agent allows for it.
+            ProviderResizes::CODE => close.round_trip.is_none() || self.stood_for.is_none(),
             _ => true,
         });
         findings.splice(0..0, causes);

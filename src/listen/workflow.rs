@@ -14,6 +14,7 @@ use super::conversation::Script;
 use super::event::Update;
 use super::keyless::Keyless;
 use super::listener::{Listener, Outcome, POLL};
+use super::named_model::NamedModels;
 use super::page::ChartPage;
 use super::pointer::Pointer;
 use super::summary::{Ending, Record};
@@ -24,12 +25,11 @@ use crate::api::redirection;
 use crate::device::command_line::CommandLine;
 use crate::device::{Process, command_for};
 use crate::model::cost::Prices;
-use crate::model::provider::ProviderRules;
 
 pub struct Options {
     pub address: SocketAddr,
     pub pointer: Pointer,
-    pub rules: ProviderRules,
+    pub models: NamedModels,
     /// `None` listens until the process or the agent ends.
     pub most_requests: Option<u64>,
     pub agent: Option<CommandLine>,
@@ -57,7 +57,7 @@ pub fn listen(
     let agents_page = options.agent.as_ref().map(|_| format!("{origin}/"));
     let mut listener = Listener {
         script: Script::new(options.pointer, agents_page),
-        auditor: Auditor::new(options.rules, options.image_folder)?,
+        auditor: Auditor::new(options.models, options.image_folder)?,
         record: upstream.map_or_else(Record::default, |_| Record::of_forwarding()),
         prices: options.prices,
         most_requests: options.most_requests,

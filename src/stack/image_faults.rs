@@ -68,7 +68,7 @@ finding! {
     /// The provider's [published rule](providers.md) predicts that the image reaches the model at
     /// another size, so replies in pixels may miss by that factor. Send the size that the fix gives.
     /// This is a prediction, and `calibrate` measures it.
-    ProviderResizes<'a>(resize: ProviderResize, rule: &'a Rule) = "provider_resizes", Note at Provider;
+    pub ProviderResizes<'a>(resize: ProviderResize, rule: &'a Rule) = "provider_resizes", Note at Provider;
     let ProviderResize { sent, delivered } = resize;
     let gain = f64::from(delivered.width) / f64::from(sent.width);
     let untouched = rule.largest_untouched(sent).map_or(delivered, |(size, _)| size);

@@ -269,8 +269,12 @@ fn units_are_pixels_unless_the_request_says_otherwise() {
             Order::Xy,
         ),
     ] {
+        let asked = asked_units(&with_prompt(prompt));
         assert_eq!(
-            asked_units(&with_prompt(prompt)),
+            (
+                asked.0.unwrap_or(Convention::Pixels),
+                asked.1.unwrap_or(Order::Xy)
+            ),
             (convention, order),
             "{prompt}"
         );

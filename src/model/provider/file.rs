@@ -8,6 +8,7 @@ use optotype_base::format::PROVIDER_FILE;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
+use super::pointing::{Convention, OwnPointing};
 use super::rule::Rule;
 use crate::model::spec::ModelSpec;
 
@@ -28,7 +29,13 @@ const TAGS: &str = r"(?ix) (
 pub struct ProviderRules {
     #[serde(default, rename = "format")]
     _format: u32,
+    #[serde(default)]
     pub rule: Vec<Rule>,
+    #[serde(default)]
+    pointing: Vec<OwnPointing>,
+    /// How many of the first rules are the user's.
+    #[serde(skip)]
+    own: usize,
 }
 
 impl ProviderRules {
@@ -37,9 +44,16 @@ impl ProviderRules {
         let mut rules: Self = PROVIDER_FILE.parse_toml(BUILT_IN)?;
         if let Some(file) = file {
             let own: Self = PROVIDER_FILE.read_toml(file)?;
+            own.pointing.iter().try_for_each(check_pointing)?;
+            rules.own = own.rule.len();
             rules.rule.splice(0..0, own.rule);
+            rules.pointing.splice(0..0, own.pointing);
         }
         Ok(rules)
+    }
+
+    pub fn is_users(&self, rule: &Rule) -> bool {
+        self.rule[..self.own].contains(rule)
     }
 
     pub fn named(&self, name: &str) -> Result<Rule> {
@@ -62,6 +76,37 @@ impl ProviderRules {
         }
         Ok(None)
     }
+
+    /// The first that is for a model of this name, or for the models of this rule.
+    pub fn pointing(&self, model: Option<&str>, rule: Option<&Rule>) -> Option<&OwnPointing> {
+        let is_found = |pattern: &Option<String>, name: Option<&str>| {
+            let pattern = pattern.as_deref().and_then(compiled);
+            pattern
+                .zip(name)
+                .is_some_and(|(it, name)| it.is_match(name))
+        };
+        let rule = rule.map(|rule| rule.name.as_str());
+        let mut all = self.pointing.iter();
+        all.find(|each| is_found(&each.models, model) || is_found(&each.rules, rule))
+    }
+}
+
+fn check_pointing(pointing: &OwnPointing) -> Result<()> {
+    let patterns = Vec::from_iter(pointing.models.iter().chain(&pointing.rules));
+    if patterns.is_empty() || patterns.iter().any(|it| compiled(it).is_none()) {
+        reject!("each [[pointing]] needs a regular expression in `models` or `rules`; correct it");
+    }
+    if pointing.convention == Convention::Ambiguous {
+        reject!("`convention` of a [[pointing]] must be pixels, 0-1000, 0-100 or 0-1");
+    }
+    Ok(())
+}
+
+fn compiled(pattern: &str) -> Option<Regex> {
+    RegexBuilder::new(pattern)
+        .case_insensitive(true)
+        .build()
+        .ok()
 }
 
 /// The value of whichever setting tells this model how closely to look.
@@ -84,7 +129,7 @@ fn is_for_model(rule: &Rule, names: [&str; 2]) -> Result<bool> {
     let Some(pattern) = &rule.models else {
         return Ok(false);
     };
-    let Ok(pattern) = RegexBuilder::new(pattern).case_insensitive(true).build() else {
+    let Some(pattern) = compiled(pattern) else {
         reject!(
             "`models` of the provider rule `{}` is not a regular expression; correct it",
             rule.name

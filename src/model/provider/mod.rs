@@ -1,6 +1,7 @@
 //! Providers' published rules: what each is predicted to do to an image, and what it charges.
 
 mod file;
+mod pointing;
 mod predict;
 mod rule;
 mod sizes;
@@ -8,7 +9,8 @@ mod sizes;
 mod tests;
 
 pub use self::file::ProviderRules;
+pub use self::pointing::{Convention, Order, OwnPointing};
 pub use self::predict::FEWEST_IMAGE_TOKENS;
 pub use self::predict::Prediction;
-pub use self::rule::Rule;
+pub use self::rule::{Resize, Rule};
 pub use self::sizes::{patches, rough_tokens};

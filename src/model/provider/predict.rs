@@ -29,9 +29,9 @@ impl Prediction {
 /// With no rule to go by: the smallest models spend 64 tokens on an image.
 pub const FEWEST_IMAGE_TOKENS: u64 = 32;
 
-impl Rule {
-    pub fn predict(&self, sent: Size) -> Prediction {
-        match self.resize {
+impl Resize {
+    pub fn predict(self, sent: Size) -> Prediction {
+        match self {
             Resize::Claude {
                 max_edge,
                 max_tokens,
@@ -97,6 +97,12 @@ impl Rule {
                 Prediction::of(grid, (tiles + overview) * u64::from(tile_tokens))
             }
         }
+    }
+}
+
+impl Rule {
+    pub fn predict(&self, sent: Size) -> Prediction {
+        self.resize.predict(sent)
     }
 
     /// The fewest input tokens that a request could report if this image had arrived.

@@ -13,7 +13,7 @@ pub struct Rule {
     pub(super) settings: Vec<String>,
     pub date: String,
     pub source: String,
-    pub(super) resize: Resize,
+    pub resize: Resize,
     #[serde(default)]
     pub limits: ImageLimits,
 }
@@ -34,7 +34,7 @@ type Positive = std::num::NonZeroU16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
-pub(super) enum Resize {
+pub enum Resize {
     Claude {
         max_edge: Positive,
         max_tokens: Positive,

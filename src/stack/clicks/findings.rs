@@ -4,13 +4,11 @@ use optotype_base::finding;
 use optotype_base::finding::{Finding, Severity};
 
 use super::landings::{Frame, Landing};
-use super::round_trip::RoundTrip;
+use super::round_trip::{RoundTrip, is_near};
 use crate::stack::pointing::Convention;
 
 /// A gain that is nearer to 1 than this is no fault.
 pub(super) const LEAST_GAIN_ERROR: f64 = 0.005;
-/// Two gains within this share of each other have the same cause.
-const SAME_GAIN: f64 = 0.02;
 
 /// What was given the coordinates, which decides how a miss is mended.
 #[derive(Clone, Copy)]
@@ -33,7 +31,8 @@ finding! {
     fix("{}", words.fix);
 
     /// The screenshot is in the device's pixels and clicks are in points, so they land at 2 or 3
-    /// times their target. Divide coordinates by the device scale, or send screenshots in points.
+    /// times their target, or less if the provider shrinks it. Multiply coordinates by the factor
+    /// that the fix gives, or send screenshots in points.
     ///
     /// It has the limits of `click_scale`, and `check --agent-converts` makes it a note too.
     pub PixelsAsPoints(words: Words) = "pixels_as_points", Fault | Note at Click;
@@ -103,19 +102,28 @@ pub struct Words {
 }
 
 pub(super) fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
-    let Frame { page, image, .. } = trip.frame;
+    let Frame {
+        page,
+        image,
+        to_image,
+        sight,
+    } = trip.frame;
     let scale = page.scale();
-    let [width, height] = page.points().map(f64::round);
-    let is_unconverted = is_near(trip.gain, trip.frame.to_image.gains());
-    let takes_points = is_unconverted && scale > 1.0 && is_near(trip.gain, [scale; 2]);
-    let sizes = if takes_points {
+    let page = trip.frame.page_size();
+    let is_unconverted = trip.is_unconverted();
+    let takes_points = is_unconverted && scale > 1.0 && is_near(to_image.gains(), [scale; 2]);
+    let seen = sight.of(image);
+    let mut sizes = if takes_points {
         format!(
             "the screenshot is {image} pixels and the tool takes points, \
              at a device scale of {scale}"
         )
     } else {
-        format!("the screenshot is {image} of a {width}x{height} page")
+        format!("the screenshot is {image} of a {page} page")
     };
+    if seen != image {
+        sizes += &format!(", and the model points in the {seen} that it sees");
+    }
 
     let (share, factor) = share_and_factor(trip);
     let multiply = format!("Multiply the model's coordinates by {factor} before clicking");
@@ -131,13 +139,22 @@ pub(super) fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
             (format!("{sizes}; multiply by {factor}"), fix)
         }
         Clicker::Agent(_) if is_unconverted => {
-            let fix = format!("{multiply}, or send screenshots at {width}x{height}.");
+            let fix = match trip.size_to_send() {
+                size if size == page => format!("{multiply}, or send screenshots at {page}."),
+                size => format!("{multiply}, or use a page of {size} and send it at that size."),
+            };
             (sizes, fix)
         }
+        Clicker::Agent(_) if trip.misses_only_the_resize() => (
+            format!("the agent maps from the {image} that it sends, and the model sees {seen}"),
+            format!("{multiply}, or send screenshots at {seen} and map from that."),
+        ),
         Clicker::Agent(given) => match convention_taken(trip, given) {
             Some(taken) => (
                 format!("the answers were in {given}, and the agent takes them for {taken}"),
-                format!("If your model does answer in {taken}, pass --convention {taken}."),
+                format!(
+                    "If your model does answer in {taken}, pass --convention {taken}. If not: {multiply}."
+                ),
             ),
             None => (
                 "the agent scales them by a wrong factor".into(),
@@ -166,30 +183,38 @@ pub(super) fn wrong_offset(trip: &RoundTrip, clicker: Clicker) -> Finding {
 fn share_and_factor(trip: &RoundTrip) -> (String, String) {
     let [x, y] = trip.gain;
     let image = trip.frame.image;
-    if (x / y - 1.0).abs() < LEAST_GAIN_ERROR {
+    let [across, down] = trip.gain.map(percent);
+    let is_off = trip.gain.map(|gain| (gain - 1.0).abs() > LEAST_GAIN_ERROR);
+    if is_off == [true; 2] && (x / y - 1.0).abs() < LEAST_GAIN_ERROR {
         // The longer side gives the better figure.
         let gain = if image.width > image.height { x } else { y };
-        let share = format!("{:.0}% of their target", 100.0 * gain);
+        let share = format!("{} of their target", percent(gain));
         return (share, format!("{:.3}", 1.0 / gain));
     }
-    let [across, down] = trip.gain.map(|gain| 100.0 * gain);
-    let share = format!("{across:.0}% of their target across and {down:.0}% down");
+    let share = match is_off {
+        [true, false] => format!("{across} of their target across, and on it down"),
+        [false, true] => format!("{down} of their target down, and on it across"),
+        _ => format!("{across} of their target across and {down} down"),
+    };
     let factor = format!("{:.3} across and {:.3} down", 1.0 / x, 1.0 / y);
     (share, factor)
 }
 
-/// The units that an agent must expect, to make this gain of answers in those that it was given.
-fn convention_taken(trip: &RoundTrip, given: Convention) -> Option<Convention> {
-    let given = given.unit(trip.frame.image);
-    let mut candidates = [Convention::Pixels, Convention::Thousand].into_iter();
-    candidates.find(|taken| {
-        let taken = taken.unit(trip.frame.image);
-        is_near(trip.gain, [0, 1].map(|axis| taken[axis] / given[axis]))
-    })
+/// Near 100%, a whole number would hide the miss.
+fn percent(gain: f64) -> String {
+    let decimals = usize::from((gain - 1.0).abs() < 0.1);
+    format!("{:.decimals$}%", 100.0 * gain)
 }
 
-fn is_near(gain: [f64; 2], other: [f64; 2]) -> bool {
-    (0..2).all(|axis| (gain[axis] / other[axis] - 1.0).abs() < SAME_GAIN)
+/// The units that an agent must expect, to make this gain of answers in those that it was given.
+fn convention_taken(trip: &RoundTrip, given: Convention) -> Option<Convention> {
+    let Frame { image, sight, .. } = trip.frame;
+    let given_unit = sight.unit(given, image);
+    let mut candidates = [Convention::Pixels, Convention::Thousand].into_iter();
+    candidates.find(|&taken| {
+        let unit = taken.unit(image);
+        taken != given && is_near(trip.gain, [0, 1].map(|axis| unit[axis] / given_unit[axis]))
+    })
 }
 
 /// Adding zero turns a negative zero into a plain one.

@@ -97,6 +97,7 @@ mod tests {
             page,
             image: [page.pixels().width, page.pixels().height + toolbar].into(),
             to_image: Transform::per_axis([page.scale(); 2], [0.0, toolbar.into()]),
+            sight: Default::default(),
         };
         let mut all = Vec::new();
         for (x, y) in [(60.3, 55.7), (590.2, 370.4), (70.8, 360.1), (600.6, 62.9)] {

@@ -6,6 +6,8 @@ use optotype_chart::screen::Screen;
 use optotype_stats::Line;
 
 use super::Click;
+use super::sight::Sight;
+use crate::stack::pointing::Convention;
 
 /// With a smaller slope, clicks do not move along that axis.
 const LEAST_SLOPE: f64 = 1e-6;
@@ -20,6 +22,7 @@ pub struct Frame {
     pub page: Screen,
     pub image: Size,
     pub to_image: Transform<OnScreen, Delivered>,
+    pub sight: Sight,
 }
 
 impl Frame {
@@ -30,7 +33,13 @@ impl Frame {
             page,
             image: seen.image.size,
             to_image: page.to_pixels().then(&seen.matrix?),
+            sight: Sight::default(),
         })
+    }
+
+    /// In points.
+    pub(super) fn page_size(&self) -> Size {
+        self.page.points().map(|side| side.round() as u32).into()
     }
 
     pub fn on_page(&self, at: Point<Delivered>) -> Point<OnScreen> {
@@ -42,7 +51,8 @@ impl Frame {
     pub(super) fn slack_pt(&self, gain: f64) -> f64 {
         let [across, down] = self.to_image.gains();
         let [width, height] = self.page.points();
-        let steps_pt = 1.0 / across.min(down) + width.max(height) / 1000.0;
+        let [wide, tall] = self.sight.unit(Convention::Pixels, self.image);
+        let steps_pt = wide.max(tall).max(1.0) / across.min(down) + width.max(height) / 1000.0;
         ROUNDING_PT + steps_pt * (1.0 + gain.max(1.0)) / 2.0
     }
 }

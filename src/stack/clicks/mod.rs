@@ -6,6 +6,7 @@ pub mod findings;
 mod judge;
 mod landings;
 mod round_trip;
+mod sight;
 
 use optotype_base::geom::{OnScreen, Point};
 use serde::Serialize;
@@ -14,6 +15,7 @@ pub use self::backdrop::{Backdrop, Picture, redrawn};
 pub use self::findings::Clicker;
 pub use self::landings::{Frame, Landing, Landings};
 pub use self::round_trip::RoundTrip;
+pub use self::sight::Sight;
 
 /// The units that a click tool takes.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,6 +3,12 @@
 use optotype_base::geom::{Delivered, OnScreen, Point, Size, Transform};
 
 use super::landings::{Frame, Landings};
+use crate::stack::pointing::Convention;
+
+/// Two gains within this share of each other have the same cause.
+const SAME_GAIN: f64 = 0.02;
+/// A grid moves a side by less than that, so its gains must be told apart more finely.
+const SAME_RESIZE: f64 = 0.004;
 
 #[derive(Clone, Copy)]
 pub struct RoundTrip {
@@ -41,11 +47,45 @@ impl RoundTrip {
         rounded(self.offset_pt, 10.0)
     }
 
+    /// Whether the model's pixels are clicked as they are.
+    pub fn is_unconverted(&self) -> bool {
+        let to_image = self.frame.to_image.gains();
+        let unit = self.frame.sight.unit(Convention::Pixels, self.frame.image);
+        let expected = [0, 1].map(|axis| to_image[axis] / unit[axis]);
+        if is_near(expected, [1.0; 2]) {
+            return is_within(SAME_RESIZE, self.gain, expected);
+        }
+        is_near(self.gain, expected)
+    }
+
+    /// Whether they are mapped to the page as if the model had seen the image that was sent.
+    pub(super) fn misses_only_the_resize(&self) -> bool {
+        let unit = self.frame.sight.unit(Convention::Pixels, self.frame.image);
+        is_within(SAME_RESIZE, self.gain, unit.map(f64::recip))
+    }
+
+    /// A size of screenshot that reaches the model unchanged: the page's own, if that does.
+    pub fn size_to_send(&self) -> Size {
+        let page = self.frame.page_size();
+        match self.frame.sight.of(page) == page {
+            true => page,
+            false => self.frame.sight.of(self.frame.image),
+        }
+    }
+
     /// The size of the screen that the image shows, in the units that the clicks take.
     pub fn click_space(self) -> Size {
         let sides = self.frame.image.sides();
         Size::from([0, 1].map(|axis| (sides[axis] / self.gain[axis]).round() as u32))
     }
+}
+
+pub(super) fn is_near(gain: [f64; 2], other: [f64; 2]) -> bool {
+    is_within(SAME_GAIN, gain, other)
+}
+
+fn is_within(share: f64, gain: [f64; 2], other: [f64; 2]) -> bool {
+    (0..2).all(|axis| (gain[axis] / other[axis] - 1.0).abs() < share)
 }
 
 /// Adding zero turns a negative zero into a plain one.
