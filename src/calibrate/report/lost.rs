@@ -71,7 +71,7 @@ pub fn section(result: &CalibrationResult) -> Result<Option<Markup>> {
     }
     Ok(Some(html! {
         h2 { "What is lost" }
-        p.quiet { "In the middle of each crop, a random string stands in place of one of your words. The text around it is your own." }
+        p.quiet { "The model was asked for the random string in the middle of each crop, which stands in place of your own words." }
         @for (setting, misses) in settings {
             h3 {
                 "At " (setting_name(calibration, setting.path))

@@ -133,7 +133,7 @@ fn columns(calibration: &Calibration, figures: Figures) -> Vec<Column<'_>> {
         column(format!("read at {}", calibration.need()), move |it| {
             Some(figures.share(&it.reading.as_ref()?.at_size(need_pt)?.accuracy))
         }),
-        column("share of your text read", |it| {
+        column("read of all your text", |it| {
             Some(Figures::WithIntervals.text_read(it.text_read?))
         }),
         column("smallest text it reads", |it| {
@@ -185,10 +185,14 @@ fn add_columns(
         .map(|(heading, _)| heading.as_str())
         .collect();
     add_table(summary, calibration, title, &headings, |setting| {
-        let cells = columns
-            .iter()
-            .map(|(_, cell)| cell(setting).unwrap_or("-".into()));
-        (!columns.is_empty()).then(|| cells.collect())
+        let cells = Vec::from_iter(columns.iter().map(|(_, cell)| cell(setting)));
+        let has_any = cells.iter().any(Option::is_some);
+        has_any.then(|| {
+            cells
+                .into_iter()
+                .map(|cell| cell.unwrap_or("-".into()))
+                .collect()
+        })
     });
 }
 

@@ -1,5 +1,7 @@
 //! What a user's pages hold, and hits on their own images by size and by kind.
 
+use std::cmp::Reverse;
+
 use super::figures::{AGAINST_THE_LARGEST, Figures};
 use super::settings::setting_name;
 use crate::calibrate::analysis::Calibration;
@@ -62,15 +64,19 @@ fn percent(share: f64) -> String {
 }
 
 fn add_sizes(summary: &mut Summary, census: &Census) {
-    let sizes = &census.text_sizes;
-    let (shown, larger) = sizes.split_at(sizes.len().min(MOST_SIZES));
-    let mut rows = Vec::from_iter(shown.iter().map(|size| size_row(census, size)));
-    if let [least, ..] = larger {
-        let size = format!("{} {} or more", least.pt, census.unit());
-        rows.push(vec![size, amount(census, larger)]);
+    let mut sizes = census.text_sizes.clone();
+    sizes.sort_by_key(|size| Reverse(size.characters));
+    let others = sizes.split_off(sizes.len().min(MOST_SIZES));
+    sizes.sort_by(|one, other| one.pt.total_cmp(&other.pt));
+    let mut rows = Vec::from_iter(sizes.iter().map(|size| size_row(census, size)));
+    if !others.is_empty() {
+        rows.push(vec![
+            count(others.len(), "other size"),
+            amount(census, &others),
+        ]);
     }
     let mut header = vec!["size", "amount", "least contrast", "fonts", "example"];
-    if census.is_of_files {
+    if sizes.iter().all(|size| size.is_estimate) {
         // Pixels give neither a font nor words.
         header.truncate(3);
         rows.iter_mut().for_each(|row| row.truncate(3));
