@@ -27,7 +27,7 @@ pub mod spoiled;
 mod waiting;
 mod wda;
 
-pub use self::chromium::{Chromium, PageAccess, Place, Text, Trouble, Visitor, Writing};
+pub use self::chromium::{Chromium, PageAccess, Trouble, Visitor};
 pub use self::command::{command_for, run_command};
 pub use self::connect::{DeviceAccess, connect};
 pub use self::dialog::{Dialog, DialogKind, DialogRule};

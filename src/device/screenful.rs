@@ -8,6 +8,7 @@ use optotype_base::geom::{OnScreen, Rect};
 use optotype_text::Word;
 use serde::Deserialize;
 
+use super::chromium::Trouble;
 use super::screenshot::Screenshot;
 
 pub struct VisitedPage {
@@ -15,6 +16,7 @@ pub struct VisitedPage {
     pub screens: Vec<Screenful>,
     /// The page, or a pane in it, goes on beyond them.
     pub is_longer: bool,
+    pub troubles: Vec<Trouble>,
 }
 
 #[derive(Clone)]
@@ -49,8 +51,6 @@ pub struct Target {
     pub name: String,
     /// Its name is not written on it.
     pub is_icon: bool,
-    /// If not, only its label is seen.
-    pub is_drawn_itself: bool,
     /// The shorter side of its first box.
     pub size_pt: f64,
     /// At least one. A click in any of them reaches it.

@@ -84,6 +84,7 @@ pub fn read(paths: &[PathBuf], screen: Option<Screen>) -> Result<Sighting> {
         visited: VisitedPage {
             screens: vec![shot],
             is_longer: false,
+            troubles: Vec::new(),
         },
     });
     Ok(Sighting {

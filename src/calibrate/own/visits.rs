@@ -20,8 +20,7 @@ pub fn visit(pages: &[String], screen: Screen, access: &DeviceAccess) -> Result<
         reject!("that is more than {MOST_PAGES} pages; give a sample of them");
     }
     pages.iter().for_each(|page| remember_addresses_in(page));
-    let script = crate::editions::Edition::newest().pages.survey_script;
-    let mut visitor = Visitor::launch(screen, access.chromium.clone(), script)?;
+    let mut visitor = Visitor::launch(screen, access.chromium.clone(), access.pages.clone())?;
     let progress = Progress::new("Pages", pages.len());
     let mut seen = Vec::new();
     let mut skipped = Vec::new();

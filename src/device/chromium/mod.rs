@@ -23,7 +23,7 @@ pub use self::guest::{PageAccess, Trouble};
 use self::launch::Browser;
 use self::page::{DELETE, ENTER, Page};
 use self::screen::{emulate_screen, is_narrow, screenshot};
-pub use self::visitor::{Place, Text, Visitor, Writing};
+pub use self::visitor::Visitor;
 use super::dialog::{Dialog, DialogRule};
 use super::pages::{LOOPBACK, SITE, SITE_HOST, Server, Site};
 use super::process::Process;
