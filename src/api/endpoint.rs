@@ -93,8 +93,9 @@ impl Waiting {
         self.send(reply(StatusCode::OK, media_type, body));
     }
 
-    pub fn refuse(self, refusal: Refusal) {
-        self.send(error(refusal.status(), &refusal.message()));
+    pub fn refuse(self, api: Api, status: StatusCode, message: &str) {
+        let body = (api.refusal)(status.as_u16(), message);
+        self.send(reply(status, JSON, body.to_string()));
     }
 
     fn send(self, response: Response) {

@@ -24,6 +24,8 @@ pub struct Api {
     /// For an API in which the address, and not the body, asks for a stream.
     pub framing_at: fn(path: &str, query: &str) -> Option<Framing>,
     pub respond: fn(&Answer, Exchange) -> Response,
+    /// The body with which it refuses a request.
+    pub refusal: fn(status: u16, message: &str) -> Value,
     /// How an answer's id begins, if a later request may go on from it.
     pub id_prefix: Option<&'static str>,
     /// What follows the last event of a stream.
@@ -48,6 +50,10 @@ impl Api {
             read: Request::read,
             framing_at: |_, _| None,
             respond,
+            refusal: |_, message| {
+                let kind = "invalid_request_error";
+                json!({"error": {"message": message, "type": kind, "param": null, "code": null}})
+            },
             id_prefix: None,
             end_of_events: "",
             counts_in: |reply| &reply["usage"],

@@ -61,7 +61,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         .report
         .around(GatedCommand::Check, &arguments.ci, || {
             let check = check(&options)?;
-            let stack = report::stack(&check);
+            let stack = report::stack(&check, &options);
             Ok((serde_json::json!(check), check.findings, stack))
         })
 }

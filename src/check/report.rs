@@ -2,13 +2,21 @@
 
 use optotype_base::geom::{Point, Transform};
 
+use super::CheckOptions;
 use super::analysis::{Check, Compared, Shot};
 use crate::render::summary::Summary;
 use crate::render::words::{NOT_MEASURED, kilobytes};
 use crate::stack::clicks::Click;
 use crate::stack::report::{Landing, Stack, is_on_target};
 
-pub fn stack(check: &Check) -> Stack {
+pub fn stack(check: &Check, options: &CheckOptions) -> Stack {
+    let through = options
+        .through
+        .as_ref()
+        .map(|it| ("Through", it.to_string()));
+    let model = options.model.as_ref().map(|it| ("Model", it.to_string()));
+    let device = [("Device", check.device.clone())];
+    let subject = device.into_iter().chain(through).chain(model).collect();
     let delivered = check
         .delivered
         .map_or("nothing".into(), |size| size.to_string());
@@ -19,6 +27,7 @@ pub fn stack(check: &Check) -> Stack {
     };
     Stack {
         command: "check",
+        subject,
         if_sound: format!("Screenshots arrive as {delivered}{clicks}."),
         figures: figures(check),
         has_image: check.delivered.is_some(),
@@ -45,6 +54,7 @@ fn landing(click: &Click, check: &Check) -> Option<Landing> {
         intended,
         landed: predicted.or(click.landed)?,
         is_predicted: predicted.is_some(),
+        own_chart: None,
     })
 }
 

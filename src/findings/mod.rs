@@ -6,5 +6,6 @@ pub mod baseline;
 pub mod catalogue;
 pub mod ci_flags;
 pub mod explain;
+mod older_stand_in;
 pub mod outcome;
 mod regressions;

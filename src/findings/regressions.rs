@@ -7,6 +7,7 @@ use optotype_base::json::items;
 use serde_json::{Value, json};
 
 use super::app_text;
+use super::older_stand_in;
 use crate::secrets::redacted_setup;
 
 /// The pixel observer is deterministic, but a string at its limit can turn on an encoder's
@@ -37,6 +38,12 @@ pub fn regressions(before: &Value, now: &Value) -> Vec<Finding> {
     } else {
         of_check(before, now)
     };
+    let has_moved = round_trip_moved(&before["round_trip"], &now["round_trip"]).is_some();
+    if has_moved && let Some(doubt) = older_stand_in::doubt(before, now) {
+        findings.retain(|finding| finding.stage != Stage::Click);
+        findings.push(doubt);
+        return findings;
+    }
     findings.extend(new_faults(before, now));
     findings
 }

@@ -65,8 +65,9 @@ impl Auditor {
             findings.extend(self.sizes.entry(request.role()).or_default().add(seen));
             let newest = (latest.hash.as_str(), seen.image.size);
             self.growth
+                .of(request.role())
                 .add(number, images.len(), newest, latest.rule.as_ref());
-            findings.extend(self.growth.finding.clone());
+            findings.extend(self.growth.finding());
         }
         Ok(Audit { images, findings })
     }

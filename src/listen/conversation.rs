@@ -73,6 +73,11 @@ impl Script {
         &self.pointer
     }
 
+    /// The last one is being asked for again, and is to count once.
+    pub fn take_back_click(&mut self) {
+        self.clicks = self.clicks.saturating_sub(1);
+    }
+
     pub fn wanted_clicks(&self) -> usize {
         self.pointer.clicks
     }

@@ -5,11 +5,11 @@ use optotype_base::finding::{Finding, Stage};
 use optotype_base::geom::Size;
 use serde_json::Value;
 
-use super::images::{MeasuredImage, latest_seen};
+use super::images::MeasuredImage;
 use super::named_model::StoodFor;
 use crate::api::answer::Purpose;
 use crate::api::forward::Returned;
-use crate::api::request::Request;
+use crate::api::request::{Picture, Request};
 use crate::api::routing::how_to_give_a_key;
 use crate::api::vendors::openai::chat;
 use crate::api::wire::Api;
@@ -29,14 +29,14 @@ finding! {
 
     /// An image is in a tool message of Chat Completions, which takes only text there, so the real
     /// API would refuse it. Send it in a user message after the tool's result.
-    ImageInToolMessage = "image_in_tool_message", Fault at Request;
+    pub ImageInToolMessage = "image_in_tool_message", Fault at Request;
     message("An image is in a tool message, where Chat Completions takes only text.");
     fix("Send it in a user message after the tool's result.");
 
-    TooLargeForToolset<'a>(rule: &'a Rule, size: Size, fitting: Size) = "provider_limit", Fault at Provider;
+    TooLargeUnscaled<'a>(rule: &'a Rule, size: Size, fitting: Size, why: &'a str) = "provider_limit", Fault at Provider;
     message(
         "The API would refuse this screenshot: {size} is over the limits of the published rule \
-         `{}`, and a toolset's results are not scaled down.",
+         `{}`, and {why}.",
         rule.name
     );
     fix("Send {fitting} or less, and scale the model's clicks back up.");
@@ -108,29 +108,41 @@ pub fn about_images(request: &Request, images: &[MeasuredImage]) -> Vec<Finding>
         {
             let over_limit = image_faults::provider_limit(rule, info.size, info.bytes, Some(count));
             findings.extend(over_limit);
-            if request.pictures[place].is_from_toolset {
-                findings.extend(too_large_for_toolset(rule, info.size));
+            if let Some(why) = why_unscaled(&request.pictures[place]) {
+                findings.extend(too_large_unscaled(rule, info.size, why));
             } else if is_latest {
                 findings.extend(image_faults::provider_resizes(rule, info.size));
             }
         }
     }
-    if let Some(seen) = latest_seen(images) {
-        findings.extend(wrong_display(request, seen.image.size));
-    }
+    findings.extend(
+        images
+            .last()
+            .and_then(|latest| wrong_display(request, latest)),
+    );
     findings
 }
 
 /// Claude scales down any other image.
-fn too_large_for_toolset(rule: &Rule, size: Size) -> Option<Finding> {
-    let fitting = image_faults::ProviderResize::of(size, rule.predict(size))?.delivered;
-    Some(TooLargeForToolset(rule, size, fitting).raise())
+fn why_unscaled(picture: &Picture) -> Option<&'static str> {
+    if picture.is_from_toolset {
+        return Some("a toolset's results are not scaled down");
+    }
+    (picture.forbids_scaling).then_some("the image sets `oversized_image` to `error`")
 }
 
-/// A computer tool states the screen's size, and a model trusts it.
-fn wrong_display(request: &Request, image: Size) -> Option<Finding> {
+fn too_large_unscaled(rule: &Rule, size: Size, why: &str) -> Option<Finding> {
+    let fitting = image_faults::ProviderResize::of(size, rule.predict(size))?.delivered;
+    Some(TooLargeUnscaled(rule, size, fitting, why).raise())
+}
+
+/// A computer tool states the screen's size, and a model trusts it. The size at which the model
+/// sees the image is as true as the one that is sent.
+fn wrong_display(request: &Request, latest: &MeasuredImage) -> Option<Finding> {
+    let image = latest.info()?.size;
+    let seen = (latest.rule.as_ref()).and_then(|rule| rule.predict(image).delivered);
     let stated = request.tools.iter().find_map(stated_display)?;
-    (stated != image).then(|| WrongDisplay(stated, image).raise())
+    (stated != image && Some(stated) != seen).then(|| WrongDisplay(stated, image).raise())
 }
 
 fn stated_display(tool: &Value) -> Option<Size> {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::named_model::NamedModels;
 use super::report;
-use super::{Options, Pointer, Template, Update, listen};
+use super::{Options, Pointer, Summary, Template, Update, listen};
 use crate::device::command_line::CommandLine;
 use crate::findings::baseline::GatedCommand;
 use crate::findings::ci_flags::CiFlags;
@@ -140,6 +140,7 @@ impl Arguments {
                 template,
             )?,
             models,
+            allowed: self.ci.allow.standard().allowed,
             most_requests: self.requests,
             agent,
             passed_variables: self.pass_env.clone(),
@@ -160,6 +161,7 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
         standard: arguments.ci.allow.standard(),
     };
     let is_bare = options.agent.is_none() && options.forward.is_none();
+    let command = options.agent.clone();
     let listening = || listen(options, |update| style.show(update));
     if is_bare && !arguments.ci.are_given() && arguments.report.report.is_none() {
         let outcome = style.standard.settle(Value::Null, &listening()?.findings);
@@ -168,7 +170,10 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
     arguments
         .report
         .around(GatedCommand::Listen, &arguments.ci, || {
-            let summary = listening()?.summary;
+            let summary = Summary {
+                command,
+                ..listening()?.summary
+            };
             let stack = report::stack(&summary);
             Ok((json!(summary), summary.findings, stack))
         })

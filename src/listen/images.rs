@@ -25,7 +25,7 @@ finding! {
 
     /// An image in a request cannot be decoded, so the real API would refuse it. Its base64 may
     /// have been cut short.
-    ImageUnreadable(cause: String) = "image_unreadable", Fault at Request;
+    pub ImageUnreadable(cause: String) = "image_unreadable", Fault at Request;
     message("An image cannot be read: {cause}.");
     fix("Send whole base64, in the API's own image part.");
 }

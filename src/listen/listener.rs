@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use axum::http::StatusCode;
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
 
@@ -13,6 +14,8 @@ use super::findings::{self, BadRequest, ClickLost, UnknownRoute};
 use super::forms::Form;
 use super::images::{is_of_missing_chart, latest_seen};
 use super::page::ChartPage;
+use super::patience::Patience;
+use super::refusal;
 use super::summary::{Close, Ending, Record, Summary};
 use crate::api::answer::Purpose;
 use crate::api::endpoint::{Heard, Incoming, Refusal, Waiting};
@@ -21,7 +24,8 @@ use crate::api::request::{Framing, Request};
 use crate::api::wire::{self, Api};
 use crate::model::cost::Prices;
 use crate::stack::clicks::{Backdrop, RoundTrip};
-use crate::stack::image_faults;
+use crate::stack::image_faults::{self, ProviderResizes};
+use crate::stack::pointing::Convention;
 
 pub const POLL: Duration = Duration::from_millis(25);
 /// How long the last answer has to reach its client, and how long its click has to reach the page.
@@ -41,6 +45,9 @@ pub struct Listener<'a> {
     pub auditor: Auditor,
     pub page: ChartPage,
     pub record: Record,
+    pub patience: Patience,
+    /// The codes that `--allow` names.
+    pub allowed: Vec<&'static str>,
     pub prices: Option<Prices>,
     pub most_requests: Option<u64>,
     /// The script has said that it is done.
@@ -69,7 +76,8 @@ impl Listener<'_> {
             click_faults: self.page.faults.clone(),
             was_page_opened: self.page.is_open(),
             wants_clicks: self.script.wanted_clicks() > 0,
-            growth: self.auditor.growth.finding,
+            short_history: self.auditor.growth.too_short_to_judge(),
+            growth: self.auditor.growth.finding(),
         };
         Outcome {
             findings: self.record.findings.clone(),
@@ -80,6 +88,9 @@ impl Listener<'_> {
     pub fn report(&mut self, update: Update) {
         if let Update::Measured(event) = &update {
             self.record.add(event);
+            if let Event::Click(_) = event {
+                self.patience.has_landed();
+            }
         }
         self.is_told_to_stop |= (self.tell)(&update).is_break();
     }
@@ -107,7 +118,9 @@ impl Listener<'_> {
         match heard {
             Heard::Asked(incoming, client) => match self.read(&incoming) {
                 Ok(request) => self.answer(incoming.route.api, request, client)?,
-                Err(refusal) => client.refuse(refusal),
+                Err(refusal) => {
+                    client.refuse(incoming.route.api, refusal.status(), &refusal.message())
+                }
             },
             Heard::Forwarded(incoming, returned) => {
                 if let Ok(request) = self.read(&incoming) {
@@ -191,15 +204,17 @@ impl Listener<'_> {
         self.record.clicks_by_element |= form.is_none() && forms.clicks_by_element();
         self.record.is_browser_use |= findings::is_from_browser_use(&request);
 
-        let lost_click = self.lost_click(&request, form);
         let mut audit = self
             .auditor
             .audit(number, api, &request, self.page.is_open())?;
+        if let Some(cause) = refusal::cause(&audit, &self.allowed) {
+            let message = cause.message.clone();
+            self.refuse(api, &request, audit, &message, client);
+            return Ok(());
+        }
+        let lost_click = self.lost_click(&request, form);
         self.hear_page(Duration::ZERO);
         let seen = latest_seen(&audit.images);
-        if let Some(backdrop) = seen.and_then(Backdrop::page_alone) {
-            self.record.backdrop = Some(backdrop);
-        }
         let turn = self.script.turn(&request, seen, &self.page);
         if !matches!(turn.step, Step::Prepare) {
             let is_last_hope = !self.goes_on() && !self.record.has_an_image();
@@ -218,13 +233,18 @@ impl Listener<'_> {
         if let Some(seen) = seen
             && (matches!(turn.step, Step::Aim(_)) || self.record.aimed.is_none())
         {
-            let pointer = self.script.pointer();
-            self.record.stood_for = Some(pointer.units_for(&request, seen.image.size));
+            let model = self.script.pointer().units_for(&request, seen.image.size);
+            if model.convention != Convention::Pixels {
+                audit.findings.retain(|it| it.code != ProviderResizes::CODE);
+            }
+            self.record.stood_for = Some(model);
+            self.record.backdrop = Backdrop::page_alone(seen).or(self.record.backdrop.take());
         }
         match (turn.step, seen) {
             (Step::Aim(aim), Some(seen)) => {
                 let earlier = self.record.aimed.map_or(0, |(count, _)| count);
                 self.record.aimed = Some((earlier + 1, aim.form));
+                self.patience.has_aimed(&request);
                 self.page.await_click(seen, aim);
             }
             (Step::Finish, _) => self.has_finished = true,
@@ -244,6 +264,19 @@ impl Listener<'_> {
         Ok(())
     }
 
+    fn refuse(&mut self, api: Api, request: &Request, audit: Audit, why: &str, client: Waiting) {
+        let status = StatusCode::BAD_REQUEST;
+        self.record.refused += 1;
+        if let Some(seen) = latest_seen(&audit.images)
+            && self.record.aimed.is_none()
+        {
+            self.record.stood_for = Some(self.script.pointer().units_for(request, seen.image.size));
+        }
+        let event = self.event(api, request, audit, status.to_string());
+        self.report(Update::Measured(Event::Request(event.into())));
+        client.refuse(api, status, why);
+    }
+
     /// A fault if the agent has come back for its next step, and its click has not landed. A request
     /// in another form may be part of carrying that click out.
     fn lost_click(&mut self, request: &Request, form: Option<Form>) -> Option<Finding> {
@@ -257,6 +290,11 @@ impl Listener<'_> {
         }
         self.wait_for_click(WAIT_FOR_CLICK);
         let lost = self.page.abandon_click()?;
+        if self.patience.bears(request) {
+            self.script.take_back_click();
+            self.record.aimed = (self.record.aimed).map(|(count, form)| (count - 1, form));
+            return None;
+        }
         Some(ClickLost(&lost.target.label).raise())
     }
 }

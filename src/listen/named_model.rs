@@ -135,9 +135,20 @@ impl NamedModels {
     }
 
     fn known(&self, request: &Request, picture: &Picture) -> Known {
-        if let Some(chosen) = &self.chosen {
-            return chosen.clone();
-        }
+        let Some(chosen) = self.chosen.clone() else {
+            return self.by_name(request, picture);
+        };
+        // A user's own rule describes a server, and leaves the model its units.
+        let is_own = chosen
+            .rule
+            .as_ref()
+            .is_some_and(|it| self.rules.is_users(it));
+        let by_name = || is_own.then(|| self.by_name(request, picture).pointing)?;
+        let pointing = chosen.pointing.or_else(by_name);
+        Known { pointing, ..chosen }
+    }
+
+    fn by_name(&self, request: &Request, picture: &Picture) -> Known {
         let mut found = self.found.borrow_mut();
         if found.len() >= MOST_REMEMBERED {
             found.clear();

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 
 use super::named_model::{StoodFor, UnitsFrom};
+use super::trends::FEWEST_IMAGES;
 use super::{Arrived, ClickEvent, Event, RequestEvent, Spending};
 use crate::findings::outcome::Outcome;
 use crate::listen;
@@ -73,7 +74,8 @@ fn add_request(summary: &mut Summary, request: &RequestEvent) {
 
 fn answer_line(request: &RequestEvent) -> String {
     let Some(forwarded) = &request.forwarded else {
-        return format!("Answered: {:.200}", request.answer);
+        let words = Vec::from_iter(request.answer.split_whitespace());
+        return format!("Answered: {:.200}", words.join(" "));
     };
     let usage = forwarded.usage;
     let tokens = |count: Option<u64>| or_unknown(count.map(|count| count as f64), 0);
@@ -117,13 +119,16 @@ pub fn stack(verdict: &listen::Summary) -> Stack {
         Some(_) => ", and its clicks were measured",
         None => "; its clicks were not measured",
     };
-    let landings = verdict.clicks.iter().map(|click| Landing {
+    let landings = verdict.clicks.iter().zip(&verdict.clicked_on);
+    let landings = landings.map(|(click, chart)| Landing {
+        own_chart: chart.clone().map(|chart| (chart, click_line(click))),
         intended: click.intended,
         landed: click.landed,
         is_predicted: false,
     });
     Stack {
         command: "listen",
+        subject: subject(verdict),
         if_sound: format!("The agent sends {delivered}{clicks}."),
         figures: figures(verdict),
         has_image: verdict.delivered.is_some(),
@@ -131,6 +136,16 @@ pub fn stack(verdict: &listen::Summary) -> Stack {
         backdrop: verdict.backdrop.clone(),
         landings: landings.collect(),
     }
+}
+
+fn subject(verdict: &listen::Summary) -> Vec<(&'static str, String)> {
+    let command = verdict
+        .command
+        .as_ref()
+        .map(|it| ("Command", it.to_string()));
+    let names = Vec::from_iter(verdict.models.iter().map(|name| format!("{name:.100}")));
+    let models = (!names.is_empty()).then(|| ("Model", names.join(", ")));
+    command.into_iter().chain(models).collect()
 }
 
 fn figures(verdict: &listen::Summary) -> Summary {
@@ -150,7 +165,17 @@ fn figures(verdict: &listen::Summary) -> Summary {
     });
     summary.table("", &["delivered", "as", "kB, first", "requests"], rows);
     if let Some(model) = &verdict.stood_for {
-        summary.text(format!("{} {}", what_it_saw(model), how_it_pointed(model)));
+        let pointed = (!verdict.clicks.is_empty()).then(|| how_it_pointed(model));
+        summary.lines([what_it_saw(model)].into_iter().chain(pointed));
+    }
+    if let Some(images) = verdict
+        .short_history
+        .filter(|_| verdict.stood_for.is_some())
+    {
+        summary.text(format!(
+            "Its history reached {images} images, too few to tell whether it is pruned; \
+             --clicks {FEWEST_IMAGES} tells."
+        ));
     }
     match &verdict.forwarded {
         Some(spending) => add_spending(&mut summary, spending),

@@ -16,9 +16,12 @@ use super::forms::Form;
 use super::images::ImageNotFetched;
 use super::named_model::StoodFor;
 use super::trends::HistoryGrows;
+use crate::device::command_line::CommandLine;
 use crate::stack::clicks::findings::ClickMissed;
 use crate::stack::clicks::{Backdrop, RoundTrip};
 use crate::stack::image_faults::{self, ProviderResizes};
+
+const MOST_MODELS: usize = 10;
 
 finding! {
     /// The agent never clicked the page, so `listen` could not judge its clicks. The message says
@@ -41,6 +44,9 @@ finding! {
 #[derive(Serialize)]
 #[serde(tag = "event", rename = "summary")]
 pub struct Summary {
+    pub command: Option<CommandLine>,
+    /// Every one that a request named, in their order.
+    pub models: Vec<String>,
     pub requests: u64,
     pub page: Option<Screen>,
     pub delivered: Option<Size>,
@@ -55,6 +61,12 @@ pub struct Summary {
     pub findings: Vec<Finding>,
     #[serde(skip)]
     pub backdrop: Option<Backdrop>,
+    /// The chart in which each click was aimed.
+    #[serde(skip)]
+    pub clicked_on: Vec<Option<Backdrop>>,
+    /// How many images a history held, if it was still growing and too short to judge.
+    #[serde(skip)]
+    pub short_history: Option<usize>,
 }
 
 /// One size and encoding in which requests' latest images came.
@@ -89,6 +101,10 @@ pub enum Ending {
 #[derive(Default)]
 pub struct Record {
     pub requests: u64,
+    /// How many of them the stand-in refused, as the real API would.
+    pub refused: u64,
+    models: Vec<String>,
+    clicked_on: Vec<Option<Backdrop>>,
     deliveries: Vec<Delivery>,
     page: Option<Screen>,
     clicks: Vec<ClickEvent>,
@@ -100,7 +116,7 @@ pub struct Record {
     pub stood_for: Option<StoodFor>,
     pub clicks_by_element: bool,
     pub is_browser_use: bool,
-    /// Where our chart was in the latest image that showed it.
+    /// Where our chart was in the latest image that was pointed in.
     pub backdrop: Option<Backdrop>,
 }
 
@@ -113,6 +129,7 @@ pub struct Close {
     pub wants_clicks: bool,
     /// A history that grew and was then pruned has none.
     pub growth: Option<Finding>,
+    pub short_history: Option<usize>,
 }
 
 impl Record {
@@ -142,12 +159,21 @@ impl Record {
         self.findings = image_faults::distinct(all.cloned());
         match event {
             Event::Request(request) => self.add_request(request),
-            Event::Click(click) => self.clicks.push(click.clone()),
+            Event::Click(click) => {
+                self.clicks.push(click.clone());
+                self.clicked_on.push(self.backdrop.clone());
+            }
             Event::Route(_) => {}
         }
     }
 
     fn add_request(&mut self, request: &RequestEvent) {
+        if let Some(model) = &request.model
+            && !self.models.contains(model)
+            && self.models.len() < MOST_MODELS
+        {
+            self.models.push(model.clone());
+        }
         if let Some(latest) = request.images.last()
             && let Some(image) = &latest.image
         {
@@ -193,6 +219,10 @@ impl Record {
         // The first is what a baseline holds later runs to.
         self.deliveries.sort_by_key(|each| !each.shows_chart);
         Summary {
+            command: None,
+            models: self.models,
+            clicked_on: self.clicked_on,
+            short_history: close.short_history,
             requests: self.requests,
             page: self.page,
             delivered: self.deliveries.first().map(|first| first.image.size),
@@ -234,6 +264,8 @@ impl Record {
             findings.push(NoImage.raise());
         }
         match self.shortfall(close) {
+            // The fault that was refused is the verdict, and explains whatever followed.
+            _ if self.refused > 0 => {}
             Some(shortfall) => findings.push(shortfall),
             None => findings.extend(crash(&close.ending)),
         }
@@ -275,7 +307,14 @@ impl Record {
         };
         let requests = self.requests;
         if requests == 0 {
-            let fix = "Have its client read its vendor's base-URL variable, or pass it {base_url}.";
+            let fix = match crash(&close.ending) {
+                Some(_) => {
+                    "Read its error above. If its client called another address, pass it {base_url}."
+                }
+                None => {
+                    "Have its client read its vendor's base-URL variable, or pass it {base_url}."
+                }
+            };
             return (format!("the agent {opened}, and made no request"), fix);
         }
         if self

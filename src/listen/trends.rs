@@ -1,6 +1,6 @@
 //! Faults that show only from one request to the next.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use optotype_base::finding;
 use optotype_base::finding::Finding;
@@ -10,13 +10,16 @@ use optotype_chart::observer::Inspection;
 use crate::model::provider::Rule;
 use crate::stack::image_faults;
 
-/// Agents commonly keep a few images, so fewer than these say nothing.
-const FEWEST_IMAGES: usize = 6;
+/// Agents commonly keep up to ten images and the latest, so fewer than these say nothing.
+pub const FEWEST_IMAGES: usize = 12;
 const FEWEST_REQUESTS: usize = 3;
+/// So many requests in a row may bring no screenshot, in a history that still grows.
+const MOST_PAUSES: usize = 4;
 
 finding! {
     /// The agent keeps every screenshot in its history, and pays for each at every step. It is noted
-    /// once three requests in a row have each held more images, and the last holds six. Images that
+    /// once three requests in a row have each held more images, and the last holds twelve, and
+    /// withdrawn if the count then stops rising. Images that
     /// the provider keeps for `previous_response_id`, or for an Anthropic thread, are not counted.
     pub HistoryGrows(first: (u64, usize), last: (u64, usize), outlook: String) = "history_grows", Note at Request;
     let ((first_number, first_count), (number, count)) = (first, last);
@@ -31,32 +34,67 @@ finding! {
     fix("If the window did not change, look for a limit in bytes, and send a fixed size.");
 }
 
-/// The latest run of requests in which each held more images than the one before.
+/// By role, since a planner and a critic each have a history of their own.
 #[derive(Default)]
-pub struct Growth {
-    /// Each request's number, and how many images it held.
-    run: Vec<(u64, usize)>,
-    newest_image: String,
-    /// What the run so far amounts to.
-    pub finding: Option<Finding>,
-}
+pub struct Growth(BTreeMap<String, History>);
 
 impl Growth {
+    pub fn of(&mut self, role: String) -> &mut History {
+        self.0.entry(role).or_default()
+    }
+
+    pub fn finding(&self) -> Option<Finding> {
+        self.0.values().find_map(|history| history.finding.clone())
+    }
+
+    /// How many images the longest history holds that has only grown, and is not yet a finding.
+    pub fn too_short_to_judge(&self) -> Option<usize> {
+        let growing = self.0.values().filter(|history| history.is_growing());
+        let most = growing.map(History::images).max()?;
+        (most < FEWEST_IMAGES).then_some(most)
+    }
+}
+
+#[derive(Default)]
+pub struct History {
+    /// The latest requests that each held more images than the one before: their numbers and counts.
+    run: Vec<(u64, usize)>,
+    /// The most that it held before that run. A history that is cut back now and then regrows.
+    earlier_peak: usize,
+    pauses: usize,
+    newest_image: String,
+    finding: Option<Finding>,
+}
+
+impl History {
     /// `newest` is the hash and the size of the request's last image.
     pub fn add(&mut self, number: u64, images: usize, newest: (&str, Size), rule: Option<&Rule>) {
         let (hash, size) = newest;
-        let before = self.run.last().map_or(0, |&(_, count)| count);
-        // A retry, or a step that took no screenshot.
+        let before = self.images();
+        // A retry, a step that took no screenshot, or a full history of a screen that stands still.
         if images == before && hash == self.newest_image {
-            return;
+            self.pauses += 1;
+        } else {
+            if images <= before {
+                self.earlier_peak = self.earlier_peak.max(before);
+                self.run.clear();
+            }
+            self.run.push((number, images));
+            self.newest_image = hash.to_owned();
+            self.pauses = 0;
         }
-        if images <= before {
-            self.run.clear();
-        }
-        self.run.push((number, images));
-        self.newest_image = hash.to_owned();
-        let is_clear = self.run.len() >= FEWEST_REQUESTS && images >= FEWEST_IMAGES;
+        let is_clear = self.is_growing() && images >= FEWEST_IMAGES;
         self.finding = is_clear.then(|| self.described(size, rule));
+    }
+
+    fn images(&self) -> usize {
+        self.run.last().map_or(0, |&(_, count)| count)
+    }
+
+    fn is_growing(&self) -> bool {
+        self.run.len() >= FEWEST_REQUESTS
+            && self.images() > self.earlier_peak
+            && self.pauses <= MOST_PAUSES
     }
 
     fn described(&self, size: Size, rule: Option<&Rule>) -> Finding {

@@ -30,6 +30,8 @@ pub struct Options {
     pub address: SocketAddr,
     pub pointer: Pointer,
     pub models: NamedModels,
+    /// The codes of faults for which no request is refused.
+    pub allowed: Vec<&'static str>,
     /// `None` listens until the process or the agent ends.
     pub most_requests: Option<u64>,
     pub agent: Option<CommandLine>,
@@ -59,6 +61,8 @@ pub fn listen(
         script: Script::new(options.pointer, agents_page),
         auditor: Auditor::new(options.models, options.image_folder)?,
         record: upstream.map_or_else(Record::default, |_| Record::of_forwarding()),
+        patience: Default::default(),
+        allowed: options.allowed,
         prices: options.prices,
         most_requests: options.most_requests,
         has_finished: false,

@@ -6,6 +6,7 @@ use comfy_table::presets::NOTHING;
 use maud::{Markup, html};
 use optotype_base::console::one_line;
 use optotype_base::finding::Finding;
+use optotype_base::pattern;
 
 #[derive(Default)]
 pub struct Summary(Vec<Block>);
@@ -75,7 +76,7 @@ impl Summary {
 impl Block {
     fn terminal(&self) -> String {
         match self {
-            Self::Lines(lines) => each_on_one_line(lines).join("\n"),
+            Self::Lines(lines) => Vec::from_iter(lines.iter().map(|it| quoted(it))).join("\n"),
             Self::Table(table) => table.terminal(),
             Self::Findings(findings) => {
                 let lines: Vec<String> =
@@ -134,6 +135,15 @@ fn width_class(cell: &str) -> &'static str {
     if cell.len() <= 36 { "short" } else { "long" }
 }
 
+/// A program's stderr or a stack trace keeps its lines, set in so that none can pass for ours.
+fn quoted(text: &str) -> String {
+    let trace = pattern!(r"its stderr ends: |Traceback \(most recent call last\)|\n +at \S");
+    if !trace.is_match(text) {
+        return one_line(text);
+    }
+    Vec::from_iter(text.lines().map(one_line)).join("\n    | ")
+}
+
 fn each_on_one_line(texts: &[String]) -> Vec<String> {
     texts.iter().map(|text| one_line(text)).collect()
 }
@@ -144,7 +154,7 @@ fn share_a_fix(one: &Finding, other: &Finding) -> bool {
 }
 
 fn finding_lines(alike: &[Finding]) -> String {
-    let line = |it: &Finding| format!("{} [{}] {}", it.severity, it.code, one_line(&it.message));
+    let line = |it: &Finding| format!("{} [{}] {}", it.severity, it.code, quoted(&it.message));
     let lines: Vec<String> = alike.iter().map(line).collect();
     format!("{}\n  Fix: {}", lines.join("\n"), one_line(&alike[0].fix))
 }
@@ -175,6 +185,14 @@ mod tests {
         (finding.message, finding.fix) = (text.into(), text.into());
         summary.findings(&[finding]);
         summary.terminal()
+    }
+
+    #[test]
+    fn a_traceback_keeps_its_lines() {
+        let shown = quoting("It failed: Traceback (most recent call last):\n  f()\nOops\u{1b}");
+        let expected = "last):\n    |   f()\n    | Oops\\u{1b}\n";
+        // In the paragraph, the two lines and the finding, but in no cell of a table.
+        assert_eq!(shown.matches(expected).count(), 4, "{shown}");
     }
 
     #[test]

@@ -15,7 +15,7 @@ const PATCH_PX: u32 = 32;
 finding! {
     /// An image's declared type is not that of its bytes, which some APIs answer with HTTP 400.
     /// Take the type from the bytes, and not from a setting or a file name.
-    WrongMediaType<'a>(declared: &'a str, actual: &'a str) = "wrong_media_type", Fault at Request;
+    pub WrongMediaType<'a>(declared: &'a str, actual: &'a str) = "wrong_media_type", Fault at Request;
     message(
         "The image is declared as `{declared:.40}`, and its bytes are {actual}. \
          Some APIs answer that with HTTP 400."
@@ -61,7 +61,7 @@ finding! {
     ///
     /// A screenshot that Claude would have to scale down is such a fault if it is the result of
     /// Claude's computer or browser toolset, since the API refuses those.
-    ProviderLimit(size: Size, reason: String) = "provider_limit", Note | Fault at Provider;
+    pub ProviderLimit(size: Size, reason: String) = "provider_limit", Note | Fault at Provider;
     message("The provider's published limits predict that {size} is refused {reason}.");
     fix("Send a smaller image, or keep fewer in the history.");
 

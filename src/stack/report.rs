@@ -22,6 +22,9 @@ const PATH: [Stage; 7] = [
     Stage::Click,
 ];
 const TALLEST_PICTURE: f64 = 620.0;
+/// In pixels, for a chart that is one of several.
+const WIDEST_CHART: u32 = 800;
+const MOST_CHARTS: usize = 12;
 
 /// A click on the page.
 pub struct Landing {
@@ -29,10 +32,14 @@ pub struct Landing {
     pub landed: Point<OnScreen>,
     /// It was not made as it stands, since it would have left the page.
     pub is_predicted: bool,
+    /// If the page changed after each click, the chart that this one was aimed in, and a caption.
+    pub own_chart: Option<(Backdrop, String)>,
 }
 
 pub struct Stack {
     pub command: &'static str,
+    /// What was checked, as names and values. A report is read far from its command line.
+    pub subject: Vec<(&'static str, String)>,
     /// What was measured, for when all of it is sound.
     pub if_sound: String,
     pub figures: Summary,
@@ -54,11 +61,15 @@ impl Stack {
     pub fn page(&self, settled: &Outcome) -> String {
         let findings = settled.findings();
         let body = html! {
+            @for (name, value) in &self.subject { p { span.quiet { (name) ": " } code { (value) } } }
             ol.path aria-label="The path of a screenshot" {
                 @for stage in PATH { (self.stage(stage, &findings)) }
+                @if findings.iter().any(|it| it.stage == Stage::Analysis) {
+                    (self.stage(Stage::Analysis, &findings))
+                }
             }
             (outcome::summary(settled).html())
-            @if let Some(backdrop) = &self.backdrop { (self.picture(backdrop)) }
+            (self.pictures())
             h2 { "What was measured" }
             (self.figures.html())
         };
@@ -74,70 +85,94 @@ impl Stack {
             _ => self.has_image,
         };
         let (look, words) = match own.iter().map(|it| it.severity).max() {
-            Some(severity) => (severity.word(), severity.word()),
-            None if was_checked => ("sound", "no fault"),
-            None => ("unchecked", "not checked"),
+            Some(severity) => (severity.word(), None),
+            None if was_checked => ("sound", Some("no fault")),
+            None => ("unchecked", Some("not checked")),
         };
         html! {
             li.(look) {
                 b { (stage) }
-                small { (words) @for finding in own { br; (finding.code) } }
+                @if let Some(words) = words { small { (words) } }
+                @for finding in own { small { (finding.severity) ": " (finding.code) } }
             }
         }
     }
 
-    fn picture(&self, backdrop: &Backdrop) -> Markup {
-        let size = backdrop.size;
-        let [width, height] = size.sides();
-        let mut arrows = Vec::new();
-        if let Some(to_image) = backdrop.to_image {
-            arrows.extend(self.landings.iter().map(|click| Arrow {
-                from: to_image.apply(click.intended),
-                to: to_image.apply(click.landed),
-                is_predicted: click.is_predicted,
-            }));
-        }
+    fn pictures(&self) -> Markup {
+        let Some(backdrop) = &self.backdrop else {
+            return html! {};
+        };
         let is_redrawn = matches!(backdrop.picture, Picture::PageAlone(..));
+        let own_charts = self.landings.iter();
+        let own_charts = own_charts.filter_map(|click| Some((click, click.own_chart.as_ref()?)));
+        let own_charts = Vec::from_iter(own_charts.take(MOST_CHARTS));
         html! {
-            @if arrows.is_empty() {
+            @if self.landings.is_empty() || backdrop.to_image.is_none() {
                 h2 { @if is_redrawn { "The page in the screenshot" } @else { "A screenshot, as it was delivered" } }
             } @else {
                 h2 { "Where the clicks landed" }
                 p.quiet {
                     "Each ring is a target, and its arrow ends where the click landed."
-                    @if self.command == "listen" { " The chart changed after each click, and this is one of them." }
-                    @if arrows.iter().any(|arrow| arrow.is_predicted) {
+                    @if self.landings.iter().any(|click| click.is_predicted) {
                         " A dashed one is worked out from the others, since that click would have left the page."
                     }
+                    @if own_charts.len() == MOST_CHARTS { " These are the first " (MOST_CHARTS) "." }
                 }
             }
             @if is_redrawn {
                 p.quiet { "Our page is drawn again where it was found. The screenshot is not kept, since it may show other windows." }
             }
-            svg.shot width=((width * (TALLEST_PICTURE / height).min(1.0)).round())
-                viewBox={ "0 0 " (width) " " (height) } role="img" aria-label="The screenshot"
-            {
-                (drawn(backdrop))
-                (arrows::drawn(size, &arrows))
+            @if own_charts.is_empty() {
+                (picture(backdrop, &self.landings, u32::MAX))
+            } @else {
+                div.clicks {
+                    @for (click, (chart, caption)) in own_charts {
+                        figure {
+                            (picture(chart, std::slice::from_ref(click), WIDEST_CHART))
+                            small.quiet { (caption) }
+                        }
+                    }
+                }
             }
         }
     }
 }
 
+fn picture(backdrop: &Backdrop, clicks: &[Landing], widest: u32) -> Markup {
+    let [width, height] = backdrop.size.sides();
+    let arrow = |click: &Landing| {
+        Some(Arrow {
+            from: backdrop.to_image?.apply(click.intended),
+            to: backdrop.to_image?.apply(click.landed),
+            is_predicted: click.is_predicted,
+        })
+    };
+    let arrows = Vec::from_iter(clicks.iter().filter_map(arrow));
+    html! {
+        svg.shot width=((width * (TALLEST_PICTURE / height).min(1.0)).round())
+            viewBox={ "0 0 " (width) " " (height) } role="img" aria-label="The screenshot"
+        {
+            (drawn(backdrop, widest))
+            (arrows::drawn(backdrop.size, &arrows))
+        }
+    }
+}
+
 /// In the screenshot's pixels.
-fn drawn(backdrop: &Backdrop) -> Markup {
+fn drawn(backdrop: &Backdrop, widest: u32) -> Markup {
     let [width, height] = backdrop.size.sides();
     match &backdrop.picture {
         Picture::Screenshot(image) => html! {
             image href=(image.data_url()) width=(width) height=(height) {}
         },
         Picture::PageAlone(code, place) => {
+            let drawn_at = code.screen.pixels();
             let [[a, c, e], [b, d, f]] = place.matrix();
             let place = format!("matrix({a:.5} {b:.5} {c:.5} {d:.5} {e:.1} {f:.1})");
             html! {
                 rect width=(width) height=(height) fill="#888" {}
-                @if let Some(page) = redrawn(code) {
-                    image href=(page.data_url()) width=(page.size.width) height=(page.size.height) transform=(place) {}
+                @if let Some(page) = redrawn(code, widest) {
+                    image href=(page.data_url()) width=(drawn_at.width) height=(drawn_at.height) preserveAspectRatio="none" transform=(place) {}
                 }
             }
         }

@@ -18,6 +18,8 @@ pub struct Picture {
     pub in_tool_message: bool,
     /// It is the result of a call to one of Claude's toolsets.
     pub is_from_toolset: bool,
+    /// It asks Claude for an error in place of a resize.
+    pub forbids_scaling: bool,
     pub detail: Option<Detail>,
     pub media_resolution: Option<MediaResolution>,
 }
@@ -28,6 +30,7 @@ impl Picture {
         let kinds = ["image", "image_url", "input_image", "computer_screenshot"];
         kinds.contains(&part["type"].as_str()?).then(|| Self {
             in_tool_message,
+            forbids_scaling: part["transformations"]["oversized_image"] == "error",
             ..Self::typed(part)
         })
     }

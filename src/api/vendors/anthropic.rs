@@ -42,6 +42,13 @@ pub const VENDOR: Vendor = Vendor {
 pub const API: Api = Api {
     counting_route: Some("/count_tokens"),
     id_prefix: Some("msg"),
+    refusal: |status, message| {
+        let kind = match status {
+            413 => "request_too_large",
+            _ => "invalid_request_error",
+        };
+        json!({"type": "error", "error": {"type": kind, "message": message}})
+    },
     counts_in: |piece| &piece.get("message").unwrap_or(piece)["usage"],
     ..Api::new("messages", &["/messages"], respond, usage)
 };

@@ -47,6 +47,7 @@ pub const API: Api = Api {
     counting_route: Some(":countTokens"),
     read,
     framing_at,
+    refusal: |status, message| json!({"error": {"code": status, "message": message, "status": "INVALID_ARGUMENT"}}),
     counts_in: |piece| &piece["usageMetadata"],
     ..Api::new("generateContent", ROUTES, respond, usage)
 };

@@ -20,6 +20,7 @@ pub const VENDOR: Vendor = Vendor {
 const CHAT: Api = Api {
     read,
     counts_in: |reply| reply,
+    refusal: |_, message| json!({"error": message}),
     ..Api::new("api/chat", &["/api/chat"], respond, usage)
 };
 const GENERATE: Api = Api {

@@ -45,13 +45,18 @@ impl Backdrop {
     }
 }
 
-/// `None` if the chart's spec is not built in.
-pub fn redrawn(code: &ChartCode) -> Option<Encoded> {
+/// No wider than `widest` pixels. `None` if the chart's spec is not built in.
+pub fn redrawn(code: &ChartCode, widest: u32) -> Option<Encoded> {
     let spec = Spec::built_in_with_id(u32::from_str_radix(&code.spec_id, 16).ok()?)?;
     // Layouts of one version differ only in their rows of text.
     let layout = Layout::ALL
         .into_iter()
         .find(|layout| layout.version() == code.version)?;
     let chart = Chart::in_layout(layout, &spec, code.screen, code.seed, code.need_pt).ok()?;
-    Some(encode_png(&chart.pixels()))
+    let mut pixels = chart.pixels();
+    if pixels.width() > widest {
+        let height = (pixels.height() * widest / pixels.width()).max(1);
+        pixels = image::imageops::thumbnail(&pixels, widest, height);
+    }
+    Some(encode_png(&pixels))
 }

@@ -1,5 +1,6 @@
 //! `listen -- COMMAND`. Where the command only waits, the test itself plays the agent and its page.
 
+mod named_model;
 mod one_judge;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -16,6 +17,9 @@ const WAITS: &str = "sh -c 'until [ -e over ]; do sleep 0.05; done'";
 
 /// An agent with no history.
 struct Agent {
+    model: &'static str,
+    /// How often it asks before it acts.
+    calls_a_click: usize,
     /// In points.
     page: [f64; 2],
     scale: u32,
@@ -26,6 +30,8 @@ struct Agent {
 }
 
 const SOUND: Agent = Agent {
+    model: "m",
+    calls_a_click: 1,
     page: [800.0, 600.0],
     scale: 1,
     convert: |x, y| [x, y],
@@ -43,7 +49,10 @@ impl Agent {
             let file = listening.get(&format!("/picture/{chart}/{width}x{height}@{}", self.scale));
             report(json!({"kind": "drawn", "chart": chart}));
             let shot = picture(&(self.deliver)(file, chart));
-            let said = listening.chat(asking(PROMPT, vec![shot]))["content"].to_string();
+            let mut request = asking(PROMPT, vec![shot]);
+            request["model"] = self.model.into();
+            let ask = |_| listening.chat(request.clone())["content"].to_string();
+            let said = Vec::from_iter((0..self.calls_a_click).map(ask)).remove(0);
             let numbers = said
                 .split(['(', ',', ')'])
                 .filter_map(|word| word.parse().ok());
@@ -261,7 +270,7 @@ fn the_report_keeps_our_page_and_no_window_beside_it_or_over_it() {
         ..SOUND
     };
     let scratch = Scratch::new();
-    let ended = agent.run(&scratch, "--clicks 2");
+    let ended = agent.run(&scratch, "--clicks 1");
     let report = scratch.read(string(&ended.summary(0)["report"]));
 
     let [_, picture] = Vec::from_iter(report.split("data:image/png;base64,"))[..] else {
@@ -292,7 +301,8 @@ fn a_screenshot_that_claudes_toolset_would_refuse_is_a_fault_until_the_fix_is_fo
             {"role": "user", "content": [result]},
         ]});
         let listening = Listening::start(&scratch, &format!("--clicks 0 --requests 1 -- {WAITS}"));
-        listening.post("/v1/messages", request);
+        let (answered, _) = listening.post("/v1/messages", request);
+        assert_eq!(answered, if status == 0 { 200 } else { 400 });
         listening.end().summary(status).clone()
     };
     let refused = summary("1440x900", json!("computer"), 1);

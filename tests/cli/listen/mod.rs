@@ -43,10 +43,15 @@ struct Request {
 
 fn from_the_user(model: &str, blocks: Vec<Value>, codes: &'static [&str]) -> Request {
     let body = json!({"model": model, "messages": [{"role": "user", "content": blocks}]});
+    let is_refused = |code: &&str| ["image_unreadable", "provider_limit"].contains(code);
     Request {
         route: "messages",
         body: body.to_string(),
-        status: 200,
+        status: if codes.iter().any(is_refused) {
+            400
+        } else {
+            200
+        },
         codes,
     }
 }

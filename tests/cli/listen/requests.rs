@@ -95,8 +95,8 @@ fn each_image_is_held_to_the_rule_for_its_own_detail() {
 fn a_history_is_named_while_it_grows_with_the_request_that_will_pass_the_limit() {
     let scratch = Scratch::new();
     let (shot, _) = chart(&scratch);
-    let listening = Listening::start(&scratch, "--requests 4");
-    for images in [2, 4, 6, 3] {
+    let listening = Listening::start(&scratch, "--requests 5");
+    for images in [6, 8, 10, 12, 3] {
         let mut request = asking("", vec![shot.clone(); images]);
         request["model"] = "claude-haiku-4-5".into();
         listening.chat(request);
@@ -105,12 +105,114 @@ fn a_history_is_named_while_it_grows_with_the_request_that_will_pass_the_limit()
     let named = reports
         .iter()
         .map(|each| codes(each).contains(&"history_grows"));
-    assert_eq!(Vec::from_iter(named), [false, false, true, false]);
-    // Request 50 would hold 100 images.
+    assert_eq!(Vec::from_iter(named), [false, false, false, true, false]);
+    // Request 48 would hold 100 images.
     assert_mentions(
-        &reports[2]["findings"],
-        "request 51 passes the provider's limit of 100",
+        &reports[3]["findings"],
+        "request 49 passes the provider's limit of 100",
     );
+}
+
+#[test]
+fn a_history_that_stops_growing_is_not_named() {
+    let scratch = Scratch::new();
+    scratch.expect(0, "render --screen 800x600@1 --out chart.png");
+    let shot = picture(&scratch.bytes("chart.png"));
+    let capped = [7, 8, 9, 9];
+    let cut_back = [14, 10, 11, 12];
+    let stands_still = [10, 11, 12, 12, 12, 12, 12, 12];
+    for counts in [&capped[..], &cut_back, &stands_still] {
+        let listening = Listening::start(&scratch, &format!("--requests {}", counts.len()));
+        for &images in counts {
+            listening.chat(asking("", vec![shot.clone(); images]));
+        }
+        let last = listening.end().reports.pop().unwrap();
+        assert!(codes(&last).is_empty(), "{counts:?}");
+    }
+}
+
+#[test]
+fn a_model_answers_in_its_own_units_and_order_unless_the_prompt_asks_for_others() {
+    let scratch = Scratch::new();
+    let (shot, [x, y]) = chart(&scratch);
+    let [across, down] = [x / 1.28, y / 0.8];
+    let cases = [
+        ("qwen3-vl-8b-instruct", "", [across, down]),
+        ("ui-tars-7b-dpo", "", [across, down]),
+        (
+            "ui-tars-1.5-7b",
+            "",
+            [x * 1288.0 / 1280.0, y * 812.0 / 800.0],
+        ),
+        ("gemini-3-flash", "", [down, across]),
+        ("gemini-3-flash", "Give [x, y].", [across, down]),
+        (
+            "gemini-3-flash",
+            "Give [x, y] as pixel coordinates.",
+            [x, y],
+        ),
+        ("gpt-4o", "", [x * 1228.0 / 1280.0, y * 768.0 / 800.0]),
+        (
+            "gpt-4o",
+            "Coordinates are normalized to 0-1000.",
+            [across, down],
+        ),
+    ];
+    let listening = Listening::start(&scratch, &format!("--requests {}", cases.len()));
+    for (model, prompt, expected) in cases {
+        let mut request = asking(prompt, vec![text("Click marker K."), shot.clone()]);
+        request["model"] = model.into();
+        let said = listening.chat(request)["content"].to_string();
+        let numbers = said.split(|letter: char| !letter.is_ascii_digit());
+        let numbers = Vec::from_iter(numbers.filter_map(|word| word.parse::<f64>().ok()));
+        let is_near = (0..2).all(|axis| (numbers[axis] - expected[axis]).abs() <= 1.0);
+        assert!(is_near, "{model}, {prompt}: {said}");
+    }
+    listening.end();
+}
+
+#[test]
+fn each_api_refuses_in_its_own_shape_unless_the_fault_is_allowed() {
+    let scratch = Scratch::new();
+    let damaged = json!({"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}});
+    let chat = asking("", vec![damaged]);
+    let part = json!({"inlineData": {"mimeType": "image/png", "data": "AAAA"}});
+    let gemini = json!({"contents": [{"role": "user", "parts": [part]}]});
+    let listening = Listening::start(&scratch, "--requests 4");
+    let refused = |path: &str, body: &Value| {
+        let (status, reply) = listening.post(path, body);
+        assert_eq!(status, 400, "{path}");
+        reply
+    };
+    let openais = refused("/v1/chat/completions", &chat);
+    assert_eq!(openais["error"]["type"], "invalid_request_error");
+    assert_eq!(openais["type"], Value::Null);
+    assert_eq!(refused("/v1/messages", &chat)["type"], "error");
+    let googles = refused("/v1beta/models/m:generateContent", &gemini);
+    assert_eq!(googles["error"]["status"], "INVALID_ARGUMENT");
+    assert!(refused("/api/chat", &chat)["error"].is_string());
+    assert_eq!(listening.end().status, 1);
+
+    let listening = Listening::start(&scratch, "--requests 1 --allow image_unreadable");
+    assert_eq!(listening.post("/v1/messages", &chat).0, 200);
+    listening.end();
+}
+
+#[test]
+fn a_tool_may_state_the_size_that_the_model_sees() {
+    let scratch = Scratch::new();
+    scratch.expect(0, "render --screen 1440x900@1 --out chart.png");
+    let mut request = asking("", vec![picture(&scratch.bytes("chart.png"))]);
+    request["model"] = "claude-sonnet-4-6".into();
+    let listening = Listening::start(&scratch, "--requests 2");
+    for [width, height] in [[1389, 868], [1280, 800]] {
+        request["tools"] = json!([{"type": "computer_20251124", "name": "computer",
+            "display_width_px": width, "display_height_px": height}]);
+        listening.post("/v1/messages", &request);
+    }
+    let reports = listening.end().reports;
+    let is_wrong = reports.iter().map(|it| codes(it).contains(&"wrong_claim"));
+    assert_eq!(Vec::from_iter(is_wrong), [false, true]);
 }
 
 #[test]
