@@ -11,6 +11,7 @@ const INHERITED: &[&str] = &[
     "TMPDIR",
     "LANG",
     "OPTOTYPE_CHROMIUM",
+    "OPTOTYPE_NO_SANDBOX",
     "RUST_BACKTRACE",
     // To find or download the embedded model.
     "XDG_CACHE_HOME",
