@@ -124,6 +124,12 @@ impl Connection {
                     None => Ok(message["result"].take()),
                 });
             }
+            // The picture of a page that has been replaced never comes.
+            let is_replaced = message["method"] == "Page.frameNavigated"
+                && message["params"]["frame"]["id"] == self.tab.frame;
+            if is_replaced && method == "Page.captureScreenshot" {
+                return Ok(Err("the page was replaced meanwhile".into()));
+            }
         }
         Ok(Ok(Value::Null))
     }

@@ -136,7 +136,14 @@ impl Page {
     /// In base64.
     pub fn capture_png(&mut self) -> Result<String> {
         let quick_png = json!({"format": "png", "optimizeForSpeed": true});
-        let shot = self.call("Page.captureScreenshot", quick_png)?;
+        let method = "Page.captureScreenshot";
+        let shot = match self.connection.try_call(method, quick_png.clone())? {
+            Ok(shot) => shot,
+            Err(_) => {
+                self.wait_for_load()?;
+                self.call(method, quick_png)?
+            }
+        };
         Ok(shot["data"].as_str().unwrap_or_default().to_owned())
     }
 

@@ -174,6 +174,9 @@ fn tab_in_users_browser(address: &str) -> Result<(Page, Host)> {
     let tab = page.create_tab(None)?;
     let _closing = socket.until_closing(&tab);
     page.attach(&tab)?;
+    // A tab behind others is drawn only while it is filmed. We take none of the frames.
+    let tiny_film = json!({"format": "jpeg", "maxWidth": 16, "maxHeight": 16});
+    page.call("Page.startScreencast", tiny_film)?;
     Ok((page, Host::Users { _closing }))
 }
 
