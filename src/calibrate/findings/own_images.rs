@@ -17,11 +17,11 @@ const LEAST_SHARE: f64 = 0.1;
 const LEAST_MORE_HITS: usize = 4;
 
 finding! {
-    /// One of the `--pages` was left out, for the reason given. Check that it shows text in a fresh
-    /// browser with no login, or save it as a file.
+    /// One of the `--pages` was left out, for the reason given. Check that it loads and shows text.
+    /// For a page whose content comes late, give `--wait-for`.
     PageSkipped<'a>(page: &'a str, reason: &'a str) = "page_skipped", Note at Capture;
     message("{page} was left out: {reason}.");
-    fix("Check that it shows text in a fresh browser with no login, or save it as a file.");
+    fix("Check that it loads and shows text. If its content comes late, give --wait-for.");
 
     /// The pages have nothing of the kinds that `--measure` names. Add `reading`, or give pages with
     /// named links, buttons and switches.
@@ -51,6 +51,9 @@ pub fn of_pages(run: &Run, settings: &[Setting]) -> Vec<Finding> {
     let mut findings = Vec::new();
     for skipped in &census.skipped {
         findings.push(PageSkipped(&skipped.page, &skipped.reason).raise());
+    }
+    for page in &census.measured {
+        findings.extend(page.troubles.iter().map(|it| it.finding(&page.page)));
     }
     let was_answered = settings.iter().any(|setting| setting.calls.answered > 0);
     if !pages.measures.is_empty() && !was_answered && is_complete(run) {

@@ -59,6 +59,7 @@ impl Seen {
             screens: Vec::new(),
             is_longer: self.visited.is_longer,
             text: Some(text),
+            troubles: self.visited.troubles.clone(),
         })
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 pub use super::text::TextSize;
 use super::text::{PageText, characters_in, needed_size};
+use crate::device::Trouble;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Census {
@@ -44,6 +45,8 @@ pub struct MeasuredPage {
     /// Absent where a run did not count characters.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<PageText>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub troubles: Vec<Trouble>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

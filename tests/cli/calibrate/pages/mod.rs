@@ -2,6 +2,7 @@
 
 mod copies;
 mod folders;
+mod reaching;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
