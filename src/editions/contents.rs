@@ -122,8 +122,6 @@ pub struct Pages {
     pub app: AppPage,
     /// Puts noise's loading screens and dialogs over a page.
     pub cover_script: &'static str,
-    /// Measures a user's page, and puts strings in it.
-    pub survey_script: &'static str,
 }
 
 #[derive(Clone, Copy, Serialize)]

@@ -96,14 +96,6 @@ const PAGES: Pages = Pages {
         tasks: optotype_targets::app::TASKS,
     },
     cover_script: include_str!("cover.js"),
-    survey_script: concat!(
-        "(() => {",
-        include_str!("survey/seeing.js"),
-        include_str!("survey/text.js"),
-        include_str!("survey/targets.js"),
-        include_str!("survey/calls.js"),
-        "})()"
-    ),
 };
 
 const BOXES: BoxStyle = BoxStyle {
