@@ -22,6 +22,8 @@ pub struct Call {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Click,
+    /// The pointer is moved, and the click follows.
+    Move,
     Look,
     Other,
 }
@@ -30,13 +32,14 @@ impl Purpose {
     fn mark(self) -> &'static str {
         match self {
             Self::Click => "optotype_click",
+            Self::Move => "optotype_move",
             Self::Look => "optotype_look",
             Self::Other => "optotype_step",
         }
     }
 
     pub fn marked_in(call_id: &str) -> Option<Self> {
-        let mut all = [Self::Click, Self::Look, Self::Other].into_iter();
+        let mut all = [Self::Click, Self::Move, Self::Look, Self::Other].into_iter();
         all.find(|purpose| call_id.contains(purpose.mark()))
     }
 }

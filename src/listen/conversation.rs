@@ -9,7 +9,7 @@ use optotype_chart::target::Marker;
 use optotype_chart::target::layout::LABELS;
 use serde_json::Value;
 
-use super::forms::{DONE, Form, Forms, Goal};
+use super::forms::{DESCRIPTION, DONE, Form, Forms, Goal};
 use super::page::{Aim, ChartPage};
 use super::pointer::Pointer;
 use crate::api::answer::{Answer, Purpose};
@@ -18,6 +18,9 @@ use crate::api::wire::Exchange;
 
 const NOTHING_TO_POINT_AT: &str =
     "No chart with such a marker reached the endpoint, so there is nothing to point at.";
+const NO_SCREEN_YET: &str = "I need to see the screen first.";
+/// For a call beside those that act, such as a critic's.
+const GO_ON: &str = "All is as it should be. Go on.";
 /// How often in a row an agent is told to open the page, look again or wait.
 const MOST_IDLE_TURNS: usize = 3;
 const MOST_CHAINED: usize = 1000;
@@ -31,8 +34,24 @@ pub struct Script {
     /// Over all conversations.
     aimed: usize,
     idle_turns: usize,
+    has_seen_an_image: bool,
+    /// Some request of the agent that was started has had a way to click.
+    has_a_way_to_click: bool,
+    /// The last answer moved the pointer, and the next is to press.
+    has_moved: bool,
+    grounder: Grounder,
     /// What the API would remember up to each answer, by its id.
     chained: HashMap<String, Earlier>,
+}
+
+/// The call that finds what a planner has described.
+#[derive(PartialEq)]
+enum Grounder {
+    Unknown,
+    /// A planner has just spoken.
+    Expected,
+    /// Its `Request::role`.
+    Known(String),
 }
 
 #[derive(Clone)]
@@ -52,6 +71,10 @@ pub enum Step {
     /// It asks for a screenshot, the page or time.
     Prepare,
     Aim(Aim),
+    /// It says what to click, and a grounder is to ask where that is.
+    Describe,
+    /// It presses where the last answer moved the pointer.
+    Press,
     /// It lists several points, or has none to give.
     Reply,
     Finish,
@@ -65,6 +88,10 @@ impl Script {
             clicks: 0,
             aimed: 0,
             idle_turns: 0,
+            has_seen_an_image: false,
+            has_a_way_to_click: false,
+            has_moved: false,
+            grounder: Grounder::Unknown,
             chained: HashMap::new(),
         }
     }
@@ -86,6 +113,25 @@ impl Script {
         Forms {
             request,
             template: self.pointer.template.as_ref(),
+            is_grounders: self.is_grounders(request),
+        }
+    }
+
+    fn is_grounders(&self, request: &Request) -> bool {
+        let fits = match &self.grounder {
+            Grounder::Unknown => false,
+            Grounder::Expected => true,
+            Grounder::Known(role) => *role == request.role(),
+        };
+        let mut texts = request.texts.iter().chain([&request.instructions]);
+        fits && texts.any(|text| text.contains(DESCRIPTION))
+    }
+
+    /// Whether the request comes between the move and the press of one click.
+    pub fn is_mid_click(&self, request: &Request) -> bool {
+        match request.last_call() {
+            Some(purpose) => purpose == Purpose::Move,
+            None => self.has_moved,
         }
     }
 
@@ -131,13 +177,27 @@ impl Script {
             Step::Prepare => self.idle_turns + 1,
             _ => 0,
         };
+        self.has_seen_an_image |= seen.is_some();
+        self.has_moved = false;
         match turn.step {
+            Step::Describe => {
+                self.clicks += 1;
+                self.has_a_way_to_click = self.own_agents_page.is_some();
+                if self.grounder == Grounder::Unknown {
+                    self.grounder = Grounder::Expected;
+                }
+            }
             Step::Aim(Aim { form, .. }) => {
+                self.has_moved = form == Form::MoveThenPress;
+                self.has_a_way_to_click |= form != Form::List && self.own_agents_page.is_some();
+                if form == Form::Location && self.grounder == Grounder::Expected {
+                    self.grounder = Grounder::Known(request.role());
+                }
                 self.clicks += usize::from(!matches!(form, Form::Location | Form::List));
                 self.aimed += 1;
             }
             Step::Finish => self.clicks = 0,
-            Step::Prepare | Step::Reply => {}
+            Step::Prepare | Step::Press | Step::Reply => {}
         }
         turn
     }
@@ -145,6 +205,14 @@ impl Script {
     fn choose(&self, request: &Request, seen: Option<&Inspection>, page: &ChartPage) -> Turn {
         let forms = self.forms(request);
         let form = forms.of_click();
+        if self.is_mid_click(request)
+            && let Some((press, _)) = forms.say(&Goal::Press)
+        {
+            return Turn::of(press, Step::Press);
+        }
+        if form.is_none() && self.has_a_way_to_click && !request.is_structured() {
+            return Turn::of(Answer::Text(GO_ON.into()), Step::Reply);
+        }
         let shows_chart = seen.is_some_and(|seen| !seen.markers.is_empty());
         if let Some(answer) = self.prepare(&forms, form, shows_chart, page) {
             return Turn::of(answer, Step::Prepare);
@@ -170,6 +238,12 @@ impl Script {
                 Step::Reply
             };
             return Turn::of(forms.finish().unwrap_or(Answer::Text(DONE.into())), step);
+        }
+
+        if form == Some(Form::Description)
+            && let Some((words, _)) = forms.say(&Goal::Describe)
+        {
+            return Turn::of(words, Step::Describe);
         }
 
         let mut markers = Vec::from_iter(seen.iter().flat_map(|seen| &seen.markers));
@@ -210,7 +284,8 @@ impl Script {
             // A history with turns shows that a look was not answered. Others have to be counted.
             let has_turns = form.is_none_or(|form| form == Form::Tool);
             let may_look = request.last_call() != Some(Purpose::Look) && (has_turns || is_patient);
-            return may_look.then(|| say(Goal::Look))?;
+            let look = may_look.then(|| say(Goal::Look)).flatten();
+            return look.or_else(|| self.stall(forms, form?));
         }
         // The page may have been loading.
         let is_expected = page.is_open() || self.own_agents_page.is_some();
@@ -218,6 +293,22 @@ impl Script {
             return say(Goal::Wait).or_else(|| say(Goal::Look));
         }
         None
+    }
+
+    /// An agent may send its first screenshot only after its first step. A blind click could hit
+    /// anything, so that step does nothing.
+    fn stall(&self, forms: &Forms<'_>, form: Form) -> Option<Answer> {
+        let is_first = !self.has_seen_an_image && self.idle_turns < MOST_IDLE_TURNS;
+        let has_looked = forms.request.last_call() == Some(Purpose::Look);
+        // A planner may never be shown the screen.
+        if self.own_agents_page.is_none() || !is_first || has_looked || form == Form::Description {
+            return None;
+        }
+        let wait = forms.say(&Goal::Wait).map(|(answer, _)| answer);
+        Some(
+            wait.or_else(|| forms.any_answer())
+                .unwrap_or(Answer::Text(NO_SCREEN_YET.into())),
+        )
     }
 
     fn clicks_so_far(&self, request: &Request, stands_alone: bool) -> usize {
@@ -247,8 +338,7 @@ impl Script {
                 model: units.clone().into(),
             })
         };
-        let click = Goal::Click(units.write(target).into());
-        if let Some((answer, form)) = forms.say(&click) {
+        if let Some((answer, form)) = forms.click(units.write(target)) {
             return Turn::of(answer, aim(form));
         }
         if let Some(answer) = forms.finish() {

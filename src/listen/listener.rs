@@ -201,7 +201,8 @@ impl Listener<'_> {
         self.script.restore_history(&mut request);
         let forms = self.script.forms(&request);
         let form = forms.of_click();
-        self.record.clicks_by_element |= form.is_none() && forms.clicks_by_element();
+        self.record.clicks_by_element |=
+            form.is_none_or(|form| form == Form::Description) && forms.clicks_by_element();
         self.record.is_browser_use |= findings::is_from_browser_use(&request);
 
         let mut audit = self
@@ -216,9 +217,9 @@ impl Listener<'_> {
         self.hear_page(Duration::ZERO);
         let seen = latest_seen(&audit.images);
         let turn = self.script.turn(&request, seen, &self.page);
-        if !matches!(turn.step, Step::Prepare) {
+        if !matches!(turn.step, Step::Prepare | Step::Press) {
             let is_last_hope = !self.goes_on() && !self.record.has_an_image();
-            let needs_image = form.is_some() || is_last_hope;
+            let needs_image = form.is_some_and(|form| form != Form::Description) || is_last_hope;
             let missing = findings::missing_image(&request, needs_image);
             audit.findings.extend(missing);
             // A judge is rightly shown earlier screens.
@@ -284,8 +285,9 @@ impl Listener<'_> {
         // An agent may ask where something is more than once before it clicks.
         let asks_again = form == Some(awaited) && awaited != Form::Location;
         let is_next_step = request.last_call() == Some(Purpose::Click)
+            || form == Some(Form::Description)
             || (asks_again && !request.pictures.is_empty());
-        if !is_next_step {
+        if !is_next_step || self.script.is_mid_click(request) {
             return None;
         }
         self.wait_for_click(WAIT_FOR_CLICK);

@@ -1,8 +1,10 @@
 //! Valid values for the fields that a schema requires and the script has no use for.
 
 use optotype_base::json::items;
+use optotype_base::pattern;
 use serde_json::{Map, Value, json};
 
+use super::goal::spaced;
 use super::schema::{Document, Schema};
 
 pub const WORD: &str = "chart";
@@ -11,6 +13,21 @@ const LONGEST: f64 = 2000.0;
 
 pub fn valid_for(schema: &Value) -> Value {
     filler(&Document::new(schema).root())
+}
+
+/// `None` unless it has a field of free text that takes code.
+pub fn with_code(schema: &Value, code: &str) -> Option<Value> {
+    let takes_code = pattern!(r"\b(code|script|python|js|javascript|source|action)$");
+    let document = Document::new(schema);
+    let mut properties = document.root().properties().into_iter();
+    let (name, _) = properties.find(|(name, property)| {
+        takes_code.is_match(&spaced(name))
+            && property.may_be("string")
+            && property.choices().is_empty()
+    })?;
+    let mut fields = required_fields(&document.root());
+    fields.insert(name.to_owned(), code.into());
+    Some(fields.into())
 }
 
 pub fn filler(schema: &Schema<'_>) -> Value {

@@ -6,6 +6,8 @@ use serde_json::Value;
 use crate::api::answer::Purpose;
 
 pub const DONE: &str = "Done.";
+/// What a planner is to have its grounder find. It has no label, since the marker is chosen then.
+pub const DESCRIPTION: &str = "a lettered disc on the chart";
 
 /// A marker's place, in the units that the agent expects.
 #[derive(Clone, Default)]
@@ -23,6 +25,12 @@ pub struct WrittenPoint {
 
 pub enum Goal {
     Click(Box<WrittenPoint>),
+    /// The first half of a click, where the button is pressed wherever the pointer is.
+    Move(Box<WrittenPoint>),
+    /// The second half.
+    Press,
+    /// A click on what some words describe, which another call is to find.
+    Describe,
     /// It is never given, only looked for.
     AnyClick,
     Look,
@@ -36,12 +44,13 @@ impl Goal {
     pub fn is_named(&self, name: &str) -> bool {
         let name = spaced(name);
         match self {
-            Self::Click(_) | Self::AnyClick => {
+            Self::Click(_) | Self::Press | Self::Describe | Self::AnyClick => {
                 pattern!(r"click|\btap\b").is_match(&name) && !names_another_input(&name)
             }
+            Self::Move(_) => pattern!(r"\b(mouse ?move|move|hover)\b").is_match(&name),
             Self::Look => name.contains("screenshot") && !name.contains("save"),
             Self::Open(_) => {
-                pattern!(r"\b(navigate|go ?to|visit|open (url|page))\b").is_match(&name)
+                pattern!(r"\b(navigate|go ?to|visit|open (url|page)|browser nav)\b").is_match(&name)
             }
             Self::Wait => pattern!(r"\b(wait|sleep)\b").is_match(&name),
             Self::Finish => pattern!(
@@ -53,7 +62,8 @@ impl Goal {
 
     pub fn purpose(&self) -> Purpose {
         match self {
-            Self::Click(_) => Purpose::Click,
+            Self::Click(_) | Self::Press => Purpose::Click,
+            Self::Move(_) => Purpose::Move,
             Self::Look => Purpose::Look,
             _ => Purpose::Other,
         }
@@ -68,8 +78,19 @@ pub fn names_another_input(name: &str) -> bool {
     others.is_match(&spaced(name))
 }
 
+/// Whether the words are of a way to pick an element from the page's own tree.
+pub fn names_an_element(words: &str) -> bool {
+    let ways = pattern!(r"\b(ref|reference|index|idx|selector|xpath|locator|[ub]?id|number)\b");
+    ways.is_match(&spaced(words))
+}
+
+pub fn names_a_description(name: &str) -> bool {
+    let names = pattern!(r"\b(description|desc|target|element|query|instruction|prompt)\b");
+    names.is_match(&spaced(name))
+}
+
 /// A name in any style, as lower-case words with spaces between them.
 pub fn spaced(name: &str) -> String {
     let parted = pattern!(r"([a-z0-9])([A-Z])").replace_all(name, "$1 $2");
-    parted.replace(['_', '-', '.'], " ").to_lowercase()
+    parted.replace(['_', '-', '.', ':'], " ").to_lowercase()
 }

@@ -1,6 +1,7 @@
 //! Says what the script wants in the form that the request asks for.
 
 mod built_in;
+mod code;
 mod coordinates;
 mod filler;
 mod goal;
@@ -14,14 +15,15 @@ mod tools;
 mod units;
 
 use optotype_base::keywords;
+use serde_json::{Value, json};
 
-pub use self::goal::{DONE, Goal, WrittenPoint};
+pub use self::goal::{DESCRIPTION, DONE, Goal, WrittenPoint};
 use self::prompted::Prompted;
 use self::search::Search;
 pub use self::template::Template;
 use self::tools::OfferedTool;
 pub use self::units::asked_units;
-use crate::api::answer::Answer;
+use crate::api::answer::{Answer, Call};
 use crate::api::request::Request;
 
 keywords! {
@@ -32,6 +34,9 @@ keywords! {
         ForcedTool = "the one tool that it requires",
         Schema = "its JSON schema",
         Prompted = "the text that its prompt describes",
+        MoveThenPress = "a move of the pointer and then a press",
+        /// A planner's. The point is given when its grounder asks.
+        Description = "words that say what to click",
         /// It asks only where something is, and has no way to be told that it is done.
         Location = "the box or point that it asks for",
         List = "a list of points, since it offers no known way to click",
@@ -41,6 +46,8 @@ keywords! {
 pub struct Forms<'a> {
     pub request: &'a Request,
     pub template: Option<&'a Template>,
+    /// It is known to ask where something is, whatever its words.
+    pub is_grounders: bool,
 }
 
 impl Forms<'_> {
@@ -49,7 +56,76 @@ impl Forms<'_> {
         if let (Some(template), Goal::Click(at)) = (self.template, goal) {
             return Some((Answer::Text(template.filled(at)), Form::Template));
         }
-        if let Some(call) = self.tools().find_map(|tool| tool.call_for(goal)) {
+        let declared = self.fitting(
+            |tool| tool.call_for(goal),
+            |schema| Search::new(schema, goal).as_action(None),
+        );
+        if let Some(said) = declared.or_else(|| self.as_code(goal)) {
+            return Some(said);
+        }
+        if self.request.is_structured() {
+            return None;
+        }
+        let text = Prompted::of(self.request)?.say(goal)?;
+        Some((Answer::Text(text), Form::Prompted))
+    }
+
+    /// The first answer of a click at this point. After a move, `Goal::Press` must follow.
+    pub fn click(&self, at: WrittenPoint) -> Option<(Answer, Form)> {
+        let click = Goal::Click(at.clone().into());
+        let by_halves = || {
+            self.say(&Goal::Press)?;
+            let (answer, _) = self.say(&Goal::Move(at.clone().into()))?;
+            Some((answer, Form::MoveThenPress))
+        };
+        let by_words = || Some((self.say(&Goal::Describe)?.0, Form::Description));
+        let as_place = || Some((self.location(&at)?, Form::Location));
+        let said = self.say(&click).or_else(by_halves);
+        said.or_else(by_words).or_else(as_place)
+    }
+
+    /// How a click would be given.
+    pub fn of_click(&self) -> Option<Form> {
+        let (_, form) = self.click(WrittenPoint::default())?;
+        Some(form)
+    }
+
+    /// For a request that only asks where something is.
+    fn location(&self, at: &WrittenPoint) -> Option<Answer> {
+        if self.clicks_by_element() {
+            return None;
+        }
+        if self.request.is_structured() {
+            let goal = Goal::Click(at.clone().into());
+            return self.required(|schema| Search::new(schema, &goal).as_location());
+        }
+        prompted::location::say(self.request, at, self.is_grounders).map(Answer::Text)
+    }
+
+    /// A call in the field of a tool or a schema that takes code, if code is a way to click.
+    fn as_code(&self, goal: &Goal) -> Option<(Answer, Form)> {
+        let request = self.request;
+        let declared = json!([request.tools, request.reply_schema]);
+        let mut shown = prompted::whole_prompt(request);
+        code::add_descriptions(&declared, &mut shown);
+        code::call_for(&shown, &Goal::Click(Box::default()))?;
+        let call = code::call_for(&shown, goal)?;
+        let by_tool = |tool: &OfferedTool<'_>| {
+            Some(Call {
+                purpose: goal.purpose(),
+                ..tool.call_with(filler::with_code(tool.schema, &call)?)
+            })
+        };
+        self.fitting(by_tool, |schema| filler::with_code(schema, &call))
+    }
+
+    /// A call to the first tool that will do, or else a value of the reply's schema.
+    fn fitting(
+        &self,
+        by_tool: impl Fn(&OfferedTool<'_>) -> Option<Call>,
+        by_schema: impl Fn(&Value) -> Option<Value>,
+    ) -> Option<(Answer, Form)> {
+        if let Some(call) = self.tools().find_map(|tool| by_tool(&tool)) {
             let form = if self.request.forces_its_tool {
                 Form::ForcedTool
             } else {
@@ -57,31 +133,8 @@ impl Forms<'_> {
             };
             return Some((Answer::Call(call), form));
         }
-        if let Some(schema) = &self.request.reply_schema
-            && let Some(value) = Search::new(schema, goal).as_action(None)
-        {
-            return Some((Answer::Text(value.to_string()), Form::Schema));
-        }
-        if let Goal::Click(_) = goal
-            && !self.clicks_by_element()
-            && let Some(answer) = self.required(|schema| Search::new(schema, goal).as_location())
-        {
-            return Some((answer, Form::Location));
-        }
-        if self.request.is_structured() {
-            return None;
-        }
-        let (text, form) = match Prompted::of(self.request) {
-            Some(prompted) => (prompted.say(goal)?, Form::Prompted),
-            None => (prompted::as_location(self.request, goal)?, Form::Location),
-        };
-        Some((Answer::Text(text), form))
-    }
-
-    /// How a click would be given.
-    pub fn of_click(&self) -> Option<Form> {
-        let (_, form) = self.say(&Goal::Click(Box::default()))?;
-        Some(form)
+        let value = by_schema(self.request.reply_schema.as_ref()?)?;
+        Some((Answer::Text(value.to_string()), Form::Schema))
     }
 
     /// Whether it offers a click at all, with coordinates or without.
@@ -96,19 +149,21 @@ impl Forms<'_> {
     pub fn finish(&self) -> Option<Answer> {
         match self.say(&Goal::Finish) {
             Some((answer, _)) => Some(answer),
-            None => self.required(|schema| Some(filler::valid_for(schema))),
+            None => self.any_answer(),
         }
     }
 
+    /// `None` if any text will do.
+    pub fn any_answer(&self) -> Option<Answer> {
+        self.required(|schema| Some(filler::valid_for(schema)))
+    }
+
     fn tools(&self) -> impl Iterator<Item = OfferedTool<'_>> {
-        self.request.tools.iter().map(OfferedTool::read)
+        OfferedTool::all_of(self.request)
     }
 
     /// An answer for the schema that the request insists on, if it has one.
-    fn required(
-        &self,
-        fill: impl Fn(&serde_json::Value) -> Option<serde_json::Value>,
-    ) -> Option<Answer> {
+    fn required(&self, fill: impl Fn(&Value) -> Option<Value>) -> Option<Answer> {
         if self.request.forces_its_tool {
             let tool = self.tools().next()?;
             return Some(Answer::Call(tool.call_with(fill(tool.schema)?)));

@@ -5,7 +5,9 @@ use serde_json::{Map, Value, json};
 
 use super::coordinates;
 use super::filler::{list_after, present, required_fields};
-use super::goal::{DONE, Goal, names_another_input, spaced};
+use super::goal::{
+    DESCRIPTION, DONE, Goal, names_a_description, names_an_element, names_another_input, spaced,
+};
 use super::schema::{Document, Schema};
 
 pub struct Search<'a> {
@@ -58,7 +60,7 @@ impl<'a> Search<'a> {
             return None;
         }
         match self.goal {
-            Goal::Click(_) => None,
+            Goal::Click(_) | Goal::Move(_) | Goal::Press | Goal::Describe => None,
             Goal::Open(url) => schema.is("string").then(|| json!(url)),
             // Any of these would be a count of steps that are done, or the like.
             Goal::Finish if schema.is("integer") || schema.is("number") => None,
@@ -126,7 +128,8 @@ impl<'a> Search<'a> {
     fn is_key_of_goal(&self, name: &str, property: &Schema<'_>) -> bool {
         let is_prose = property.may_be("string") || property.may_be("array");
         let is_one_word = !spaced(name).contains(' ');
-        let is_fitting = !is_prose || is_one_word || matches!(self.goal, Goal::Click(_));
+        let is_fitting =
+            !is_prose || is_one_word || matches!(self.goal, Goal::Click(_) | Goal::Move(_));
         is_fitting && self.goal.is_named(name)
     }
 
@@ -134,7 +137,7 @@ impl<'a> Search<'a> {
         let mut selector = Selector::Absent;
         for (name, property) in properties {
             let says_which_action = pattern!(
-                r"^(action|type|kind|name|op|operation|command|method|tool)( (type|name))?$"
+                r"^(action|type|kind|variant|name|op|operation|command|method|tool)( (type|name))?$"
             )
             .is_match(&spaced(name));
             let choices = property.choices();
@@ -160,7 +163,7 @@ impl<'a> Search<'a> {
 
     /// For a field of free text, whose description lists the actions.
     fn described_word<'s>(&self, property: &Schema<'s>) -> Option<&'s str> {
-        if !property.is("string") {
+        if !property.is("string") && !property.get("type").is_null() {
             return None;
         }
         let description = property.get("description").as_str()?;
@@ -177,7 +180,25 @@ impl<'a> Search<'a> {
         properties: &[(&str, Schema<'_>)],
     ) -> Option<Map<String, Value>> {
         match self.goal {
-            Goal::Click(at) => coordinates::fields_for(at, properties),
+            Goal::Click(at) => {
+                let fields = coordinates::fields_for(at, properties)?;
+                let given = |name: &str| fields.contains_key(name);
+                if properties
+                    .iter()
+                    .any(|(name, it)| given(name) && is_only_for_moves(it))
+                {
+                    return None;
+                }
+                Some(fields)
+            }
+            Goal::Move(at) => coordinates::fields_for(at, properties),
+            Goal::Press | Goal::Describe if picks_an_element(properties) => None,
+            Goal::Press => Some(Map::new()),
+            Goal::Describe => {
+                let mut texts = properties.iter().filter(|(_, it)| it.may_be("string"));
+                let (name, _) = texts.find(|(name, _)| names_a_description(name))?;
+                Some(Map::from_iter([(name.to_string(), json!(DESCRIPTION))]))
+            }
             Goal::Open(url) => {
                 let mut names = properties.iter().map(|(name, _)| name);
                 let name = names.find(|name| name.to_lowercase().contains("url"))?;
@@ -187,6 +208,19 @@ impl<'a> Search<'a> {
             Goal::AnyClick | Goal::Look | Goal::Wait => Some(Map::new()),
         }
     }
+}
+
+/// As in copies of Claude's first computer tool.
+fn is_only_for_moves(point: &Schema<'_>) -> bool {
+    let about = point.get("description").as_str().unwrap_or_default();
+    pattern!(r"\bonly\b.*move").is_match(about) && !pattern!(r"click(s|ing)?\b").is_match(about)
+}
+
+fn picks_an_element(properties: &[(&str, Schema<'_>)]) -> bool {
+    properties.iter().any(|(name, property)| {
+        let about = property.get("description").as_str().unwrap_or_default();
+        names_an_element(name) || (names_a_description(name) && names_an_element(about))
+    })
 }
 
 /// A list of choices that holds none of these is of something else, such as kinds of target.

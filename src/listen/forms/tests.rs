@@ -21,6 +21,7 @@ fn forms(request: &Request) -> Forms<'_> {
     Forms {
         request,
         template: None,
+        is_grounders: false,
     }
 }
 
@@ -39,7 +40,10 @@ fn with_prompt(prompt: &str) -> Request {
 }
 
 fn said(request: &Request, goal: &Goal) -> Option<String> {
-    let (answer, _) = forms(request).say(goal)?;
+    let (answer, _) = match goal {
+        Goal::Click(at) => forms(request).click(*at.clone())?,
+        _ => forms(request).say(goal)?,
+    };
     Some(answer.to_string())
 }
 

@@ -1,5 +1,6 @@
 //! The tools that an agent offers, whether it describes them or they are built into an API.
 
+use optotype_base::json::items;
 use serde_json::{Value, json};
 
 use super::built_in::{BuiltIn, Declared, TOOLS};
@@ -7,11 +8,13 @@ use super::filler::WORD;
 use super::goal::Goal;
 use super::search::Search;
 use crate::api::answer::{Call, Purpose};
-use crate::api::request::field;
+use crate::api::request::{Request, field};
 
 pub struct OfferedTool<'a> {
     declaration: &'a Value,
     name: Option<&'a str>,
+    /// What a built-in tool can do may depend on it.
+    model: &'a str,
     /// Null for a tool that is built into the API.
     pub schema: &'a Value,
 }
@@ -25,10 +28,18 @@ impl<'a> OfferedTool<'a> {
         Self {
             declaration,
             name: about["name"].as_str(),
+            model: "",
             schema: schemas
                 .find(|schema| schema.is_object())
                 .unwrap_or(&Value::Null),
         }
+    }
+
+    pub fn all_of(request: &'a Request) -> impl Iterator<Item = Self> {
+        request.tools.iter().map(|declaration| Self {
+            model: request.model.as_deref().unwrap_or_default(),
+            ..Self::read(declaration)
+        })
     }
 
     /// `None` if this tool cannot do it.
@@ -78,6 +89,7 @@ impl<'a> OfferedTool<'a> {
             whole: self.declaration,
             kind: self.declaration["type"].as_str().unwrap_or_default(),
             name: self.name,
+            model: self.model,
             has_schema: !self.schema.is_null(),
         };
         TOOLS.iter().find(|tool| (tool.is_declared)(&declared))
@@ -87,7 +99,14 @@ impl<'a> OfferedTool<'a> {
         let (member, arguments) = (built_in.action)(goal)?;
         let mut call = self.call_with(arguments);
         if let Some(member) = member {
-            if self.declaration["configs"][member]["enabled"] == false {
+            let settings =
+                Some(field(self.declaration, "computer_use")).filter(|it| it.is_object());
+            let excluded = field(
+                settings.unwrap_or(self.declaration),
+                "excluded_predefined_functions",
+            );
+            let is_excluded = items(excluded).iter().any(|name| name == member);
+            if is_excluded || self.declaration["configs"][member]["enabled"] == false {
                 return None;
             }
             call.name = Some(member.into());

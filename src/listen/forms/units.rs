@@ -3,7 +3,6 @@
 use optotype_base::pattern;
 use serde_json::json;
 
-use super::prompted::Prompted;
 use super::tools::OfferedTool;
 use crate::api::request::Request;
 use crate::stack::pointing::{Convention, Order};
@@ -19,10 +18,9 @@ pub fn asked_units(request: &Request) -> (Option<Convention>, Option<Order>) {
     let is_down_first = pattern!(r"(?i)[\[(]\s*y(_?min|1)?\s*,\s*x(_?min|1)?\b").is_match(&said);
     let is_across_first = pattern!(r"(?i)\bx(_?min|1)?\s*,\s*y(_?min|1)?\b").is_match(&said);
     let order = (is_down_first.then_some(Order::Yx)).or(is_across_first.then_some(Order::Xy));
-    let mut tools = request.tools.iter().map(OfferedTool::read);
+    let mut tools = OfferedTool::all_of(request);
     let of_tool = tools.find_map(|tool| tool.built_in()?.convention);
-    let of_form = of_tool.or_else(|| Prompted::of(request)?.convention());
-    (of_form.or_else(|| convention(&said)), order)
+    (of_tool.or_else(|| convention(&said)), order)
 }
 
 fn convention(said: &str) -> Option<Convention> {
@@ -30,6 +28,16 @@ fn convention(said: &str) -> Option<Convention> {
     let implied = pattern!("resolution is (1000x1000|999x999)");
     if implied.is_match(said) {
         return Some(Convention::Thousand);
+    }
+    let in_shares = pattern!(concat!(
+        r#"(?i)\bx["']?\s*[:=]\s*(?:"[^"\n]{0,60}?)?\b0\.\d|(?:click|tap)\w*\(0\.\d|"#,
+        r"\b(?:share|fraction|proportion)s? of (?:[\w']+ ){0,2}width"
+    ));
+    if in_shares.is_match(said) {
+        return Some(Convention::Unit);
+    }
+    if pattern!(r"(?i)\bpercent(?:age)?s? of (?:[\w']+ ){0,2}width").is_match(said) {
+        return Some(Convention::Hundred);
     }
     let stated = pattern!(concat!(
         r"(?i)\b(?:normali[sz]ed|coordinates?|positions?)\b[^.\n{}]{0,60}?",

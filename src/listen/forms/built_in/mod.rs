@@ -10,7 +10,9 @@ table_of_files! {
     pub TOOLS: BuiltIn = TOOL in
     claude_computer_toolset,
     claude_browser_toolset,
-    openai_computer,
+    gemini_first_computer,
     gemini_computer,
+    openai_computer,
+    claude_first_computer,
     claude_computer,
 }

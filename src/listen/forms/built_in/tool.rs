@@ -25,4 +25,6 @@ pub struct Declared<'a> {
     pub kind: &'a str,
     pub name: Option<&'a str>,
     pub has_schema: bool,
+    /// The one that the request names, or nothing.
+    pub model: &'a str,
 }

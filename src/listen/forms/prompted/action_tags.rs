@@ -5,13 +5,12 @@ use serde_json::json;
 use super::form::{TextForm, location};
 use crate::listen::forms::goal::{DONE, Goal};
 
-pub const FORM: TextForm = TextForm {
-    is_described_in: |prompt| prompt.contains("<action-type>"),
-    say,
-    convention: None,
-};
+pub const FORM: TextForm = TextForm { say };
 
 fn say(prompt: &str, goal: &Goal) -> Option<String> {
+    if !prompt.contains("<action-type>") {
+        return None;
+    }
     let (action, parameters) = match goal {
         Goal::Click(at) => {
             let (key, place) = location(prompt, at).unwrap_or(("bbox", at.corners.clone()));

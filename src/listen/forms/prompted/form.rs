@@ -3,15 +3,31 @@
 use optotype_base::pattern;
 use serde_json::Value;
 
+use crate::api::request::Request;
 use crate::listen::forms::goal::{Goal, WrittenPoint};
-use crate::stack::pointing::Convention;
 
 pub struct TextForm {
-    pub is_described_in: fn(prompt: &str) -> bool,
-    /// `None` if the form has no way to say it.
+    /// `None` if the prompt does not describe this form, or the form has no way to say it.
     pub say: fn(prompt: &str, &Goal) -> Option<String>,
-    /// The units that it always has, if any.
-    pub convention: Option<Convention>,
+}
+
+/// The answer in the fence or the tags that the prompt asks for.
+pub fn wrapped(prompt: &str, languages: &[&str], answer: &str) -> String {
+    let fences =
+        pattern!(r"(?i)```(\w+)|\b(\w+) (?:code ?block|fence|block)").captures_iter(prompt);
+    let mut named =
+        fences.filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str().to_lowercase()));
+    let language = named.find(|name| languages.contains(&name.as_str()));
+    let forbids =
+        pattern!(r"(?i)\b(no|not|never|without)\b[^.\n]{0,30}(markdown|fence|code block|backtick)");
+    let answer = match language {
+        Some(language) if !forbids.is_match(prompt) => format!("```{language}\n{answer}\n```"),
+        _ => answer.to_owned(),
+    };
+    match pattern!(r"</(answer|action|code|json|output)>").captures(prompt) {
+        Some(tag) => format!("<{0}>{answer}</{0}>", &tag[1]),
+        None => answer,
+    }
 }
 
 /// The key under which the prompt shows a box or a point, and its value.
@@ -24,4 +40,8 @@ pub fn location<'a>(prompt: &'a str, at: &WrittenPoint) -> Option<(&'a str, Valu
         &at.pair
     };
     Some((key, place.clone()))
+}
+
+pub fn whole_prompt(request: &Request) -> String {
+    format!("{}{}", request.instructions, request.texts.join("\n"))
 }

@@ -1,20 +1,21 @@
 //! The forms of text that a prompt describes in place of tools or a schema.
 
 mod form;
+pub mod location;
+mod shapes;
 
-use serde_json::json;
-
-use self::form::{TextForm, location};
+use self::form::TextForm;
+pub use self::form::whole_prompt;
 use super::goal::Goal;
 use crate::api::request::Request;
 use crate::api::table::table_of_files;
-use crate::stack::pointing::Convention;
 
-// The first that the prompt describes is used.
+// The first in which the prompt shows a click is used.
 table_of_files! {
     FORMS: TextForm = FORM in
     action_tags,
     tool_call_tags,
+    json_shape,
     example_call,
 }
 
@@ -25,23 +26,18 @@ pub struct Prompted {
 
 impl Prompted {
     pub fn of(request: &Request) -> Option<Self> {
-        let prompt = format!("{}{}", request.instructions, request.texts.join("\n"));
-        let form = FORMS.iter().find(|form| (form.is_described_in)(&prompt))?;
+        let prompt = whole_prompt(request);
+        let ways = [
+            Goal::Click(Box::default()),
+            Goal::Move(Box::default()),
+            Goal::Describe,
+        ];
+        let form_of = |way| FORMS.iter().find(|form| (form.say)(&prompt, way).is_some());
+        let form = ways.iter().find_map(form_of)?;
         Some(Self { form, prompt })
     }
 
     pub fn say(&self, goal: &Goal) -> Option<String> {
         (self.form.say)(&self.prompt, goal)
     }
-
-    pub fn convention(&self) -> Option<Convention> {
-        self.form.convention
-    }
-}
-
-/// Only the system prompt is read, so a user's own question about points gets the list of them.
-pub fn as_location(request: &Request, goal: &Goal) -> Option<String> {
-    let Goal::Click(at) = goal else { return None };
-    let (key, place) = location(&request.instructions, at)?;
-    Some(json!({key: place}).to_string())
 }

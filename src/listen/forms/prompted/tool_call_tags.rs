@@ -7,13 +7,12 @@ use super::form::TextForm;
 use crate::listen::forms::goal::Goal;
 use crate::listen::forms::tools::OfferedTool;
 
-pub const FORM: TextForm = TextForm {
-    is_described_in: |prompt| prompt.contains("<tool_call>"),
-    say,
-    convention: None,
-};
+pub const FORM: TextForm = TextForm { say };
 
 fn say(prompt: &str, goal: &Goal) -> Option<String> {
+    if !prompt.contains("<tool_call>") {
+        return None;
+    }
     let declared = pattern!(r"(?s)<tools>\s*(\{.*?)</tools>").captures(prompt)?;
     let declarations = serde_json::Deserializer::from_str(&declared[1]).into_iter::<Value>();
     let call = declarations

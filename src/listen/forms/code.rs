@@ -1,0 +1,224 @@
+//! Writes a goal as a call to one of the functions that a text shows.
+
+use optotype_base::json::items;
+use optotype_base::pattern;
+use regex::Captures;
+use serde_json::{Map, Value};
+
+use super::goal::{
+    DESCRIPTION, DONE, Goal, WrittenPoint, names_a_description, names_an_element, spaced,
+};
+
+/// A model knows this library, so a prompt only names it.
+const PYAUTOGUI: &str = "pyautogui.click(x, y)";
+
+/// A call or a signature, as the text has it.
+struct Shown<'a> {
+    /// Such as `await page.mouse.`.
+    receiver: &'a str,
+    name: &'a str,
+    arguments: Vec<Argument<'a>>,
+    is_definition: bool,
+}
+
+struct Argument<'a> {
+    name: Option<&'a str>,
+    /// What an example passes. A signature's defaults are left out.
+    value: Option<&'a str>,
+    has_default: bool,
+}
+
+/// `None` if the text shows no function that does it.
+pub fn call_for(text: &str, goal: &Goal) -> Option<String> {
+    let mut shown = calls_in(text);
+    if text.contains("pyautogui") {
+        shown.extend(calls_in(PYAUTOGUI));
+    }
+    // Only an example shows how a method is reached.
+    let is_defined = |name: &str| shown.iter().any(|it| it.is_definition && it.name == name);
+    let mut examples = shown.iter().filter(|it| !it.is_definition);
+    let of_methods = examples.find(|it| is_defined(it.name));
+    let of_methods = of_methods.map_or("", |it| it.receiver);
+
+    let mut fitting = Vec::from_iter(shown.iter().filter(|call| call.does(goal)));
+    fitting.sort_by_key(|call| call.is_definition);
+    fitting.into_iter().find_map(|call| {
+        let receiver = if call.is_definition {
+            of_methods
+        } else {
+            call.receiver
+        };
+        let arguments = call.arguments_for(goal)?;
+        Some(format!("{receiver}{}({arguments})", call.name))
+    })
+}
+
+/// Adds what tools and schemas say of themselves.
+pub fn add_descriptions(declared: &Value, text: &mut String) {
+    if let Some(description) = declared["description"].as_str() {
+        *text += &format!("\n{description}");
+    }
+    let fields = declared.as_object().into_iter().flat_map(Map::values);
+    for part in items(declared).iter().chain(fields) {
+        add_descriptions(part, text);
+    }
+}
+
+fn calls_in(text: &str) -> Vec<Shown<'_>> {
+    let call = pattern!(concat!(
+        r"(\bdef |\bfunction )?((?:\bawait )?(?:\b\w+\.)*)\b([A-Za-z_]\w*)",
+        r"\(((?:[^()]|\([^()\n]*\))*)\)"
+    ));
+    let argument = pattern!(r#"(?:"[^"]*"|'[^']*'|\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|[^,])+"#);
+    let mut shown = Vec::new();
+    let mut from = 0;
+    while let Some(found) = call.captures_at(text, from) {
+        let part = |place| found.get(place).map_or("", |it| it.as_str());
+        let is_definition = found.get(1).is_some();
+        let written = argument.find_iter(part(4)).map(|it| it.as_str().trim());
+        let written = written.filter(|it| !matches!(*it, "" | "self" | "*" | "..."));
+        shown.push(Shown {
+            receiver: part(2),
+            name: part(3),
+            arguments: Vec::from_iter(written.map(|it| Argument::read(it, is_definition))),
+            is_definition,
+        });
+        // Another call may be among its arguments.
+        from = found.get(4).map_or(text.len(), |it| it.start());
+    }
+    shown
+}
+
+impl<'a> Argument<'a> {
+    fn read(written: &'a str, is_definition: bool) -> Self {
+        let named = pattern!(r"(?s)^<?([A-Za-z_]\w*)>?(\??\s*:[^=]*)?\s*(?:=\s*(.*))?$");
+        let Some(found) = named.captures(written) else {
+            return Self {
+                name: None,
+                value: Some(written),
+                has_default: false,
+            };
+        };
+        let is_signature = is_definition || found.get(2).is_some();
+        let value = found.get(3).map(|it| it.as_str());
+        Self {
+            name: found.get(1).map(|it| it.as_str()),
+            value: value.filter(|_| !is_signature),
+            has_default: is_signature && value.is_some(),
+        }
+    }
+
+    /// By keyword if the example has it so.
+    fn given(&self, value: &str) -> String {
+        match (self.name, self.value) {
+            (Some(name), Some(_)) => format!("{name}={value}"),
+            _ => value.to_owned(),
+        }
+    }
+
+    fn as_shown(&self) -> Option<String> {
+        Some(self.given(self.value?))
+    }
+
+    fn is_text(&self) -> bool {
+        self.value.is_some_and(|it| it.starts_with(['"', '\'']))
+    }
+
+    fn takes_a_description(&self) -> bool {
+        let is_sentence = self.is_text() && self.value.is_some_and(|it| it.contains(' '));
+        match self.name {
+            Some(name) if names_an_element(name) => false,
+            Some(name) => names_a_description(name),
+            None => is_sentence,
+        }
+    }
+
+    /// Whether it says which action a general function does, as in `do(action="Tap")`.
+    fn selects(&self, goal: &Goal) -> bool {
+        let is_selector = matches!(self.name, Some("action" | "action_type" | "type"));
+        is_selector && self.value.is_some_and(|value| goal.is_named(value))
+    }
+
+    fn with_point(&self, at: &WrittenPoint) -> Option<String> {
+        let name = spaced(self.name.unwrap_or_default());
+        let value = match self.value {
+            _ if pattern!(r"\bx$").is_match(&name) => at.x.to_string(),
+            _ if pattern!(r"\by$").is_match(&name) => at.y.to_string(),
+            Some(example) => with_numbers(example, at)?,
+            None if pattern!(r"\b(coord(inate)?s?|point|position)$").is_match(&name) => {
+                at.pair.to_string()
+            }
+            None => return None,
+        };
+        Some(self.given(&value))
+    }
+}
+
+impl Shown<'_> {
+    fn does(&self, goal: &Goal) -> bool {
+        goal.is_named(self.name) || self.arguments.iter().any(|it| it.selects(goal))
+    }
+
+    fn arguments_for(&self, goal: &Goal) -> Option<String> {
+        let first = self.arguments.iter().position(|it| !it.selects(goal));
+        let first = first.map(|place| (place, &self.arguments[place]));
+        let needed = first.filter(|(_, it)| !it.has_default);
+        let own = match goal {
+            Goal::Click(at) | Goal::Move(at) => return self.with_point(at),
+            Goal::Describe if first?.1.takes_a_description() => Some(format!("\"{DESCRIPTION}\"")),
+            Goal::Describe => return None,
+            Goal::Press if needed.is_some() => return None,
+            Goal::Open(url) => Some(first.map(|_| format!("\"{url}\""))?),
+            Goal::Wait => needed
+                .filter(|(_, it)| it.value.is_none())
+                .map(|_| "1".into()),
+            Goal::Finish => needed
+                .filter(|(_, it)| it.name != Some("status"))
+                .filter(|(_, it)| it.is_text() || it.value.is_none())
+                .map(|_| format!("'{DONE}'")),
+            Goal::Press | Goal::AnyClick | Goal::Look => None,
+        };
+        let written = self
+            .arguments
+            .iter()
+            .enumerate()
+            .map(|(place, it)| match &own {
+                Some(own) if first.is_some_and(|(first, _)| first == place) => Some(it.given(own)),
+                _ => it.as_shown(),
+            });
+        Some(Vec::from_iter(written.flatten()).join(", "))
+    }
+
+    fn with_point(&self, at: &WrittenPoint) -> Option<String> {
+        let placed = Vec::from_iter(self.arguments.iter().map(|it| it.with_point(at)));
+        let has_place = placed.iter().any(Option::is_some);
+        let all = placed.into_iter().zip(&self.arguments);
+        let written = all.filter_map(|(placed, it)| placed.or_else(|| it.as_shown()));
+        let written = Vec::from_iter(written).join(", ");
+        if has_place {
+            return Some(written);
+        }
+        // Two numbers, each an argument of its own.
+        let pair = pattern!(r"^[\d.]+, [\d.]+").find(&written)?;
+        Some(format!("{}, {}{}", at.x, at.y, &written[pair.end()..]))
+    }
+}
+
+/// An example of a point or a box, with this one's numbers in place of its own or of the axes' names.
+pub fn with_numbers(example: &str, at: &WrittenPoint) -> Option<String> {
+    let number = pattern!(r"<[xy][12]?>|\b(?:[xy](?:[12]|[-_](?:axis|coord\w*))?|\d+(?:\.\d+)?)\b");
+    let found = Vec::from_iter(number.find_iter(example));
+    let is_gap = |pair: &[regex::Match<'_>]| {
+        pattern!(r"^[\s,()\[\]]+$").is_match(&example[pair[0].end()..pair[1].start()])
+    };
+    let values = match found.len() {
+        _ if !found.windows(2).all(is_gap) => return None,
+        2 if found[0].as_str().contains('y') => vec![&at.y, &at.x],
+        2 => vec![&at.x, &at.y],
+        4 => Vec::from_iter(at.corners.as_array().map_or(&at.sides[..], Vec::as_slice)),
+        _ => return None,
+    };
+    let mut values = values.into_iter();
+    let next = |_: &Captures<'_>| values.next().map(ToString::to_string).unwrap_or_default();
+    Some(number.replace_all(example, next).into_owned())
+}
