@@ -268,6 +268,17 @@ fn units_are_pixels_unless_the_request_says_otherwise() {
             Order::Xy,
         ),
         (
+            r#"{"x": "across, such as 0.25"}"#,
+            Convention::Unit,
+            Order::Xy,
+        ),
+        (r#"{"x": 100, "sure": 0.9}"#, Convention::Pixels, Order::Xy),
+        (
+            "x is a percentage of the screen's width",
+            Convention::Hundred,
+            Order::Xy,
+        ),
+        (
             "The screen's resolution is 1000x1000.",
             Convention::Thousand,
             Order::Xy,
@@ -283,4 +294,189 @@ fn units_are_pixels_unless_the_request_says_otherwise() {
             "{prompt}"
         );
     }
+}
+
+#[track_caller]
+fn assert_prompt_gets(prompt: &str, goal: &Goal, expected: &str) {
+    let answer = said(&with_prompt(prompt), goal);
+    assert_eq!(answer.as_deref(), Some(expected), "{prompt}");
+}
+
+#[test]
+fn a_shape_in_prose_is_filled_like_a_schema() {
+    for (prompt, clicks, finishes) in [
+        (
+            "Use this schema:\n{\n  // Think first, {briefly}\n  why: string,\n  steps: [\n    \
+             { kind: \"mouse:drag\", from: { x: int, y: int, }, } or {\n      // Press it\n      \
+             kind: \"mouse:click\",\n x: int, // across, from the left\n y: int,\n } \
+             or { kind: \"task:done\", proof: string or null }\n  ],\n}",
+            r#"{"why":"chart","steps":[{"kind":"mouse:click","x":30,"y":40}]}"#,
+            r#"{"why":"chart","steps":[{"kind":"task:done","proof":null}]}"#,
+        ),
+        (
+            "interface Tap { op: 'tap'; point: [number, number]; hold?: boolean }\n\
+             interface End { op: 'finish' }\ntype Step = Tap | End;\n\
+             interface Reply { todo: Step[] }",
+            r#"{"todo":[{"op":"tap","point":[30,40]}]}"#,
+            r#"{"todo":[{"op":"finish"}]}"#,
+        ),
+        (
+            r#"Either [{"do": "click", "x": "how far across", "y": "how far down"}] or, at the end, [{"do": "done"}]."#,
+            r#"[{"do":"click","x":30,"y":40}]"#,
+            r#"[{"do":"done"}]"#,
+        ),
+        (
+            "Moves: {\"type\": \"click\", \"x\": <int>, \"y\": <int>}, and {\"type\": \"done\"}.\n\
+             Reply so:\n```json\n{\"sure\": 0.9, \"action\": {...}}\n```",
+            "```json\n{\"sure\":0.9,\"action\":{\"type\":\"click\",\"x\":30,\"y\":40}}\n```",
+            "```json\n{\"sure\":0.9,\"action\":{\"type\":\"done\"}}\n```",
+        ),
+        (
+            r#"Fit {"properties": {"action": {"enum": ["tap", "stop"]}, "x": {}, "y": {}}}"#,
+            r#"{"action":"tap","x":30,"y":40}"#,
+            r#"{"action":"stop"}"#,
+        ),
+    ] {
+        assert_prompt_gets(prompt, &click(), clicks);
+        assert_prompt_gets(prompt, &Goal::Finish, finishes);
+    }
+}
+
+#[test]
+fn brackets_that_never_close_are_no_shape() {
+    for piece in [
+        "{",
+        "[{",
+        "{a: [",
+        "{a: (1, ",
+        "click(",
+        "{é: \"",
+        "type A = ",
+    ] {
+        assert_eq!(said(&with_prompt(&piece.repeat(3000)), &click()), None);
+    }
+}
+
+#[test]
+fn a_function_is_called_as_the_prompt_shows_it() {
+    for (prompt, expected) in [
+        ("Call tap(x=120, y=80) or stop().", "tap(x=30, y=40)"),
+        (
+            "double_click(1, 2), ui.click(5, 6, 'left')",
+            "ui.click(30, 40, 'left')",
+        ),
+        (
+            "def click(\n  x: int,\n  y: int,\n  times: int = 1,\n)",
+            "click(30, 40)",
+        ),
+        (
+            r#"do(action="Tap", element=[x,y])"#,
+            r#"do(action="Tap", element=[30,40])"#,
+        ),
+        (
+            "As in\n```js\nawait page.mouse.click(x, y)\n```",
+            "```js\nawait page.mouse.click(30, 40)\n```",
+        ),
+        (
+            "Write pyautogui in <code></code>.",
+            "<code>pyautogui.click(30, 40)</code>",
+        ),
+    ] {
+        assert_prompt_gets(prompt, &click(), expected);
+    }
+    assert_eq!(
+        said(&with_prompt("Call click(12) or click(index)."), &click()),
+        None
+    );
+}
+
+#[test]
+fn code_goes_in_the_tool_that_runs_it() {
+    let tool = json!({
+        "name": "run",
+        "description": "Runs Python. It has grab_screenshot() and click_at(x, y).",
+        "input_schema": object(json!({"code": {"type": "string"}})),
+    });
+    let request = Request {
+        tools: vec![tool],
+        ..Request::default()
+    };
+    let says = |goal| said(&request, &goal).unwrap();
+    assert_eq!(says(click()), r#"run {"code":"click_at(30, 40)"}"#);
+    assert_eq!(says(Goal::Look), r#"run {"code":"grab_screenshot()"}"#);
+}
+
+#[test]
+fn a_planner_describes_and_its_grounder_points() {
+    let planner = "def click(self, description: str, times: int = 1):\n\
+                   def wait(self, seconds: float):\ndef done(self):\n\
+                   For example:\n```python\nui.click(\"The red button\", 1)\n```";
+    let fenced = |call: &str| format!("```python\n{call}\n```");
+    let describes = fenced(&format!("ui.click(\"{DESCRIPTION}\", 1)"));
+    assert_prompt_gets(planner, &click(), &describes);
+    assert_prompt_gets(planner, &Goal::Wait, &fenced("ui.wait(1)"));
+    assert_prompt_gets(planner, &Goal::Finish, &fenced("ui.done()"));
+
+    for (grounder, expected) in [
+        ("Give the coordinates of one point.", "(30, 40)"),
+        ("Return its coordinates as <at>x y</at>.", "<at>30 40</at>"),
+        (
+            r#"Return the coordinates: {"x": int, "y": int}"#,
+            r#"{"x":30,"y":40}"#,
+        ),
+    ] {
+        assert_prompt_gets(grounder, &click(), expected);
+    }
+}
+
+#[test]
+fn each_version_of_a_vendors_tool_gets_its_own_click() {
+    let claudes = |kind: &str| json!({"type": kind, "name": "computer"});
+    let geminis = json!({"computerUse": {"environment": "ENVIRONMENT_BROWSER"}});
+    let moves = r#"computer {"action":"mouse_move","coordinate":[30,40]}"#;
+    let clicks = r#"computer {"action":"left_click","coordinate":[30,40]}"#;
+    for (tool, model, expected) in [
+        (claudes("computer_20241022"), "m", moves),
+        (claudes("computer_20250124"), "m", clicks),
+        (claudes("computer_20251124"), "m", clicks),
+        (
+            geminis.clone(),
+            "gemini-2.5-computer-use-preview",
+            "click_at {",
+        ),
+        (geminis.clone(), "gemini-3.1-pro-preview", "click_at {"),
+        (geminis, "gemini-3.5-flash", "click {"),
+        (
+            json!({"type": "computer_use_preview"}),
+            "m",
+            r#"computer {"type":"click""#,
+        ),
+        (
+            json!({"type": "computer"}),
+            "m",
+            r#"computer {"type":"click""#,
+        ),
+    ] {
+        let request = Request {
+            model: Some(model.into()),
+            tools: vec![tool],
+            ..Request::default()
+        };
+        let answer = said(&request, &click()).unwrap();
+        assert!(answer.starts_with(expected), "{model}: {answer}");
+    }
+}
+
+#[test]
+fn a_hover_and_a_click_by_element_are_not_halves_of_one_click() {
+    let tools = |press: Value| Request {
+        tools: vec![
+            json!({"name": "move_mouse", "parameters": point()}),
+            json!({"name": "click", "parameters": object(press)}),
+        ],
+        ..Request::default()
+    };
+    let form = |press| forms(&tools(press)).of_click();
+    assert_eq!(form(json!({})), Some(Form::MoveThenPress));
+    assert_eq!(form(json!({"ref": {"type": "string"}})), None);
 }
