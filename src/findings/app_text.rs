@@ -12,7 +12,7 @@ const REAL_SHARE: f64 = 0.05;
 const FEWEST_CHARACTERS: f64 = 40.0;
 /// Values within these factors are the same style. What is found in pixels varies with the words.
 const SAME_SIZE: f64 = 1.03;
-const SAME_ESTIMATED_SIZE: f64 = 1.12;
+const SAME_ESTIMATED_SIZE: f64 = 1.08;
 const SAME_CONTRAST: f64 = 1.2;
 
 /// Each size or contrast, lowest first, with its characters.
@@ -33,7 +33,7 @@ impl Styles {
 
     fn count(&self, is_chosen: impl Fn(f64) -> bool) -> f64 {
         let chosen = self.characters.iter().filter(|it| is_chosen(it.0));
-        chosen.map(|it| it.1).sum()
+        chosen.fold(0.0, |all, it| all + it.1)
     }
 
     fn share(&self, is_chosen: impl Fn(f64) -> bool) -> f64 {
