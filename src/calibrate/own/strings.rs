@@ -6,6 +6,8 @@ use optotype_base::seeded::Draws;
 use optotype_chart::observer::{LineReading, line_reading};
 use optotype_chart::target::font::{Font, Weight};
 use optotype_chart::target::raster::{Mark, paint};
+use optotype_stats::mean;
+use optotype_text::Word;
 
 use super::places::{Place, extent};
 use super::sheet::{DIGITS, Fonts, STRINGS, Sheet, UNDERLINE};
@@ -18,6 +20,8 @@ const CLEARANCE_EMS: f64 = 3.0;
 const UNLIKE_EDITS: usize = DIGITS / 2 + 1;
 /// A screenful of numbers may leave no string that is unlike them all.
 const MOST_DRAWS: usize = 200;
+/// A pixel that a glyph covers less of looks like paper.
+const LEAST_COVERAGE: f32 = 0.04;
 /// As on an examinee's charts.
 const UNREADABLE_ROWS: usize = 3;
 const UNREADABLE_EM_PX: f64 = 1.5;
@@ -63,7 +67,7 @@ pub fn write(
             font: fonts.of(host),
             em: place.em,
             origin: place.origin,
-            colour: host.ink,
+            colour: ink_to_match(host, &string.text, fonts.of(host), place),
         });
         if wanted.among_text {
             marks.push(fill(place.underline(), UNDERLINE));
@@ -72,6 +76,26 @@ pub fn write(
     paint(pixels, &marks);
     let line = |it: Written| (line_reading(it.text, it.pt, None), it.place.bounds());
     strings.into_iter().map(line).collect()
+}
+
+/// A word's ink is measured in the darkest tenth of its pixels, where thin strokes are paler than
+/// their true colour. Painted in that, the string would be paled a second time.
+fn ink_to_match(host: &Word, text: &str, font: &Font, place: &Place) -> [u8; 3] {
+    let mut pen = place.origin.x;
+    let mut covered = Vec::new();
+    for digit in text.chars() {
+        let glyph = font.coverage(digit, place.em, pen, place.origin.y);
+        covered.extend(glyph.into_iter().flat_map(|glyph| glyph.values));
+        pen += font.advance(digit, place.em);
+    }
+    covered.retain(|&share| share > LEAST_COVERAGE);
+    covered.sort_by(|one, other| other.total_cmp(one));
+    covered.truncate(covered.len().div_ceil(10));
+    let core = mean(covered.into_iter().map(f64::from)).unwrap_or(1.0);
+    std::array::from_fn(|channel| {
+        let [ink, paper] = [host.ink, host.paper].map(|colour| f64::from(colour[channel]));
+        (paper + (ink - paper) / core).round() as u8
+    })
 }
 
 fn choose(

@@ -106,7 +106,10 @@ fn with_page() -> Scratch {
     }
     for (n, state) in ["checked", "checked", "", ""].iter().enumerate() {
         let style = format!("top: {}px", 30 + 60 * n);
-        page += &format!("<input type=checkbox {state} aria-label='Switch {n}' style='{style}'>");
+        page += &format!("<input type=checkbox {state} id=s{n} style='{style}'>");
+        page += &format!(
+            "<label for=s{n} style='position: absolute; left: 650px; {style}'>Switch {n}</label>"
+        );
     }
     let scratch = Scratch::new();
     scratch.write("page.html", page);

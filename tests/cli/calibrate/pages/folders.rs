@@ -19,10 +19,14 @@ const PAPER_ENDS: f64 = 452.0;
 
 /// 800 by 600 pixels, with twenty lines of 16 px text that begin with `word`.
 fn screenshot(word: &str) -> RgbImage {
+    screenshot_in(16.0, word)
+}
+
+fn screenshot_in(em: f64, word: &str) -> RgbImage {
     let mut image = RgbImage::from_pixel(800, 600, Rgb([200; 3]));
     let font = Font::inter(Weight::Regular);
     let text = format!("{word} had its balance refunded to the holder at half");
-    let right = font.width(&text, 16.0);
+    let right = font.width(&text, em);
     let mut marks = vec![Mark::Box {
         rect: Rect::new(0.0, 0.0, PAPER_ENDS, 600.0),
         colour: PAPER,
@@ -30,7 +34,7 @@ fn screenshot(word: &str) -> RgbImage {
     marks.extend((1..=20).map(|line| Mark::Text {
         text: &text,
         font: &font,
-        em: 16.0,
+        em,
         origin: Point::new(PAPER_ENDS - 8.0 - right, f64::from(line) * 24.0),
         colour: INK,
     }));
@@ -92,6 +96,24 @@ fn strings_take_the_size_and_colours_of_words_whose_neighbours_stay() {
         assert!(strings.iter().all(|it| (34.0..56.0).contains(&width(it))));
     }
     assert!(places.len() > 20, "{places:?}");
+}
+
+#[test]
+fn thin_strings_are_no_paler_than_the_words_that_they_replace() {
+    let before = screenshot_in(10.0, "Order");
+    let scratch = with_shots(&[("a.png", before.clone())]);
+    scratch.run("calibrate --shots shots --model none --max-edge 800 --format png --out run");
+    let row = &scratch.rows("run/images.jsonl")[0];
+    let file = scratch.path(&format!("run/images/{}", string(&row["file"])));
+    let after = image::open(file).unwrap().into_rgb8();
+    let paling = |bounds: &Value| {
+        let [left, top, right] = ["left", "top", "right"].map(|side| number(&bounds[side]));
+        let digits = Rect::new(left, top, right, top + 7.0);
+        let red_of = |image| f64::from(optotype_text::colours_in(image, digits).unwrap().0[0]);
+        red_of(&after) - red_of(&before)
+    };
+    let mean = optotype_stats::mean(list(&row["line_bounds"]).iter().map(paling)).unwrap();
+    assert!(mean.abs() < 12.0, "{mean}");
 }
 
 #[test]

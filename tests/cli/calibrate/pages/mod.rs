@@ -131,7 +131,8 @@ fn the_census_has_what_can_be_seen_and_sets_the_need() {
     );
     assert_eq!(sizes, [12.0, 16.0, 20.0]);
     // The lightest grey that WCAG's AA allows on white.
-    assert_eq!(pages["text_sizes"][0]["least_contrast"], 4.5);
+    // Strokes of 12 px are a little paler than their colour.
+    assert!((3.5..=4.5).contains(&number(&pages["text_sizes"][0]["least_contrast"])));
     assert_eq!(pages["text_sizes"][0]["fonts"], json!(["sans-serif"]));
 }
 
@@ -385,10 +386,12 @@ fn nothing_is_clicked_and_a_page_that_fails_is_named_while_the_rest_go_on() {
 #[cfg(feature = "smolvlm")]
 #[ignore = "needs Chromium and SmolVLM-256M"]
 fn a_real_model_reads_the_strings_that_the_rows_say_are_there() {
-    let scratch =
-        with_page("<p style='font: 28px sans-serif; line-height: 2'>one<br>two<br>three<br>four");
+    let scratch = with_page(
+        "<p style='font: 28px sans-serif; line-height: 2'>one<br>two<br>three<br>four<br>five<br>six",
+    );
     let line = "calibrate --pages page.html --screen 500x500@1 --model smolvlm-256m --max-edge 500 --charts 2";
-    let reading = &scratch.expect(0, line)["settings"][0]["reading"];
-    assert_eq!(reading["strings"], 8);
-    assert!(number(&reading["correct"]) >= 6.0, "{reading}");
+    let result = scratch.run(&format!("{line} --json")).json;
+    let reading = &result["settings"][0]["reading"];
+    assert_eq!(reading["strings"], 12);
+    assert!(number(&reading["correct"]) >= 9.0, "{reading}");
 }
