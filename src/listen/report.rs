@@ -231,10 +231,14 @@ fn how_it_pointed(model: &StoodFor) -> String {
 
 fn round_trip(verdict: &listen::Summary) -> String {
     match verdict.round_trip {
-        Some([x, y]) => format!(
-            "Round trip: {x:.2} across and {y:.2} down (landed / intended, over {}).",
-            count(verdict.clicks.len(), "click")
-        ),
+        Some([x, y]) => {
+            let is_one = [x, y].iter().all(|gain| (gain - 1.0).abs() < 0.005);
+            let places = if is_one { 2 } else { 3 };
+            format!(
+                "Round trip: {x:.places$} across and {y:.places$} down (landed / intended, over {}).",
+                count(verdict.clicks.len(), "click")
+            )
+        }
         None if verdict.screenshots.is_empty() => "The round trip was not measured.".into(),
         None => "The round trip was not measured, so only delivery was checked.".into(),
     }

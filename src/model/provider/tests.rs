@@ -173,6 +173,8 @@ fn a_models_name_chooses_its_rule_however_a_gateway_spells_it() {
         ("openai/google/gemma-3n-E4B-it", "gemma-3n"),
         ("openai/Qwen/Qwen3-VL-8B-Instruct", "qwen3-vl"),
         ("openai/Qwen/Qwen3.8-27B", "qwen3-vl"),
+        ("openai/ByteDance-Seed/UI-TARS-72B-DPO", "ui-tars-1.0"),
+        ("openai/bytedance/ui-tars-1.5-7b", "ui-tars-1.5"),
         ("openai/qwen3.6:35b", "qwen3-vl"),
         ("openai/qwen3.7-plus", "qwen3-alibaba"),
         ("openai/qwen3.8-max-0902", "qwen3-alibaba"),

@@ -44,11 +44,11 @@ fn third_party_acceptance_browser_use_maps_its_stretched_screenshots_back_for_so
 
 #[test]
 #[ignore = "run by .ci/acceptance third-party"]
-fn third_party_acceptance_browser_use_clicks_at_twice_its_target_for_opus_until_the_fix_is_followed()
- {
+fn third_party_acceptance_browser_use_overshoots_for_opus_until_the_fix_is_followed() {
     let agent = browser_use("claude-opus-4-6 {url} --scale 2");
     let summary = summary_of(1, "", &agent);
-    assert_round_trip(&summary, 2.0);
+    // Claude sees 1389x868 of the 2560x1600 that is sent.
+    assert_round_trip(&summary, 1389.0 / 1280.0);
     let finding = &summary["findings"][0];
     assert_eq!(finding["code"], "pixels_as_points");
     assert_mentions(&finding["fix"], "llm_screenshot_size=(1280, 800)");

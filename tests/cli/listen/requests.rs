@@ -172,6 +172,22 @@ fn a_model_answers_in_its_own_units_and_order_unless_the_prompt_asks_for_others(
 }
 
 #[test]
+fn a_users_file_may_say_how_a_model_points() {
+    let scratch = Scratch::new();
+    let (shot, [x, y]) = chart(&scratch);
+    let entry = "[[pointing]]\nconvention = '0-1000'\norder = 'yx'\ndate = ''\nsource = ''\n";
+    scratch.write("own.toml", entry);
+    scratch.refuses("listen --providers own.toml", "`models` or `rules`");
+
+    scratch.write("own.toml", format!("{entry}models = '^m$'"));
+    let listening = Listening::start(&scratch, "--requests 1 --providers own.toml");
+    let said = listening.chat(asking("", vec![text("Click marker K."), shot]));
+    let [across, down] = [x / 1.28, y / 0.8].map(f64::round);
+    assert_mentions(&said["content"], &format!("[{down},{across}]"));
+    listening.end();
+}
+
+#[test]
 fn each_api_refuses_in_its_own_shape_unless_the_fault_is_allowed() {
     let scratch = Scratch::new();
     let damaged = json!({"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}});
