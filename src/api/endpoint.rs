@@ -1,6 +1,8 @@
 //! The HTTP side of `listen`: it hands each body over, and sends back what it is given.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use axum::Router;
@@ -10,14 +12,18 @@ use axum::http::{Method, StatusCode, header};
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use http_body_util::BodyExt;
+use optotype_base::files::sha256;
 use tokio::sync::oneshot;
 
 use super::answer::Answer;
-use super::forward::{Forwarder, Returned};
+use super::forward::Forwarder;
+use super::held::Held;
+use super::recording::{Recording, Returned};
 use super::request::{Framing, Request};
 use super::route::{ModelRoute, Route};
-use super::wire;
+use super::vendors::openai::responses;
 use super::wire::{Api, Exchange};
+use super::{socket, wire};
 
 const MOST_BODY_MEGABYTES: usize = 64;
 const JSON: &str = "application/json";
@@ -73,6 +79,11 @@ pub struct Incoming {
 }
 
 impl Incoming {
+    /// The same for a retry.
+    pub fn hash(&self) -> String {
+        sha256(self.body.as_deref().unwrap_or_default())
+    }
+
     pub fn read(&self) -> Result<Request, Refusal> {
         let body = self.body.as_ref().map_err(|&refusal| refusal)?;
         let json = serde_json::from_slice(body).map_err(|_| Refusal::Malformed)?;
@@ -84,13 +95,15 @@ pub struct Waiting(oneshot::Sender<Response>);
 
 impl Waiting {
     pub fn answer(self, answer: &Answer, exchange: Exchange) {
-        let media_type = match exchange.framing {
-            Framing::Whole | Framing::List => JSON,
-            Framing::Events => "text/event-stream",
-            Framing::Lines => "application/x-ndjson",
-        };
         let body = wire::body(answer, exchange);
-        self.send(reply(StatusCode::OK, media_type, body));
+        self.send(reply(StatusCode::OK, media_type(exchange.framing), body));
+    }
+
+    /// Begins the reply now, for an answer that will take long.
+    pub fn hold(self, framing: Framing) -> Held {
+        let (held, body) = Held::with_body(framing);
+        self.send(([(header::CONTENT_TYPE, media_type(framing))], body).into_response());
+        held
     }
 
     pub fn refuse(self, api: Api, status: StatusCode, message: &str) {
@@ -101,6 +114,14 @@ impl Waiting {
     fn send(self, response: Response) {
         // The client may have gone.
         let _ = self.0.send(response);
+    }
+}
+
+fn media_type(framing: Framing) -> &'static str {
+    match framing {
+        Framing::Whole | Framing::List => JSON,
+        Framing::Events => "text/event-stream",
+        Framing::Lines => "application/x-ndjson",
     }
 }
 
@@ -116,13 +137,27 @@ pub fn error(status: StatusCode, message: &str) -> Response {
 pub struct Endpoint {
     heard: Sender<Heard>,
     forwarder: Option<Arc<Forwarder>>,
+    /// How many requests the real model is answering.
+    in_flight: Arc<AtomicUsize>,
 }
 
 impl Endpoint {
     pub fn new(forwarder: Option<Forwarder>) -> (Self, Receiver<Heard>) {
         let (heard, hearing) = channel();
         let forwarder = forwarder.map(Arc::new);
-        (Self { heard, forwarder }, hearing)
+        let in_flight = Arc::default();
+        (
+            Self {
+                heard,
+                forwarder,
+                in_flight,
+            },
+            hearing,
+        )
+    }
+
+    pub fn awaits_a_reply(&self) -> bool {
+        self.in_flight.load(SeqCst) > 0
     }
 
     /// Takes every request but those for `pages`.
@@ -132,13 +167,20 @@ impl Endpoint {
         }))
     }
 
-    async fn serve(self, request: HttpRequest, pages: Next) -> Response {
+    async fn serve(self, mut request: HttpRequest, pages: Next) -> Response {
         let address = request.uri();
-        let is_post = request.method() == Method::POST;
+        let is_socket = socket::is_asked_for(request.headers())
+            && address.path().ends_with(responses::API.routes[0]);
+        let is_post = request.method() == Method::POST || is_socket;
         let route = Route::of(is_post, address.path(), address.query().unwrap_or_default());
         match (route, self.forwarder.clone()) {
             (Route::Page, _) => pages.run(request).await,
             (route, Some(forwarder)) => self.forward(&forwarder, route, request).await,
+            (Route::Model(route), None) if is_socket => {
+                let client = hyper::upgrade::on(&mut request);
+                let ask = move |body| self.clone().hand_over(route.clone(), body);
+                socket::accept(request.headers(), client, ask)
+            }
             (Route::Model(route), None) => self.hand_over(route, request.into_body()).await,
             (Route::CountTokens(api), None) => count_tokens(api, request.into_body()).await,
             (Route::Catalogue, None) => reply(StatusCode::OK, JSON, wire::catalogue()),
@@ -178,14 +220,21 @@ impl Endpoint {
         if route == Route::Unknown {
             self.tell_of_route(&head.method, head.uri.path());
         }
-        let copy = Ok(body.clone());
-        let audit = move |returned| {
-            if let Route::Model(route) = route {
-                self.tell(Heard::Forwarded(Incoming { route, body: copy }, returned));
-            }
-        };
-        let passed_back = forwarder.pass_on(head, body, audit).await;
+        let record = move |body| self.clone().recording(route.clone(), body);
+        let passed_back = forwarder.pass_on(head, body, record).await;
         passed_back.unwrap_or_else(|cause| error(StatusCode::BAD_GATEWAY, &cause))
+    }
+
+    fn recording(self, route: Route, body: Bytes) -> Recording {
+        let Route::Model(route) = route else {
+            return Recording::new(drop);
+        };
+        self.in_flight.fetch_add(1, SeqCst);
+        Recording::new(move |returned| {
+            let body = Ok(body);
+            self.tell(Heard::Forwarded(Incoming { route, body }, returned));
+            self.in_flight.fetch_sub(1, SeqCst);
+        })
     }
 }
 

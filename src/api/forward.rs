@@ -1,27 +1,25 @@
-//! Passes requests on to a real API, and reads what its replies say that they used.
+//! Passes requests on to a real API.
 
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use http_body_util::BodyExt;
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::pattern;
 use reqwest::{Client, Url};
-use serde_json::{Map, Value};
 
-use super::routing::{Routing, Withheld, how_to_give_a_key};
-use super::wire::{self, Api};
-use crate::model::reply::Usage;
-use crate::secrets::remember_addresses_in;
+use super::recording::Recording;
+use super::routing::{Routing, how_to_give_a_key};
+use super::{socket, wire};
+use crate::secrets::{remember, remember_addresses_in};
 
-/// The tokens of a longer reply are not read.
-const MOST_REPLY_BYTES: usize = 16 << 20;
+const NO_INPUT: &str = r#"{"input": []}"#;
 const LONGEST_CONNECT: Duration = Duration::from_secs(20);
 /// They describe one connection, and not the message.
 const HOP_HEADERS: [&str; 5] = [
@@ -64,6 +62,8 @@ impl Upstream {
             Some(parts) if base_has_version => format!("{base}{}", &parts[2]),
             // A client that adds the version itself was given a base URL that has one.
             _ if asked.starts_with("/v1/v1") => format!("{base}{}", &asked[3..]),
+            // Some clients take their base URL to hold the version, and add none.
+            None if !base_has_version => format!("{base}{}{asked}", version_left_out(asked)),
             _ => format!("{base}{}", asked),
         };
         let queries = Vec::from_iter(self.0.query().into_iter().chain(query.iter().copied()));
@@ -74,21 +74,21 @@ impl Upstream {
     }
 }
 
+/// Servers of OpenAI's APIs often have no version in their paths. These two vendors' always do.
+fn version_left_out(path: &str) -> &'static str {
+    if pattern!(r"^/messages(/|$)").is_match(path) {
+        "/v1"
+    } else if pattern!(r"^/(interactions(/|$)|models/[^/]+:\w+(Content|Tokens)$)").is_match(path) {
+        "/v1beta"
+    } else {
+        ""
+    }
+}
+
 pub struct Forwarder {
     upstream: Upstream,
     client: Client,
     pub routing: Arc<Routing>,
-}
-
-/// What came back.
-#[derive(Default)]
-pub struct Returned {
-    /// `None` if nothing answered.
-    pub status: Option<u16>,
-    pub seconds: f64,
-    /// The key that the request was sent without.
-    pub withheld: Option<Withheld>,
-    body: Vec<u8>,
 }
 
 impl Forwarder {
@@ -96,6 +96,8 @@ impl Forwarder {
     pub fn new(upstream: &Upstream, folder: &Path) -> Result<Self> {
         let mut builder = Client::builder()
             .connect_timeout(LONGEST_CONNECT)
+            // A WebSocket needs it.
+            .http1_only()
             // Following or repeating a request is the agent's own choice.
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never());
@@ -112,57 +114,86 @@ impl Forwarder {
         })
     }
 
-    /// The reply flows back as it comes, and `ended` is called after it. The error is in words.
+    /// The reply flows back as it comes. `record` is given the body of each request, of which a
+    /// WebSocket carries many. The error is in words.
     pub async fn pass_on(
         &self,
-        head: Parts,
+        mut head: Parts,
         body: Bytes,
-        ended: impl FnOnce(Returned) + Send + Sync + 'static,
+        record: impl Fn(Bytes) -> Recording + Send + Sync + 'static,
     ) -> Result<Response, String> {
+        let is_socket = socket::is_asked_for(&head.headers);
         let mut headers = without_hop_headers(head.headers);
         // So that the reply's tokens can be read.
         headers.insert(
             header::ACCEPT_ENCODING,
             HeaderValue::from_static("identity"),
         );
+        if is_socket {
+            headers.remove(header::SEC_WEBSOCKET_EXTENSIONS);
+            headers.insert(header::CONNECTION, HeaderValue::from_static("upgrade"));
+        }
         let mut query = Vec::from_iter(head.uri.query().into_iter().flat_map(|it| it.split('&')));
+        remember_keys(&headers, &query);
         let withheld = self.routing.screen(&mut headers, &mut query);
-        let mut recording = Recording {
-            returned: Returned {
-                withheld,
-                ..Returned::default()
-            },
-            started: Instant::now(),
-            ended: Some(Box::new(ended)),
-        };
         let url = self.upstream.url_for(head.uri.path(), &query);
-        let request = self.client.request(head.method, url);
-        let sent = request.headers(headers).body(body).send().await;
+        let request = self.client.request(head.method, url).headers(headers);
+
+        // A socket's handshake counts as a request only if it fails.
+        let recording = (!is_socket).then(|| record(body.clone()));
+        let sent = match (request.body(body).send().await, head.extensions.remove()) {
+            (Ok(reply), Some(client)) if reply.status() == StatusCode::SWITCHING_PROTOCOLS => {
+                let accepted = (reply.status(), reply.headers().clone()).into_response();
+                tokio::spawn(socket::relay(client, reply, record));
+                return Ok(accepted);
+            }
+            (sent, _) => sent,
+        };
+        let mut recording = recording.unwrap_or_else(|| record(NO_INPUT.into()));
+        recording.returned.withheld = withheld;
         let reply = sent.map_err(|cause| {
-            let host = self.upstream.host();
-            format!("optotype got no reply from {host}: {}", cause.without_url())
+            let cause = anyhow::Error::from(cause.without_url());
+            let cause = cause.root_cause().to_string();
+            recording.add(cause.as_bytes());
+            format!(
+                "optotype got no reply from {}: {cause}",
+                self.upstream.host()
+            )
         })?;
 
         recording.returned.status = Some(reply.status().as_u16());
         if withheld.is_some() && recording.returned.wants_a_key() {
-            return Ok(with_advice(reply, withheld).await);
+            return Ok(with_advice(reply, recording).await);
         }
         let (mut head, body) = axum::http::Response::from(reply).into_parts();
         head.headers = without_hop_headers(head.headers);
         head.version = axum::http::Version::HTTP_11;
         let body = body.map_frame(move |frame| {
-            recording.add(frame.data_ref());
+            recording.add(frame.data_ref().map_or(&[], |piece| piece));
             frame
         });
         Ok(Response::from_parts(head, Body::new(body)))
     }
 }
 
+/// A server's error may quote the agent's key, and that may have come from anywhere.
+fn remember_keys(headers: &HeaderMap, query: &[&str]) {
+    let in_headers = headers.iter();
+    let in_headers = in_headers.filter_map(|(name, it)| Some((name.as_str(), it.to_str().ok()?)));
+    let in_query = query.iter().filter_map(|pair| pair.split_once('='));
+    for (name, value) in in_headers.chain(in_query) {
+        if pattern!(r"(?i)(authorization|api[-_]?key|^key|token|secret)$").is_match(name) {
+            remember(value.rsplit(' ').next().unwrap_or(value));
+        }
+    }
+}
+
 /// The server's own words would have the user check a key that it never saw.
-async fn with_advice(reply: reqwest::Response, withheld: Option<Withheld>) -> Response {
+async fn with_advice(reply: reqwest::Response, mut recording: Recording) -> Response {
     let status = reply.status();
     let said = reply.text().await.unwrap_or_default();
-    let advice = how_to_give_a_key(withheld);
+    recording.add(said.as_bytes());
+    let advice = how_to_give_a_key(recording.returned.withheld);
     let message = format!("optotype: {advice} The server said: {said:.500}");
     let json = [(header::CONTENT_TYPE, "application/json")];
     (status, json, wire::error(&message)).into_response()
@@ -173,69 +204,6 @@ fn without_hop_headers(mut headers: HeaderMap) -> HeaderMap {
         headers.remove(name);
     }
     headers
-}
-
-/// It reports when it is dropped, so that a reply which is cut off is reported too.
-struct Recording {
-    returned: Returned,
-    started: Instant,
-    ended: Option<Box<dyn FnOnce(Returned) + Send + Sync>>,
-}
-
-impl Recording {
-    fn add(&mut self, piece: Option<&Bytes>) {
-        if let Some(piece) = piece
-            && self.returned.body.len() < MOST_REPLY_BYTES
-        {
-            self.returned.body.extend_from_slice(piece);
-        }
-    }
-}
-
-impl Drop for Recording {
-    fn drop(&mut self) {
-        self.returned.seconds = self.started.elapsed().as_secs_f64();
-        if let Some(ended) = self.ended.take() {
-            ended(std::mem::take(&mut self.returned));
-        }
-    }
-}
-
-impl Returned {
-    pub fn is_success(&self) -> bool {
-        matches!(self.status, Some(200..300))
-    }
-
-    /// Some servers answer 403 to a request that has no key.
-    pub fn wants_a_key(&self) -> bool {
-        self.status == Some(401) || (self.status == Some(403) && self.withheld.is_some())
-    }
-
-    pub fn usage(&self, api: Api) -> Usage {
-        if self.body.len() >= MOST_REPLY_BYTES {
-            return Usage::default();
-        }
-        // A stream gives the counts in several pieces, of which the later are the truer.
-        let mut counts = Map::new();
-        for piece in self.pieces() {
-            let given = (api.counts_in)(&piece).as_object().into_iter().flatten();
-            for (name, count) in given.filter(|(_, count)| !count.is_null()) {
-                counts.insert(name.clone(), count.clone());
-            }
-        }
-        (api.usage)(&counts.into())
-    }
-
-    fn pieces(&self) -> Vec<Value> {
-        match serde_json::from_slice(&self.body) {
-            Ok(Value::Array(pieces)) => pieces,
-            Ok(whole) => vec![whole],
-            Err(_) => String::from_utf8_lossy(&self.body)
-                .lines()
-                .filter_map(|line| serde_json::from_str(line.trim_start_matches("data:")).ok())
-                .collect(),
-        }
-    }
 }
 
 #[cfg(test)]
@@ -252,6 +220,14 @@ mod tests {
             ),
             ("https://a/", "/v1/v1/messages", "https://a/v1/messages"),
             ("https://a/v1", "/v1/responses", "https://a/v1/responses"),
+            ("https://a", "/messages", "https://a/v1/messages"),
+            ("https://a/v1", "/messages", "https://a/v1/messages"),
+            (
+                "https://a",
+                "/interactions",
+                "https://a/v1beta/interactions",
+            ),
+            ("https://a", "/responses", "https://a/responses"),
             ("https://a/v1", "/responses", "https://a/v1/responses"),
             (
                 "https://a/api/v1",
@@ -273,20 +249,5 @@ mod tests {
             let parts = Vec::from_iter(asked.split('?'));
             assert_eq!(upstream.url_for(parts[0], &parts[1..]).as_str(), expected);
         }
-    }
-
-    #[test]
-    fn a_streams_counts_are_gathered_from_its_pieces() {
-        let start = r#"{"message":{"usage":{"input_tokens":90,"output_tokens":1}}}"#;
-        let end = r#"{"usage":{"input_tokens":null,"output_tokens":25}}"#;
-        let returned = Returned {
-            body: format!("event: a\ndata: {start}\n\nevent: b\r\ndata: {end}\r\n").into(),
-            ..Returned::default()
-        };
-        let usage = returned.usage(crate::api::vendors::anthropic::API);
-        assert_eq!(
-            (usage.input_tokens, usage.output_tokens),
-            (Some(90), Some(25))
-        );
     }
 }

@@ -71,7 +71,11 @@ impl Routing {
         };
         let foreign: Vec<HeaderName> = headers
             .iter()
-            .filter(|(_, value)| is_foreign(&String::from_utf8_lossy(value.as_bytes())))
+            .filter(|(_, value)| {
+                let value = String::from_utf8_lossy(value.as_bytes());
+                // A WebSocket's key may be one of a list of protocols.
+                is_foreign(&value) || value.split(',').any(&mut is_foreign)
+            })
             .map(|(name, _)| name.clone())
             .collect();
         for name in foreign {
@@ -107,7 +111,7 @@ impl Routing {
 
 fn without_scheme(value: &str) -> &str {
     let value = value.trim();
-    let scheme = pattern!(r"(?i)^bearer\s+").find(value);
+    let scheme = pattern!(r"(?i)^(bearer\s+|openai-insecure-api-key\.)").find(value);
     &value[scheme.map_or(0, |scheme| scheme.end())..]
 }
 

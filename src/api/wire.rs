@@ -33,6 +33,8 @@ pub struct Api {
     /// Finds the counts of tokens in a reply, or in a piece of a stream.
     pub counts_in: fn(&Value) -> &Value,
     pub usage: fn(counts: &Value) -> Usage,
+    /// Whether those include the input that the server had cached.
+    pub counts_cached_input: bool,
 }
 
 impl Api {
@@ -58,6 +60,7 @@ impl Api {
             end_of_events: "",
             counts_in: |reply| &reply["usage"],
             usage,
+            counts_cached_input: true,
         }
     }
 
@@ -165,7 +168,7 @@ pub fn body(answer: &Answer, exchange: Exchange) -> String {
 fn event_stream(events: &[Value], api: Api) -> String {
     let mut body = String::new();
     for event in events {
-        if let Some(name) = event["type"].as_str() {
+        if let Some(name) = event["type"].as_str().or(event["event_type"].as_str()) {
             body += &format!("event: {name}\n");
         }
         body += &format!("data: {event}\n\n");

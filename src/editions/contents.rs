@@ -17,6 +17,7 @@ pub fn names(files: Named) -> Vec<&'static str> {
 pub struct Contents {
     pub questions: Questions,
     pub exam: ExamWording,
+    pub listen: ListenWording,
     pub wording: Wording,
     pub pages: Pages,
     pub boxes: BoxStyle,
@@ -84,6 +85,39 @@ pub struct ExamWording {
     pub pointing: &'static str,
     /// `{result}`
     pub ended: Template,
+}
+
+/// What `listen` shows a real model, and how it puts a request to an examinee.
+#[derive(Clone, Copy, Serialize)]
+pub struct ListenWording {
+    pub page: &'static str,
+    /// `{label}`. This and the next are drawn on the page's charts.
+    pub cue: Template,
+    pub last_cue: &'static str,
+    pub opening: &'static str,
+    /// `{number}`: that of one set of instructions and tools.
+    pub setup: Template,
+    /// `{number}`
+    pub same_setup: Template,
+    /// `{text}`
+    pub instructions: Template,
+    /// `{tools}`
+    pub tools: Template,
+    /// Examples for each tool that comes with no schema.
+    pub built_in_tools: Named,
+    pub must_call: &'static str,
+    /// `{schema}`
+    pub schema: Template,
+    /// `{model}`
+    pub messages: Template,
+    /// `{speaker}`, `{text}`
+    pub said: Template,
+    /// `{start}`
+    pub said_before: Template,
+    /// `{number}`
+    pub image: Template,
+    pub image_missing: &'static str,
+    pub not_a_call: &'static str,
 }
 
 /// What is asked about a user's pages and labelled screenshots.

@@ -20,6 +20,7 @@ pub enum Update {
         address: SocketAddr,
         /// The host that requests are forwarded to.
         upstream: Option<String>,
+        has_examinee: bool,
         has_agent: bool,
     },
     /// The agent starts without the values of these variables.

@@ -8,9 +8,7 @@ use serde_json::Value;
 use super::images::MeasuredImage;
 use super::named_model::StoodFor;
 use crate::api::answer::Purpose;
-use crate::api::forward::Returned;
 use crate::api::request::{Picture, Request};
-use crate::api::routing::how_to_give_a_key;
 use crate::api::vendors::openai::chat;
 use crate::api::wire::Api;
 use crate::model::provider::Rule;
@@ -46,16 +44,24 @@ finding! {
     fix("State the size of the image that is sent.");
 
     /// A request cannot be read or is over 64 MB, so the real API would refuse it. With
-    /// `--forward`, the real API did refuse it, with HTTP 400, 413 or 422.
+    /// `--forward`, the real API did refuse it: the message has its words, and the fix their
+    /// likely cause.
     pub BadRequest<'a>(what: String, remedy: &'a str) = "bad_request", Fault at Request;
     message("{what}");
     fix("{remedy}");
 
     /// The API that `--forward` names gave no reply, or an error that is not about the request's
     /// contents. If it wanted a key, the fix says [how to give one](listen.md#a-real-run).
-    ForwardFailed<'a>(what: String, remedy: &'a str) = "forward_failed", Note at Provider;
+    pub ForwardFailed<'a>(what: String, remedy: &'a str) = "forward_failed", Note at Provider;
     message("{what}");
     fix("{remedy}");
+
+    /// The agent stopped waiting before the examinee had answered. The reply begins at once and is
+    /// kept alive, so only a limit on the whole call does this. A retry of the same request gets
+    /// the answer.
+    pub AnswerTooLate = "answer_too_late", Note at Request;
+    message("The agent gave up on a request before the examinee had answered it.");
+    fix("Raise the agent's own limit on the time of a model's call.");
 
     /// The agent called a route that `listen` does not read, so any screenshot that went that way
     /// was not measured. The manual lists [the APIs that it serves](listen.md#how-it-answers).
@@ -152,24 +158,6 @@ fn stated_display(tool: &Value) -> Option<Size> {
         anthropics.or(openais)
     };
     Some(Size::new(side("width")? as u32, side("height")? as u32))
-}
-
-pub fn not_answered(returned: &Returned) -> Finding {
-    let Some(status) = returned.status else {
-        let message = "The API that --forward names gave no reply.";
-        let fix = "Check its address, and the agent's own time-out.";
-        return ForwardFailed(message.into(), fix).raise();
-    };
-    let message = format!("The API answered a request with HTTP {status}.");
-    if returned.wants_a_key() {
-        let fix = how_to_give_a_key(returned.withheld);
-        return ForwardFailed(message, &fix).raise();
-    }
-    let fix = "Read the agent's output, since it was given the API's own words.";
-    if matches!(status, 400 | 413 | 422) {
-        return BadRequest(message, fix).raise();
-    }
-    ForwardFailed(message, fix).raise()
 }
 
 /// This only chooses the words of a fix.

@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use serde_json::{Value, json};
 
 use super::named_model::NamedModels;
 use super::report;
+use super::watch::USUAL_PATIENCE;
 use super::{Options, Pointer, Summary, Template, Update, listen};
 use crate::device::command_line::CommandLine;
 use crate::findings::baseline::GatedCommand;
@@ -17,6 +18,7 @@ use crate::findings::ci_flags::CiFlags;
 use crate::findings::outcome::Standard;
 use crate::model::cost::{Limits, Prices};
 use crate::model::provider::ProviderRules;
+use crate::model::spec::ModelName;
 use crate::options::flags::timeout;
 use crate::render::output::Output;
 use crate::render::terminal::{
@@ -26,12 +28,17 @@ use crate::stack::pointing::{Convention, Order};
 use crate::stack::report_flag::ReportFlag;
 
 const USUAL_PORT: u16 = 8787;
-const USUAL_PATIENCE: Duration = Duration::from_secs(120);
+const EXAMINEES_PATIENCE: Duration = Duration::from_secs(900);
+const USUAL_CLICKS: usize = 6;
+/// A real model's clicks scatter, and one may be on another marker.
+const REAL_MODELS_CLICKS: usize = 8;
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("timed").args(["command", "model"]).multiple(true))]
 #[command(after_help = "\
     optotype listen --report listen.html -- python my_agent.py {url}\n\
-    optotype listen --forward https://api.openai.com/v1 -- python my_agent.py")]
+    optotype listen --forward https://api.openai.com/v1 -- python my_agent.py {url}\n\
+    optotype listen --model exam:/tmp/queue -- python my_agent.py {url}")]
 pub struct Arguments {
     /// 0 takes any free one [default: 8787, or any free one for a command]
     #[arg(long)]
@@ -45,17 +52,17 @@ pub struct Arguments {
     /// xy or yx, for a pair whose axes are not named [default: as the request says, or the model's own]
     #[arg(long)]
     order: Option<Order>,
-    /// Clicks to ask for in one conversation before saying that it is done; 0 checks delivery alone
-    #[arg(long, default_value_t = 6, value_name = "N")]
-    clicks: usize,
+    /// Clicks to ask for in one conversation before saying that it is done; 0 checks delivery alone [default: 6, or 8 of a real model]
+    #[arg(long, value_name = "N")]
+    clicks: Option<usize>,
     /// The text of a click, with {x} and {y}, or {x1}, {y1}, {x2} and {y2}; also {label}
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reply_template: Option<Template>,
     /// Exit after this many requests [default: run until interrupted, or the command ends]
     #[arg(long, value_parser = clap::value_parser!(u64).range(1..), value_name = "N")]
     requests: Option<u64>,
-    /// End a command that makes no request for this long [default: 120, or never with --forward]
-    #[arg(long, value_name = "SECONDS", requires = "command")]
+    /// End a command that makes no request for this long [default: 120; with --forward, once it has opened the page]. An examinee gets as long to answer [default: 900]
+    #[arg(long, value_name = "SECONDS", requires = "timed")]
     timeout: Option<f64>,
     /// Give the command this variable as you have it, though it may be a key
     #[arg(
@@ -92,6 +99,9 @@ struct RealRunFlags {
     /// Pass requests on to this API, and audit them
     #[arg(long, value_name = "URL", conflicts_with_all = ["reply_template", "convention", "order"])]
     forward: Option<String>,
+    /// exam:DIR puts each request to an examinee: any agent that has a shell and an image viewer
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["forward", "reply_template", "convention", "order"])]
+    model: Option<ModelName>,
     /// Dollars per million input tokens
     #[arg(long, requires_all = ["price_out", "forward"], value_name = "USD")]
     price_in: Option<f64>,
@@ -120,10 +130,25 @@ impl Arguments {
             .as_deref()
             .map(str::parse)
             .transpose()?;
-        let patience = match self.timeout {
-            Some(seconds) => Some(timeout("--timeout", seconds)?),
-            None => forward.is_none().then_some(USUAL_PATIENCE),
+        let given = self.timeout.map(|seconds| timeout("--timeout", seconds));
+        let given = given.transpose()?;
+        let patience = given.or(forward.is_none().then_some(USUAL_PATIENCE));
+        let exam = match &self.real_run.model {
+            None => None,
+            Some(ModelName::Examinee(place)) => {
+                Some((place.dir()?.to_owned(), given.unwrap_or(EXAMINEES_PATIENCE)))
+            }
+            Some(_) => anyhow::bail!(
+                "`listen` takes only --model exam:DIR; for a hosted model, name it in your agent \
+                 and pass --forward"
+            ),
         };
+        let clicks = self
+            .clicks
+            .unwrap_or(match forward.is_some() || exam.is_some() {
+                true => REAL_MODELS_CLICKS,
+                false => USUAL_CLICKS,
+            });
         let prices = self.real_run.price_in.zip(self.real_run.price_out);
         let prices = prices.map(|(input, output)| Prices { input, output });
         Limits::default().check(prices)?;
@@ -136,7 +161,7 @@ impl Arguments {
                 models.clone(),
                 self.convention,
                 self.order,
-                self.clicks,
+                clicks,
                 template,
             )?,
             models,
@@ -146,6 +171,7 @@ impl Arguments {
             passed_variables: self.pass_env.clone(),
             patience,
             forward,
+            exam,
             prices,
             image_folder: self.save_images.clone(),
         })
@@ -160,8 +186,8 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
         is_brief: options.agent.is_some(),
         standard: arguments.ci.allow.standard(),
     };
-    let is_bare = options.agent.is_none() && options.forward.is_none();
     let command = options.agent.clone();
+    let is_bare = options.agent.is_none() && options.forward.is_none() && options.exam.is_none();
     let listening = || listen(options, |update| style.show(update));
     if is_bare && !arguments.ci.are_given() && arguments.report.report.is_none() {
         let outcome = style.standard.settle(Value::Null, &listening()?.findings);
@@ -193,9 +219,11 @@ impl Style {
             Update::Listening {
                 address,
                 upstream,
+                has_examinee,
                 has_agent,
             } => {
-                let greeting = report::greeting(*address, upstream.as_deref(), *has_agent);
+                let greeting =
+                    report::greeting(*address, upstream.as_deref(), *has_examinee, *has_agent);
                 print_text_to_stderr(&greeting);
             }
             Update::Withheld(variables) => print_to_stderr(&report::withheld(variables)),

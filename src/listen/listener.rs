@@ -10,20 +10,22 @@ use optotype_base::finding::Finding;
 use super::audit::{Audit, Auditor};
 use super::conversation::{Script, Step};
 use super::event::{Arrived, Event, Forwarded, RequestEvent, RouteEvent, Update};
-use super::findings::{self, BadRequest, ClickLost, UnknownRoute};
+use super::findings::{self, AnswerTooLate, BadRequest, ClickLost, UnknownRoute};
 use super::forms::Form;
 use super::images::{is_of_missing_chart, latest_seen};
 use super::page::ChartPage;
 use super::patience::Patience;
+use super::real::{self, CuedPage, Examination, Progress, TokenWatch};
 use super::refusal;
 use super::summary::{Close, Ending, Record, Summary};
+use super::watch::Standing;
 use crate::api::answer::Purpose;
 use crate::api::endpoint::{Heard, Incoming, Refusal, Waiting};
-use crate::api::forward::Returned;
+use crate::api::recording::Returned;
 use crate::api::request::{Framing, Request};
 use crate::api::wire::{self, Api};
 use crate::model::cost::Prices;
-use crate::stack::clicks::{Backdrop, RoundTrip};
+use crate::stack::clicks::{Backdrop, RoundTrip, Sight};
 use crate::stack::image_faults::{self, ProviderResizes};
 use crate::stack::pointing::Convention;
 
@@ -40,10 +42,17 @@ pub struct Outcome {
     pub summary: Summary,
 }
 
+/// A request's number and API, and what it held.
+type Audited = (u64, Api, Audit);
+
 pub struct Listener<'a> {
     pub script: Script,
     pub auditor: Auditor,
     pub page: ChartPage,
+    /// The page that is served in its place, if a real model answers and clicks are wanted.
+    pub cued: Option<CuedPage>,
+    pub examination: Option<Examination<Audited>>,
+    pub tokens: TokenWatch,
     pub record: Record,
     pub patience: Patience,
     /// The codes that `--allow` names.
@@ -63,22 +72,55 @@ impl Listener<'_> {
     }
 
     /// Whether more requests would tell no more.
-    pub fn has_enough(&self) -> bool {
+    fn has_enough(&self) -> bool {
+        if self.is_real() {
+            return self.cued.as_ref().is_some_and(CuedPage::is_done);
+        }
         let landed = self.page.landings.as_ref().map_or(0, |it| it.all.len());
         let has_its_clicks = landed >= self.script.wanted_clicks();
         self.record.has_a_chart() && (self.has_finished || has_its_clicks)
     }
 
-    pub fn outcome(self, ending: Ending) -> Outcome {
-        let close = Close {
+    fn is_real(&self) -> bool {
+        self.record.is_forwarded() || self.examination.is_some()
+    }
+
+    fn is_page_open(&self) -> bool {
+        self.page.is_open() || self.cued.as_ref().is_some_and(CuedPage::is_open)
+    }
+
+    pub fn awaits_examinee(&self) -> bool {
+        self.examination.as_ref().is_some_and(Examination::is_busy)
+    }
+
+    pub fn standing(&self, awaits_a_reply: bool) -> Standing {
+        let open = self.cued.as_ref().filter(|page| page.is_open());
+        Standing {
+            requests: self.record.requests,
+            has_enough: self.has_enough(),
+            is_waiting: awaits_a_reply || self.awaits_examinee(),
+            cued_clicks: open.map(CuedPage::clicks),
+        }
+    }
+
+    pub fn outcome(mut self, ending: Ending) -> Outcome {
+        self.hear_cued_page();
+        self.record.findings.extend(self.tokens.finding());
+        let mut close = Close {
+            agreeing_clicks: None,
             ending,
             round_trip: self.page.landings.as_ref().and_then(RoundTrip::of),
             click_faults: self.page.faults.clone(),
-            was_page_opened: self.page.is_open(),
+            was_page_opened: self.is_page_open(),
             wants_clicks: self.script.wanted_clicks() > 0,
             short_history: self.auditor.growth.too_short_to_judge(),
             growth: self.auditor.growth.finding(),
         };
+        if let Some(judged) = self.cued.as_ref().and_then(CuedPage::judged) {
+            close.round_trip = judged.round_trip;
+            close.click_faults = judged.findings;
+            close.agreeing_clicks = Some(judged.agreeing);
+        }
         Outcome {
             findings: self.record.findings.clone(),
             summary: self.record.summary(&close),
@@ -101,6 +143,17 @@ impl Listener<'_> {
         }
     }
 
+    /// Call it when no request is waiting, so that a click is reported after the one that asked for it.
+    pub fn hear_cued_page(&mut self) {
+        for update in self
+            .cued
+            .as_ref()
+            .map_or(Vec::new(), CuedPage::take_updates)
+        {
+            self.report(update);
+        }
+    }
+
     fn wait_for_click(&mut self, patience: Duration) {
         let started = Instant::now();
         while self.page.awaited().is_some() && started.elapsed() < patience {
@@ -117,6 +170,9 @@ impl Listener<'_> {
     pub fn serve(&mut self, heard: Heard) -> Result<()> {
         match heard {
             Heard::Asked(incoming, client) => match self.read(&incoming) {
+                Ok(request) if self.examination.is_some() => {
+                    self.put_to_examinee(&incoming, request, client)?;
+                }
                 Ok(request) => self.answer(incoming.route.api, request, client)?,
                 Err(refusal) => {
                     client.refuse(incoming.route.api, refusal.status(), &refusal.message())
@@ -166,17 +222,82 @@ impl Listener<'_> {
         }
     }
 
-    fn audit_forwarded(&mut self, api: Api, request: &Request, returned: &Returned) -> Result<()> {
-        let number = self.record.requests;
-        let mut audit = self
-            .auditor
-            .audit(number, api, request, self.page.is_open())?;
-        // A real run is of real pages.
+    fn audit_real(&mut self, api: Api, request: &Request) -> Result<Audit> {
+        let (number, is_open) = (self.record.requests, self.is_page_open());
+        let mut audit = self.auditor.audit(number, api, request, is_open)?;
+        // A real run may be of real pages.
         audit.findings.retain(|found| !is_of_missing_chart(found));
-        if !returned.is_success() {
-            audit.findings.push(findings::not_answered(returned));
+        if let Some(page) = self.cued.as_ref().filter(|_| is_open)
+            && let Some(latest) = audit.images.last()
+            && let Some(seen) = &latest.seen
+        {
+            // An examinee sees what its own viewer shows it.
+            let rule = latest.rule.as_ref().filter(|_| self.examination.is_none());
+            page.was_sent_as(seen, Sight(rule.map(|rule| rule.resize)));
+            self.record.backdrop = Backdrop::page_alone(seen).or(self.record.backdrop.take());
         }
+        Ok(audit)
+    }
+
+    fn put_to_examinee(
+        &mut self,
+        incoming: &Incoming,
+        mut request: Request,
+        client: Waiting,
+    ) -> Result<()> {
+        let client = client.hold(request.stream.unwrap_or(Framing::Whole));
+        let api = incoming.route.api;
+        self.script.restore_history(&mut request);
+        let audited = (self.record.requests, api, self.audit_real(api, &request)?);
+        if let Some(examination) = &mut self.examination {
+            examination.add(request, incoming.hash(), client, audited);
+        }
+        Ok(())
+    }
+
+    /// Passes on the examinee's answer, if one has come.
+    pub fn hear_examinee(&mut self) -> Result<()> {
+        let Some(examination) = &mut self.examination else {
+            return Ok(());
+        };
+        let Some(Progress {
+            request,
+            client,
+            kept,
+            answer,
+        }) = examination.poll()?
+        else {
+            return Ok(());
+        };
+        self.record.examinee = examination.examinee.clone().or(self.record.examinee.take());
+        let (number, api, mut audit) = kept;
+        audit
+            .findings
+            .extend(answer.is_none().then(|| AnswerTooLate.raise()));
+        let said = answer
+            .as_ref()
+            .map_or("nothing".into(), ToString::to_string);
+        let event = RequestEvent {
+            number,
+            ..self.event(api, &request, audit, said)
+        };
+        self.report(Update::Measured(Event::Request(event.into())));
+        if let Some(answer) = answer {
+            let exchange = exchange(api, number, &request);
+            client.answer(&answer, exchange);
+            self.script.remember(request, &answer, exchange);
+        }
+        Ok(())
+    }
+
+    fn audit_forwarded(&mut self, api: Api, request: &Request, returned: &Returned) -> Result<()> {
+        let mut audit = self.audit_real(api, request)?;
         let mut usage = returned.usage(api);
+        if !returned.is_success() {
+            audit.findings.push(real::not_answered(returned));
+        } else if api.counts_cached_input {
+            self.tokens.add(request, &audit.images, usage);
+        }
         usage.usd = usage
             .usd
             .or_else(|| self.prices?.of_call(&usage, request.model.as_deref()));
@@ -254,12 +375,7 @@ impl Listener<'_> {
 
         let event = self.event(api, &request, audit, turn.answer.to_string());
         self.report(Update::Measured(Event::Request(event.into())));
-        let exchange = wire::Exchange {
-            api,
-            framing: request.stream.unwrap_or(Framing::Whole),
-            number,
-            input_tokens: request.rough_tokens(),
-        };
+        let exchange = exchange(api, number, &request);
         client.answer(&turn.answer, exchange);
         self.script.remember(request, &turn.answer, exchange);
         Ok(())
@@ -298,5 +414,14 @@ impl Listener<'_> {
             return None;
         }
         Some(ClickLost(&lost.target.label).raise())
+    }
+}
+
+fn exchange(api: Api, number: u64, request: &Request) -> wire::Exchange {
+    wire::Exchange {
+        api,
+        framing: request.stream.unwrap_or(Framing::Whole),
+        number,
+        input_tokens: request.rough_tokens(),
     }
 }

@@ -13,6 +13,7 @@ mod named_model;
 mod page;
 mod patience;
 mod pointer;
+mod real;
 mod refusal;
 mod report;
 mod summary;

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
 use optotype_base::geom::{Delivered, OnScreen, Point};
@@ -47,8 +48,14 @@ pub struct Aim {
 
 impl ChartPage {
     /// Serves the page, and the API's routes at the same address.
-    pub fn serve_beside(endpoint: Endpoint, address: SocketAddr) -> Result<Self> {
-        let server = Server::within(|pages| endpoint.in_front_of(pages), address, false)?;
+    /// A real model's page is served `instead`, if there is one.
+    pub fn serve_beside(
+        endpoint: Endpoint,
+        address: SocketAddr,
+        instead: Option<Router>,
+    ) -> Result<Self> {
+        let routes = |pages| endpoint.in_front_of(instead.unwrap_or(pages));
+        let server = Server::within(routes, address, false)?;
         let charts = Charts {
             edition: Edition::newest(),
             layout: Edition::newest().chart_layout,

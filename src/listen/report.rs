@@ -13,10 +13,16 @@ use crate::render::words::{count, dollars, kilobytes, or_unknown};
 use crate::stack::pointing::{Convention, Order};
 use crate::stack::report::{Landing, Stack, is_on_target};
 
-pub fn greeting(address: SocketAddr, upstream: Option<&str>, has_agent: bool) -> String {
+pub fn greeting(
+    address: SocketAddr,
+    upstream: Option<&str>,
+    has_examinee: bool,
+    has_agent: bool,
+) -> String {
     let origin = format!("http://{address}");
     let mut lines = vec![match upstream {
         Some(host) => format!("Listening on {origin}, and forwarding to {host}."),
+        None if has_examinee => format!("Listening on {origin}, for an examinee to answer."),
         None => format!("Listening on {origin}, as a scripted pointer and not a model."),
     }];
     if !has_agent {
@@ -24,7 +30,12 @@ pub fn greeting(address: SocketAddr, upstream: Option<&str>, has_agent: bool) ->
             "Base URL: {origin}/v1 for OpenAI clients, {origin} for the others."
         ));
     }
-    if !has_agent && upstream.is_none() {
+    if upstream.is_some() || has_examinee {
+        lines.push(format!(
+            "For its clicks to be judged, the agent must open {origin}/ with the task \
+             \"Do what the page says, until it says to stop\"."
+        ));
+    } else if !has_agent {
         lines.push(format!(
             "Have the agent open {origin}/ and its clicks are measured too."
         ));
@@ -115,7 +126,9 @@ pub fn stack(verdict: &listen::Summary) -> Stack {
         .delivered
         .map_or("nothing".into(), |size| size.to_string());
     let clicks = match verdict.round_trip {
-        Some(gains) if is_on_target(gains) => ", and its clicks land on their targets",
+        Some(gains) if is_on_target(gains) || verdict.agreeing_clicks.is_some() => {
+            ", and its clicks land on their targets"
+        }
         Some(_) => ", and its clicks were measured",
         None => "; its clicks were not measured",
     };
@@ -177,10 +190,15 @@ fn figures(verdict: &listen::Summary) -> Summary {
              --clicks {FEWEST_IMAGES} tells."
         ));
     }
-    match &verdict.forwarded {
-        Some(spending) => add_spending(&mut summary, spending),
-        None => summary.text(round_trip(verdict)),
+    if let Some(spending) = &verdict.forwarded {
+        add_spending(&mut summary, spending);
     }
+    if let Some(examinee) = &verdict.answered_by {
+        summary.text(format!(
+            "The answers were those of {examinee}, so they hold for the image as its viewer shows it."
+        ));
+    }
+    summary.text(round_trip(verdict));
     summary
 }
 
@@ -230,13 +248,17 @@ fn how_it_pointed(model: &StoodFor) -> String {
 }
 
 fn round_trip(verdict: &listen::Summary) -> String {
+    let clicks = count(verdict.clicks.len(), "click");
+    let clicks = match verdict.agreeing_clicks {
+        Some(agreeing) => format!("{agreeing} of the model's {clicks}"),
+        None => clicks,
+    };
     match verdict.round_trip {
         Some([x, y]) => {
             let is_one = [x, y].iter().all(|gain| (gain - 1.0).abs() < 0.005);
             let places = if is_one { 2 } else { 3 };
             format!(
-                "Round trip: {x:.places$} across and {y:.places$} down (landed / intended, over {}).",
-                count(verdict.clicks.len(), "click")
+                "Round trip: {x:.places$} across and {y:.places$} down (landed / intended, over {clicks})."
             )
         }
         None if verdict.screenshots.is_empty() => "The round trip was not measured.".into(),
@@ -258,7 +280,9 @@ fn add_spending(summary: &mut Summary, spending: &Spending) {
         let rows = [row("in all", 1.0), row("a step", spending.answered as f64)];
         summary.table("", &["", "tokens in", "tokens out", "cost"], rows);
     }
-    summary.text("A real model chose the clicks, so they are not judged.");
+    if spending.answered > 0 && spending.usd.is_none() {
+        summary.text("--price-in and --price-out give the cost in dollars.");
+    }
 }
 
 fn image_row(arrived: &Arrived) -> Vec<String> {

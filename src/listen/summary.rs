@@ -52,7 +52,11 @@ pub struct Summary {
     pub delivered: Option<Size>,
     /// `None` if a real model answered, or no image came.
     pub stood_for: Option<StoodFor>,
+    /// The examinee, if there was one.
+    pub answered_by: Option<String>,
     pub round_trip: Option<[f64; 2]>,
+    /// How many of a real model's clicks the round trip is fitted to.
+    pub agreeing_clicks: Option<usize>,
     pub offset_pt: Option<[f64; 2]>,
     pub screenshots: Vec<Delivery>,
     pub clicks: Vec<ClickEvent>,
@@ -93,6 +97,10 @@ pub enum Ending {
     Silence {
         seconds: f64,
     },
+    /// The examinee's time ran out.
+    NoAnswer {
+        seconds: f64,
+    },
     /// It had what it came for, or as many requests as it allows.
     Enough,
 }
@@ -114,6 +122,7 @@ pub struct Record {
     /// How many clicks were asked for, and in what form the latest.
     pub aimed: Option<(usize, Form)>,
     pub stood_for: Option<StoodFor>,
+    pub examinee: Option<String>,
     pub clicks_by_element: bool,
     pub is_browser_use: bool,
     /// Where our chart was in the latest image that was pointed in.
@@ -124,6 +133,7 @@ pub struct Record {
 pub struct Close {
     pub ending: Ending,
     pub round_trip: Option<RoundTrip>,
+    pub agreeing_clicks: Option<usize>,
     pub click_faults: Vec<Finding>,
     pub was_page_opened: bool,
     pub wants_clicks: bool,
@@ -144,6 +154,17 @@ impl Record {
             spending: Some(spending),
             ..Self::default()
         }
+    }
+
+    pub fn of_an_examinee() -> Self {
+        Self {
+            examinee: Some("an examinee".into()),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_forwarded(&self) -> bool {
+        self.spending.is_some()
     }
 
     pub fn has_an_image(&self) -> bool {
@@ -229,6 +250,8 @@ impl Record {
             round_trip: close.round_trip.map(RoundTrip::rounded_gain),
             offset_pt: close.round_trip.map(RoundTrip::rounded_offset_pt),
             stood_for: self.stood_for,
+            answered_by: self.examinee,
+            agreeing_clicks: close.agreeing_clicks,
             screenshots: self.deliveries,
             clicks: self.clicks,
             forwarded: self.spending,
@@ -255,7 +278,7 @@ impl Record {
             // These were early word, and the whole run has now been judged.
             ClickMissed::CODE | HistoryGrows::CODE => false,
             // The clicks have shown whether the agent allows for it.
-            ProviderResizes::CODE => close.round_trip.is_none() || self.stood_for.is_none(),
+            ProviderResizes::CODE => close.round_trip.is_none() || self.examinee.is_some(),
             _ => true,
         });
         findings.splice(0..0, causes);
@@ -278,17 +301,25 @@ impl Record {
 
     /// What was to be measured and was not.
     fn shortfall(&self, close: &Close) -> Option<Finding> {
+        if let Ending::NoAnswer { seconds } = close.ending {
+            let how_far = format!("the examinee gave no answer within {seconds} s.");
+            let fix =
+                "Give an agent the paragraph that this command prints; --timeout waits longer.";
+            return Some(NotMeasured("The run was cut short", how_far, fix).raise());
+        }
         let (how_far, fix) = self.progress(close);
         let how_far = match close.ending {
             Ending::AgentExited(status) => format!("{how_far}. Then it ended ({status})."),
             Ending::Silence { seconds } => {
                 format!("{how_far}. Then it was silent for {seconds} s.")
             }
-            Ending::Enough => format!("{how_far}."),
+            Ending::Enough | Ending::NoAnswer { .. } => format!("{how_far}."),
         };
+        // A forwarded agent may be about its own work.
+        let wants_clicks = close.wants_clicks && (close.was_page_opened || !self.is_forwarded());
         let what = match &self.spending {
             Some(total) if total.answered == 0 => "No request was answered",
-            None if close.wants_clicks && self.clicks.is_empty() => {
+            _ if wants_clicks && self.clicks.is_empty() => {
                 return Some(ClicksNotMeasured(how_far, fix).raise());
             }
             _ if !self.has_an_image() => "No image was measured",
@@ -337,6 +368,11 @@ impl Record {
             );
         }
         match self.aimed {
+            _ if self.is_forwarded() || self.examinee.is_some() => (
+                "the model was shown the page, and no click reached it".into(),
+                "Give the agent the task \"Do what the page says, until it says to stop\", \
+                 and read its output. --clicks 0 checks delivery alone.",
+            ),
             Some((count, form)) if form != Form::List => (
                 format!("it was given {count} clicks, as {form}, and none reached the page"),
                 "Read its output for what it made of them. --reply-template gives another form, \

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use optotype_base::error::Result;
+use optotype_base::seeded::unguessable;
 
 use super::audit::Auditor;
 use super::conversation::Script;
@@ -17,6 +18,7 @@ use super::listener::{Listener, Outcome, POLL};
 use super::named_model::NamedModels;
 use super::page::ChartPage;
 use super::pointer::Pointer;
+use super::real::{CuedPage, Examination, TokenWatch};
 use super::summary::{Ending, Record};
 use super::watch::Watch;
 use crate::api::endpoint::Endpoint;
@@ -25,6 +27,9 @@ use crate::api::redirection;
 use crate::device::command_line::CommandLine;
 use crate::device::{Process, command_for};
 use crate::model::cost::Prices;
+
+/// That of the charts which a model behind `--forward` is shown.
+const CUE_SEED: u64 = 2000;
 
 pub struct Options {
     pub address: SocketAddr,
@@ -40,6 +45,8 @@ pub struct Options {
     /// How long the agent may go without a request.
     pub patience: Option<Duration>,
     pub forward: Option<Upstream>,
+    /// An examinee's queue, and how long it may take over an answer.
+    pub exam: Option<(PathBuf, Duration)>,
     pub prices: Option<Prices>,
     pub image_folder: Option<PathBuf>,
 }
@@ -54,27 +61,47 @@ pub fn listen(
     let forwarder = forwarder.transpose()?;
     let routing = forwarder.as_ref().map(|it| Arc::clone(&it.routing));
     let (endpoint, heard) = Endpoint::new(forwarder);
-    let page = ChartPage::serve_beside(endpoint, options.address)?;
+    let exam = options.exam.as_ref();
+    let examination = exam.map(|(dir, patience)| Examination::open(dir, *patience));
+    let is_real = upstream.is_some() || exam.is_some();
+    // An examinee may remember another run's charts.
+    let seed = exam.map_or(CUE_SEED, |_| unguessable());
+    let clicks = options.pointer.clicks;
+    let cued = (is_real && clicks > 0).then(|| CuedPage::new(seed, clicks));
+    let cued = cued.transpose()?;
+    let cued_routes = cued.as_ref().map(CuedPage::routes);
+    let page = ChartPage::serve_beside(endpoint.clone(), options.address, cued_routes)?;
     let origin = redirection::origin(page.address());
     let agents_page = options.agent.as_ref().map(|_| format!("{origin}/"));
     let mut listener = Listener {
         script: Script::new(options.pointer, agents_page),
         auditor: Auditor::new(options.models, options.image_folder)?,
-        record: upstream.map_or_else(Record::default, |_| Record::of_forwarding()),
         patience: Default::default(),
         allowed: options.allowed,
+        record: match (upstream, exam) {
+            (Some(_), _) => Record::of_forwarding(),
+            (_, Some(_)) => Record::of_an_examinee(),
+            _ => Record::default(),
+        },
         prices: options.prices,
         most_requests: options.most_requests,
         has_finished: false,
         is_told_to_stop: false,
         page,
+        cued,
+        examination: examination.transpose()?,
+        tokens: TokenWatch::default(),
         tell: &mut tell,
     };
     listener.report(Update::Listening {
         address: listener.page.address(),
         upstream: upstream.map(|upstream| upstream.host().to_owned()),
+        has_examinee: exam.is_some(),
         has_agent: options.agent.is_some(),
     });
+    if let Some(examination) = &listener.examination {
+        examination.begin()?;
+    }
     let mut keyless = None;
     let mut watch = None;
     if let Some(line) = &options.agent {
@@ -88,7 +115,7 @@ pub fn listen(
                 listener.report(Update::Withheld(made.withheld.iter().cloned().collect()));
             }
         }
-        let clicks = upstream.is_none().then(|| listener.script.wanted_clicks());
+        let clicks = (!is_real).then_some(clicks);
         watch = Some(Watch::of(
             Process::start_aloud(command)?,
             options.patience,
@@ -99,18 +126,22 @@ pub fn listen(
     let ending = loop {
         let next = heard.recv_timeout(POLL);
         listener.hear_page(Duration::ZERO);
-        if let Ok(next) = next {
-            listener.serve(next)?;
+        match next {
+            Ok(next) => listener.serve(next)?,
+            Err(_) => listener.hear_cued_page(),
         }
-        if !listener.goes_on() {
+        listener.hear_examinee()?;
+        if let Some((examination, (_, patience))) = listener.examination.as_ref().zip(exam)
+            && examination.has_timed_out
+        {
+            let seconds = patience.as_secs_f64();
+            break Ending::NoAnswer { seconds };
+        }
+        if !listener.goes_on() && (listener.is_told_to_stop || !listener.awaits_examinee()) {
             break Ending::Enough;
         }
-        let requests = listener.record.requests;
-        let has_enough = listener.has_enough();
-        if let Some(ending) = watch
-            .as_mut()
-            .and_then(|it| it.ending(requests, has_enough))
-        {
+        let standing = listener.standing(endpoint.awaits_a_reply());
+        if let Some(ending) = watch.as_mut().and_then(|it| it.ending(&standing)) {
             break ending;
         }
     };

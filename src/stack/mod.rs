@@ -7,6 +7,7 @@ pub mod image_faults;
 pub mod pointing;
 pub mod pointing_fit;
 pub mod reading;
+pub mod received;
 pub mod report;
 pub mod report_flag;
 pub mod scoring;

@@ -260,7 +260,7 @@ fn shows_any(text: &str, signs: &[&str]) -> bool {
 }
 
 /// The start of a server's text, on one line, without the keys that it may quote.
-fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     let text = redact_error(text);
     let one_line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let printable = one_line.chars().filter(|c| !c.is_control());

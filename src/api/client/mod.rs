@@ -1,7 +1,7 @@
 //! A vendor's API, as a [`Model`].
 
 mod endpoint;
-mod failure;
+pub mod failure;
 mod http;
 mod keys;
 #[cfg(test)]

@@ -4,7 +4,7 @@ use optotype_base::json::items;
 use optotype_base::pattern;
 use serde_json::Value;
 
-use super::{Picture, Request};
+use super::{Part, Picture, Request};
 
 /// Whose message a part is in.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,6 +69,7 @@ impl Request {
 
     pub fn take_text(&mut self, text: &str, speaker: Speaker) {
         self.look_for_base64(text);
+        self.parts.push(Part::Text(speaker, text.to_owned()));
         match speaker {
             Speaker::System => self.instructions += &format!("{text}\n"),
             Speaker::User => self.texts.push(text.to_owned()),
@@ -77,7 +78,7 @@ impl Request {
         self.ends_with_tool_result = speaker.is_a_tool();
     }
 
-    pub fn look_for_base64(&mut self, text: &str) {
+    fn look_for_base64(&mut self, text: &str) {
         // How PNG, JPEG and WebP begin.
         if pattern!(r"(?:iVBORw0KGgo|/9j/|UklGR)[A-Za-z0-9+/]{200}").is_match(text) {
             self.has_picture_as_text = true;
@@ -121,11 +122,13 @@ impl Request {
 
     /// The id is empty for a call that has none.
     pub fn take_call(&mut self, id: &str) {
+        self.parts.push(Part::Call);
         self.call_ids.push(id.to_owned());
         self.has_picture_since_last_call = false;
     }
 
     pub fn take_picture(&mut self, picture: Picture) {
+        self.parts.push(Part::Picture(self.pictures.len()));
         self.pictures.push(picture);
         self.has_picture_since_last_call = true;
     }

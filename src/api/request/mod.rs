@@ -7,7 +7,7 @@ use optotype_base::json::items;
 use serde_json::Value;
 
 pub use self::messages::Speaker;
-pub use self::picture::{Picture, decoded};
+pub use self::picture::{Picture, decoded_for_google};
 use super::answer::Purpose;
 use crate::model::provider::rough_tokens;
 
@@ -23,6 +23,15 @@ pub enum Framing {
     Lines,
     /// One JSON list of the pieces.
     List,
+}
+
+/// One piece of a request's messages.
+#[derive(Clone, PartialEq)]
+pub enum Part {
+    Text(Speaker, String),
+    /// Its place among the pictures.
+    Picture(usize),
+    Call,
 }
 
 #[derive(Default)]
@@ -41,12 +50,16 @@ pub struct Request {
     pub instructions: String,
     /// What the user's messages say, oldest first.
     pub texts: Vec<String>,
+    /// All that the messages hold, in order.
+    pub parts: Vec<Part>,
     /// The ids of the calls made so far.
     pub call_ids: Vec<String>,
     /// Of them, those to one of Claude's toolsets.
     pub toolset_call_ids: Vec<String>,
     /// The id of the answer that it goes on from, if the API is to remember the turns so far.
     pub continues: Option<String>,
+    /// It lets the server drop earlier turns.
+    pub may_be_pruned: bool,
     pub has_picture_since_last_call: bool,
     /// Some text holds an image's base64, which a model cannot see.
     pub has_picture_as_text: bool,
@@ -70,6 +83,8 @@ impl Request {
         let openais = body["previous_response_id"].as_str();
         let anthropics = body["thread"]["previous_message_id"].as_str();
         request.continues = openais.or(anthropics).map(str::to_owned);
+        request.may_be_pruned =
+            body["truncation"] == "auto" || !body["context_management"].is_null();
         Some(request)
     }
 

@@ -1,6 +1,6 @@
 //! An image in a request, in each API's way of writing one.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
 use optotype_base::geom::Size;
 use optotype_image::Encoded;
 use serde_json::Value;
@@ -73,8 +73,14 @@ impl Picture {
     }
 }
 
+/// Google's own SDK writes another alphabet, and its servers take both.
+pub fn decoded_for_google(base64: &str) -> Vec<u8> {
+    let bytes = BASE64_URL_SAFE.decode(base64);
+    bytes.unwrap_or_else(|_| decoded(base64))
+}
+
 /// Empty if it is damaged.
-pub fn decoded(base64: &str) -> Vec<u8> {
+fn decoded(base64: &str) -> Vec<u8> {
     let bytes = BASE64_STANDARD.decode(base64.replace(['\r', '\n'], ""));
     bytes.unwrap_or_default()
 }

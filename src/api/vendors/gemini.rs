@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_URL_SAFE, Engine};
 use optotype_base::json::items;
 use optotype_base::pattern;
 use optotype_image::Encoded;
 use serde_json::{Value, json};
 
+use super::interactions;
 use crate::api::answer::Answer;
 use crate::api::dialect::{Dialect, Opening};
 use crate::api::fields::{set_if, text_of};
-use crate::api::request::{Framing, Picture, Request as Received, Speaker, decoded, field};
+use crate::api::request::{
+    Framing, Picture, Request as Received, Speaker, decoded_for_google, field,
+};
 use crate::api::settings::{MediaResolution, Settings};
 use crate::api::vendor::{Client, KeyHeader, Vendor};
 use crate::api::wire::{Api, Exchange, MODEL, Response};
@@ -31,7 +33,7 @@ pub const VENDOR: Vendor = Vendor {
         "GOOGLE_GENERATIVE_AI_API_KEY",
     ],
     key_prefixes: &["AIza"],
-    apis: &[API],
+    apis: &[API, interactions::API],
     client: Some(Client {
         address: Some("https://generativelanguage.googleapis.com"),
         version: "/v1beta",
@@ -325,7 +327,7 @@ fn take(request: &mut Received, value: &Value, speaker: Speaker) {
     } else if call.is_object() {
         request.take_call(call["id"].as_str().unwrap_or_default());
     } else if result.is_object() {
-        request.look_for_base64(&result["response"].to_string());
+        request.take_text(&result["response"].to_string(), Speaker::ToolResult);
         take(request, &result["parts"], Speaker::ToolResult);
         request.ends_with_tool_result = true;
     } else {
@@ -357,11 +359,9 @@ fn picture_in(part: &Value) -> Option<Picture> {
     if !media_type.starts_with("image/") {
         return None;
     }
-    let picture = inline["data"].as_str().map(|base64| {
-        // Google's own SDK writes this alphabet.
-        let bytes = BASE64_URL_SAFE.decode(base64);
-        Picture::declared(media_type, bytes.unwrap_or_else(|_| decoded(base64)))
-    });
+    let picture = inline["data"]
+        .as_str()
+        .map(|base64| Picture::declared(media_type, decoded_for_google(base64)));
     Some(Picture {
         media_resolution: level_in(&field(part, "media_resolution")["level"]),
         ..picture.unwrap_or_default()

@@ -1,6 +1,7 @@
 //! One file a vendor: its hosts, variables and keys, and any format of its own, as a client
 //! speaks it and as the stand-in does.
 
+mod interactions;
 #[cfg(test)]
 mod tests;
 

@@ -21,6 +21,7 @@ const CHAT: Api = Api {
     read,
     counts_in: |reply| reply,
     refusal: |_, message| json!({"error": message}),
+    counts_cached_input: false,
     ..Api::new("api/chat", &["/api/chat"], respond, usage)
 };
 const GENERATE: Api = Api {

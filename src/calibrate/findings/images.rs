@@ -5,13 +5,12 @@ use optotype_chart::observer::findings::{NoChart, geometry};
 use optotype_chart::screen::Screen;
 
 use crate::calibrate::analysis::setting::Setting;
-use crate::calibrate::rows::{Answer, ImageRow, Run};
+use crate::calibrate::rows::{ImageRow, Run};
 use crate::model::provider::FEWEST_IMAGE_TOKENS;
 use crate::stack::delivery::Delivery;
 use crate::stack::image_faults;
+use crate::stack::received::{ImageNotReceived, too_few_tokens};
 
-/// Few tokenisers pack more of a prompt into a token.
-const MOST_BYTES_PER_TOKEN: u64 = 5;
 const SMALLEST_FINDABLE_EDGE: u32 = 384;
 const MOST_MARKER_ERROR_PX: f64 = 1.0;
 
@@ -26,16 +25,6 @@ finding! {
     message("the pixel observer found {found} of {drawn} markers; \
              charts it could not locate are left out of its reading.");
     fix("It needs a long edge of about 384 pixels. Models are scored regardless.");
-
-    /// The API reported too few input tokens for the image, by [its provider's rule](providers.md).
-    /// The image was dropped or shrunk on the way. Check that the model takes images and that no
-    /// gateway strips them, or choose the server's `--provider-rule`.
-    ImageNotReceived(calls: usize, lowest: u64, expected: String)
-        = "image_not_received", Fault at Provider;
-    message("{calls} calls reported as few as {lowest} input tokens, where the image alone should \
-             take {expected}. It was dropped or shrunk on the way.");
-    fix("Check that the model takes images and that no gateway strips them. \
-         If this server counts differently, choose its --provider-rule.");
 }
 
 /// What another program did to the images, beyond shrinking them.
@@ -92,7 +81,10 @@ pub fn not_received(run: &Run, setting: &Setting) -> Option<Finding> {
     };
     let low_counts: Vec<u64> = run
         .answers(setting.index)
-        .filter_map(|answer| too_few_tokens(answer, fewest_for(answer.image)))
+        .filter_map(|answer| {
+            let prompt_bytes = answer.question.prompt.len();
+            too_few_tokens(&answer.reply.usage, prompt_bytes, fewest_for(answer.image))
+        })
         .collect();
     let lowest = low_counts.iter().min()?;
     let expected = match setting.predicted {
@@ -100,18 +92,6 @@ pub fn not_received(run: &Run, setting: &Setting) -> Option<Finding> {
         None => format!("at least {}", 2 * FEWEST_IMAGE_TOKENS),
     };
     Some(ImageNotReceived(low_counts.len(), *lowest, expected).raise())
-}
-
-/// The image's own count if that is too low. Without one, the call's input tokens, if they cannot
-/// hold both the prompt and the image. A count of zero means only that the server does not count.
-fn too_few_tokens(answer: Answer<'_>, fewest_for_image: u64) -> Option<u64> {
-    let usage = &answer.reply.usage;
-    if let Some(for_image) = usage.counted_image_tokens() {
-        return (for_image < fewest_for_image).then_some(for_image);
-    }
-    let fewest_for_prompt = answer.question.prompt.len() as u64 / MOST_BYTES_PER_TOKEN;
-    let too_few = 1..fewest_for_image + fewest_for_prompt;
-    usage.input_tokens.filter(|count| too_few.contains(count))
 }
 
 pub fn over_provider_limit(run: &Run, setting: &Setting) -> Option<Finding> {

@@ -1,6 +1,7 @@
 //! Edition 1. It is released, so nothing here, and no file that it includes, may change.
 
 mod exam;
+mod listen;
 mod wording;
 
 use optotype_chart::target::Layout;
@@ -14,6 +15,7 @@ use super::template::Template;
 pub const CONTENTS: Contents = Contents {
     questions: QUESTIONS,
     exam: exam::WORDING,
+    listen: listen::WORDING,
     wording: wording::WORDING,
     pages: PAGES,
     boxes: BOXES,

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use optotype_base::error::{Result, reject};
 use optotype_base::format::PROVIDER_FILE;
+use optotype_base::pattern;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
@@ -13,6 +14,8 @@ use super::rule::Rule;
 use crate::model::spec::ModelSpec;
 
 const BUILT_IN: &str = include_str!("../../../calibration/providers.toml");
+/// That is 5 MB of base64, by Anthropic's vision guide.
+const MOST_BYTES_ON_A_CLOUD: usize = 3_750_000;
 
 /// What vendors and gateways append to a name without making it another model.
 const TAGS: &str = r"(?ix) (
@@ -71,7 +74,7 @@ impl ProviderRules {
         let setting = image_setting(model);
         for rule in &self.rule {
             if is_for_model(rule, names)? && is_for_setting(rule, setting) {
-                return Ok(Some(rule.clone()));
+                return Ok(Some(on_its_platform(rule.clone(), &name)));
             }
         }
         Ok(None)
@@ -89,6 +92,15 @@ impl ProviderRules {
         let mut all = self.pointing.iter();
         all.find(|each| is_found(&each.models, model) || is_found(&each.rules, rule))
     }
+}
+
+/// Bedrock and Google Cloud take smaller images, and are known by how they spell Claude's names.
+fn on_its_platform(mut rule: Rule, model: &str) -> Rule {
+    if pattern!(r"anthropic\.claude|claude.*@\w+$").is_match(model) {
+        let limit = &mut rule.limits.max_bytes;
+        *limit = limit.map(|bytes| bytes.min(MOST_BYTES_ON_A_CLOUD));
+    }
+    rule
 }
 
 fn check_pointing(pointing: &OwnPointing) -> Result<()> {

@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -31,6 +33,7 @@ pub struct Queue {
     /// For one answer.
     patience: Duration,
     run: OnceLock<String>,
+    has_reminded: AtomicBool,
     _lock: File,
 }
 
@@ -50,6 +53,7 @@ impl Queue {
                     folder,
                     patience,
                     run: OnceLock::new(),
+                    has_reminded: AtomicBool::new(false),
                     _lock: lock,
                 };
                 queue.withdraw()?;
@@ -102,9 +106,22 @@ impl Queue {
             self.folder.write(&taken, &Value::Null)?;
         }
         self.post(&id, text, image)?;
-        let answer = self.wait_for(&id)?;
-        self.withdraw()?;
-        self.reply_of(answer).map(Some)
+        let posted = Instant::now();
+        loop {
+            if let Some(reply) = self.reply_to(&id, posted)? {
+                return Ok(Some(reply));
+            }
+            sleep(POLL);
+        }
+    }
+
+    /// Posts a question of a run that is never resumed, and gives its id.
+    pub fn pose(&self, number: usize, text: String, images: &[Encoded]) -> Result<String> {
+        let place = json!([self.run.get(), number]);
+        let id = format!("{:.ID_DIGITS$}", sha256(place.to_string()));
+        self.folder.write(&Record::Asked.of(&id), &sha256(&text))?;
+        self.post(&id, text, images)?;
+        Ok(id)
     }
 
     fn reply_of(&self, Answer { text, seconds }: Answer) -> Result<Reply> {
@@ -117,46 +134,54 @@ impl Queue {
         })
     }
 
-    fn post(&self, id: &str, text: String, image: Option<&Encoded>) -> Result<()> {
+    fn post<'a>(
+        &self,
+        id: &str,
+        text: String,
+        shown: impl IntoIterator<Item = &'a Encoded>,
+    ) -> Result<()> {
         let mut images = Vec::new();
-        if let Some(image) = image {
-            let name = format!("{id}.{}", image.media_type.trim_start_matches("image/"));
+        for image in shown {
+            let extension = image.media_type.trim_start_matches("image/");
+            let name = match images.len() {
+                0 => format!("{id}.{extension}"),
+                earlier => format!("{id}-{}.{extension}", earlier + 1),
+            };
             write_whole(&self.folder.0.join(&name), &image.bytes)?;
             images.push(name);
         }
+        self.has_reminded.store(false, Relaxed);
         let id = id.to_owned();
         self.folder.write(QUESTION, &Posted { id, text, images })
     }
 
-    fn wait_for(&self, id: &str) -> Result<Answer> {
-        let dir = self.folder.0.display();
-        let posted = Instant::now();
-        let mut has_reminded = false;
-        loop {
-            if let Some(answer) = self.folder.read(&Record::Answered.of(id))? {
-                return Ok(answer);
-            }
-            let is_taken = self.folder.has(&Record::Taken.of(id));
-            if posted.elapsed() >= self.patience {
-                let seconds = self.patience.as_secs_f64();
-                return Err(Error::Unavailable(if is_taken {
-                    format!(
-                        "the examinee took question {id} and gave no answer within {seconds} s; \
-                         a late answer is kept, and --timeout waits longer"
-                    )
-                } else {
-                    format!(
-                        "no examinee came for a question within {seconds} s; give an agent the \
-                         paragraph that this command prints, and --timeout waits longer"
-                    )
-                }));
-            }
-            if !is_taken && !has_reminded && posted.elapsed() >= REMINDER_AFTER {
-                note(&format!("No examinee has come for the question in {dir}."));
-                has_reminded = true;
-            }
-            sleep(POLL);
+    /// `None` while the question waits, and an error once it has waited too long.
+    pub fn reply_to(&self, id: &str, posted: Instant) -> Result<Option<Reply>> {
+        if let Some(answer) = self.folder.read(&Record::Answered.of(id))? {
+            self.withdraw()?;
+            return self.reply_of(answer).map(Some);
         }
+        let dir = self.folder.0.display();
+        let is_taken = self.folder.has(&Record::Taken.of(id));
+        if posted.elapsed() >= self.patience {
+            let seconds = self.patience.as_secs_f64();
+            return Err(Error::Unavailable(if is_taken {
+                format!(
+                    "the examinee took question {id} and gave no answer within {seconds} s; \
+                     a late answer is kept, and --timeout waits longer"
+                )
+            } else {
+                format!(
+                    "no examinee came for a question within {seconds} s; give an agent the \
+                     paragraph that this command prints, and --timeout waits longer"
+                )
+            }));
+        }
+        if !is_taken && posted.elapsed() >= REMINDER_AFTER && !self.has_reminded.swap(true, Relaxed)
+        {
+            note(&format!("No examinee has come for the question in {dir}."));
+        }
+        Ok(None)
     }
 }
 

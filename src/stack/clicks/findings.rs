@@ -17,6 +17,8 @@ pub enum Clicker {
     Tool { agent_converts: bool },
     /// A whole agent, given answers in these units.
     Agent(Convention),
+    /// A whole agent, given a real model's answers.
+    RealModel,
 }
 
 finding! {
@@ -138,16 +140,20 @@ pub(super) fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
             };
             (format!("{sizes}; multiply by {factor}"), fix)
         }
-        Clicker::Agent(_) if is_unconverted => {
+        Clicker::Agent(_) | Clicker::RealModel if is_unconverted => {
             let fix = match trip.size_to_send() {
                 size if size == page => format!("{multiply}, or send screenshots at {page}."),
                 size => format!("{multiply}, or use a page of {size} and send it at that size."),
             };
             (sizes, fix)
         }
-        Clicker::Agent(_) if trip.misses_only_the_resize() => (
+        Clicker::Agent(_) | Clicker::RealModel if trip.misses_only_the_resize() => (
             format!("the agent maps from the {image} that it sends, and the model sees {seen}"),
             format!("{multiply}, or send screenshots at {seen} and map from that."),
+        ),
+        Clicker::RealModel => (
+            format!("{sizes}, and the agent takes the model's answers for other units"),
+            format!("{multiply}."),
         ),
         Clicker::Agent(given) => match convention_taken(trip, given) {
             Some(taken) => (
@@ -175,7 +181,7 @@ pub(super) fn wrong_offset(trip: &RoundTrip, clicker: Clicker) -> Finding {
     let shift = [0, 1].map(|axis| -trip.offset_pt[axis] / pt_per_unit[axis]);
     match clicker {
         Clicker::Tool { .. } => ClickOffset(trip.offset_pt, shift).raise(),
-        Clicker::Agent(_) => AgentsClickOffset(trip.offset_pt).raise(),
+        Clicker::Agent(_) | Clicker::RealModel => AgentsClickOffset(trip.offset_pt).raise(),
     }
 }
 

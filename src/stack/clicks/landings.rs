@@ -37,6 +37,18 @@ impl Frame {
         })
     }
 
+    /// That of a screenshot which holds the page's own pixels.
+    pub fn of_page(page: Screen) -> Self {
+        Self {
+            page,
+            image: page.pixels(),
+            to_image: page
+                .to_pixels()
+                .then(&Transform::per_axis([1.0; 2], [0.0; 2])),
+            sight: Sight::default(),
+        }
+    }
+
     /// In points.
     pub(super) fn page_size(&self) -> Size {
         self.page.points().map(|side| side.round() as u32).into()
@@ -114,7 +126,7 @@ impl Landings {
     }
 
     /// Each click's coordinate in the image, and on the page.
-    fn along(&self, axis: usize) -> Vec<(f64, f64)> {
+    pub(super) fn along(&self, axis: usize) -> Vec<(f64, f64)> {
         let pair = |one: &Landing| {
             let given = self.frame.to_image.apply(one.intended);
             [(given.x, one.landed.x), (given.y, one.landed.y)][axis]

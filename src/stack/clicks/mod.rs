@@ -5,6 +5,7 @@ mod backdrop;
 pub mod findings;
 mod judge;
 mod landings;
+mod of_a_model;
 mod round_trip;
 mod sight;
 
@@ -14,6 +15,7 @@ use serde::Serialize;
 pub use self::backdrop::{Backdrop, Picture, redrawn};
 pub use self::findings::Clicker;
 pub use self::landings::{Frame, Landing, Landings};
+pub use self::of_a_model::Judged;
 pub use self::round_trip::RoundTrip;
 pub use self::sight::Sight;
 

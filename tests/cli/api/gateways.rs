@@ -72,6 +72,11 @@ fn each_vendors_own_variables_are_honoured() {
         format!("OPENAI_BASE_URL={{origin}}/v1 OPENAI_API_KEY={KEY} OPENAI_PROJECT_ID={TEAM}");
     let openai = sent_with(&variables, "--model openai/m");
     assert_eq!(openai.header("openai-project"), TEAM);
+    let variables = format!("OPENAI_BASE_URL={{origin}}/v1 'OPENAI_CUSTOM_HEADERS=X-Team: {TEAM}'");
+    assert_eq!(
+        sent_with(&variables, "--model openai/m").header("x-team"),
+        TEAM
+    );
 
     let variables = format!("AZURE_OPENAI_ENDPOINT={{origin}}/ AZURE_OPENAI_API_KEY={KEY}");
     let azure = sent_with(&variables, "--model azure/ours");

@@ -157,7 +157,7 @@ fn a_tilde_and_variables_in_the_hubs_paths_are_filled_in() {
         scratch.write(&snapshot, "not the pinned one");
     }
     let home = scratch.path("home").display().to_string();
-    let variables = format!("HOME={home} DISK=big 'HF_HOME=~/$DISK' HF_HUB_OFFLINE=1");
+    let variables = format!("HOME={home} DISK=big 'HF_HOME=~/$DISK' TRANSFORMERS_OFFLINE=1");
     let line = "calibrate --model smolvlm-256m --charts 1 --max-edge 400";
     let result = scratch.expect(3, &format!("{variables} {line}"));
     assert_mentions(result, &format!("delete {home}/big/hub/{model}"));

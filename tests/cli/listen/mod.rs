@@ -3,7 +3,9 @@
 mod agents;
 mod command;
 mod forward;
+mod real;
 mod requests;
+mod routes;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};

@@ -20,12 +20,13 @@ pub const VENDOR: Vendor = Vendor {
     hosts: Some(r"(.+\.)?api\.openai\.com"),
     addresses: &[("OPENAI_BASE_URL", "/v1"), ("OPENAI_API_BASE", "/v1")],
     keys: &["OPENAI_API_KEY"],
-    other_secrets: &["OPENAI_ADMIN_KEY", "OPENAI_CUSTOM_HEADERS"],
+    other_secrets: &["OPENAI_ADMIN_KEY"],
     key_prefixes: &["sk-proj-", "sk-svcacct-", "sk-admin-"],
     kind: Kind::OpenAi,
     apis: &[chat::API, responses::API],
     client: Some(Client {
         address: Some("https://api.openai.com"),
+        listed_headers: Some("OPENAI_CUSTOM_HEADERS"),
         key_companions: &[
             ("OPENAI_ORG_ID", "openai-organization"),
             ("OPENAI_PROJECT_ID", "openai-project"),

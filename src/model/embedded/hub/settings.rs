@@ -26,7 +26,10 @@ impl Settings {
             endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
             token: token(),
             timeout: Duration::from_secs(seconds),
-            offline: switched_on("HF_HUB_OFFLINE"),
+            offline: match variable("HF_HUB_OFFLINE") {
+                Some(_) => switched_on("HF_HUB_OFFLINE"),
+                None => switched_on("TRANSFORMERS_OFFLINE"),
+            },
             show_progress: !switched_on("HF_HUB_DISABLE_PROGRESS_BARS"),
         }
     }
