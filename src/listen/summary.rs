@@ -340,7 +340,7 @@ impl Record {
         if requests == 0 {
             let fix = match crash(&close.ending) {
                 Some(_) => {
-                    "Read its error above. If its client called another address, pass it {base_url}."
+                    "Read the error that it printed. If its client called another address, pass it {base_url}."
                 }
                 None => {
                     "Have its client read its vendor's base-URL variable, or pass it {base_url}."

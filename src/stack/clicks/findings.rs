@@ -9,6 +9,8 @@ use crate::stack::pointing::Convention;
 
 /// A gain that is nearer to 1 than this is no fault.
 pub(super) const LEAST_GAIN_ERROR: f64 = 0.005;
+/// One factor is given for both axes only if it leaves each clear of that.
+const ONE_FACTOR: f64 = 0.004;
 
 /// What was given the coordinates, which decides how a miss is mended.
 #[derive(Clone, Copy)]
@@ -191,7 +193,7 @@ fn share_and_factor(trip: &RoundTrip) -> (String, String) {
     let image = trip.frame.image;
     let [across, down] = trip.gain.map(percent);
     let is_off = trip.gain.map(|gain| (gain - 1.0).abs() > LEAST_GAIN_ERROR);
-    if is_off == [true; 2] && (x / y - 1.0).abs() < LEAST_GAIN_ERROR {
+    if is_off == [true; 2] && (x / y - 1.0).abs() < ONE_FACTOR {
         // The longer side gives the better figure.
         let gain = if image.width > image.height { x } else { y };
         let share = format!("{} of their target", percent(gain));
