@@ -85,9 +85,12 @@ impl Incoming {
     }
 
     pub fn read(&self) -> Result<Request, Refusal> {
+        self.route.read(&self.json()?).ok_or(Refusal::Malformed)
+    }
+
+    pub fn json(&self) -> Result<serde_json::Value, Refusal> {
         let body = self.body.as_ref().map_err(|&refusal| refusal)?;
-        let json = serde_json::from_slice(body).map_err(|_| Refusal::Malformed)?;
-        self.route.read(&json).ok_or(Refusal::Malformed)
+        serde_json::from_slice(body).map_err(|_| Refusal::Malformed)
     }
 }
 

@@ -35,8 +35,8 @@ pub struct Script {
     aimed: usize,
     idle_turns: usize,
     has_seen_an_image: bool,
-    /// Some request of the agent that was started has had a way to click.
-    has_a_way_to_click: bool,
+    /// The `Request::role` that was first given a click, in the agent that was started.
+    actor: Option<String>,
     /// The last answer moved the pointer, and the next is to press.
     has_moved: bool,
     grounder: Grounder,
@@ -89,7 +89,7 @@ impl Script {
             aimed: 0,
             idle_turns: 0,
             has_seen_an_image: false,
-            has_a_way_to_click: false,
+            actor: None,
             has_moved: false,
             grounder: Grounder::Unknown,
             chained: HashMap::new(),
@@ -110,10 +110,22 @@ impl Script {
     }
 
     pub fn forms<'a>(&'a self, request: &'a Request) -> Forms<'a> {
+        let is_grounders = self.is_grounders(request);
+        let is_anothers = self
+            .actor
+            .as_ref()
+            .is_some_and(|role| *role != request.role());
         Forms {
             request,
             template: self.pointer.template.as_ref(),
-            is_grounders: self.is_grounders(request),
+            is_grounders,
+            may_quote_answers: is_anothers && !is_grounders,
+        }
+    }
+
+    fn take_for_actor(&mut self, request: &Request) {
+        if self.own_agents_page.is_some() {
+            self.actor.get_or_insert_with(|| request.role());
         }
     }
 
@@ -182,14 +194,16 @@ impl Script {
         match turn.step {
             Step::Describe => {
                 self.clicks += 1;
-                self.has_a_way_to_click = self.own_agents_page.is_some();
+                self.take_for_actor(request);
                 if self.grounder == Grounder::Unknown {
                     self.grounder = Grounder::Expected;
                 }
             }
             Step::Aim(Aim { form, .. }) => {
                 self.has_moved = form == Form::MoveThenPress;
-                self.has_a_way_to_click |= form != Form::List && self.own_agents_page.is_some();
+                if form != Form::List {
+                    self.take_for_actor(request);
+                }
                 if form == Form::Location && self.grounder == Grounder::Expected {
                     self.grounder = Grounder::Known(request.role());
                 }
@@ -210,11 +224,10 @@ impl Script {
         {
             return Turn::of(press, Step::Press);
         }
-        if form.is_none() && self.has_a_way_to_click && !request.is_structured() {
+        if form.is_none() && self.actor.is_some() && !request.is_structured() {
             return Turn::of(Answer::Text(GO_ON.into()), Step::Reply);
         }
-        let shows_chart = seen.is_some_and(|seen| !seen.markers.is_empty());
-        if let Some(answer) = self.prepare(&forms, form, shows_chart, page) {
+        if let Some(answer) = self.prepare(&forms, form, seen, page) {
             return Turn::of(answer, Step::Prepare);
         }
 
@@ -267,7 +280,7 @@ impl Script {
         &self,
         forms: &Forms<'_>,
         form: Option<Form>,
-        shows_chart: bool,
+        seen: Option<&Inspection>,
         page: &ChartPage,
     ) -> Option<Answer> {
         let request = forms.request;
@@ -287,7 +300,13 @@ impl Script {
             let look = may_look.then(|| say(Goal::Look)).flatten();
             return look.or_else(|| self.stall(forms, form?));
         }
+        // A history in text keeps its old screenshots, and a new one may have to be asked for.
+        let is_stale = seen.is_some_and(|seen| page.staleness_of(seen).is_some());
+        if is_stale && form == Some(Form::Prompted) && self.idle_turns == 0 {
+            return say(Goal::Look);
+        }
         // The page may have been loading.
+        let shows_chart = seen.is_some_and(|seen| !seen.markers.is_empty());
         let is_expected = page.is_open() || self.own_agents_page.is_some();
         if !shows_chart && is_expected && is_patient {
             return say(Goal::Wait).or_else(|| say(Goal::Look));

@@ -196,10 +196,11 @@ pub fn run(arguments: Arguments, json: bool) -> anyhow::Result<Output> {
     arguments
         .report
         .around(GatedCommand::Listen, &arguments.ci, || {
-            let summary = Summary {
+            let mut summary = Summary {
                 command,
                 ..listening()?.summary
             };
+            summary.save_unanswered();
             let stack = report::stack(&summary);
             Ok((json!(summary), summary.findings, stack))
         })

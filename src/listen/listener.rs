@@ -173,7 +173,12 @@ impl Listener<'_> {
                 Ok(request) if self.examination.is_some() => {
                     self.put_to_examinee(&incoming, request, client)?;
                 }
-                Ok(request) => self.answer(incoming.route.api, request, client)?,
+                Ok(request) => {
+                    self.answer(incoming.route.api, request, client)?;
+                    if self.record.has_a_chart() && self.record.first_with_chart.is_none() {
+                        self.record.first_with_chart = Some(incoming);
+                    }
+                }
                 Err(refusal) => {
                     client.refuse(incoming.route.api, refusal.status(), &refusal.message())
                 }

@@ -18,6 +18,7 @@ mod refusal;
 mod report;
 mod summary;
 mod trends;
+mod unanswered;
 mod watch;
 mod workflow;
 

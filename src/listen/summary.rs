@@ -9,13 +9,16 @@ use optotype_chart::observer::findings::{BlankFrame, NoChart};
 use optotype_chart::screen::Screen;
 use optotype_image::ImageInfo;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::event::{ClickEvent, Event, RequestEvent};
 use super::findings::{self, NoImage};
-use super::forms::Form;
+use super::forms::{Form, LOOKED_FOR};
 use super::images::ImageNotFetched;
 use super::named_model::StoodFor;
 use super::trends::HistoryGrows;
+use super::unanswered;
+use crate::api::endpoint::Incoming;
 use crate::device::command_line::CommandLine;
 use crate::stack::clicks::findings::ClickMissed;
 use crate::stack::clicks::{Backdrop, RoundTrip};
@@ -65,12 +68,27 @@ pub struct Summary {
     pub findings: Vec<Finding>,
     #[serde(skip)]
     pub backdrop: Option<Backdrop>,
+    /// The request to show the user, if no answer to it led to a click.
+    #[serde(skip)]
+    pub unanswered: Option<Value>,
     /// The chart in which each click was aimed.
     #[serde(skip)]
     pub clicked_on: Vec<Option<Backdrop>>,
     /// How many images a history held, if it was still growing and too short to judge.
     #[serde(skip)]
     pub short_history: Option<usize>,
+}
+
+impl Summary {
+    /// Saves the request that led to no click, if there is one, and has its finding say where.
+    pub fn save_unanswered(&mut self) {
+        let mut findings = self.findings.iter_mut();
+        if let Some(finding) = findings.find(|it| it.code == ClicksNotMeasured::CODE)
+            && let Some(body) = self.unanswered.take()
+        {
+            finding.fix += &format!(" {}", unanswered::save(body));
+        }
+    }
 }
 
 /// One size and encoding in which requests' latest images came.
@@ -124,6 +142,8 @@ pub struct Record {
     pub stood_for: Option<StoodFor>,
     pub examinee: Option<String>,
     pub clicks_by_element: bool,
+    /// The first request that the stand-in got with the chart in it.
+    pub first_with_chart: Option<Incoming>,
     pub is_browser_use: bool,
     /// Where our chart was in the latest image that was pointed in.
     pub backdrop: Option<Backdrop>,
@@ -237,10 +257,14 @@ impl Record {
 
     pub fn summary(mut self, close: &Close) -> Summary {
         let findings = self.judge(close);
+        let unanswered = self
+            .first_with_chart
+            .filter(|_| self.clicks.is_empty() && close.was_page_opened);
         // The first is what a baseline holds later runs to.
         self.deliveries.sort_by_key(|each| !each.shows_chart);
         Summary {
             command: None,
+            unanswered: unanswered.and_then(|incoming| incoming.json().ok()),
             models: self.models,
             clicked_on: self.clicked_on,
             short_history: close.short_history,
@@ -383,7 +407,9 @@ impl Record {
                 "Pass --clicks 0 to check delivery alone, or turn on its clicks by coordinate.",
             ),
             _ => (
-                "the agent sent the chart, and its requests show no way to click a point".into(),
+                format!(
+                    "the agent sent the chart, and its requests show no way to click a point. {LOOKED_FOR}"
+                ),
                 "Give its form with --reply-template, or pass --clicks 0 to check delivery alone.",
             ),
         }

@@ -127,6 +127,8 @@ impl<'a> Argument<'a> {
     fn takes_a_description(&self) -> bool {
         let is_sentence = self.is_text() && self.value.is_some_and(|it| it.contains(' '));
         match self.name {
+            // It is an earlier answer of ours.
+            _ if self.value.is_some_and(|it| it.contains(DESCRIPTION)) => false,
             Some(name) if names_an_element(name) => false,
             Some(name) => names_a_description(name),
             None => is_sentence,

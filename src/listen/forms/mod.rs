@@ -26,6 +26,9 @@ pub use self::units::asked_units;
 use crate::api::answer::{Answer, Call};
 use crate::api::request::Request;
 
+pub const LOOKED_FOR: &str = "It was looked for in tools and a JSON schema, and in the prompt as a shape \
+    of JSON, a function, a command, tags or a question of where something is";
+
 keywords! {
     /// How a request wants its answer.
     pub enum Form {
@@ -48,6 +51,8 @@ pub struct Forms<'a> {
     pub template: Option<&'a Template>,
     /// It is known to ask where something is, whatever its words.
     pub is_grounders: bool,
+    /// It may be a critic's, so the clicks in its messages show no form of its own.
+    pub may_quote_answers: bool,
 }
 
 impl Forms<'_> {
@@ -66,7 +71,7 @@ impl Forms<'_> {
         if self.request.is_structured() {
             return None;
         }
-        let text = Prompted::of(self.request)?.say(goal)?;
+        let text = Prompted::of(self.prompt())?.say(goal)?;
         Some((Answer::Text(text), Form::Prompted))
     }
 
@@ -106,7 +111,7 @@ impl Forms<'_> {
     fn as_code(&self, goal: &Goal) -> Option<(Answer, Form)> {
         let request = self.request;
         let declared = json!([request.tools, request.reply_schema]);
-        let mut shown = prompted::whole_prompt(request);
+        let mut shown = self.prompt();
         code::add_descriptions(&declared, &mut shown);
         code::call_for(&shown, &Goal::Click(Box::default()))?;
         let call = code::call_for(&shown, goal)?;
@@ -156,6 +161,13 @@ impl Forms<'_> {
     /// `None` if any text will do.
     pub fn any_answer(&self) -> Option<Answer> {
         self.required(|schema| Some(filler::valid_for(schema)))
+    }
+
+    fn prompt(&self) -> String {
+        if self.may_quote_answers {
+            return self.request.instructions.clone();
+        }
+        prompted::whole_prompt(self.request)
     }
 
     fn tools(&self) -> impl Iterator<Item = OfferedTool<'_>> {

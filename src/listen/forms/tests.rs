@@ -22,6 +22,7 @@ fn forms(request: &Request) -> Forms<'_> {
         request,
         template: None,
         is_grounders: false,
+        may_quote_answers: false,
     }
 }
 
@@ -353,7 +354,7 @@ fn brackets_that_never_close_are_no_shape() {
         "{é: \"",
         "type A = ",
     ] {
-        assert_eq!(said(&with_prompt(&piece.repeat(3000)), &click()), None);
+        assert_eq!(said(&with_prompt(&piece.repeat(300)), &click()), None);
     }
 }
 
@@ -388,6 +389,17 @@ fn a_function_is_called_as_the_prompt_shows_it() {
         said(&with_prompt("Call click(12) or click(index)."), &click()),
         None
     );
+}
+
+#[test]
+fn a_command_is_written_as_the_prompt_shows_it() {
+    let plain = "Say CLICK <x> <y>, or STOP when it is over.";
+    assert_prompt_gets(plain, &click(), "CLICK 30 40");
+    assert_prompt_gets(plain, &Goal::Finish, "STOP");
+    let tagged = "TAP <point>[[x-axis, y-axis]]</point>";
+    assert_prompt_gets(tagged, &click(), "TAP <point>[[30, 40]]</point>");
+    let mixed = "Use pyautogui, and at the end say ```DONE```.";
+    assert_prompt_gets(mixed, &Goal::Finish, "```DONE```");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `listen -- COMMAND`. Where the command only waits, the test itself plays the agent and its page.
 
+mod forms;
 mod named_model;
 mod one_judge;
 

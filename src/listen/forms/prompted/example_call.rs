@@ -1,6 +1,6 @@
 //! A call like one that the prompt shows, such as `click(start_box='(x,y)')`.
 
-use super::form::{TextForm, wrapped};
+use super::form::{TextForm, bare_word, labelled, wrapped};
 use crate::listen::forms::code;
 use crate::listen::forms::goal::Goal;
 
@@ -9,16 +9,6 @@ const LANGUAGES: [&str; 6] = ["python", "py", "javascript", "js", "typescript", 
 pub const FORM: TextForm = TextForm { say };
 
 fn say(prompt: &str, goal: &Goal) -> Option<String> {
-    let call = wrapped(prompt, &LANGUAGES, &code::call_for(prompt, goal)?);
-    let mut lines = String::new();
-    if prompt.contains("Thought:") {
-        lines += "Thought: This is the next step.\n";
-    }
-    if prompt.contains("Action:") {
-        lines += "Action: ";
-    }
-    if call.starts_with("```") && !lines.is_empty() {
-        lines += "\n";
-    }
-    Some(lines + &call)
+    let call = code::call_for(prompt, goal).map(|call| wrapped(prompt, &LANGUAGES, &call));
+    Some(labelled(prompt, &call.or_else(|| bare_word(prompt, goal))?))
 }

@@ -30,6 +30,30 @@ pub fn wrapped(prompt: &str, languages: &[&str], answer: &str) -> String {
     }
 }
 
+/// The action after the labels that the prompt shows.
+pub fn labelled(prompt: &str, action: &str) -> String {
+    let mut lines = String::new();
+    if prompt.contains("Thought:") {
+        lines += "Thought: This is the next step.\n";
+    }
+    if let Some(label) = pattern!(r"\b(?:Actions?|ACTION):").find(prompt) {
+        lines += label.as_str();
+        lines += if action.starts_with("```") { "\n" } else { " " };
+    }
+    lines + action
+}
+
+/// A command in capitals that takes nothing, such as `DONE`, in its fence if it has one.
+pub fn bare_word(prompt: &str, goal: &Goal) -> Option<String> {
+    if !matches!(goal, Goal::Finish | Goal::Wait | Goal::Look) {
+        return None;
+    }
+    let words = pattern!(r"```[A-Z_]{3,}```|\b[A-Z_]{3,}\b").find_iter(prompt);
+    let fitting = words.filter(|word| goal.is_named(word.as_str().trim_matches('`')));
+    let word = fitting.min_by_key(|word| !word.as_str().starts_with('`'))?;
+    Some(word.as_str().to_owned())
+}
+
 /// The key under which the prompt shows a box or a point, and its value.
 pub fn location<'a>(prompt: &'a str, at: &WrittenPoint) -> Option<(&'a str, Value)> {
     let shown = pattern!(r#"\b(bbox(?:_2d)?|box_2d|point(?:_2d)?)"?\??:\s*\["#).captures(prompt)?;

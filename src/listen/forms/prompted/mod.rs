@@ -7,7 +7,6 @@ mod shapes;
 use self::form::TextForm;
 pub use self::form::whole_prompt;
 use super::goal::Goal;
-use crate::api::request::Request;
 use crate::api::table::table_of_files;
 
 // The first in which the prompt shows a click is used.
@@ -17,6 +16,7 @@ table_of_files! {
     tool_call_tags,
     json_shape,
     example_call,
+    command_word,
 }
 
 pub struct Prompted {
@@ -25,8 +25,7 @@ pub struct Prompted {
 }
 
 impl Prompted {
-    pub fn of(request: &Request) -> Option<Self> {
-        let prompt = whole_prompt(request);
+    pub fn of(prompt: String) -> Option<Self> {
         let ways = [
             Goal::Click(Box::default()),
             Goal::Move(Box::default()),
