@@ -42,7 +42,10 @@ def completed(connection, **request):
     return event.response
 
 
-parts = [{"type": "input_text", "text": QUESTION}, {"type": "input_image", "image_url": f"data:image/png;base64,{data}"}]
+parts = [
+    {"type": "input_text", "text": QUESTION},
+    {"type": "input_image", "image_url": f"data:image/png;base64,{data}"},
+]
 messages = [{"role": "user", "content": parts}]
 with openai.OpenAI(api_key="none", base_url=f"{origin}/v1").responses.connect() as connection:
     show(json.loads(completed(connection, input=messages, stream_id="lane").output[0].arguments))

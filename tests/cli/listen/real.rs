@@ -254,6 +254,18 @@ fn an_examinee_clicks_through_the_page_in_a_browser() {
     }
 }
 
+#[test]
+#[ignore = "needs .ci/tools"]
+fn the_vendors_clients_outwait_their_time_outs_for_an_examinee() {
+    let scratch = Scratch::new();
+    let clients = python("clients/impatient.py");
+    let listening = Listening::start(&scratch, &format!("{EXAM} -- {clients} {{url}}"));
+    scratch.expect(0, "exam next queue");
+    std::thread::sleep(Duration::from_secs(6));
+    while answer(&scratch, |_| "Yes.".into()).is_some() {}
+    assert_mentions(listening.end().stderr, &["Yes."; 8].join(" "));
+}
+
 /// The codes of a run in which each request adds a 1280x800 screenshot, about 1334 tokens to Claude.
 fn codes_with(model: &str, usage: fn(step: u64) -> Value) -> Vec<String> {
     let scratch = Scratch::new();
