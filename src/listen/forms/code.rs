@@ -19,6 +19,8 @@ struct Shown<'a> {
     name: &'a str,
     arguments: Vec<Argument<'a>>,
     is_definition: bool,
+    /// It starts a block of code, and so is surely meant to be written.
+    is_fenced: bool,
 }
 
 struct Argument<'a> {
@@ -26,6 +28,8 @@ struct Argument<'a> {
     /// What an example passes. A signature's defaults are left out.
     value: Option<&'a str>,
     has_default: bool,
+    /// It says which action a general function does, as in `do(action="Tap")` or `act("tap")`.
+    is_selector: bool,
 }
 
 /// `None` if the text shows no function that does it.
@@ -41,7 +45,7 @@ pub fn call_for(text: &str, goal: &Goal) -> Option<String> {
     let of_methods = of_methods.map_or("", |it| it.receiver);
 
     let mut fitting = Vec::from_iter(shown.iter().filter(|call| call.does(goal)));
-    fitting.sort_by_key(|call| call.is_definition);
+    fitting.sort_by_key(|call| (call.is_definition, !call.is_fenced));
     fitting.into_iter().find_map(|call| {
         let receiver = if call.is_definition {
             of_methods
@@ -77,10 +81,21 @@ fn calls_in(text: &str) -> Vec<Shown<'_>> {
         let is_definition = found.get(1).is_some();
         let written = argument.find_iter(part(4)).map(|it| it.as_str().trim());
         let written = written.filter(|it| !matches!(*it, "" | "self" | "*" | "..."));
+        let mut arguments = Vec::from_iter(written.map(|it| Argument::read(it, is_definition)));
+        let is_specific = pattern!("(?i)click|tap|type|press|write|key|find|search|print|fill");
+        if let Some(first) = arguments.first_mut()
+            && !is_specific.is_match(part(3))
+        {
+            let is_word = |value| pattern!(r#"^["']\w+["']$"#).is_match(value);
+            first.is_selector |= first.name.is_none() && first.value.is_some_and(is_word);
+        }
+        let before = text[..found.get_match().start()].strip_suffix('\n');
+        let line_above = before.and_then(|lines| lines.rsplit('\n').next());
         shown.push(Shown {
             receiver: part(2),
             name: part(3),
-            arguments: Vec::from_iter(written.map(|it| Argument::read(it, is_definition))),
+            arguments,
+            is_fenced: line_above.is_some_and(|line| pattern!(r"^```\w").is_match(line)),
             is_definition,
         });
         // Another call may be among its arguments.
@@ -97,12 +112,15 @@ impl<'a> Argument<'a> {
                 name: None,
                 value: Some(written),
                 has_default: false,
+                is_selector: false,
             };
         };
         let is_signature = is_definition || found.get(2).is_some();
         let value = found.get(3).map(|it| it.as_str());
+        let name = found.get(1).map(|it| it.as_str());
         Self {
-            name: found.get(1).map(|it| it.as_str()),
+            name,
+            is_selector: matches!(name, Some("action" | "action_type" | "type")),
             value: value.filter(|_| !is_signature),
             has_default: is_signature && value.is_some(),
         }
@@ -135,10 +153,9 @@ impl<'a> Argument<'a> {
         }
     }
 
-    /// Whether it says which action a general function does, as in `do(action="Tap")`.
     fn selects(&self, goal: &Goal) -> bool {
-        let is_selector = matches!(self.name, Some("action" | "action_type" | "type"));
-        is_selector && self.value.is_some_and(|value| goal.is_named(value))
+        let action = self.value.filter(|_| self.is_selector);
+        action.is_some_and(|action| goal.is_named(action.trim_matches(['"', '\''])))
     }
 
     fn with_point(&self, at: &WrittenPoint) -> Option<String> {

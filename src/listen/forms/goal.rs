@@ -45,7 +45,9 @@ impl Goal {
         let name = spaced(name);
         match self {
             Self::Click(_) | Self::Press | Self::Describe | Self::AnyClick => {
-                pattern!(r"click|\btap\b").is_match(&name) && !names_another_input(&name)
+                let is_of_keys = pattern!(r"\bkey(s|board)?\b").is_match(&name);
+                let is_another = is_of_keys || names_another_input(&name);
+                pattern!(r"click|\btap\b").is_match(&name) && !is_another
             }
             Self::Move(_) => pattern!(r"\b(mouse ?move|move|hover)\b").is_match(&name),
             Self::Look => name.contains("screenshot") && !name.contains("save"),
@@ -80,7 +82,9 @@ pub fn names_another_input(name: &str) -> bool {
 
 /// Whether the words are of a way to pick an element from the page's own tree.
 pub fn names_an_element(words: &str) -> bool {
-    let ways = pattern!(r"\b(ref|reference|index|idx|selector|xpath|locator|[ub]?id|number)\b");
+    let ways = pattern!(
+        r"\b(ref|reference|index|idx|selector|xpath|locator|[ub]?id|(element|label) number)\b"
+    );
     ways.is_match(&spaced(words))
 }
 

@@ -403,6 +403,28 @@ fn a_command_is_written_as_the_prompt_shows_it() {
 }
 
 #[test]
+fn a_general_function_is_told_its_action_in_the_fence_of_its_example() {
+    let prompt = "Never call screenshot() in\n```python\nfiles\n```\nbut write\n\
+                  ```repl\ngui(\"screenshot\")\n```\nor gui(\"left_click\", at=(7, 8)).";
+    let clicks = "```repl\ngui(\"left_click\", at=(30, 40))\n```";
+    assert_prompt_gets(prompt, &click(), clicks);
+    assert_prompt_gets(prompt, &Goal::Look, "```repl\ngui(\"screenshot\")\n```");
+}
+
+#[test]
+fn a_tap_of_a_key_is_not_a_press_of_the_mouse() {
+    let times = json!({"properties": {"number_of_clicks": {"type": "integer"}}});
+    let request = Request {
+        tools: vec![
+            json!({"name": "keyboard_tap", "parameters": object(json!({"key": {}}))}),
+            json!({"name": "mouse_click", "parameters": times}),
+        ],
+        ..Request::default()
+    };
+    assert_eq!(said(&request, &Goal::Press).unwrap(), "mouse_click {}");
+}
+
+#[test]
 fn code_goes_in_the_tool_that_runs_it() {
     let tool = json!({
         "name": "run",
