@@ -119,7 +119,7 @@ const FAULTS: [Fault; 11] = [
     Fault {
         name: "stretch",
         codes: &["stretched", "click_scale", "wrong_claim"],
-        words: "80% of their target across and 100% down",
+        words: "80% of their target across, and on it down",
     },
     Fault {
         name: "rotate",
