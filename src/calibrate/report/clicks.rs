@@ -24,7 +24,7 @@ pub fn hits(setting: &Setting) -> Option<Rate> {
     let asked = setting.markers?.asked;
     Some(match &setting.pointing {
         Some(pointing) => pointing.once_put_right().hit_rate,
-        None => Rate::clustered([(0, asked)].into_iter()),
+        None => Rate::clustered([(0, asked)]),
     })
 }
 

@@ -27,7 +27,7 @@ struct Miss<'a> {
     string: Scored,
 }
 
-/// From different screenshots, the largest text first. A reply that was refused or cut off says
+/// From different screenshots and places, the largest text first. A reply that was refused or cut off says
 /// nothing of the image.
 fn misses_at<'a>(run: &'a Run, setting: &Setting) -> Vec<Miss<'a>> {
     let mut misses = Vec::new();
@@ -56,6 +56,8 @@ fn misses_at<'a>(run: &'a Run, setting: &Setting) -> Vec<Miss<'a>> {
     misses.sort_by(|one, other| other.string.pt.total_cmp(&one.string.pt));
     let mut charts = BTreeSet::new();
     misses.retain(|miss| charts.insert(miss.image.chart));
+    let mut places = BTreeSet::new();
+    misses.retain(|miss| places.insert((miss.original, miss.bounds.top as u32)));
     misses.truncate(MOST_MISSES);
     misses
 }

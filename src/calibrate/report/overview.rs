@@ -140,7 +140,7 @@ fn columns(calibration: &Calibration, figures: Figures) -> Vec<Column<'_>> {
             let reading = it
                 .reading
                 .as_ref()
-                .filter(|reading| reading.by_size.len() > 1)?;
+                .filter(|reading| reading.by_size.len() > 1 && it.text_read.is_none())?;
             Some(smallest_text_in(calibration.unit(), Some(reading)))
         }),
         column("clicks that hit", move |it| {

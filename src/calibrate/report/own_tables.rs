@@ -206,6 +206,9 @@ fn add_groups(
         let of_setting = setting.clicks().into_iter().flat_map(groups_of);
         groups.extend(of_setting.map(|group| (group, setting.path)));
     }
+    if groups.iter().all(|(it, _)| it.share.hits == it.share.items) {
+        return;
+    }
     // Each group's settings stand together, and the groups keep their order.
     let names: Vec<&String> = groups.iter().map(|(group, _)| &group.name).collect();
     groups.sort_by_cached_key(|(group, _)| names.iter().position(|name| **name == group.name));

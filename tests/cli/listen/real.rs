@@ -113,13 +113,16 @@ fn answer(
     Some((string(&question["text"]).to_owned(), images))
 }
 
+/// Its text and its images.
+type Question = (String, Vec<Vec<u8>>);
+
 /// The request's reply, and the questions that got these answers.
 fn examined(
     (scratch, listening): (&Scratch, &Listening),
     path: &str,
     body: &Value,
     answers: &[&str],
-) -> (Value, Vec<(String, Vec<Vec<u8>>)>) {
+) -> (Value, Vec<Question>) {
     std::thread::scope(|scope| {
         let asking = scope.spawn(|| listening.post(path, body).1);
         let each = |text: &&str| answer(scratch, |_| (*text).into()).unwrap();

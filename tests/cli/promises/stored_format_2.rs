@@ -109,13 +109,26 @@ fn an_examinees_chart_of_format_4_still_reads() {
 
 #[test]
 fn the_capable_models_runs_give_the_edges_that_are_published() {
-    for (run, edge) in [("capable-phone", 384), ("capable-1080p", 896)] {
+    for (run, edge) in [
+        ("capable-phone", 384),
+        ("capable-1080p", 896),
+        ("capable-laptop", 640),
+    ] {
         let scratch = Scratch::new();
         scratch.copy(&format!("calibration/results/{run}"));
         let result = scratch.expect(0, "report .");
         assert_eq!(result["recommended"], edge);
         assert_eq!(result["certified"]["above"], 0.85);
     }
+}
+
+#[test]
+fn the_capable_models_run_on_a_real_app_gives_the_edge_that_is_published() {
+    let scratch = Scratch::new();
+    scratch.copy("calibration/results/capable-adminlte");
+    let result = scratch.expect(0, "report .");
+    assert_eq!(result["recommended"], 768);
+    assert_eq!(result["need_pt"], 12.0);
 }
 
 #[test]

@@ -21,7 +21,8 @@ pub fn keep_only_fair_questions(targets: &mut [Target], prose: &str) {
             let namesakes = names.iter().filter(|it| *it == name).count();
             written <= usize::from(!target.is_icon) && namesakes == 1
         };
-        if name.is_empty() || !is_name(&target.name) || !is_alone() {
+        let can_be_told = !target.is_icon || has_a_usual_sign(&target.name);
+        if name.is_empty() || !is_name(&target.name) || !can_be_told || !is_alone() {
             target.name.clear();
         }
     }
@@ -37,6 +38,15 @@ fn is_name(name: &str) -> bool {
         && name.chars().count() <= LONGEST_NAME
 }
 
+/// An icon's name is not on the screen, so only its picture can tell it. "Close" has a sign that
+/// everyone knows, and "Date range" has none.
+fn has_a_usual_sign(name: &str) -> bool {
+    let usual = pattern!(
+        r"(?i)^(add|back|close|copy|delete|download|edit|filter|help|home|menu|notifications|pause|play|print|refresh|save|search|settings|share|upload)$"
+    );
+    usual.is_match(name.trim())
+}
+
 /// "On" is a state at either end of a label, and a preposition in its middle.
 fn tells_state(name: &str) -> bool {
     let anywhere = pattern!(
@@ -45,4 +55,17 @@ fn tells_state(name: &str) -> bool {
     let at_an_end =
         pattern!(r"(?i)^\W*(on|off|yes|no|true|false)\b|\b(on|off|yes|no|true|false)\W*$");
     anywhere.is_match(name) || at_an_end.is_match(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_a_usual_sign;
+
+    #[test]
+    fn only_icons_that_everyone_knows_are_asked_for() {
+        assert!(has_a_usual_sign("Close") && has_a_usual_sign("search"));
+        for name in ["Contacts", "Date range", "Copy item path to clipboard"] {
+            assert!(!has_a_usual_sign(name), "{name}");
+        }
+    }
 }
