@@ -1,5 +1,7 @@
 //! Writes a goal as a call to one of the functions that a text shows.
 
+use std::cmp::Reverse;
+
 use optotype_base::json::items;
 use optotype_base::pattern;
 use regex::Captures;
@@ -45,7 +47,9 @@ pub fn call_for(text: &str, goal: &Goal) -> Option<String> {
     let of_methods = of_methods.map_or("", |it| it.receiver);
 
     let mut fitting = Vec::from_iter(shown.iter().filter(|call| call.does(goal)));
-    fitting.sort_by_key(|call| (call.is_definition, !call.is_fenced));
+    // One that is named in passing may not exist.
+    let uses = |name: &str| shown.iter().filter(|it| it.name == name).count();
+    fitting.sort_by_cached_key(|it| (it.is_definition, !it.is_fenced, Reverse(uses(it.name))));
     fitting.into_iter().find_map(|call| {
         let receiver = if call.is_definition {
             of_methods

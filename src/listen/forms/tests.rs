@@ -404,10 +404,12 @@ fn a_command_is_written_as_the_prompt_shows_it() {
 
 #[test]
 fn a_general_function_is_told_its_action_in_the_fence_of_its_example() {
-    let prompt = "Never call screenshot() in\n```python\nfiles\n```\nbut write\n\
+    let prompt = "Never call screenshot() in\n```python\nfiles\n```\n```txt\ngui(action)\n```\nbut write\n\
                   ```repl\ngui(\"screenshot\")\n```\nor gui(\"left_click\", at=(7, 8)).";
     let clicks = "```repl\ngui(\"left_click\", at=(30, 40))\n```";
     assert_prompt_gets(prompt, &click(), clicks);
+    let unfenced = "Not screenshot(), but gui('screenshot') or gui('tap', at=(7, 8)).";
+    assert_prompt_gets(unfenced, &Goal::Look, "gui('screenshot')");
     assert_prompt_gets(prompt, &Goal::Look, "```repl\ngui(\"screenshot\")\n```");
 }
 

@@ -19,7 +19,9 @@ fn say(prompt: &str, goal: &Goal) -> Option<String> {
 fn fenced(prompt: &str, call: &str) -> String {
     let function = call.split_inclusive('(').next().unwrap_or(call);
     let mut fences = pattern!(r"```(\w+)\n(.*)").captures_iter(prompt);
-    match fences.find(|fence| fence[2].starts_with(function)) {
+    let is_for_reading =
+        |word: &str| matches!(word, "txt" | "text" | "plaintext" | "markdown" | "md");
+    match fences.find(|fence| fence[2].starts_with(function) && !is_for_reading(&fence[1])) {
         Some(fence) => format!("```{}\n{call}\n```", &fence[1]),
         None => wrapped(prompt, &LANGUAGES, call),
     }
