@@ -49,7 +49,7 @@ pub fn call_for(text: &str, goal: &Goal) -> Option<String> {
     let mut fitting = Vec::from_iter(shown.iter().filter(|call| call.does(goal)));
     // One that is named in passing may not exist.
     let uses = |name: &str| shown.iter().filter(|it| it.name == name).count();
-    fitting.sort_by_cached_key(|it| (it.is_definition, !it.is_fenced, Reverse(uses(it.name))));
+    fitting.sort_by_cached_key(|it| (it.is_definition, Reverse(uses(it.name)), !it.is_fenced));
     fitting.into_iter().find_map(|call| {
         let receiver = if call.is_definition {
             of_methods

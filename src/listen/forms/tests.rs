@@ -408,8 +408,13 @@ fn a_general_function_is_told_its_action_in_the_fence_of_its_example() {
                   ```repl\ngui(\"screenshot\")\n```\nor gui(\"left_click\", at=(7, 8)).";
     let clicks = "```repl\ngui(\"left_click\", at=(30, 40))\n```";
     assert_prompt_gets(prompt, &click(), clicks);
-    let unfenced = "Not screenshot(), but gui('screenshot') or gui('tap', at=(7, 8)).";
-    assert_prompt_gets(unfenced, &Goal::Look, "gui('screenshot')");
+    let rarely =
+        "Files:\n```py\nscreenshot()\n```\nScreen: gui('screenshot') or gui('tap', at=(7, 8)).";
+    assert!(
+        said(&with_prompt(rarely), &Goal::Look)
+            .unwrap()
+            .contains("gui(")
+    );
     assert_prompt_gets(prompt, &Goal::Look, "```repl\ngui(\"screenshot\")\n```");
 }
 
