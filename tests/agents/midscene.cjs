@@ -1,13 +1,10 @@
 // Stock Midscene on Playwright. Usage: node midscene.cjs URL (act | tap)
-const { execSync } = require("node:child_process");
 const { PlaywrightAgent } = require("@midscene/web/playwright");
 const { chromium } = require("playwright");
+const launchOptions = require("./chromium.cjs");
 
 async function main([url, style]) {
-  const browser = await chromium.launch({
-    executablePath: execSync("which chromium").toString().trim(),
-    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"],
-  });
+  const browser = await chromium.launch(launchOptions);
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, deviceScaleFactor: 2 });
   await page.goto(url, { waitUntil: "networkidle" });
   const agent = new PlaywrightAgent(page, { generateReport: false });

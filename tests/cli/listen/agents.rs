@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::listening::Listening;
 use crate::mock::{Answer, Mock, Seen};
 use crate::support::{Scratch, assert_mentions, assert_near, codes, list, string};
-use crate::tools::{python, quoted};
+use crate::tools::{chromium, python, quoted};
 
 fn browser_use(arguments: &str) -> String {
     let interpreter = quoted("target/tools/browser-use/bin/python");
@@ -14,11 +14,54 @@ fn browser_use(arguments: &str) -> String {
     format!("env BROWSER_USE_CONFIG_DIR=settings {interpreter} {script} {arguments}")
 }
 
+/// The command line of a script in tests/agents that uses one of the frameworks on npm.
+fn node(script: &str, arguments: &str) -> String {
+    let packages = quoted("target/tools/frameworks/node_modules");
+    let script = quoted(&format!("tests/agents/{script}"));
+    format!("env NODE_PATH={packages} node {script} {{url}} {arguments}")
+}
+
+fn agent_s(provider: &str, (width, height): (u32, u32)) -> String {
+    let script = quoted("tests/agents/agent_s.sh");
+    let program = quoted("target/tools/frameworks/python/bin/agent_s");
+    format!(
+        "xvfb-run -a -s '-screen 0 1920x1080x24' {script} {program} {{url}} \
+         --ground_provider {provider} --ground_model ui-tars-1.5-7b \
+         --grounding_width {width} --grounding_height {height}"
+    )
+}
+
 #[track_caller]
 fn summary_of(status: i32, flags: &str, agent: &str) -> Value {
     let scratch = Scratch::new();
     let listening = Listening::start(&scratch, &format!("--timeout 300 {flags} -- {agent}"));
     listening.end().summary(status).clone()
+}
+
+/// What a new user gets: `listen` has no flag, and all six clicks land.
+#[track_caller]
+fn assert_clean_with_no_flag(agent: &str) -> Value {
+    let scratch = Scratch::new();
+    let ended = Listening::start(&scratch, &format!("-- {agent}")).end();
+    let summary = ended.summary(0);
+    assert_round_trip(summary, 1.0);
+    assert_eq!(list(&summary["clicks"]).len(), 6, "{agent}");
+    assert!(!codes(summary).contains(&"agent_failed"), "{agent}");
+    summary.clone()
+}
+
+/// For an agent that takes points in the image that its model `sees` for points on the `page`.
+#[track_caller]
+fn assert_misses_with_no_flag(agent: &str, sees: [f64; 2], page: [f64; 2]) {
+    let scratch = Scratch::new();
+    let ended = Listening::start(&scratch, &format!("-- {agent}")).end();
+    let summary = ended.summary(1);
+    for axis in 0..2 {
+        assert_near(&summary["round_trip"][axis], sees[axis] / page[axis], 0.002);
+    }
+    let findings = list(&summary["findings"]).iter();
+    let faults = findings.filter(|finding| finding["severity"] == "fault");
+    assert_eq!(faults.count(), 1, "{summary:#}");
 }
 
 #[track_caller]
@@ -75,6 +118,84 @@ fn third_party_acceptance_midscene_is_sound_in_thousandths_and_in_pixels() {
             "env NODE_PATH={packages} MIDSCENE_MODEL_NAME=m MIDSCENE_MODEL_FAMILY={family} \
              node {script} {{url}} {style}"
         ));
+    }
+}
+
+#[test]
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_stagehand_is_sound_while_claude_sees_the_whole_size() {
+    for mode in ["hybrid", "cua"] {
+        let agent = node("stagehand.cjs", &format!("1280x800 {mode}"));
+        assert_clean_with_no_flag(&agent);
+    }
+}
+
+/// It clicks where the model says, and Anthropic's guide gives 1456x819 for 1920x1080.
+#[test]
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_stagehand_falls_short_once_claude_sees_a_smaller_image() {
+    for mode in ["hybrid", "cua"] {
+        let agent = node("stagehand.cjs", &format!("1920x1080 {mode}"));
+        assert_misses_with_no_flag(&agent, [1456.0, 819.0], [1920.0, 1080.0]);
+    }
+}
+
+/// Its prompt names no units. It divides by 1000 for 1.0, and by the model's 1288x812 for 1.5.
+#[test]
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_ui_tars_is_sound_with_the_model_of_each_version() {
+    for version_and_model in ["1.0 ui-tars-7b-dpo", "1.5 ui-tars-1.5-7b"] {
+        assert_clean_with_no_flag(&node("ui_tars.cjs", version_and_model));
+    }
+}
+
+#[test]
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_ui_tars_misses_when_set_to_the_version_before_its_models() {
+    let agent = node("ui_tars.cjs", "1.0 ui-tars-1.5-7b");
+    assert_misses_with_no_flag(&agent, [1288.0, 812.0], [1000.0, 1000.0]);
+}
+
+#[test]
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_magnitude_maps_its_stretched_screenshots_back_for_claude() {
+    let agent = node("magnitude.cjs", "anthropic/claude-sonnet-4.6");
+    let summary = assert_clean_with_no_flag(&agent);
+    assert_eq!(summary["delivered"], json!([1024, 768]));
+}
+
+/// With this provider, its README's, the grounder's requests name no model that we know.
+#[test]
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_agent_s_is_sound_with_a_planner_and_a_grounder() {
+    let agent = agent_s("huggingface", (1920, 1080));
+    let summary = assert_clean_with_no_flag(&agent);
+    assert!(!codes(&summary).contains(&"history_grows"));
+}
+
+/// It divides by the size that its user gives, and the model rounds each side to a multiple of 28.
+#[test]
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_agent_s_is_sound_only_when_given_the_size_that_its_grounder_sees() {
+    let agent = agent_s("openai", (1920, 1080));
+    assert_misses_with_no_flag(&agent, [1932.0, 1092.0], [1920.0, 1080.0]);
+    assert_clean_with_no_flag(&agent_s("openai", (1932, 1092)));
+}
+
+#[test]
+#[ignore = "run by .ci/acceptance third-party"]
+fn third_party_acceptance_pydantic_ai_is_sound_with_playwrights_server() {
+    let interpreter = quoted("target/tools/frameworks/python/bin/python");
+    let script = quoted("tests/agents/pydantic_ai_mcp.py");
+    let server = quoted("target/tools/node_modules/playwright-86/cli.js");
+    let settings = quoted("tests/agents/playwright.json");
+    let chromium = chromium();
+    for model in ["anthropic:claude-sonnet-4-6", "openai:gpt-5.6"] {
+        let agent = format!(
+            "{interpreter} {script} {model} {{url}} \
+             node {server} --caps vision --config {settings} --executable-path {chromium}"
+        );
+        assert_clean_with_no_flag(&agent);
     }
 }
 
