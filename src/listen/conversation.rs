@@ -187,6 +187,8 @@ impl Script {
         let turn = self.choose(request, seen, page);
         self.idle_turns = match turn.step {
             Step::Prepare => self.idle_turns + 1,
+            // A call on the side, as for a title, is no progress.
+            Step::Reply if seen.is_none() && self.own_agents_page.is_some() => self.idle_turns,
             _ => 0,
         };
         self.has_seen_an_image |= seen.is_some();

@@ -135,7 +135,8 @@ impl<'a> Search<'a> {
 
     fn selector(&self, properties: &[(&str, Schema<'_>)]) -> Selector {
         let mut selector = Selector::Absent;
-        for (name, property) in properties {
+        // A key called `end` is no way to finish.
+        for (name, property) in properties.iter().filter(|(name, _)| *name != "key") {
             let says_which_action = pattern!(
                 r"^(action|type|kind|variant|name|op|operation|command|method|tool)( (type|name))?$"
             )

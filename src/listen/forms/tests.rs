@@ -432,6 +432,12 @@ fn a_tap_of_a_key_is_not_a_press_of_the_mouse() {
 }
 
 #[test]
+fn the_end_key_is_not_a_finish() {
+    let keys = with_schema(object(json!({"key": {"enum": ["home", "end"]}})));
+    assert_eq!(said(&keys, &Goal::Finish), None);
+}
+
+#[test]
 fn code_goes_in_the_tool_that_runs_it() {
     let tool = json!({
         "name": "run",

@@ -137,3 +137,19 @@ fn a_request_that_cannot_be_answered_is_saved_without_its_image_or_keys() {
         assert_lacks(&saved, private);
     }
 }
+
+#[test]
+fn an_agent_that_never_shows_its_screen_is_not_asked_for_ever() {
+    let agent = Played::start();
+    let blind = |system: &str| {
+        let parts = vec![json!({"type": "text", "text": "Go on."})];
+        string(&agent.listening.chat(asking(system, parts))["content"]).to_owned()
+    };
+    let answers = Vec::from_iter((0..5).map(|_| {
+        blind("Give this chat a title.");
+        blind("Write screenshot() or click(x, y).")
+    }));
+    assert_eq!(answers[0], "screenshot()");
+    assert_ne!(answers[4], "screenshot()");
+    agent.end();
+}
