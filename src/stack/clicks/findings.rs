@@ -77,6 +77,10 @@ finding! {
          or a page that zooms, scrolls or changes size between clicks."
     );
 
+    pub ClicksOnOneSpot = "clicks_scatter", Fault at Click;
+    message("Every click landed on one spot, so the point that was asked for is ignored.");
+    fix("Have the click move to its point first, or check the names of its x and y arguments.");
+
     pub ClicksInOneLine = "clicks_scatter", Fault at Click;
     message("Every click landed on one row or column of the page.");
     fix("Check the names of the tool's x and y arguments.");

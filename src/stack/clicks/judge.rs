@@ -4,8 +4,8 @@ use optotype_base::finding::Finding;
 use optotype_base::geom::Point;
 
 use super::findings::{
-    ClickMissed, Clicker, ClicksInOneLine, ClicksScatter, LEAST_GAIN_ERROR, wrong_offset,
-    wrong_scale,
+    ClickMissed, Clicker, ClicksInOneLine, ClicksOnOneSpot, ClicksScatter, LEAST_GAIN_ERROR,
+    wrong_offset, wrong_scale,
 };
 use super::landings::{Landing, Landings};
 use super::round_trip::RoundTrip;
@@ -45,6 +45,9 @@ impl Landings {
         // One click cannot tell a scale from an offset.
         if self.all.len() < 2 {
             return Vec::new();
+        }
+        if self.all.iter().all(|one| one.landed == self.all[0].landed) {
+            return vec![ClicksOnOneSpot.raise()];
         }
         if self.to_page().is_none() {
             return vec![ClicksInOneLine.raise()];
@@ -122,6 +125,12 @@ mod tests {
         assert_eq!(retina(|x, y| [x / 2.0, y / 2.0 + 80.0]), ["click_offset"]);
         assert_eq!(retina(|x, y| [y / 2.0, x / 2.0]), ["clicks_scatter"]);
         assert_eq!(retina(|x, _| [x / 2.0, 9.0]), ["clicks_scatter"]);
+    }
+
+    #[test]
+    fn clicks_that_all_land_on_one_spot_are_said_to_ignore_the_point() {
+        let found = landings("1280x800@1", 0, |_, _| [640.0, 400.0]).findings(AGENT);
+        assert!(found[0].message.contains("is ignored"), "{found:?}");
     }
 
     #[test]
