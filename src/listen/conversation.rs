@@ -226,7 +226,10 @@ impl Script {
         {
             return Turn::of(press, Step::Press);
         }
-        if form.is_none() && self.actor.is_some() && !request.is_structured() {
+        let is_users_question =
+            request.instructions.is_empty() && !named_labels(request).is_empty();
+        let is_a_bystanders = form.is_none() && self.actor.is_some() && !is_users_question;
+        if is_a_bystanders && !request.is_structured() {
             return Turn::of(Answer::Text(GO_ON.into()), Step::Reply);
         }
         if let Some(answer) = self.prepare(&forms, form, seen, page) {

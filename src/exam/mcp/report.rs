@@ -13,7 +13,7 @@ use super::transcript::transcript;
 use crate::findings::outcome::{Outcome, Standard};
 use crate::render::output::Output;
 use crate::render::summary::Summary;
-use crate::render::words::{NOT_MEASURED, count, rate, smallest_text};
+use crate::render::words::{NOT_MEASURED, count, smallest_text, so_many_of};
 use crate::render::{outcome, page};
 use crate::stack::pointing_fit::Pointing;
 use crate::store::{RunFolder, TRIALS};
@@ -84,7 +84,7 @@ fn overview(analysis: &Analysis<'_>) -> Summary {
             "As a check for outside help, {} strings were too small for any eye; it read {}.",
             analysis.tiny_shown, analysis.tiny_read
         ));
-        lines.push("The text is black digits on white. Ranges are 95% intervals, and take a chart's strings as one trial.".into());
+        lines.push("The text is black digits on white.".into());
     }
     let mut summary = Summary::default();
     summary.lines(lines);
@@ -119,7 +119,7 @@ fn measures(sight: &Sight, need_pt: f64) -> Vec<[String; 2]> {
     measures.push(["Smallest text that it reads".into(), smallest_text(reading)]);
     for edge in &sight.edges {
         let name = format!("Strings of {need_pt} pt read at edge {}", edge.max_edge);
-        measures.push([name, rate(&edge.accuracy)]);
+        measures.push([name, so_many_of(&edge.accuracy)]);
     }
     measures.push(["Max edge".into(), max_edge(sight)]);
     if let Some(edge) = sight.max_edge {

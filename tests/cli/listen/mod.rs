@@ -126,6 +126,13 @@ fn each_fault_of_a_request_gets_its_finding() {
     assert_eq!(ended.reports[4]["findings"][0]["severity"], "fault");
 }
 
+/// A marker of a 1280x800 chart, as a model that sees this frame would give it.
+fn point_in(marker: &Value, [width, height]: [f64; 2]) -> String {
+    let x = number(&marker["x"]) * width / 1280.0;
+    let y = number(&marker["y"]) * height / 800.0;
+    format!("[{x:.0}, {y:.0}]")
+}
+
 #[test]
 #[ignore = "needs .ci/tools"]
 fn the_official_clients_work_streamed_or_not() {
@@ -133,7 +140,9 @@ fn the_official_clients_work_streamed_or_not() {
     let chart = scratch.expect(0, "render --screen wxga --out chart.png");
     let markers = list(&chart["markers"]);
     let marker = markers.iter().find(|each| each["label"] == "K").unwrap();
-    let point = format!("[{}, {}]\n", number(&marker["x"]), number(&marker["y"]));
+    let point_in = |frame| format!("{}\n", point_in(marker, frame));
+    // gpt-4o sees a short side of 768, and Claude sees this chart whole.
+    let points = point_in([1228.0, 768.0]).repeat(8) + &point_in([1280.0, 800.0]).repeat(4);
 
     let listening = Listening::start(&scratch, "--requests 12");
     let script = python("clients/official.py");
@@ -141,7 +150,7 @@ fn the_official_clients_work_streamed_or_not() {
     let output = clients.current_dir(scratch.path("")).output().unwrap();
     let stdout = String::from_utf8_lossy(&output.stdout);
     let stderr = String::from_utf8_lossy(&output.stderr);
-    assert_eq!(stdout, point.repeat(12), "{stderr}");
+    assert_eq!(stdout, points, "{stderr}");
 
     let Ended {
         status, reports, ..
@@ -185,11 +194,16 @@ fn the_clients_of_gemini_ollama_azure_and_openrouter_find_it_by_their_variables(
     let chart = scratch.expect(0, "render --screen wxga --out chart.png");
     let markers = list(&chart["markers"]);
     let marker = markers.iter().find(|each| each["label"] == "K").unwrap();
-    let point = format!("[{}, {}]", number(&marker["x"]), number(&marker["y"]));
+    // Gemini answers in thousandths, with y first where the axes are not named.
+    let named = point_in(marker, [1000.0; 2]);
+    let [x, y] = [number(&marker["x"]) / 1.28, number(&marker["y"]) / 0.8];
+    let y_first = format!("[{y:.0}, {x:.0}]");
+    let mut points = vec![named.clone(), y_first, named];
+    points.extend(vec![point_in(marker, [1280.0, 800.0]); 5]);
 
     let clients = python("clients/other_apis.py");
     let ran = scratch.run(&format!("listen --timeout 300 -- {clients} {{base_url}}"));
     let said = Vec::from_iter(ran.stderr.lines().filter(|line| line.starts_with('[')));
-    assert_eq!(said, [point.as_str(); 8], "{}", ran.stderr);
+    assert_eq!(said, points, "{}", ran.stderr);
     assert!(ran.stderr.contains("counted"), "{}", ran.stderr);
 }

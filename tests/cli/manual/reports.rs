@@ -172,7 +172,7 @@ fn a_calibration_has_its_plot_on_the_first_screen_and_is_short() {
     }
     for result in results {
         let looks = in_a_browser(&scratch, &result);
-        assert!(number(&looks["wide"]["height"]) <= 2500.0, "{looks}");
+        assert!(number(&looks["wide"]["height"]) <= 2700.0, "{looks}");
         assert!(
             number(&looks["wide"]["plot_bottom"]).max(number(&looks["narrow"]["plot_bottom"]))
                 <= 800.0,

@@ -132,6 +132,15 @@ fn the_capable_models_run_on_a_real_app_gives_the_edge_that_is_published() {
 }
 
 #[test]
+fn the_capable_models_exam_finds_the_frames_that_its_viewer_stated() {
+    let scratch = Scratch::new();
+    scratch.copy("calibration/results/capable-exam-mcp");
+    let sights = &scratch.expect(1, "report .")["sights"];
+    assert_eq!(sights[0]["frame"]["size"], json!([1456, 819]));
+    assert_eq!(sights[1]["frame"]["size"], json!([722, 1568]));
+}
+
+#[test]
 fn the_capable_models_experiment_gives_the_verdict_that_is_published() {
     let scratch = Scratch::new();
     scratch.copy("calibration/results/512-vs-1536-third");
