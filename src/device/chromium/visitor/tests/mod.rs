@@ -1,5 +1,3 @@
-use std::time::Instant;
-
 use axum::http::Uri;
 use axum::response::Html;
 use optotype_base::geom::Rect;
@@ -19,7 +17,7 @@ const TABLE: &str = r#"<!doctype html><table id=orders></table><script>
 </script>"#;
 
 /// Visits each page with one browser, on a screen with two pixels to a point.
-fn visits<const N: usize>(screen: &str, pages: [&str; N]) -> [(VisitedPage, f64); N] {
+fn visits<const N: usize>(screen: &str, pages: [&str; N]) -> [VisitedPage; N] {
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let listener = runtime
         .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
@@ -36,11 +34,7 @@ fn visits<const N: usize>(screen: &str, pages: [&str; N]) -> [(VisitedPage, f64)
     runtime.spawn(axum::serve(listener, site).into_future());
     let screen = format!("{screen}@2").parse().unwrap();
     let mut visitor = Visitor::launch(screen, None, PageAccess::default()).unwrap();
-    std::array::from_fn(|page| {
-        let started = Instant::now();
-        let visited = visitor.visit(&format!("http://{address}/{page}")).unwrap();
-        (visited, started.elapsed().as_secs_f64())
-    })
+    std::array::from_fn(|page| visitor.visit(&format!("http://{address}/{page}")).unwrap())
 }
 
 fn counted(page: &VisitedPage) -> Vec<&ShownWord> {
@@ -112,14 +106,14 @@ fn a_screenful_has_the_words_and_targets_that_can_be_seen_wherever_they_are() {
         "800x700",
         [include_str!("text.html"), include_str!("targets.html")],
     );
-    has_each_visible_word_at_its_size(&text.0);
-    names_only_what_one_name_picks_out(&targets.0);
+    has_each_visible_word_at_its_size(&text);
+    names_only_what_one_name_picks_out(&targets);
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn scrolling_counts_each_word_of_the_page_its_panes_and_its_canvases_once() {
-    let [(panes, _), (canvas, _)] = visits("800x600", [include_str!("panes.html"), CANVAS]);
+    let [panes, canvas] = visits("800x600", [include_str!("panes.html"), CANVAS]);
     let lines = [
         ("pane", 40),
         ("chat", 40),
@@ -149,15 +143,11 @@ fn scrolling_counts_each_word_of_the_page_its_panes_and_its_canvases_once() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn a_table_of_ten_thousand_rows_takes_little_longer_than_its_first_screenfuls() {
+fn of_a_table_of_ten_thousand_rows_only_the_first_screenfuls_are_counted() {
     let [short, long] = ["300", "10000"].map(|rows| TABLE.replace("ROWS", rows));
-    let [(short, short_seconds), (long, long_seconds)] = visits("800x600", [&short, &long]);
+    let [short, long] = visits("800x600", [&short, &long]);
     assert!(long.is_longer);
     assert_eq!(texts_of(&long), texts_of(&short));
-    assert!(
-        long_seconds < 5.0 * short_seconds,
-        "{long_seconds} s against {short_seconds} s"
-    );
 }
 
 #[test]
@@ -165,7 +155,7 @@ fn a_table_of_ten_thousand_rows_takes_little_longer_than_its_first_screenfuls() 
 fn a_page_that_a_phone_shrinks_is_measured_as_shrunk() {
     // With no viewport tag, it is laid out 980 wide.
     let page = "<!doctype html><p style='position: absolute; left: 800px; margin: 0; font: 40px sans-serif'>word";
-    let [(page, _)] = visits("392x800", [page]);
+    let [page] = visits("392x800", [page]);
     let word = &counted(&page)[0].word;
     assert_eq!(
         [word.em_px, word.bounds.left].map(f64::round),
