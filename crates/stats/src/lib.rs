@@ -30,7 +30,7 @@ pub use resampling::{
     jackknife_error, jackknife_mean,
 };
 pub use summary::{mean, median, quantile, quantile_interval};
-pub use tally::Tally;
+pub use tally::{Tally, total};
 
 #[cfg(test)]
 mod tests;

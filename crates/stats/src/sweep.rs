@@ -4,7 +4,7 @@
 //! a margin as well.
 
 use crate::betting::{AIM, CONFIRMATION_ALPHA, evidence_for};
-use crate::tally::Tally;
+use crate::tally::{Tally, total};
 
 /// With this much evidence at the needed size no margin is asked for. Ten clean calls give it.
 const ENOUGH_EVIDENCE: f64 = 4.0;
@@ -45,7 +45,7 @@ pub fn recommend(settings: &[SweptSetting]) -> Option<(usize, Grounds)> {
 
 impl SweptSetting {
     pub fn total(&self) -> Tally {
-        self.at_need.iter().copied().sum()
+        total(&self.at_need)
     }
 
     fn grounds(&self, alpha: f64) -> Option<Grounds> {

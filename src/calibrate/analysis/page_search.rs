@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use optotype_stats::Tally;
 use optotype_stats::search::{self, Call, Course, Leg, Plan, Skill, Standing};
+use optotype_stats::{Tally, total};
 
 use super::walk::Walk;
 
@@ -158,7 +158,7 @@ impl Clicks {
         }
         self.log(reading, readings, Standing::Steering);
         let clicks = walk.clicks_at(candidate)?;
-        let hits = clicks.iter().copied().sum();
+        let hits = total(&clicks);
         self.log(
             Call {
                 candidate,

@@ -4,7 +4,6 @@ use super::search::Course;
 use super::sweep::{every_question, swept_images, swept_trials};
 pub use super::walk::POINTED_CHARTS;
 use crate::calibrate::rows::{Run, TrialKey};
-use crate::device::pages::Charts;
 
 /// On a user's pages, each pointed chart brings this many rounds of questions.
 pub const ROUNDS_A_POINTED_CHART: usize = 3;
@@ -28,12 +27,6 @@ fn after_the_search(run: &Run, course: &Course) -> Vec<TrialKey> {
         return Vec::new();
     };
     let setting = course.setting_of(pick.candidate);
-    if setup.model.is_examinee() {
-        // The first question is the reading.
-        let questions = (0..POINTED_CHARTS).flat_map(|_| 1..setup.questions.len());
-        let trials = (Charts::FIRST_AT_NEED..).zip(questions);
-        return trials.map(|(chart, it)| (chart, setting, it)).collect();
-    }
     let at_pick = run.images_of(setting).map(|it| (it.chart, setting));
     every_question(run, at_pick.take(POINTED_CHARTS).collect())
 }

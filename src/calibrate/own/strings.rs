@@ -5,6 +5,7 @@ use optotype_base::geom::{Captured, Point, Rect};
 use optotype_base::seeded::Draws;
 use optotype_chart::observer::{LineReading, line_reading};
 use optotype_chart::target::font::{Font, Weight};
+use optotype_chart::target::layout::UNREADABLE_EM_PX;
 use optotype_chart::target::raster::{Mark, paint};
 use optotype_stats::mean;
 use optotype_text::Word;
@@ -24,7 +25,6 @@ const MOST_DRAWS: usize = 200;
 const LEAST_COVERAGE: f32 = 0.04;
 /// As on an examinee's charts.
 const UNREADABLE_ROWS: usize = 3;
-const UNREADABLE_EM_PX: f64 = 1.5;
 
 pub struct Wanted {
     pub digits: Vec<char>,

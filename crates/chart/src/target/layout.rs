@@ -26,7 +26,7 @@ const WIDEST_GAP_PT: f64 = 32.0;
 const MOST_ROWS_AT_NEED: usize = 9;
 const FEWEST_ROWS_AT_NEED: usize = 3;
 /// A digit is then about one pixel high, before any resizing.
-const UNREADABLE_EM_PX: f64 = 1.5;
+pub const UNREADABLE_EM_PX: f64 = 1.5;
 
 /// From one fraction of a screen's side to another.
 type Span = Range<f64>;
