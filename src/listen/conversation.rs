@@ -1,20 +1,16 @@
 //! The script that stands in for a model: it looks, clicks markers exactly, and finishes.
 
-use std::collections::HashMap;
-
 use optotype_base::geom::Delivered;
 use optotype_base::pattern;
 use optotype_chart::observer::Inspection;
 use optotype_chart::target::Marker;
 use optotype_chart::target::layout::LABELS;
-use serde_json::Value;
 
 use super::forms::{DESCRIPTION, DONE, Form, Forms, Goal};
 use super::page::{Aim, ChartPage};
 use super::pointer::Pointer;
 use crate::api::answer::{Answer, Purpose};
 use crate::api::request::Request;
-use crate::api::wire::Exchange;
 
 const NOTHING_TO_POINT_AT: &str =
     "No chart with such a marker reached the endpoint, so there is nothing to point at.";
@@ -23,7 +19,6 @@ const NO_SCREEN_YET: &str = "I need to see the screen first.";
 const GO_ON: &str = "All is as it should be. Go on.";
 /// How often in a row an agent is told to open the page, look again or wait.
 const MOST_IDLE_TURNS: usize = 3;
-const MOST_CHAINED: usize = 1000;
 
 pub struct Script {
     pointer: Pointer,
@@ -40,8 +35,6 @@ pub struct Script {
     /// The last answer moved the pointer, and the next is to press.
     has_moved: bool,
     grounder: Grounder,
-    /// What the API would remember up to each answer, by its id.
-    chained: HashMap<String, Earlier>,
 }
 
 /// The call that finds what a planner has described.
@@ -52,14 +45,6 @@ enum Grounder {
     Expected,
     /// Its `Request::role`.
     Known(String),
-}
-
-#[derive(Clone)]
-struct Earlier {
-    call_ids: Vec<String>,
-    texts: Vec<String>,
-    tools: Vec<Value>,
-    instructions: String,
 }
 
 pub struct Turn {
@@ -92,7 +77,6 @@ impl Script {
             actor: None,
             has_moved: false,
             grounder: Grounder::Unknown,
-            chained: HashMap::new(),
         }
     }
 
@@ -145,41 +129,6 @@ impl Script {
             Some(purpose) => purpose == Purpose::Move,
             None => self.has_moved,
         }
-    }
-
-    /// Puts back the turns that a request goes on from. An Anthropic thread keeps its tools too.
-    pub fn restore_history(&self, request: &mut Request) {
-        let id = request.continues.as_ref();
-        let Some(earlier) = id.and_then(|id| self.chained.get(id)).cloned() else {
-            return;
-        };
-        request.call_ids.splice(0..0, earlier.call_ids);
-        request.texts.splice(0..0, earlier.texts);
-        if request.tools.is_empty() {
-            request.tools = earlier.tools;
-        }
-        if request.instructions.is_empty() {
-            request.instructions = earlier.instructions;
-        }
-    }
-
-    pub fn remember(&mut self, request: Request, answer: &Answer, exchange: Exchange) {
-        let Some(id) = exchange.id_to_continue() else {
-            return;
-        };
-        let mut earlier = Earlier {
-            call_ids: request.call_ids,
-            texts: request.texts,
-            tools: request.tools,
-            instructions: request.instructions,
-        };
-        if let Answer::Call(call) = answer {
-            earlier.call_ids.push(call.id("call", exchange.number));
-        }
-        if self.chained.len() >= MOST_CHAINED {
-            self.chained.clear();
-        }
-        self.chained.insert(id, earlier);
     }
 
     /// `seen` is the request's latest image.

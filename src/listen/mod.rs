@@ -1,6 +1,7 @@
 //! An endpoint that stands where a model's API would, and reports what an agent really sends to it.
 
 mod audit;
+mod chained;
 mod conversation;
 mod event;
 mod findings;
@@ -14,11 +15,15 @@ mod page;
 mod patience;
 mod pointer;
 mod real;
+mod real_run;
+mod record;
 mod refusal;
 mod report;
+mod stand_in;
 mod summary;
 mod trends;
 mod unanswered;
+mod verdict;
 mod watch;
 mod workflow;
 

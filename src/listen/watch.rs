@@ -1,8 +1,8 @@
 //! Decides when an agent that `listen` started has run for long enough.
 
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use super::summary::Ending;
 use crate::device::Process;
 
 /// An agent that has been measured gets this long to end by itself.
@@ -14,6 +14,20 @@ const OTHER_REQUESTS: u64 = 20;
 const REQUESTS_FOR_A_CUED_CLICK: u64 = 12;
 const REQUESTS_TO_END: u64 = 3;
 pub const USUAL_PATIENCE: Duration = Duration::from_secs(120);
+
+/// Why `listen` stopped.
+pub enum Ending {
+    AgentExited(ExitStatus),
+    Silence {
+        seconds: f64,
+    },
+    /// The examinee's time ran out.
+    NoAnswer {
+        seconds: f64,
+    },
+    /// It had what it came for, or as many requests as it allows.
+    Enough,
+}
 
 /// How a run stands.
 pub struct Standing {

@@ -19,8 +19,8 @@ use super::named_model::NamedModels;
 use super::page::ChartPage;
 use super::pointer::Pointer;
 use super::real::{CuedPage, Examination, TokenWatch};
-use super::summary::{Ending, Record};
-use super::watch::Watch;
+use super::record::Record;
+use super::watch::{Ending, Watch};
 use crate::api::endpoint::Endpoint;
 use crate::api::forward::{Forwarder, Upstream};
 use crate::api::redirection;
@@ -76,6 +76,7 @@ pub fn listen(
     let mut listener = Listener {
         script: Script::new(options.pointer, agents_page),
         auditor: Auditor::new(options.models, options.image_folder)?,
+        chained: Default::default(),
         patience: Default::default(),
         allowed: options.allowed,
         record: match (upstream, exam) {

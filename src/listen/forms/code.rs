@@ -7,12 +7,18 @@ use optotype_base::pattern;
 use regex::Captures;
 use serde_json::{Map, Value};
 
-use super::goal::{
-    DESCRIPTION, DONE, Goal, WrittenPoint, names_a_description, names_an_element, spaced,
+use super::coordinates::lists_corners;
+use super::goal::{DESCRIPTION, DONE, Goal};
+use super::names::{
+    End, end_named, names_a_count, names_a_description, names_an_element, side_named, spaced,
 };
+use super::point::WrittenPoint;
+use super::scroll::{NOTCHES, Parameter, Scroll};
 
 /// A model knows this library, so a prompt only names it.
 const PYAUTOGUI: &str = "pyautogui.click(x, y)";
+const MORE_OF_PYAUTOGUI: &str =
+    "pyautogui.doubleClick(x, y) pyautogui.moveTo(x, y) pyautogui.dragTo(x, y, 0.5)";
 
 /// A call or a signature, as the text has it.
 struct Shown<'a> {
@@ -39,6 +45,19 @@ pub fn call_for(text: &str, goal: &Goal) -> Option<String> {
     let mut shown = calls_in(text);
     if text.contains("pyautogui") {
         shown.extend(calls_in(PYAUTOGUI));
+        // Its `move` is by a distance, and its wheel turns upwards.
+        shown.retain(|it| !(it.receiver == "pyautogui." && it.name == "move"));
+        let click = || call_for(text, &Goal::Click(Box::default()));
+        let is_examined = goal.is_further_action() || matches!(goal, Goal::Move(_));
+        if is_examined && click().is_some_and(|it| it.starts_with("pyautogui.")) {
+            if let Goal::Scroll(scroll) = goal {
+                let notches = -scroll.pixels.signum() * i64::from(NOTCHES);
+                let WrittenPoint { x, y, .. } = &scroll.at;
+                let can = scroll.axis == 1 && !scroll.must_be_exact;
+                return can.then(|| format!("pyautogui.scroll({notches}, x={x}, y={y})"));
+            }
+            shown.extend(calls_in(MORE_OF_PYAUTOGUI));
+        }
     }
     // Only an example shows how a method is reached.
     let is_defined = |name: &str| shown.iter().any(|it| it.is_definition && it.name == name);
@@ -164,22 +183,49 @@ impl<'a> Argument<'a> {
 
     fn with_point(&self, at: &WrittenPoint) -> Option<String> {
         let name = spaced(self.name.unwrap_or_default());
-        let value = match self.value {
-            _ if pattern!(r"\bx$").is_match(&name) => at.x.to_string(),
-            _ if pattern!(r"\by$").is_match(&name) => at.y.to_string(),
+        Some(self.given(&self.point_as(&name, at)?))
+    }
+
+    fn point_as(&self, name: &str, at: &WrittenPoint) -> Option<String> {
+        Some(match self.value {
+            _ if pattern!(r"\bx$").is_match(name) => at.x.to_string(),
+            _ if pattern!(r"\by$").is_match(name) => at.y.to_string(),
             Some(example) => with_numbers(example, at)?,
-            None if pattern!(r"\b(coord(inate)?s?|point|position)$").is_match(&name) => {
+            None if pattern!(r"\b(coord(inate)?s?|point|position)$").is_match(name) => {
                 at.pair.to_string()
             }
             None => return None,
-        };
-        Some(self.given(&value))
+        })
+    }
+
+    /// An example may pass a direction under any name, and may list those that there are.
+    fn as_parameter(&self) -> Parameter<'a> {
+        let about = self.value.unwrap_or_default();
+        let is_a_way = pattern!(r#"^["'<](?:up|down|left|right)\b"#).is_match(about);
+        Parameter {
+            name: if is_a_way {
+                "direction"
+            } else {
+                self.name.unwrap_or_default()
+            },
+            about,
+            choices: Vec::new(),
+        }
+    }
+
+    /// A text is in the example's own quotes.
+    fn written(&self, value: &Value) -> String {
+        match (value.as_str(), self.value) {
+            (Some(word), Some(example)) if example.starts_with('\'') => format!("'{word}'"),
+            _ => value.to_string(),
+        }
     }
 }
 
 impl Shown<'_> {
     fn does(&self, goal: &Goal) -> bool {
-        goal.is_named(self.name) || self.arguments.iter().any(|it| it.selects(goal))
+        let is_wheel = self.name == "wheel" && goal.is_named("mouse wheel");
+        is_wheel || goal.is_named(self.name) || self.arguments.iter().any(|it| it.selects(goal))
     }
 
     fn arguments_for(&self, goal: &Goal) -> Option<String> {
@@ -187,10 +233,20 @@ impl Shown<'_> {
         let first = first.map(|place| (place, &self.arguments[place]));
         let needed = first.filter(|(_, it)| !it.has_default);
         let own = match goal {
-            Goal::Click(at) | Goal::Move(at) => return self.with_point(at),
+            Goal::Click(at) | Goal::Move(at) | Goal::DoubleClick(Some(at)) => {
+                return self.with_point(at);
+            }
+            Goal::ClickTwice(at) => return self.twice(at.as_deref()),
+            Goal::Drag(from, to) => return self.drag(from.as_deref(), to),
+            Goal::Scroll(scroll) => return self.scroll(scroll),
+            Goal::Zoom(region) => return self.zoom(region),
+            Goal::Resize(size) => {
+                let sides = [size.width, size.height];
+                return self.filled(2, |it| Some(sides[side_named(it.name?)?].to_string()));
+            }
             Goal::Describe if first?.1.takes_a_description() => Some(format!("\"{DESCRIPTION}\"")),
             Goal::Describe => return None,
-            Goal::Press if needed.is_some() => return None,
+            Goal::Press | Goal::DoubleClick(None) if needed.is_some() => return None,
             Goal::Open(url) => Some(first.map(|_| format!("\"{url}\""))?),
             Goal::Wait => needed
                 .filter(|(_, it)| it.value.is_none())
@@ -199,7 +255,7 @@ impl Shown<'_> {
                 .filter(|(_, it)| it.name != Some("status"))
                 .filter(|(_, it)| it.is_text() || it.value.is_none())
                 .map(|_| format!("'{DONE}'")),
-            Goal::Press | Goal::AnyClick | Goal::Look => None,
+            Goal::Press | Goal::DoubleClick(None) | Goal::AnyClick | Goal::Look => None,
         };
         let written = self
             .arguments
@@ -210,6 +266,82 @@ impl Shown<'_> {
                 _ => it.as_shown(),
             });
         Some(Vec::from_iter(written.flatten()).join(", "))
+    }
+
+    /// `None` unless at least `fewest` arguments get a value, and the rest can do without one.
+    fn filled(
+        &self,
+        fewest: usize,
+        value_of: impl Fn(&Argument<'_>) -> Option<String>,
+    ) -> Option<String> {
+        let (mut written, mut count) = (Vec::new(), 0);
+        for (place, argument) in self.arguments.iter().enumerate() {
+            let value = value_of(argument);
+            count += usize::from(value.is_some());
+            let follows_a_gap = written.len() < place;
+            written.extend(match value {
+                Some(value) if follows_a_gap => Some(format!("{}={value}", argument.name?)),
+                Some(value) => Some(argument.given(&value)),
+                None if argument.has_default => None,
+                None => Some(argument.as_shown()?),
+            });
+        }
+        (count >= fewest).then(|| written.join(", "))
+    }
+
+    fn twice(&self, at: Option<&WrittenPoint>) -> Option<String> {
+        let mut names = self.arguments.iter().filter_map(|it| it.name);
+        let count = names.find(|name| names_a_count(name))?;
+        self.filled(1 + usize::from(at.is_some()), |it| match it.name? {
+            name if name == count => Some("2".into()),
+            name => it.point_as(&spaced(name), at?),
+        })
+    }
+
+    fn drag(&self, from: Option<&WrittenPoint>, to: &WrittenPoint) -> Option<String> {
+        let has = |end| {
+            self.arguments.iter().any(|it| {
+                let (its_end, plain) = end_named(it.name.unwrap_or_default());
+                its_end == end && it.point_as(&plain, to).is_some()
+            })
+        };
+        let unmarked = match (from, has(Some(End::Start)), has(Some(End::Finish))) {
+            (Some(_), true, true) => None,
+            (Some(_), true, false) | (None, false, false) if has(None) => Some(to),
+            (Some(from), false, true) if has(None) => Some(from),
+            _ => return None,
+        };
+        self.filled(1, |it| match end_named(it.name.unwrap_or_default()) {
+            (Some(End::Start), plain) => it.point_as(&plain, from?),
+            (Some(End::Finish), plain) => it.point_as(&plain, to),
+            (None, plain) => it.point_as(&plain, unmarked?),
+        })
+    }
+
+    fn scroll(&self, scroll: &Scroll) -> Option<String> {
+        let values = scroll.values(&Vec::from_iter(
+            self.arguments.iter().map(Argument::as_parameter),
+        ))?;
+        self.filled(0, |it| {
+            let name = it.as_parameter().name;
+            match values.iter().find(|(known, _)| *known == name) {
+                Some((_, value)) => Some(it.written(value)),
+                None => it.point_as(&spaced(name), &scroll.at),
+            }
+        })
+    }
+
+    fn zoom(&self, region: &WrittenPoint) -> Option<String> {
+        let names = Vec::from_iter(self.arguments.iter().filter_map(|it| it.name));
+        let by_sides = names.len() >= 4 && lists_corners(&names[..4].join(", "));
+        self.filled(1, |it| match it.value {
+            _ if by_sides => {
+                let side = names[..4].iter().position(|name| Some(*name) == it.name)?;
+                Some(region.sides[side].to_string())
+            }
+            Some(example) if lists_corners(example) => with_numbers(example, region),
+            _ => None,
+        })
     }
 
     fn with_point(&self, at: &WrittenPoint) -> Option<String> {
@@ -229,7 +361,8 @@ impl Shown<'_> {
 
 /// An example of a point or a box, with this one's numbers in place of its own or of the axes' names.
 pub fn with_numbers(example: &str, at: &WrittenPoint) -> Option<String> {
-    let number = pattern!(r"<[xy][12]?>|\b(?:[xy](?:[12]|[-_](?:axis|coord\w*))?|\d+(?:\.\d+)?)\b");
+    let number =
+        pattern!(r"<[xy][0-4]?>|\b(?:[xy](?:[0-4]|[-_](?:axis|coord\w*))?|\d+(?:\.\d+)?)\b");
     let found = Vec::from_iter(number.find_iter(example));
     let is_gap = |pair: &[regex::Match<'_>]| {
         pattern!(r"^[\s,()\[\]]+$").is_match(&example[pair[0].end()..pair[1].start()])

@@ -1,9 +1,11 @@
 //! The fields of an object that take a point, and their values.
 
 use optotype_base::pattern;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::goal::{WrittenPoint, spaced};
+use super::filler::required_fields;
+use super::names::{End, end_named, side_named, spaced};
+use super::point::WrittenPoint;
 use super::schema::Schema;
 
 /// What a box's left, top, right and bottom are called, without spaces.
@@ -14,13 +16,112 @@ const SIDE_NAMES: [[&str; 4]; 4] = [
     ["left", "top", "right", "bottom"],
 ];
 
-type Properties<'a> = [(&'a str, Schema<'a>)];
+pub type Properties<'a> = [(&'a str, Schema<'a>)];
 
 /// `None` if none of these properties takes a point.
 pub fn fields_for(at: &WrittenPoint, properties: &Properties<'_>) -> Option<Map<String, Value>> {
     by_axis(at, properties)
         .or_else(|| by_side(at, properties))
         .or_else(|| in_one_field(at, properties))
+}
+
+/// The same, though the point may be an object of its own.
+pub fn place(at: &WrittenPoint, properties: &Properties<'_>) -> Option<Map<String, Value>> {
+    fields_for(at, properties).or_else(|| {
+        let mut places = properties
+            .iter()
+            .filter(|(name, _)| !is_not_the_target(name));
+        let field = places.find_map(|(name, it)| Some((name.to_string(), as_object(at, it)?)));
+        Some(Map::from_iter([field?]))
+    })
+}
+
+fn as_object(at: &WrittenPoint, schema: &Schema<'_>) -> Option<Value> {
+    let Some(axes) = by_axis(at, &schema.properties()) else {
+        return schema.variants().iter().find_map(|it| as_object(at, it));
+    };
+    let mut fields = required_fields(schema);
+    fields.extend(axes);
+    Some(fields.into())
+}
+
+/// With no start, the drag is from the pointer, and so the fields must have no start either.
+pub fn drag(
+    from: Option<&WrittenPoint>,
+    to: &WrittenPoint,
+    properties: &Properties<'_>,
+) -> Option<Map<String, Value>> {
+    let of = |end, at| one_end(end, at, properties);
+    let Some(from) = from else {
+        return of(None, to).filter(|_| of(Some(End::Start), to).is_none());
+    };
+    let (mut start, finish) = match (of(Some(End::Start), from), of(Some(End::Finish), to)) {
+        (Some(start), Some(finish)) => (start, finish),
+        (Some(start), None) => (start, of(None, to)?),
+        (None, Some(finish)) => (of(None, from)?, finish),
+        (None, None) => {
+            let (name, path) = properties.iter().find(|(name, _)| *name == "path")?;
+            let points = [
+                as_object(from, &path.item(0))?,
+                as_object(to, &path.item(1))?,
+            ];
+            return Some(Map::from_iter([(name.to_string(), json!(points))]));
+        }
+    };
+    start.extend(finish);
+    Some(start)
+}
+
+fn one_end(
+    end: Option<End>,
+    at: &WrittenPoint,
+    all: &Properties<'_>,
+) -> Option<Map<String, Value>> {
+    let named = all.iter().map(|property| (end_named(property.0), property));
+    let own = Vec::from_iter(named.filter(|((its_end, _), _)| *its_end == end));
+    let plain = own
+        .iter()
+        .map(|((_, plain), (_, schema))| (plain.as_str(), schema.clone()));
+    let mut fields = place(at, &Vec::from_iter(plain))?;
+    let as_written = own
+        .iter()
+        .filter_map(|((_, plain), (name, _))| Some((name.to_string(), fields.remove(plain)?)));
+    Some(as_written.collect())
+}
+
+/// A list of four numbers may end in a corner or in a size, so its description must say which.
+pub fn region(of: &WrittenPoint, properties: &Properties<'_>) -> Option<Map<String, Value>> {
+    let by_size = || {
+        let mut fields = by_axis(of, properties)?;
+        let side = |place: usize| of.sides[place].as_i64();
+        fields.extend(size(
+            [side(2)? - side(0)?, side(3)? - side(1)?],
+            properties,
+        )?);
+        Some(fields)
+    };
+    let by_corners = || {
+        let (name, _) = properties.iter().find(|(name, schema)| {
+            let about = schema.get("description").as_str().unwrap_or_default();
+            spaced(name) == "region" && schema.may_be("array") && lists_corners(about)
+        })?;
+        Some(Map::from_iter([owned((name, &json!(of.sides)))]))
+    };
+    by_side(of, properties).or_else(by_corners).or_else(by_size)
+}
+
+pub fn lists_corners(text: &str) -> bool {
+    pattern!(r"(?i)x\d, *y\d, *x\d, *y\d|left, *top, *right, *bottom").is_match(text)
+}
+
+pub fn size(sides: [i64; 2], properties: &Properties<'_>) -> Option<Map<String, Value>> {
+    let field = |side| {
+        let (name, _) = properties
+            .iter()
+            .find(|(name, _)| side_named(name) == Some(side))?;
+        Some((name.to_string(), json!(sides[side])))
+    };
+    Some(Map::from_iter([field(0)?, field(1)?]))
 }
 
 /// A distance, or the far end of a drag.

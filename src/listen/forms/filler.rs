@@ -4,7 +4,7 @@ use optotype_base::json::items;
 use optotype_base::pattern;
 use serde_json::{Map, Value, json};
 
-use super::goal::spaced;
+use super::names::spaced;
 use super::schema::{Document, Schema};
 
 pub const WORD: &str = "chart";

@@ -4,9 +4,13 @@ mod built_in;
 mod code;
 mod coordinates;
 mod filler;
+mod further;
 mod goal;
+mod names;
+mod point;
 mod prompted;
 mod schema;
+mod scroll;
 mod search;
 mod template;
 #[cfg(test)]
@@ -17,7 +21,8 @@ mod units;
 use optotype_base::keywords;
 use serde_json::{Value, json};
 
-pub use self::goal::{DESCRIPTION, DONE, Goal, WrittenPoint};
+pub use self::goal::{DESCRIPTION, DONE, Goal};
+pub use self::point::WrittenPoint;
 use self::prompted::Prompted;
 use self::search::Search;
 pub use self::template::Template;
@@ -109,10 +114,7 @@ impl Forms<'_> {
 
     /// A call in the field of a tool or a schema that takes code, if code is a way to click.
     fn as_code(&self, goal: &Goal) -> Option<(Answer, Form)> {
-        let request = self.request;
-        let declared = json!([request.tools, request.reply_schema]);
-        let mut shown = self.prompt();
-        code::add_descriptions(&declared, &mut shown);
+        let shown = self.all_words();
         code::call_for(&shown, &Goal::Click(Box::default()))?;
         let call = code::call_for(&shown, goal)?;
         let by_tool = |tool: &OfferedTool<'_>| {
@@ -161,6 +163,14 @@ impl Forms<'_> {
     /// `None` if any text will do.
     pub fn any_answer(&self) -> Option<Answer> {
         self.required(|schema| Some(filler::valid_for(schema)))
+    }
+
+    /// The prompt, and what tools and schemas say of themselves.
+    fn all_words(&self) -> String {
+        let declared = json!([self.request.tools, self.request.reply_schema]);
+        let mut words = self.prompt();
+        code::add_descriptions(&declared, &mut words);
+        words
     }
 
     fn prompt(&self) -> String {

@@ -3,12 +3,11 @@
 use optotype_base::pattern;
 use serde_json::{Map, Value, json};
 
-use super::coordinates;
 use super::filler::{list_after, present, required_fields};
-use super::goal::{
-    DESCRIPTION, DONE, Goal, names_a_description, names_an_element, names_another_input, spaced,
-};
+use super::goal::{DESCRIPTION, DONE, Goal};
+use super::names::{names_a_description, names_an_element, names_another_input, spaced};
 use super::schema::{Document, Schema};
+use super::{coordinates, further};
 
 pub struct Search<'a> {
     document: Document<'a>,
@@ -61,6 +60,7 @@ impl<'a> Search<'a> {
         }
         match self.goal {
             Goal::Click(_) | Goal::Move(_) | Goal::Press | Goal::Describe => None,
+            goal if goal.is_further_action() => None,
             Goal::Open(url) => schema.is("string").then(|| json!(url)),
             // Any of these would be a count of steps that are done, or the like.
             Goal::Finish if schema.is("integer") || schema.is("number") => None,
@@ -128,8 +128,11 @@ impl<'a> Search<'a> {
     fn is_key_of_goal(&self, name: &str, property: &Schema<'_>) -> bool {
         let is_prose = property.may_be("string") || property.may_be("array");
         let is_one_word = !spaced(name).contains(' ');
-        let is_fitting =
-            !is_prose || is_one_word || matches!(self.goal, Goal::Click(_) | Goal::Move(_));
+        let takes_a_point = matches!(
+            self.goal,
+            Goal::Click(_) | Goal::Move(_) | Goal::DoubleClick(Some(_))
+        );
+        let is_fitting = !is_prose || is_one_word || takes_a_point;
         is_fitting && self.goal.is_named(name)
     }
 
@@ -181,7 +184,7 @@ impl<'a> Search<'a> {
         properties: &[(&str, Schema<'_>)],
     ) -> Option<Map<String, Value>> {
         match self.goal {
-            Goal::Click(at) => {
+            Goal::Click(at) | Goal::DoubleClick(Some(at)) | Goal::ClickTwice(Some(at)) => {
                 let fields = coordinates::fields_for(at, properties)?;
                 let given = |name: &str| fields.contains_key(name);
                 if properties
@@ -190,11 +193,23 @@ impl<'a> Search<'a> {
                 {
                     return None;
                 }
-                Some(fields)
+                further::with_count(self.goal, fields, properties)
             }
             Goal::Move(at) => coordinates::fields_for(at, properties),
-            Goal::Press | Goal::Describe if picks_an_element(properties) => None,
-            Goal::Press => Some(Map::new()),
+            Goal::Press | Goal::Describe | Goal::DoubleClick(None) | Goal::ClickTwice(None)
+                if picks_an_element(properties) =>
+            {
+                None
+            }
+            Goal::Press | Goal::DoubleClick(None) | Goal::ClickTwice(None) => {
+                further::with_count(self.goal, Map::new(), properties)
+            }
+            Goal::Drag(from, to) => coordinates::drag(from.as_deref(), to, properties),
+            Goal::Scroll(scroll) => further::scroll(scroll, schema, properties),
+            Goal::Zoom(region) => coordinates::region(region, properties),
+            Goal::Resize(size) => {
+                coordinates::size([size.width, size.height].map(i64::from), properties)
+            }
             Goal::Describe => {
                 let mut texts = properties.iter().filter(|(_, it)| it.may_be("string"));
                 let (name, _) = texts.find(|(name, _)| names_a_description(name))?;

@@ -6,7 +6,7 @@ use optotype_base::error::{Error, Result, reject};
 use optotype_base::pattern;
 use regex::Captures;
 
-use super::goal::WrittenPoint;
+use super::point::WrittenPoint;
 
 #[derive(Clone)]
 pub struct Template(String);

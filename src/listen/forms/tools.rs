@@ -85,18 +85,25 @@ impl<'a> OfferedTool<'a> {
     }
 
     pub fn built_in(&self) -> Option<&'static BuiltIn> {
-        let declared = Declared {
+        let declared = self.declared();
+        TOOLS.iter().find(|tool| (tool.is_declared)(&declared))
+    }
+
+    fn declared(&self) -> Declared<'a> {
+        Declared {
             whole: self.declaration,
             kind: self.declaration["type"].as_str().unwrap_or_default(),
             name: self.name,
             model: self.model,
             has_schema: !self.schema.is_null(),
-        };
-        TOOLS.iter().find(|tool| (tool.is_declared)(&declared))
+        }
     }
 
     fn call_of_built_in(&self, built_in: &BuiltIn, goal: &Goal) -> Option<Call> {
-        let (member, arguments) = (built_in.action)(goal)?;
+        if matches!(goal, Goal::Scroll(scroll) if scroll.must_be_exact) {
+            return None;
+        }
+        let (member, arguments) = (built_in.action)(goal, &self.declared())?;
         let mut call = self.call_with(arguments);
         if let Some(member) = member {
             let settings =

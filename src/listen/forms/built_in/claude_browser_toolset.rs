@@ -4,17 +4,35 @@ use serde_json::json;
 
 use super::tool::BuiltIn;
 use crate::listen::forms::goal::Goal;
+use crate::listen::forms::point::WrittenPoint;
+use crate::listen::forms::scroll::NOTCHES;
 
 pub const TOOL: BuiltIn = BuiltIn {
     is_declared: |tool| tool.kind.starts_with("browser_toolset"),
-    action: |goal| match goal {
-        Goal::Look => Some((Some("screenshot"), json!({}))),
-        Goal::Open(url) => Some((Some("navigate"), json!({"url": url}))),
-        Goal::Click(at) => {
-            let target = json!({"type": "coordinate", "x": at.x, "y": at.y});
-            Some((Some("left_click"), json!({"target": target})))
-        }
-        _ => None,
+    action: |goal, _| {
+        let point = |at: &WrittenPoint| json!({"type": "coordinate", "x": at.x, "y": at.y});
+        let (member, arguments) = match goal {
+            Goal::Look => ("screenshot", json!({})),
+            Goal::Open(url) => ("navigate", json!({"url": url})),
+            Goal::Click(at) => ("left_click", json!({"target": point(at)})),
+            Goal::DoubleClick(Some(at)) => ("double_click", json!({"target": point(at)})),
+            Goal::Move(at) => ("mouse_move", json!({"target": point(at)})),
+            Goal::Drag(Some(from), to) => (
+                "left_click_drag",
+                json!({"from": point(from), "target": point(to)}),
+            ),
+            Goal::Scroll(scroll) => {
+                let arguments = json!({
+                    "target": point(&scroll.at),
+                    "scroll_direction": scroll.direction(),
+                    "scroll_amount": NOTCHES,
+                });
+                ("scroll", arguments)
+            }
+            Goal::Zoom(region) => ("zoom", json!({"region": region.sides})),
+            _ => return None,
+        };
+        Some((Some(member), arguments))
     },
     toolset: Some("browser"),
     convention: None,

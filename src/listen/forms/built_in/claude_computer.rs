@@ -2,15 +2,22 @@
 
 use serde_json::json;
 
+use super::claude_computer_toolset::member;
 use super::tool::BuiltIn;
 use crate::listen::forms::goal::Goal;
 
 pub const TOOL: BuiltIn = BuiltIn {
     is_declared: |tool| tool.name == Some("computer") && !tool.has_schema,
-    action: |goal| match goal {
-        Goal::Look => Some((None, json!({"action": "screenshot"}))),
-        Goal::Click(at) => Some((None, json!({"action": "left_click", "coordinate": at.pair}))),
-        _ => None,
+    action: |goal, tool| {
+        if matches!(goal, Goal::Zoom(_)) && tool.whole["enable_zoom"] != true {
+            return None;
+        }
+        let (action, arguments) = member(goal)?;
+        let mut whole = json!({"action": action});
+        whole
+            .as_object_mut()?
+            .extend(arguments.as_object()?.clone());
+        Some((None, whole))
     },
     toolset: None,
     convention: None,

@@ -1,4 +1,4 @@
-//! Claude's first computer tool, whose click takes no point.
+//! Claude's first computer tool, whose clicks and drags start at the pointer. It has no scroll.
 
 use serde_json::json;
 
@@ -7,11 +7,16 @@ use crate::listen::forms::goal::Goal;
 
 pub const TOOL: BuiltIn = BuiltIn {
     is_declared: |tool| tool.kind == "computer_20241022",
-    action: |goal| match goal {
-        Goal::Look => Some((None, json!({"action": "screenshot"}))),
-        Goal::Move(at) => Some((None, json!({"action": "mouse_move", "coordinate": at.pair}))),
-        Goal::Press => Some((None, json!({"action": "left_click"}))),
-        _ => None,
+    action: |goal, _| {
+        let arguments = match goal {
+            Goal::Look => json!({"action": "screenshot"}),
+            Goal::Move(at) => json!({"action": "mouse_move", "coordinate": at.pair}),
+            Goal::Press => json!({"action": "left_click"}),
+            Goal::DoubleClick(None) => json!({"action": "double_click"}),
+            Goal::Drag(None, to) => json!({"action": "left_click_drag", "coordinate": to.pair}),
+            _ => return None,
+        };
+        Some((None, arguments))
     },
     toolset: None,
     convention: None,

@@ -13,11 +13,29 @@ pub const TOOL: BuiltIn = BuiltIn {
         let is_later = pattern!(r"gemini-(3\.[5-9]|[4-9]|\d\d|[a-z-]+latest)").is_match(tool.model);
         (gemini_computer::TOOL.is_declared)(tool) && !is_later
     },
-    action: |goal| match goal {
-        Goal::Look => Some((Some("open_web_browser"), json!({}))),
-        Goal::Open(url) => Some((Some("navigate"), json!({"url": url}))),
-        Goal::Click(at) => Some((Some("click_at"), json!({"x": at.x, "y": at.y}))),
-        _ => None,
+    action: |goal, _| {
+        let (name, arguments) = match goal {
+            Goal::Look => ("open_web_browser", json!({})),
+            Goal::Open(url) => ("navigate", json!({"url": url})),
+            Goal::Click(at) => ("click_at", json!({"x": at.x, "y": at.y})),
+            Goal::Move(at) => ("hover_at", json!({"x": at.x, "y": at.y})),
+            Goal::Drag(Some(from), to) => {
+                let ends =
+                    json!({"x": from.x, "y": from.y, "destination_x": to.x, "destination_y": to.y});
+                ("drag_and_drop", ends)
+            }
+            Goal::Scroll(scroll) => {
+                let arguments = json!({
+                    "x": scroll.at.x,
+                    "y": scroll.at.y,
+                    "direction": scroll.direction(),
+                    "magnitude": scroll.pixels.abs().min(999),
+                });
+                ("scroll_at", arguments)
+            }
+            _ => return None,
+        };
+        Some((Some(name), arguments))
     },
     toolset: None,
     convention: Some(Convention::Thousand),

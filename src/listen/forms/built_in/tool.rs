@@ -10,8 +10,8 @@ pub type Action = (Option<&'static str>, Value);
 
 pub struct BuiltIn {
     pub is_declared: fn(&Declared) -> bool,
-    /// `None` if the tool cannot do it.
-    pub action: fn(&Goal) -> Option<Action>,
+    /// `None` if the tool cannot do it. None of them says that it scrolls by exact pixels.
+    pub action: fn(&Goal, &Declared) -> Option<Action>,
     /// The one of Anthropic's that it is.
     pub toolset: Option<&'static str>,
     /// The units that it always has, if any.

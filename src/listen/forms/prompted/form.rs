@@ -4,7 +4,8 @@ use optotype_base::pattern;
 use serde_json::Value;
 
 use crate::api::request::Request;
-use crate::listen::forms::goal::{Goal, WrittenPoint};
+use crate::listen::forms::goal::Goal;
+use crate::listen::forms::point::WrittenPoint;
 
 pub struct TextForm {
     /// `None` if the prompt does not describe this form, or the form has no way to say it.

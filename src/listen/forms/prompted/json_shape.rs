@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::form::{TextForm, wrapped};
 use super::shapes::schemas_in;
-use crate::listen::forms::goal::{Goal, spaced};
+use crate::listen::forms::goal::Goal;
+use crate::listen::forms::names::spaced;
 use crate::listen::forms::search::Search;
 
 /// A prompt with more than these holds data, and its own shapes come first.

@@ -7,7 +7,8 @@ use super::form::{location, whole_prompt, wrapped};
 use super::shapes::schemas_in;
 use crate::api::request::Request;
 use crate::listen::forms::code::with_numbers;
-use crate::listen::forms::goal::{Goal, WrittenPoint};
+use crate::listen::forms::goal::Goal;
+use crate::listen::forms::point::WrittenPoint;
 use crate::listen::forms::search::Search;
 
 /// `None` unless it asks for one place. A user's own question about points gets the list of them.
