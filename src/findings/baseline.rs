@@ -11,6 +11,7 @@ use optotype_base::keywords;
 use optotype_base::named_file::write_named;
 use serde_json::Value;
 
+use super::looked_for;
 use super::regressions::{edition_number, regressions};
 use crate::editions::Edition;
 use crate::secrets::redact_json;
@@ -51,6 +52,7 @@ impl Baseline {
 
     pub fn save(path: &Path, result: &Value) -> Result<()> {
         let mut saved = Value::Object(with_format(BASELINE.version(), result));
+        saved[looked_for::KEY] = looked_for::now().into();
         redact_json(&mut saved);
         write_named(path, format!("{saved:#}\n").as_bytes())
     }
@@ -58,6 +60,11 @@ impl Baseline {
     /// A run that is held to it draws the same charts.
     pub fn edition(&self) -> Result<Edition> {
         Edition::try_from(edition_number(&self.0) as usize)
+    }
+
+    /// Whether its release would have found this fault of the result.
+    pub fn looked_for(&self, fault: &Finding, result: &Value) -> bool {
+        looked_for::was(&self.0, result, fault)
     }
 
     pub fn regressions(&self, result: &Value) -> Vec<Finding> {

@@ -78,10 +78,13 @@ impl CiFlags {
         };
         if let (Some(path), Some(outcome)) = (&self.save_baseline, &output.outcome) {
             let is_held_to_it = |baseline: &PathBuf| lead_to_one_file(baseline, path);
+            let replaces_its_own = self.baseline.iter().any(is_held_to_it);
             if Status::of(&outcome.own) == Status::Inconclusive {
                 print_to_stderr("The result is inconclusive, so it is not saved as a baseline.");
-            } else if output.status != Status::Clean && self.baseline.iter().any(is_held_to_it) {
+            } else if output.status != Status::Clean && replaces_its_own {
                 print_to_stderr("The run did not pass, so its baseline is left as it was.");
+            } else if !outcome.not_held.is_empty() && replaces_its_own {
+                print_to_stderr("A new baseline would fail the next run, so the old one is kept.");
             } else {
                 Baseline::save(path, &outcome.result)?;
             }

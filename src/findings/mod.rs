@@ -6,6 +6,7 @@ pub mod baseline;
 pub mod catalogue;
 pub mod ci_flags;
 pub mod explain;
+mod looked_for;
 mod older_stand_in;
 pub mod outcome;
 mod regressions;

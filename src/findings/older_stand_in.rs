@@ -1,25 +1,29 @@
 //! Baselines of `listen` from when it pointed in the pixels that were sent, whatever the model.
 
-use optotype_base::finding::{Finding, finding};
-use serde_json::Value;
+use optotype_base::finding::{Finding, Stage};
+use serde_json::{Value, json};
 
-finding! {
-    BaselineOfOlderStandIn<'a>(was: &'a Value, is: &'a Value) = "baseline_differs", Inconclusive at Analysis;
-    message(
-        "The baseline is from a release whose stand-in did not point as the named model does. \
-         Its round trip was {was}, and this run's is {is}, so the agent may not have changed."
-    );
-    fix("Mend any fault that this run found, and save a new baseline.");
+/// The round trip that the baseline's stand-in would have measured on this run's agent. `None` if
+/// it pointed as this run's does.
+pub fn round_trip(before: &Value, now: &Value) -> Option<Value> {
+    if before.get("stood_for").is_some() {
+        return None;
+    }
+    let model = &now["stood_for"];
+    // The number that this run's stand-in gave for the far edge.
+    let far_edge = |axis: usize| match model["convention"].as_str()? {
+        "pixels" if model["sees"] != model["sent"] => model["sees"][axis].as_f64(),
+        units if model["units_from"] == "model" => units.strip_prefix("0-")?.parse().ok(),
+        _ => None,
+    };
+    let gain = |axis: usize| {
+        let sent = model["sent"][axis].as_f64()?;
+        Some(now["round_trip"][axis].as_f64()? * sent / far_edge(axis)?)
+    };
+    let rounded = |gain: f64| (gain * 1000.0).round() / 1000.0;
+    Some(json!([rounded(gain(0)?), rounded(gain(1)?)]))
 }
 
-/// Raised if the stand-in now gives other numbers than it gave for the baseline.
-pub fn doubt(before: &Value, now: &Value) -> Option<Finding> {
-    let model = &now["stood_for"];
-    let points_otherwise = match model["convention"].as_str()? {
-        "pixels" => !model["sees"].is_null() && model["sees"] != model["sent"],
-        _ => model["units_from"] == "model",
-    };
-    let is_older = before.get("stood_for").is_none();
-    (is_older && points_otherwise)
-        .then(|| BaselineOfOlderStandIn(&before["round_trip"], &now["round_trip"]).raise())
+pub fn could_not_see(before: &Value, now: &Value, fault: &Finding) -> bool {
+    fault.stage == Stage::Click && round_trip(before, now).is_some()
 }

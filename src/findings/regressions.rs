@@ -38,12 +38,6 @@ pub fn regressions(before: &Value, now: &Value) -> Vec<Finding> {
     } else {
         of_check(before, now)
     };
-    let has_moved = round_trip_moved(&before["round_trip"], &now["round_trip"]).is_some();
-    if has_moved && let Some(doubt) = older_stand_in::doubt(before, now) {
-        findings.retain(|finding| finding.stage != Stage::Click);
-        findings.push(doubt);
-        return findings;
-    }
     findings.extend(new_faults(before, now));
     findings
 }
@@ -111,7 +105,12 @@ fn of_check(before: &Value, now: &Value) -> Vec<Finding> {
         &now["delivered"],
     ));
     findings.extend(coarser(before, now));
-    findings.extend(round_trip_moved(&before["round_trip"], &now["round_trip"]));
+    let as_before = older_stand_in::round_trip(before, now);
+    let trips = [Some(&now["round_trip"]), as_before.as_ref()];
+    let moves = trips.into_iter().flatten();
+    let moves = moves.map(|is| round_trip_moved(&before["round_trip"], is));
+    // It is no regression if it has stayed by either measure.
+    findings.extend(moves.reduce(|first, other| other.and(first)).flatten());
     findings
 }
 

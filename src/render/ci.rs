@@ -36,9 +36,13 @@ fn cases(output: &Output) -> Vec<Case<'_>> {
     findings.chain(error).collect()
 }
 
-fn has_allowed_faults(output: &Output) -> bool {
-    let outcome = output.outcome.as_ref();
-    outcome.is_some_and(|outcome| !outcome.allowed.is_empty())
+/// What a run that passes has, if it has faults.
+fn excused(output: &Output) -> Option<&'static str> {
+    let outcome = output.outcome.as_ref()?;
+    if !outcome.not_held.is_empty() {
+        return Some("only faults that the baseline did not look for");
+    }
+    (!outcome.allowed.is_empty()).then_some("only allowed faults")
 }
 
 /// A case for each finding, and one that passes if none of them is a fault.
@@ -46,11 +50,7 @@ pub fn junit(command: GatedCommand, output: &Output) -> String {
     let cases = cases(output);
     let suite = format!("optotype.{command}");
     let is_clean = output.status == Status::Clean;
-    let passed = if has_allowed_faults(output) {
-        "only allowed faults"
-    } else {
-        "no fault"
-    };
+    let passed = excused(output).unwrap_or("no fault");
     let count = |severity| {
         cases
             .iter()
@@ -92,8 +92,7 @@ fn junit_case(suite: &str, case: &Case<'_>) -> Markup {
 
 pub fn markdown(command: GatedCommand, output: &Output) -> String {
     let verdict = match output.status {
-        Status::Clean if has_allowed_faults(output) => "only allowed faults",
-        Status::Clean => "clean",
+        Status::Clean => excused(output).unwrap_or("clean"),
         Status::Fault => "a fault was found",
         Status::BadInput | Status::Inconclusive => "inconclusive",
     };

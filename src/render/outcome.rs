@@ -13,7 +13,7 @@ pub fn summary(outcome: &Outcome) -> Summary {
     if !outcome.allowed.is_empty() {
         summary.text(format!(
             "Accepted with --allow: {}.",
-            allowed_codes(outcome)
+            codes(&outcome.allowed)
         ));
     }
     if outcome.regressions.as_ref().is_some_and(Vec::is_empty) {
@@ -46,9 +46,14 @@ pub fn headline(outcome: &Outcome, if_sound: &str) -> String {
         ("The result is inconclusive. ".into(), doubt)
     } else if let Some(regression) = outcome.regressions.iter().flatten().next() {
         (String::new(), regression)
+    } else if let Some(first) = outcome.not_held.first() {
+        let faults = count(outcome.not_held.len(), "fault");
+        let codes = codes(&outcome.not_held);
+        let verdict = format!("This passes with {faults} that its baseline did not look for");
+        (format!("{verdict}: {codes}. "), first)
     } else if let Some(first) = outcome.allowed.first() {
         let faults = count(outcome.allowed.len(), "allowed fault");
-        let codes = allowed_codes(outcome);
+        let codes = codes(&outcome.allowed);
         (format!("This passes with {faults}: {codes}. "), first)
     } else {
         return format!("No fault was found. {if_sound}");
@@ -56,8 +61,8 @@ pub fn headline(outcome: &Outcome, if_sound: &str) -> String {
     format!("{lead}{verdict}{}.", gist(first))
 }
 
-fn allowed_codes(outcome: &Outcome) -> String {
-    Vec::from_iter(outcome.allowed.iter().map(|fault| fault.code)).join(", ")
+fn codes(faults: &[Finding]) -> String {
+    Vec::from_iter(faults.iter().map(|fault| fault.code)).join(", ")
 }
 
 /// A message's first clause.

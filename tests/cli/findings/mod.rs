@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod ci_files;
+mod older_baselines;
 mod outcome;
 mod rare;
 
