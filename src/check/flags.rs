@@ -5,6 +5,8 @@ use optotype_chart::screen::Screen;
 
 use super::report;
 use super::{CheckOptions, check};
+use crate::device::command_line::CommandLine;
+use crate::device::spec::{DeviceSpec, GestureCommands};
 use crate::findings::baseline::GatedCommand;
 use crate::findings::ci_flags::CiFlags;
 use crate::model::spec::ModelName;
@@ -38,11 +40,31 @@ pub struct Arguments {
     #[command(flatten)]
     device: DeviceFlags,
     #[command(flatten)]
+    gestures: GestureFlags,
+    #[command(flatten)]
     path: PathFlags,
     #[command(flatten)]
     through: ThroughFlag,
     #[command(flatten)]
     ci: CiFlags,
+}
+
+/// Each needs `--click`, since only clicks show where the page is.
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+struct GestureFlags {
+    /// A command that double-clicks at {x} and {y}
+    #[arg(long, value_name = "COMMAND", requires = "click")]
+    double_click: Option<CommandLine>,
+    /// A command that moves the pointer to {x} and {y}
+    #[arg(long = "move", value_name = "COMMAND", requires = "click")]
+    move_to: Option<CommandLine>,
+    /// A command that drags from {x} and {y} to {to_x} and {to_y}
+    #[arg(long, value_name = "COMMAND", requires = "click")]
+    drag: Option<CommandLine>,
+    /// A command that captures {width} by {height} at {x} and {y}, to {out} or to stdout
+    #[arg(long, value_name = "COMMAND", requires = "click")]
+    zoom: Option<CommandLine>,
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
@@ -51,7 +73,15 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Output> {
         seed: arguments.seed,
         agent_converts: arguments.agent_converts,
         model: arguments.model,
-        device: arguments.device.choice()?,
+        device: DeviceSpec {
+            gestures: GestureCommands {
+                double_click: arguments.gestures.double_click,
+                move_to: arguments.gestures.move_to,
+                drag: arguments.gestures.drag,
+                zoom: arguments.gestures.zoom,
+            },
+            ..arguments.device.choice()?
+        },
         path: arguments.path.choice(),
         through: arguments.through.through,
         access: arguments.device.access.options()?,

@@ -8,10 +8,13 @@ use optotype_base::pattern;
 use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_image::{Encoded, PNG_SIGNATURE};
 
+use super::adb_rotation::{self, Rotation};
 use super::command::run_command;
 use super::command_line::CommandLine;
-use super::driver::{Drag, Driver, UNKNOWN_URL, characters_in};
+use super::driver::{Drag, Driver, UNKNOWN_URL, characters_in, offered_by_a_phone};
 use super::element::{Element, MOST_ELEMENTS, Node};
+use super::gesture::Gesture;
+use super::process::Errand;
 use super::remarks::Refusal;
 use super::screenshot::{Claim, Screenshot};
 use super::seam::{Abilities, Attempted, View};
@@ -27,6 +30,7 @@ pub struct Adb {
     name: String,
     screen: Screen,
     claims: Vec<Claim>,
+    turning_back: Option<Errand>,
 }
 
 /// adb joins its arguments and hands them to the phone's shell as they are.
@@ -43,6 +47,7 @@ impl Adb {
             name: String::new(),
             screen: Screen::default(),
             claims: Vec::new(),
+            turning_back: None,
         };
         adb.measure()?;
         let release = adb
@@ -57,14 +62,18 @@ impl Adb {
         Ok(adb)
     }
 
-    /// Its stdout, and the end of its stderr.
-    fn run(&self, arguments: &[&str]) -> Result<(Vec<u8>, String)> {
+    fn command_with(&self, arguments: &[&str]) -> Vec<String> {
         let mut words = vec!["adb"];
         if let Some(serial) = &self.serial {
             words.extend(["-s", serial]);
         }
         words.extend(arguments);
-        let line = CommandLine::new(words.into_iter().map(str::to_owned).collect())?;
+        words.into_iter().map(str::to_owned).collect()
+    }
+
+    /// Its stdout, and the end of its stderr.
+    fn run(&self, arguments: &[&str]) -> Result<(Vec<u8>, String)> {
+        let line = CommandLine::new(self.command_with(arguments))?;
         run_command(&line, None, self.timeout)
     }
 
@@ -116,6 +125,29 @@ impl Adb {
     fn in_pixels(&self, at: Point<OnScreen>) -> String {
         let at = self.screen.to_pixels().apply(at);
         format!("{:.0} {:.0}", at.x, at.y)
+    }
+
+    fn swipe(&self, drag: Drag) -> Attempted {
+        let from = self.in_pixels(drag.from);
+        let to = self.in_pixels(drag.to);
+        // Slowly, so that the page is not flung past what the swipe was to reveal.
+        self.command(&format!("input swipe {from} {to} 800"))
+    }
+
+    fn turn(&mut self, to_landscape: bool) -> Attempted {
+        let before = Rotation::read(&self.shell(adb_rotation::READ)?);
+        let Some((before, upright)) = before.zip(size_in(&self.shell("wm size")?)) else {
+            let why = "its rotation cannot be read, so it could not be put back";
+            return Ok(Err(Refusal::Said(why.into())));
+        };
+        if self.turning_back.is_none() {
+            self.turning_back = Some(before.to_be_put_back(self.command_with(&[]), self.timeout));
+        }
+        // A tablet may be in landscape when it is not turned.
+        let quarter_turns = u8::from(to_landscape != (upright.width > upright.height));
+        // The page's own reports give its new size, and the stated one is out of date.
+        self.claims.clear();
+        self.command(&Rotation::fixed_at(quarter_turns).line())
     }
 
     /// Writes the screen's tree to [`DUMP`], which can fail while the screen moves.
@@ -197,6 +229,7 @@ impl Driver for Adb {
             whole_screen: true,
             click_space: Some(self.screen.pixels().sides()),
             units_per_point: self.screen.scale(),
+            offered: offered_by_a_phone(),
             ..Abilities::default()
         }
     }
@@ -250,11 +283,20 @@ impl Driver for Adb {
     }
 
     fn scroll(&mut self, by: [f64; 2]) -> Attempted {
-        let drag = Drag::scrolling(self.screen, by);
-        let from = self.in_pixels(drag.from);
-        let to = self.in_pixels(drag.to);
-        // Slowly, so that the page is not flung past what the swipe was to reveal.
-        self.command(&format!("input swipe {from} {to} 800"))
+        self.swipe(Drag::scrolling(self.screen, by))
+    }
+
+    fn perform(&mut self, gesture: Gesture) -> Attempted {
+        match gesture {
+            Gesture::Scroll { at, by } => self.swipe(Drag::about(at, by)),
+            Gesture::Turn { to_landscape } => self.turn(to_landscape),
+            _ => Ok(Err(Refusal::NoSuchTool)),
+        }
+    }
+
+    fn put_back(&mut self, _page: Screen) -> Attempted {
+        self.turning_back = None;
+        Ok(Ok(()))
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {

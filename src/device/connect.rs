@@ -59,6 +59,7 @@ pub fn connect(
             screenshot,
             click: ready(&spec.click)?,
             scroll: ready(&spec.scroll)?,
+            gestures: spec.gestures.clone(),
             folder: spec.folder.clone(),
             timeout,
             screen: screen.unwrap_or_default(),
@@ -80,6 +81,7 @@ pub fn connect(
         let mut mapping = mapping.clone();
         if opener.is_some() {
             mapping.tools.open = None;
+            mapping.whole_screen = true;
         }
         let mcp = Mcp::start(mapping, &server, folder, screen, edge, timeout)?;
         return Ok(Box::new(

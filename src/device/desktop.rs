@@ -1,27 +1,31 @@
-//! Any screen, through the user's own commands for a screenshot, a click and a scroll.
+//! Any screen, through the user's own commands for a screenshot and for each action.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Error, Result};
 use optotype_base::files::read_limited;
-use optotype_base::geom::{OnScreen, Point};
+use optotype_base::geom::{OnScreen, Point, Rect};
 use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_image::{Encoded, MAX_FILE_BYTES};
+use serde_json::{Value, json};
 
 use super::command::run_command;
 use super::command_line::CommandLine;
 use super::driver::{Driver, UNKNOWN_URL};
 use super::element::Element;
+use super::gesture::{Distance, Gesture, Offered, region_placeholders};
 use super::process::ScratchFolder;
 use super::remarks::Refusal;
 use super::screenshot::Screenshot;
 use super::seam::{Abilities, Attempted, View};
+use super::spec::GestureCommands;
 
 pub struct Desktop {
     pub screenshot: CommandLine,
     pub click: Option<CommandLine>,
     pub scroll: Option<CommandLine>,
+    pub gestures: GestureCommands,
     pub folder: Option<PathBuf>,
     pub timeout: Duration,
     /// Its points are the units of a click.
@@ -31,28 +35,29 @@ pub struct Desktop {
 impl Desktop {
     /// For a screen that was not given: a click is then taken to be in the screenshot's pixels.
     pub fn screen_in_pixels(&self) -> Result<Screen> {
-        let (file, _) = self.take_screenshot()?;
+        let file = self.picture(&self.screenshot, json!({}))?.file;
         let image = Encoded::sniff(file).map_err(|error| self.unusable(&error))?;
         Screen::new(image.size, 1000)
     }
 
-    /// The file, and what the command printed beside it.
-    fn take_screenshot(&self) -> Result<(Vec<u8>, String)> {
+    fn picture(&self, line: &CommandLine, mut given: Value) -> Result<Screenshot> {
+        let started = Instant::now();
         let scratch = ScratchFolder::new()?;
         let out = scratch.path().join("screenshot.png");
-        let values = [("out", Some(out.to_string_lossy().into()))];
-        let (printed, last_words) = self.run(&self.screenshot.filled(&values)?)?;
-        if !self.screenshot.mentions("out") {
-            return Ok((printed, String::new()));
+        given["out"] = out.to_string_lossy().into();
+        let (printed, last_words) = self.run(line, &given)?;
+        let taken = |file| Screenshot::new(file, self.screen, started.elapsed().as_secs_f64());
+        if !line.mentions("out") {
+            return Ok(taken(printed));
         }
         if !out.exists() {
             return Err(Error::Unavailable(format!(
-                "`{}` ended without writing {{out}}; {last_words}",
-                self.screenshot
+                "`{line}` ended without writing {{out}}; {last_words}"
             )));
         }
-        let said = String::from_utf8_lossy(&printed).into_owned();
-        Ok((read_limited(&out, MAX_FILE_BYTES)?, said))
+        let mut shot = taken(read_limited(&out, MAX_FILE_BYTES)?);
+        shot.said = String::from_utf8_lossy(&printed).into_owned();
+        Ok(shot)
     }
 
     fn unusable(&self, error: &Error) -> Error {
@@ -62,17 +67,39 @@ impl Desktop {
         ))
     }
 
-    fn run(&self, line: &CommandLine) -> Result<(Vec<u8>, String)> {
-        run_command(line, self.folder.as_deref(), self.timeout)
+    /// `given` is an object of placeholders' values.
+    fn run(&self, line: &CommandLine, given: &Value) -> Result<(Vec<u8>, String)> {
+        let written = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
+        let values = given.as_object().into_iter().flatten();
+        let values = Vec::from_iter(values.map(|(name, it)| (name.as_str(), Some(written(it)))));
+        run_command(&line.filled(&values)?, self.folder.as_deref(), self.timeout)
     }
 
-    fn act(&self, line: Option<&CommandLine>, numbers: [(&str, f64); 2]) -> Attempted {
+    fn act(&self, line: Option<&CommandLine>, given: Value) -> Attempted {
         let Some(line) = line else {
             return Ok(Err(Refusal::NoSuchTool));
         };
-        let whole = |(name, number): (_, f64)| (name, Some((number.round() as i64).to_string()));
-        self.run(&line.filled(&numbers.map(whole))?)?;
+        self.run(line, &given)?;
         Ok(Ok(()))
+    }
+
+    fn offered(&self) -> Offered {
+        let scroll_takes = |name| self.scroll.as_ref().is_some_and(|line| line.mentions(name));
+        Offered {
+            double_click: self.gestures.double_click.is_some(),
+            moves: self.gestures.move_to.is_some(),
+            drag: self.gestures.drag.is_some(),
+            scroll_down: self.scroll.is_some(),
+            scroll_across: scroll_takes("dx"),
+            distance: match scroll_takes("dy") {
+                true => Distance::Rough,
+                false => Distance::NotTaken,
+            },
+            zoom: self.gestures.zoom.is_some(),
+            // A window's size is not its page's, so it could not be put back.
+            resize: false,
+            turn: false,
+        }
     }
 }
 
@@ -86,6 +113,7 @@ impl Driver for Desktop {
             whole_screen: true,
             clicks: self.click.is_some(),
             scrolls: self.scroll.is_some(),
+            offered: self.offered(),
             ..Abilities::default()
         }
     }
@@ -108,7 +136,7 @@ impl Driver for Desktop {
     }
 
     fn click(&mut self, at: Point<OnScreen>) -> Attempted {
-        self.act(self.click.as_ref(), [("x", at.x), ("y", at.y)])
+        self.act(self.click.as_ref(), Gesture::Move(at).placeholders())
     }
 
     /// So that typing is refused for what it lacks, and not for want of a field.
@@ -124,16 +152,32 @@ impl Driver for Desktop {
         Ok(Err(Refusal::NoSuchTool))
     }
 
-    fn scroll(&mut self, [dx, dy]: [f64; 2]) -> Attempted {
-        self.act(self.scroll.as_ref(), [("dx", dx), ("dy", dy)])
+    fn scroll(&mut self, by: [f64; 2]) -> Attempted {
+        let at = self.screen.bounds().centre();
+        let by = by.map(f64::round);
+        self.perform(Gesture::Scroll { at, by })
+    }
+
+    fn perform(&mut self, gesture: Gesture) -> Attempted {
+        let line = match gesture {
+            Gesture::DoubleClick(_) => &self.gestures.double_click,
+            Gesture::Move(_) => &self.gestures.move_to,
+            Gesture::Drag { .. } => &self.gestures.drag,
+            Gesture::Scroll { .. } => &self.scroll,
+            Gesture::Resize(_) | Gesture::Turn { .. } => &None,
+        };
+        self.act(line.as_ref(), gesture.placeholders())
+    }
+
+    fn zoom(&mut self, region: Rect<OnScreen>) -> Attempted<Screenshot> {
+        match &self.gestures.zoom {
+            Some(line) => self.picture(line, region_placeholders(region)).map(Ok),
+            None => Ok(Err(Refusal::NoSuchTool)),
+        }
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {
-        let started = Instant::now();
-        let (file, said) = self.take_screenshot()?;
-        let mut shot = Screenshot::new(file, self.screen, started.elapsed().as_secs_f64());
-        shot.said = said;
-        Ok(shot)
+        self.picture(&self.screenshot, json!({}))
     }
 
     fn view(&mut self) -> Result<View> {

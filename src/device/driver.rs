@@ -1,11 +1,12 @@
 //! What a phone or a server must do to serve as a device.
 
 use optotype_base::error::Result;
-use optotype_base::geom::{OnScreen, Point};
-use optotype_chart::screen::Screen;
+use optotype_base::geom::{OnScreen, Point, Rect};
+use optotype_chart::screen::{Screen, ScreenInternals};
 
 use super::dialog::Dialog;
 use super::element::Element;
+use super::gesture::{Distance, Gesture, Offered};
 use super::remarks::Refusal;
 use super::screenshot::Screenshot;
 use super::seam::{Abilities, Attempted, View};
@@ -35,6 +36,15 @@ pub trait Driver {
     fn replace_text(&mut self, field: &Element, text: &str) -> Attempted;
     fn press_enter(&mut self) -> Attempted;
     fn scroll(&mut self, by: [f64; 2]) -> Attempted;
+    fn perform(&mut self, _gesture: Gesture) -> Attempted {
+        Ok(Err(Refusal::NoSuchTool))
+    }
+    fn zoom(&mut self, _region: Rect<OnScreen>) -> Attempted<Screenshot> {
+        Ok(Err(Refusal::NoSuchTool))
+    }
+    fn put_back(&mut self, _page: Screen) -> Attempted {
+        Ok(Ok(()))
+    }
     fn screenshot(&mut self) -> Result<Screenshot>;
     fn view(&mut self) -> Result<View>;
     /// Whether a screenshot more or less makes no difference to what the next one gives.
@@ -58,12 +68,26 @@ pub struct Drag {
 
 impl Drag {
     /// One that scrolls by this many points, about the middle of the screen.
-    pub fn scrolling(screen: Screen, [across, down]: [f64; 2]) -> Self {
-        let [width, height] = screen.points();
+    pub fn scrolling(screen: Screen, by: [f64; 2]) -> Self {
+        Self::about(screen.bounds().centre(), by)
+    }
+
+    pub fn about(middle: Point<OnScreen>, [across, down]: [f64; 2]) -> Self {
         Self {
-            from: Point::new((width + across) / 2.0, (height + down) / 2.0),
-            to: Point::new((width - across) / 2.0, (height - down) / 2.0),
+            from: Point::new(middle.x + across / 2.0, middle.y + down / 2.0),
+            to: Point::new(middle.x - across / 2.0, middle.y - down / 2.0),
         }
+    }
+}
+
+/// What every phone offers. A finger does not hover, and its drag is a scroll.
+pub fn offered_by_a_phone() -> Offered {
+    Offered {
+        scroll_down: true,
+        scroll_across: true,
+        distance: Distance::Rough,
+        turn: true,
+        ..Offered::default()
     }
 }
 

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::command_line::CommandLine;
+use super::gesture::{DRAG, PLACE, REGION};
 use super::spoiled::Mishap;
 use crate::editions::{Edition, names};
 use crate::secrets::{
@@ -67,6 +68,16 @@ pub struct Tools {
     pub back: Option<Call>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialog: Option<Call>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub double_click: Option<Call>,
+    #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
+    pub move_to: Option<Call>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drag: Option<Call>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zoom: Option<Call>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<Call>,
 }
 
 /// How to have a server's browser start with nothing stored.
@@ -165,10 +176,10 @@ pub fn placeholders(argument: &Value) -> Vec<String> {
 impl Tools {
     /// Each call that is mapped, with the placeholders that it can be given.
     fn calls(&mut self) -> impl Iterator<Item = (&mut Call, &'static [&'static str])> {
-        let calls: [(Option<&mut Call>, &[&str]); 13] = [
+        let calls: [(Option<&mut Call>, &[&str]); 18] = [
             (self.open.as_mut(), &["url", "choice"]),
             (Some(&mut self.screenshot), &["edge"]),
-            (self.click.as_mut(), &["x", "y"]),
+            (self.click.as_mut(), PLACE),
             (self.resize.as_mut(), &["width", "height", "scale"]),
             (self.size.as_mut(), &[]),
             (self.blank.as_mut(), &[]),
@@ -182,6 +193,11 @@ impl Tools {
             ),
             (self.back.as_mut(), &["choice"]),
             (self.dialog.as_mut(), &["accept", "choice", "text"]),
+            (self.double_click.as_mut(), PLACE),
+            (self.move_to.as_mut(), PLACE),
+            (self.drag.as_mut(), DRAG),
+            (self.zoom.as_mut(), REGION),
+            (self.turn.as_mut(), &["orientation"]),
         ];
         calls
             .into_iter()
@@ -192,6 +208,10 @@ impl Tools {
 impl Call {
     fn placeholders(&self) -> impl Iterator<Item = String> {
         self.arguments.values().flat_map(placeholders)
+    }
+
+    pub fn takes(&self, placeholder: &str) -> bool {
+        self.placeholders().any(|name| name == placeholder)
     }
 }
 
@@ -279,8 +299,7 @@ impl Mapping {
     }
 
     pub fn tool_takes_edge(&self) -> bool {
-        let mut placeholders = self.tools.screenshot.placeholders();
-        placeholders.any(|name| name == "edge")
+        self.tools.screenshot.takes("edge")
     }
 
     pub fn has_size_flags(&self) -> bool {

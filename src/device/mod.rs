@@ -1,6 +1,7 @@
 //! The `Device` seam: a screen that can be shown pages, looked at and acted on.
 
 mod adb;
+mod adb_rotation;
 mod chromium;
 mod command;
 pub mod command_line;
@@ -9,6 +10,7 @@ mod desktop;
 mod dialog;
 mod driver;
 mod element;
+mod gesture;
 pub mod mapping;
 mod mcp;
 mod opener;
@@ -32,6 +34,7 @@ pub use self::command::{command_for, run_command};
 pub use self::connect::{DeviceAccess, connect};
 pub use self::dialog::{Dialog, DialogKind, DialogRule};
 pub use self::element::{Element, MOST_CHARACTERS, MOST_ELEMENTS};
+pub use self::gesture::{Distance, Gesture, Offered};
 pub use self::pages::{SITE, Site};
 pub use self::process::{Process, ScratchFolder, Tail, end_all_processes};
 pub use self::remarks::{Notice, Refusal};

@@ -4,12 +4,13 @@
 use std::time::Duration;
 
 use optotype_base::error::{Error, Result};
-use optotype_base::geom::{OnScreen, Point};
+use optotype_base::geom::{OnScreen, Point, Rect};
 use optotype_chart::screen::Screen;
 
 use super::dialog::{Dialog, DialogRule};
 use super::driver::Driver;
 use super::element::Element;
+use super::gesture::Gesture;
 use super::opener::Opener;
 use super::pages::{SITE, SITE_HOST, Server, Site};
 use super::remarks::Refusal;
@@ -213,6 +214,18 @@ impl Device for Remote {
 
     fn scroll(&mut self, by: [f64; 2]) -> Attempted {
         self.act(|driver| driver.scroll(by))
+    }
+
+    fn perform(&mut self, gesture: Gesture) -> Attempted {
+        self.act(|driver| driver.perform(gesture))
+    }
+
+    fn zoom(&mut self, region: Rect<OnScreen>) -> Attempted<Screenshot> {
+        self.driver.zoom(region)
+    }
+
+    fn put_back(&mut self, page: Screen) -> Attempted {
+        self.driver.put_back(page)
     }
 
     fn evaluate(&mut self, script: &str) -> Evaluated {

@@ -1,12 +1,13 @@
 //! What every device can do, whatever drives it.
 
 use optotype_base::error::{Result, reject};
-use optotype_base::geom::{OnScreen, Point};
+use optotype_base::geom::{OnScreen, Point, Rect};
 use optotype_chart::screen::Screen;
 use serde_json::Value;
 
 use super::dialog::{Dialog, DialogRule};
 use super::element::Element;
+use super::gesture::{Gesture, Offered};
 use super::pages::{Server, Site};
 use super::remarks::{Notice, Refusal};
 use super::screenshot::Screenshot;
@@ -37,6 +38,18 @@ pub trait Device {
     fn fill(&mut self, text: &str) -> Attempted<Option<String>>;
     fn press_enter(&mut self) -> Attempted;
     fn scroll(&mut self, by: [f64; 2]) -> Attempted;
+    /// One that its abilities list.
+    fn perform(&mut self, _gesture: Gesture) -> Attempted {
+        Ok(Err(Refusal::NoSuchTool))
+    }
+    /// A picture of this region, which is in the units of a click.
+    fn zoom(&mut self, _region: Rect<OnScreen>) -> Attempted<Screenshot> {
+        Ok(Err(Refusal::NoSuchTool))
+    }
+    /// Undoes a resize or a turn, before which it showed a page of this size.
+    fn put_back(&mut self, _page: Screen) -> Attempted {
+        Ok(Ok(()))
+    }
     fn evaluate(&mut self, script: &str) -> Evaluated;
     fn screenshot(&mut self) -> Result<Screenshot>;
     fn view(&mut self) -> Result<View>;
@@ -86,6 +99,9 @@ pub struct Abilities {
     pub is_desktop: bool,
     pub clicks: bool,
     pub scrolls: bool,
+    pub offered: Offered,
+    /// It presses an element by the name that its table gives, and not by its box.
+    pub taps_by_handle: bool,
     /// The screen's size in the units that its own click command takes, if it says.
     pub click_space: Option<[f64; 2]>,
     /// How many of those units make a point.
@@ -99,6 +115,8 @@ impl Default for Abilities {
             is_desktop: false,
             clicks: true,
             scrolls: true,
+            offered: Offered::default(),
+            taps_by_handle: false,
             click_space: None,
             units_per_point: 1.0,
         }

@@ -12,6 +12,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::command_line::CommandLine;
+use super::gesture::{DRAG, PLACE};
 use super::mapping::Mapping;
 use crate::editions::Edition;
 use crate::secrets::remember_addresses_in;
@@ -101,9 +102,20 @@ pub struct DeviceSpec {
     pub click: Option<CommandLine>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scroll: Option<CommandLine>,
+    #[serde(skip)]
+    pub gestures: GestureCommands,
     /// The folder of the plan that named it, where its commands run.
     #[serde(skip)]
     pub folder: Option<PathBuf>,
+}
+
+/// A desktop's commands for what only `check` asks of it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GestureCommands {
+    pub double_click: Option<CommandLine>,
+    pub move_to: Option<CommandLine>,
+    pub drag: Option<CommandLine>,
+    pub zoom: Option<CommandLine>,
 }
 
 fn store_mapping<S: Serializer>(mapping: &Option<Mapping>, to: S) -> Result<S::Ok, S::Error> {
@@ -150,6 +162,7 @@ impl DeviceSpec {
             screenshot: self.screenshot.clone().or(base.screenshot),
             click: self.click.clone().or(base.click),
             scroll: self.scroll.clone().or(base.scroll),
+            gestures: self.gestures.clone(),
             folder: self.folder.clone().or(base.folder),
         }
     }
@@ -225,16 +238,18 @@ impl DeviceSpec {
             reject!("a `screenshot` command is a device of its own; remove `capture` or `mcp`");
         }
         let needs = [
-            ("open", &self.open, "url"),
-            ("click", &self.click, "x"),
-            ("click", &self.click, "y"),
+            ("open", &self.open, &["url"][..]),
+            ("click", &self.click, PLACE),
+            ("double-click", &self.gestures.double_click, PLACE),
+            ("move", &self.gestures.move_to, PLACE),
+            ("drag", &self.gestures.drag, DRAG),
+            ("zoom", &self.gestures.zoom, PLACE),
         ];
-        for (name, line, placeholder) in needs {
-            if line
-                .as_ref()
-                .is_some_and(|line| !line.mentions(placeholder))
+        for (name, line, placeholders) in needs {
+            if let Some(line) = line
+                && let Some(missing) = placeholders.iter().find(|it| !line.mentions(it))
             {
-                reject!("the `{name}` command lacks {{{placeholder}}}; put it in");
+                reject!("the `{name}` command lacks {{{missing}}}; put it in");
             }
         }
         Ok(())

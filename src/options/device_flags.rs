@@ -65,7 +65,7 @@ pub struct DeviceFlags {
     /// A command that clicks at {x} and {y}, as in 'xdotool mousemove {x} {y} click 1'
     #[arg(long, value_name = "COMMAND")]
     click: Option<CommandLine>,
-    /// A command that scrolls by {dx} and {dy}
+    /// A command that scrolls by {dx} and {dy}, at {x} and {y} or where the pointer is
     #[arg(long, value_name = "COMMAND")]
     scroll: Option<CommandLine>,
     #[command(flatten)]

@@ -2,6 +2,7 @@
 
 mod cdp;
 mod checkpoint;
+mod gestures;
 mod guest;
 mod launch;
 mod page;
@@ -14,8 +15,9 @@ use std::path::Path;
 
 use image::RgbImage;
 use optotype_base::error::{Error, Result, reject};
-use optotype_base::geom::{OnScreen, Point};
+use optotype_base::geom::{MapsRects, OnScreen, Point, Rect};
 use optotype_chart::screen::{Screen, ScreenInternals};
+use optotype_image::encode_png_quickly;
 use serde_json::{Value, json};
 
 use self::cdp::Tab;
@@ -25,6 +27,7 @@ use self::page::{DELETE, ENTER, Page};
 use self::screen::{emulate_screen, is_narrow, screenshot};
 pub use self::visitor::Visitor;
 use super::dialog::{Dialog, DialogRule};
+use super::gesture::{Distance, Gesture, Offered};
 use super::pages::{LOOPBACK, SITE, SITE_HOST, Server, Site};
 use super::process::Process;
 use super::remarks::{Notice, Refusal};
@@ -104,6 +107,17 @@ impl Device for Chromium {
     fn abilities(&self) -> Abilities {
         Abilities {
             click_space: Some(self.screen.points()),
+            offered: Offered {
+                double_click: true,
+                moves: true,
+                drag: true,
+                scroll_down: true,
+                scroll_across: true,
+                distance: Distance::Exact,
+                zoom: true,
+                resize: true,
+                turn: false,
+            },
             ..Abilities::default()
         }
     }
@@ -143,15 +157,7 @@ impl Device for Chromium {
 
     fn click(&mut self, at: Point<OnScreen>) -> Attempted {
         self.page.before_input()?;
-        for kind in ["mousePressed", "mouseReleased"] {
-            self.page.send_mouse(json!({
-                "type": kind,
-                "x": at.x,
-                "y": at.y,
-                "button": "left",
-                "clickCount": 1,
-            }))?;
-        }
+        gestures::click(&mut self.page, at, 1)?;
         // A finger leaves nothing hovered, and a hover's colour would pass for a change.
         if is_narrow(self.screen) {
             let away = json!({"type": "mouseMoved", "x": -1, "y": -1});
@@ -188,19 +194,39 @@ impl Device for Chromium {
         self.page.settle().map(Ok)
     }
 
-    fn scroll(&mut self, [across, down]: [f64; 2]) -> Attempted {
-        self.page.before_input()?;
-        let [width, height] = self.screen.points();
-        self.page.send_mouse(json!({
-            "type": "mouseWheel",
-            "x": width / 2.0,
-            "y": height / 2.0,
-            "deltaX": across,
-            "deltaY": down,
-        }))?;
-        // The compositor scrolls first, and the page learns of it a frame later.
-        self.page.settle()?;
-        self.page.settle().map(Ok)
+    fn scroll(&mut self, by: [f64; 2]) -> Attempted {
+        let at = self.screen.bounds().centre();
+        self.perform(Gesture::Scroll { at, by })
+    }
+
+    fn perform(&mut self, gesture: Gesture) -> Attempted {
+        let page = &mut self.page;
+        page.before_input()?;
+        match gesture {
+            Gesture::DoubleClick(at) => gestures::click(page, at, 2)?,
+            Gesture::Move(at) => gestures::move_to(page, at)?,
+            Gesture::Drag { from, to } => gestures::drag(page, from, to)?,
+            Gesture::Scroll { at, by } => gestures::wheel(page, at, by)?,
+            Gesture::Resize(screen) => {
+                self.screen = screen;
+                emulate_screen(page, screen, false)?;
+            }
+            Gesture::Turn { .. } => return Ok(Err(Refusal::NoSuchTool)),
+        }
+        page.settle().map(Ok)
+    }
+
+    fn zoom(&mut self, region: Rect<OnScreen>) -> Attempted<Screenshot> {
+        let whole = self.screenshot()?;
+        let region = self.screen.to_pixels().apply_rect(&region);
+        let [x, y, width, height] = [region.left, region.top, region.width(), region.height()]
+            .map(|pixels| pixels.round() as u32);
+        let part = image::imageops::crop_imm(&whole.pixels()?, x, y, width, height).to_image();
+        if part.is_empty() {
+            return Ok(Err(Refusal::Said("the region is off the screen".into())));
+        }
+        let file = encode_png_quickly(&part).bytes.to_vec();
+        Ok(Ok(Screenshot::new(file, self.screen, whole.seconds)))
     }
 
     fn evaluate(&mut self, script: &str) -> Evaluated {

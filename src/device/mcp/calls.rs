@@ -47,6 +47,25 @@ impl Caller {
             .cloned()
     }
 
+    /// Whether the server's version has the tool with all these arguments, as far as its schema
+    /// tells. One that it lacks may be dropped without a word, which makes another action of it.
+    pub fn understands(&self, call: &Call) -> bool {
+        let Some(schema) = self.client.tools.get(&call.tool) else {
+            return false;
+        };
+        let Some(listed) = schema["properties"].as_object().filter(|it| !it.is_empty()) else {
+            return true;
+        };
+        call.arguments.iter().all(|(name, argument)| {
+            let Some(property) = listed.get(name) else {
+                return self.mapping.optional.contains(name);
+            };
+            let choices = property["enum"].as_array();
+            let is_fixed = placeholders(argument).is_empty();
+            !is_fixed || choices.is_none_or(|choices| choices.contains(argument))
+        })
+    }
+
     /// `given` is an object of placeholders' values. An argument that lacks one is left out.
     pub fn call(&mut self, call: &Call, given: Value) -> Result<Reply> {
         let mut arguments = call.arguments.clone();

@@ -3,6 +3,7 @@
 mod calls;
 mod client;
 mod dialog;
+mod gestures;
 mod http;
 mod outbox;
 mod reply;
@@ -13,10 +14,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Result, reject};
-use optotype_base::geom::{OnScreen, Point, Size};
+use optotype_base::geom::{OnScreen, Point, Rect, Size};
 use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_image::Encoded;
-use serde_json::{Number, Value, json};
+use serde_json::{Value, json};
 
 use self::calls::Caller;
 use self::client::Client;
@@ -28,6 +29,7 @@ use super::command_line::CommandLine;
 use super::dialog::{Dialog, DialogKind};
 use super::driver::{Driver, UNKNOWN_URL};
 use super::element::Element;
+use super::gesture::{Gesture, region_placeholders, scroll_placeholders};
 use super::mapping::{Call, Mapping, Tools};
 use super::remarks::Refusal;
 use super::screenshot::{Claim, Screenshot};
@@ -48,6 +50,8 @@ pub struct Mcp {
     /// `latest` came with an action, and has yet to be taken as a screenshot.
     latest_is_unused: bool,
     resets: usize,
+    /// A resize or a turn that has yet to be undone.
+    reshaped_by: Option<Gesture>,
 }
 
 impl Mcp {
@@ -83,6 +87,7 @@ impl Mcp {
             latest: Reply::default(),
             latest_is_unused: false,
             resets: 0,
+            reshaped_by: None,
         };
         mcp.resize()?;
         mcp.ask_click_size()?;
@@ -101,11 +106,8 @@ impl Mcp {
         if let Some(screen) = self.screen
             && let Some(resize) = self.caller.offered(self.tools().resize.as_ref())
         {
-            let [width, height] = screen.points().map(|side| side.round() as u32);
-            // By way of its text, a whole scale is sent as 3 and not as 3.0.
-            let scale = screen.scale().to_string().parse::<Number>().ok();
-            let given = json!({"width": width, "height": height, "scale": scale});
-            self.caller.demand(&resize, given)?;
+            self.caller
+                .demand(&resize, Gesture::Resize(screen).placeholders())?;
         }
         Ok(())
     }
@@ -126,10 +128,7 @@ impl Mcp {
         let reply = self.caller.call(&call, given)?;
         // A tool may give up waiting for the page that its own input has stopped with a dialog.
         if reply.failed && self.caller.reported.is_none() {
-            return Ok(Err(Refusal::ToolFailed {
-                tool: call.tool.clone(),
-                message: reply.brief(),
-            }));
+            return Ok(Err(failure(&call, &reply)));
         }
         if self.mapping().actions_return_screen && self.shows_screen(&reply) {
             self.latest = reply;
@@ -227,6 +226,13 @@ fn require_tool(client: &Client, call: &Call) -> Result<()> {
     Ok(())
 }
 
+fn failure(call: &Call, reply: &Reply) -> Refusal {
+    Refusal::ToolFailed {
+        tool: call.tool.clone(),
+        message: reply.brief(),
+    }
+}
+
 fn image_lost(call: &Call, reply: &Reply) -> Spoiled {
     Spoiled {
         code: Mishap::ImageLost,
@@ -258,6 +264,8 @@ impl Driver for Mcp {
             whole_screen: self.mapping().whole_screen,
             clicks: self.caller.offered(self.tools().click.as_ref()).is_some(),
             scrolls: self.caller.offered(self.tools().swipe.as_ref()).is_some(),
+            offered: gestures::offered(&self.caller),
+            taps_by_handle: self.caller.offered(self.tools().tap.as_ref()).is_some(),
             click_space: self.click_size.map(Size::sides),
             ..Abilities::default()
         }
@@ -319,23 +327,62 @@ impl Driver for Mcp {
         self.act(self.tools().enter.clone(), json!({}))
     }
 
-    fn scroll(&mut self, [dx, dy]: [f64; 2]) -> Attempted {
-        let mut given = if dy > 0.0 {
-            json!({"direction": "down", "finger": "up", "key": "PageDown"})
-        } else if dy < 0.0 {
-            json!({"direction": "up", "finger": "down", "key": "PageUp"})
-        } else if dx > 0.0 {
-            json!({"direction": "right", "finger": "left", "key": "ArrowRight"})
-        } else {
-            json!({"direction": "left", "finger": "right", "key": "ArrowLeft"})
-        };
+    fn scroll(&mut self, by: [f64; 2]) -> Attempted {
+        let mut given = scroll_placeholders(by);
         if let Some([x, y]) = self.pointer.or_else(|| self.middle_of_screenshot()) {
             given["x"] = x.into();
             given["y"] = y.into();
         }
-        given["dx"] = json!(dx as i64);
-        given["dy"] = json!(dy as i64);
         self.act(self.tools().swipe.clone(), given)
+    }
+
+    fn perform(&mut self, gesture: Gesture) -> Attempted {
+        let call = gestures::call_for(self.tools(), gesture);
+        if let Some(start) = gesture.start()
+            && !matches!(gesture, Gesture::Move(_))
+            && call.as_ref().is_some_and(|call| !call.takes("x"))
+            && self.abilities().offered.moves
+            && let Err(refusal) = self.perform(Gesture::Move(start))?
+        {
+            return Ok(Err(refusal));
+        }
+        if gesture.start().is_none() {
+            // What it said of its size is out of date.
+            self.click_size = None;
+            self.said_of_size.clear();
+            let turns_back = matches!(self.reshaped_by, Some(Gesture::Turn { .. }));
+            self.reshaped_by = (!turns_back).then_some(gesture);
+        }
+        self.act(call, gesture.placeholders())
+    }
+
+    fn zoom(&mut self, region: Rect<OnScreen>) -> Attempted<Screenshot> {
+        let Some(call) = self.caller.offered(self.tools().zoom.as_ref()) else {
+            return Ok(Err(Refusal::NoSuchTool));
+        };
+        let started = Instant::now();
+        let reply = self.caller.call(&call, region_placeholders(region))?;
+        if reply.failed {
+            return Ok(Err(failure(&call, &reply)));
+        }
+        Ok(Ok(
+            self.screenshot_in(&reply, started.elapsed().as_secs_f64())
+        ))
+    }
+
+    fn put_back(&mut self, page: Screen) -> Attempted {
+        let undoing = match self.reshaped_by.take() {
+            None => return Ok(Ok(())),
+            Some(Gesture::Turn { to_landscape }) => Gesture::Turn {
+                to_landscape: !to_landscape,
+            },
+            Some(last) if last == Gesture::Resize(page) => return Ok(Ok(())),
+            Some(_) => Gesture::Resize(page),
+        };
+        self.act(
+            gestures::call_for(self.tools(), undoing),
+            undoing.placeholders(),
+        )
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {

@@ -21,6 +21,7 @@ const MOST_REPLY_BYTES: u64 = 128 << 20;
 const DEEPEST_TREE: usize = 400;
 const UNKNOWN_COMMAND: &str = "unknown command";
 
+#[derive(Clone)]
 pub struct Client {
     http: reqwest::blocking::Client,
     base: Url,
@@ -136,7 +137,7 @@ impl Client {
     }
 
     /// Starts a new session if another client has taken ours.
-    fn request_in_any_session(
+    pub fn request_in_any_session(
         &mut self,
         path: &str,
         body: Option<&Value>,

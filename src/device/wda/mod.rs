@@ -14,8 +14,11 @@ use reqwest::Url;
 use serde_json::{Value, json};
 
 use self::client::{Client, TREE};
-use super::driver::{Drag, Driver, UNKNOWN_URL, characters_in};
+use super::driver::{Drag, Driver, UNKNOWN_URL, characters_in, offered_by_a_phone};
 use super::element::Element;
+use super::gesture::{Gesture, Offered};
+use super::process::Errand;
+use super::remarks::Refusal;
 use super::screenshot::{Claim, Screenshot};
 use super::seam::{Abilities, Attempted, View};
 
@@ -24,6 +27,7 @@ pub struct Wda {
     name: String,
     screen: Screen,
     claims: Vec<Claim>,
+    turning_back: Option<Errand>,
 }
 
 fn version_of(part: &Value) -> &str {
@@ -44,6 +48,7 @@ impl Wda {
             name: format!("WebDriverAgent {build} on iOS {system}"),
             screen: Screen::default(),
             claims: Vec::new(),
+            turning_back: None,
         };
         wda.refuse_if_locked()?;
         wda.measure()?;
@@ -88,6 +93,45 @@ impl Wda {
         Ok(())
     }
 
+    fn tap_at(&mut self, at: Point<OnScreen>, times: usize) -> Attempted {
+        let mut touch = vec![json!({"type": "pointerMove", "duration": 0, "x": at.x, "y": at.y})];
+        for earlier in 0..times {
+            touch.extend((earlier > 0).then(|| json!({"type": "pause", "duration": 80})));
+            touch.extend([
+                json!({"type": "pointerDown", "button": 0}),
+                json!({"type": "pause", "duration": 40}),
+                json!({"type": "pointerUp", "button": 0}),
+            ]);
+        }
+        let finger = json!({
+            "type": "pointer",
+            "id": "finger",
+            "parameters": {"pointerType": "touch"},
+            "actions": touch,
+        });
+        self.client
+            .command("/actions", json!({"actions": [finger]}))
+    }
+
+    /// Unlike /orientation, /rotation tells the two landscapes apart.
+    fn turn(&mut self, to_landscape: bool) -> Attempted {
+        let before = match self.client.request_in_any_session("/rotation", None)? {
+            Ok(rotation) => rotation,
+            Err(refusal) => return Ok(Err(Refusal::WebDriverFailed(refusal.to_string()))),
+        };
+        if self.turning_back.is_none() {
+            let mut client = self.client.clone();
+            self.turning_back = Some(Errand::new(move || {
+                drop(client.command("/rotation", before))
+            }));
+        }
+        // The page's own reports give its new size, and the stated one is out of date.
+        self.claims.clear();
+        let degrees = if to_landscape { 90 } else { 0 };
+        self.client
+            .command("/rotation", json!({"x": 0, "y": 0, "z": degrees}))
+    }
+
     fn drag(&mut self, Drag { from, to }: Drag) -> Attempted {
         // A moving chain of W3C actions can take 19 s. The duration is a hold before the move.
         let body = json!({
@@ -110,6 +154,10 @@ impl Driver for Wda {
         Abilities {
             whole_screen: true,
             click_space: Some(self.screen.points()),
+            offered: Offered {
+                double_click: true,
+                ..offered_by_a_phone()
+            },
             ..Abilities::default()
         }
     }
@@ -137,20 +185,7 @@ impl Driver for Wda {
     }
 
     fn click(&mut self, at: Point<OnScreen>) -> Attempted {
-        let touch = json!([
-            {"type": "pointerMove", "duration": 0, "x": at.x, "y": at.y},
-            {"type": "pointerDown", "button": 0},
-            {"type": "pause", "duration": 40},
-            {"type": "pointerUp", "button": 0},
-        ]);
-        let finger = json!({
-            "type": "pointer",
-            "id": "finger",
-            "parameters": {"pointerType": "touch"},
-            "actions": touch,
-        });
-        self.client
-            .command("/actions", json!({"actions": [finger]}))
+        self.tap_at(at, 1)
     }
 
     fn active_field(&mut self) -> Result<Option<Element>> {
@@ -174,6 +209,20 @@ impl Driver for Wda {
 
     fn scroll(&mut self, by: [f64; 2]) -> Attempted {
         self.drag(Drag::scrolling(self.screen, by))
+    }
+
+    fn perform(&mut self, gesture: Gesture) -> Attempted {
+        match gesture {
+            Gesture::DoubleClick(at) => self.tap_at(at, 2),
+            Gesture::Scroll { at, by } => self.drag(Drag::about(at, by)),
+            Gesture::Turn { to_landscape } => self.turn(to_landscape),
+            _ => Ok(Err(Refusal::NoSuchTool)),
+        }
+    }
+
+    fn put_back(&mut self, _page: Screen) -> Attempted {
+        self.turning_back = None;
+        Ok(Ok(()))
     }
 
     fn screenshot(&mut self) -> Result<Screenshot> {
