@@ -147,6 +147,9 @@ pub struct Pages {
     /// The same for diagnostic charts, in an edition that has them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diagnostic_chart: Option<&'static str>,
+    /// Shows charts and reports every action, in an edition that has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actions: Option<&'static str>,
     /// `{fonts}`, `{control}`, `{panel}`
     pub probe: Template,
     /// `{fonts}`, `{label}`, `{control}`, `{panel}`

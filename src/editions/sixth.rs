@@ -1,8 +1,9 @@
 //! Edition 6: `calibrate` searches and confirms by default. Runs on different seeds share no chart,
 //! characters that a font draws alike count as one, the reading prompt says to guess, and the text
 //! protocol shows how a flag is written. On a user's pages, strings stand among the real text.
+//! `check` and `listen` share a page that reports every action.
 
-use super::contents::{CalibrateDefaults, Contents, Defaults, Questions, SittingDefaults};
+use super::contents::{CalibrateDefaults, Contents, Defaults, Pages, Questions, SittingDefaults};
 use super::fifth;
 use super::template::Template;
 use super::wording::{ToolWording, Wording};
@@ -26,6 +27,15 @@ pub const CONTENTS: Contents = Contents {
             ..EARLIER.defaults.calibrate
         },
         ..EARLIER.defaults
+    },
+    pages: Pages {
+        actions: Some(concat!(
+            include_str!("sixth/charts.html"),
+            include_str!("sixth/actions.html"),
+            include_str!("sixth/fonts.html"),
+            include_str!("sixth/elements.html"),
+        )),
+        ..EARLIER.pages
     },
     questions: Questions {
         read_on_page: Some(

@@ -1,5 +1,6 @@
 //! A stack under examination: how it delivers an image, what can be read there, and where its clicks land.
 
+pub mod actions;
 pub mod camera;
 pub mod clicks;
 pub mod delivery;

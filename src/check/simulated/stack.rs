@@ -200,7 +200,11 @@ impl<'a> Running<'a> {
         self.chart = chart;
         self.server.report(Report::Drawn {
             chart,
+            screen: Some(self.stack.page),
+            document: None,
             window: None,
+            corner: None,
+            is_late: false,
         });
     }
 }

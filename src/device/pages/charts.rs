@@ -2,11 +2,9 @@
 //! reports each click.
 
 use optotype_base::error::Result;
-use optotype_base::geom::{OnScreen, Point};
 use optotype_chart::screen::Screen;
 use optotype_chart::target::{Chart, Layout, Spec, swatches};
 use optotype_image::encode_png_quickly;
-use serde::Deserialize;
 
 use super::content::{Content, SITE};
 use crate::editions::Edition;
@@ -20,28 +18,8 @@ pub struct Charts {
     /// That of the whole series. The page is never told it.
     pub seed: u64,
     pub need_pt: f64,
-    /// Each click brings up the next chart.
+    /// Each action brings up the next chart.
     pub advancing: bool,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Report {
-    Drawn {
-        chart: u64,
-        window: Option<[f64; 2]>,
-    },
-    /// It has come to rest this far down.
-    Scrolled {
-        by: f64,
-    },
-    /// No chart fits the page.
-    Failed {
-        screen: String,
-    },
-    Click {
-        at: Point<OnScreen>,
-    },
 }
 
 impl Charts {
@@ -55,6 +33,11 @@ impl Charts {
     /// The page of a diagnostic chart that changes when it is clicked, and can be scrolled.
     pub fn live_url(number: u64) -> String {
         format!("{SITE}/live/{number}")
+    }
+
+    /// The page that reports every action, whatever the edition of its charts.
+    pub fn actions_url(number: u64) -> String {
+        format!("{SITE}/actions/{number}")
     }
 
     pub fn seed_of(&self, number: u64) -> u64 {
@@ -92,14 +75,16 @@ impl Charts {
                 Some(Content::new("image/png", picture))
             }
             ["", ""] | ["", "chart" | "live", _] => Some(Content::html(&self.page())),
+            ["", "actions", _] => Edition::newest().pages.actions.map(Content::html),
             _ => None,
         }
     }
 
     fn page(&self) -> String {
         let pages = self.edition.pages;
-        match pages.diagnostic_chart {
-            Some(page) if self.layout == Layout::Diagnostic => page.into(),
+        match (pages.actions, pages.diagnostic_chart) {
+            (Some(page), _) if self.advancing => page.into(),
+            (_, Some(page)) if self.layout == Layout::Diagnostic => page.into(),
             _ => pages
                 .chart
                 .replace("ADVANCING", &self.advancing.to_string()),

@@ -12,8 +12,8 @@ use optotype_base::error::{Result, reject};
 use serde_json::Value;
 
 use super::beacon::Beacon;
-use super::charts::Report;
 use super::content::Content;
+use super::report::Report;
 use super::site::Site;
 
 /// Pages send their messages to paths that begin with this.

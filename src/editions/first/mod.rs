@@ -83,6 +83,7 @@ macro_rules! probe_page {
 const PAGES: Pages = Pages {
     chart: include_str!("chart.html"),
     diagnostic_chart: None,
+    actions: None,
     probe: probe_page!("<h1>Probe</h1><p>The code word is <b>{control}</b>.</p>"),
     labelled_probe: probe_page!("<h1>Probe</h1><p>{label} <b>{control}</b></p>"),
     bare_probe: probe_page!(""),

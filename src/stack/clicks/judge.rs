@@ -13,7 +13,7 @@ use super::round_trip::RoundTrip;
 impl Landings {
     /// Nothing if the clicks land. Otherwise their causes, or failing that, a click that missed.
     pub fn findings(&self, clicker: Clicker) -> Vec<Finding> {
-        if !self.all.iter().any(|one| self.is_off(one)) {
+        if self.all_land() {
             return Vec::new();
         }
         let causes = self.causes(clicker);
@@ -22,6 +22,26 @@ impl Landings {
         }
         let missed = self.all.iter().find(|one| self.is_far_off(one));
         Vec::from_iter(missed.map(|&one| ClickMissed(one).raise()))
+    }
+
+    pub fn all_land(&self) -> bool {
+        !self.all.iter().any(|one| self.is_off(one))
+    }
+
+    /// Whether no one scale and offset says where a click lands.
+    pub fn scatter(&self) -> bool {
+        RoundTrip::of(self).is_none_or(|trip| self.scatter_pt(&trip).is_some())
+    }
+
+    /// The furthest that a click is from the fit, if rounding cannot explain that.
+    fn scatter_pt(&self, trip: &RoundTrip) -> Option<f64> {
+        let slack_pt = self.frame.slack_pt(trip.gain[0].max(trip.gain[1]));
+        let residuals = self.all.iter().map(|one| {
+            let given = self.frame.to_image.apply(one.intended);
+            trip.to_page.apply(given).distance(one.landed)
+        });
+        let worst_pt = residuals.fold(0.0, f64::max);
+        (worst_pt > slack_pt.hypot(slack_pt)).then_some(worst_pt)
     }
 
     /// Whether it missed by more than rounding can explain.
@@ -55,17 +75,12 @@ impl Landings {
         let Some(trip) = RoundTrip::of(self) else {
             return Vec::new();
         };
-        let slack_pt = self.frame.slack_pt(trip.gain[0].max(trip.gain[1]));
-        let residuals = self.all.iter().map(|one| {
-            let given = self.frame.to_image.apply(one.intended);
-            trip.to_page.apply(given).distance(one.landed)
-        });
-        let worst_pt = residuals.fold(0.0, f64::max);
         // A scale or an offset that is fitted to such clicks means nothing.
-        if worst_pt > slack_pt.hypot(slack_pt) {
+        if let Some(worst_pt) = self.scatter_pt(&trip) {
             return vec![ClicksScatter(worst_pt).raise()];
         }
 
+        let slack_pt = self.frame.slack_pt(trip.gain[0].max(trip.gain[1]));
         let is_scaled = (0..2).any(|axis| {
             let error = (trip.gain[axis] - 1.0).abs();
             error > LEAST_GAIN_ERROR && error * self.frame.page.points()[axis] > slack_pt

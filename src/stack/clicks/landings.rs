@@ -50,7 +50,7 @@ impl Frame {
     }
 
     /// In points.
-    pub(super) fn page_size(&self) -> Size {
+    pub fn page_size(&self) -> Size {
         self.page.points().map(|side| side.round() as u32).into()
     }
 
@@ -60,7 +60,7 @@ impl Frame {
 
     /// The miss on one axis that rounding can explain. A point may be given in whole pixels or in
     /// thousandths of the page, and a gain magnifies half of that rounding.
-    pub(super) fn slack_pt(&self, gain: f64) -> f64 {
+    pub fn slack_pt(&self, gain: f64) -> f64 {
         let [across, down] = self.to_image.gains();
         let [width, height] = self.page.points();
         let [wide, tall] = self.sight.unit(Convention::Pixels, self.image);
