@@ -67,6 +67,22 @@ pub struct Questions {
     /// `{labels}`
     pub point: Template,
     pub own_images: OwnImageQuestions,
+    /// Without them, `calibrate` sends only one image in one turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub as_an_agent: Option<AgentLikeQuestions>,
+}
+
+/// For requests with a history, or with two images.
+#[derive(Clone, Copy, Serialize)]
+pub struct AgentLikeQuestions {
+    /// `{number}`. It starts each request, so that a prompt cache hides no image's tokens.
+    pub opening: Template,
+    pub earlier_turn: &'static str,
+    /// It holds no string of a chart, since a model may copy from its history.
+    pub earlier_reply: &'static str,
+    pub between_images: &'static str,
+    /// `{question}`
+    pub of_every_image: Template,
 }
 
 /// What `exam mcp` tells its examinee.

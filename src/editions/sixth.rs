@@ -3,7 +3,9 @@
 //! protocol shows how a flag is written. On a user's pages, strings stand among the real text.
 //! `check` and `listen` share a page that reports every action.
 
-use super::contents::{CalibrateDefaults, Contents, Defaults, Pages, Questions, SittingDefaults};
+use super::contents::{
+    AgentLikeQuestions, CalibrateDefaults, Contents, Defaults, Pages, Questions, SittingDefaults,
+};
 use super::fifth;
 use super::template::Template;
 use super::wording::{ToolWording, Wording};
@@ -46,6 +48,16 @@ pub const CONTENTS: Contents = Contents {
             " Give your best guess where you are unsure, and ? for a line that you cannot make \
              out at all.",
         ),
+        as_an_agent: Some(AgentLikeQuestions {
+            opening: Template("Step {number}."),
+            earlier_turn: "A question will follow. For now, reply OK.",
+            earlier_reply: "OK",
+            between_images: "Next image:",
+            of_every_image: Template(
+                "Do the following for every image in this conversation, oldest first, and pass \
+                 over any that is blank. {question}",
+            ),
+        }),
         ..EARLIER.questions
     },
     wording: Wording {

@@ -40,6 +40,7 @@ const QUESTIONS: Questions = Questions {
     ),
     read_on_page: None,
     when_unsure: None,
+    as_an_agent: None,
     point: Template(
         "The image shows black discs, each marked with a white letter. Give the pixel coordinates \
          of the centre of each disc in this list: {labels}. Reply with JSON only, in the form \

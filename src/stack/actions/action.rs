@@ -4,6 +4,7 @@ use std::fmt;
 
 use optotype_base::geom::{Delivered, Point, Rect, Size};
 use optotype_base::keywords;
+use optotype_chart::target::Marker;
 
 use super::offer::Scrolls;
 
@@ -70,6 +71,15 @@ pub(super) enum Part {
 }
 
 impl Step {
+    /// An opening click on a marker that the user has named.
+    pub fn click_on(marker: &Marker<Delivered>) -> Self {
+        let at = Point::new(marker.at.x.round(), marker.at.y.round());
+        Self {
+            marker: Some(marker.label.clone()),
+            ..Self::of(Part::Opening, Action::Click(at))
+        }
+    }
+
     pub(super) fn of(part: Part, action: Action) -> Self {
         Self {
             action,

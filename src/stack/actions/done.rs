@@ -58,7 +58,7 @@ fn asked(one: &Attempt) -> String {
             notches,
             ..
         } => match one.step.scrolls.map(|it| it.unit) {
-            Some(ScrollUnit::Pixels) => format!("{way} {pixels:.0} px"),
+            Some(ScrollUnit::Pixels | ScrollUnit::RoughPixels) => format!("{way} {pixels:.0} px"),
             Some(ScrollUnit::Notches) => format!("{way} by {notches}"),
             _ => way.to_string(),
         },

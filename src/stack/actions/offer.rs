@@ -34,6 +34,8 @@ pub struct Scrolls {
 pub enum ScrollUnit {
     /// The image's, the page's or those of a click, since tools differ.
     Pixels,
+    /// Pixels that a command turns into notches or a swipe in its own way.
+    RoughPixels,
     /// Of a mouse's wheel.
     Notches,
     /// A direction alone, a key, or an amount of something else.

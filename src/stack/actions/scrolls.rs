@@ -21,7 +21,8 @@ const AWAY: (f64, f64) = (0.4, 120.0);
 const SHORT_PX: f64 = 10.0;
 const NOTCHES: u32 = 3;
 /// A distance may be off by this factor, since a tool may round it to notches.
-const ROUGH: f64 = 1.6;
+const ROUNDED: f64 = 1.6;
+const ROUGH: f64 = 6.0;
 /// How far systems move a page for one notch, with room to spare.
 const NOTCH_PT: std::ops::Range<f64> = 4.0..500.0;
 
@@ -141,13 +142,18 @@ impl Course {
                 let is_off = each_pt >= NOTCH_PT.end || (each_pt < NOTCH_PT.start && !is_least);
                 is_off.then(|| NotchesOff(notches, moved_pt, is_least).raise())
             }
-            ScrollUnit::Pixels => {
+            unit @ (ScrollUnit::Pixels | ScrollUnit::RoughPixels) => {
+                let factor = if unit == ScrollUnit::Pixels {
+                    ROUNDED
+                } else {
+                    ROUGH
+                };
                 let mut pt_per_unit = vec![1.0, 1.0 / one.frame.to_image.gains()[axis]];
                 let to_page = self.landings().and_then(|clicks| clicks.to_page());
                 pt_per_unit.extend(to_page.map(|map| map.gains()[axis]));
                 let fits = |unit: &f64| {
                     let ratio = moved_pt / (pixels * unit);
-                    ratio <= ROUGH && (ratio >= 1.0 / ROUGH || is_least)
+                    ratio <= factor && (ratio >= 1.0 / factor || is_least)
                 };
                 // The short one back only measures a fault that the first has shown.
                 let is_shown = pixels > SHORT_PX
