@@ -8,6 +8,7 @@ mod course;
 mod done;
 pub mod findings;
 mod judge;
+mod locate;
 mod miss;
 mod offer;
 mod opening;
