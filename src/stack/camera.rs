@@ -255,7 +255,7 @@ pub fn wait_until_drawn(device: &dyn Device, number: u64, wait: Duration) -> Res
     let time_left = || deadline.saturating_duration_since(Instant::now());
     while let Some(report) = device.pages().next_report(time_left()) {
         match report {
-            Report::Drawn { chart, window } if chart == number => {
+            Report::Drawn { chart, window, .. } if chart == number => {
                 if device.abilities().whole_screen {
                     std::thread::sleep(TAB_ANIMATION);
                 }
