@@ -99,7 +99,6 @@ impl ChartPage {
     pub fn next_update(&mut self, wait: Duration) -> Option<Update> {
         loop {
             match self.server.next_report(wait)? {
-                Report::Scrolled { .. } => {}
                 Report::Drawn { chart, .. } => {
                     self.showing = Some(self.first_seed.wrapping_add(chart))
                 }
@@ -109,6 +108,7 @@ impl ChartPage {
                         return Some(Update::Measured(Event::Click(self.land(aim, frame, at))));
                     }
                 }
+                _ => {}
             }
         }
     }
