@@ -12,7 +12,7 @@ mod witness;
 
 pub use self::charts::Charts;
 pub use self::content::{LOOPBACK, SITE, SITE_HOST};
-pub use self::report::Report;
+pub use self::report::{PageElement, PageElements, Report};
 pub use self::server::Server;
 pub use self::site::Site;
 pub use self::witness::{Results, Scripts, Witness};

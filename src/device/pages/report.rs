@@ -1,6 +1,6 @@
 //! What a page of charts tells its server. Places and sizes are in points.
 
-use optotype_base::geom::{OnScreen, Point};
+use optotype_base::geom::{OnScreen, Point, Rect};
 use optotype_chart::screen::Screen;
 use serde::Deserialize;
 
@@ -59,4 +59,27 @@ pub enum Report {
     Resized {
         points: [f64; 2],
     },
+    /// The server keeps the latest, and never passes it on.
+    Elements(PageElements),
+    /// A whole click, and the button that it was on.
+    Hit {
+        element: Option<String>,
+        at: Point<OnScreen>,
+    },
+}
+
+/// Where the page's real elements are.
+#[derive(Clone, Debug, Deserialize)]
+pub struct PageElements {
+    pub screen: Screen,
+    pub scrolled: [f64; 2],
+    pub all: Vec<PageElement>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct PageElement {
+    pub name: String,
+    pub bounds: Rect<OnScreen>,
+    /// The corner of the frame that it is in.
+    pub frame: Option<Point<OnScreen>>,
 }

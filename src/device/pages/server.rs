@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::beacon::Beacon;
 use super::content::Content;
-use super::report::Report;
+use super::report::{PageElements, Report};
 use super::site::Site;
 
 /// Pages send their messages to paths that begin with this.
@@ -31,6 +31,16 @@ struct State {
     /// One trial after another is served from it.
     is_reused: bool,
     reports: Vec<Report>,
+    elements: Option<PageElements>,
+}
+
+impl State {
+    fn add(&mut self, report: Report) {
+        match report {
+            Report::Elements(elements) => self.elements = Some(elements),
+            report => self.reports.push(report),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -66,7 +76,7 @@ impl Shared {
         if state.reports.len() >= MOST_REPORTS {
             return None;
         }
-        state.reports.push(serde_json::from_slice(body).ok()?);
+        state.add(serde_json::from_slice(body).ok()?);
         Some(Content::new("text/plain", ""))
     }
 
@@ -145,6 +155,7 @@ impl Server {
         let mut state = self.shared.lock();
         state.site = site;
         state.reports.clear();
+        state.elements = None;
         let is_steered = state.is_steered;
         if let Some(beacon) = &mut state.beacon {
             beacon.start_afresh();
@@ -190,10 +201,15 @@ impl Server {
         })
     }
 
+    /// As the page last told them.
+    pub fn elements(&self) -> Option<PageElements> {
+        self.shared.lock().elements.clone()
+    }
+
     /// As if a page had sent it.
     #[cfg(test)]
     pub fn report(&self, report: Report) {
-        self.shared.lock().reports.push(report);
+        self.shared.lock().add(report);
     }
 
     /// Whether the browser is not ours, and so runs scripts only in the pages served here.
