@@ -46,7 +46,9 @@ impl Refusal {
 
     pub fn message(self) -> String {
         match self {
-            Self::TooLarge => format!("The body is over the limit of {MOST_BODY_MEGABYTES} MB."),
+            Self::TooLarge => {
+                format!("The body is over optotype's own limit of {MOST_BODY_MEGABYTES} MB.")
+            }
             Self::HungUp => "The client hung up before it had sent the whole body.".into(),
             Self::Malformed => {
                 "The body is not JSON with `messages`, `input` or `contents`.".into()
@@ -85,7 +87,11 @@ impl Incoming {
     }
 
     pub fn read(&self) -> Result<Request, Refusal> {
-        self.route.read(&self.json()?).ok_or(Refusal::Malformed)
+        let request = self.route.read(&self.json()?).ok_or(Refusal::Malformed)?;
+        Ok(Request {
+            bytes: self.body.as_ref().map_or(0, Bytes::len),
+            ..request
+        })
     }
 
     pub fn json(&self) -> Result<serde_json::Value, Refusal> {

@@ -2,12 +2,14 @@
 
 use image::RgbImage;
 use optotype_base::error::{Error, Result};
+use optotype_base::finding::Finding;
 use optotype_base::geom::Size;
 use optotype_chart::screen::Screen;
 use optotype_image::decode;
 use serde::Serialize;
 
-use super::spoiled::Spoiled;
+use super::spoiled::{Mishap, Spoiled};
+use crate::stack::payload::stray::Wrapped;
 
 pub struct Screenshot {
     /// Empty if a tool sent none.
@@ -20,6 +22,8 @@ pub struct Screenshot {
     /// The text that came beside it.
     pub said: String,
     pub spoiled: Vec<Spoiled>,
+    /// What the result that brought it wastes on copies of it.
+    pub copies: Vec<Finding>,
     /// A tool left the picture out because it has shown this screen since the last reset.
     pub shown_before: bool,
 }
@@ -52,7 +56,19 @@ impl Claim {
 }
 
 impl Screenshot {
+    /// An image with stray bytes before it is spoiled, and is kept without them to be examined.
     pub fn new(file: Vec<u8>, screen: Screen, seconds: f64) -> Self {
+        let (file, spoiled) = match Wrapped::within(&file) {
+            None => (file, Vec::new()),
+            Some(wrapped) => {
+                let spoiled = Spoiled {
+                    code: Mishap::StrayBytes,
+                    message: wrapped.message,
+                    fix: wrapped.fix.into(),
+                };
+                (wrapped.image, vec![spoiled])
+            }
+        };
         Self {
             file,
             screen,
@@ -60,7 +76,8 @@ impl Screenshot {
             declared_type: None,
             claims: Vec::new(),
             said: String::new(),
-            spoiled: Vec::new(),
+            spoiled,
+            copies: Vec::new(),
             shown_before: false,
         }
     }

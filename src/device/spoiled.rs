@@ -4,6 +4,8 @@ use optotype_base::finding::{Finding, finding};
 use optotype_base::keywords;
 use serde::{Deserialize, Serialize};
 
+use crate::stack::payload::stray::StrayBytes;
+
 keywords! {
     pub enum Mishap {
         ImageLost = "image_lost",
@@ -12,6 +14,7 @@ keywords! {
         PictureWithheld = "picture_withheld",
         PicturedOnce = "pictured_once",
         AnswerLeak = "answer_leak",
+        StrayBytes = "stray_bytes",
     }
 }
 
@@ -82,6 +85,7 @@ impl Spoiled {
             Mishap::PictureWithheld => PictureWithheld(message, fix).raise(),
             Mishap::PicturedOnce => PicturedOnce(message, fix).raise(),
             Mishap::AnswerLeak => AnswerLeak(message, fix).raise(),
+            Mishap::StrayBytes => StrayBytes(message, fix).raise(),
         }
     }
 }

@@ -9,8 +9,6 @@ use super::images::MeasuredImage;
 use super::named_model::StoodFor;
 use crate::api::answer::Purpose;
 use crate::api::request::{Picture, Request};
-use crate::api::vendors::openai::chat;
-use crate::api::wire::Api;
 use crate::model::provider::Rule;
 use crate::stack::clicks::RoundTrip;
 use crate::stack::clicks::findings::{ClickScale, PixelsAsPoints};
@@ -20,10 +18,6 @@ finding! {
     pub NoImage = "image_lost", Fault at Request;
     message("No image reached the endpoint, so a model would invent what the screen shows.");
     fix("Find where the screenshot is dropped; tool results are the usual place.");
-
-    ImageAsText = "image_lost", Fault at Request;
-    message("An image's base64 reached the endpoint as text, which a model cannot see.");
-    fix("Send it as an image part; do not turn a tool's whole result into a string.");
 
     /// An image is in a tool message of Chat Completions, which takes only text there, so the real
     /// API would refuse it. Send it in a user message after the tool's result.
@@ -43,7 +37,7 @@ finding! {
     message("The computer tool says that the display is {stated}, and the image is {image}.");
     fix("State the size of the image that is sent.");
 
-    /// A request cannot be read or is over 64 MB, so the real API would refuse it. With
+    /// A request cannot be read, as the real API could not, or is over the 64 MB that `listen` takes. With
     /// `--forward`, the real API did refuse it: the message has its words, and the fix their
     /// likely cause.
     pub BadRequest<'a>(what: String, remedy: &'a str) = "bad_request", Fault at Request;
@@ -74,19 +68,6 @@ finding! {
     fix("Check that the agent scales clicks, and carries them out.");
 }
 
-/// Whether its images are where a model can see them.
-pub fn about_transport(api: Api, request: &Request) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    if request.has_picture_as_text {
-        findings.push(ImageAsText.raise());
-    }
-    let mut pictures = request.pictures.iter();
-    if api == chat::API && pictures.any(|picture| picture.in_tool_message) {
-        findings.push(ImageInToolMessage.raise());
-    }
-    findings
-}
-
 /// A planner's or a summary's request needs no image. One that asks for a point does, and so does
 /// one that brings a tool's result.
 pub fn missing_image(request: &Request, needs_image: bool) -> Option<Finding> {
@@ -103,7 +84,7 @@ pub fn about_images(request: &Request, images: &[MeasuredImage]) -> Vec<Finding>
     let mut findings = Vec::new();
     let count = images.len();
     for (place, image) in images.iter().enumerate() {
-        let is_latest = place + 1 == count;
+        let is_latest = place + 1 == count && !request.pictures[place].is_zoom;
         for finding in &image.findings {
             if is_latest || finding.stage == Stage::Request {
                 findings.push(finding.clone());
@@ -121,11 +102,8 @@ pub fn about_images(request: &Request, images: &[MeasuredImage]) -> Vec<Finding>
             }
         }
     }
-    findings.extend(
-        images
-            .last()
-            .and_then(|latest| wrong_display(request, latest)),
-    );
+    let screenshot = images.last().filter(|_| !request.ends_with_a_zoom());
+    findings.extend(screenshot.and_then(|latest| wrong_display(request, latest)));
     findings
 }
 

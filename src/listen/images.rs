@@ -11,17 +11,25 @@ use optotype_image::ImageInfo;
 
 use super::event::Arrived;
 use crate::api::request::Picture;
-use crate::model::provider::Rule;
+use crate::model::provider::{Rule, Server, rough_tokens};
 use crate::model::spec::Detail;
 use crate::stack::image_faults;
+use crate::stack::payload::files::{format_of, is_decodable};
+use crate::stack::payload::limits::format_refused;
+use crate::stack::payload::stray::{self, Wrapped};
 
 const MOST_REMEMBERED: usize = 2000;
 
 finding! {
-    /// An image was given by link or file id. `listen` never fetches those, so it was not measured.
+    /// An image was not measured: it was given by link or file id, which `listen` never fetches, or
+    /// in a format other than PNG, JPEG and WebP.
     pub ImageNotFetched = "image_not_fetched", Note at Request;
     message("An image was given by link or file id, and was not fetched.");
     fix("Send it as base64 to have it measured.");
+
+    FormatNotRead<'a>(format: &'a str) = "image_not_fetched", Note at Request;
+    message("An image is {format}, which optotype does not decode.");
+    fix("Send PNG, JPEG or WebP to have it measured.");
 
     /// An image in a request cannot be decoded, so the real API would refuse it. Its base64 may
     /// have been cut short.
@@ -39,11 +47,21 @@ pub struct MeasuredImage {
     /// `None` if the image was not fetched or cannot be read.
     pub seen: Option<Inspection>,
     pub findings: Vec<Finding>,
+    /// What is wrong with its file, which matters at any place in a history.
+    pub file_faults: Vec<Finding>,
 }
 
 impl MeasuredImage {
     pub fn info(&self) -> Option<&ImageInfo> {
         self.seen.as_ref().map(|seen| &seen.image)
+    }
+
+    /// None are known for one that was not measured.
+    pub fn tokens(&self) -> u64 {
+        self.info().map_or(0, |info| match &self.rule {
+            Some(rule) => rule.predict(info.size).tokens,
+            None => rough_tokens(info.size),
+        })
     }
 }
 
@@ -76,7 +94,15 @@ impl From<MeasuredImage> for Arrived {
 #[derive(Default)]
 pub struct ImageInspector {
     /// By hash, since a history brings each image again and again.
-    inspected: HashMap<String, Result<Inspection, String>>,
+    inspected: HashMap<String, Inspected>,
+}
+
+#[derive(Clone)]
+struct Inspected {
+    format: Option<&'static str>,
+    /// The error says why there is nothing to measure.
+    seen: Result<Inspection, Finding>,
+    stray: Option<Finding>,
 }
 
 impl ImageInspector {
@@ -84,43 +110,59 @@ impl ImageInspector {
         &mut self,
         picture: &Picture,
         rule: Option<Rule>,
+        server: Option<&Server>,
         is_page_open: bool,
     ) -> MeasuredImage {
         let declared_type = picture.declared_type.clone();
         let hash = sha256(picture.bytes.as_deref().unwrap_or_default());
-        let (findings, seen) = match self.inspect(picture, &hash) {
-            Ok(seen) => (
-                findings_in(&seen, declared_type.as_deref(), is_page_open),
-                Some(seen),
-            ),
-            Err(finding) => (vec![finding], None),
+        let inspected = self.inspect(picture, &hash);
+        let refused = (inspected.format.zip(server)).and_then(|(it, by)| format_refused(it, by));
+        let findings = match &inspected.seen {
+            Ok(seen) => findings_in(seen, declared_type.as_deref(), is_page_open),
+            Err(why) => vec![why.clone()],
         };
         MeasuredImage {
             declared_type,
             detail: picture.detail,
             hash,
             rule,
-            seen,
+            seen: inspected.seen.ok(),
             findings,
+            file_faults: inspected.stray.into_iter().chain(refused).collect(),
         }
     }
 
-    /// The error says why there is nothing to measure.
-    fn inspect(&mut self, picture: &Picture, hash: &str) -> Result<Inspection, Finding> {
-        let bytes = picture
-            .bytes
-            .as_ref()
-            .ok_or_else(|| ImageNotFetched.raise())?;
+    fn inspect(&mut self, picture: &Picture, hash: &str) -> Inspected {
+        let Some(file) = &picture.bytes else {
+            return Inspected {
+                format: None,
+                seen: Err(ImageNotFetched.raise()),
+                stray: None,
+            };
+        };
         if self.inspected.len() >= MOST_REMEMBERED {
             self.inspected.clear();
         }
-        let inspected = self
-            .inspected
-            .entry(hash.to_owned())
-            .or_insert_with(|| inspect(bytes, None).map_err(|error| error.to_string()));
-        inspected
-            .clone()
-            .map_err(|cause| ImageUnreadable(cause).raise())
+        let known = self.inspected.entry(hash.to_owned());
+        known.or_insert_with(|| Inspected::of(file)).clone()
+    }
+}
+
+impl Inspected {
+    fn of(file: &[u8]) -> Self {
+        let wrapped = Wrapped::within(file);
+        let image = wrapped.as_ref().map_or(file, |wrapped| &wrapped.image);
+        let format = format_of(image);
+        let seen = match format {
+            Some(format) if !is_decodable(format) => Err(FormatNotRead(format).raise()),
+            _ => inspect(image, None).map_err(|error| ImageUnreadable(error.to_string()).raise()),
+        };
+        let before = wrapped.as_ref().map(Wrapped::finding);
+        Self {
+            format,
+            seen,
+            stray: before.or_else(|| stray::after_image(file)),
+        }
     }
 }
 

@@ -12,7 +12,8 @@ use serde::Serialize;
 use crate::api::request::{Picture, Request};
 use crate::api::settings::{Detail, MediaResolution};
 use crate::api::vendors;
-use crate::model::provider::{OwnPointing, ProviderRules, Rule};
+use crate::api::wire::Api;
+use crate::model::provider::{OwnPointing, ProviderRules, Rule, Server};
 use crate::model::spec::ModelSpec;
 use crate::stack::clicks::Sight;
 use crate::stack::pointing::{Convention, Order};
@@ -109,6 +110,16 @@ impl NamedModels {
 
     pub fn rule_for(&self, request: &Request, picture: &Picture) -> Option<Rule> {
         self.known(request, picture).rule
+    }
+
+    /// With `--provider-rule none`, nothing is taken from the model's name.
+    pub fn server_for(&self, api: Api, request: &Request) -> Option<Server> {
+        let plain = Picture::default();
+        let rule = self.rule_for(request, request.pictures.last().unwrap_or(&plain));
+        let is_unknown = self.chosen.is_some() && rule.is_none();
+        let model = request.model.as_deref().filter(|_| !is_unknown);
+        let server = self.rules.server(model, rule.as_ref(), Some(api.name));
+        server.cloned()
     }
 
     /// As the model points when it is not told how. `sent` is the size of the latest image.

@@ -8,6 +8,7 @@ use super::findings::AnswerTooLate;
 use super::images::is_of_missing_chart;
 use super::listener::{Listener, exchange};
 use super::real::{self, Progress};
+use super::refusal;
 use crate::api::endpoint::{Incoming, Waiting};
 use crate::api::recording::Returned;
 use crate::api::request::{Framing, Request};
@@ -91,9 +92,11 @@ impl Listener<'_> {
     ) -> Result<()> {
         let mut audit = self.audit_real(api, request)?;
         let mut usage = returned.usage(api);
-        if !returned.is_success() {
-            audit.findings.push(real::not_answered(returned));
-        } else if api.counts_cached_input {
+        match returned.is_success() {
+            true => refusal::was_answered(&mut audit),
+            false => refusal::was_refused(&mut audit, real::not_answered(returned)),
+        }
+        if returned.is_success() && api.counts_cached_input {
             self.tokens.add(request, &audit.images, usage);
         }
         usage.usd = usage

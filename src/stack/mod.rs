@@ -5,6 +5,7 @@ pub mod camera;
 pub mod clicks;
 pub mod delivery;
 pub mod image_faults;
+pub mod payload;
 pub mod pointing;
 pub mod pointing_fit;
 pub mod reading;

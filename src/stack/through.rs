@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use optotype_base::error::{AtPath, Error, Result};
+use optotype_base::error::{AtPath, Error, Result, reject};
 use optotype_base::files::read_limited;
 use optotype_image::{Encoded, ImagePath, MAX_FILE_BYTES, decode};
 
+use super::payload::stray::Wrapped;
 use crate::device::command_line::CommandLine;
 use crate::device::{ScratchFolder, run_command};
 
@@ -46,6 +47,9 @@ pub fn apply(
 /// It is decoded, since a file that was cut short still has a good header.
 fn read_whole_image(path: &Path) -> Result<Encoded> {
     let file = read_limited(path, MAX_FILE_BYTES)?;
+    if let Some(wrapped) = Wrapped::within(&file) {
+        reject!("{} {}", wrapped.message, wrapped.fix);
+    }
     decode(&file)?;
     Encoded::sniff(file)
 }

@@ -1,7 +1,6 @@
 //! Gathers the texts, pictures and calls of a request's messages.
 
 use optotype_base::json::items;
-use optotype_base::pattern;
 use serde_json::Value;
 
 use super::{Part, Picture, Request};
@@ -57,7 +56,10 @@ impl Request {
     fn walk(&mut self, value: &Value, speaker: Speaker) {
         match value {
             Value::String(text) => self.take_text(text, speaker),
-            Value::Object(_) => self.take_part(value, speaker),
+            Value::Object(_) => {
+                self.take_part(value, speaker);
+                self.take_cache_mark(value);
+            }
             Value::Array(parts) => {
                 for part in parts {
                     self.walk(part, speaker);
@@ -67,8 +69,13 @@ impl Request {
         }
     }
 
+    pub(super) fn take_cache_mark(&mut self, holder: &Value) {
+        if holder["cache_control"].is_object() {
+            self.parts_marked_for_cache = self.parts.len();
+        }
+    }
+
     pub fn take_text(&mut self, text: &str, speaker: Speaker) {
-        self.look_for_base64(text);
         self.parts.push(Part::Text(speaker, text.to_owned()));
         match speaker {
             Speaker::System => self.instructions += &format!("{text}\n"),
@@ -76,13 +83,6 @@ impl Request {
             _ => {}
         }
         self.ends_with_tool_result = speaker.is_a_tool();
-    }
-
-    fn look_for_base64(&mut self, text: &str) {
-        // How PNG, JPEG and WebP begin.
-        if pattern!(r"(?:iVBORw0KGgo|/9j/|UklGR)[A-Za-z0-9+/]{200}").is_match(text) {
-            self.has_picture_as_text = true;
-        }
     }
 
     fn take_part(&mut self, part: &Value, around: Speaker) {

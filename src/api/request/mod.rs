@@ -34,8 +34,23 @@ pub enum Part {
     Call,
 }
 
+impl Part {
+    pub fn is_the_models(&self) -> bool {
+        matches!(self, Self::Call | Self::Text(Speaker::Model, _))
+    }
+
+    pub fn picture(&self) -> Option<usize> {
+        match self {
+            Self::Picture(place) => Some(*place),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Request {
+    /// The length of its body.
+    pub bytes: usize,
     pub model: Option<String>,
     /// `None` if the answer is wanted whole.
     pub stream: Option<Framing>,
@@ -52,6 +67,8 @@ pub struct Request {
     pub texts: Vec<String>,
     /// All that the messages hold, in order.
     pub parts: Vec<Part>,
+    /// How many of them the last `cache_control` covers.
+    pub parts_marked_for_cache: usize,
     /// The ids of the calls made so far.
     pub call_ids: Vec<String>,
     /// Of them, those to one of Claude's toolsets.
@@ -61,8 +78,6 @@ pub struct Request {
     /// It lets the server drop earlier turns.
     pub may_be_pruned: bool,
     pub has_picture_since_last_call: bool,
-    /// Some text holds an image's base64, which a model cannot see.
-    pub has_picture_as_text: bool,
     pub ends_with_tool_result: bool,
 }
 
@@ -85,6 +100,7 @@ impl Request {
         request.continues = openais.or(anthropics).map(str::to_owned);
         request.may_be_pruned =
             body["truncation"] == "auto" || !body["context_management"].is_null();
+        request.take_cache_mark(body);
         Some(request)
     }
 
@@ -104,6 +120,16 @@ impl Request {
         start_of(&self.instructions, LENGTH_OF_A_ROLE)
     }
 
+    /// What has come since the model last spoke.
+    pub fn newest_turn(&self) -> &[Part] {
+        let mut turns = self.parts.rsplit(Part::is_the_models);
+        turns.next().unwrap_or_default()
+    }
+
+    pub fn ends_with_a_zoom(&self) -> bool {
+        self.pictures.last().is_some_and(|picture| picture.is_zoom)
+    }
+
     /// Why the latest call was made, if its id is still one of ours.
     pub fn last_call(&self) -> Option<Purpose> {
         Purpose::marked_in(self.call_ids.last()?)
@@ -118,9 +144,13 @@ impl Request {
         let sizes = self.pictures.iter().filter_map(Picture::size);
         let in_images: u64 = sizes.map(rough_tokens).sum();
         let texts = self.texts.iter().chain([&self.instructions]);
-        let bytes: u64 = texts.map(|text| text.len() as u64).sum();
-        in_images + bytes.div_ceil(BYTES_A_TOKEN)
+        in_images + texts.map(|text| tokens_in(text)).sum::<u64>()
     }
+}
+
+/// Roughly.
+pub fn tokens_in(text: &str) -> u64 {
+    (text.len() as u64).div_ceil(BYTES_A_TOKEN)
 }
 
 /// A field by its name in snake case. It may be written in camel case.

@@ -1,25 +1,28 @@
 //! An image in a request, in each API's way of writing one.
 
-use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
+use base64::prelude::{BASE64_URL_SAFE, Engine};
 use optotype_base::geom::Size;
 use optotype_image::Encoded;
 use serde_json::Value;
 
 use super::start_of;
 use crate::api::settings::{Detail, MediaResolution};
+use crate::stack::payload::files::from_base64;
 
 const LONGEST_MEDIA_TYPE: usize = 60;
 
 #[derive(Default)]
 pub struct Picture {
     pub declared_type: Option<String>,
-    /// `None` for a link or a file id, which is never fetched. Empty if its base64 is damaged.
+    /// `None` for a link or a file id, which is never fetched.
     pub bytes: Option<Vec<u8>>,
     pub in_tool_message: bool,
     /// It is the result of a call to one of Claude's toolsets.
     pub is_from_toolset: bool,
     /// It asks Claude for an error in place of a resize.
     pub forbids_scaling: bool,
+    /// It shows a region that was zoomed into, and so is no screenshot.
+    pub is_zoom: bool,
     pub detail: Option<Detail>,
     pub media_resolution: Option<MediaResolution>,
 }
@@ -37,7 +40,7 @@ impl Picture {
 
     pub(super) fn bare(base64: &str) -> Self {
         Self {
-            bytes: Some(decoded(base64)),
+            bytes: Some(from_base64(base64)),
             ..Self::default()
         }
     }
@@ -46,7 +49,7 @@ impl Picture {
         let detail = part["image_url"]["detail"].as_str();
         let detail = detail.or(part["detail"].as_str());
         let picture = match inline_image(part) {
-            Some((media_type, base64)) => Self::declared(media_type, decoded(base64)),
+            Some((media_type, base64)) => Self::declared(media_type, from_base64(base64)),
             None if is_elsewhere(part) => Self::default(),
             None => Self::bare(""),
         };
@@ -76,13 +79,7 @@ impl Picture {
 /// Google's own SDK writes another alphabet, and its servers take both.
 pub fn decoded_for_google(base64: &str) -> Vec<u8> {
     let bytes = BASE64_URL_SAFE.decode(base64);
-    bytes.unwrap_or_else(|_| decoded(base64))
-}
-
-/// Empty if it is damaged.
-fn decoded(base64: &str) -> Vec<u8> {
-    let bytes = BASE64_STANDARD.decode(base64.replace(['\r', '\n'], ""));
-    bytes.unwrap_or_default()
+    bytes.unwrap_or_else(|_| from_base64(base64))
 }
 
 /// The media type and base64 in a data URL, or in Anthropic's `source`.

@@ -1,7 +1,8 @@
 //! A file of provider rules, and the choice of one for a model.
 
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use optotype_base::error::{Result, reject};
 use optotype_base::format::PROVIDER_FILE;
@@ -11,6 +12,7 @@ use serde::Deserialize;
 
 use super::pointing::{Convention, OwnPointing};
 use super::rule::Rule;
+use super::server::Server;
 use crate::model::spec::ModelSpec;
 
 const BUILT_IN: &str = include_str!("../../../calibration/providers.toml");
@@ -36,6 +38,8 @@ pub struct ProviderRules {
     pub rule: Vec<Rule>,
     #[serde(default)]
     pointing: Vec<OwnPointing>,
+    #[serde(default)]
+    server: Vec<Server>,
     /// How many of the first rules are the user's.
     #[serde(skip)]
     own: usize,
@@ -48,9 +52,11 @@ impl ProviderRules {
         if let Some(file) = file {
             let own: Self = PROVIDER_FILE.read_toml(file)?;
             own.pointing.iter().try_for_each(check_pointing)?;
+            own.server.iter().try_for_each(check_server)?;
             rules.own = own.rule.len();
             rules.rule.splice(0..0, own.rule);
             rules.pointing.splice(0..0, own.pointing);
+            rules.server.splice(0..0, own.server);
         }
         Ok(rules)
     }
@@ -82,16 +88,30 @@ impl ProviderRules {
 
     /// The first that is for a model of this name, or for the models of this rule.
     pub fn pointing(&self, model: Option<&str>, rule: Option<&Rule>) -> Option<&OwnPointing> {
-        let is_found = |pattern: &Option<String>, name: Option<&str>| {
-            let pattern = pattern.as_deref().and_then(compiled);
-            pattern
-                .zip(name)
-                .is_some_and(|(it, name)| it.is_match(name))
-        };
         let rule = rule.map(|rule| rule.name.as_str());
         let mut all = self.pointing.iter();
         all.find(|each| is_found(&each.models, model) || is_found(&each.rules, rule))
     }
+
+    /// The first that serves a model of this name or this rule, or this API.
+    pub fn server(
+        &self,
+        model: Option<&str>,
+        rule: Option<&Rule>,
+        api: Option<&str>,
+    ) -> Option<&Server> {
+        let rule = rule.map(|rule| rule.name.as_str());
+        self.server.iter().find(|each| {
+            is_found(&each.models, model)
+                || is_found(&each.rules, rule)
+                || is_found(&each.apis, api)
+        })
+    }
+}
+
+fn is_found(pattern: &Option<String>, name: Option<&str>) -> bool {
+    let both = pattern.as_deref().zip(name);
+    both.is_some_and(|(pattern, name)| compiled(pattern).is_some_and(|it| it.is_match(name)))
 }
 
 /// Bedrock and Google Cloud take smaller images, and are known by how they spell Claude's names.
@@ -114,11 +134,28 @@ fn check_pointing(pointing: &OwnPointing) -> Result<()> {
     Ok(())
 }
 
+fn check_server(server: &Server) -> Result<()> {
+    let patterns = [&server.models, &server.rules, &server.apis];
+    let patterns = Vec::from_iter(patterns.into_iter().flatten());
+    if patterns.is_empty() || patterns.iter().any(|it| compiled(it).is_none()) {
+        reject!(
+            "each [[server]] needs a regular expression in `models`, `rules` or `apis`; correct it"
+        );
+    }
+    Ok(())
+}
+
+/// Each is compiled once, since `listen` looks its server up for every request.
 fn compiled(pattern: &str) -> Option<Regex> {
-    RegexBuilder::new(pattern)
-        .case_insensitive(true)
-        .build()
-        .ok()
+    static KNOWN: Mutex<BTreeMap<String, Option<Regex>>> = Mutex::new(BTreeMap::new());
+    let compile = || {
+        RegexBuilder::new(pattern)
+            .case_insensitive(true)
+            .build()
+            .ok()
+    };
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    known.entry(pattern.into()).or_insert_with(compile).clone()
 }
 
 /// The value of whichever setting tells this model how closely to look.

@@ -3,6 +3,7 @@
 mod agents;
 mod command;
 mod forward;
+mod payload;
 mod real;
 mod requests;
 mod routes;

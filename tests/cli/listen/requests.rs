@@ -18,6 +18,15 @@ fn text(words: &str) -> Value {
     json!({"type": "text", "text": words})
 }
 
+/// A history in which each step brought this screenshot.
+fn after_steps(shot: &Value, steps: usize) -> Value {
+    let step = [
+        json!({"role": "assistant", "content": "Next."}),
+        json!({"role": "user", "content": [shot]}),
+    ];
+    json!({"model": "m", "messages": vec![step; steps].concat()})
+}
+
 #[test]
 fn a_chain_of_responses_is_one_conversation() {
     let scratch = Scratch::new();
@@ -88,7 +97,7 @@ fn each_image_is_held_to_the_rule_for_its_own_detail() {
         report["images"][1]["predicted"]["delivered"],
         json!([512, 320])
     );
-    assert_eq!(codes(report), ["provider_resizes"]);
+    assert_eq!(codes(report), ["provider_resizes", "image_sent_twice"]);
 }
 
 #[test]
@@ -97,7 +106,7 @@ fn a_history_is_named_while_it_grows_with_the_request_that_will_pass_the_limit()
     let (shot, _) = chart(&scratch);
     let listening = Listening::start(&scratch, "--requests 5");
     for images in [6, 8, 10, 12, 3] {
-        let mut request = asking("", vec![shot.clone(); images]);
+        let mut request = after_steps(&shot, images);
         request["model"] = "claude-haiku-4-5".into();
         listening.chat(request);
     }
@@ -124,7 +133,7 @@ fn a_history_that_stops_growing_is_not_named() {
     for counts in [&capped[..], &cut_back, &stands_still] {
         let listening = Listening::start(&scratch, &format!("--requests {}", counts.len()));
         for &images in counts {
-            listening.chat(asking("", vec![shot.clone(); images]));
+            listening.chat(after_steps(&shot, images));
         }
         let last = listening.end().reports.pop().unwrap();
         assert!(codes(&last).is_empty(), "{counts:?}");
