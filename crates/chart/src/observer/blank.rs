@@ -2,20 +2,22 @@
 
 use image::RgbImage;
 use optotype_base::finding::{Finding, finding};
-use optotype_base::geom::{Delivered, Point, Rect};
+use optotype_base::geom::{Delivered, Rect};
+
+use super::comparison::Placed;
 
 /// In levels. A line whose pixels differ from its colour by less, on average, is flat.
 const MOST_NOISE: f64 = 4.0;
 /// The same where no line is flat by design, and JPEG's ringing can be allowed for.
 const MOST_NOISE_ON_A_BACKDROP: f64 = 11.0;
-/// Between a band and the paper beside it.
-const LEAST_CONTRAST: f64 = 24.0;
 /// A pointer or a border may spoil this share of a blank frame.
 const MOST_SPOILED: f64 = 0.01;
 /// Resizing blends the pixels on either side of an edge.
 const BLEND_PX: f64 = 2.0;
 /// A band must be this share of the chart's side, and this many pixels.
 const THINNEST: (f64, f64) = (0.015, 6.0);
+/// A scrollbar is no thicker.
+pub const THINNEST_PT: f64 = 20.0;
 const SAMPLES: usize = 200;
 
 type Colour = [u8; 3];
@@ -32,7 +34,7 @@ fn difference(one: Colour, other: Colour) -> f64 {
     f64::from(gaps[0].max(gaps[1]).max(gaps[2]))
 }
 
-fn hex([red, green, blue]: Colour) -> String {
+pub fn hex([red, green, blue]: Colour) -> String {
     format!("#{red:02X}{green:02X}{blue:02X}")
 }
 
@@ -85,117 +87,91 @@ enum Side {
     Bottom,
 }
 
-/// The part of an image that a chart takes up.
-pub struct ChartArea<'a> {
-    pub pixels: &'a RgbImage,
-    /// All of the chart, some of which may be outside the image.
-    pub whole: Rect<Delivered>,
-    pub in_view: Rect<Delivered>,
-    pub px_per_pt: [f64; 2],
-    /// Its backdrop reaches every edge, and is nowhere flat.
-    pub has_no_margin: bool,
-    /// Where markers should be, and were not found.
-    pub lost_markers: Vec<Point<Delivered>>,
+/// A strip along one side of a chart that is one flat colour.
+pub struct Band {
+    side: Side,
+    pub bounds: Rect<Delivered>,
+    pub colour: Colour,
 }
 
-pub struct Blanks {
-    pub finding: Option<Finding>,
-    /// What is in view, less the bands.
-    pub rest: Rect<Delivered>,
+/// A chart has no margin if its backdrop reaches every edge, and is nowhere flat.
+pub fn bands(placed: &Placed<'_>, has_no_margin: bool) -> Vec<Band> {
+    let most_noise = if has_no_margin {
+        MOST_NOISE_ON_A_BACKDROP
+    } else {
+        MOST_NOISE
+    };
+    let sides = [Side::Left, Side::Top, Side::Right, Side::Bottom];
+    Vec::from_iter(
+        sides
+            .into_iter()
+            .filter_map(|side| Band::along(side, placed, most_noise)),
+    )
 }
 
-impl ChartArea<'_> {
-    pub fn blanks(&self) -> Blanks {
-        let mut rest = self.in_view;
-        let mut bands = Vec::new();
-        for side in [Side::Left, Side::Top, Side::Right, Side::Bottom] {
-            if let Some((depth, colour)) = self.band(side) {
-                rest = side.taken_from(rest, depth);
-                bands.push(self.described(side, depth, colour));
-            }
-        }
-        Blanks {
-            finding: (!bands.is_empty()).then(|| PartlyBlank(bands).raise()),
-            rest,
-        }
-    }
+pub fn finding(bands: &[Band], placed: &Placed<'_>) -> Option<Finding> {
+    let described = Vec::from_iter(bands.iter().map(|band| band.described(placed)));
+    (!bands.is_empty()).then(|| PartlyBlank(described).raise())
+}
 
-    /// How deep a blank band is, and its colour.
-    fn band(&self, side: Side) -> Option<(f64, Colour)> {
-        let room = side.extent_of(&self.in_view);
-        let colour = median_colour(&self.line(side, BLEND_PX));
+impl Band {
+    fn along(side: Side, placed: &Placed<'_>, most_noise: f64) -> Option<Self> {
+        let colour = median_colour(&line(placed, side, BLEND_PX));
+        let is_flat = |depth: f64| {
+            let gaps = line(placed, side, depth)
+                .into_iter()
+                .map(|pixel| difference(pixel, colour));
+            gaps.sum::<f64>() < most_noise * SAMPLES as f64
+        };
         let mut depth = BLEND_PX;
-        while depth < room && self.is_flat(side, depth, colour) {
+        while depth < side.extent_of(&placed.in_view) && is_flat(depth) {
             depth += 1.0;
         }
         let (share, pixels) = THINNEST;
-        if depth < pixels.max(share * side.extent_of(&self.whole)) {
-            return None;
-        }
-        // An ordinary chart's margin is flat too.
-        let rest = side.taken_from(self.in_view, depth);
-        let is_covered = |&at: &Point<Delivered>| self.in_view.contains(at) && !rest.contains(at);
-        let beyond = median_colour(&self.line(side, depth + 2.0 * BLEND_PX));
-        let is_blank = self.has_no_margin
-            || self.lost_markers.iter().any(is_covered)
-            || difference(beyond, colour) > LEAST_CONTRAST && self.is_paper(side, depth, beyond);
-        is_blank.then_some((depth, colour))
-    }
-
-    /// Whether the colour fills most of the lines well beyond a band, and not just a row of marks.
-    fn is_paper(&self, side: Side, depth: f64, colour: Colour) -> bool {
-        let room = side.extent_of(&self.in_view) - depth;
-        let lines = shares()
-            .step_by(10)
-            .map(|share| self.line(side, depth + share * room));
-        let usual = median_colour(&Vec::from_iter(lines.flatten()));
-        difference(usual, colour) < LEAST_CONTRAST / 2.0
-    }
-
-    fn is_flat(&self, side: Side, depth: f64, colour: Colour) -> bool {
-        let line = self.line(side, depth);
-        let gaps: f64 = line.iter().map(|&pixel| difference(pixel, colour)).sum();
-        let most = if self.has_no_margin {
-            MOST_NOISE_ON_A_BACKDROP
-        } else {
-            MOST_NOISE
+        let scrollbar = match side {
+            Side::Right | Side::Bottom => THINNEST_PT * side.px_per_pt(placed),
+            Side::Left | Side::Top => 0.0,
         };
-        gaps / (line.len() as f64) < most
+        let thinnest = pixels.max(share * side.extent_of(&placed.whole));
+        (depth >= thinnest.max(scrollbar)).then(|| Self {
+            side,
+            bounds: side.strip_of(placed.in_view, depth),
+            colour,
+        })
     }
 
-    /// Pixels along one side, this far in.
-    fn line(&self, side: Side, depth: f64) -> Vec<Colour> {
-        let view = &self.in_view;
-        let along = view.grown(-BLEND_PX);
-        let depth = depth + 0.5;
-        let pixel = |share: f64| {
-            let across = along.left + share * along.width();
-            let down = along.top + share * along.height();
-            let (x, y) = match side {
-                Side::Left => (view.left + depth, down),
-                Side::Top => (across, view.top + depth),
-                Side::Right => (view.right - depth, down),
-                Side::Bottom => (across, view.bottom - depth),
-            };
-            pixel_at(self.pixels, x, y)
+    fn described(&self, placed: &Placed<'_>) -> String {
+        let name = match self.side {
+            Side::Left => "left",
+            Side::Top => "top",
+            Side::Right => "right",
+            Side::Bottom => "bottom",
         };
-        shares().map(pixel).collect()
+        let depth = self.side.extent_of(&self.bounds);
+        let percent = 100.0 * depth / self.side.extent_of(&placed.whole);
+        let points = depth / self.side.px_per_pt(placed);
+        let colour = hex(self.colour);
+        format!("the {name} {percent:.0}% ({points:.0} pt) is {colour}")
     }
+}
 
-    fn described(&self, side: Side, depth: f64, colour: Colour) -> String {
-        let (name, axis) = match side {
-            Side::Left => ("left", 0),
-            Side::Top => ("top", 1),
-            Side::Right => ("right", 0),
-            Side::Bottom => ("bottom", 1),
+/// Pixels along one side, this far in.
+fn line(placed: &Placed<'_>, side: Side, depth: f64) -> Vec<Colour> {
+    let view = &placed.in_view;
+    let along = view.grown(-BLEND_PX);
+    let depth = depth + 0.5;
+    let pixel = |share: f64| {
+        let across = along.left + share * along.width();
+        let down = along.top + share * along.height();
+        let (x, y) = match side {
+            Side::Left => (view.left + depth, down),
+            Side::Top => (across, view.top + depth),
+            Side::Right => (view.right - depth, down),
+            Side::Bottom => (across, view.bottom - depth),
         };
-        let percent = 100.0 * depth / side.extent_of(&self.whole);
-        let points = depth / self.px_per_pt[axis];
-        format!(
-            "the {name} {percent:.0}% ({points:.0} pt) is {}",
-            hex(colour)
-        )
-    }
+        pixel_at(placed.pixels, x, y)
+    };
+    shares().map(pixel).collect()
 }
 
 impl Side {
@@ -207,12 +183,16 @@ impl Side {
         }
     }
 
-    fn taken_from(self, mut rect: Rect<Delivered>, depth: f64) -> Rect<Delivered> {
+    fn px_per_pt(self, placed: &Placed<'_>) -> f64 {
+        placed.px_per_pt[usize::from(matches!(self, Self::Top | Self::Bottom))]
+    }
+
+    fn strip_of(self, mut rect: Rect<Delivered>, depth: f64) -> Rect<Delivered> {
         match self {
-            Self::Left => rect.left += depth,
-            Self::Top => rect.top += depth,
-            Self::Right => rect.right -= depth,
-            Self::Bottom => rect.bottom -= depth,
+            Self::Left => rect.right = rect.left + depth,
+            Self::Top => rect.bottom = rect.top + depth,
+            Self::Right => rect.left = rect.right - depth,
+            Self::Bottom => rect.top = rect.bottom - depth,
         }
         rect
     }

@@ -1,8 +1,10 @@
 //! Reads a chart's code from an image, in any of the eight upright orientations.
 
+use std::collections::BTreeMap;
+
 use image::GrayImage;
 use optotype_base::error::Result;
-use optotype_base::geom::{Captured, Delivered, Point, Rect, Transform};
+use optotype_base::geom::{Captured, Delivered, MapsRects, Point, Rect, Transform};
 
 use super::levels::{Levels, sample};
 use super::outline::{framed_boxes, sharpen};
@@ -17,6 +19,8 @@ const DOUBTFUL_CELLS: usize = 6;
 const LEAST_CONTRAST: f64 = 24.0;
 /// A tile is square, and no path stretches by more than this.
 const MOST_STRETCH: f64 = 4.0;
+/// A code that is larger or smaller by more than this factor is in a preview, and is no copy.
+const SAME_SIZE: f64 = 1.25;
 
 /// A point of the chart, and where it is in the image.
 #[derive(Clone, Copy)]
@@ -33,11 +37,14 @@ pub struct FoundCode {
     /// Two corners of each code that was read.
     pub corners: Vec<Match>,
     pub levels: Levels,
+    /// Each place of the code that is in the image most often.
+    pub copies: Vec<Rect<Delivered>>,
 }
 
 /// A code's contents, and where it lies.
 struct Reading<T> {
     says: T,
+    outline: Rect<Delivered>,
     placement: Transform<Cells, Delivered>,
     levels: Levels,
 }
@@ -46,9 +53,23 @@ pub fn find(grey: &GrayImage) -> Result<Option<FoundCode>> {
     // The later cuts are for a dimmed or washed-out chart.
     for cut in [128, 64, 192, 32] {
         let boxes = framed_boxes(grey, cut);
-        let mut outlines = boxes.iter().map(|&outline| sharpen(grey, outline));
-        let main = outlines.find_map(|outline| read(grey, outline, &CIPHER, Identity::from_bits));
+        let read_main = |&outline: &Rect<Delivered>| {
+            read(grey, sharpen(grey, outline), &CIPHER, Identity::from_bits)
+        };
+        let main = boxes.iter().find_map(read_main);
         let mut found = main.map(FoundCode::of_main_code).transpose()?;
+        if let Some(found) = &mut found {
+            let first = found.copies[0];
+            let alike = boxes.iter().filter(|other| is_same_size(other, &first));
+            let is_its = |other: &Reading<Result<Identity>>| {
+                other
+                    .says
+                    .as_ref()
+                    .is_ok_and(|says| *says == found.identity)
+            };
+            let copies = alike.filter_map(read_main).filter(is_its);
+            found.copies = copies.map(|copy| copy.outline).collect();
+        }
         let may_have_tiles = |found: &FoundCode| found.identity.layout == Layout::Diagnostic;
         if found.as_ref().is_none_or(may_have_tiles) {
             found = with_tiles(found, &read_tiles(grey, &boxes));
@@ -58,6 +79,12 @@ pub fn find(grey: &GrayImage) -> Result<Option<FoundCode>> {
         }
     }
     Ok(None)
+}
+
+fn is_same_size(one: &Rect<Delivered>, other: &Rect<Delivered>) -> bool {
+    let ratios = [one.width() / other.width(), one.height() / other.height()];
+    let is_near_one = |ratio: &f64| (1.0 / SAME_SIZE..SAME_SIZE).contains(ratio);
+    ratios.iter().all(is_near_one)
 }
 
 fn read_tiles(grey: &GrayImage, boxes: &[Rect<Delivered>]) -> Vec<Reading<TileCode>> {
@@ -85,14 +112,30 @@ fn with_tiles(found: Option<FoundCode>, readings: &[Reading<TileCode>]) -> Optio
             .filter(|other| other.says.seed == tile.says.seed)
             .count()
     };
-    let mut found = found.or_else(|| FoundCode::of_tile(readings.iter().max_by_key(company)?))?;
+    // The largest come first, and the last of equals is taken.
+    let best = || readings.iter().rev().max_by_key(company);
+    let mut found = found.or_else(|| FoundCode::of_tile(best()?))?;
+    let mut places: BTreeMap<usize, Vec<Rect<Delivered>>> = BTreeMap::new();
     for tile in readings {
         let TileCode { seed, screen, .. } = tile.says;
         if (seed, screen) == (found.identity.seed, found.identity.screen)
             && let Some(drawn) = found.frame.tiles.get(tile.says.number)
+            && is_same_size(
+                &tile.outline,
+                &found.rough_map.apply_rect(&tiles::bounds(drawn, 0.0)),
+            )
         {
             let corners = matched(tiles::corners(), drawn, &tile.placement);
             found.corners.extend(corners);
+            places
+                .entry(tile.says.number)
+                .or_default()
+                .push(tile.outline);
+        }
+    }
+    for copies in places.into_values() {
+        if copies.len() > found.copies.len() {
+            found.copies = copies;
         }
     }
     Some(found)
@@ -123,6 +166,7 @@ impl FoundCode {
             rough_map: frame.code.inverse().then(&reading.placement),
             corners: matched(corners, &frame.code, &reading.placement).into(),
             levels: reading.levels,
+            copies: vec![reading.outline],
             frame,
         })
     }
@@ -135,6 +179,7 @@ impl FoundCode {
             identity,
             rough_map: drawn.inverse().then(&reading.placement),
             corners: Vec::new(),
+            copies: Vec::new(),
             levels: reading.levels,
             frame,
         })
@@ -188,6 +233,7 @@ fn read<T, const FIELDS: usize>(
         let margins = cells.iter().map(|&level| levels.darkness(level) - 0.5);
         Some(Reading {
             says: decode(&Vec::from_iter(margins), parse)?,
+            outline,
             placement,
             levels,
         })

@@ -1,10 +1,10 @@
 //! Names what became of a diagnostic chart's colours.
 
-use image::RgbImage;
 use optotype_base::finding::{Finding, finding};
-use optotype_base::geom::{Captured, Delivered, MapsRects, Rect, Size, Transform};
+use optotype_base::geom::{Delivered, MapsRects, Rect, Size};
 use optotype_stats::median;
 
+use super::comparison::{Placed, mean_colour};
 use crate::target::layout::Frame;
 use crate::target::swatches::{self, GREYS, PRIMARIES};
 
@@ -81,14 +81,19 @@ pub struct Arrived {
 }
 
 impl Arrived {
-    /// From the blocks that lie in `area`. `None` unless every colour has one.
+    /// From the blocks that are in view and not `hidden`. `None` unless every colour has one.
     pub fn measure(
-        pixels: &RgbImage,
+        placed: &Placed<'_>,
         chart: Size,
         frame: &Frame,
-        map: &Transform<Captured, Delivered>,
-        area: Rect<Delivered>,
+        hidden: &[Rect<Delivered>],
     ) -> Option<Self> {
+        let Placed {
+            pixels,
+            map,
+            in_view,
+            ..
+        } = placed;
         let taken = frame.taken();
         let mut samples = Vec::new();
         let mut block_px = 0.0;
@@ -99,8 +104,11 @@ impl Arrived {
             let is_bare = taken
                 .iter()
                 .all(|mark| mark.intersection(&clear_of).is_none());
-            if is_bare && area.intersection(&there) == Some(there) {
-                samples.push((colour, mean_colour(pixels, there)));
+            let is_hidden = hidden
+                .iter()
+                .any(|area| area.intersection(&there).is_some());
+            if is_bare && !is_hidden && in_view.intersection(&there) == Some(there) {
+                samples.push((colour, mean_colour(pixels, there).map(f64::from)));
                 let whole = map.apply_rect(&block);
                 block_px = whole.width().min(whole.height());
             }
@@ -207,24 +215,6 @@ fn consensus(samples: &[Colour]) -> Option<Colour> {
         .iter()
         .map(|&seen| (level(seen) - level(typical)).abs());
     (median(&Vec::from_iter(gaps))? < GREY_SLACK).then_some(typical)
-}
-
-fn mean_colour(pixels: &RgbImage, rect: Rect<Delivered>) -> Colour {
-    let span = |from: f64, to: f64, length: u32| {
-        let first = (from as u32).min(length - 1);
-        first..(to.round() as u32).clamp(first + 1, length)
-    };
-    let mut sums = [0.0; 3];
-    let mut count = 0.0;
-    for y in span(rect.top, rect.bottom, pixels.height()) {
-        for x in span(rect.left, rect.right, pixels.width()) {
-            for (sum, level) in sums.iter_mut().zip(pixels[(x, y)].0) {
-                *sum += f64::from(level);
-            }
-            count += 1.0;
-        }
-    }
-    sums.map(|sum| sum / count)
 }
 
 /// JPEG keeps this sum, whatever it does to the colour.

@@ -6,6 +6,8 @@ use optotype_image::ImageInfo;
 
 pub use super::blank::{BlankFrame, PartlyBlank};
 pub use super::colours::{ChannelsSwapped, ToneChanged};
+pub use super::copies::Repeated;
+pub use super::covers::Covered;
 use super::markers::FoundMarkers;
 pub use super::shear::Sheared;
 use crate::screen::Screen;
@@ -36,7 +38,7 @@ finding! {
 
     /// No scale and offset put every marker within 1.5 px of where it was found. Look for
     /// stitching, perspective or a slight rotation.
-    Distorted(residual: f64) = "distorted", Fault at Resize;
+    pub Distorted(residual: f64) = "distorted", Fault at Resize;
     message("A marker lies {residual:.1} px from where any scale and offset would put it.");
     fix("Look for stitching, perspective or a slight rotation; \
          no per-axis correction can undo those.");

@@ -4,19 +4,19 @@ use image::imageops::grayscale;
 use image::{GrayImage, RgbImage};
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
-use optotype_base::geom::{Captured, Delivered, MapsRects, Rect, Size, Transform};
+use optotype_base::geom::{Captured, Delivered, Size, Transform};
 use optotype_image::{ImageInfo, decode_as_stored};
 use serde::{Deserialize, Serialize};
 
-use super::blank::{self, ChartArea};
 use super::code::{self, FoundCode};
-use super::colours::Arrived;
+use super::comparison::Placed;
 use super::ink::InkedImage;
 use super::markers::{self, FoundMarkers};
-use super::{findings, ladder, shear};
+use super::surface::{self, Surface};
+use super::{blank, copies, findings, ladder, shear};
 use crate::screen::Screen;
 use crate::target::code::Identity;
-use crate::target::{Chart, Layout, Marker, Spec};
+use crate::target::{Chart, Marker, Spec};
 
 /// What a chart's code says.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -86,6 +86,19 @@ pub struct Inspection {
     pub findings: Vec<Finding>,
 }
 
+impl Inspection {
+    fn unplaced(image: ImageInfo, chart: Option<ChartCode>, findings: Vec<Finding>) -> Self {
+        Self {
+            image,
+            chart,
+            matrix: None,
+            markers: Vec::new(),
+            lines: Vec::new(),
+            findings,
+        }
+    }
+}
+
 /// Measures a PNG, JPEG or WebP file.
 /// `spec` is needed only to read the ladder of a chart whose spec is not built in.
 pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
@@ -98,6 +111,18 @@ pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
         return without_upright_chart(image, &decoded.pixels, &grey, findings);
     };
     let identity = code.identity;
+    let spec = match spec {
+        Some(given) if given.id == identity.spec_id => Some(given.clone()),
+        _ => Spec::built_in_with_id(identity.spec_id),
+    };
+    if let Some(repeated) = copies::repeated(&code.copies) {
+        findings.push(repeated);
+        return Ok(Inspection::unplaced(
+            image,
+            Some(ChartCode::new(&identity, spec)),
+            findings,
+        ));
+    }
     let found = markers::locate(&grey, &code);
     findings.extend(findings::about(
         &image,
@@ -105,12 +130,19 @@ pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
         &code.frame,
         &found,
     ));
-    add_new_kinds(&mut findings, surface(&decoded.pixels, &code, &found));
-
-    let spec = match spec {
-        Some(given) if given.id == identity.spec_id => Some(given.clone()),
-        _ => Spec::built_in_with_id(identity.spec_id),
-    };
+    let chart = spec
+        .as_ref()
+        .map(|spec| Chart::of(spec, identity))
+        .transpose()?;
+    let mut of_face = face(&decoded.pixels, &code, &found, chart.as_ref());
+    // What is out of place differs from what was drawn there.
+    if findings
+        .iter()
+        .any(|it| it.code == findings::Distorted::CODE)
+    {
+        of_face.retain(|it| it.code != findings::Covered::CODE);
+    }
+    add_new_kinds(&mut findings, of_face);
     if spec.is_none() {
         findings.push(findings::UnknownSpec.raise());
     }
@@ -119,8 +151,8 @@ pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
         grey: &grey,
         levels: code.levels,
     };
-    let lines = match (&spec, &found.transform) {
-        (Some(spec), Some(map)) => read_lines(&inked, map, spec, identity)?,
+    let lines = match (&chart, &found.transform) {
+        (Some(chart), Some(map)) => read_lines(&inked, map, chart),
         _ => Vec::new(),
     };
     Ok(Inspection {
@@ -131,6 +163,19 @@ pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
         lines,
         findings,
     })
+}
+
+/// An image of the same size, which is white wherever a pixel of the chart is not as it was drawn.
+/// `None` unless `seen` has placed a chart of a built-in spec in it.
+pub fn foreign_pixels(file: &[u8], seen: &Inspection) -> Option<GrayImage> {
+    let map = seen.matrix?;
+    let pixels = decode_as_stored(file).ok()?.pixels;
+    let FoundCode {
+        identity, levels, ..
+    } = code::find(&grayscale(&pixels)).ok()??;
+    let chart = Chart::of(&Spec::built_in_with_id(identity.spec_id)?, identity).ok()?;
+    let placed = Placed::new(&pixels, identity.screen, map, levels);
+    Some(surface::foreign_pixels(&placed, &chart))
 }
 
 fn without_upright_chart(
@@ -157,14 +202,7 @@ fn without_upright_chart(
             None
         }
     };
-    Ok(Inspection {
-        image,
-        chart,
-        matrix: None,
-        markers: Vec::new(),
-        lines: Vec::new(),
-        findings,
-    })
+    Ok(Inspection::unplaced(image, chart, findings))
 }
 
 /// The chart that undoing one of these shears brings out, if any.
@@ -173,9 +211,14 @@ fn sheared_chart(pixels: &RgbImage, slopes: &[f64]) -> Result<Option<(Identity, 
         let upright = shear::undone(pixels, slope);
         let grey = grayscale(&upright);
         if let Some(code) = code::find(&grey)? {
-            let mut findings = surface(&upright, &code, &markers::locate(&grey, &code));
+            let spec = Spec::built_in_with_id(code.identity.spec_id);
+            let chart = spec.and_then(|spec| Chart::of(&spec, code.identity).ok());
+            let found = markers::locate(&grey, &code);
+            let mut findings = face(&upright, &code, &found, chart.as_ref());
             // Its edges are made up.
-            findings.retain(|finding| finding.code != blank::PartlyBlank::CODE);
+            findings.retain(|it| {
+                !matches!(it.code, blank::PartlyBlank::CODE | findings::Covered::CODE)
+            });
             findings.insert(0, shear::Sheared(slope).raise());
             return Ok(Some((code.identity, findings)));
         }
@@ -183,36 +226,26 @@ fn sheared_chart(pixels: &RgbImage, slopes: &[f64]) -> Result<Option<(Identity, 
     Ok(None)
 }
 
-/// What is wrong with the chart's face: blank parts, and its colours.
-fn surface(pixels: &RgbImage, code: &FoundCode, found: &FoundMarkers) -> Vec<Finding> {
-    let Some(map) = &found.transform else {
+fn face(
+    pixels: &RgbImage,
+    code: &FoundCode,
+    found: &FoundMarkers,
+    chart: Option<&Chart>,
+) -> Vec<Finding> {
+    let Some(map) = found.transform else {
         return Vec::new();
     };
-    let Identity { screen, layout, .. } = code.identity;
-    let whole = map.apply_rect(&Rect::of(screen.pixels()));
-    let image = Rect::of(Size::new(pixels.width(), pixels.height()));
     let is_lost =
         |drawn: &&Marker<Captured>| found.markers.iter().all(|seen| seen.label != drawn.label);
     let lost = code.frame.markers.iter().filter(is_lost);
-    let area = ChartArea {
-        pixels,
-        whole,
-        in_view: whole.intersection(&image).unwrap_or(image),
-        px_per_pt: screen.to_pixels().then(map).gains(),
-        has_no_margin: layout == Layout::Diagnostic,
+    let surface = Surface {
+        placed: Placed::new(pixels, code.identity.screen, map, code.levels),
+        identity: code.identity,
+        frame: &code.frame,
+        chart,
         lost_markers: lost.map(|marker| map.apply(marker.at)).collect(),
     };
-    let blanks = area.blanks();
-    let mut findings = Vec::from_iter(blanks.finding);
-    let is_busy = || Spec::built_in_with_id(code.identity.spec_id).is_none_or(|spec| spec.busy);
-    if layout == Layout::Diagnostic
-        && !is_busy()
-        && let Some(colours) =
-            Arrived::measure(pixels, screen.pixels(), &code.frame, map, blanks.rest)
-    {
-        findings.extend(colours.findings());
-    }
-    findings
+    surface.findings()
 }
 
 fn add_new_kinds(findings: &mut Vec<Finding>, mut more: Vec<Finding>) {
@@ -224,21 +257,12 @@ fn add_new_kinds(findings: &mut Vec<Finding>, mut more: Vec<Finding>) {
 fn read_lines(
     inked: &InkedImage<'_>,
     map: &Transform<Captured, Delivered>,
-    spec: &Spec,
-    identity: Identity,
-) -> Result<Vec<LineReading>> {
-    let Identity {
-        layout,
-        screen,
-        seed,
-        need_pt,
-        ..
-    } = identity;
-    let chart = Chart::in_layout(layout, spec, screen, seed, need_pt)?;
+    chart: &Chart,
+) -> Vec<LineReading> {
     let mut readings = Vec::new();
     for (line, slot) in chart.lines.iter().zip(&chart.slots) {
-        let read = ladder::read_row(inked, map, spec, slot);
+        let read = ladder::read_row(inked, map, &chart.spec, slot);
         readings.push(line_reading(line.text.clone(), line.pt, read));
     }
-    Ok(readings)
+    readings
 }

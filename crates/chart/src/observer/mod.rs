@@ -4,6 +4,9 @@
 mod blank;
 mod code;
 mod colours;
+mod comparison;
+mod copies;
+mod covers;
 mod disc;
 pub mod findings;
 mod ink;
@@ -13,8 +16,12 @@ mod levels;
 mod markers;
 mod outline;
 mod shear;
+mod surface;
 #[cfg(test)]
 mod tests;
+mod tone;
 
 pub use self::findings::geometry;
-pub use self::inspection::{ChartCode, Inspection, LineReading, inspect, line_reading};
+pub use self::inspection::{
+    ChartCode, Inspection, LineReading, foreign_pixels, inspect, line_reading,
+};

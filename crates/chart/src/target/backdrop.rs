@@ -4,18 +4,28 @@ use image::RgbImage;
 use optotype_base::geom::Size;
 use optotype_base::seeded::Draws;
 
+use super::raster::blocks;
+
+const GRAIN: u8 = 64;
+
 pub fn busy(size: Size, seed: u64) -> RgbImage {
     let mut draws = Draws::new(seed, "backdrop");
-    let block = (size.long_edge() / 48).max(1);
-    let columns = size.width.div_ceil(block);
-    let blocks = columns * size.height.div_ceil(block);
-    let colours: Vec<[u8; 3]> = (0..blocks)
-        .map(|_| std::array::from_fn(|_| 40 + draws.below(150) as u8))
-        .collect();
-    RgbImage::from_fn(size.width, size.height, |x, y| {
-        let grain = draws.below(64) as u8;
-        let index = y / block * columns + x / block;
-        let colour = colours[index as usize];
-        colour.map(|channel| channel + grain).into()
+    let mut pixels = coloured(size, 0, &mut draws);
+    for pixel in pixels.as_chunks_mut::<3>().0 {
+        let grain = draws.below(GRAIN.into()) as u8;
+        *pixel = pixel.map(|channel| channel + grain);
+    }
+    pixels
+}
+
+/// Each block has its mean colour.
+pub fn without_grain(size: Size, seed: u64) -> RgbImage {
+    coloured(size, GRAIN / 2, &mut Draws::new(seed, "backdrop"))
+}
+
+fn coloured(size: Size, lift: u8, draws: &mut Draws) -> RgbImage {
+    let side = (size.long_edge() / 48).max(1);
+    blocks(size, side, |_, _| {
+        std::array::from_fn(|_| 40 + lift + draws.below(150) as u8)
     })
 }

@@ -59,8 +59,13 @@ impl Chart {
             screen,
             need_pt: checked_size(need_pt, "--need")?,
         };
+        Self::of(spec, identity)
+    }
+
+    /// The chart that a code names.
+    pub fn of(spec: &Spec, identity: Identity) -> Result<Self> {
         let slots = ladder(spec, &identity)?;
-        let lines = random_lines(spec, &slots, seed);
+        let lines = random_lines(spec, &slots, identity.seed);
         Ok(Self {
             frame: Frame::new(&identity),
             spec: spec.clone(),
@@ -86,8 +91,21 @@ impl Chart {
     }
 
     pub fn pixels(&self) -> RgbImage {
+        self.painted_on(self.backdrop())
+    }
+
+    /// The same on average, and far quicker to draw.
+    pub fn pixels_without_grain(&self) -> RgbImage {
+        let Identity { screen, seed, .. } = self.identity;
+        if !self.spec.busy {
+            return self.pixels();
+        }
+        self.painted_on(Some(backdrop::without_grain(screen.pixels(), seed)))
+    }
+
+    fn painted_on(&self, backdrop: Option<RgbImage>) -> RgbImage {
         let size = self.identity.screen.pixels();
-        let mut canvas = self.backdrop().unwrap_or_else(|| {
+        let mut canvas = backdrop.unwrap_or_else(|| {
             RgbImage::from_pixel(size.width, size.height, self.spec.paper.0.into())
         });
         paint(&mut canvas, &self.marks(&Font::inter(Weight::Bold)));

@@ -1,7 +1,7 @@
 //! Draws marks into pixels, without a browser.
 
 use image::RgbImage;
-use optotype_base::geom::{Captured, Point, Rect};
+use optotype_base::geom::{Captured, Point, Rect, Size};
 
 use super::font::{Coverage, Font};
 
@@ -24,6 +24,21 @@ pub enum Mark<'a> {
         origin: Point<Captured>,
         colour: [u8; 3],
     },
+}
+
+/// Squares from the top left. `colour_at` is given each one's column and row once, row by row.
+pub fn blocks(size: Size, side: u32, mut colour_at: impl FnMut(u32, u32) -> [u8; 3]) -> RgbImage {
+    let mut levels = Vec::with_capacity(3 * size.area() as usize);
+    let mut line = vec![[0; 3]; size.width as usize];
+    for y in 0..size.height {
+        if y % side == 0 {
+            for (column, block) in (0..).zip(line.chunks_mut(side as usize)) {
+                block.fill(colour_at(column, y / side));
+            }
+        }
+        levels.extend_from_slice(line.as_flattened());
+    }
+    RgbImage::from_raw(size.width, size.height, levels).expect("every row was added")
 }
 
 pub fn paint(canvas: &mut RgbImage, marks: &[Mark<'_>]) {

@@ -4,6 +4,8 @@
 use image::RgbImage;
 use optotype_base::geom::{Captured, Rect, Size};
 
+use super::raster;
+
 /// A page lets its own background show through this colour, so a capture with none is found out.
 pub const CLEAR: [u8; 3] = [254, 255, 255];
 /// From black to white.
@@ -30,10 +32,7 @@ fn colour_at(column: u32, row: u32) -> [u8; 3] {
 }
 
 pub fn draw(size: Size) -> RgbImage {
-    let side = block_side(size);
-    RgbImage::from_fn(size.width, size.height, |x, y| {
-        colour_at(x / side, y / side).into()
-    })
+    raster::blocks(size, block_side(size), colour_at)
 }
 
 /// Each whole block, with its colour.

@@ -1,6 +1,8 @@
 //! Charts are damaged here by the `image` crate's own resizer and encoder, which share no code with
 //! the path.
 
+mod differences;
+
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, RgbImage, imageops};
 use optotype_base::geom::Point;
