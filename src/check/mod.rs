@@ -1,14 +1,14 @@
-//! `check`: puts a stack through its paces, with four screenshots and then a few clicks.
+//! `check`: puts a stack through its paces, with four screenshots and then every action that it offers.
 
 mod analysis;
-mod clicks;
+mod driving;
 mod examiner;
 pub mod flags;
-mod live;
-mod probes;
+mod offer;
 mod report;
 #[cfg(test)]
 mod simulated;
+mod visit;
 
 use optotype_base::error::Result;
 use optotype_chart::screen::Screen;
@@ -74,13 +74,14 @@ pub fn check(options: &CheckOptions) -> Result<Check> {
     // Our own path is applied only when asked for, so that a bare capture can be checked.
     let is_bare = delivery == Delivery::OurPath && !options.path.changes_image();
     let setting = (!is_bare).then_some(asked);
-    let examiner = Examiner::new(
+    let mut examiner = Examiner::new(
         edition,
         options.seed,
         delivery,
         setting,
         options.access.timeout,
     )?;
+    examiner.asked_screen = options.screen;
     let mut examined = if spec.capture() == Capture::Render {
         examiner.examine_drawn(options.screen.unwrap_or(edition.default_screen()))?
     } else {

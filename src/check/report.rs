@@ -6,6 +6,7 @@ use super::CheckOptions;
 use super::analysis::{Check, Compared, Shot};
 use crate::render::summary::Summary;
 use crate::render::words::{NOT_MEASURED, kilobytes};
+use crate::stack::actions::Done;
 use crate::stack::clicks::Click;
 use crate::stack::report::{Landing, Stack, is_on_target};
 
@@ -88,6 +89,14 @@ fn figures(check: &Check) -> Summary {
         check.clicks.iter().map(click_row),
     );
     summary.text(round_trip(check));
+    summary.table(
+        "",
+        &["action", "asked, pt", "happened, pt"],
+        check.actions.iter().map(action_row),
+    );
+    if check.clicks_checked || !check.actions.is_empty() || !check.not_tried.is_empty() {
+        summary.lines(left_out(check));
+    }
     summary
 }
 
@@ -129,6 +138,26 @@ fn click_row(click: &Click) -> Vec<String> {
         click.intended.map_or("-".into(), place),
         click.landed.map_or("nowhere".into(), place),
     ]
+}
+
+fn action_row(done: &Done) -> Vec<String> {
+    vec![
+        done.action.into(),
+        done.asked.clone(),
+        done.happened.clone(),
+    ]
+}
+
+fn left_out(check: &Check) -> impl Iterator<Item = String> {
+    let lists = [
+        ("Not offered by the tool", &check.not_offered),
+        (
+            "Not tried, since it might have missed the page",
+            &check.not_tried,
+        ),
+    ];
+    let lists = lists.into_iter().filter(|(_, kinds)| !kinds.is_empty());
+    lists.map(|(why, kinds)| format!("{why}: {}.", kinds.join(", ")))
 }
 
 fn place<S>(point: Point<S>) -> String {

@@ -91,6 +91,7 @@ impl Desktop {
             drag: self.gestures.drag.is_some(),
             scroll_down: self.scroll.is_some(),
             scroll_across: scroll_takes("dx"),
+            scroll_at_a_point: scroll_takes("x"),
             distance: match scroll_takes("dy") {
                 true => Distance::Rough,
                 false => Distance::NotTaken,
@@ -112,7 +113,6 @@ impl Driver for Desktop {
         Abilities {
             whole_screen: true,
             clicks: self.click.is_some(),
-            scrolls: self.scroll.is_some(),
             offered: self.offered(),
             ..Abilities::default()
         }

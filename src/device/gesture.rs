@@ -43,6 +43,7 @@ pub struct Offered {
     pub drag: bool,
     pub scroll_down: bool,
     pub scroll_across: bool,
+    pub scroll_at_a_point: bool,
     pub distance: Distance,
     pub zoom: bool,
     pub resize: bool,

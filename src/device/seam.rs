@@ -98,7 +98,6 @@ pub struct Abilities {
     /// The page is in a window of a desktop, which a command opened.
     pub is_desktop: bool,
     pub clicks: bool,
-    pub scrolls: bool,
     pub offered: Offered,
     /// It presses an element by the name that its table gives, and not by its box.
     pub taps_by_handle: bool,
@@ -108,13 +107,18 @@ pub struct Abilities {
     pub units_per_point: f64,
 }
 
+impl Abilities {
+    pub fn is_phone(&self) -> bool {
+        self.whole_screen && !self.is_desktop
+    }
+}
+
 impl Default for Abilities {
     fn default() -> Self {
         Self {
             whole_screen: false,
             is_desktop: false,
             clicks: true,
-            scrolls: true,
             offered: Offered::default(),
             taps_by_handle: false,
             click_space: None,

@@ -1,14 +1,20 @@
 //! Edition 6: `calibrate` searches and confirms by default. Runs on different seeds share no chart,
 //! characters that a font draws alike count as one, the reading prompt says to guess, and the text
 //! protocol shows how a flag is written. On a user's pages, strings stand among the real text.
-//! `check` and `listen` share a page that reports every action.
+//! `check` and `listen` share a page that reports every action, and the servers' presets map more.
 
 use super::contents::{
-    AgentLikeQuestions, CalibrateDefaults, Contents, Defaults, Pages, Questions, SittingDefaults,
+    AgentLikeQuestions, CalibrateDefaults, Contents, Defaults, Pages, Presets, Questions,
+    SittingDefaults,
 };
-use super::fifth;
 use super::template::Template;
 use super::wording::{ToolWording, Wording};
+use super::{fifth, first};
+
+const PLAYWRIGHT: &str = include_str!("../../calibration/servers/playwright-6.toml");
+const CHROME_DEVTOOLS: &str = include_str!("../../calibration/servers/chrome-devtools-6.toml");
+const MOBILE: &str = include_str!("../../calibration/servers/mobile-6.toml");
+const COMPUTER_USE: &str = include_str!("../../calibration/servers/computer-use-6.toml");
 
 const EARLIER: Contents = fifth::CONTENTS;
 
@@ -38,6 +44,16 @@ pub const CONTENTS: Contents = Contents {
             include_str!("sixth/elements.html"),
         )),
         ..EARLIER.pages
+    },
+    presets: Presets {
+        servers: &[
+            ("playwright", PLAYWRIGHT),
+            ("chrome-devtools", CHROME_DEVTOOLS),
+            ("mobile", MOBILE),
+            first::PHONESHELL,
+            ("computer-use", COMPUTER_USE),
+        ],
+        ..EARLIER.presets
     },
     questions: Questions {
         read_on_page: Some(

@@ -23,10 +23,13 @@ const BEFORE_LISTS: &str = "
     tone_changed transparent wrong_claim wrong_media_type";
 
 /// A code, and those under which earlier releases told the same fault.
-const NAMED_ANEW: &[(&str, &[&str])] = &[(
-    "units_change",
-    &["cannot_point", "coordinate_gain", "other_convention"],
-)];
+const NAMED_ANEW: &[(&str, &[&str])] = &[
+    ("scroll_direction", &["scroll_ignored"]),
+    (
+        "units_change",
+        &["cannot_point", "coordinate_gain", "other_convention"],
+    ),
+];
 
 /// What this release looks for.
 pub fn now() -> Vec<&'static str> {

@@ -16,12 +16,12 @@ use crate::device;
 use crate::device::pages::{Charts, Report};
 use crate::device::spec::{Capture, DeviceSpec};
 use crate::device::spoiled::{Mishap, Spoiled};
-use crate::device::{Chromium, Device, DeviceAccess, Screenshot, Site};
+use crate::device::{Chromium, Device, DeviceAccess, Refusal, Screenshot, Site};
 
 /// How long a page may take to report that its chart is drawn.
 pub const DRAWING: Duration = Duration::from_secs(6);
 /// A phone's browser slides a new tab in after the page is drawn.
-const TAB_ANIMATION: Duration = Duration::from_millis(500);
+pub const TAB_ANIMATION: Duration = Duration::from_millis(500);
 /// Beyond any run's charts, since a tool may picture each screen only once.
 const PROBE_CHART: u64 = 1000;
 
@@ -222,52 +222,35 @@ impl ServedChart {
     }
 }
 
-/// What a page says once its chart is drawn.
-pub struct Drawn {
-    /// Where the browser has its window among the monitors, in points.
-    pub window: Option<[f64; 2]>,
-}
-
-/// Opens a chart. `None` if the page did not report drawing it.
-pub fn show(device: &mut dyn Device, number: u64, wait: Duration) -> Result<Option<Drawn>> {
-    show_at(device, &Charts::url(number), number, wait)
-}
-
-pub fn show_at(
-    device: &mut dyn Device,
-    url: &str,
-    number: u64,
-    wait: Duration,
-) -> Result<Option<Drawn>> {
-    let opened = device.open(url)?;
-    // A tool may call it a failure when one chart looks much like the last, so its word counts
-    // only if the page is silent.
-    match (wait_until_drawn(device, number, wait)?, opened) {
-        (None, Err(cause)) => Err(Error::Unavailable(format!(
-            "the chart did not open: {cause}"
-        ))),
-        (drawn, _) => Ok(drawn),
-    }
-}
-
-pub fn wait_until_drawn(device: &dyn Device, number: u64, wait: Duration) -> Result<Option<Drawn>> {
-    let deadline = Instant::now() + wait;
+/// Opens a chart, and tells whether the page reported drawing it.
+fn show(device: &mut dyn Device, number: u64) -> Result<bool> {
+    let opened = device.open(&Charts::url(number))?;
+    let deadline = Instant::now() + DRAWING;
     let time_left = || deadline.saturating_duration_since(Instant::now());
     while let Some(report) = device.pages().next_report(time_left()) {
         match report {
-            Report::Drawn { chart, window, .. } if chart == number => {
+            Report::Drawn { chart, .. } if chart == number => {
                 if device.abilities().whole_screen {
                     std::thread::sleep(TAB_ANIMATION);
                 }
-                return Ok(Some(Drawn { window }));
+                return Ok(true);
             }
-            Report::Failed { screen } => {
-                reject!("no chart fits the device's page of {screen:.40}; give it a larger window")
-            }
+            Report::Failed { screen } => return no_chart_fits(&screen),
             _ => {}
         }
     }
-    Ok(None)
+    // A tool may call it a failure when one chart looks much like the last, so its word counts
+    // only if the page is silent.
+    opened.map_err(did_not_open)?;
+    Ok(false)
+}
+
+pub fn no_chart_fits<T>(screen: &str) -> Result<T> {
+    reject!("no chart fits the device's page of {screen:.40}; give it a larger window")
+}
+
+pub fn did_not_open(cause: Refusal) -> Error {
+    Error::Unavailable(format!("the chart did not open: {cause}"))
 }
 
 /// What the screenshot holds. If it cannot be read, that is noted in it.
@@ -294,10 +277,10 @@ fn take_usable(
     charts: &Charts,
     number: u64,
 ) -> Result<(Screenshot, Inspection), Interruption> {
-    let drawn = show(device, number, DRAWING)?;
+    let is_drawn = show(device, number)?;
     let mut shot = device.screenshot()?;
     let seen = observe(&mut shot, charts, number);
-    if drawn.is_none() && seen.as_ref().is_some_and(|seen| seen.chart.is_none()) {
+    if !is_drawn && seen.as_ref().is_some_and(|seen| seen.chart.is_none()) {
         return Err(Error::Unavailable(device.pages().unreached()).into());
     }
     if let Some(spoiled) = shot.spoiled.first() {

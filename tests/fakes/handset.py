@@ -32,8 +32,8 @@ class Handset:
     """Coordinates are points on the whole screen."""
 
     def __init__(self, width: int, height: int, scale: float, bars: bool = True) -> None:
-        self.width, self.height, self.scale = width, height, scale
-        self.top, bottom = (TOP_BAR, BOTTOM_BAR) if bars else (0, 0)
+        self.scale = scale
+        self.top, self.bottom = (TOP_BAR, BOTTOM_BAR) if bars else (0, 0)
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         flags = "--headless --remote-debugging-pipe --no-startup-window --disable-gpu --hide-scrollbars --disable-sync"
         flags += " --disable-background-networking --disable-component-update --disable-quic --disable-smooth-scrolling"
@@ -47,9 +47,18 @@ class Handset:
         self.calls, self.unread = 0, b""
         target = self.call("Target.createTarget", url="about:blank")["targetId"]
         self.session = self.call("Target.attachToTarget", targetId=target, flatten=True)
-        page = {"width": width, "height": height - self.top - bottom, "deviceScaleFactor": scale, "mobile": False}
-        self.call("Emulation.setDeviceMetricsOverride", **page)
+        self.resize(width, height)
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
+
+    def resize(self, width: int, height: int) -> None:
+        """Give the whole screen this size."""
+        self.width, self.height = width, height
+        page = {"width": width, "height": height - self.top - self.bottom, "deviceScaleFactor": self.scale}
+        self.call("Emulation.setDeviceMetricsOverride", mobile=False, **page)
+
+    def turn(self, to_landscape: bool) -> None:
+        """Hold it this way."""
+        self.resize(*sorted([self.width, self.height], reverse=to_landscape))
 
     def call(self, method: str, **params: Any) -> Any:
         """Make one DevTools call."""
@@ -100,10 +109,14 @@ class Handset:
         self.wait_for_load()
         return [node | {"y": node["y"] + self.top} for node in self.evaluate(NODES) or []]
 
-    def tap(self, x: float, y: float) -> None:
+    def mouse(self, kind: str, x: float, y: float, count: int = 1, button: str = "left") -> None:
+        """Send one event."""
+        self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y - self.top, button=button, clickCount=count)
+
+    def tap(self, x: float, y: float, count: int = 1) -> None:
         """Press and release; a tap on a bar never reaches the page."""
         for kind in ["mousePressed", "mouseReleased"] if y >= self.top else []:
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y - self.top, button="left", clickCount=1)
+            self.mouse(kind, x, y, count)
 
     def drag(self, from_x: float, from_y: float, to_x: float, to_y: float) -> None:
         """Scroll with the finger; from the left edge, go back."""

@@ -4,6 +4,7 @@ Usage: phone.py (wda | adb | mobilecli) [locked | deaf | android | gone]. It pri
 """
 
 import base64
+import itertools
 import json
 import math
 import shlex
@@ -27,6 +28,7 @@ class Wda:
     def __init__(self) -> None:
         self.phone = Handset(390, 844, 3)
         self.session, self.commands = 0, 0
+        self.rotation = {"x": 0, "y": 0, "z": 0}
 
     def tree(self) -> dict[str, Any]:
         """Give the tree as /source does."""
@@ -85,7 +87,13 @@ class Wda:
         if command == "url":
             self.phone.open(body["url"])
         elif command == "actions" and "deaf" not in MOODS:
-            self.phone.tap(*(body["actions"][0]["actions"][0][axis] for axis in "xy"))
+            place, *touch = body["actions"][0]["actions"]
+            for earlier in range(sum(step["type"] == "pointerDown" for step in touch)):
+                self.phone.tap(place["x"], place["y"], earlier + 1)
+        elif command == "rotation":
+            self.rotation = body or self.rotation
+            self.phone.turn(self.rotation["z"] in (90, 270))
+            return self.rotation
         elif command == "wda/keys":
             assert isinstance(body["value"], list)
             self.phone.keys("".join(body["value"]))
@@ -116,6 +124,7 @@ class Adb:
         self.phone = Handset(400, 800, 2.625)
         self.reversed: set[str] = set()
         self.dumps, self.dumped = 0, ""
+        self.settings = {"accelerometer_rotation": "1", "user_rotation": "0"}
 
     def dump(self) -> str:
         """Write the tree, but for every third try."""
@@ -141,7 +150,17 @@ class Adb:
         """Do what the phone's shell would."""
         words = shlex.shlex(line, posix=True, punctuation_chars=True)
         words.whitespace_split = True
-        match list(words):
+        commands = itertools.groupby(words, lambda word: word == ";")
+        return "\n".join(self.run(list(command)) for is_gap, command in commands if not is_gap)
+
+    def run(self, words: list[str]) -> str:
+        """Run one command."""
+        match words:
+            case ["settings", "get", "system", name]:
+                return self.settings[name]
+            case ["settings", "put", "system", name, value]:
+                self.settings[name] = value
+                self.phone.turn(self.settings == {"accelerometer_rotation": "0", "user_rotation": "1"})
             case ["wm", "size"]:
                 return "Physical size: 1440x2880\nOverride size: 1050x2100"
             case ["wm", "density"]:

@@ -33,6 +33,7 @@ class Browser:
 
     def __init__(self) -> None:
         self.phone = Handset(800, 600, 1, bars=False)
+        self.pointer = (0.0, 0.0)
         self.earlier: Image.Image | None = None
         self.held: Image.Image | None = None
 
@@ -46,15 +47,43 @@ class Browser:
         self.phone.tap(pointX, pointY)
         return []
 
-    def wheel(self, down: float) -> Content:
+    def press_twice(self, x: float, y: float) -> Content:
+        for count in [1] if "single" in FAULTS else [1, 2]:
+            self.phone.tap(x, y, count)
+        return []
+
+    def hover(self, x: float, y: float) -> Content:
+        self.pointer = (x, y)
+        self.phone.mouse("mouseMoved", x, y, 0, "none")
+        return []
+
+    def pull(self, x: float, y: float) -> Content:
+        """It starts where the pointer is."""
+        end = (x * 0.8, y * 0.8) if "short-drag" in FAULTS else (x, y)
+        self.phone.mouse("mousePressed", *self.pointer)
+        self.phone.mouse("mouseMoved", *end, 0)
+        self.phone.mouse("mouseReleased", *end)
+        return []
+
+    def wheel(self, down: float, across: float) -> Content:
         self.held = None
-        self.phone.evaluate(f"scrollBy(0, {0 if 'stuck' in FAULTS else down})")
+        gain = 0 if "stuck" in FAULTS else 1
+        self.phone.evaluate(f"scrollBy({-across if 'mirrored-wheel' in FAULTS else gain * across}, {gain * down})")
+        return []
+
+    def magnify(self, left: int, top: int, right: int, bottom: int) -> Content:
+        shift = 60 * ("zoom-aside" in FAULTS)
+        return image(self.phone.picture().crop((left - shift, top, right - shift, bottom)))
+
+    def reshape(self, width: int, height: int) -> Content:
+        if "fixed-size" not in FAULTS:
+            self.phone.resize(width, height)
         return []
 
     def _capture(self) -> Image.Image:
         if "no-background" in FAULTS:
             self.phone.call("Emulation.setDefaultBackgroundColorOverride", color={"r": 0, "g": 0, "b": 0, "a": 0})
-        clip = {"clip": {"x": 0, "y": 0, "width": 800, "height": 600, "scale": 1}} if "clip" in FAULTS else {}
+        clip = {"clip": {"x": 0, "y": 0, "width": self.phone.width, "height": self.phone.height, "scale": 1}} if "clip" in FAULTS else {}
         shot = self.phone.call("Page.captureScreenshot", **clip)["data"]
         return Image.open(io.BytesIO(base64.b64decode(shot))).convert("RGB")
 
@@ -64,11 +93,11 @@ class Browser:
             picture, self.earlier = self.earlier or picture, picture
         if "shrink-busy" in FAULTS and len(encoded(picture)) > 300_000:
             picture = shrunk(picture, 600)
-        picture = picture.crop((45, 27, 800, 600)) if "crop" in FAULTS else picture
+        picture = picture.crop((45, 27, *picture.size)) if "crop" in FAULTS else picture
         picture = ImageOps.expand(picture, (100, 0, 100, 0)) if "bars" in FAULTS else picture
-        picture = picture.resize((640, 600)) if "stretch" in FAULTS else picture
+        picture = picture.resize((picture.width * 4 // 5, picture.height)) if "stretch" in FAULTS else picture
         picture = picture.transpose(Image.Transpose.ROTATE_270) if "rotate" in FAULTS else picture
-        return text("It is 800x600.") + image(picture, "PNG" if "mislabel" in FAULTS else "JPEG")
+        return text(f"It is {self.phone.width}x{self.phone.height}.") + image(picture, "PNG" if "mislabel" in FAULTS else "JPEG")
 
 
 class Phoneshell:

@@ -1,36 +1,23 @@
 //! The result of `check`, put together from its screenshots, clicks and claims.
 
-use optotype_base::finding;
 use optotype_base::finding::{Finding, Severity};
 use optotype_base::geom::Size;
 use optotype_chart::observer::findings::{Bars, Stretched};
 use optotype_chart::screen::Screen;
+use optotype_chart::target::Layout;
 use optotype_image::{Encoded, ImageInfo};
 use serde::Serialize;
 
 use super::advice::Measured;
 use super::claims::{Compared, wrong_claim};
-use super::examination::{Examination, Expectations, Look, LookKind, Scroll, clicked};
-use super::{advice, live, screenshots};
+use super::examination::{Examination, Expectations, Look, LookKind, clicked};
+use super::{actions, advice, screenshots};
+use crate::device::spoiled::{Mishap, Spoiled};
 use crate::editions::Edition;
-use crate::stack::clicks::findings::ClickMissed;
+use crate::stack::actions::Done;
+use crate::stack::actions::findings::ClicksLost;
 use crate::stack::clicks::{Backdrop, Click, Clicker, Frame, Landings, RoundTrip};
 use crate::stack::image_faults;
-
-finding! {
-    /// A click never reached the page. The device may be locked, something may cover the page, or
-    /// the click may be in other units than the tool takes. `check` makes no more clicks after one,
-    /// since it may have pressed something else. `listen` waits until the agent's next step.
-    ClicksLost<'a>(lost: usize, made: usize, refusal: Option<&'a str>) = "clicks_lost", Fault at Click;
-    message(
-        "{lost} of {made} clicks never reached the page, so no more were made; {}.",
-        refusal.unwrap_or("the tool reported no error")
-    );
-    fix(
-        "Check that the device is unlocked, that nothing covers the page, \
-         and which units the tool takes. On a desktop, maximise the window."
-    );
-}
 
 #[derive(Serialize)]
 pub struct Check {
@@ -48,7 +35,16 @@ pub struct Check {
     pub clicks: Vec<Click>,
     /// How far the page moved; `None` if no scroll was tried.
     pub scrolled_pt: Option<f64>,
+    /// Those that followed the clicks.
+    pub actions: Vec<Done>,
+    /// The kinds of action that the tool lacks.
+    pub not_offered: Vec<&'static str>,
+    /// Those that it has, and that might have missed the page.
+    pub not_tried: Vec<&'static str>,
     pub findings: Vec<Finding>,
+    /// The codes of the faults that the first screenshots, clicks and scroll did not show.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub only_in_later_steps: Vec<&'static str>,
     pub edition: Edition,
     #[serde(skip)]
     pub backdrop: Option<Backdrop>,
@@ -57,31 +53,36 @@ pub struct Check {
 impl Check {
     pub fn of(examined: &Examination, expected: &Expectations) -> Self {
         let frame = clicked(&examined.looks).and_then(Look::frame);
-        let landings = frame.map(|frame| Landings::of_tool(frame, &examined.clicks));
+        let clicks = examined.course.clicks();
+        let landings = examined.course.landings();
         // One probe cannot tell a scale from an offset.
         let landings = landings.filter(|landings| landings.all.len() > 1);
         let trip = landings.as_ref().and_then(RoundTrip::of);
+        let [not_offered, not_tried] = actions::left_out(examined);
         let mut check = Self {
             device: examined.device.clone(),
             page: frame.map(|frame| frame.page),
             delivered: examined.first_with_image().and_then(Look::size),
-            clicks_checked: !examined.clicks.is_empty(),
+            clicks_checked: !clicks.is_empty(),
             round_trip: trip.map(RoundTrip::rounded_gain),
             offset_pt: trip.map(RoundTrip::rounded_offset_pt),
             claims: Vec::new(),
             screenshots: examined.looks.iter().map(Shot::of).collect(),
-            clicks: examined.clicks.clone(),
+            clicks,
             later_screenshots: examined.later_looks.iter().map(Shot::of).collect(),
-            scrolled_pt: examined.scroll.map(|scroll| match scroll {
-                Scroll::By(points) => points,
-                Scroll::Stayed => 0.0,
-            }),
+            scrolled_pt: actions::scrolled_pt(examined),
+            actions: examined.course.actions(),
+            not_offered,
+            not_tried,
+            only_in_later_steps: Vec::new(),
             findings: screenshots::findings(examined, expected),
             edition: expected.edition,
             backdrop: backdrop(examined),
         };
-        check.findings.extend(live::findings(examined));
-        check.judge_clicks(landings.as_ref(), expected.agent_converts);
+        let clicker = Clicker::Tool {
+            agent_converts: expected.agent_converts,
+        };
+        let mut later = check.judge_course(examined, expected, clicker);
         check.compare_expectations(expected);
         if let Some(look) = examined.first_with_image() {
             check.compare_stated_sizes(look, trip.map(RoundTrip::click_space));
@@ -90,26 +91,65 @@ impl Check {
                 .findings
                 .extend(false_advice(look, trip, whole_screen));
         }
+        later.extend(actions::refused(examined));
+        check.add_later(later);
+        if check.round_trip.is_some() && landings.is_some_and(|it| all_land(&it, clicker)) {
+            check.excuse_framing();
+        }
+        screenshots::keep_causes(&mut check.findings);
         check.findings = image_faults::distinct(check.findings);
         check
     }
 
-    fn judge_clicks(&mut self, landings: Option<&Landings>, agent_converts: bool) {
-        let mut findings = Vec::from_iter(lost(&self.clicks));
-        if let Some(landings) = landings {
-            findings.extend(landings.findings(Clicker::Tool { agent_converts }));
+    /// Keeps what the first steps show, and returns the rest.
+    fn judge_course(
+        &mut self,
+        examined: &Examination,
+        expected: &Expectations,
+        clicker: Clicker,
+    ) -> Vec<Finding> {
+        // Before there were diagnostic charts, nothing followed the clicks.
+        let goes_on = expected.edition.check_layout == Layout::Diagnostic;
+        let mut later = Vec::new();
+        for look in &examined.later_looks {
+            for finding in screenshots::of_look(look, examined, expected) {
+                let is_stale = finding.code == Mishap::StaleFrame.word();
+                match goes_on && is_stale && look.kind == LookKind::AfterClick {
+                    true => self.findings.push(finding),
+                    false => later.push(finding),
+                }
+            }
         }
-        if self.round_trip.is_none() {
-            // The image is turned, which has been said.
-            findings.retain(|finding| finding.code != ClickMissed::CODE);
-        } else if findings.iter().all(|it| it.severity == Severity::Note) {
-            self.excuse_framing();
+        let of_clicks = examined.course.landings().map(|it| it.findings(clicker));
+        for finding in examined.course.findings(clicker) {
+            let is_of_clicks = finding.code == ClicksLost::CODE
+                || of_clicks.iter().flatten().any(|it| it.code == finding.code);
+            match is_of_clicks || (goes_on && actions::is_of_first_scroll(&finding, examined)) {
+                true => self.findings.push(finding),
+                false => later.push(finding),
+            }
         }
-        self.findings.extend(findings);
+        let of_zoom = examined.zoom.iter().flat_map(|shot| &shot.spoiled);
+        later.extend(of_zoom.map(Spoiled::finding));
+        later
+    }
+
+    fn add_later(&mut self, later: Vec<Finding>) {
+        let is_fault = |finding: &Finding| finding.severity == Severity::Fault;
+        for finding in later {
+            let mut earlier = self.findings.iter();
+            if is_fault(&finding) && !earlier.any(|it| it.code == finding.code && is_fault(it)) {
+                self.only_in_later_steps.push(finding.code);
+            }
+            self.findings.push(finding);
+        }
     }
 
     /// A stack whose clicks land has allowed for its stretch and its bars.
     fn excuse_framing(&mut self) {
+        if self.clicks.iter().any(|click| click.landed.is_none()) {
+            return;
+        }
         for finding in &mut self.findings {
             if matches!(finding.code, Stretched::CODE | Bars::CODE) {
                 finding.severity = Severity::Note;
@@ -142,10 +182,9 @@ impl Check {
     }
 }
 
-fn lost(clicks: &[Click]) -> Option<Finding> {
-    let lost = Vec::from_iter(clicks.iter().filter(|click| click.landed.is_none()));
-    let refusal = lost.first()?.refusal.as_deref();
-    Some(ClicksLost(lost.len(), clicks.len(), refusal).raise())
+fn all_land(clicks: &Landings, clicker: Clicker) -> bool {
+    let findings = clicks.findings(clicker);
+    findings.iter().all(|it| it.severity == Severity::Note)
 }
 
 fn backdrop(examined: &Examination) -> Option<Backdrop> {
@@ -186,12 +225,11 @@ pub struct Shot {
 impl Shot {
     fn of(look: &Look) -> Self {
         let seen = look.seen.as_ref();
-        let chart = seen.and_then(|seen| seen.chart.as_ref());
         Self {
             name: look.kind,
             image: seen.map(|seen| seen.image.clone()),
             seed_shown: look.seed,
-            seed_seen: chart.map(|chart| chart.seed),
+            seed_seen: look.seed_seen(),
             markers: seen.map_or(0, |seen| seen.markers.len()),
         }
     }

@@ -9,7 +9,8 @@ use optotype_image::ImagePath;
 use crate::device::{Abilities, Screenshot};
 use crate::editions::Edition;
 use crate::model::provider::Rule;
-use crate::stack::clicks::{Click, Frame};
+use crate::stack::actions::{Course, Offer};
+use crate::stack::clicks::Frame;
 
 keywords! {
     /// What a screenshot is taken to find out.
@@ -21,9 +22,10 @@ keywords! {
         /// The same chart once more, which shows what a tool does with a screen that it has already
         /// pictured.
         Again = "again",
-        /// These two are of a page that has changed without loading.
+        /// These three are of a page that has changed without loading.
         AfterClick = "after a click",
         AfterScroll = "after a scroll",
+        AfterResize = "after a resize",
     }
 }
 
@@ -36,11 +38,17 @@ pub struct Look {
     pub captured: Option<Size>,
     /// `None` if no image came.
     pub seen: Option<Inspection>,
+    /// What is wrong with its frame is for the judge of actions.
+    pub is_accounted_for: bool,
 }
 
 impl Look {
     pub fn frame(&self) -> Option<Frame> {
         Frame::of(self.seen.as_ref()?)
+    }
+
+    pub fn seed_seen(&self) -> Option<u64> {
+        Some(self.seen.as_ref()?.chart.as_ref()?.seed)
     }
 
     pub(super) fn size(&self) -> Option<Size> {
@@ -53,27 +61,18 @@ pub fn clicked(looks: &[Look]) -> Option<&Look> {
     looks.iter().rfind(|look| look.frame().is_some())
 }
 
-/// What the page did when the tool was told to scroll it.
-#[derive(Clone, Copy)]
-pub enum Scroll {
-    /// In points.
-    By(f64),
-    Stayed,
-}
-
-#[derive(Default)]
 pub struct Examination {
     pub device: String,
     pub abilities: Abilities,
+    pub offer: Offer,
     /// If not, its screenshots may show what is private.
     pub shows_only_our_page: bool,
     /// A plain chart, a busy one, another plain one, and that one again.
     pub looks: Vec<Look>,
-    pub clicks: Vec<Click>,
-    /// After a click, and after a scroll.
+    pub course: Course,
+    /// Those that the course asked for.
     pub later_looks: Vec<Look>,
-    /// `None` if none was tried.
-    pub scroll: Option<Scroll>,
+    pub zoom: Option<Screenshot>,
 }
 
 impl Examination {

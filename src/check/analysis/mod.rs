@@ -1,12 +1,12 @@
 //! What `check` saw of a stack, and the stage at which each thing went wrong.
 
+mod actions;
 mod advice;
 mod claims;
 mod diagnosis;
 mod examination;
-mod live;
 mod screenshots;
 
 pub use self::claims::Compared;
 pub use self::diagnosis::{Check, Shot};
-pub use self::examination::{Examination, Expectations, Look, LookKind, Scroll, clicked};
+pub use self::examination::{Examination, Expectations, Look, LookKind, clicked};

@@ -10,6 +10,7 @@ use optotype_image::Transparent;
 use super::examination::{Examination, Expectations, Look, LookKind};
 use crate::device::Abilities;
 use crate::device::spoiled::{Mishap, Spoiled};
+use crate::stack::actions::findings::NeverResized;
 use crate::stack::image_faults;
 
 finding! {
@@ -21,42 +22,71 @@ finding! {
          All else is measured against the page."
     );
     fix("Set the viewport and scale in the server's own flags.");
+
+    StaleAfterAction(when: LookKind, expected: u64, seen: u64) = "stale_frame", Fault at Capture;
+    message("The frame is fresh after a load, and stale {when}: expected chart {expected}, got {seen}.");
+    fix("Capture a new frame after each action, once the page has had time to be drawn.");
 }
 
+/// Of the pages that do not change.
 pub fn findings(examined: &Examination, expected: &Expectations) -> Vec<Finding> {
-    let whole_screen = examined.abilities.whole_screen;
     let mut findings = Vec::new();
     for look in &examined.looks {
-        for spoiled in &look.shot.spoiled {
-            findings.push(mishap(spoiled, look.kind));
-        }
-        if let Some(seen) = &look.seen {
-            findings.extend(framing(seen, &examined.abilities));
-            findings.extend(mislabelled(look, seen));
-            findings.extend(wrong_size(seen, expected));
-            if !whole_screen
-                && let Some(asked) = expected.screen
-                && let Some(chart) = &seen.chart
-            {
-                findings.extend(other_screen(asked, chart.screen));
-            }
+        findings.extend(of_look(look, examined, expected));
+        let chart = look.seen.as_ref().and_then(|seen| seen.chart.as_ref());
+        if !examined.abilities.whole_screen
+            && let Some((asked, chart)) = expected.screen.zip(chart)
+        {
+            findings.extend(other_screen(asked, chart.screen));
         }
     }
     findings.extend(size_depends_on_content(examined));
-    let hides_chart = |finding: &Finding| matches!(finding.code, BlankFrame::CODE | Sheared::CODE);
-    if findings.iter().any(hides_chart) {
-        findings.retain(|finding| finding.code != NoChart::CODE);
+    findings
+}
+
+pub fn of_look(look: &Look, examined: &Examination, expected: &Expectations) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for spoiled in &look.shot.spoiled {
+        findings.extend(mishap(spoiled, look));
+    }
+    if let Some(seen) = &look.seen {
+        if !look.is_accounted_for {
+            findings.extend(framing(seen, &examined.abilities));
+            findings.extend(stale(look));
+        }
+        if let Some(declared) = &look.shot.declared_type {
+            findings.extend(image_faults::wrong_media_type(declared, &seen.image));
+        }
+        findings.extend(wrong_size(seen, expected));
     }
     findings
 }
 
-fn mishap(spoiled: &Spoiled, kind: LookKind) -> Finding {
+/// Drops what another finding explains.
+pub fn keep_causes(findings: &mut Vec<Finding>) {
+    let has = |codes: &[&str]| findings.iter().any(|finding| codes.contains(&finding.code));
+    let hides_chart = has(&[BlankFrame::CODE, Sheared::CODE]);
+    let resize_failed = has(&[NeverResized::CODE]);
+    findings.retain(|finding| match finding.code {
+        NoChart::CODE => !hides_chart,
+        ScreenNotApplied::CODE => !resize_failed,
+        _ => true,
+    });
+}
+
+fn mishap(spoiled: &Spoiled, look: &Look) -> Option<Finding> {
     let mut finding = spoiled.finding();
-    if spoiled.code == Mishap::PicturedOnce && kind == LookKind::Again {
+    let is_in_words = look.shot.file.is_empty() && !look.shot.said.trim().is_empty();
+    match (spoiled.code, look.kind) {
+        // Saying that the screen has not changed saves an image.
+        (Mishap::ImageLost, LookKind::Again) if is_in_words => return None,
         // It matters only across trials, and no setting of the tool changes it.
-        finding.severity = Severity::Note;
+        (Mishap::PicturedOnce, LookKind::Again) => finding.severity = Severity::Note,
+        // The second look at one screen was ours.
+        (Mishap::PicturedOnce, LookKind::AfterScroll | LookKind::AfterResize) => return None,
+        _ => {}
     }
-    finding
+    Some(finding)
 }
 
 fn framing(seen: &Inspection, device: &Abilities) -> Vec<Finding> {
@@ -78,16 +108,14 @@ fn framing(seen: &Inspection, device: &Abilities) -> Vec<Finding> {
     findings
 }
 
-/// The image is not of the chart, or not of the type, that it is passed off as.
-fn mislabelled(look: &Look, seen: &Inspection) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    if let Some(stale) = image_faults::stale(seen, look.seed) {
-        findings.push(stale.finding());
-    }
-    if let Some(declared) = &look.shot.declared_type {
-        findings.extend(image_faults::wrong_media_type(declared, &seen.image));
-    }
-    findings
+fn stale(look: &Look) -> Option<Finding> {
+    let seen = look.seed_seen().filter(|&seed| seed != look.seed)?;
+    Some(match look.kind {
+        LookKind::AfterClick | LookKind::AfterScroll | LookKind::AfterResize => {
+            StaleAfterAction(look.kind, look.seed, seen).raise()
+        }
+        _ => Spoiled::stale(look.seed, seen).finding(),
+    })
 }
 
 fn wrong_size(seen: &Inspection, expected: &Expectations) -> Vec<Finding> {

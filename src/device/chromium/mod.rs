@@ -113,6 +113,7 @@ impl Device for Chromium {
                 drag: true,
                 scroll_down: true,
                 scroll_across: true,
+                scroll_at_a_point: true,
                 distance: Distance::Exact,
                 zoom: true,
                 resize: true,

@@ -34,6 +34,7 @@ pub fn offered(caller: &Caller) -> Offered {
         scroll_down: swipe.is_some(),
         // A swipe of unknown length may begin at a phone's edge, which leaves the page.
         scroll_across: swipe_takes("dx") || (takes_direction && !is_phone),
+        scroll_at_a_point: swipe_takes("x"),
         distance: match swipe_takes("dy") {
             false => Distance::NotTaken,
             true if mapping.whole_screen => Distance::Rough,

@@ -263,7 +263,6 @@ impl Driver for Mcp {
         Abilities {
             whole_screen: self.mapping().whole_screen,
             clicks: self.caller.offered(self.tools().click.as_ref()).is_some(),
-            scrolls: self.caller.offered(self.tools().swipe.as_ref()).is_some(),
             offered: gestures::offered(&self.caller),
             taps_by_handle: self.caller.offered(self.tools().tap.as_ref()).is_some(),
             click_space: self.click_size.map(Size::sides),
@@ -350,8 +349,7 @@ impl Driver for Mcp {
             // What it said of its size is out of date.
             self.click_size = None;
             self.said_of_size.clear();
-            let turns_back = matches!(self.reshaped_by, Some(Gesture::Turn { .. }));
-            self.reshaped_by = (!turns_back).then_some(gesture);
+            self.reshaped_by = Some(gesture);
         }
         self.act(call, gesture.placeholders())
     }
@@ -376,7 +374,6 @@ impl Driver for Mcp {
             Some(Gesture::Turn { to_landscape }) => Gesture::Turn {
                 to_landscape: !to_landscape,
             },
-            Some(last) if last == Gesture::Resize(page) => return Ok(Ok(())),
             Some(_) => Gesture::Resize(page),
         };
         self.act(
