@@ -14,6 +14,7 @@ use super::tools::offered::Offer;
 use super::tools::{grammar, schema};
 use crate::editions::{ConversationWording, Wording};
 use crate::model::reply::Reply;
+use crate::model::request::Part;
 use crate::model::{Request, ToolResult, Turn};
 
 /// What the model is shown of one screen.
@@ -196,6 +197,7 @@ impl<'a> History<'a> {
                 parts.push(text);
                 parts.join(self.words().separator)
             }
+            Turn::Parts(parts) => parts.iter().filter_map(Part::text).collect(),
             Turn::Assistant { text, .. } => text.clone(),
         }
     }

@@ -37,9 +37,10 @@ impl Request {
     }
 
     pub fn images(&self) -> impl Iterator<Item = &Encoded> {
-        self.turns.iter().filter_map(|turn| match turn {
-            Turn::User { image, .. } => image.as_ref(),
-            Turn::Assistant { .. } => None,
+        self.turns.iter().flat_map(|turn| match turn {
+            Turn::User { image, .. } => Vec::from_iter(image),
+            Turn::Parts(parts) => parts.iter().filter_map(Part::image).collect(),
+            Turn::Assistant { .. } => Vec::new(),
         })
     }
 
@@ -60,6 +61,9 @@ pub enum Turn {
         text: String,
         image: Option<Encoded>,
     },
+    /// A user's turn whose texts and images come in any number and order. Only a hosted model is
+    /// sent one.
+    Parts(Vec<Part>),
     /// `raw` is the API's own message, echoed untouched for its thinking blocks and signatures.
     Assistant {
         text: String,
@@ -75,8 +79,31 @@ impl Turn {
                 let results: usize = results.iter().map(|result| result.text.len()).sum();
                 results + text.len()
             }
+            Self::Parts(parts) => parts.iter().filter_map(Part::text).map(str::len).sum(),
             Self::Assistant { raw: Some(raw), .. } => raw.to_string().len(),
             Self::Assistant { text, .. } => text.len(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Part {
+    Text(String),
+    Image(Encoded),
+}
+
+impl Part {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Image(_) => None,
+        }
+    }
+
+    fn image(&self) -> Option<&Encoded> {
+        match self {
+            Self::Text(_) => None,
+            Self::Image(image) => Some(image),
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::api::vendor::{BEARER, Client, Hidden, Vendor};
 use crate::api::wire::{Api, Exchange, MODEL, Response, with};
 use crate::model::generation;
 use crate::model::reply::{Reply, Stop, ToolCall, Usage};
-use crate::model::request::{Request, Tool, ToolResult, Turn};
+use crate::model::request::{Part, Request, Tool, ToolResult, Turn};
 
 pub const VENDOR: Vendor = Vendor {
     hosts: Some(r"(.+\.)?api\.anthropic\.com"),
@@ -163,6 +163,14 @@ fn message(turn: &Turn, thinking: Thinking) -> Value {
             json!({"role": "assistant", "content": blocks})
         }
         Turn::Assistant { text, .. } => json!({"role": "assistant", "content": text}),
+        Turn::Parts(parts) => {
+            let written = |part: &Part| match part {
+                Part::Text(text) => json!({"type": "text", "text": text}),
+                Part::Image(image) => image_block(image),
+            };
+            let parts: Value = parts.iter().map(written).collect();
+            json!({"role": "user", "content": parts})
+        }
         Turn::User {
             results,
             text,

@@ -18,7 +18,7 @@ use crate::api::settings::{MediaResolution, Settings};
 use crate::api::vendor::{Client, KeyHeader, Vendor};
 use crate::api::wire::{Api, Exchange, MODEL, Response};
 use crate::model::reply::{Reply, Stop, ToolCall, Usage};
-use crate::model::request::{Request, Tool, ToolResult, Turn};
+use crate::model::request::{Part, Request, Tool, ToolResult, Turn};
 use crate::model::seam::{Failure, Next};
 
 pub const VENDOR: Vendor = Vendor {
@@ -131,6 +131,14 @@ fn contents(settings: &Settings, turns: &[Turn], place: ScreenPlace) -> Vec<Valu
             Turn::Assistant { raw: Some(raw), .. } => contents.push(raw.clone()),
             Turn::Assistant { text, .. } => {
                 contents.push(json!({"role": "model", "parts": [{"text": text}]}));
+            }
+            Turn::Parts(parts) => {
+                let written = |part: &Part| match part {
+                    Part::Text(text) => json!({"text": text}),
+                    Part::Image(image) => image_part(settings, image),
+                };
+                let parts: Value = parts.iter().map(written).collect();
+                contents.push(json!({"role": "user", "parts": parts}));
             }
             Turn::User {
                 results,

@@ -53,6 +53,7 @@ impl Embedded {
                 text,
                 image: image.as_ref().map(|image| &*image.bytes),
             },
+            Turn::Parts(_) => unreachable!("only a hosted model is sent such a turn"),
             Turn::Assistant { text, .. } => Message {
                 role: Role::Assistant,
                 text,

@@ -10,7 +10,7 @@ use crate::api::fields::{arguments_in, arguments_text, billed_usd, set_if, text_
 use crate::api::settings::{Detail, Settings};
 use crate::api::wire::{Api, Exchange, MODEL, Response, unix_time, with};
 use crate::model::reply::{Reply, Stop, ToolCall, Usage};
-use crate::model::request::{Request, Tool, ToolResult, Turn};
+use crate::model::request::{Part, Request, Tool, ToolResult, Turn};
 
 pub const API: Api = Api {
     end_of_events: "data: [DONE]\n\n",
@@ -75,6 +75,14 @@ fn messages(settings: &Settings, request: &Request) -> Vec<Value> {
             // A list is what Responses gave, in a stored run that is now replayed.
             Turn::Assistant { raw: Some(raw), .. } if raw.is_object() => messages.push(raw.clone()),
             Turn::Assistant { text, calls, .. } => messages.push(assistant_message(text, calls)),
+            Turn::Parts(parts) => {
+                let written = |part: &Part| match part {
+                    Part::Text(text) => json!({"type": "text", "text": text}),
+                    Part::Image(image) => image_part(settings, image),
+                };
+                let parts: Value = parts.iter().map(written).collect();
+                messages.push(json!({"role": "user", "content": parts}));
+            }
             Turn::User {
                 results,
                 text,

@@ -10,7 +10,7 @@ use crate::api::settings::{Detail, Settings};
 use crate::api::wire::{Api, Exchange, MODEL, Response, unix_time, with};
 use crate::model::generation;
 use crate::model::reply::{Reply, Stop, ToolCall, Usage};
-use crate::model::request::{Request, Tool, ToolResult, Turn};
+use crate::model::request::{Part, Request, Tool, ToolResult, Turn};
 
 pub const API: Api = Api {
     counting_route: Some("/input_tokens"),
@@ -57,6 +57,14 @@ fn input_items(settings: &Settings, turn: &Turn) -> Vec<Value> {
             said.into_iter()
                 .chain(calls.iter().map(call_item))
                 .collect()
+        }
+        Turn::Parts(parts) => {
+            let written = |part: &Part| match part {
+                Part::Text(text) => json!({"type": "input_text", "text": text}),
+                Part::Image(image) => image_part(settings, image),
+            };
+            let parts: Value = parts.iter().map(written).collect();
+            vec![json!({"type": "message", "role": "user", "content": parts})]
         }
         Turn::User {
             results,
