@@ -10,6 +10,7 @@ use optotype_stats::search::Skill;
 
 use super::analysis::pending::pending_trials;
 use super::analysis::search::{Course, SearchCall};
+use super::converse::converse;
 use super::findings::outside_help;
 use super::images::{Draft, ImageMaker};
 use super::options::CalibrateOptions;
@@ -94,6 +95,7 @@ pub fn ask_model(
         Some(images) if run.setup.model.is_examinee() => asker.examine(&mut run, images)?,
         images => asker.sweep_and_search(run, images, pace.concurrency)?,
     }
+    converse(folder, &asker.caller)?;
     if let Some(reason) = asker.caller.halted() {
         events.append(&Event::Halt {
             reason: reason.into(),

@@ -5,6 +5,7 @@ use optotype_image::ImagePath;
 use optotype_stats::search::{Goal, calls_to_expect};
 use serde::Serialize;
 
+use super::analysis::conversation::{MOST_PROBES, layouts_asked};
 use super::analysis::pending::{POINTED_CHARTS, ROUNDS_A_POINTED_CHART};
 use super::analysis::search::goal_of;
 use super::analysis::steps::StepCost;
@@ -24,6 +25,8 @@ const ITEM_PROMPT_TOKENS: u64 = 45;
 /// Replies with no thinking: a dozen strings, or one JSON object for each marker.
 const READING_REPLY_TOKENS: u64 = 60;
 const TOKENS_PER_MARKER: u64 = 20;
+/// Of a question with a history: its own words, the turns, and a reading prompt.
+const PROBE_PROMPT_TOKENS: u64 = 120;
 /// Clicks that miss at a search's pick are asked again at up to this many larger edges.
 const MORE_CLICKED_EDGES: usize = 5;
 
@@ -95,6 +98,12 @@ fn volumes(
             *volume += charts_volume(setup.charts, setup.charts, setting, setup);
         }
     }
+    for (volume, probes) in volumes
+        .iter_mut()
+        .zip(probe_volumes(settings, setup, terms))
+    {
+        *volume += probes;
+    }
     let [least, mut usual, mut most] = volumes;
     match pages {
         Some(pages) if setup.search => {
@@ -119,6 +128,24 @@ fn volumes(
         None => {}
     }
     [least, usual, most]
+}
+
+/// The least, the usual and the most that asking as an agent would takes. It needs two charts.
+fn probe_volumes(settings: &[PlannedSetting], setup: &Setup, terms: &Terms) -> [Volume; 3] {
+    if !setup.asks_as_an_agent || (setup.charts == 1 && !terms.confirm) {
+        return [Volume::default(); 3];
+    }
+    let mut tokens = Vec::from_iter(settings.iter().map(|it| it.predicted.tokens));
+    tokens.sort_unstable();
+    let probe = |image_tokens: u64| {
+        let reply = (2 * READING_REPLY_TOKENS).min(setup.model.max_tokens().into());
+        Volume::of_call(2 * image_tokens + PROBE_PROMPT_TOKENS, reply)
+    };
+    [
+        Volume::default(),
+        probe(tokens[tokens.len() / 2]).times(layouts_asked(terms).len()),
+        probe(tokens[tokens.len() - 1]).times(MOST_PROBES),
+    ]
 }
 
 fn shots_volume(shots: &Shots, hands: Option<&[Hand]>, setup: &Setup, terms: &Terms) -> Volume {

@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod ask;
+mod converse;
 mod design;
 mod estimate;
 mod examinee;
@@ -19,12 +20,13 @@ mod subject;
 use optotype_base::error::{Error, Result};
 
 use self::analysis::Calibration;
-use self::analysis::pending::{is_complete, pending_trials};
+use self::analysis::pending::{has_every_trial, is_complete, pending_trials};
 use self::ask::{Pace, ask_model};
 pub use self::estimate::DryRun;
 use self::images::ImageMaker;
 pub use self::options::CalibrateOptions;
 use self::own::Subject;
+use self::rows::conversation::ProbeRow;
 use self::rows::loading::load_calibration;
 use self::rows::{Event, Run, Setup, TrialRow};
 use crate::editions::Edition;
@@ -34,7 +36,7 @@ use crate::render::progress::note;
 use crate::stack::camera::Camera;
 use crate::store::destination::RunSetup;
 use crate::store::time::now;
-use crate::store::{EVENTS, Kind, RunFolder, TRIALS};
+use crate::store::{CONVERSATIONS, EVENTS, Kind, RunFolder, TRIALS};
 
 /// A run, scored from its rows.
 pub struct CalibrationResult {
@@ -114,7 +116,8 @@ pub fn calibrate(
     let images = (draws_as_it_asks || goes_on).then_some(images);
 
     let run = load_calibration(&folder)?;
-    if run.spoiled.is_some() || pending_trials(&run).is_empty() {
+    let is_to_converse = has_every_trial(&run) && !is_complete(&run);
+    if run.spoiled.is_some() || (pending_trials(&run).is_empty() && !is_to_converse) {
         drop(images);
         return rescore(folder);
     }
@@ -122,7 +125,7 @@ pub fn calibrate(
         before_asking(&run, &Calibration::of(&run));
     }
     if connected.is_some() {
-        note(&plan.forecast(options.cost.limits, run.trials.len()));
+        note(&plan.forecast(options.cost.limits, run.trials.len() + run.probes.len()));
     }
     let connect = || model::connect(&setup.model, edition, &options.transport);
     let model = connected.map_or_else(connect, Ok);
@@ -198,6 +201,10 @@ fn withdraw_stale_answers(folder: &RunFolder, options: &CalibrateOptions) -> Res
         return Ok(());
     }
     note("This run had finished. To hold it to the baseline, the model is asked again.");
+    for row in run.probes.into_values() {
+        let withdrawing = ProbeRow::unanswered(row.probe);
+        folder.journal(CONVERSATIONS)?.append(&withdrawing)?;
+    }
     let trials = folder.journal(TRIALS)?;
     run.trials
         .keys()

@@ -33,6 +33,8 @@ pub(super) struct Kept {
     pub largest_edge: Option<u32>,
     /// What a user's pages once came to. They differ a little at each visit.
     pub pages: Option<KeptPages>,
+    /// A run that began without those questions gains no call.
+    pub may_ask_as_an_agent: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +53,7 @@ impl Kept {
                 need_pt: stored.need_pt,
                 charts: stored.charts,
             }),
+            may_ask_as_an_agent: stored.asks_as_an_agent,
         }
     }
 }
@@ -84,6 +87,7 @@ impl CalibrateOptions {
                 edition: self.baseline_edition.unwrap_or_else(Edition::newest),
                 largest_edge: None,
                 pages: None,
+                may_ask_as_an_agent: true,
             };
         };
         let mut kept = Kept::of(&stored);
@@ -197,6 +201,7 @@ impl CalibrateOptions {
             server: (delivery == Delivery::Server).then_some(device),
             pages: None,
             shots: None,
+            asks_as_an_agent: false,
         };
         if self.has_screenfuls() {
             self.onto_pages(&mut setup, kept, subject);
@@ -208,6 +213,7 @@ impl CalibrateOptions {
             setup.questions.clear();
             setup.shots = Some(summary);
         }
+        setup.asks_as_an_agent = kept.may_ask_as_an_agent && can_ask_as_an_agent(&setup);
         let settings = setup.settings.len();
         if let Some(shots) = &setup.shots
             && setup.is_dealt()
@@ -335,6 +341,15 @@ impl CalibrateOptions {
         }
         Ok(questions)
     }
+}
+
+/// The questions test a server, which an embedded model and an examinee lack. Only a chart's
+/// strings tell which image was seen.
+fn can_ask_as_an_agent(setup: &Setup) -> bool {
+    let mut questions = setup.questions.iter();
+    setup.model.is_hosted()
+        && setup.edition.questions.as_an_agent.is_some()
+        && questions.any(|it| it.measure == Measure::Reading)
 }
 
 fn to_tenths(pt: f64) -> f64 {

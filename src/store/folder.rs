@@ -21,6 +21,7 @@ pub const TRIALS: &str = "trials.jsonl";
 pub const ATTEMPTS: &str = "attempts.jsonl";
 pub const SENT: &str = "sent.jsonl";
 pub const IMAGES: &str = "images.jsonl";
+pub const CONVERSATIONS: &str = "conversations.jsonl";
 pub const EVENTS: &str = "events.jsonl";
 
 const MANIFEST: &str = "run.json";
@@ -130,8 +131,17 @@ impl RunFolder {
     }
 
     /// The files in which a run at this path keeps its rows, whether or not it has begun.
-    pub fn records_in(path: &Path) -> [PathBuf; 6] {
-        [MANIFEST, TRIALS, ATTEMPTS, SENT, EVENTS, IMAGES].map(|name| path.join(name))
+    pub fn records_in(path: &Path) -> [PathBuf; 7] {
+        [
+            MANIFEST,
+            TRIALS,
+            ATTEMPTS,
+            SENT,
+            EVENTS,
+            IMAGES,
+            CONVERSATIONS,
+        ]
+        .map(|name| path.join(name))
     }
 
     /// How the run that is asked for differs from the one that is stored.

@@ -176,7 +176,10 @@ pub fn answer_from(
 }
 
 fn read_aloud(seen: optotype::Inspection) -> String {
-    let shrunk_by = seen.matrix.unwrap().matrix()[1][1];
+    let Some(to_image) = seen.matrix else {
+        return "?".into();
+    };
+    let shrunk_by = to_image.matrix()[1][1];
     let px_per_pt = shrunk_by * seen.chart.unwrap().screen.scale();
     let readable: Vec<String> = seen
         .lines
@@ -188,7 +191,19 @@ fn read_aloud(seen: optotype::Inspection) -> String {
 }
 
 pub fn answer_in_pixels(request: &Seen) -> Answer {
-    answer_from(&request.images()[0], request, |x, y, _, _| {
-        [x.round(), y.round()]
+    of_each_image(request, |image| {
+        answer_from(image, request, |x, y, _, _| [x.round(), y.round()])
     })
+}
+
+/// Joins the answers about each of a request's images.
+pub fn of_each_image(request: &Seen, answer: impl Fn(&[u8]) -> Answer) -> Answer {
+    let mut texts = Vec::new();
+    for image in request.images() {
+        match answer(&image) {
+            Answer::Text(text) => texts.push(text),
+            other => return other,
+        }
+    }
+    Answer::Text(texts.join("\n"))
 }

@@ -2,9 +2,11 @@
 
 pub mod candidates;
 pub mod ceiling;
+pub mod conversation;
 pub mod hits;
 mod page_search;
 pub mod pending;
+pub mod pixel_cap;
 pub mod pointing;
 pub mod provider_rule;
 #[cfg(test)]
@@ -20,13 +22,14 @@ mod walk;
 
 use std::collections::BTreeSet;
 
-use optotype_base::finding::Finding;
+use optotype_base::finding::{Finding, Severity};
 use optotype_chart::screen::Screen;
 use optotype_stats::sweep::Grounds;
 use serde::Serialize;
 
 use self::ceiling::Ceiling;
-use self::pending::is_complete;
+use self::conversation::{Conversation, Verdicts};
+use self::pending::{has_every_trial, is_complete};
 pub use self::provider_rule::ProviderRule;
 use self::recommendation::{Basis, Certificate, Recommendation};
 use self::search::{Course, SearchSummary};
@@ -79,6 +82,9 @@ pub struct Calibration {
     pub pages: Option<Census>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shots: Option<OwnShots>,
+    /// `None` if the run does not ask as an agent would, or has not come to that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<Verdicts>,
     pub settings: Vec<Setting>,
     pub findings: Vec<Finding>,
 }
@@ -96,13 +102,17 @@ impl Calibration {
         let course = Course::of(run);
         let same_reply = findings::same_reply(run);
         let misplaced_clicks = findings::misplaced_clicks(run, &settings);
+        let is_avoided = |it: &Finding| {
+            it.code == findings::LargeImagesShrunk::CODE && it.severity == Severity::Note
+        };
+        let clicks_count = misplaced_clicks.as_ref().is_none_or(is_avoided);
+        let conversation = Conversation::of(run).filter(|_| has_every_trial(run));
+        let conversation = conversation.map(|it| it.verdicts);
         let recommendation = match &course {
             _ if same_reply.is_some() => None,
             Some(course) => Recommendation::of_search(&settings, course),
             None if setup.shots.is_none() => Recommendation::of_sweep(&settings, run),
-            None => {
-                Recommendation::of_shots(&settings, setup).filter(|_| misplaced_clicks.is_none())
-            }
+            None => Recommendation::of_shots(&settings, setup).filter(|_| clicks_count),
         };
         let too_little_text =
             recommendation.and_then(|it| findings::too_little_text(run, settings[it.place].index));
@@ -132,6 +142,7 @@ impl Calibration {
             findings.extend(findings::of_ceilings(run, &ceilings));
         }
         findings.extend(misplaced_clicks);
+        findings.extend(conversation.as_ref().and_then(findings::of_conversation));
         findings.extend(findings::of_pages(run, &settings));
         findings.extend(findings::lost_to_transparency(run));
         findings.extend(findings::mixed_models(&answered_by));
@@ -176,6 +187,7 @@ impl Calibration {
             complete,
             pages: run.census.clone(),
             shots: setup.shots.clone(),
+            conversation,
             settings,
             findings,
         }

@@ -1,5 +1,6 @@
 //! What a `calibrate` run has yet to do.
 
+use super::conversation::Conversation;
 use super::search::Course;
 use super::sweep::{every_question, swept_images, swept_trials};
 pub use super::walk::POINTED_CHARTS;
@@ -32,6 +33,11 @@ fn after_the_search(run: &Run, course: &Course) -> Vec<TrialKey> {
 }
 
 pub fn is_complete(run: &Run) -> bool {
+    has_every_trial(run) && Conversation::of(run).is_none_or(|it| it.next.is_none())
+}
+
+/// All but the questions that are asked as an agent would, which come last.
+pub fn has_every_trial(run: &Run) -> bool {
     if run.setup.is_dealt() {
         return run.hands.is_some() && pending_trials(run).is_empty();
     }

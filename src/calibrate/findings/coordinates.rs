@@ -12,6 +12,11 @@ use crate::stack::pointing_fit::{MixedUnits, Pointing};
 const PREDICTION_SLACK: f64 = 0.03;
 /// How near the middle a fixed point is called the centre, as a share of each side.
 const CENTRE_SLACK: f64 = 0.03;
+/// A server that shrinks an image keeps its shape to within this, in rounding each side.
+const SHAPE_SLACK: f64 = 0.08;
+/// The sides of the patches that servers round to, and the path that rounds likewise.
+const PATCHES: [(f64, &str); 2] = [(28.0, "qwen2"), (32.0, "qwen3")];
+const PATCH_SLACK_PX: f64 = 3.0;
 
 finding! {
     /// The model's points are scaled, usually because the provider shrank the image. Send the size
@@ -22,7 +27,16 @@ finding! {
     let [width, height] = sent.sides();
     let (prediction, remedy) = match explanation {
         Some((size, advice)) => (format!(" The provider's rule predicts {size}."), advice),
-        None => (String::new(), "Try sending that size".into()),
+        None => match flags_within_cap(pointing, sent) {
+            Some(flags) => (
+                format!(
+                    " A server that caps images at about {:.2} megapixels would do that.",
+                    width / x * height / y / 1e6
+                ),
+                format!("Send no more than that with {flags}, raise the cap"),
+            ),
+            None => (String::new(), "Try sending that size".into()),
+        },
     };
     message(
         "clicks land at {:.3} of their target across and {:.3} down; \
@@ -109,6 +123,29 @@ fn gain(pointing: &Pointing, setting: &Setting, rule: Option<&ProviderRule>) -> 
     let predicted = predicted.filter(|&size| explains(pointing, setting.sent, size));
     let explanation = predicted.zip(rule.and_then(ProviderRule::advice));
     CoordinateGain(pointing, setting.sent, explanation).raise()
+}
+
+/// Those that send an image which the server leaves alone. `None` if the gains are no shrinking.
+fn flags_within_cap(pointing: &Pointing, sent: Size) -> Option<String> {
+    let [across, down] = pointing.correction.map(f64::recip);
+    if across.max(down) >= 1.0 || (across / down - 1.0).abs() > SHAPE_SLACK {
+        return None;
+    }
+    let [width, height] = sent.sides();
+    let implied = [width * across, height * down];
+    let on_grid = PATCHES.map(|(patch, path)| {
+        let sides = implied.map(|side| (side / patch).round() * patch);
+        let error = (sides[0] - implied[0]).hypot(sides[1] - implied[1]);
+        (error, path, sides[0] * sides[1])
+    });
+    let nearest = on_grid.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+    Some(match nearest.filter(|it| it.0 <= PATCH_SLACK_PX) {
+        Some((_, path, area)) => format!("--path {path} --max-area {area}"),
+        None => {
+            let edge = across.min(down) * f64::from(sent.long_edge());
+            format!("--max-edge {}", edge.floor())
+        }
+    })
 }
 
 fn zoom_about([x, y]: [f64; 2], pointing: &Pointing, sent: Size) -> Finding {

@@ -3,8 +3,10 @@
 use optotype_base::finding::{Finding, Severity, finding};
 
 use super::coordinates::UnitsChange;
+use super::pixel_cap::large_images_shrunk;
 use crate::calibrate::analysis::hits::scored_items;
 use crate::calibrate::analysis::pending::is_complete;
+use crate::calibrate::analysis::pixel_cap::{LEAD, PixelCap};
 use crate::calibrate::analysis::setting::Setting;
 use crate::calibrate::rows::item::{PointForm, Truth};
 use crate::calibrate::rows::{Measure, Run};
@@ -73,7 +75,8 @@ fn count_hits(clicks: &[bool]) -> usize {
     clicks.iter().filter(|&&is_hit| is_hit).count()
 }
 
-/// Clicks that say nothing of the settings, since they are in other units or hit next to nothing.
+/// Clicks that say nothing of the settings, since they are in other units, are on a shrunken
+/// image, or hit next to nothing.
 pub fn misplaced_clicks(run: &Run, settings: &[Setting]) -> Option<Finding> {
     let asked = run.setup.point_form()?;
     let by_setting = |form| Vec::from_iter(settings.iter().map(|it| hits_read_as(run, it, form)));
@@ -102,6 +105,13 @@ pub fn misplaced_clicks(run: &Run, settings: &[Setting]) -> Option<Finding> {
     };
     let counted = readings.iter().map(|(read, form)| (put_right(read), *form));
     let (others, other) = counted.max_by_key(|&(put_right, _)| put_right)?;
+    // On a square image, thousandths look like a cap, and they are the likelier.
+    let put_right_by_units = others.max(most - hits);
+    if let Some(cap) = PixelCap::of(run)
+        && cap.put_right as f64 >= LEAD * put_right_by_units as f64
+    {
+        return Some(large_images_shrunk(&cap, run, settings));
+    }
     if explains_misses(others, clicks - most) {
         let evidence = format!(
             "of {clicks} clicks, {most} hit as {} {}, and {others} more only as {} {}",

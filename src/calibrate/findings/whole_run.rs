@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use optotype_base::finding::{Finding, finding};
 
 use crate::calibrate::analysis::candidates::Candidates;
-use crate::calibrate::analysis::pending::{is_complete, pending_trials};
+use crate::calibrate::analysis::pending::{has_every_trial, is_complete, pending_trials};
 use crate::calibrate::rows::Run;
 
 const RESUME: &str = "Put the cause right and run the same command again: \
@@ -31,6 +31,10 @@ finding! {
     message("The search stopped after {calls} calls, before its end: {cause}");
     fix("{RESUME}");
 
+    ConversationStopped<'a>(cause: &'a str) = "incomplete", Inconclusive at Model;
+    message("The questions with a history or adjacent images stopped before their end: {cause}");
+    fix("{RESUME}");
+
     /// The replies name more than one model, and their results are pooled. Name an exact version.
     MixedModels<'a>(names: &'a [&'a str]) = "mixed_models", Note at Provider;
     message("More than one model answered, and their results are pooled: {}.", names.join(", "));
@@ -49,10 +53,17 @@ pub fn unfinished(run: &Run) -> Option<Finding> {
         .values()
         .rev()
         .find_map(|row| row.error.as_deref());
+    let of_a_probe = || {
+        run.probes
+            .values()
+            .rev()
+            .find_map(|row| row.error.as_deref())
+    };
     let cause = run
         .halt
         .as_deref()
         .or(last_error)
+        .or_else(of_a_probe)
         .unwrap_or("the run was interrupted");
     let answered = run
         .trials
@@ -61,6 +72,8 @@ pub fn unfinished(run: &Run) -> Option<Finding> {
         .count();
     Some(if answered == 0 {
         NoModelMeasured(cause).raise()
+    } else if has_every_trial(run) {
+        ConversationStopped(cause).raise()
     } else if Candidates::of(run).is_some() {
         SearchStopped(answered, cause).raise()
     } else {

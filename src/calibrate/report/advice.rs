@@ -12,7 +12,8 @@ use crate::calibrate::analysis::ceiling::Ceiling;
 use crate::calibrate::analysis::recommendation::{Basis, TOLERATED_LOSS};
 use crate::calibrate::analysis::{Calibration, Setting, UNNAMED_EXAMINEE};
 use crate::calibrate::findings::{
-    CannotPoint, OtherConvention, OutsideHelp, SameReply, TooLittleText, UnitsChange,
+    CannotPoint, LargeImagesShrunk, OtherConvention, OutsideHelp, SameReply, TooLittleText,
+    UnitsChange,
 };
 use crate::calibrate::rows::Run;
 use crate::model::spec::ModelName;
@@ -165,6 +166,7 @@ fn why_none(calibration: &Calibration) -> (String, String) {
             none_since("The model's clicks are in other units")
         }
         Some(_) if has(UnitsChange::CODE) => none_since("The model's clicks change their units"),
+        Some(_) if has(LargeImagesShrunk::CODE) => none_since("The server shrinks large images"),
         Some(_) if has(CannotPoint::CODE) => none_since("The model hardly hit a target"),
         Some(_) => none_since("No size limit was honoured"),
         None => {

@@ -2,6 +2,7 @@
 
 mod advice;
 mod clicks;
+mod conversation;
 mod cost_plot;
 mod crops;
 pub mod dry_run;

@@ -3,7 +3,7 @@
 use super::figures::{AGAINST_THE_LARGEST, Figures};
 use super::pixel_table::{conditions, pixel_results};
 use super::settings::add_table;
-use super::{clicks, own_tables, search};
+use super::{clicks, conversation, own_tables, search};
 use crate::calibrate::analysis::hits::Hits;
 use crate::calibrate::analysis::steps::StepCost;
 use crate::calibrate::analysis::{Calibration, Setting};
@@ -44,6 +44,12 @@ pub fn of(run: &Run, calibration: &Calibration) -> Summary {
         .filter_map(|it| it.per_1000_steps)
         .collect();
     let mut notes = vec![conditions(run, calibration)];
+    notes.extend(
+        calibration
+            .conversation
+            .as_ref()
+            .map(conversation::sentence),
+    );
     notes.extend(about_text_read(calibration));
     notes.extend(about_memory(run));
     notes.extend(about_steps(&costs));

@@ -7,7 +7,10 @@ use super::advice::Advice;
 use super::figures::{ABOUT_RANGES, Figures};
 use super::pixel_table::pixel_results;
 use super::settings::setting_name;
-use super::{cost_plot, crops, gallery, lost, model_tables, overview, own_tables, plots, search};
+use super::{
+    conversation, cost_plot, crops, gallery, lost, model_tables, overview, own_tables, plots,
+    search,
+};
 use crate::calibrate::CalibrationResult;
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::calibrate::rows::Run;
@@ -108,6 +111,7 @@ fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
                 (page::folded("What the pixel observer read", pixel_results(run, calibration).html()))
             }
         }
+        @if let Some(section) = conversation::section(run) { (section) }
         (page::folded("The images as they were sent", gallery::charts(run)))
     }
 }

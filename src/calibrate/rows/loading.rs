@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use optotype_base::error::{Result, reject};
 use optotype_image::PathInternals;
 
+use super::conversation::ProbeRow;
 use super::{Event, ImageRow, Run, Terms, TrialRow};
 use crate::stack::delivery::Delivery;
-use crate::store::folder::{EVENTS, IMAGES, RunFolder, TRIALS};
+use crate::store::folder::{CONVERSATIONS, EVENTS, IMAGES, RunFolder, TRIALS};
 
 pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
     let images = folder
@@ -19,6 +20,11 @@ pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
         .rows::<TrialRow>(TRIALS)?
         .into_iter()
         .map(|row| ((row.chart, row.setting, row.question), row))
+        .collect();
+    let probes = folder
+        .rows::<ProbeRow>(CONVERSATIONS)?
+        .into_iter()
+        .map(|row| (row.probe.number, row))
         .collect();
     let mut run = Run {
         setup: folder.setup()?,
@@ -33,7 +39,9 @@ pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
         passed_over: BTreeSet::new(),
         images,
         trials,
+        probes,
     };
+    run.probes.retain(|_, row| row.outcome().is_some());
     run.trials.retain(|_, row| !row.withdrawn);
     for event in folder.rows(EVENTS)? {
         apply(&mut run, event);

@@ -1,6 +1,7 @@
 //! The rows of a `calibrate` run, format 1.
 
 pub mod census;
+pub mod conversation;
 pub mod item;
 pub mod loading;
 mod question;
@@ -17,6 +18,7 @@ use optotype_image::{ImageInfo, ImagePath};
 use serde::{Deserialize, Serialize};
 
 use self::census::Census;
+use self::conversation::ProbeRow;
 use self::item::{PointForm, SentItem};
 pub use self::question::{Measure, Question};
 use self::turn::Hand;
@@ -57,6 +59,9 @@ pub struct Setup {
     pub pages: Option<OwnPages>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shots: Option<OwnShots>,
+    /// It ends with a few questions that have a history, or two images.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub asks_as_an_agent: bool,
 }
 
 /// A user's pages or screenshots with no labels, which are sent in place of charts.
@@ -304,6 +309,8 @@ pub struct Run {
     pub images: BTreeMap<(usize, usize), ImageRow>,
     /// By chart, setting and question, so that the order of completion is forgotten.
     pub trials: BTreeMap<TrialKey, TrialRow>,
+    /// By number.
+    pub probes: BTreeMap<usize, ProbeRow>,
 }
 
 impl Run {

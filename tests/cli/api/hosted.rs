@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use serde_json::json;
 
-use crate::mock::{Answer, Mock, Seen, VENDORS, answer_from};
+use crate::mock::{Answer, Mock, Seen, VENDORS, answer_from, of_each_image};
 use crate::support::{
     Scratch, assert_finds, assert_lacks, assert_mentions, assert_near, codes, files_under, number,
 };
@@ -23,7 +23,11 @@ resize = { kind = 'flat', tokens = 7 }
 /// Shrinks to 1,568 patches of 28 pixels, with a resizer that the product does not use, and
 /// answers from what is left.
 fn like_claude(request: &Seen) -> Answer {
-    let image = image::load_from_memory(&request.images()[0]).unwrap();
+    of_each_image(request, |image| as_claude_sees_it(image, request))
+}
+
+fn as_claude_sees_it(image: &[u8], request: &Seen) -> Answer {
+    let image = image::load_from_memory(image).unwrap();
     let height_at = |width: u32| {
         let exact = f64::from(width * image.height()) / f64::from(image.width());
         exact.round() as u32
@@ -159,7 +163,7 @@ fn a_dry_run_needs_no_key_and_writes_nothing() {
     let scratch = Scratch::new();
     let line = "calibrate --dry-run --charts 3 --model anthropic/claude-opus-4-6";
     let plan = scratch.expect(0, line);
-    assert_eq!(plan["calls"], 18);
+    assert_eq!(plan["calls"], 18 + 2);
     assert!(plan["usd"].is_null());
     assert_eq!(plan["settings"][2]["predicted"]["tokens"], 1430);
 

@@ -72,7 +72,7 @@ fn a_call_that_never_gets_through_is_not_a_wrong_answer() {
 
     let resumed = scratch.expect(0, &line);
     assert_eq!(resumed["settings"][0]["reading"]["strings"], 27);
-    assert_eq!(mock.seen().len(), 5 + 12);
+    assert_eq!(mock.seen().len(), 5 + 12 + 2);
 }
 
 /// Repeats the key in an answer, and then in a rejection.
@@ -139,5 +139,5 @@ fn budgets_hold_under_concurrency_and_the_run_resumes() {
     let calls = &finished["settings"][0]["calls"];
     // 224x400 is 279 tokens to the mock.
     assert_near(&calls["usd_per_1000_steps"], 279.04, 1e-6);
-    assert_eq!(mock.seen().len(), 12);
+    assert_eq!(mock.seen().len(), 12 + 2);
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::mock::{Answer, Mock};
+use crate::mock::{Answer, Mock, Seen, of_each_image};
 use crate::support::{
     Scratch, assert_finds, assert_lacks, assert_mentions, assert_near, list, number, string,
 };
@@ -25,8 +25,8 @@ fn styled(style: &str, text: &str, times: usize) -> String {
 /// It reads what arrives at 9 px or more, and hits targets in images of this width or more.
 fn reader(run: &Path, width_to_hit: f64) -> Mock {
     let rows = run.join("images.jsonl");
-    Mock::start(move |request| {
-        let hash = format!("{:x}", Sha256::digest(&request.images()[0]));
+    let answer = move |request: &Seen, image: &[u8]| {
+        let hash = format!("{:x}", Sha256::digest(image));
         let is_sent = |it: &Value| string(&it["file"]).starts_with(&hash);
         let rows = std::fs::read_to_string(&rows).unwrap();
         let mut rows = rows
@@ -54,7 +54,8 @@ fn reader(run: &Path, width_to_hit: f64) -> Mock {
             0.0
         };
         Answer::Text(json!([middle("left", "right"), middle("top", "bottom") + slip]).to_string())
-    })
+    };
+    Mock::start(move |request| of_each_image(request, |image| answer(request, image)))
 }
 
 fn measure(body: &str, flags: &str, width_to_hit: f64, status: i32) -> (Scratch, Value, Mock) {
@@ -93,7 +94,7 @@ fn a_search_goes_up_to_the_edge_at_which_the_pages_targets_are_hit() {
     // The text needs 360.
     let (_, by_text, mock) = measure(&body, flags, 0.0, 0);
     assert!(number(&by_text["recommended"]) <= 448.0);
-    assert_eq!(by_text["search"]["calls"], mock.seen().len());
+    assert_eq!(by_text["search"]["calls"], mock.seen().len() - 2);
     let (scratch, by_clicks, _) = measure(&body, flags, 640.0, 0);
     assert_eq!(by_clicks["recommended"], 640);
     assert_eq!(by_clicks["provisional"], false);

@@ -52,7 +52,7 @@ fn answers_are_kept_while_their_images_are_the_same_and_no_longer() {
         18
     );
     scratch.expect(0, &line);
-    assert_eq!(mock.seen().len(), 2);
+    assert_eq!(mock.seen().len(), 2 + 2);
 
     // At this edge a point is 0.6 px, so the scripted reader reads the three sizes from 16 pt.
     write_script(&scratch, 400);
@@ -60,7 +60,7 @@ fn answers_are_kept_while_their_images_are_the_same_and_no_longer() {
         scratch.expect(0, &line)["settings"][0]["reading"]["correct"],
         6
     );
-    assert_eq!(mock.seen().len(), 4);
+    assert_eq!(mock.seen().len(), 2 * (2 + 2));
 }
 
 #[test]
@@ -127,9 +127,9 @@ fn a_result_that_could_not_be_written_is_not_paid_for_twice() {
         scratch.expect(2, &line);
         std::fs::remove_dir_all(scratch.path("out.xml")).unwrap();
         scratch.expect(0, &line);
-        assert_eq!(mock.seen().len(), 4, "{flags}");
+        assert_eq!(mock.seen().len(), 2 * (2 + 2), "{flags}");
         scratch.expect(0, &line);
-        assert_eq!(mock.seen().len(), 6, "{flags}");
+        assert_eq!(mock.seen().len(), 3 * (2 + 2), "{flags}");
     }
 }
 

@@ -7,6 +7,7 @@ mod gates;
 mod pages;
 mod readers;
 mod search;
+mod servers;
 mod shots;
 
 use serde_json::{Value, json};
@@ -73,7 +74,7 @@ fn the_cheapest_setting_that_meets_the_need_is_recommended_and_report_rebuilds_i
     std::fs::remove_file(scratch.path("run/report.html")).unwrap();
     assert_eq!(scratch.expect(0, "report run"), result);
     assert_mentions(scratch.read("run/report.html"), "screenshot_max_edge: 1024");
-    assert_eq!(mock.seen().len(), 24);
+    assert_eq!(mock.seen().len(), 24 + 2);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use serde_json::Value;
 
-use crate::mock::{Answer, Mock, Seen, answer_from, answer_in_pixels};
+use crate::mock::{Answer, Mock, Seen, answer_from, answer_in_pixels, of_each_image};
 use crate::scripted::say;
 use crate::support::{
     Scratch, assert_finds, assert_mentions, assert_near, assert_read_correctly, codes, list, number,
@@ -20,10 +20,11 @@ fn lines_in(request: &Seen) -> Vec<optotype::LineReading> {
 
 fn reading_where(is_read: impl Fn(f64) -> bool + Send + Sync + 'static) -> Mock {
     Mock::start(move |request| {
-        let read = lines_in(request)
-            .into_iter()
-            .filter(|line| is_read(line.pt));
-        Answer::Text(read.map(|line| line.text + "\n").collect())
+        of_each_image(request, |image| {
+            let lines = optotype::inspect(image, None).unwrap().lines;
+            let read = lines.into_iter().filter(|line| is_read(line.pt));
+            Answer::Text(read.map(|line| line.text + "\n").collect())
+        })
     })
 }
 
@@ -217,7 +218,8 @@ fn runs_on_neighbouring_seeds_share_no_chart_and_inspect_rebuilds_each() {
         let result = read(&mock, 0, &format!("{FULL_SIZE} --charts 2 --seed {seed}"));
         assert_eq!(result["settings"][0]["reading"]["correct"], 18);
     }
-    let seen = mock.seen();
+    let mut seen = mock.seen();
+    seen.retain(|request| request.images().len() == 1);
     let charts = HashSet::<_>::from_iter(seen.iter().map(|request| request.images()));
     assert_eq!((seen.len(), charts.len()), (8, 8));
 }

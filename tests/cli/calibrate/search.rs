@@ -43,7 +43,7 @@ fn the_search_finds_the_edge_and_confirms_it() {
         found["certified"],
         json!({"above": 0.85, "confidence": 0.95})
     );
-    assert_eq!(found["search"]["calls"], mock.seen().len());
+    assert_eq!(found["search"]["calls"], mock.seen().len() - 2);
     // A clean call multiplies the evidence by 1.171, and the 20th takes it past 1 / (0.05 * 0.9).
     assert_eq!(list(&found["search"]["legs"]).last().unwrap()["calls"], 20);
     assert_eq!(scratch.expect(0, "report run"), found);
@@ -53,7 +53,7 @@ fn the_search_finds_the_edge_and_confirms_it() {
 
     let again = scratch.expect(0, &format!("{line} --confirm"));
     assert_eq!(again["search"], found["search"]);
-    assert_eq!(again["search"]["calls"], mock.seen().len());
+    assert_eq!(again["search"]["calls"], mock.seen().len() - 2);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn a_transport_error_stops_the_search_and_is_never_a_miss() {
     assert_eq!(scratch.expect(3, &line)["search"]["calls"], 4);
     let resumed = scratch.expect(0, &line);
     assert_is_cheapest_or_next(&resumed);
-    assert_eq!(resumed["search"]["calls"], mock.seen().len() - 1);
+    assert_eq!(resumed["search"]["calls"], mock.seen().len() - 1 - 2);
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn listed_edges_are_confirmed_and_the_model_points_only_at_the_one_picked() {
     assert_eq!(result["provisional"], false);
     let picked = &result["settings"][number(&result["recommended_setting"]) as usize];
     assert_eq!(picked["markers"]["asked"], 2 * 18);
-    assert_eq!(result["search"]["calls"], mock.seen().len());
+    assert_eq!(result["search"]["calls"], mock.seen().len() - 2);
 }
 
 #[test]

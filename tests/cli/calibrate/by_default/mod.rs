@@ -115,7 +115,7 @@ fn a_listed_sweep_goes_on_at_its_pick_unless_its_size_is_fixed() {
     assert!(strings(1) > 5.0 * strings(0));
 
     let (fixed, calls) = run(SHARP, 0, &format!("{sweep} --charts 3"));
-    assert_eq!((&fixed["recommended"], calls), (&json!(512), 6));
+    assert_eq!((&fixed["recommended"], calls), (&json!(512), 6 + 2));
     assert_eq!(fixed["provisional"], true);
     assert!(fixed["certified"].is_null());
 }

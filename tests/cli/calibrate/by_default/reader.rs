@@ -4,7 +4,7 @@ use optotype::{Inspection, inspect};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::mock::{Answer, Mock, Seen};
+use crate::mock::{Answer, Mock, Seen, of_each_image};
 
 #[derive(Clone, Copy)]
 pub struct Reader {
@@ -31,7 +31,9 @@ impl Reader {
     }
 
     pub fn answer(self, request: &Seen) -> Answer {
-        Answer::Text(self.reply(&request.text(), &request.images()[0]))
+        of_each_image(request, |image| {
+            Answer::Text(self.reply(&request.text(), image))
+        })
     }
 
     pub fn reply(self, prompt: &str, image: &[u8]) -> String {

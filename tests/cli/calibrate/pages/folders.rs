@@ -186,7 +186,7 @@ fn an_unfinished_run_keeps_its_need_and_its_answers_when_the_screens_change() {
 
     let result = scratch.expect(0, &line);
     assert_eq!(result["need_pt"], stopped["need_pt"]);
-    assert_eq!(mock.seen().len(), 3);
+    assert_eq!(mock.seen().len(), 3 + 2);
 }
 
 #[test]

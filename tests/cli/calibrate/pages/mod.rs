@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::shots::centre_of;
-use crate::mock::{Answer, Mock, Seen};
+use crate::mock::{Answer, Mock, of_each_image};
 use crate::scripted::say;
 use crate::support::{Scratch, assert_mentions, codes, list, number, string};
 
@@ -61,8 +61,8 @@ fn census_of(html: &str) -> Value {
 }
 
 /// The strings that a run has recorded for this very image, and the image's width.
-fn recorded_strings(run: &std::path::Path, request: &Seen) -> (Vec<Value>, f64) {
-    let hash = format!("{:x}", Sha256::digest(&request.images()[0]));
+fn recorded_strings(run: &std::path::Path, image: &[u8]) -> (Vec<Value>, f64) {
+    let hash = format!("{:x}", Sha256::digest(image));
     let rows = std::fs::read_to_string(run.join("images.jsonl")).unwrap();
     let mut rows = rows
         .lines()
@@ -81,16 +81,18 @@ fn scripted(run: PathBuf) -> Mock {
     Mock::start(move |request| {
         let text = request.text();
         if text.contains("Transcribe") {
-            let (lines, width) = recorded_strings(&run, request);
-            let legible = lines
-                .iter()
-                .filter(|line| number(&line["pt"]) * width / 800.0 >= 9.0);
-            return Answer::Text(
-                legible
-                    .map(|line| format!("{}\n", string(&line["text"])))
-                    .collect::<String>()
-                    + "?",
-            );
+            return of_each_image(request, |image| {
+                let (lines, width) = recorded_strings(&run, image);
+                let legible = lines
+                    .iter()
+                    .filter(|line| number(&line["pt"]) * width / 800.0 >= 9.0);
+                Answer::Text(
+                    legible
+                        .map(|line| format!("{}\n", string(&line["text"])))
+                        .collect::<String>()
+                        + "?",
+                )
+            });
         }
         if text.contains("on or off") {
             return say(if centre_of([0, 255, 0], request).is_some() {
