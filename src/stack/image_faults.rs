@@ -116,6 +116,11 @@ pub fn provider_limit(
     Some(ProviderLimit(size, refusal.reason).raise_as(severity))
 }
 
+/// Why the provider would refuse an image of this size, now or once the history has grown.
+pub fn refusal_of(rule: &Rule, size: Size) -> Option<String> {
+    Some(Refusal::predicted(rule, size, 0, None)?.reason)
+}
+
 struct Refusal {
     reason: String,
     /// If not, it comes only once the history has grown.

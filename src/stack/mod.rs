@@ -4,6 +4,7 @@ pub mod actions;
 pub mod camera;
 pub mod clicks;
 pub mod delivery;
+pub mod frames;
 pub mod image_faults;
 pub mod payload;
 pub mod pointing;

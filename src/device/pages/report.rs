@@ -21,6 +21,10 @@ pub enum Report {
         #[serde(default)]
         is_late: bool,
     },
+    /// The scripts that the browser has no font for.
+    Fonts {
+        missing: Vec<String>,
+    },
     /// No chart fits the page.
     Failed {
         screen: String,
