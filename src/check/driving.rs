@@ -46,14 +46,15 @@ impl Visit<'_> {
         let (Some(seen), Some(frame)) = (look.seen.clone(), look.frame()) else {
             return Ok(());
         };
-        if !offer::kinds(&offer)
-            .iter()
-            .any(|(_, is_offered)| *is_offered)
-            || !self.open_course()?
-        {
+        if !self.open_course()? {
             return Ok(());
         }
         self.examined.course.see(&seen, Sight::default());
+        // The course looks at the page only once it has acted on it.
+        if offer.clicks == 0 {
+            let look = self.look_on_course(LookKind::Long)?;
+            self.examined.later_looks.push(look);
+        }
         let outcome = self.take_steps(offer, frame);
         if self.is_reshaped {
             let undone = self.device.put_back(frame.page);
@@ -85,7 +86,8 @@ impl Visit<'_> {
         loop {
             let course = &self.examined.course;
             let offer = offer::safe(whole, &self.examined.abilities, course, &frame);
-            let Some(step) = course.next(&offer) else {
+            let has_a_page = !self.examined.frames.has_collapsed();
+            let Some(step) = course.next(&offer).filter(|_| has_a_page) else {
                 return Ok(());
             };
             let action = step.action;
@@ -103,7 +105,10 @@ impl Visit<'_> {
             if reshapes && self.is_reshaped {
                 return self.restore(action, &frame);
             }
-            self.is_reshaped |= reshapes;
+            if reshapes {
+                self.is_reshaped = true;
+                self.examined.frames.expect_resize();
+            }
             match self.carry_out(action, &frame)? {
                 Ok(()) if action == Action::Turn => self.hear_out(TURNING),
                 Ok(()) => self.hear_out(Duration::ZERO),

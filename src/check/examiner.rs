@@ -12,9 +12,11 @@ use super::analysis::{Examination, Look, LookKind};
 use crate::device::pages::Charts;
 use crate::device::{Abilities, Screenshot};
 use crate::editions::Edition;
+use crate::model::provider::Rule;
 use crate::stack::actions::{Course, Offer};
 use crate::stack::camera::observe;
 use crate::stack::delivery::{Delivery, Sender, Source};
+use crate::stack::frames::Frames;
 
 const BUSY_CHART: u64 = 1;
 /// Those of pages that do not change, with their numbers.
@@ -30,6 +32,8 @@ pub struct Examiner {
     pub charts: Arc<Charts>,
     /// What `--screen` gave.
     pub asked_screen: Option<Screen>,
+    /// That of the model's provider.
+    pub rule: Option<Rule>,
     sender: Sender,
     /// `None` leaves each screenshot as it was captured.
     setting: Option<ImagePath>,
@@ -57,6 +61,7 @@ impl Examiner {
         Ok(Self {
             charts: Arc::new(charts),
             asked_screen: None,
+            rule: None,
             sender: Sender {
                 delivery,
                 edition,
@@ -73,7 +78,8 @@ impl Examiner {
             let chart = self.charts.chart(number, screen)?;
             let file = encode_png_quickly(&chart.pixels()).bytes.to_vec();
             let shot = Screenshot::new(file, screen, 0.0);
-            examined.looks.push(self.look(kind, number, shot)?);
+            let look = self.look(kind, number, shot, &mut examined.frames)?;
+            examined.looks.push(look);
         }
         Ok(examined)
     }
@@ -86,19 +92,30 @@ impl Examiner {
             shows_only_our_page: false,
             looks: Vec::new(),
             course: Course::new(Arc::clone(&self.charts)),
+            frames: Frames::default(),
             later_looks: Vec::new(),
             zoom: None,
         }
     }
 
     /// `number` is that of the chart which the screenshot should show.
-    pub fn look(&self, kind: LookKind, number: u64, mut shot: Screenshot) -> Result<Look> {
+    pub fn look(
+        &self,
+        kind: LookKind,
+        number: u64,
+        mut shot: Screenshot,
+        frames: &mut Frames,
+    ) -> Result<Look> {
         let captured = Encoded::sniff(shot.file.clone()).ok();
         if let (Some(image), Some(path)) = (&captured, self.setting) {
             shot.file = self.sender.send(Source::File(image), path)?.bytes.to_vec();
         }
         let seen = observe(&mut shot, &self.charts, number);
+        let against_page = seen
+            .iter()
+            .flat_map(|seen| frames.see(seen, self.rule.as_ref()));
         Ok(Look {
+            against_page: against_page.collect(),
             kind,
             seed: self.charts.seed_of(number),
             captured: captured.map(|image| image.size),

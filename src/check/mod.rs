@@ -59,15 +59,20 @@ pub fn check(options: &CheckOptions) -> Result<Check> {
     let asked = only_setting(&settings, "check")?;
     delivery.check_placeholders()?;
 
-    let rule = match &options.model {
-        Some(name) => ProviderRules::load(None)?.for_model(&ModelSpec::named(name.clone()))?,
-        None => None,
-    };
+    let (mut rule, mut server) = (None, None);
+    if let Some(name) = &options.model {
+        let rules = ProviderRules::load(None)?;
+        rule = rules.for_model(&ModelSpec::named(name.clone()))?;
+        server = rules
+            .server(Some(&name.to_string()), rule.as_ref(), None)
+            .cloned();
+    }
     let expected = Expectations {
         screen: options.screen,
         size: asked.limits_size().then_some(asked),
         agent_converts: options.agent_converts,
         rule,
+        server,
         edition,
     };
 
@@ -82,6 +87,7 @@ pub fn check(options: &CheckOptions) -> Result<Check> {
         options.access.timeout,
     )?;
     examiner.asked_screen = options.screen;
+    examiner.rule = expected.rule.clone();
     let mut examined = if spec.capture() == Capture::Render {
         examiner.examine_drawn(options.screen.unwrap_or(edition.default_screen()))?
     } else {

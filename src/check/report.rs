@@ -94,8 +94,9 @@ fn figures(check: &Check) -> Summary {
         &["action", "asked, pt", "happened, pt"],
         check.actions.iter().map(action_row),
     );
-    if check.clicks_checked || !check.actions.is_empty() || !check.not_tried.is_empty() {
-        summary.lines(left_out(check));
+    let acts = check.clicks_checked || !check.actions.is_empty() || !check.not_tried.is_empty();
+    for line in left_out(check).filter(|_| acts) {
+        summary.text(line);
     }
     summary
 }

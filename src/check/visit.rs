@@ -10,6 +10,7 @@ use crate::device::Device;
 use crate::device::pages::{Charts, Report};
 use crate::stack::camera::{DRAWING, TAB_ANIMATION, did_not_open, no_chart_fits};
 use crate::stack::clicks::Sight;
+use crate::stack::frames::Frames;
 
 /// How long a page is waited for, once one has not reported.
 const BRIEFLY: Duration = Duration::from_millis(1500);
@@ -73,6 +74,10 @@ impl<'a> Visit<'a> {
             && second == third
         {
             // A browser that has just started may draw a chart before its window has its size.
+            self.examined.frames = Frames::default();
+            for look in &mut self.examined.looks {
+                look.against_page.clear();
+            }
             self.show(&Charts::url(first_number), first_number)?;
             self.examined.looks[0] = self.look(first_kind, first_number)?;
         }
@@ -93,7 +98,13 @@ impl<'a> Visit<'a> {
                     }
                     return Ok(Shown::Drawn);
                 }
-                Report::Failed { screen } => return no_chart_fits(&screen),
+                Report::Failed { ref screen } => {
+                    self.hear(&report);
+                    return match self.examined.frames.has_collapsed() {
+                        true => Ok(Shown::Collapsed),
+                        false => no_chart_fits(screen),
+                    };
+                }
                 // It is of the page before.
                 Report::Drawn { .. } => {}
                 _ => self.hear(&report),
@@ -112,6 +123,7 @@ impl<'a> Visit<'a> {
     }
 
     fn hear(&mut self, report: &Report) {
+        self.examined.frames.hear(report);
         if self.is_on_course {
             self.examined.course.hear(report);
         }
@@ -139,7 +151,9 @@ impl<'a> Visit<'a> {
     }
 
     fn look(&mut self, kind: LookKind, number: u64) -> Result<Look> {
-        self.examiner.look(kind, number, self.device.screenshot()?)
+        let shot = self.device.screenshot()?;
+        self.examiner
+            .look(kind, number, shot, &mut self.examined.frames)
     }
 
     pub fn look_on_course(&mut self, kind: LookKind) -> Result<Look> {

@@ -62,9 +62,9 @@ impl Baseline {
         Edition::try_from(edition_number(&self.0) as usize)
     }
 
-    /// Whether its release would have found this fault of the result.
-    pub fn looked_for(&self, fault: &Finding, result: &Value) -> bool {
-        looked_for::was(&self.0, result, fault)
+    /// Whether its release would have failed on this fault of the result.
+    pub fn looked_for(&self, fault: &Finding, result: &Value, allowed: &[&str]) -> bool {
+        looked_for::was(&self.0, result, fault, allowed)
     }
 
     pub fn regressions(&self, result: &Value) -> Vec<Finding> {

@@ -22,9 +22,15 @@ const BEFORE_LISTS: &str = "
     scroll_ignored sheared size_depends_on_content size_over_limit stale_frame stretched
     tone_changed transparent wrong_claim wrong_media_type";
 
-/// A code, and those under which earlier releases told the same fault.
+/// A code, and those under which earlier releases always told the same fault.
 const NAMED_ANEW: &[(&str, &[&str])] = &[
+    ("large_images_shrunk", &["cannot_point"]),
+    (
+        "repeated",
+        &["bars", "cropped", "distorted", "markers_lost"],
+    ),
     ("scroll_direction", &["scroll_ignored"]),
+    ("stray_bytes", &["image_lost", "image_unreadable"]),
     (
         "units_change",
         &["cannot_point", "coordinate_gain", "other_convention"],
@@ -41,22 +47,21 @@ pub fn now() -> Vec<&'static str> {
         .collect()
 }
 
-/// The code itself, and any that it has replaced.
-pub fn names_of(code: &'static str) -> impl Iterator<Item = &'static str> {
-    let renamed = NAMED_ANEW.iter().filter(move |(new, _)| *new == code);
-    let earlier = renamed.flat_map(|(_, old)| old.iter().copied());
-    earlier.chain([code])
-}
-
-/// Whether the baseline's release would have found this fault of the result.
-pub fn was(baseline: &Value, result: &Value, fault: &Finding) -> bool {
+/// Whether the baseline's release would have failed on this fault of the result.
+pub fn was(baseline: &Value, result: &Value, fault: &Finding, allowed: &[&str]) -> bool {
     let is_listed = |name: &str| match baseline[KEY].as_array() {
         Some(list) => list.iter().any(|listed| listed == name),
         None => BEFORE_LISTS.split_whitespace().any(|listed| listed == name),
     };
     let only_later = items(&result["only_in_later_steps"]);
     let is_later = only_later.iter().any(|code| code == fault.code);
-    names_of(fault.code).any(is_listed)
+    let was_named_otherwise = NAMED_ANEW.iter().any(|&(new, old)| {
+        new == fault.code
+            && old
+                .iter()
+                .all(|code| is_listed(code) && !allowed.contains(code))
+    });
+    (is_listed(fault.code) || was_named_otherwise)
         && (!is_later || is_listed(LATER_STEPS))
         && !older_stand_in::could_not_see(baseline, result, fault)
 }

@@ -4,7 +4,6 @@ use optotype_base::finding::{Finding, Severity};
 use serde_json::{Value, json};
 
 use super::baseline::Baseline;
-use super::looked_for::names_of;
 
 const TO_START_HOLDING: &str = " The baseline's release did not look for this fault. \
     To hold the stack to it, run with --save-baseline and no --baseline.";
@@ -39,12 +38,11 @@ impl Standard {
     /// `result` is the command's JSON, which lists `findings` under that key.
     pub fn settle(&self, mut result: Value, findings: &[Finding]) -> Outcome {
         let mut own = findings.to_vec();
-        let is_allowed =
-            |fault: &Finding| names_of(fault.code).any(|it| self.allowed.contains(&it));
+        let is_allowed = |fault: &Finding| self.allowed.contains(&fault.code);
         let allowed = excuse(&mut own, is_allowed, "");
         let is_newly_sought = |fault: &Finding| {
             let baseline = self.baseline.as_ref();
-            baseline.is_some_and(|baseline| !baseline.looked_for(fault, &result))
+            baseline.is_some_and(|baseline| !baseline.looked_for(fault, &result, &self.allowed))
         };
         let not_held = excuse(&mut own, is_newly_sought, TO_START_HOLDING);
         for (key, excused) in [("allowed", &allowed), ("not_held", &not_held)] {

@@ -13,6 +13,7 @@ class Mobilecli:
         self.phone = Handset(440, 956, 3)
         self.moods = moods
         self.listings = 0
+        self.tapped = ""
 
     def devices(self) -> list[dict[str, str]]:
         """List the phone."""
@@ -46,7 +47,8 @@ class Mobilecli:
             case ["url", url, *_]:
                 self.phone.open(url)
             case ["io", "tap", point, *_]:
-                self.phone.tap(*map(int, point.split(",")))
+                self.phone.tap(*map(int, point.split(",")), count=1 + (point == self.tapped))
+                self.tapped = point
             case ["io", "swipe", ends, *_]:
                 self.phone.drag(*map(int, ends.split(",")))
             case ["io", "text", text, *_]:

@@ -91,6 +91,7 @@ impl Check {
                 .findings
                 .extend(false_advice(look, trip, whole_screen));
         }
+        later.extend(examined.frames.of_page());
         later.extend(actions::refused(examined));
         check.add_later(later);
         if check.round_trip.is_some() && landings.is_some_and(|it| all_land(&it, clicker)) {

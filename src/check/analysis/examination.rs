@@ -1,5 +1,6 @@
 //! What `check` gathers from a stack, and what the user expects of it.
 
+use optotype_base::finding::Finding;
 use optotype_base::geom::Size;
 use optotype_base::keywords;
 use optotype_chart::observer::Inspection;
@@ -8,9 +9,10 @@ use optotype_image::ImagePath;
 
 use crate::device::{Abilities, Screenshot};
 use crate::editions::Edition;
-use crate::model::provider::Rule;
+use crate::model::provider::{Rule, Server};
 use crate::stack::actions::{Course, Offer};
 use crate::stack::clicks::Frame;
+use crate::stack::frames::Frames;
 
 keywords! {
     /// What a screenshot is taken to find out.
@@ -22,6 +24,8 @@ keywords! {
         /// The same chart once more, which shows what a tool does with a screen that it has already
         /// pictured.
         Again = "again",
+        /// Of a page that can be scrolled, for a tool that does not click.
+        Long = "long page",
         /// These three are of a page that has changed without loading.
         AfterClick = "after a click",
         AfterScroll = "after a scroll",
@@ -38,6 +42,8 @@ pub struct Look {
     pub captured: Option<Size>,
     /// `None` if no image came.
     pub seen: Option<Inspection>,
+    /// How it differs from what the page reported of itself.
+    pub against_page: Vec<Finding>,
     /// What is wrong with its frame is for the judge of actions.
     pub is_accounted_for: bool,
 }
@@ -70,6 +76,7 @@ pub struct Examination {
     /// A plain chart, a busy one, another plain one, and that one again.
     pub looks: Vec<Look>,
     pub course: Course,
+    pub frames: Frames,
     /// Those that the course asked for.
     pub later_looks: Vec<Look>,
     pub zoom: Option<Screenshot>,
@@ -90,5 +97,6 @@ pub struct Expectations {
     pub size: Option<ImagePath>,
     pub agent_converts: bool,
     pub rule: Option<Rule>,
+    pub server: Option<Server>,
     pub edition: Edition,
 }

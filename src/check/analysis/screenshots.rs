@@ -8,10 +8,11 @@ use optotype_chart::screen::Screen;
 use optotype_image::Transparent;
 
 use super::examination::{Examination, Expectations, Look, LookKind};
-use crate::device::Abilities;
 use crate::device::spoiled::{Mishap, Spoiled};
+use crate::device::{Abilities, Screenshot};
 use crate::stack::actions::findings::NeverResized;
-use crate::stack::image_faults;
+use crate::stack::payload::{files, limits, stray};
+use crate::stack::{frames, image_faults};
 
 finding! {
     /// The page had another size or scale than `--screen` gave. A server that starts its own
@@ -57,7 +58,20 @@ pub fn of_look(look: &Look, examined: &Examination, expected: &Expectations) -> 
         if let Some(declared) = &look.shot.declared_type {
             findings.extend(image_faults::wrong_media_type(declared, &seen.image));
         }
+        findings.extend(look.against_page.iter().cloned());
         findings.extend(wrong_size(seen, expected));
+        findings.extend(of_payload(&look.shot, expected));
+    }
+    findings
+}
+
+fn of_payload(shot: &Screenshot, expected: &Expectations) -> Vec<Finding> {
+    let mut findings = shot.copies.clone();
+    findings.extend(stray::after_image(&shot.file));
+    if let Some(server) = &expected.server {
+        let format = files::format_of(&shot.file);
+        findings.extend(format.and_then(|format| limits::format_refused(format, server)));
+        findings.extend(limits::too_heavy(shot.file.len(), server));
     }
     findings
 }
@@ -72,6 +86,7 @@ pub fn keep_causes(findings: &mut Vec<Finding>) {
         ScreenNotApplied::CODE => !resize_failed,
         _ => true,
     });
+    frames::keep_causes(findings);
 }
 
 fn mishap(spoiled: &Spoiled, look: &Look) -> Option<Finding> {

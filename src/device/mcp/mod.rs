@@ -180,20 +180,16 @@ impl Mcp {
         claims
     }
 
-    fn screenshot_in(&self, reply: &Reply, seconds: f64) -> Screenshot {
-        let mut shot = Screenshot::new(Vec::new(), self.screen(), seconds);
+    fn screenshot_in(&self, reply: &Reply, tool: &str, seconds: f64) -> Screenshot {
+        let mut shot = reply.screenshot(self.screen(), seconds);
         shot.claims = self.claims_in(reply);
         shot.said = format!("{}\n{}", reply.text, self.said_of_size);
-        shot.spoiled = self.spoilers_in(reply);
+        shot.spoiled.extend(self.spoilers_in(reply));
         let mishaps: Vec<Mishap> = shot.spoiled.iter().map(|spoiled| spoiled.code).collect();
         shot.shown_before = self.resets <= 1 && mishaps.contains(&Mishap::PicturedOnce);
-        if let Some(image) = &reply.image {
-            shot.file = image.bytes.clone();
-            shot.declared_type = Some(image.declared_type.clone());
-        } else if mishaps.iter().all(|&mishap| mishap == Mishap::AnswerLeak) {
-            // Any other mishap says why there is no image.
-            shot.spoiled
-                .push(image_lost(&self.tools().screenshot, reply));
+        // Any other mishap says why there is no image.
+        if reply.image.is_none() && mishaps.iter().all(|&mishap| mishap == Mishap::AnswerLeak) {
+            shot.spoiled.push(reply.image_lost(tool));
         }
         shot
     }
@@ -230,20 +226,6 @@ fn failure(call: &Call, reply: &Reply) -> Refusal {
     Refusal::ToolFailed {
         tool: call.tool.clone(),
         message: reply.brief(),
-    }
-}
-
-fn image_lost(call: &Call, reply: &Reply) -> Spoiled {
-    Spoiled {
-        code: Mishap::ImageLost,
-        message: format!(
-            "`{}` returned no image and no error, so a model would see nothing. It said: {}",
-            call.tool,
-            reply.brief()
-        ),
-        fix: "Have the server send images inline; \
-              if it drops large ones, ask it for JPEG or a smaller size."
-            .into(),
     }
 }
 
@@ -363,9 +345,11 @@ impl Driver for Mcp {
         if reply.failed {
             return Ok(Err(failure(&call, &reply)));
         }
-        Ok(Ok(
-            self.screenshot_in(&reply, started.elapsed().as_secs_f64())
-        ))
+        Ok(Ok(self.screenshot_in(
+            &reply,
+            &call.tool,
+            started.elapsed().as_secs_f64(),
+        )))
     }
 
     fn put_back(&mut self, page: Screen) -> Attempted {
@@ -389,7 +373,8 @@ impl Driver for Mcp {
             self.latest = self.caller.demand(&call, json!({"edge": self.edge}))?;
         }
         self.latest_is_unused = false;
-        Ok(self.screenshot_in(&self.latest, started.elapsed().as_secs_f64()))
+        let tool = &self.tools().screenshot.tool;
+        Ok(self.screenshot_in(&self.latest, tool, started.elapsed().as_secs_f64()))
     }
 
     fn view(&mut self) -> Result<View> {
