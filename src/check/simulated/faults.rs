@@ -1,15 +1,45 @@
-//! Each kind of fault, with random figures, and what must be said of it.
+//! Faults of the image and of what is said beside it, with random figures.
 
 use image::RgbImage;
 use optotype_base::finding::Finding;
+use optotype_base::geom::{Rect, Size};
 use optotype_base::seeded::Draws;
 use optotype_chart::screen::Screen;
 use optotype_chart::target::swatches::CLEAR;
-use regex::Regex;
 
+use super::stack::{Draw, Quirk, Stack, gives, ratio};
 use crate::check::analysis::Check;
 
-pub const KINDS: usize = 17;
+pub const FAULTS: &[Draw] = &[
+    |stack, draws| stack.add(Fault::BlankFrame(colour(draws))),
+    |stack, draws| {
+        stack.add(Fault::Band {
+            side: draws.below(4),
+            share: draws.between(0.05, 0.6),
+            colour: colour(draws),
+        })
+    },
+    |stack, draws| {
+        stack.add(Fault::Shear(
+            [-1, 1][draws.below(2)] * (1 + draws.below(16) as i64),
+        ))
+    },
+    |stack, draws| stack.add(Fault::Swap(SWAPS[draws.below(SWAPS.len())])),
+    |stack, draws| stack.add(Fault::Gamma(ratio(draws, 1.25, 2.2))),
+    |stack, _| stack.add(Fault::LimitedRange),
+    |stack, draws| stack.add(Fault::Dimmed(draws.between(0.3, 0.9))),
+    |stack, _| stack.add(Fault::Profile),
+    |stack, _| stack.add(Fault::NoBackground),
+    |stack, draws| {
+        // It is in pixels of a page of this size.
+        (stack.offered.resize, stack.offered.turn) = (false, false);
+        stack.add(Fault::crop(stack.page, draws))
+    },
+    |stack, _| stack.add(Fault::StaleAfterClick),
+    |stack, draws| stack.add(Fault::FalseSize(ratio(draws, 1.05, 2.0))),
+    |stack, draws| stack.add(Fault::FalseFactor(ratio(draws, 1.1, 3.0))),
+];
+const SWAPS: [[usize; 3]; 5] = [[2, 1, 0], [1, 0, 2], [0, 2, 1], [1, 2, 0], [2, 0, 1]];
 const SIDES: [&str; 4] = ["left", "top", "right", "bottom"];
 /// From linear sRGB to linear Display P3.
 const TO_P3: [[f64; 3]; 3] = [
@@ -37,50 +67,17 @@ pub enum Fault {
     NoBackground,
     /// Left, top, width and height, in the page's pixels.
     Crop([f64; 4]),
-    ScrollIgnored,
     StaleAfterClick,
-    ClickScale(f64),
-    ClickOffset([f64; 2]),
     FalseSize(f64),
     FalseFactor(f64),
 }
 
-impl Fault {
-    pub fn drawn(kind: usize, page: Screen, draws: &mut Draws) -> Self {
-        let random_colour = [0; 3].map(|_| draws.below(256) as u8);
-        let colour = [[0; 3], [255; 3], random_colour][draws.below(3)];
-        let sign = [-1.0, 1.0][draws.below(2)];
-        let mut ratio = |least: f64, most: f64| draws.between(least, most).powf(sign);
-        match kind {
-            0 => Self::BlankFrame(colour),
-            1 => Self::Band {
-                side: draws.below(4),
-                share: draws.between(0.05, 0.6),
-                colour,
-            },
-            2 => Self::Shear(sign as i64 * (1 + draws.below(16) as i64)),
-            3 => {
-                Self::Swap([[2, 1, 0], [1, 0, 2], [0, 2, 1], [1, 2, 0], [2, 0, 1]][draws.below(5)])
-            }
-            4 => Self::Gamma(ratio(1.25, 2.2)),
-            5 => Self::LimitedRange,
-            6 => Self::Dimmed(draws.between(0.3, 0.9)),
-            7 => Self::Profile,
-            8 => Self::NoBackground,
-            9 => Self::crop(page, draws),
-            10 => Self::ScrollIgnored,
-            11 => Self::StaleAfterClick,
-            12 => Self::ClickScale(ratio(1.03, 2.0)),
-            13 => Self::ClickScale([2.0, 3.0][draws.below(2)]),
-            14 => Self::ClickOffset(
-                page.points()
-                    .map(|side| sign * draws.between(10.0, 0.1 * side + 10.0)),
-            ),
-            15 => Self::FalseSize(ratio(1.05, 2.0)),
-            _ => Self::FalseFactor(ratio(1.1, 3.0)),
-        }
-    }
+fn colour(draws: &mut Draws) -> [u8; 3] {
+    let any = [0; 3].map(|_| draws.below(256) as u8);
+    [[0; 3], [255; 3], any][draws.below(3)]
+}
 
+impl Fault {
     /// From a quarter of the page's area to nine tenths of each side.
     fn crop(page: Screen, draws: &mut Draws) -> Self {
         let across = draws.between(0.35, 0.9);
@@ -90,23 +87,47 @@ impl Fault {
         let top = draws.between(0.0, 1.0 - down) * height;
         Self::Crop([left, top, across * width, down * height].map(f64::floor))
     }
+}
 
-    /// Whether both can be seen at once. A blank frame hides all else, and a shear all but colours.
-    pub fn goes_with(self, other: Self) -> bool {
-        let hides = |one: Self, other: Self| match one {
+impl Quirk for Fault {
+    fn hides(&self, code: &str) -> bool {
+        match self {
             Self::BlankFrame(_) => true,
-            Self::Shear(_) => !matches!(other.code(), "channels_swapped" | "tone_changed"),
-            // The band may be outside it.
-            Self::Crop(_) => matches!(other, Self::Band { .. }),
-            // The factor may be the right one.
-            Self::ClickScale(_) => matches!(other, Self::FalseFactor(_)),
+            Self::Shear(_) => !matches!(code, "channels_swapped" | "tone_changed"),
+            // A band may be outside it, and it cannot be resized.
+            Self::Crop(_) => matches!(
+                code,
+                "partly_blank" | "resize_failed" | "click_after_resize"
+            ),
+            Self::Band { .. } | Self::NoBackground => code.starts_with("zoom"),
             _ => false,
-        };
-        self.code() != other.code() && !hides(self, other) && !hides(other, self)
+        }
     }
 
-    pub fn code(self) -> &'static str {
-        match self {
+    fn captured(&self) -> Option<Rect<()>> {
+        match *self {
+            Self::Crop([x, y, across, down]) => Some(Rect::new(x, y, x + across, y + down)),
+            _ => None,
+        }
+    }
+
+    fn lags_after_a_click(&self) -> bool {
+        matches!(self, Self::StaleAfterClick)
+    }
+
+    fn words(&self, image: Size) -> Option<String> {
+        match *self {
+            Self::FalseSize(ratio) => {
+                let [width, height] = image.sides().map(|side| side * ratio);
+                Some(format!("Screenshot size: {width:.0}x{height:.0}"))
+            }
+            Self::FalseFactor(factor) => Some(format!("Multiply coordinates by {factor:.2}.")),
+            _ => None,
+        }
+    }
+
+    fn code(&self) -> Option<&'static str> {
+        Some(match self {
             Self::BlankFrame(_) => "blank_frame",
             Self::Band { .. } => "partly_blank",
             Self::Shear(_) => "sheared",
@@ -114,16 +135,13 @@ impl Fault {
             Self::Gamma(_) | Self::LimitedRange | Self::Dimmed(_) | Self::Profile => "tone_changed",
             Self::NoBackground => "transparent",
             Self::Crop(_) => "cropped",
-            Self::ScrollIgnored => "scroll_ignored",
             Self::StaleAfterClick => "stale_frame",
-            Self::ClickScale(_) => "click_scale",
-            Self::ClickOffset(_) => "click_offset",
             Self::FalseSize(_) | Self::FalseFactor(_) => "wrong_claim",
-        }
+        })
     }
 
-    pub fn spoil_page(self, page: &mut RgbImage) {
-        match self {
+    fn spoil_page(&self, page: &mut RgbImage) {
+        match *self {
             Self::NoBackground => blacken_background(page),
             Self::Band {
                 side,
@@ -142,8 +160,8 @@ impl Fault {
         }
     }
 
-    pub fn spoil_capture(self, captured: &mut RgbImage) {
-        match self {
+    fn spoil_capture(&self, captured: &mut RgbImage) {
+        match *self {
             Self::BlankFrame(colour) => captured.as_chunks_mut().0.fill(colour),
             Self::Shear(padding) => {
                 let (width, height) = captured.dimensions();
@@ -161,22 +179,22 @@ impl Fault {
         }
     }
 
-    pub fn spoil_colours(self, pixels: &mut RgbImage) {
-        let curve = |level: f64| match self {
+    fn spoil_colours(&self, pixels: &mut RgbImage) {
+        let curve = |level: f64| match *self {
             Self::Gamma(gamma) => 255.0 * (level / 255.0).powf(gamma),
             Self::LimitedRange => 16.0 + level * 219.0 / 255.0,
             Self::Dimmed(share) => share * level,
             _ => level,
         };
         let pixels = pixels.as_chunks_mut::<3>().0;
-        match self {
+        match *self {
             Self::Swap([red, green, blue]) => {
                 for pixel in pixels {
                     *pixel = [pixel[red], pixel[green], pixel[blue]];
                 }
             }
             Self::Profile => in_display_p3(pixels),
-            _ if self.code() == "tone_changed" => {
+            _ if self.code() == Some("tone_changed") => {
                 let table =
                     Vec::from_iter((0..=255).map(|level| curve(f64::from(level)).round() as u8));
                 for level in pixels.as_flattened_mut() {
@@ -187,22 +205,13 @@ impl Fault {
         }
     }
 
-    /// Whether its finding gives the figures that it was made with.
-    pub fn is_told_by(
-        self,
-        finding: &Finding,
-        check: &Check,
-        page: Screen,
-        shrink: [f64; 2],
-    ) -> bool {
+    fn is_told_by(&self, finding: &Finding, check: &Check, stack: &Stack) -> bool {
         let says = |words: &str| finding.message.contains(words);
-        let gives = |pattern: &str, expected: &[f64], slack: f64| {
-            let figures = figures(pattern, &finding.message);
-            let is_near = |(given, truth): (&f64, &f64)| (given - truth).abs() <= slack;
-            figures.len() == expected.len() && figures.iter().zip(expected).all(is_near)
-        };
+        let gives =
+            |pattern: &str, expected: &[f64], slack| gives(finding, pattern, expected, slack);
+        let (page, shrink) = (stack.page, stack.shrink);
         let scale = page.scale();
-        match self {
+        match *self {
             Self::Band { side, share, .. } => gives(
                 &format!(r"blank: the {} (\d+)%[^,]*$", SIDES[side]),
                 &[100.0 * share],
@@ -227,26 +236,11 @@ impl Fault {
                 gives(r"shows (\d+)x(\d+) from \((\d+), (\d+)\)", &expected, 2.0)
             }
             Self::StaleAfterClick => says("after a click"),
-            Self::ClickScale(gain) => check
-                .round_trip
-                .is_some_and(|trip| trip.iter().all(|axis| (axis / gain - 1.0).abs() < 0.01)),
-            Self::ClickOffset(points) => gives(r"land \((-?\d+), (-?\d+)\) pt", &points, 3.0),
             Self::FalseFactor(factor) => says(&format!("by {factor:.2}")),
             Self::FalseSize(_) => says(&format!("the image is {}", check.delivered.unwrap())),
-            Self::BlankFrame(_) | Self::NoBackground | Self::ScrollIgnored => true,
+            Self::BlankFrame(_) | Self::NoBackground => true,
         }
     }
-}
-
-/// The numbers that a pattern's groups match.
-pub fn figures(pattern: &str, text: &str) -> Vec<f64> {
-    let found = Regex::new(pattern).unwrap().captures(text);
-    let groups = found
-        .iter()
-        .flat_map(|found| found.iter().skip(1).flatten());
-    groups
-        .map(|group| group.as_str().parse().unwrap())
-        .collect()
 }
 
 /// Turns the page's clear colour black, as a capture with no background does.

@@ -1,23 +1,42 @@
-//! Whole checks of seeded stacks, sound and faulty.
+//! Whole checks of seeded stacks, sound and faulty. A family of quirks has a file, and a row here.
 
 mod faults;
+mod gestures;
+mod pointing;
+mod running;
 mod stack;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use optotype_base::finding::{Finding, Severity};
 use optotype_base::seeded::Draws;
 use rayon::prelude::*;
 
-use self::faults::{Fault, KINDS, figures};
-use self::stack::{Running, Stack};
+use self::running::Running;
+use self::stack::{Draw, Quirk, Stack};
 use super::analysis::{Check, Expectations};
 use super::examiner::Examiner;
 use crate::editions::Edition;
 use crate::stack::delivery::Delivery;
 
-/// The result, and how many clicks left the page.
+const FAULTS: &[&[Draw]] = &[faults::FAULTS, pointing::FAULTS, gestures::FAULTS];
+/// Stacks that are sound, and might be taken for faulty.
+const TWINS: &[&[Draw]] = &[&[|_, _| {}], pointing::TWINS, gestures::TWINS];
+
+fn count(table: &[&[Draw]]) -> u64 {
+    table.concat().len() as u64
+}
+
+/// Seeds in a row take each kind in turn.
+fn drawn(table: &[&[Draw]], seed: u64, draws: &mut Draws) -> Stack {
+    let mut stack = Stack::sound(draws);
+    table.concat()[(seed % count(table)) as usize](&mut stack, draws);
+    stack
+}
+
+/// The result, and how many presses left the page.
 fn checked(stack: &Stack, seed: u64) -> (Check, usize) {
     let edition = Edition::newest();
     let examiner = Examiner::new(edition, seed, Delivery::Server, None, Duration::ZERO).unwrap();
@@ -25,7 +44,7 @@ fn checked(stack: &Stack, seed: u64) -> (Check, usize) {
     let expected = Expectations {
         screen: None,
         size: None,
-        agent_converts: false,
+        agent_converts: stack.agent_converts,
         rule: None,
         edition,
     };
@@ -46,129 +65,151 @@ fn faults_in(check: &Check) -> impl Iterator<Item = &Finding> {
     findings.filter(|finding| finding.severity != Severity::Note)
 }
 
-/// Each kind in turn, and a second fault in a third of them.
+/// A third of them have a second fault.
 fn faulty(seed: u64) -> Stack {
     let mut draws = Draws::new(seed, "faulty stacks");
-    let mut stack = Stack::sound(&mut draws);
-    let first = Fault::drawn(seed as usize % KINDS, stack.page, &mut draws);
-    stack.faults.push(first);
-    if draws.below(3) == 0 {
-        let others =
-            std::iter::repeat_with(|| Fault::drawn(draws.below(KINDS), stack.page, &mut draws));
-        let second = others.take(30).find(|&other| first.goes_with(other));
-        stack.faults.extend(second);
+    let stack = drawn(FAULTS, seed, &mut draws);
+    if draws.below(3) > 0 {
+        return stack;
     }
-    stack
+    let with_another = std::iter::repeat_with(|| {
+        let mut both = stack.clone();
+        FAULTS.concat()[draws.below(count(FAULTS) as usize)](&mut both, &mut draws);
+        both
+    });
+    // The first one's figures are those of its page.
+    let keeps_its_page = |both: &Stack| both.page == stack.page && both.shrink == stack.shrink;
+    let mut choices = with_another.take(30).filter(keeps_its_page);
+    choices.find(can_all_be_seen).unwrap_or(stack.clone())
+}
+
+fn can_all_be_seen(stack: &Stack) -> bool {
+    let mut pairs = stack.quirks.iter().flat_map(|one| {
+        let others = stack.quirks.iter().filter(|other| !Arc::ptr_eq(one, other));
+        others.filter_map(move |other| Some((one, other.code()?)))
+    });
+    pairs.all(|(one, code)| one.code() != Some(code) && !one.hides(code))
 }
 
 /// Each fault is named with its figures, and nothing else is but what follows from one.
 fn is_diagnosed(stack: &Stack, check: &Check) -> bool {
-    let made: BTreeSet<&str> = stack.faults.iter().map(|fault| fault.code()).collect();
-    let misses_clicks = made.contains("click_scale") || made.contains("click_offset");
+    let made = BTreeSet::from_iter(stack.quirks.iter().filter_map(|quirk| quirk.code()));
+    let clicks_miss = [
+        "click_scale",
+        "click_offset",
+        "clicks_scatter",
+        "clicks_lost",
+    ];
+    let misses_clicks = clicks_miss.iter().any(|code| made.contains(code));
     // These two are excused only by clicks that land.
     let follows = |kind: &str| misses_clicks && matches!(kind, "bars" | "stretched");
-    let is_named = |fault: &Fault| {
-        let mut own = faults_in(check).filter(|finding| kind_of(finding) == fault.code());
-        own.any(|finding| fault.is_told_by(finding, check, stack.page, stack.shrink))
+    let is_named = |quirk: &Arc<dyn Quirk>| {
+        let is_own = |finding: &&Finding| Some(kind_of(finding)) == quirk.code();
+        let mut own = check.findings.iter().filter(is_own);
+        let is_told = own.any(|finding| quirk.is_told_by(finding, check, stack));
+        quirk.code().is_none() || is_told
     };
     let is_due = |finding: &Finding| made.contains(kind_of(finding)) || follows(finding.code);
-    stack.faults.iter().all(is_named) && faults_in(check).all(is_due)
+    stack.quirks.iter().all(is_named) && faults_in(check).all(is_due)
 }
 
-fn count_diagnosed(seeds: std::ops::Range<u64>) -> usize {
-    let is_right = |&seed: &u64| {
-        let stack = faulty(seed);
-        let (check, strays) = checked(&stack, seed);
-        assert!(strays <= 1, "it clicked on after a miss: {stack:?}");
-        let is_right = is_diagnosed(&stack, &check);
-        if !is_right {
-            let said = Vec::from_iter(faults_in(&check).map(|finding| &finding.message));
-            println!("{seed}: {stack:?}\n  {said:?}");
-        }
-        is_right
-    };
-    seeds.into_par_iter().filter(is_right).count()
+fn said(check: &Check) -> Vec<&String> {
+    Vec::from_iter(faults_in(check).map(|finding| &finding.message))
 }
 
-fn assert_no_fault(seed: u64) {
-    let stack = Stack::sound(&mut Draws::new(seed, "sound stacks"));
+fn is_diagnosed_at(seed: u64) -> bool {
+    let stack = faulty(seed);
     let (check, strays) = checked(&stack, seed);
-    let faults = Vec::from_iter(faults_in(&check));
-    assert!(
-        faults.is_empty() && strays == 0,
-        "{seed}: {stack:?}\n{faults:#?}"
-    );
-    assert_eq!(check.later_screenshots.len(), 2, "{seed}: {stack:?}");
+    assert!(strays <= 1, "it pressed on after a miss: {stack:?}");
+    let is_right = is_diagnosed(&stack, &check);
+    if !is_right {
+        println!("{seed}: {stack:?}\n  {:?}", said(&check));
+    }
+    is_right
+}
+
+/// What is wrong, if anything.
+fn false_alarm(seed: u64) -> Option<String> {
+    let stack = drawn(TWINS, seed, &mut Draws::new(seed, "sound stacks"));
+    let (check, strays) = checked(&stack, seed);
+    let is_clean = said(&check).is_empty() && strays == 0 && !check.later_screenshots.is_empty();
+    (!is_clean).then(|| format!("{seed}: {stack:?}\n  {strays} strays, {:?}", said(&check)))
 }
 
 /// Does what the finding's fix says, with the figures that it gives.
 fn follow(finding: &Finding, stack: &mut Stack) {
-    match kind_of(finding) {
-        "click_scale" => {
-            let factors = figures(r"by (\d+\.\d+)(?: across and (\d+\.\d+))?", &finding.fix);
-            stack.correction.0 = [factors[0], factors[factors.len() - 1]];
-        }
-        "click_offset" => {
-            let shift = figures(r"Add \((-?\d+), (-?\d+)\)", &finding.fix);
-            stack.correction.1 = [shift[0], shift[1]];
-        }
-        "stretched" => stack.shrink[1] = stack.shrink[0],
-        "bars" => stack.surround = [0; 4],
-        // The others name a cause to remove.
-        kind => stack.faults.retain(|fault| fault.code() != kind),
+    let is_cause = |quirk: &Arc<dyn Quirk>| quirk.code() == Some(kind_of(finding));
+    match (stack.quirks.iter().position(is_cause), finding.code) {
+        (Some(cause), _) => match stack.quirks[cause].remedy(finding) {
+            Some(remedy) => stack.quirks.push(remedy),
+            None => drop(stack.quirks.remove(cause)),
+        },
+        (None, "stretched") => stack.shrink[1] = stack.shrink[0],
+        (None, _) => stack.surround = [0; 4],
     }
 }
 
-fn assert_fixes_work(seed: u64) {
-    let mut draws = Draws::new(seed, "fixes");
-    let mut stack = Stack::sound(&mut draws);
-    stack
-        .faults
-        .push(Fault::drawn(seed as usize % KINDS, stack.page, &mut draws));
+fn failed_fix(seed: u64) -> Option<String> {
+    let stack = drawn(FAULTS, seed, &mut Draws::new(seed, "fixes"));
     let (before, _) = checked(&stack, seed);
-    assert!(
-        is_diagnosed(&stack, &before),
-        "{seed}: {stack:?}\n{:#?}",
-        before.findings
-    );
-
-    let known: BTreeSet<&str> = faults_in(&before).map(kind_of).collect();
-    for finding in faults_in(&before) {
+    if !is_diagnosed(&stack, &before) {
+        return Some(format!("{seed}: {stack:?}\n  {:?}", said(&before)));
+    }
+    let known = BTreeSet::from_iter(faults_in(&before).map(kind_of));
+    faults_in(&before).find_map(|finding| {
         let mut mended = stack.clone();
         follow(finding, &mut mended);
-        let after: BTreeSet<&str> = faults_in(&checked(&mended, seed).0).map(kind_of).collect();
+        let (check, _) = checked(&mended, seed);
+        let after = BTreeSet::from_iter(faults_in(&check).map(kind_of));
         let is_mended = !after.contains(kind_of(finding)) && after.is_subset(&known);
-        assert!(is_mended, "{seed}: {mended:?}\n{finding:?} left {after:?}");
-    }
+        (!is_mended).then(|| {
+            format!(
+                "{seed}: {mended:?}\n  {} left {:?}",
+                finding.fix,
+                said(&check)
+            )
+        })
+    })
+}
+
+fn assert_none(seeds: std::ops::Range<u64>, wrong: fn(u64) -> Option<String>) {
+    let wrong: Vec<String> = seeds.into_par_iter().filter_map(wrong).collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// `FIRST_SEED` and `STACKS` choose others than the usual 500.
+fn many_seeds() -> std::ops::Range<u64> {
+    let given = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
+    let first = given("FIRST_SEED", 1000);
+    first..first + given("STACKS", 500)
 }
 
 #[test]
 fn each_kind_of_fault_is_named_and_its_fix_makes_it_go_and_brings_no_other() {
-    (0..KINDS as u64)
-        .into_par_iter()
-        .for_each(assert_fixes_work);
+    assert_none(0..count(FAULTS), failed_fix);
 }
 
 #[test]
-fn a_few_sound_stacks_get_no_fault() {
-    (0..4).into_par_iter().for_each(assert_no_fault);
+fn each_kind_of_sound_stack_gets_no_fault() {
+    assert_none(0..count(TWINS), false_alarm);
 }
 
 #[test]
 #[ignore = "a large simulation, run by .ci/acceptance"]
 fn acceptance_five_hundred_sound_stacks_get_no_fault() {
-    (1000..1500).into_par_iter().for_each(assert_no_fault);
+    assert_none(many_seeds(), false_alarm);
 }
 
 #[test]
 #[ignore = "a large simulation, run by .ci/acceptance"]
 fn acceptance_nineteen_in_twenty_faulty_stacks_are_diagnosed() {
-    let seeds = 1000..1500;
-    let with_two = seeds.clone().filter(|&seed| faulty(seed).faults.len() == 2);
-    let diagnosed = count_diagnosed(seeds);
+    let all = many_seeds().count();
+    let with_two = many_seeds().filter(|&seed| faulty(seed).quirks.len() > 1);
+    let seeds = many_seeds().into_par_iter();
+    let diagnosed = seeds.filter(|&seed| is_diagnosed_at(seed)).count();
     println!(
-        "{diagnosed} of 500 are diagnosed; {} have two faults",
+        "{diagnosed} of {all} are diagnosed; {} have two faults",
         with_two.count()
     );
-    assert!(diagnosed >= 475);
+    assert!(20 * diagnosed >= 19 * all);
 }

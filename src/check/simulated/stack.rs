@@ -1,19 +1,118 @@
-//! A stack of screenshot and click tools, with another resizer and encoder than ours.
+//! A stack of tools, with another resizer and encoder than ours, and the ways to make it differ.
 
+use std::fmt::Debug;
 use std::sync::Arc;
 
 use image::imageops::FilterType;
 use image::{DynamicImage, RgbImage};
 use libjpeg_turbo_rs::{PixelFormat, Subsampling};
-use optotype_base::error::Result;
-use optotype_base::geom::{Delivered, OnScreen, Point, Rect, Size, Transform};
+use optotype_base::finding::Finding;
+use optotype_base::geom::{Delivered, OnScreen, Point, Rect, Size};
 use optotype_base::seeded::Draws;
 use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_image::encode_png_quickly;
+use regex::Regex;
 
-use super::faults::Fault;
-use crate::device::pages::{Charts, LOOPBACK, Report, Server};
-use crate::device::{Abilities, Attempted, Device, Screenshot, Site, View};
+use crate::check::analysis::Check;
+use crate::device::pages::Report;
+use crate::device::{Distance, Element, Offered, Screenshot};
+
+/// Gives a stack one kind of quirk, with random figures.
+pub type Draw = fn(&mut Stack, &mut Draws);
+
+/// A fault, or something odd that is none. It overrides only the hooks that it needs.
+#[allow(unused_variables)]
+pub trait Quirk: Debug + Send + Sync {
+    /// That of the fault which must be found. `None` if it is sound.
+    fn code(&self) -> Option<&'static str> {
+        None
+    }
+    /// Whether its finding gives the figures that it was made with.
+    fn is_told_by(&self, finding: &Finding, check: &Check, stack: &Stack) -> bool {
+        true
+    }
+    /// Whether a second fault with this code could not be seen beside it.
+    fn hides(&self, code: &str) -> bool {
+        false
+    }
+    /// What a user adds who applies the fix's figures. With none, the fix is to remove the cause.
+    fn remedy(&self, finding: &Finding) -> Option<Arc<dyn Quirk>> {
+        None
+    }
+
+    /// The page's size from this load on, counting from 0.
+    fn page_at_load(&self, nth: usize, page: Screen) -> Screen {
+        page
+    }
+    /// What the page says before its chart is drawn.
+    fn reports_at_load(&self, page: Screen) -> Vec<Report> {
+        Vec::new()
+    }
+    fn view(&self, stack: &Stack) -> Option<Vec<Element>> {
+        None
+    }
+
+    /// In the page's pixels.
+    fn captured(&self) -> Option<Rect<()>> {
+        None
+    }
+    fn lags_after_a_click(&self) -> bool {
+        false
+    }
+    fn spoil_scrolled(&self, page: &mut RgbImage, scroll_px: [f64; 2]) {}
+    fn spoil_page(&self, page: &mut RgbImage) {}
+    /// It may change the size.
+    fn spoil_capture(&self, captured: &mut RgbImage) {}
+    fn spoil_colours(&self, delivered: &mut RgbImage) {}
+    fn words(&self, image: Size) -> Option<String> {
+        None
+    }
+    /// `is_unchanged` if the last screenshot was of the same chart.
+    fn spoil_shot(&self, shot: &mut Screenshot, is_unchanged: bool) {}
+
+    fn refuses(&self, act: Act) -> bool {
+        false
+    }
+    /// Changes a point before the tool maps it to the page.
+    fn aim(&self, act: Act, at: Point<Delivered>, now: &Now) -> Point<Delivered> {
+        at
+    }
+    /// Changes it afterwards.
+    fn land(&self, act: Act, at: Point<OnScreen>, now: &Now) -> Point<OnScreen> {
+        at
+    }
+    /// Changes what the page feels.
+    fn spoil_events(&self, act: Act, events: &mut Vec<Report>) {}
+    /// In points.
+    fn scroll(&self, by: [f64; 2], now: &Now) -> [f64; 2] {
+        by
+    }
+    fn resize(&self, asked: [f64; 2], now: &Now) -> [f64; 2] {
+        asked
+    }
+    fn spoil_zoom(&self, cut: &mut RgbImage, stack: &Stack) {}
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Act {
+    Click,
+    DoubleClick,
+    Move,
+    Drag,
+    Scroll,
+    Zoom,
+    Resize,
+}
+
+/// How things stand when the tool acts.
+pub struct Now {
+    pub first_page: Screen,
+    pub page: Screen,
+    pub image: Size,
+    pub scroll: [f64; 2],
+    /// How many actions came before.
+    pub acts: u64,
+}
 
 #[derive(Clone, Debug)]
 pub struct Stack {
@@ -22,13 +121,15 @@ pub struct Stack {
     pub surround: [u32; 4],
     /// The image's pixels to each captured one.
     pub shrink: [f64; 2],
-    filter: FilterType,
+    pub filter: FilterType,
     /// `None` for a PNG.
     quality: Option<u8>,
     states_its_size: bool,
-    pub faults: Vec<Fault>,
-    /// What its user does to each click, before the tool gets it: a factor, and then a shift.
-    pub correction: ([f64; 2], [f64; 2]),
+    pub offered: Offered,
+    /// Where the corner of what is captured lies among the monitors, in points.
+    pub origin: [f64; 2],
+    pub agent_converts: bool,
+    pub quirks: Vec<Arc<dyn Quirk>>,
 }
 
 impl Stack {
@@ -56,74 +157,74 @@ impl Stack {
             filter: filters[draws.below(3)],
             quality: (draws.below(3) > 0).then_some(quality),
             states_its_size: draws.below(2) == 0,
-            faults: Vec::new(),
-            correction: ([1.0; 2], [0.0; 2]),
+            offered: some_actions(draws),
+            origin: [0.0; 2],
+            agent_converts: false,
+            quirks: Vec::new(),
         }
+    }
+
+    pub fn add(&mut self, quirk: impl Quirk + 'static) {
+        self.quirks.push(Arc::new(quirk));
     }
 
     /// What is captured, in the page's pixels.
-    fn captured(&self) -> Rect<()> {
+    pub fn captured(&self) -> Rect<()> {
         let [width, height] = self.page.pixels().sides();
         let [left, top, right, bottom] = self.surround.map(f64::from);
-        let crop = self.faults.iter().find_map(|fault| match *fault {
-            Fault::Crop([x, y, across, down]) => Some(Rect::new(x, y, x + across, y + down)),
-            _ => None,
-        });
+        let crop = self.quirks.iter().find_map(|quirk| quirk.captured());
         crop.unwrap_or(Rect::new(-left, -top, width + right, height + bottom))
     }
 
-    fn delivered(&self) -> Size {
+    pub fn delivered(&self) -> Size {
         let captured = self.captured();
-        let sides = [captured.width(), captured.height()];
-        [0, 1]
-            .map(|axis| (sides[axis] * self.shrink[axis]).round() as u32)
-            .into()
+        self.shrunk([captured.width(), captured.height()])
     }
 
-    fn landing(&self, sent: Point<OnScreen>) -> Point<OnScreen> {
-        let (factor, shift) = self.correction;
-        let mut at: Point<Delivered> = Transform::per_axis(factor, shift).apply(sent);
-        let mut offset = [0.0; 2];
-        for fault in &self.faults {
-            match *fault {
-                Fault::ClickScale(gain) => at = Point::new(at.x * gain, at.y * gain),
-                Fault::ClickOffset(points) => offset = points,
-                _ => {}
-            }
-        }
+    pub fn shrunk(&self, sides: [f64; 2]) -> Size {
+        Size::from([0, 1].map(|axis| (sides[axis] * self.shrink[axis]).round() as u32))
+    }
+
+    /// A user's remedy was added last, and acts before the tool does.
+    pub fn landing(&self, act: Act, sent: Point<OnScreen>, now: &Now) -> Point<OnScreen> {
+        let quirks = || self.quirks.iter().rev();
+        let at = quirks().fold(Point::new(sent.x, sent.y), |at, it| it.aim(act, at, now));
         let captured = self.captured();
         let [width, height] = self.delivered().sides();
         let x = captured.left + at.x * captured.width() / width;
         let y = captured.top + at.y * captured.height() / height;
         let scale = self.page.scale();
-        Point::new(
-            (x / scale + offset[0]).round(),
-            (y / scale + offset[1]).round(),
-        )
+        let at = quirks().fold(Point::new(x / scale, y / scale), |at, it| {
+            it.land(act, at, now)
+        });
+        Point::new(at.x.round(), at.y.round())
     }
 
-    fn has(&self, is_it: fn(&Fault) -> bool) -> bool {
-        self.faults.iter().any(is_it)
-    }
-
-    fn screenshot_of(&self, mut page: RgbImage) -> Vec<u8> {
-        for fault in &self.faults {
-            fault.spoil_page(&mut page);
+    pub fn screenshot_of(&self, mut page: RgbImage) -> Vec<u8> {
+        for quirk in &self.quirks {
+            quirk.spoil_page(&mut page);
         }
         let mut captured = self.capture(&page);
-        for fault in &self.faults {
-            fault.spoil_capture(&mut captured);
+        for quirk in &self.quirks {
+            quirk.spoil_capture(&mut captured);
         }
-        let Size { width, height } = self.delivered();
-        let resized = DynamicImage::from(captured).resize_exact(width, height, self.filter);
-        let mut pixels = resized.into_rgb8();
-        for fault in &self.faults {
-            fault.spoil_colours(&mut pixels);
+        let size = self.shrunk([captured.width(), captured.height()].map(f64::from));
+        self.encode(self.resized(captured, size))
+    }
+
+    pub fn resized(&self, pixels: RgbImage, size: Size) -> RgbImage {
+        let resized = DynamicImage::from(pixels).resize_exact(size.width, size.height, self.filter);
+        resized.into_rgb8()
+    }
+
+    pub fn encode(&self, mut pixels: RgbImage) -> Vec<u8> {
+        for quirk in &self.quirks {
+            quirk.spoil_colours(&mut pixels);
         }
         let Some(quality) = self.quality else {
             return encode_png_quickly(&pixels).bytes.to_vec();
         };
-        let [width, height] = [width, height].map(|side| side as usize);
+        let [width, height] = [pixels.width(), pixels.height()].map(|side| side as usize);
         libjpeg_turbo_rs::compress(
             &pixels,
             width,
@@ -150,159 +251,50 @@ impl Stack {
         RgbImage::from_raw(width as u32, height as u32, all).unwrap()
     }
 
-    fn words(&self) -> String {
-        let Size { width, height } = self.delivered();
-        let lie = self.faults.iter().find_map(|fault| match *fault {
-            Fault::FalseSize(ratio) => Some(format!(
-                "Screenshot size: {:.0}x{:.0}",
-                f64::from(width) * ratio,
-                f64::from(height) * ratio
-            )),
-            Fault::FalseFactor(factor) => Some(format!("Multiply coordinates by {factor:.2}.")),
-            _ => None,
-        });
+    pub fn words(&self) -> String {
+        let image = self.delivered();
+        let lie = self.quirks.iter().find_map(|quirk| quirk.words(image));
         let truth = self
             .states_its_size
-            .then(|| format!("The image is {width}x{height}."));
+            .then(|| format!("The image is {image}."));
         lie.or(truth).unwrap_or_default()
     }
 }
 
-/// The stack, with the page that it shows.
-pub struct Running<'a> {
-    stack: &'a Stack,
-    server: Server,
-    charts: Option<Arc<Charts>>,
-    is_live: bool,
-    chart: u64,
-    /// The chart that was there before the last click.
-    held: Option<u64>,
-    scrolled_px: usize,
-    /// Clicks that did not reach the page.
-    pub strays: usize,
-}
-
-impl<'a> Running<'a> {
-    pub fn of(stack: &'a Stack) -> Self {
-        Self {
-            stack,
-            server: Server::start(LOOPBACK, false).unwrap(),
-            charts: None,
-            is_live: false,
-            chart: 0,
-            held: None,
-            scrolled_px: 0,
-            strays: 0,
-        }
-    }
-
-    fn draw(&mut self, chart: u64) {
-        self.chart = chart;
-        self.server.report(Report::Drawn {
-            chart,
-            screen: Some(self.stack.page),
-            document: None,
-            window: None,
-            corner: None,
-            is_late: false,
-        });
+fn some_actions(draws: &mut Draws) -> Offered {
+    let mut is_offered = || draws.below(3) > 0;
+    Offered {
+        double_click: is_offered(),
+        moves: is_offered(),
+        drag: is_offered(),
+        scroll_down: true,
+        scroll_across: is_offered(),
+        distance: Distance::Exact,
+        zoom: is_offered(),
+        resize: is_offered(),
+        turn: is_offered(),
     }
 }
 
-impl Device for Running<'_> {
-    fn name(&self) -> String {
-        "a simulated stack".into()
-    }
+/// A factor in this range, or its inverse.
+pub fn ratio(draws: &mut Draws, least: f64, most: f64) -> f64 {
+    draws.between(least, most).powi([-1, 1][draws.below(2)])
+}
 
-    fn abilities(&self) -> Abilities {
-        Abilities::default()
-    }
+/// The numbers that a pattern's groups match.
+pub fn figures(pattern: &str, text: &str) -> Vec<f64> {
+    let found = Regex::new(pattern).unwrap().captures(text);
+    let groups = found
+        .iter()
+        .flat_map(|found| found.iter().skip(1).flatten());
+    groups
+        .map(|group| group.as_str().parse().unwrap())
+        .collect()
+}
 
-    fn screen(&self) -> Screen {
-        self.stack.page
-    }
-
-    fn pages(&self) -> &Server {
-        &self.server
-    }
-
-    fn reset(&mut self, site: Site) -> Result<()> {
-        if let Site::Charts(charts) = site {
-            self.charts = Some(charts);
-        }
-        Ok(())
-    }
-
-    fn open(&mut self, url: &str) -> Attempted {
-        let (kind, number) = url.rsplit_once('/').unwrap();
-        self.is_live = kind.ends_with("live");
-        self.held = None;
-        self.draw(number.parse().unwrap());
-        Ok(Ok(()))
-    }
-
-    fn click(&mut self, sent: Point<OnScreen>) -> Attempted {
-        let at = self.stack.landing(sent);
-        if !self.stack.page.bounds().contains(at) {
-            self.strays += 1;
-            return Ok(Ok(()));
-        }
-        self.server.report(Report::Click { at });
-        let lags = self
-            .stack
-            .has(|fault| matches!(fault, Fault::StaleAfterClick));
-        self.held = lags.then_some(self.chart);
-        if self.is_live {
-            self.draw(self.chart + 2);
-        }
-        Ok(Ok(()))
-    }
-
-    fn scroll(&mut self, [_, by]: [f64; 2]) -> Attempted {
-        self.scrolled_px = (by * self.stack.page.scale()) as usize;
-        self.server.report(Report::Scrolled { by });
-        self.draw(self.chart + 2);
-        Ok(Ok(()))
-    }
-
-    fn screenshot(&mut self) -> Result<Screenshot> {
-        let shown = self.held.take().unwrap_or(self.chart);
-        let chart = self
-            .charts
-            .as_ref()
-            .unwrap()
-            .chart(shown, self.stack.page)?;
-        let mut page = chart.pixels();
-        if self
-            .stack
-            .has(|fault| matches!(fault, Fault::ScrollIgnored))
-        {
-            let above = 3 * page.width() as usize * self.scrolled_px;
-            page.rotate_right(above);
-            page.as_mut()[..above].fill(255);
-        }
-        let mut shot = Screenshot::new(self.stack.screenshot_of(page), self.stack.page, 0.0);
-        shot.said = self.stack.words();
-        Ok(shot)
-    }
-
-    fn back(&mut self) -> Attempted {
-        unreachable!("a check never goes back")
-    }
-
-    fn fill(&mut self, _: &str) -> Attempted<Option<String>> {
-        unreachable!("a check never types")
-    }
-
-    fn press_enter(&mut self) -> Attempted {
-        unreachable!("a check never types")
-    }
-
-    fn evaluate(&mut self, _: &str) -> Result<Result<serde_json::Value, String>> {
-        unreachable!("a check runs no script")
-    }
-
-    fn view(&mut self) -> Result<View> {
-        unreachable!("a check reads no elements")
-    }
+/// Whether those of its message are near these.
+pub fn gives(finding: &Finding, pattern: &str, expected: &[f64], slack: f64) -> bool {
+    let figures = figures(pattern, &finding.message);
+    let is_near = |(given, truth): (&f64, &f64)| (given - truth).abs() <= slack;
+    figures.len() == expected.len() && figures.iter().zip(expected).all(is_near)
 }

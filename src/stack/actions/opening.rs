@@ -63,6 +63,10 @@ impl Course {
     /// A click that would leave the page is converted, and so lands on its marker.
     fn next_marker(&self, view: &View) -> Option<Step> {
         let so_far = self.landings()?;
+        // Where clicks scatter, the next may land anywhere.
+        if so_far.all.len() > 2 && so_far.scatter() && !view.frame.to_image.is_turned() {
+            return None;
+        }
         let from_page = so_far.to_page()?.inverse();
         // The earlier screenshots may have had another size.
         let convert = |at| {

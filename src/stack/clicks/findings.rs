@@ -4,7 +4,7 @@ use optotype_base::finding;
 use optotype_base::finding::{Finding, Severity};
 
 use super::landings::{Frame, Landing};
-use super::round_trip::{RoundTrip, is_near};
+use super::round_trip::{Leeway, RoundTrip, is_near};
 use crate::stack::pointing::Convention;
 
 /// A gain that is nearer to 1 than this is no fault.
@@ -109,7 +109,16 @@ pub struct Words {
     fix: String,
 }
 
-pub(super) fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
+/// A wrong scale, a wrong offset, both or neither.
+pub(super) fn beyond(leeway: &Leeway, trip: &RoundTrip, clicker: Clicker) -> Vec<Finding> {
+    let is_scaled = (0..2).any(|axis| (trip.gain[axis] - 1.0).abs() > leeway.gain[axis]);
+    let is_shifted = (0..2).any(|axis| trip.offset_pt[axis].abs() > leeway.offset_pt[axis]);
+    let scale = is_scaled.then(|| wrong_scale(trip, clicker));
+    let offset = is_shifted.then(|| wrong_offset(trip, clicker));
+    scale.into_iter().chain(offset).collect()
+}
+
+fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
     let Frame {
         page,
         image,
@@ -144,6 +153,12 @@ pub(super) fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
             } else {
                 format!("{multiply}. If your agent does, pass --agent-converts.")
             };
+            if trip.takes_thousandths() && !is_unconverted {
+                sizes = format!(
+                    "the screenshot is {image}, and the tool takes thousandths of each side, \
+                     from 0 to 1000"
+                );
+            }
             (format!("{sizes}; multiply by {factor}"), fix)
         }
         Clicker::Agent(_) | Clicker::RealModel if is_unconverted => {
@@ -156,6 +171,10 @@ pub(super) fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
         Clicker::Agent(_) | Clicker::RealModel if trip.misses_only_the_resize() => (
             format!("the agent maps from the {image} that it sends, and the model sees {seen}"),
             format!("{multiply}, or send screenshots at {seen} and map from that."),
+        ),
+        Clicker::RealModel if trip.takes_thousandths() => (
+            format!("the model answers in pixels of {image}, and the agent takes them for 0-1000"),
+            format!("{multiply}."),
         ),
         Clicker::RealModel => (
             format!("{sizes}, and the agent takes the model's answers for other units"),
@@ -182,7 +201,7 @@ pub(super) fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
     }
 }
 
-pub(super) fn wrong_offset(trip: &RoundTrip, clicker: Clicker) -> Finding {
+fn wrong_offset(trip: &RoundTrip, clicker: Clicker) -> Finding {
     let pt_per_unit = trip.to_page.gains();
     let shift = [0, 1].map(|axis| -trip.offset_pt[axis] / pt_per_unit[axis]);
     match clicker {

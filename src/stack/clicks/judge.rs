@@ -4,11 +4,10 @@ use optotype_base::finding::Finding;
 use optotype_base::geom::Point;
 
 use super::findings::{
-    ClickMissed, Clicker, ClicksInOneLine, ClicksOnOneSpot, ClicksScatter, LEAST_GAIN_ERROR,
-    wrong_offset, wrong_scale,
+    ClickMissed, Clicker, ClicksInOneLine, ClicksOnOneSpot, ClicksScatter, LEAST_GAIN_ERROR, beyond,
 };
 use super::landings::{Landing, Landings};
-use super::round_trip::RoundTrip;
+use super::round_trip::{Leeway, RoundTrip};
 
 impl Landings {
     /// Nothing if the clicks land. Otherwise their causes, or failing that, a click that missed.
@@ -81,14 +80,17 @@ impl Landings {
         }
 
         let slack_pt = self.frame.slack_pt(trip.gain[0].max(trip.gain[1]));
-        let is_scaled = (0..2).any(|axis| {
-            let error = (trip.gain[axis] - 1.0).abs();
-            error > LEAST_GAIN_ERROR && error * self.frame.page.points()[axis] > slack_pt
-        });
-        let is_shifted = trip.offset_pt.iter().any(|by| by.abs() > slack_pt);
-        let scale = is_scaled.then(|| wrong_scale(&trip, clicker));
-        let offset = is_shifted.then(|| wrong_offset(&trip, clicker));
-        scale.into_iter().chain(offset).collect()
+        let sides = self.frame.page.points();
+        let leeway = Leeway {
+            gain: sides.map(|side| LEAST_GAIN_ERROR.max(slack_pt / side)),
+            offset_pt: [slack_pt; 2],
+        };
+        let mut causes = beyond(&leeway, &trip, clicker);
+        // Some scale and offset fit any two clicks, however they scatter.
+        if self.all.len() == 2 && causes.len() == 2 {
+            causes.clear();
+        }
+        causes
     }
 }
 
@@ -158,6 +160,28 @@ mod tests {
     fn an_agent_that_expects_thousandths_is_told_from_one_that_scales_wrongly() {
         let found = landings("1920x1080@1", 0, |x, y| [1.92 * x, 1.08 * y]).findings(AGENT);
         assert!(found[0].fix.contains("--convention 0-1000"), "{found:?}");
+    }
+
+    #[test]
+    fn a_tool_that_takes_thousandths_is_said_to() {
+        let tool = Clicker::Tool {
+            agent_converts: false,
+        };
+        let told = |gain: [f64; 2]| {
+            let found = landings("1024x768@1", 0, |x, y| [gain[0] * x, gain[1] * y]);
+            found.findings(tool)[0].message.contains("thousandths")
+        };
+        assert!(told([1.024, 0.768]) && !told([0.768, 0.768]));
+    }
+
+    #[test]
+    fn two_clicks_that_scatter_get_no_multiplier() {
+        let mut found = landings("1280x800@1", 0, |x, y| match x < 100.0 {
+            true => [x + 30.0, y - 20.0],
+            false => [x - 25.0, y + 15.0],
+        });
+        found.all.truncate(2);
+        assert_eq!(codes(&found), ["click_missed"]);
     }
 
     #[test]

@@ -5,9 +5,9 @@ use optotype_base::finding::Finding;
 use optotype_base::geom::{OnScreen, Point};
 use optotype_stats::{Line, t_critical};
 
-use super::findings::{Clicker, wrong_offset, wrong_scale};
+use super::findings::{Clicker, beyond};
 use super::landings::{Landing, Landings};
-use super::round_trip::RoundTrip;
+use super::round_trip::{Leeway, RoundTrip};
 
 /// How often scatter alone may pass for a fault, in each of the four figures that are tested.
 const FALSE_ALARMS: f64 = 0.001;
@@ -74,22 +74,18 @@ impl Landings {
         let degrees = self.all.len() - 2;
         let (sure, likely) = (t_critical(FALSE_ALARMS, degrees), t_critical(0.05, degrees));
         let px_per_pt = self.frame.to_image.gains();
-        let corner = sides(self.frame.on_page(Point::new(0.0, 0.0)));
+        let spread = [0, 1].map(|axis| lines[axis].slope_error() * px_per_pt[axis]);
         let own_offset_pt = OWN_OFFSET * self.long_side_pt();
+        let leeway = Leeway {
+            gain: spread.map(|spread| OWN_GAIN_ERROR.max(sure * spread)),
+            offset_pt: lines.map(|line| own_offset_pt.max(sure * line.intercept_error())),
+        };
+        let doubts = [0, 1].map(|axis| likely * spread[axis] / trip.gain[axis].abs());
+        let doubt = OWN_GAIN_ERROR + doubts[0].max(doubts[1]);
+        let mut findings = beyond(&leeway, &RoundTrip { doubt, ..*trip }, Clicker::RealModel);
 
-        let (mut is_scaled, mut is_shifted, mut is_in_doubt) = (false, false, false);
-        for (axis, line) in lines.iter().enumerate() {
-            let error = (line.slope * px_per_pt[axis] - 1.0).abs();
-            let spread = line.slope_error() * px_per_pt[axis];
-            let shift = (line.intercept - corner[axis]).abs();
-            is_scaled |= error > OWN_GAIN_ERROR.max(sure * spread);
-            is_shifted |= shift > own_offset_pt.max(sure * line.intercept_error());
-            is_in_doubt |= error + likely * spread > WIDEST_DOUBT;
-        }
-        let scale = is_scaled.then(|| wrong_scale(trip, Clicker::RealModel));
-        let offset = is_shifted.then(|| wrong_offset(trip, Clicker::RealModel));
-        let mut findings = Vec::from_iter(scale.into_iter().chain(offset));
-
+        let is_in_doubt =
+            (0..2).any(|axis| (trip.gain[axis] - 1.0).abs() + likely * spread[axis] > WIDEST_DOUBT);
         let is_stray = |one: &&Landing| one.miss_pt() > STRAY * self.long_side_pt();
         let mostly_miss = 2 * self.all.iter().filter(is_stray).count() > self.all.len();
         if findings.is_empty() && (is_in_doubt || mostly_miss) {
@@ -164,4 +160,53 @@ fn on_axis(click: &Landing, axis: usize) -> (f64, f64) {
 
 fn sides(point: Point<OnScreen>) -> [f64; 2] {
     [point.x, point.y]
+}
+
+#[cfg(test)]
+mod tests {
+    use optotype_base::seeded::Draws;
+
+    use super::*;
+    use crate::model::provider::ProviderRules;
+    use crate::model::spec::ModelSpec;
+    use crate::stack::clicks::{Frame, Sight};
+
+    /// What is said of a model's clicks on a 2560x1440 page that is sent at 1920x1080.
+    fn said_of(gain: f64, seed: u64) -> String {
+        let model = ModelSpec::named("anthropic/claude-sonnet-4-6".parse().unwrap());
+        let rule = ProviderRules::load(None)
+            .unwrap()
+            .for_model(&model)
+            .unwrap();
+        let frame = Frame {
+            page: "2560x1440@1".parse().unwrap(),
+            image: [1920, 1080].into(),
+            to_image: optotype_base::geom::Transform::per_axis([0.75; 2], [0.0; 2]),
+            sight: Sight(Some(rule.unwrap().resize)),
+        };
+        let mut draws = Draws::new(seed, "model");
+        let click = |n: u32| {
+            let at = [
+                150.0 + 310.0 * f64::from(n),
+                100.0 + 170.0 * f64::from(n * 3 % 8),
+            ];
+            let [x, y] = at.map(|side| gain * side + 10.0 * draws.normal());
+            Landing {
+                intended: Point::new(at[0], at[1]),
+                landed: Point::new(x, y),
+            }
+        };
+        let all = (0..8).map(click).collect();
+        let judged = Landings { frame, all }.judged_as_a_models();
+        judged.findings[0].message.clone()
+    }
+
+    #[test]
+    fn the_providers_resize_is_blamed_when_it_explains_a_real_models_gain() {
+        let blame = "the agent maps from the 1920x1080 that it sends, and the model sees 1456x819";
+        for seed in 0..20 {
+            assert!(said_of(1456.0 / 1920.0, seed).contains(blame));
+            assert!(!said_of(0.88, seed).contains(blame));
+        }
+    }
 }

@@ -18,6 +18,14 @@ pub struct RoundTrip {
     pub offset_pt: [f64; 2],
     pub(super) frame: Frame,
     pub(super) to_page: Transform<Delivered, OnScreen>,
+    /// The share by which a model's own aim may have moved the gain.
+    pub(super) doubt: f64,
+}
+
+/// How far a gain may be from 1, and an offset from 0, on each axis, and be no fault.
+pub(super) struct Leeway {
+    pub gain: [f64; 2],
+    pub offset_pt: [f64; 2],
 }
 
 impl RoundTrip {
@@ -36,6 +44,7 @@ impl RoundTrip {
             offset_pt: [landed.x - intended.x, landed.y - intended.y],
             frame,
             to_page,
+            doubt: 0.0,
         })
     }
 
@@ -53,15 +62,25 @@ impl RoundTrip {
         let unit = self.frame.sight.unit(Convention::Pixels, self.frame.image);
         let expected = [0, 1].map(|axis| to_image[axis] / unit[axis]);
         if is_near(expected, [1.0; 2]) {
-            return is_within(SAME_RESIZE, self.gain, expected);
+            return self.has_gain(expected, SAME_RESIZE);
         }
-        is_near(self.gain, expected)
+        self.has_gain(expected, SAME_GAIN)
     }
 
     /// Whether they are mapped to the page as if the model had seen the image that was sent.
     pub(super) fn misses_only_the_resize(&self) -> bool {
         let unit = self.frame.sight.unit(Convention::Pixels, self.frame.image);
-        is_within(SAME_RESIZE, self.gain, unit.map(f64::recip))
+        unit != [1.0; 2] && self.has_gain(unit.map(f64::recip), SAME_RESIZE)
+    }
+
+    /// Whether the image's pixels are read as thousandths of its sides.
+    pub(super) fn takes_thousandths(&self) -> bool {
+        let gain = self.frame.image.sides().map(|side| side / 1000.0);
+        self.has_gain(gain, SAME_GAIN / 2.0)
+    }
+
+    fn has_gain(&self, gain: [f64; 2], within: f64) -> bool {
+        is_within(within.max(self.doubt), self.gain, gain)
     }
 
     /// A size of screenshot that reaches the model unchanged: the page's own, if that does.
