@@ -269,6 +269,7 @@ fn some_actions(draws: &mut Draws) -> Offered {
         drag: is_offered(),
         scroll_down: true,
         scroll_across: is_offered(),
+        scroll_at_a_point: is_offered(),
         distance: Distance::Exact,
         zoom: is_offered(),
         resize: is_offered(),

@@ -30,11 +30,6 @@ impl Charts {
         format!("{SITE}/chart/{number}")
     }
 
-    /// The page of a diagnostic chart that changes when it is clicked, and can be scrolled.
-    pub fn live_url(number: u64) -> String {
-        format!("{SITE}/live/{number}")
-    }
-
     /// The page that reports every action, whatever the edition of its charts.
     pub fn actions_url(number: u64) -> String {
         format!("{SITE}/actions/{number}")
@@ -74,7 +69,7 @@ impl Charts {
                 }
                 Some(Content::new("image/png", picture))
             }
-            ["", ""] | ["", "chart" | "live", _] => Some(Content::html(&self.page())),
+            ["", ""] | ["", "chart", _] => Some(Content::html(&self.page())),
             ["", "actions", _] => Edition::newest().pages.actions.map(Content::html),
             _ => None,
         }

@@ -7,6 +7,10 @@ use super::action::{Area, At, Way};
 use super::miss::Miss;
 
 finding! {
+    /// A click never reached the page. The device may be locked, something may cover the page, or
+    /// the click may be in other units than the tool takes. Nothing more is pressed after one, since
+    /// it may have pressed something else. If the tool can move the pointer, moves look for the
+    /// page, and the cause that they find is given instead.
     pub ClicksLost<'a>(lost: usize, made: usize, refusal: Option<&'a str>) = "clicks_lost", Fault at Click;
     message(
         "{lost} of {made} clicks never reached the page, so no more were made; {}.",
@@ -119,6 +123,10 @@ finding! {
     message("Told to scroll by {notches} of a wheel's notches, the page moved {least}{moved_pt:.0} pt.");
     fix("Make a notch about 100 pt: divide the amount by {least}{}.", figure(each_pt / 100.0));
 
+    /// The screenshot did not follow a scroll, or the page did not move. The first comes of a clip
+    /// that starts at the document's corner: capture the viewport with no clip. For the second,
+    /// check the units of the distance, and that the pointer is over the page. In `listen` the
+    /// second is a note.
     pub ScrollNotShown(scrolled_pt: f64) = "scroll_ignored", Fault | Note at Capture;
     message(
         "The page scrolled by {scrolled_pt:.0} pt, and the screenshot did not follow, \

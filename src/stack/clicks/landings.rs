@@ -5,7 +5,6 @@ use optotype_chart::observer::Inspection;
 use optotype_chart::screen::Screen;
 use optotype_stats::Line;
 
-use super::Click;
 use super::sight::Sight;
 use crate::stack::pointing::Convention;
 
@@ -89,18 +88,6 @@ pub struct Landings {
 }
 
 impl Landings {
-    /// A tool's units are taken for the image's pixels, as an agent that does not convert takes them.
-    pub fn of_tool(frame: Frame, clicks: &[Click]) -> Self {
-        let landing = |click: &Click| {
-            Some(Landing {
-                intended: frame.on_page(Point::new(click.sent.x, click.sent.y)),
-                landed: click.landed?,
-            })
-        };
-        let all = clicks.iter().filter_map(landing).collect();
-        Self { frame, all }
-    }
-
     /// Where a click at an image's coordinates lands. `None` unless clicks move on both axes.
     pub fn to_page(&self) -> Option<Transform<Delivered, OnScreen>> {
         per_axis([0, 1].map(|axis| line(&self.along(axis))))
