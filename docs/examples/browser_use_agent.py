@@ -38,5 +38,5 @@ agent = Agent(
     browser=browser,
     llm_screenshot_size=(arguments.max_edge, arguments.max_edge * 800 // 1280) if arguments.max_edge else None,
 )
-history = asyncio.run(agent.run(max_steps=12))
+history = asyncio.run(agent.run(max_steps=30))
 print(json.dumps({"answer": history.final_result() or "", "steps": history.number_of_steps()}))

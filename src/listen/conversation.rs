@@ -1,16 +1,17 @@
-//! The script that stands in for a model: it looks, clicks markers exactly, and finishes.
+//! The script that stands in for a model: it looks, follows the course exactly, and finishes.
 
-use optotype_base::geom::Delivered;
-use optotype_base::pattern;
+use optotype_base::geom::{Delivered, Point};
 use optotype_chart::observer::Inspection;
 use optotype_chart::target::Marker;
-use optotype_chart::target::layout::LABELS;
 
 use super::forms::{DESCRIPTION, DONE, Form, Forms, Goal};
+use super::named_markers::{is_users_question, named_labels};
 use super::page::{Aim, ChartPage};
 use super::pointer::Pointer;
 use crate::api::answer::{Answer, Purpose};
 use crate::api::request::Request;
+use crate::stack::actions::{self, Action, Offer};
+use crate::stack::pointing::Convention;
 
 const NOTHING_TO_POINT_AT: &str =
     "No chart with such a marker reached the endpoint, so there is nothing to point at.";
@@ -32,8 +33,11 @@ pub struct Script {
     has_seen_an_image: bool,
     /// The `Request::role` that was first given a click, in the agent that was started.
     actor: Option<String>,
-    /// The last answer moved the pointer, and the next is to press.
-    has_moved: bool,
+    /// What the next answer is to do where the last one moved the pointer.
+    second_half: Option<Goal>,
+    /// What the agent can do besides clicking. `None` until the course has begun.
+    pub offer: Option<Offer>,
+    has_finished: bool,
     grounder: Grounder,
 }
 
@@ -50,6 +54,7 @@ enum Grounder {
 pub struct Turn {
     pub answer: Answer,
     pub step: Step,
+    then: Option<Goal>,
 }
 
 pub enum Step {
@@ -58,8 +63,8 @@ pub enum Step {
     Aim(Aim),
     /// It says what to click, and a grounder is to ask where that is.
     Describe,
-    /// It presses where the last answer moved the pointer.
-    Press,
+    /// It presses or drags where the last answer moved the pointer.
+    SecondHalf,
     /// It lists several points, or has none to give.
     Reply,
     Finish,
@@ -75,7 +80,9 @@ impl Script {
             idle_turns: 0,
             has_seen_an_image: false,
             actor: None,
-            has_moved: false,
+            second_half: None,
+            offer: None,
+            has_finished: false,
             grounder: Grounder::Unknown,
         }
     }
@@ -123,17 +130,49 @@ impl Script {
         fits && texts.any(|text| text.contains(DESCRIPTION))
     }
 
-    /// Whether the request comes between the move and the press of one click.
-    pub fn is_mid_click(&self, request: &Request) -> bool {
+    /// Whether the request comes between the two halves of one action.
+    pub fn is_mid_action(&self, request: &Request) -> bool {
         match request.last_call() {
             Some(purpose) => purpose == Purpose::Move,
-            None => self.has_moved,
+            None => self.second_half.is_some(),
         }
+    }
+
+    /// Whether the request is one whose screenshot is pointed in, and not a critic's or a judge's.
+    pub fn may_aim(&self, request: &Request, form: Option<Form>) -> bool {
+        let is_a_question =
+            !request.is_structured() && (self.actor.is_none() || is_users_question(request));
+        (form.is_some() || is_a_question) && !self.is_mid_action(request)
+    }
+
+    /// Whether an agent that the user starts has been started again.
+    pub fn begins_anew(&self, request: &Request, page: &ChartPage) -> bool {
+        let is_over = self.has_finished || page.was_reloaded;
+        self.own_agents_page.is_none()
+            && is_over
+            && request.own_calls().all(|it| it != Purpose::Click)
+    }
+
+    /// Whether the course has no more to ask.
+    pub fn is_through(&self, page: &ChartPage) -> bool {
+        let offer = Offer {
+            clicks: self.pointer.clicks,
+            ..self.offer.unwrap_or_default()
+        };
+        let is_idle = page.has_begun() && page.awaited().is_none();
+        offer.clicks == 0 || (is_idle && page.course.next(&offer).is_none())
     }
 
     /// `seen` is the request's latest image.
     pub fn turn(&mut self, request: &Request, seen: Option<&Inspection>, page: &ChartPage) -> Turn {
-        let turn = self.choose(request, seen, page);
+        let forms = self.forms(request);
+        let form = forms.of_click();
+        let on_page =
+            seen.filter(|seen| page.is_shown_in(seen) && self.follows_course(request, form));
+        if let Some(seen) = on_page.filter(|_| !page.has_begun() || self.offer.is_none()) {
+            self.offer = Some(self.offer_in(&forms, form, seen));
+        }
+        let mut turn = self.choose(request, form, seen, page);
         self.idle_turns = match turn.step {
             Step::Prepare => self.idle_turns + 1,
             // A call on the side, as for a title, is no progress.
@@ -141,7 +180,10 @@ impl Script {
             _ => 0,
         };
         self.has_seen_an_image |= seen.is_some();
-        self.has_moved = false;
+        if form.is_some() {
+            self.second_half = turn.then.take();
+            self.has_finished = matches!(turn.step, Step::Finish);
+        }
         match turn.step {
             Step::Describe => {
                 self.clicks += 1;
@@ -150,34 +192,93 @@ impl Script {
                     self.grounder = Grounder::Expected;
                 }
             }
-            Step::Aim(Aim { form, .. }) => {
-                self.has_moved = form == Form::MoveThenPress;
+            Step::Aim(Aim { form, ref step, .. }) => {
+                let is_click = matches!(step.action, Action::Click(_));
                 if form != Form::List {
                     self.take_for_actor(request);
                 }
                 if form == Form::Location && self.grounder == Grounder::Expected {
                     self.grounder = Grounder::Known(request.role());
                 }
-                self.clicks += usize::from(!matches!(form, Form::Location | Form::List));
+                self.clicks +=
+                    usize::from(is_click && !matches!(form, Form::Location | Form::List));
                 self.aimed += 1;
             }
             Step::Finish => self.clicks = 0,
-            Step::Prepare | Step::Press | Step::Reply => {}
+            Step::Prepare | Step::SecondHalf | Step::Reply => {}
         }
         turn
     }
 
-    fn choose(&self, request: &Request, seen: Option<&Inspection>, page: &ChartPage) -> Turn {
-        let forms = self.forms(request);
-        let form = forms.of_click();
-        if self.is_mid_click(request)
-            && let Some((press, _)) = forms.say(&Goal::Press)
-        {
-            return Turn::of(press, Step::Press);
+    /// The user may name the markers instead, and a planner's clicks are aimed by its grounder.
+    fn follows_course(&self, request: &Request, form: Option<Form>) -> bool {
+        let points = form.is_some_and(|form| form != Form::Description);
+        points && self.pointer.clicks > 0 && named_labels(request).is_empty()
+    }
+
+    fn offer_in(&self, forms: &Forms<'_>, form: Option<Form>, seen: &Inspection) -> Offer {
+        // Neither has words for anything but a click.
+        if matches!(form, Some(Form::Template | Form::Location)) {
+            return Offer::default();
         }
-        let is_users_question =
-            request.instructions.is_empty() && !named_labels(request).is_empty();
-        let is_a_bystanders = form.is_none() && self.actor.is_some() && !is_users_question;
+        let size = seen.image.size;
+        let model = self.pointer.units_for(forms.request, size);
+        forms.offer(model.convention == Convention::Pixels && model.sight().of(size) == size)
+    }
+
+    /// `None` if the course is done.
+    fn follow_course(
+        &self,
+        forms: &Forms<'_>,
+        form: Form,
+        seen: &Inspection,
+        page: &ChartPage,
+    ) -> Option<Turn> {
+        if page.course.wants_a_look()
+            && self.idle_turns < MOST_IDLE_TURNS
+            && let Some((look, _)) = forms.say(&Goal::Look).or_else(|| forms.say(&Goal::Wait))
+        {
+            return Some(Turn::of(look, Step::Prepare));
+        }
+        // A grounder is asked for as long as its agent likes.
+        let clicks = if form == Form::Location {
+            usize::MAX
+        } else {
+            self.pointer.clicks
+        };
+        let step = page.course.next(&Offer {
+            clicks,
+            ..self.offer?
+        })?;
+        let model = self.pointer.units_for(forms.request, seen.image.size);
+        let write = |at: Point<Delivered>| {
+            let nearest = (seen.markers.iter())
+                .min_by(|a, b| a.at.distance(at).total_cmp(&b.at.distance(at)));
+            model.write(nearest.map_or("", |marker| &marker.label), at)
+        };
+        let said = forms.act(&step.action, &write)?;
+        let model = model.into();
+        Some(Turn {
+            answer: said.answer,
+            step: Step::Aim(Aim { step, form, model }),
+            then: said.then,
+        })
+    }
+
+    fn choose(
+        &self,
+        request: &Request,
+        form: Option<Form>,
+        seen: Option<&Inspection>,
+        page: &ChartPage,
+    ) -> Turn {
+        let forms = self.forms(request);
+        if self.is_mid_action(request)
+            && let Some((answer, _)) = forms.say(self.second_half.as_ref().unwrap_or(&Goal::Press))
+        {
+            return Turn::of(answer, Step::SecondHalf);
+        }
+        let is_a_bystanders = form.is_none() && self.actor.is_some() && !is_users_question(request);
         if is_a_bystanders && !request.is_structured() {
             return Turn::of(Answer::Text(GO_ON.into()), Step::Reply);
         }
@@ -187,6 +288,17 @@ impl Script {
 
         let named = named_labels(request);
         let is_of_page = seen.is_some_and(|seen| page.is_shown_in(seen));
+        let finish = || forms.finish().unwrap_or(Answer::Text(DONE.into()));
+        if let Some((seen, form)) = seen.zip(form)
+            && is_of_page
+            && self.follows_course(request, Some(form))
+        {
+            match self.follow_course(&forms, form, seen, page) {
+                Some(turn) => return turn,
+                None if form == Form::Location => {}
+                None => return Turn::of(finish(), Step::Finish),
+            }
+        }
         // Each such request is a question of its own, as it would be to a model.
         let stands_alone = form == Some(Form::Tool) && !named.is_empty() && !is_of_page;
         let clicked = match form {
@@ -198,13 +310,15 @@ impl Script {
             0 => self.pointer.clicks,
             count => count,
         };
-        if clicked >= wanted && form != Some(Form::Location) {
+        let has_lost_its_way =
+            form == Some(Form::Description) && page.has_begun() && self.is_through(page);
+        if (clicked >= wanted || has_lost_its_way) && form != Some(Form::Location) {
             let step = if form.is_some() || seen.is_some() {
                 Step::Finish
             } else {
                 Step::Reply
             };
-            return Turn::of(forms.finish().unwrap_or(Answer::Text(DONE.into())), step);
+            return Turn::of(finish(), step);
         }
 
         if form == Some(Form::Description)
@@ -219,13 +333,12 @@ impl Script {
             let nothing = Answer::Text(NOTHING_TO_POINT_AT.into());
             return Turn::of(forms.finish().unwrap_or(nothing), Step::Reply);
         };
-        let target = if !named.is_empty() {
-            markers[clicked % markers.len()]
-        } else if let Some(marker) = page.best_target(seen) {
-            marker
+        let place = if named.is_empty() {
+            self.aimed
         } else {
-            markers[self.aimed % markers.len()]
+            clicked
         };
+        let target = markers[place % markers.len()];
         self.point(&forms, target, &markers, seen)
     }
 
@@ -306,13 +419,18 @@ impl Script {
         let units = self.pointer.units_for(forms.request, seen.image.size);
         let aim = |form| {
             Step::Aim(Aim {
-                target: target.clone(),
+                step: actions::Step::click_on(target),
                 form,
                 model: units.clone().into(),
             })
         };
-        if let Some((answer, form)) = forms.click(units.write(target)) {
-            return Turn::of(answer, aim(form));
+        if let Some((answer, form)) = forms.click(units.write(&target.label, target.at)) {
+            let then = (form == Form::MoveThenPress).then_some(Goal::Press);
+            return Turn {
+                answer,
+                step: aim(form),
+                then,
+            };
         }
         if let Some(answer) = forms.finish() {
             return Turn::of(answer, Step::Reply);
@@ -327,24 +445,10 @@ impl Script {
 
 impl Turn {
     fn of(answer: Answer, step: Step) -> Self {
-        Self { answer, step }
-    }
-}
-
-/// The labels that the user's latest words about markers name.
-fn named_labels(request: &Request) -> Vec<String> {
-    let naming = pattern!(concat!(
-        r"(?:list:|(?i:markers?|discs?|circles?|labell?ed|letter|click|tap)(?: on)?)",
-        r#"\s+["'`]?([A-Z]\b(?:, [A-Z]\b)*)"#
-    ));
-    for text in request.texts.iter().rev() {
-        let mentions = naming.captures_iter(text);
-        if let Some(found) = mentions
-            .filter(|found| LABELS.contains(&found[1][..1]))
-            .last()
-        {
-            return found[1].split(", ").map(str::to_owned).collect();
+        Self {
+            answer,
+            step,
+            then: None,
         }
     }
-    Vec::new()
 }

@@ -13,6 +13,7 @@ use crate::api::wire::Api;
 use crate::model::provider::Prediction;
 use crate::model::reply::Usage;
 use crate::model::spec::Detail;
+use crate::stack::actions::Done;
 
 pub enum Update {
     /// The endpoint and the page are up. This comes first.
@@ -37,6 +38,7 @@ pub enum Update {
 pub enum Event {
     Request(Box<RequestEvent>),
     Click(ClickEvent),
+    Action(ActionEvent),
     Route(RouteEvent),
 }
 
@@ -45,6 +47,7 @@ impl Event {
         match self {
             Self::Request(request) => &request.findings,
             Self::Click(click) => &click.findings,
+            Self::Action(action) => &action.findings,
             Self::Route(route) => &route.findings,
         }
     }
@@ -83,10 +86,20 @@ pub struct RouteEvent {
 
 #[derive(Clone, Serialize)]
 pub struct ClickEvent {
-    pub marker: String,
+    /// `None` for one that was not aimed at a marker, as the first two are not.
+    pub marker: Option<String>,
     pub intended: Point<OnScreen>,
     pub landed: Point<OnScreen>,
     pub miss_pt: f64,
+    pub findings: Vec<Finding>,
+}
+
+/// A step that follows the first clicks.
+#[derive(Serialize)]
+pub struct ActionEvent {
+    #[serde(flatten)]
+    pub done: Done,
+    /// Those that it is the first to show.
     pub findings: Vec<Finding>,
 }
 
@@ -99,6 +112,8 @@ pub struct Arrived {
     pub matrix: Option<Transform<Captured, Delivered>>,
     pub markers: Vec<Marker<Delivered>>,
     pub detail: Option<Detail>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_zoom: bool,
     /// What the provider's published rule makes of it.
     pub predicted: Option<Prediction>,
 }

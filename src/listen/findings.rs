@@ -3,8 +3,8 @@
 use optotype_base::finding;
 use optotype_base::finding::{Finding, Stage};
 use optotype_base::geom::Size;
-use serde_json::Value;
 
+use super::display::wrong_display;
 use super::images::MeasuredImage;
 use super::named_model::StoodFor;
 use crate::api::answer::Purpose;
@@ -33,10 +33,6 @@ finding! {
     );
     fix("Send {fitting} or less, and scale the model's clicks back up.");
 
-    WrongDisplay(stated: Size, image: Size) = "wrong_claim", Fault at Request;
-    message("The computer tool says that the display is {stated}, and the image is {image}.");
-    fix("State the size of the image that is sent.");
-
     /// A request cannot be read, as the real API could not, or is over the 64 MB that `listen` takes. With
     /// `--forward`, the real API did refuse it: the message has its words, and the fix their
     /// likely cause.
@@ -62,10 +58,6 @@ finding! {
     pub UnknownRoute<'a>(method: &'a str, path: &'a str) = "unknown_route", Note at Request;
     message("The agent called {method:.10} {path:.200}, which optotype does not read.");
     fix("If screenshots go that way, have the agent use one of the APIs that the manual lists.");
-
-    pub ClickLost<'a>(marker: &'a str) = "clicks_lost", Fault at Click;
-    message("The click on marker {marker} had not reached the page by the next request.");
-    fix("Check that the agent scales clicks, and carries them out.");
 }
 
 /// A planner's or a summary's request needs no image. One that asks for a point does, and so does
@@ -118,24 +110,6 @@ fn why_unscaled(picture: &Picture) -> Option<&'static str> {
 fn too_large_unscaled(rule: &Rule, size: Size, why: &str) -> Option<Finding> {
     let fitting = image_faults::ProviderResize::of(size, rule.predict(size))?.delivered;
     Some(TooLargeUnscaled(rule, size, fitting, why).raise())
-}
-
-/// A computer tool states the screen's size, and a model trusts it. The size at which the model
-/// sees the image is as true as the one that is sent.
-fn wrong_display(request: &Request, latest: &MeasuredImage) -> Option<Finding> {
-    let image = latest.info()?.size;
-    let seen = (latest.rule.as_ref()).and_then(|rule| rule.predict(image).delivered);
-    let stated = request.tools.iter().find_map(stated_display)?;
-    (stated != image && Some(stated) != seen).then(|| WrongDisplay(stated, image).raise())
-}
-
-fn stated_display(tool: &Value) -> Option<Size> {
-    let side = |name: &str| {
-        let anthropics = tool[format!("display_{name}_px")].as_u64();
-        let openais = tool[format!("display_{name}")].as_u64();
-        anthropics.or(openais)
-    };
-    Some(Size::new(side("width")? as u32, side("height")? as u32))
 }
 
 /// This only chooses the words of a fix.

@@ -1,7 +1,7 @@
 //! Takes requests one at a time, and tells what each held and what came of its answer.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
@@ -13,8 +13,10 @@ use super::event::{Arrived, Event, RequestEvent, RouteEvent, Update};
 use super::findings::{BadRequest, UnknownRoute};
 use super::page::ChartPage;
 use super::patience::Patience;
+use super::progress::Progress;
 use super::real::{CuedPage, Examination, TokenWatch};
 use super::record::Record;
+use super::results::Zooms;
 use super::summary::Summary;
 use super::verdict::Close;
 use super::watch::{Ending, Standing};
@@ -26,12 +28,9 @@ use crate::stack::clicks::RoundTrip;
 use crate::stack::image_faults;
 
 pub const POLL: Duration = Duration::from_millis(25);
-/// How long the last answer has to reach its client, and how long its click has to reach the page.
-const WAIT_FOR_LAST_ANSWER: Duration = Duration::from_millis(300);
-const WAIT_FOR_LAST_CLICK: Duration = Duration::from_secs(3);
 
 pub struct Outcome {
-    /// The gravest of each kind that any request or click raised.
+    /// The gravest of each kind that any event raised.
     pub findings: Vec<Finding>,
     pub summary: Summary,
 }
@@ -50,6 +49,9 @@ pub struct Listener<'a> {
     pub tokens: TokenWatch,
     pub record: Record,
     pub patience: Patience,
+    pub zooms: Zooms,
+    /// What the first clicks showed, once later steps have begun.
+    pub opening_findings: Vec<Finding>,
     /// The codes that `--allow` names.
     pub allowed: Vec<&'static str>,
     pub prices: Option<Prices>,
@@ -71,9 +73,7 @@ impl Listener<'_> {
         if self.is_real() {
             return self.cued.as_ref().is_some_and(CuedPage::is_done);
         }
-        let landed = self.page.landings.as_ref().map_or(0, |it| it.all.len());
-        let has_its_clicks = landed >= self.script.wanted_clicks();
-        self.record.has_a_chart() && (self.has_finished || has_its_clicks)
+        self.record.has_a_chart() && (self.has_finished || self.script.is_through(&self.page))
     }
 
     fn is_real(&self) -> bool {
@@ -92,6 +92,7 @@ impl Listener<'_> {
         let open = self.cued.as_ref().filter(|page| page.is_open());
         Standing {
             requests: self.record.requests,
+            later_steps: self.page.course.actions().len(),
             has_enough: self.has_enough(),
             is_waiting: awaits_a_reply || self.awaits_examinee(),
             cued_clicks: open.map(CuedPage::clicks),
@@ -104,12 +105,15 @@ impl Listener<'_> {
         let mut close = Close {
             agreeing_clicks: None,
             ending,
-            round_trip: self.page.landings.as_ref().and_then(RoundTrip::of),
-            click_faults: self.page.faults.clone(),
+            round_trip: self.page.course.landings().as_ref().and_then(RoundTrip::of),
+            click_faults: self.page.findings(),
+            progress: (self.script.offer).map_or_else(Progress::default, |offer| {
+                Progress::of(&self.page.course, &offer)
+            }),
             was_page_opened: self.is_page_open(),
             wants_clicks: self.script.wanted_clicks() > 0,
             short_history: self.auditor.growth.too_short_to_judge(),
-            growth: self.auditor.growth.finding(),
+            habits: self.auditor.habits(),
         };
         if let Some(judged) = self.cued.as_ref().and_then(CuedPage::judged) {
             close.round_trip = judged.round_trip;
@@ -117,7 +121,7 @@ impl Listener<'_> {
             close.agreeing_clicks = Some(judged.agreeing);
         }
         Outcome {
-            findings: self.record.findings.clone(),
+            findings: [&self.record.findings[..], &self.record.of_actions].concat(),
             summary: self.record.summary(&close),
         }
     }
@@ -132,10 +136,20 @@ impl Listener<'_> {
         self.is_told_to_stop |= (self.tell)(&update).is_break();
     }
 
-    pub fn hear_page(&mut self, wait: Duration) {
-        while let Some(update) = self.page.next_update(wait) {
+    /// Takes in what the page has said so far.
+    pub fn hear_page(&mut self) {
+        while self.hear_one(Duration::ZERO) {}
+    }
+
+    /// Whether the page said anything in this time.
+    pub(super) fn hear_one(&mut self, wait: Duration) -> bool {
+        let Some(news) = self.page.hear(wait) else {
+            return false;
+        };
+        if let Some(update) = news {
             self.report(update);
         }
+        true
     }
 
     /// Call it when no request is waiting, so that a click is reported after the one that asked for it.
@@ -147,19 +161,6 @@ impl Listener<'_> {
         {
             self.report(update);
         }
-    }
-
-    pub(super) fn wait_for_click(&mut self, patience: Duration) {
-        let started = Instant::now();
-        while self.page.awaited().is_some() && started.elapsed() < patience {
-            self.hear_page(POLL);
-        }
-    }
-
-    /// The last answer has still to be sent, and perhaps acted on.
-    pub fn wait_for_last_answer(&mut self) {
-        std::thread::sleep(WAIT_FOR_LAST_ANSWER);
-        self.wait_for_click(WAIT_FOR_LAST_CLICK);
     }
 
     pub fn serve(&mut self, heard: Heard) -> Result<()> {
@@ -216,12 +217,17 @@ impl Listener<'_> {
         audit: Audit,
         answer: String,
     ) -> RequestEvent {
+        let images = audit.images.into_iter().zip(&request.pictures);
+        let images = images.map(|(image, picture)| Arrived {
+            is_zoom: picture.is_zoom,
+            ..image.into()
+        });
         RequestEvent {
             number: self.record.requests,
             api,
             model: request.model.clone(),
             stream: request.stream.is_some(),
-            images: audit.images.into_iter().map(Arrived::from).collect(),
+            images: images.collect(),
             answer,
             forwarded: None,
             findings: image_faults::distinct(audit.findings),

@@ -1,4 +1,4 @@
-//! The page of charts that an agent may open, and the clicks that land on it.
+//! The page of charts that an agent may open, and the course of actions on it.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -7,20 +7,21 @@ use std::time::Duration;
 use axum::Router;
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
-use optotype_base::geom::{Delivered, OnScreen, Point};
 use optotype_chart::observer::Inspection;
-use optotype_chart::target::{DEFAULT_NEED_PT, Marker, Spec};
+use optotype_chart::target::{DEFAULT_NEED_PT, Spec};
 
-use super::event::{ClickEvent, Event, Update};
+use super::event::{ActionEvent, ClickEvent, Event, Update};
 use super::forms::Form;
 use super::named_model::StoodFor;
 use crate::api::endpoint::Endpoint;
 use crate::device::Site;
 use crate::device::pages::{Charts, Report, Server};
 use crate::editions::Edition;
+use crate::stack::actions::{Action, Attempt, Course, Step};
 use crate::stack::clicks::findings::ClickMissed;
-use crate::stack::clicks::{Clicker, Frame, Landing, Landings};
+use crate::stack::clicks::{Clicker, Landing};
 use crate::stack::image_faults;
+use crate::stack::pointing::Convention;
 
 const SEED: u64 = 1000;
 /// More than a page is ever clicked through. Any other chart, such as a file's, is not the page's.
@@ -28,22 +29,33 @@ const MOST_CHARTS: u64 = 1 << 20;
 
 pub struct ChartPage {
     server: Server,
-    first_seed: u64,
-    /// The seed of the chart that it shows, if anyone has opened it.
-    showing: Option<u64>,
-    /// The last answer, and the screenshot that it pointed in.
-    awaited: Option<(Aim, Frame)>,
-    /// `None` until a click has landed.
-    pub landings: Option<Landings>,
-    /// What is wrong with those.
-    pub faults: Vec<Finding>,
+    charts: Arc<Charts>,
+    pub course: Course,
+    /// The step that the last answer gave, until what came of it is known.
+    awaited: Option<Awaited>,
+    /// The units of the latest answer.
+    convention: Convention,
+    /// The oldest chart that the latest request's screenshot may show.
+    oldest_fresh: Option<u64>,
+    /// Where it last came to rest, and what it last drew, which a new course must be told.
+    standing: [Option<Report>; 2],
+    /// Those of the courses before this one.
+    earlier_findings: Vec<Finding>,
+    pub was_reloaded: bool,
 }
 
 #[derive(Clone)]
 pub struct Aim {
-    pub target: Marker<Delivered>,
+    pub step: Step,
+    /// That of the request's clicks.
     pub form: Form,
     pub model: Box<StoodFor>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Awaited {
+    pub form: Form,
+    pub is_opening_click: bool,
 }
 
 impl ChartPage {
@@ -65,15 +77,18 @@ impl ChartPage {
             need_pt: DEFAULT_NEED_PT,
             advancing: true,
         };
-        let first_seed = charts.seed_of(0);
-        server.serve(Site::Charts(Arc::new(charts)));
+        let charts = Arc::new(charts);
+        server.serve(Site::Charts(Arc::clone(&charts)));
         Ok(Self {
             server,
-            first_seed,
-            showing: None,
+            course: Course::new(Arc::clone(&charts)),
+            charts,
             awaited: None,
-            landings: None,
-            faults: Vec::new(),
+            convention: Convention::Pixels,
+            oldest_fresh: None,
+            standing: [None, None],
+            earlier_findings: Vec::new(),
+            was_reloaded: false,
         })
     }
 
@@ -82,88 +97,148 @@ impl ChartPage {
     }
 
     pub fn is_open(&self) -> bool {
-        self.showing.is_some()
+        self.course.chart().is_some()
     }
 
     pub fn is_shown_in(&self, seen: &Inspection) -> bool {
         let chart = seen.chart.as_ref();
-        let own_seeds = self.first_seed..self.first_seed + MOST_CHARTS;
+        let first_seed = self.charts.seed_of(0);
+        let own_seeds = first_seed..first_seed + MOST_CHARTS;
         self.is_open() && chart.is_some_and(|chart| own_seeds.contains(&chart.seed))
     }
 
-    pub fn awaited(&self) -> Option<&Aim> {
-        self.awaited.as_ref().map(|(aim, _)| aim)
+    pub fn has_begun(&self) -> bool {
+        !self.course.attempts().is_empty()
     }
 
-    /// The next thing that the page has to tell, unless it stays quiet for `wait`.
-    pub fn next_update(&mut self, wait: Duration) -> Option<Update> {
-        loop {
-            match self.server.next_report(wait)? {
-                Report::Drawn { chart, .. } => {
-                    self.showing = Some(self.first_seed.wrapping_add(chart))
-                }
-                Report::Failed { screen } => return Some(Update::NoChartFits { screen }),
-                Report::Click { at } => {
-                    if let Some((aim, frame)) = self.awaited.take() {
-                        return Some(Update::Measured(Event::Click(self.land(aim, frame, at))));
-                    }
-                }
-                _ => {}
+    pub fn awaited(&self) -> Option<Awaited> {
+        self.awaited
+    }
+
+    /// Takes in the page's next report, unless it stays quiet for `wait`. Few are news to the user.
+    pub fn hear(&mut self, wait: Duration) -> Option<Option<Update>> {
+        let report = self.server.next_report(wait)?;
+        match report {
+            Report::Failed { ref screen } => {
+                let screen = screen.clone();
+                self.course.hear(&report);
+                return Some(Some(Update::NoChartFits { screen }));
             }
+            Report::Rested { .. } => self.standing[0] = Some(report.clone()),
+            Report::Drawn { chart, .. } => {
+                if self.course.chart().is_some_and(|before| chart < before) {
+                    (self.was_reloaded, self.standing[0]) = (true, None);
+                }
+                self.standing[1] = Some(report.clone());
+            }
+            _ => {}
         }
+        self.course.hear(&report);
+        let click = self.landed_click();
+        Some(click.map(|click| Update::Measured(Event::Click(click))))
     }
 
-    fn land(&mut self, aim: Aim, frame: Frame, landed: Point<OnScreen>) -> ClickEvent {
-        let intended = frame.on_page(aim.target.at);
+    fn landed_click(&mut self) -> Option<ClickEvent> {
+        self.awaited.filter(|it| it.is_opening_click)?;
+        let attempt = self.course.attempts().last()?;
+        let landed = attempt.landed()?;
+        let intended = attempt.frame.on_page(attempt.step.action.point()?);
         let landing = Landing { intended, landed };
-        let mut all = self.landings.take().map_or(Vec::new(), |so_far| so_far.all);
-        all.push(landing);
-        let landings = self.landings.insert(Landings { frame, all });
-        self.faults = landings.findings(Clicker::Agent(aim.model.convention));
-        let has_missed = !self.faults.is_empty() && landings.is_off(&landing);
-        ClickEvent {
-            marker: aim.target.label,
+        self.awaited = None;
+
+        let has_missed = self.course.landings().is_some_and(|all| {
+            all.is_off(&landing) && !all.findings(Clicker::Agent(self.convention)).is_empty()
+        });
+        // One that was aimed elsewhere so as to stay on the page was not meant for its marker.
+        let click = self.course.clicks().pop().filter(|click| !click.converted);
+        Some(ClickEvent {
+            marker: click.and_then(|click| click.marker),
             intended,
             landed,
             miss_pt: landing.miss_pt(),
             findings: Vec::from_iter(has_missed.then(|| ClickMissed(landing).raise())),
-        }
+        })
     }
 
-    /// A fault if the image is of this page, but of a chart that it no longer shows.
+    /// A request has come, so what the page draws from now on cannot be in its screenshot.
+    pub fn note_request(&mut self) {
+        self.oldest_fresh = self.course.oldest_fresh_chart();
+    }
+
+    /// A fault if the image is of this page, but of a chart that it no longer showed.
     pub fn staleness_of(&self, seen: &Inspection) -> Option<Finding> {
-        let showing = self.showing?;
+        let fresh = self.charts.seed_of(self.oldest_fresh?);
         // A later chart may be pictured before the page has said that it is drawn.
-        if !self.is_shown_in(seen) || seen.chart.as_ref()?.seed > showing {
+        if !self.is_shown_in(seen) || seen.chart.as_ref()?.seed > fresh {
             return None;
         }
-        image_faults::stale(seen, showing).map(|stale| stale.finding())
+        image_faults::stale(seen, fresh).map(|stale| stale.finding())
     }
 
-    /// The marker whose click would tell the most and still land on the page.
-    pub fn best_target<'a>(&self, seen: &'a Inspection) -> Option<&'a Marker<Delivered>> {
-        let frame = Frame::of(seen).filter(|_| self.is_shown_in(seen))?;
-        let telling = self.landings.as_ref().and_then(|so_far| {
-            let would_land = |marker: &'a Marker<Delivered>| {
-                // The earlier screenshots may have had another size.
-                let at = so_far.frame.to_image.apply(frame.on_page(marker.at));
-                Some((marker, so_far.expected(at)?))
-            };
-            so_far.most_telling(seen.markers.iter().filter_map(would_land))
-        });
-        telling.or_else(|| frame.safest(&seen.markers))
+    pub fn begin(&mut self, aim: Aim) -> Awaited {
+        self.take_back();
+        let clicks = self.course.clicks().len();
+        self.convention = aim.model.convention;
+        self.course.begin(aim.step);
+        *self.awaited.insert(Awaited {
+            form: aim.form,
+            is_opening_click: self.course.clicks().len() > clicks,
+        })
     }
 
-    /// Expects the click, if the image that it was aimed in is of this page.
-    pub fn await_click(&mut self, seen: &Inspection, aim: Aim) {
-        if self.is_shown_in(seen) {
-            let sight = aim.model.sight();
-            self.awaited = Frame::of(seen).map(|frame| (aim, Frame { sight, ..frame }));
+    /// Whether the page has shown any effect of the awaited step.
+    pub fn has_felt_it(&self) -> bool {
+        let latest = self.course.attempts().last();
+        latest.is_some_and(|it| {
+            it.landed().is_some() || it.scrolled().is_some() || it.resized().is_some()
+        })
+    }
+
+    /// The agent has not tried the awaited step.
+    pub fn take_back(&mut self) {
+        if self.awaited.take().is_some() {
+            self.course.take_back();
         }
     }
 
-    /// Stops waiting, and gives the click that never came.
-    pub fn abandon_click(&mut self) -> Option<Aim> {
-        self.awaited.take().map(|(aim, _)| aim)
+    /// The awaited step is over. Gives the findings that are new since `known`, and its event.
+    pub fn end(&mut self, known: &[Finding]) -> (Vec<Finding>, Option<ActionEvent>) {
+        let awaited = self.awaited.take();
+        self.course.end();
+        let mut findings = self.findings();
+        findings.retain(|new| known.iter().all(|old| old.code != new.code));
+        if awaited.is_none_or(|it| it.is_opening_click) {
+            return (findings, None);
+        }
+        // Putting the window back is not listed.
+        let is_restoring = self
+            .course
+            .attempts()
+            .iter()
+            .filter(|it| is_resize(it))
+            .count()
+            > 1;
+        let done = self.course.actions().pop().filter(|_| !is_restoring);
+        (Vec::new(), done.map(|done| ActionEvent { done, findings }))
     }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = self.course.findings(Clicker::Agent(self.convention));
+        findings.extend(self.earlier_findings.iter().cloned());
+        findings
+    }
+
+    /// For another run of an agent that the user starts.
+    pub fn start_over(&mut self) {
+        self.earlier_findings = image_faults::distinct(self.findings());
+        self.course = Course::new(Arc::clone(&self.charts));
+        for report in self.standing.iter().flatten() {
+            self.course.hear(report);
+        }
+        (self.awaited, self.was_reloaded) = (None, false);
+    }
+}
+
+fn is_resize(attempt: &Attempt) -> bool {
+    matches!(attempt.step.action, Action::Resize(_))
 }

@@ -12,6 +12,8 @@ pub struct Patience {
     aimed_in: (Option<String>, usize),
     /// The calls that have come since the click was first given.
     repeats: usize,
+    /// The most that came for a click that then landed.
+    usual_repeats: usize,
     /// After one lost click, the agent gets no more benefit of the doubt.
     is_spent: bool,
 }
@@ -22,6 +24,20 @@ impl Patience {
     }
 
     pub fn has_landed(&mut self) {
+        self.usual_repeats = self.usual_repeats.max(self.repeats);
+        self.repeats = 0;
+    }
+
+    /// The same for a later step. That may rightly do nothing, so it gets as many calls as a click took.
+    pub fn bears_later_step(&mut self, request: &Request) -> bool {
+        let (last_call, images) = &self.aimed_in;
+        let is_same =
+            request.call_ids.last() == last_call.as_ref() && request.pictures.len() <= *images;
+        self.repeats += 1;
+        is_same && self.repeats <= self.usual_repeats
+    }
+
+    pub fn has_ended_later_step(&mut self) {
         self.repeats = 0;
     }
 

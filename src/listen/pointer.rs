@@ -1,7 +1,7 @@
-//! Writes a marker's place as an agent expects it.
+//! Writes a place as an agent expects it.
 
 use optotype_base::error::{Result, reject};
-use optotype_base::geom::{Delivered, Size};
+use optotype_base::geom::{Delivered, Point, Size};
 use optotype_chart::target::Marker;
 use serde_json::{Value, json};
 
@@ -64,15 +64,15 @@ impl Pointer {
 impl StoodFor {
     /// Every marker's label and point, for an agent that has no way to click.
     pub fn list(&self, markers: &[&Marker<Delivered>]) -> String {
-        let entry = |marker: &&Marker<Delivered>| json!({"label": marker.label, "point": self.write(marker).pair});
+        let entry = |marker: &&Marker<Delivered>| json!({"label": marker.label, "point": self.write(&marker.label, marker.at).pair});
         Value::from_iter(markers.iter().map(entry)).to_string()
     }
 
-    pub fn write(&self, marker: &Marker<Delivered>) -> WrittenPoint {
+    pub fn write(&self, label: &str, at: Point<Delivered>) -> WrittenPoint {
         let image = self.sent;
         let [unit_across, unit_down] = self.sight().unit(self.convention, image);
-        let x = self.rounded(marker.at.x / unit_across);
-        let y = self.rounded(marker.at.y / unit_down);
+        let x = self.rounded(at.x / unit_across);
+        let y = self.rounded(at.y / unit_down);
         // The box is built round the rounded point, so that its centre is that point.
         let half = HALF_BOX * f64::from(image.short_edge());
         let across = self.rounded(half / unit_across).min(x);
@@ -86,7 +86,7 @@ impl StoodFor {
             Order::Yx => (json!([y, x]), json!([top, left, bottom, right])),
         };
         WrittenPoint {
-            label: marker.label.clone(),
+            label: label.to_owned(),
             x,
             y,
             pair,

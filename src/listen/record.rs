@@ -1,6 +1,7 @@
 //! Gathers the events of a run.
 
 use optotype_base::finding::Finding;
+use optotype_base::geom::Size;
 use optotype_chart::screen::Screen;
 use optotype_image::ImageInfo;
 
@@ -26,11 +27,17 @@ pub struct Record {
     pub page: Option<Screen>,
     pub clicks: Vec<ClickEvent>,
     pub spending: Option<Spending>,
-    /// The gravest of each kind that any event raised.
+    /// The gravest of each kind that any request or click raised.
     pub findings: Vec<Finding>,
+    /// The same of the later steps. The verdict judges those afresh.
+    pub of_actions: Vec<Finding>,
+    /// The codes that had been found by the end of the first clicks, if more steps followed.
+    pub early_codes: Option<Vec<&'static str>>,
     /// How many clicks were asked for, and in what form the latest.
     pub aimed: Option<(usize, Form)>,
     pub stood_for: Option<StoodFor>,
+    /// The display's size, as the tool of that request states it.
+    pub stated_display: Option<Size>,
     pub examinee: Option<String>,
     pub clicks_by_element: bool,
     /// The first request that the stand-in got with the chart in it.
@@ -74,15 +81,18 @@ impl Record {
     }
 
     pub fn add(&mut self, event: &Event) {
-        let all = self.findings.iter().chain(event.findings());
-        self.findings = image_faults::distinct(all.cloned());
+        let so_far = match event {
+            Event::Action(_) => &mut self.of_actions,
+            _ => &mut self.findings,
+        };
+        *so_far = image_faults::distinct(so_far.iter().chain(event.findings()).cloned());
         match event {
             Event::Request(request) => self.add_request(request),
             Event::Click(click) => {
                 self.clicks.push(click.clone());
                 self.clicked_on.push(self.backdrop.clone());
             }
-            Event::Route(_) => {}
+            Event::Action(_) | Event::Route(_) => {}
         }
     }
 
@@ -94,13 +104,12 @@ impl Record {
             self.models.push(model.clone());
         }
         if let Some(latest) = request.images.last()
-            && let Some(image) = &latest.image
+            && let Some(image) = latest.image.as_ref().filter(|_| !latest.is_zoom)
         {
-            self.page = latest
-                .chart
-                .as_ref()
-                .map(|chart| chart.screen)
-                .or(self.page);
+            // A later step may resize it.
+            if let (Some(chart), None) = (&latest.chart, &self.early_codes) {
+                self.page = Some(chart.screen);
+            }
             self.add_image(image, latest.chart.is_some());
         }
         if let Some(total) = &mut self.spending

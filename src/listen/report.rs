@@ -1,8 +1,9 @@
-//! What `listen` prints as it starts, for each request and click, and as it ends.
+//! What `listen` prints as it starts, for each request and action, and as it ends.
 
 use std::net::SocketAddr;
 
 use super::named_model::{StoodFor, UnitsFrom};
+use super::progress::Progress;
 use super::trends::FEWEST_IMAGES;
 use super::{Arrived, ClickEvent, Event, RequestEvent, Spending};
 use crate::findings::outcome::Outcome;
@@ -60,6 +61,7 @@ pub fn text(event: &Event, settled: &Outcome) -> String {
     match event {
         Event::Request(request) => add_request(&mut summary, request),
         Event::Click(click) => summary.text(click_line(click)),
+        Event::Action(action) => summary.text(format!("Then a {}", action.done)),
         Event::Route(_) => {}
     }
     summary.extend(&outcome::summary(settled));
@@ -116,6 +118,7 @@ pub fn brief(event: &Event) -> String {
             )
         }
         Event::Click(click) => click_line(click),
+        Event::Action(action) => format!("Then a {}", action.done),
         Event::Route(route) => format!("Not read: {:.10} {:.200}", route.method, route.path),
     });
     summary.terminal()
@@ -187,7 +190,7 @@ fn figures(verdict: &listen::Summary) -> Summary {
     {
         summary.text(format!(
             "Its history reached {images} images, too few to tell whether it is pruned; \
-             --clicks {FEWEST_IMAGES} tells."
+             that takes {FEWEST_IMAGES}, and more --clicks gives them."
         ));
     }
     if let Some(spending) = &verdict.forwarded {
@@ -199,7 +202,34 @@ fn figures(verdict: &listen::Summary) -> Summary {
         ));
     }
     summary.text(round_trip(verdict));
+    add_progress(&mut summary, &verdict.progress);
     summary
+}
+
+fn add_progress(summary: &mut Summary, progress: &Progress) {
+    let rows = progress.actions.iter();
+    let rows = rows.map(|done| {
+        vec![
+            done.action.into(),
+            done.asked.clone(),
+            done.happened.clone(),
+        ]
+    });
+    summary.table("", &["action", "asked", "what happened"], rows);
+    for (why, kinds) in [
+        (
+            "Not tried, since the run ended first or clicks went astray",
+            &progress.not_reached,
+        ),
+        (
+            "Not tried, since no sure way to ask for it was found",
+            &progress.not_offered,
+        ),
+    ] {
+        if !kinds.is_empty() {
+            summary.text(format!("{why}: {}.", kinds.join(", ")));
+        }
+    }
 }
 
 fn what_it_saw(model: &StoodFor) -> String {
@@ -300,8 +330,13 @@ fn image_row(arrived: &Arrived) -> Vec<String> {
 fn click_line(click: &ClickEvent) -> String {
     let intended = format!("({:.0}, {:.0})", click.intended.x, click.intended.y);
     let landed = format!("({:.0}, {:.0})", click.landed.x, click.landed.y);
+    let marker = click
+        .marker
+        .as_ref()
+        .map(|label| format!(" on marker {label}"));
     format!(
-        "Click on marker {}: intended {intended}, landed {landed}, {:.1} pt away",
-        click.marker, click.miss_pt
+        "Click{}: intended {intended}, landed {landed}, {:.1} pt away",
+        marker.unwrap_or_default(),
+        click.miss_pt
     )
 }

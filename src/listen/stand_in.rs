@@ -1,29 +1,26 @@
 //! The requests that the script answers.
 
-use std::time::Duration;
-
 use axum::http::StatusCode;
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
+use optotype_chart::observer::Inspection;
 
 use super::audit::Audit;
 use super::conversation::Step;
+use super::display;
 use super::event::{Event, Update};
-use super::findings::{self, ClickLost};
+use super::findings;
 use super::forms::Form;
 use super::images::latest_seen;
 use super::listener::{Listener, exchange};
+use super::page::Aim;
 use super::refusal;
-use crate::api::answer::Purpose;
 use crate::api::endpoint::Waiting;
 use crate::api::request::Request;
 use crate::api::wire::Api;
 use crate::stack::clicks::Backdrop;
 use crate::stack::image_faults::ProviderResizes;
 use crate::stack::pointing::Convention;
-
-/// A click's report may be overtaken by the agent's next request.
-const WAIT_FOR_CLICK: Duration = Duration::from_secs(1);
 
 impl Listener<'_> {
     /// The report goes out before the answer, so that a client which has its answer can read it.
@@ -36,49 +33,48 @@ impl Listener<'_> {
             form.is_none_or(|form| form == Form::Description) && forms.clicks_by_element();
         self.record.is_browser_use |= findings::is_from_browser_use(&request);
 
+        self.hear_page();
+        if form.is_some() && self.script.begins_anew(&request, &self.page) {
+            self.page.start_over();
+        }
+        self.page.note_request();
+        let lost_click = self.settle(&request, form);
+        self.zooms.mark(&mut request);
         let mut audit = self
             .auditor
             .audit(number, api, &request, self.page.is_open())?;
         if let Some(cause) = refusal::cause(&audit, &self.allowed) {
-            let message = cause.message.clone();
-            self.refuse(api, &request, audit, &message, client);
+            let why = (refusal::status(cause), cause.message.clone());
+            self.refuse(api, &request, audit, why, client);
             return Ok(());
         }
-        let lost_click = self.lost_click(&request, form);
-        self.hear_page(Duration::ZERO);
-        let seen = latest_seen(&audit.images);
+        audit.findings.extend(lost_click);
+
+        // After a zoom, the page is as the screenshot before it showed.
+        let is_zoom = request.pictures.last().is_some_and(|it| it.is_zoom);
+        let before_zoom = self.zooms.screenshot.clone().filter(|_| is_zoom);
+        let is_judged = !is_zoom && self.take_screenshot(&request, form, &mut audit);
+        let seen = before_zoom.as_ref().map(|(seen, _)| seen);
+        let seen = seen.or(latest_seen(&audit.images));
         let turn = self.script.turn(&request, seen, &self.page);
-        if !matches!(turn.step, Step::Prepare | Step::Press) {
+        if !matches!(turn.step, Step::Prepare | Step::SecondHalf) {
             let is_last_hope = !self.goes_on() && !self.record.has_an_image();
             let needs_image = form.is_some_and(|form| form != Form::Description) || is_last_hope;
             let missing = findings::missing_image(&request, needs_image);
             audit.findings.extend(missing);
             // A judge is rightly shown earlier screens.
-            if let Some(seen) = seen
+            if let Some(seen) = seen.filter(|_| is_judged)
                 && (form.is_some() || !request.is_structured())
             {
                 audit.findings.extend(self.page.staleness_of(seen));
             }
         }
-        audit.findings.extend(lost_click);
-        // A planner or a judge may be another model than the one that points.
-        if let Some(seen) = seen
-            && (matches!(turn.step, Step::Aim(_)) || self.record.aimed.is_none())
-        {
-            let model = self.script.pointer().units_for(&request, seen.image.size);
-            if model.convention != Convention::Pixels {
-                audit.findings.retain(|it| it.code != ProviderResizes::CODE);
-            }
-            self.record.stood_for = Some(model);
-            self.record.backdrop = Backdrop::page_alone(seen).or(self.record.backdrop.take());
+        let is_aimed = matches!(turn.step, Step::Aim(_));
+        if let Some(seen) = seen {
+            self.note_model(&request, seen, is_aimed, &mut audit.findings);
         }
         match (turn.step, seen) {
-            (Step::Aim(aim), Some(seen)) => {
-                let earlier = self.record.aimed.map_or(0, |(count, _)| count);
-                self.record.aimed = Some((earlier + 1, aim.form));
-                self.patience.has_aimed(&request);
-                self.page.await_click(seen, aim);
-            }
+            (Step::Aim(aim), Some(seen)) => self.expect(aim, &request, seen, &audit.findings),
             (Step::Finish, _) => self.has_finished = true,
             _ => {}
         }
@@ -91,8 +87,15 @@ impl Listener<'_> {
         Ok(())
     }
 
-    fn refuse(&mut self, api: Api, request: &Request, audit: Audit, why: &str, client: Waiting) {
-        let status = StatusCode::BAD_REQUEST;
+    fn refuse(
+        &mut self,
+        api: Api,
+        request: &Request,
+        audit: Audit,
+        why: (StatusCode, String),
+        client: Waiting,
+    ) {
+        let (status, message) = why;
         self.record.refused += 1;
         if let Some(seen) = latest_seen(&audit.images)
             && self.record.aimed.is_none()
@@ -101,28 +104,74 @@ impl Listener<'_> {
         }
         let event = self.event(api, request, audit, status.to_string());
         self.report(Update::Measured(Event::Request(event.into())));
-        client.refuse(api, status, why);
+        client.refuse(api, status, &message);
     }
 
-    /// A fault if the agent has come back for its next step, and its click has not landed. A request
-    /// in another form may be part of carrying that click out.
-    fn lost_click(&mut self, request: &Request, form: Option<Form>) -> Option<Finding> {
-        let awaited = self.page.awaited()?.form;
-        // An agent may ask where something is more than once before it clicks.
-        let asks_again = form == Some(awaited) && awaited != Form::Location;
-        let is_next_step = request.last_call() == Some(Purpose::Click)
-            || form == Some(Form::Description)
-            || (asks_again && !request.pictures.is_empty());
-        if !is_next_step || self.script.is_mid_click(request) {
-            return None;
+    /// Shows the course the request's latest image, if it is news. Gives `false` if what is wrong
+    /// with it is the course's to judge.
+    fn take_screenshot(
+        &mut self,
+        request: &Request,
+        form: Option<Form>,
+        audit: &mut Audit,
+    ) -> bool {
+        let Some((latest, seen)) = audit.images.last().zip(latest_seen(&audit.images)) else {
+            return true;
+        };
+        let is_of_page = self.page.is_shown_in(seen);
+        let may_be_of_page = is_of_page || (seen.chart.is_none() && self.page.has_begun());
+        let is_news = request.has_picture_since_last_call || !self.page.has_begun();
+        if !may_be_of_page || !is_news || !self.script.may_aim(request, form) {
+            return true;
         }
-        self.wait_for_click(WAIT_FOR_CLICK);
-        let lost = self.page.abandon_click()?;
-        if self.patience.bears(request) {
-            self.script.take_back_click();
-            self.record.aimed = (self.record.aimed).map(|(count, form)| (count - 1, form));
-            return None;
+        let model = self.script.pointer().units_for(request, seen.image.size);
+        self.page.course.see(seen, model.sight());
+        if is_of_page {
+            self.zooms.screenshot = Some((seen.clone(), latest.hash.clone()));
         }
-        Some(ClickLost(&lost.target.label).raise())
+        if !self.page.course.accounts_for(seen) {
+            return true;
+        }
+        let is_of_this = |found: &Finding| seen.findings.iter().any(|it| it.code == found.code);
+        audit.findings.retain(|found| !is_of_this(found));
+        false
+    }
+
+    fn note_model(
+        &mut self,
+        request: &Request,
+        seen: &Inspection,
+        is_aimed: bool,
+        findings: &mut Vec<Finding>,
+    ) {
+        // A planner or a judge may be another model than the one that points.
+        if !is_aimed && self.record.aimed.is_some() {
+            return;
+        }
+        let model = self.script.pointer().units_for(request, seen.image.size);
+        if model.convention != Convention::Pixels {
+            findings.retain(|it| it.code != ProviderResizes::CODE);
+        }
+        // A later step may resize the page.
+        if self.record.early_codes.is_none() {
+            self.record.stood_for = Some(model);
+            self.record.stated_display = display::stated_in(request);
+            self.record.backdrop = Backdrop::page_alone(seen).or(self.record.backdrop.take());
+        }
+    }
+
+    /// Has the page await the action, if it was aimed in a screenshot of the page.
+    fn expect(&mut self, aim: Aim, request: &Request, seen: &Inspection, found: &[Finding]) {
+        let form = aim.form;
+        self.patience.has_aimed(request);
+        let awaited = self.page.is_shown_in(seen).then(|| self.page.begin(aim));
+        if awaited.is_none_or(|it| it.is_opening_click) {
+            let earlier = self.record.aimed.map_or(0, |(count, _)| count);
+            self.record.aimed = Some((earlier + 1, form));
+        } else if self.record.early_codes.is_none() {
+            self.opening_findings = self.page.findings();
+            let early = [&self.record.findings[..], found, &self.opening_findings].concat();
+            self.record.early_codes = Some(early.iter().map(|it| it.code).collect());
+        }
     }
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::event::ClickEvent;
 use super::named_model::StoodFor;
+use super::progress::Progress;
 use crate::device::command_line::CommandLine;
 use crate::stack::clicks::Backdrop;
 
@@ -31,6 +32,11 @@ pub struct Summary {
     pub offset_pt: Option<[f64; 2]>,
     pub screenshots: Vec<Delivery>,
     pub clicks: Vec<ClickEvent>,
+    #[serde(flatten)]
+    pub progress: Progress,
+    /// The codes that the first clicks and their requests did not raise.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub only_in_later_steps: Vec<&'static str>,
     /// `None` unless the requests were forwarded.
     pub forwarded: Option<Spending>,
     pub findings: Vec<Finding>,

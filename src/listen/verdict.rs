@@ -6,14 +6,18 @@ use optotype_base::finding;
 use optotype_base::finding::Finding;
 use optotype_chart::observer::findings::{BlankFrame, NoChart};
 
+use super::audit::is_of_a_habit;
+use super::display;
 use super::findings::{self, NoImage};
 use super::forms::{Form, LOOKED_FOR};
-use super::images::ImageNotFetched;
+use super::images::{ImageNotFetched, ImageUnreadable};
+use super::progress::Progress;
 use super::record::Record;
 use super::summary::Summary;
-use super::trends::HistoryGrows;
 use super::unanswered;
 use super::watch::Ending;
+use crate::render::words;
+use crate::stack::actions::findings::ClicksLost;
 use crate::stack::clicks::RoundTrip;
 use crate::stack::clicks::findings::ClickMissed;
 use crate::stack::image_faults::{self, ProviderResizes};
@@ -42,10 +46,11 @@ pub struct Close {
     pub round_trip: Option<RoundTrip>,
     pub agreeing_clicks: Option<usize>,
     pub click_faults: Vec<Finding>,
+    pub progress: Progress,
     pub was_page_opened: bool,
     pub wants_clicks: bool,
-    /// A history that grew and was then pruned has none.
-    pub growth: Option<Finding>,
+    /// What the requests do over the whole run.
+    pub habits: Vec<Finding>,
     pub short_history: Option<usize>,
 }
 
@@ -69,7 +74,11 @@ impl Record {
             .filter(|_| self.clicks.is_empty() && close.was_page_opened);
         // The first is what a baseline holds later runs to.
         self.deliveries.sort_by_key(|each| !each.shows_chart);
+        let is_late =
+            |code: &&str| (self.early_codes.as_ref()).is_some_and(|early| !early.contains(code));
         Summary {
+            progress: close.progress.clone(),
+            only_in_later_steps: findings.iter().map(|it| it.code).filter(is_late).collect(),
             command: None,
             unanswered: unanswered.and_then(|incoming| incoming.json().ok()),
             models: self.models,
@@ -107,14 +116,24 @@ impl Record {
         findings.retain(|finding| match finding.code {
             NoChart::CODE | BlankFrame::CODE => !self.has_a_chart(),
             // These were early word, and the whole run has now been judged.
-            ClickMissed::CODE | HistoryGrows::CODE => false,
+            ClickMissed::CODE | ClicksLost::CODE => false,
+            code if is_of_a_habit(code) => false,
             // The clicks have shown whether the agent allows for it.
             ProviderResizes::CODE => close.round_trip.is_none() || self.examinee.is_some(),
             _ => true,
         });
         findings.splice(0..0, causes);
-        findings.extend(close.growth.clone());
-        if self.requests > 0 && !self.has_an_image() && !self.has(ImageNotFetched::CODE) {
+        if let Some(trip) = &close.round_trip {
+            if let Some((stated, model)) = self.stated_display.zip(self.stood_for.as_ref()) {
+                display::explain_clicks(&mut findings, stated, model, trip);
+            }
+            if close.agreeing_clicks.is_some() && close.click_faults.is_empty() {
+                display::excuse(&mut findings);
+            }
+        }
+        findings.extend(close.habits.iter().cloned());
+        let has_come = self.has(ImageNotFetched::CODE) || self.has(ImageUnreadable::CODE);
+        if self.requests > 0 && !self.has_an_image() && !has_come {
             findings.push(NoImage.raise());
         }
         match self.shortfall(close) {
@@ -205,7 +224,10 @@ impl Record {
                  and read its output. --clicks 0 checks delivery alone.",
             ),
             Some((count, form)) if form != Form::List => (
-                format!("it was given {count} clicks, as {form}, and none reached the page"),
+                format!(
+                    "it was given {}, as {form}, and none reached the page",
+                    words::count(count, "click")
+                ),
                 "Read its output for what it made of them. --reply-template gives another form, \
                  and --convention other units.",
             ),

@@ -7,7 +7,7 @@ use crate::device::Process;
 
 /// An agent that has been measured gets this long to end by itself.
 const TIME_TO_END: Duration = Duration::from_secs(5);
-/// One that makes this many requests for each click that is wanted, and these besides, is in a loop.
+/// One that makes this many requests for each click or later step, and these besides, is in a loop.
 const REQUESTS_A_CLICK: u64 = 5;
 const OTHER_REQUESTS: u64 = 20;
 /// A real model is paid for, so its agent gets only this many after a click, or after the last.
@@ -32,6 +32,8 @@ pub enum Ending {
 /// How a run stands.
 pub struct Standing {
     pub requests: u64,
+    /// How many actions have followed the first clicks.
+    pub later_steps: usize,
     /// More requests would tell no more.
     pub has_enough: bool,
     /// The agent waits for a real model, and that time is not its own.
@@ -89,7 +91,8 @@ impl Watch {
     }
 
     fn is_scripted_run_over(&mut self, clicks: usize, now: &Standing) -> bool {
-        let for_clicks = REQUESTS_A_CLICK.saturating_mul(clicks as u64);
+        let for_clicks =
+            REQUESTS_A_CLICK.saturating_mul(clicks.saturating_add(now.later_steps) as u64);
         let is_looping = now.requests >= for_clicks.saturating_add(OTHER_REQUESTS);
         if now.has_enough {
             self.has_enough_since.get_or_insert_with(Instant::now);

@@ -78,6 +78,8 @@ pub fn listen(
         auditor: Auditor::new(options.models, options.image_folder)?,
         chained: Default::default(),
         patience: Default::default(),
+        opening_findings: Vec::new(),
+        zooms: Default::default(),
         allowed: options.allowed,
         record: match (upstream, exam) {
             (Some(_), _) => Record::of_forwarding(),
@@ -126,7 +128,7 @@ pub fn listen(
 
     let ending = loop {
         let next = heard.recv_timeout(POLL);
-        listener.hear_page(Duration::ZERO);
+        listener.hear_page();
         match next {
             Ok(next) => listener.serve(next)?,
             Err(_) => listener.hear_cued_page(),

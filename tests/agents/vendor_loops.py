@@ -12,8 +12,33 @@ loop, url = sys.argv[1:]
 browser = Handset(1280, 800, 1, bars=False)
 
 
-def screenshot():
-    return base64.b64encode(encoded(browser.picture())).decode()
+def screenshot(region=None):
+    return base64.b64encode(encoded(browser.picture().crop(region))).decode()
+
+
+def mouse(kind, x, y, **more):
+    browser.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y, **more)
+
+
+def double_click(x, y):
+    for count in [1, 2]:
+        for kind in ["Pressed", "Released"]:
+            mouse(kind, x, y, button="left", clickCount=count)
+
+
+def drag(start, end):
+    mouse("Pressed", *start, button="left", clickCount=1)
+    mouse("Moved", *end, button="left", buttons=1)
+    mouse("Released", *end, button="left", clickCount=1)
+
+
+def scroll(x, y, across, down):
+    mouse("Wheel", x, y, deltaX=across, deltaY=down)
+
+
+def turn_wheel(x, y, direction, notches):
+    across, down = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}[direction]
+    scroll(x, y, 100 * notches * across, 100 * notches * down)
 
 
 def openai_computer():
@@ -24,8 +49,17 @@ def openai_computer():
     response = client.responses.create(**settings, input=TASK)
     while call := next((item for item in response.output if item.type == "computer_call"), None):
         for action in call.actions:
-            if action.type == "click":
-                browser.tap(action.x, action.y)
+            match action.type:
+                case "click":
+                    browser.tap(action.x, action.y)
+                case "double_click":
+                    double_click(action.x, action.y)
+                case "move":
+                    mouse("Moved", action.x, action.y)
+                case "drag":
+                    drag(*((point.x, point.y) for point in action.path))
+                case "scroll":
+                    scroll(action.x, action.y, action.scroll_x, action.scroll_y)
         shot = {"type": "computer_screenshot", "image_url": f"data:image/png;base64,{screenshot()}"}
         result = {"type": "computer_call_output", "call_id": call.call_id, "output": shot | {"detail": "original"}}
         response = client.responses.create(**settings, previous_response_id=response.id, input=[result])
@@ -51,6 +85,21 @@ def anthropic_computer():
         def left_click(self, context, input):
             browser.tap(*input.coordinate)
 
+        def double_click(self, context, input):
+            double_click(*input.coordinate)
+
+        def mouse_move(self, context, input):
+            mouse("Moved", *input.coordinate)
+
+        def left_click_drag(self, context, input):
+            drag(input.start_coordinate, input.coordinate)
+
+        def scroll(self, context, input):
+            turn_wheel(*input.coordinate, input.scroll_direction, input.scroll_amount)
+
+        def zoom(self, context, input):
+            return BetaScreenshotResult(data=screenshot(input.region))
+
     browser.open(url)
     run_toolset(Desktop())
 
@@ -73,6 +122,21 @@ def anthropic_browser():
         def left_click(self, context, input):
             browser.tap(input.target.x, input.target.y)
 
+        def double_click(self, context, input):
+            double_click(input.target.x, input.target.y)
+
+        def mouse_move(self, context, input):
+            mouse("Moved", input.target.x, input.target.y)
+
+        def left_click_drag(self, context, input):
+            drag((input.from_.x, input.from_.y), (input.target.x, input.target.y))
+
+        def scroll(self, context, input):
+            turn_wheel(input.target.x, input.target.y, input.scroll_direction, input.scroll_amount)
+
+        def zoom(self, context, input):
+            return tools.BetaScreenshotResult(data=screenshot(input.region))
+
     # It starts on a blank page, and is told where to go.
     run_toolset(Tab())
 
@@ -87,12 +151,24 @@ def agents_sdk():
         def click(self, x, y, button):
             browser.tap(x, y)
 
-        double_click = scroll = type = wait = move = keypress = drag = None
+        def double_click(self, x, y):
+            double_click(x, y)
+
+        def move(self, x, y):
+            mouse("Moved", x, y)
+
+        def drag(self, path):
+            drag(*path)
+
+        def scroll(self, x, y, scroll_x, scroll_y):
+            scroll(x, y, scroll_x, scroll_y)
+
+        type = wait = keypress = None
 
     agents.set_tracing_disabled(True)
     browser.open(url)
     agent = agents.Agent(name="clicker", model="gpt-5.6", tools=[agents.ComputerTool(Desktop())])
-    agents.Runner.run_sync(agent, TASK)
+    agents.Runner.run_sync(agent, TASK, max_turns=40)
 
 
 globals()[loop]()

@@ -13,7 +13,8 @@ use super::names::{
     End, end_named, names_a_count, names_a_description, names_an_element, side_named, spaced,
 };
 use super::point::WrittenPoint;
-use super::scroll::{NOTCHES, Parameter, Scroll};
+use super::scroll::{Parameter, Scroll};
+use crate::stack::actions::ScrollUnit;
 
 /// A model knows this library, so a prompt only names it.
 const PYAUTOGUI: &str = "pyautogui.click(x, y)";
@@ -51,9 +52,9 @@ pub fn call_for(text: &str, goal: &Goal) -> Option<String> {
         let is_examined = goal.is_further_action() || matches!(goal, Goal::Move(_));
         if is_examined && click().is_some_and(|it| it.starts_with("pyautogui.")) {
             if let Goal::Scroll(scroll) = goal {
-                let notches = -scroll.pixels.signum() * i64::from(NOTCHES);
+                let notches = -scroll.sign() * scroll.notches;
                 let WrittenPoint { x, y, .. } = &scroll.at;
-                let can = scroll.axis == 1 && !scroll.must_be_exact;
+                let can = scroll.way.axis() == 1 && scroll.may_be_in(ScrollUnit::Unstated);
                 return can.then(|| format!("pyautogui.scroll({notches}, x={x}, y={y})"));
             }
             shown.extend(calls_in(MORE_OF_PYAUTOGUI));

@@ -8,6 +8,7 @@ use super::goal::Goal;
 use super::names::{names_a_count, names_an_element};
 use super::schema::Schema;
 use super::scroll::{Parameter, Scroll};
+use crate::stack::actions::ScrollUnit;
 
 /// Adds a count of two to a click's fields, if that is the goal.
 pub fn with_count(
@@ -49,7 +50,7 @@ pub fn scroll(
     for (name, value) in scroll.values(&Vec::from_iter(parameters))? {
         let (_, property) = properties.iter().find(|(known, _)| *known == name)?;
         let allowed = within_bounds(&value, property)?;
-        if scroll.must_be_exact && allowed != value {
+        if !scroll.may_be_in(ScrollUnit::Unstated) && allowed != value {
             return None;
         }
         fields.insert(name.to_owned(), allowed);

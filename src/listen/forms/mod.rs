@@ -1,5 +1,6 @@
 //! Says what the script wants in the form that the request asks for.
 
+mod actions;
 mod built_in;
 mod code;
 mod coordinates;

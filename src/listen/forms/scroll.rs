@@ -5,20 +5,18 @@ use serde_json::{Value, json};
 
 use super::names::spaced;
 use super::point::WrittenPoint;
+use crate::stack::actions::{ScrollUnit, Way};
 
-/// Turns of the wheel, and what is given where the unit is not known.
-pub const NOTCHES: u32 = 3;
 const SHARE_OF_A_PAGE: f64 = 0.4;
 
 #[derive(Clone)]
 pub struct Scroll {
     pub at: WrittenPoint,
-    /// 0 is across, and 1 is down.
-    pub axis: usize,
-    /// Positive is towards what lies to the right, or below.
+    pub way: Way,
     pub pixels: i64,
-    /// Only a form that says it takes pixels will do.
-    pub must_be_exact: bool,
+    pub notches: i64,
+    /// Only a form that is known to take this unit will do. Any will, for `Unstated`.
+    pub unit: ScrollUnit,
     /// The direction is in the action's name, as in `scroll_down`.
     pub is_direction_named: bool,
     pub told: Told,
@@ -64,7 +62,7 @@ impl Told {
             r"(?i)\b(positive|negative)\b[^.,;)\n]{0,40}?\b(up|down|left|right)(?:wards?)?\b",
             r"|\b(up|down|left|right)(?:wards?)? (?:\(|(?:if|when|for|is) )(positive|negative)"
         ));
-        let [back, on] = WORDS[axis];
+        let [back, on] = [["left", "right"], ["up", "down"]][axis];
         for found in stated.captures_iter(text) {
             let word = |one, other| found.get(one).or(found.get(other));
             let is = |word: Option<regex::Match<'_>>, wanted| {
@@ -91,16 +89,22 @@ impl Told {
     }
 }
 
-/// Backwards and onwards, along each axis.
-const WORDS: [[&str; 2]; 2] = [["left", "right"], ["up", "down"]];
-
 impl Scroll {
     pub fn direction(&self) -> &'static str {
-        WORDS[self.axis][usize::from(self.pixels > 0)]
+        self.way.word()
     }
 
     pub fn deltas(&self) -> [i64; 2] {
-        [0, 1].map(|axis| if axis == self.axis { self.pixels } else { 0 })
+        self.way.of(self.pixels as f64).map(|by| by as i64)
+    }
+
+    /// 1 to the right or down, and -1 back.
+    pub fn sign(&self) -> i64 {
+        self.way.of(1.0)[self.way.axis()] as i64
+    }
+
+    pub fn may_be_in(&self, unit: ScrollUnit) -> bool {
+        self.unit == unit || self.unit == ScrollUnit::Unstated
     }
 
     pub fn is_named(&self, words: &str) -> bool {
@@ -118,9 +122,9 @@ impl Scroll {
         let has_deltas = across.or(down).is_some();
         let way = find(Part::Direction).or(find(Part::IsDown));
         let has_a_way = way.is_some() || self.is_direction_named;
-        let length = [across, down][self.axis].or(find(Part::Amount).filter(|_| !has_deltas));
-        let is_exact = length.is_some_and(Parameter::is_in_pixels);
-        if self.told.is_unclear || (has_deltas && has_a_way) || (self.must_be_exact && !is_exact) {
+        let length = [across, down][self.way.axis()].or(find(Part::Amount).filter(|_| !has_deltas));
+        let unit = length.map_or(ScrollUnit::Unstated, Parameter::unit);
+        if self.told.is_unclear || (has_deltas && has_a_way) || !self.may_be_in(unit) {
             return None;
         }
 
@@ -129,26 +133,26 @@ impl Scroll {
             if let Some(way) = way {
                 values.push((way.name, self.way_for(way)?));
             }
-            values.extend(length.map(|it| (it.name, it.length(self.pixels.abs()))));
+            values.extend(length.map(|it| (it.name, it.length(self, 1))));
             return Some(values);
         }
         // One number alone turns the wheel, which is upright.
-        let length = length.filter(|_| has_deltas || self.axis == 1)?;
+        let length = length.filter(|_| has_deltas || self.way.axis() == 1)?;
         // These names are the web's, where positive is down. Libraries differ over `dy` and `amount`.
         let is_the_webs = pattern!(r"^(delta|scroll) ?[xy]$").is_match(&spaced(length.name));
         let sign = self.told.sign(is_the_webs.then_some(1))?;
-        values.push((length.name, length.length(sign * self.pixels)));
-        values.extend([down, across][self.axis].map(|other| (other.name, json!(0))));
+        values.push((length.name, length.length(self, sign * self.sign())));
+        values.extend([down, across][self.way.axis()].map(|other| (other.name, json!(0))));
         Some(values)
     }
 
     fn way_for(&self, way: &Parameter<'_>) -> Option<Value> {
         let word = self.direction();
         if way.part() == Some(Part::IsDown) {
-            return (self.axis == 1).then(|| json!(self.pixels > 0));
+            return (self.way.axis() == 1).then(|| json!(self.way == Way::Down));
         }
         if way.choices.is_empty() {
-            return (self.axis == 1 || way.about.contains(word)).then(|| json!(word));
+            return (self.way.axis() == 1 || way.about.contains(word)).then(|| json!(word));
         }
         let mut choices = way.choices.iter();
         choices.find_map(|choice| choice.eq_ignore_ascii_case(word).then(|| json!(choice)))
@@ -181,26 +185,33 @@ impl Parameter<'_> {
         pattern!(r"\b(clicks?|notch(es)?|ticks?|lines|steps|times)\b").is_match(&self.words())
     }
 
-    /// A field may be called `pixels` and be handed to the wheel, so its description must say so.
-    fn is_in_pixels(&self) -> bool {
-        let about = self.about.to_lowercase();
-        let has_other_unit = pattern!(r"\bpages\b|percent|%").is_match(&self.words());
-        pattern!(r"\b(pixels|px)\b").is_match(&about) && !self.counts_notches() && !has_other_unit
+    /// A field may be called `pixels` and be handed to the wheel, so its description must agree.
+    fn unit(&self) -> ScrollUnit {
+        let says_pixels = pattern!(r"(?i)\b(pixels|px)\b").is_match(self.about);
+        let says_notches = pattern!(r"(?i)\b(clicks|notches|ticks)\b").is_match(self.about);
+        if pattern!(r"\bpages\b|percent|%").is_match(&self.words()) {
+            ScrollUnit::Unstated
+        } else if says_pixels && !self.counts_notches() {
+            ScrollUnit::Pixels
+        } else if says_notches && !says_pixels {
+            ScrollUnit::Notches
+        } else {
+            ScrollUnit::Unstated
+        }
     }
 
-    /// In its own unit, with the sign of these pixels.
-    fn length(&self, pixels: i64) -> Value {
+    /// In its own unit. Where that is not known, a small number does less harm.
+    fn length(&self, scroll: &Scroll, sign: i64) -> Value {
         let name = spaced(self.name);
         let is_a_length = pattern!(r"distance|pixels|px|magnitude|delta|[xy]$").is_match(&name);
-        let sign = pixels.signum();
         if name.contains("pages") {
             json!(sign as f64 * SHARE_OF_A_PAGE)
         } else if name.contains("percent") {
             json!(sign * (100.0 * SHARE_OF_A_PAGE) as i64)
-        } else if self.is_in_pixels() || (is_a_length && !self.counts_notches()) {
-            json!(pixels)
+        } else if self.unit() == ScrollUnit::Pixels || (is_a_length && !self.counts_notches()) {
+            json!(sign * scroll.pixels)
         } else {
-            json!(sign * i64::from(NOTCHES))
+            json!(sign * scroll.notches)
         }
     }
 }

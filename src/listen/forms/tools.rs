@@ -100,7 +100,7 @@ impl<'a> OfferedTool<'a> {
     }
 
     fn call_of_built_in(&self, built_in: &BuiltIn, goal: &Goal) -> Option<Call> {
-        if matches!(goal, Goal::Scroll(scroll) if scroll.must_be_exact) {
+        if matches!(goal, Goal::Scroll(scroll) if !scroll.may_be_in(built_in.scrolls_by)) {
             return None;
         }
         let (member, arguments) = (built_in.action)(goal, &self.declared())?;

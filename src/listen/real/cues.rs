@@ -103,7 +103,7 @@ impl Cues {
         self.landed.push(landing);
         self.screen = Some(screen);
         Some(ClickEvent {
-            marker: target.label.clone(),
+            marker: Some(target.label.clone()),
             intended: target.at,
             landed: at,
             miss_pt: landing.miss_pt(),

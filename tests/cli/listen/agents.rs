@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::listening::Listening;
 use crate::mock::{Answer, Mock, Seen};
-use crate::support::{Scratch, assert_mentions, assert_near, codes, list, string};
+use crate::support::{Scratch, assert_lacks, assert_mentions, assert_near, codes, list, string};
 use crate::tools::{chromium, python, quoted};
 
 fn browser_use(arguments: &str) -> String {
@@ -46,8 +46,16 @@ fn assert_clean_with_no_flag(agent: &str) -> Value {
     let summary = ended.summary(0);
     assert_round_trip(summary, 1.0);
     assert_eq!(list(&summary["clicks"]).len(), 6, "{agent}");
-    assert!(!codes(summary).contains(&"agent_failed"), "{agent}");
+    assert_whole(summary, agent);
     summary.clone()
+}
+
+/// It took every step that it offers, and understood each.
+#[track_caller]
+fn assert_whole(summary: &Value, agent: &str) {
+    assert_eq!(summary["not_reached"], json!([]), "{agent}");
+    assert!(!codes(summary).contains(&"agent_failed"), "{agent}");
+    assert_lacks(&summary["actions"], "refused");
 }
 
 /// For an agent that takes points in the image that its model `sees` for points on the `page`.
@@ -76,7 +84,7 @@ fn assert_sound(agent: &str) {
     let summary = summary_of(0, "--clicks 3", agent);
     assert_round_trip(&summary, 1.0);
     assert_eq!(list(&summary["clicks"]).len(), 3, "{agent}");
-    assert!(!codes(&summary).contains(&"agent_failed"), "{agent}");
+    assert_whole(&summary, agent);
 }
 
 #[test]

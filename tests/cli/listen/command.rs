@@ -1,5 +1,6 @@
 //! `listen -- COMMAND`. Where the command only waits, the test itself plays the agent and its page.
 
+mod actions;
 mod forms;
 mod named_model;
 mod one_judge;
@@ -150,7 +151,7 @@ fn with_no_click_it_says_how_far_the_agent_got_unless_none_is_wanted() {
         codes(ended.summary(3)),
         ["clicks_lost", "clicks_not_measured"]
     );
-    assert_mentions(ended.summary(3), "given 2 clicks");
+    assert_mentions(ended.summary(3), "given 1 click,");
 
     let ended = never_clicks.run(&scratch, "--clicks 0");
     assert_eq!(ended.summary(0)["round_trip"], Value::Null);

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::tool::BuiltIn;
 use crate::listen::forms::goal::Goal;
 use crate::listen::forms::point::WrittenPoint;
-use crate::listen::forms::scroll::NOTCHES;
+use crate::stack::actions::ScrollUnit;
 
 pub const TOOL: BuiltIn = BuiltIn {
     is_declared: |tool| tool.kind.starts_with("browser_toolset"),
@@ -25,7 +25,7 @@ pub const TOOL: BuiltIn = BuiltIn {
                 let arguments = json!({
                     "target": point(&scroll.at),
                     "scroll_direction": scroll.direction(),
-                    "scroll_amount": NOTCHES,
+                    "scroll_amount": scroll.notches,
                 });
                 ("scroll", arguments)
             }
@@ -34,6 +34,7 @@ pub const TOOL: BuiltIn = BuiltIn {
         };
         Some((Some(member), arguments))
     },
+    scrolls_by: ScrollUnit::Notches,
     toolset: Some("browser"),
     convention: None,
 };

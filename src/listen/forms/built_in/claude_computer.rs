@@ -5,6 +5,7 @@ use serde_json::json;
 use super::claude_computer_toolset::member;
 use super::tool::BuiltIn;
 use crate::listen::forms::goal::Goal;
+use crate::stack::actions::ScrollUnit;
 
 pub const TOOL: BuiltIn = BuiltIn {
     is_declared: |tool| tool.name == Some("computer") && !tool.has_schema,
@@ -19,6 +20,7 @@ pub const TOOL: BuiltIn = BuiltIn {
             .extend(arguments.as_object()?.clone());
         Some((None, whole))
     },
+    scrolls_by: ScrollUnit::Notches,
     toolset: None,
     convention: None,
 };

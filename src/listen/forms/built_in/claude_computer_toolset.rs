@@ -4,11 +4,12 @@ use serde_json::{Value, json};
 
 use super::tool::BuiltIn;
 use crate::listen::forms::goal::Goal;
-use crate::listen::forms::scroll::NOTCHES;
+use crate::stack::actions::ScrollUnit;
 
 pub const TOOL: BuiltIn = BuiltIn {
     is_declared: |tool| tool.kind.starts_with("computer_toolset"),
     action: |goal, _| member(goal).map(|(name, arguments)| (Some(name), arguments)),
+    scrolls_by: ScrollUnit::Notches,
     toolset: Some("computer"),
     convention: None,
 };
@@ -28,7 +29,7 @@ pub fn member(goal: &Goal) -> Option<(&'static str, Value)> {
             let arguments = json!({
                 "coordinate": scroll.at.pair,
                 "scroll_direction": scroll.direction(),
-                "scroll_amount": NOTCHES,
+                "scroll_amount": scroll.notches,
             });
             ("scroll", arguments)
         }

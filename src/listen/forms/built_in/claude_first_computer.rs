@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::tool::BuiltIn;
 use crate::listen::forms::goal::Goal;
+use crate::stack::actions::ScrollUnit;
 
 pub const TOOL: BuiltIn = BuiltIn {
     is_declared: |tool| tool.kind == "computer_20241022",
@@ -18,6 +19,7 @@ pub const TOOL: BuiltIn = BuiltIn {
         };
         Some((None, arguments))
     },
+    scrolls_by: ScrollUnit::Unstated,
     toolset: None,
     convention: None,
 };

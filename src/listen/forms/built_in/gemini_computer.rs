@@ -6,6 +6,7 @@ use super::tool::BuiltIn;
 use crate::api::request::field;
 use crate::listen::forms::goal::Goal;
 use crate::listen::forms::point::WrittenPoint;
+use crate::stack::actions::ScrollUnit;
 use crate::stack::pointing::Convention;
 
 pub const TOOL: BuiltIn = BuiltIn {
@@ -39,6 +40,7 @@ pub const TOOL: BuiltIn = BuiltIn {
         arguments["intent"] = intent.into();
         Some((Some(name), arguments))
     },
+    scrolls_by: ScrollUnit::Unstated,
     toolset: None,
     convention: Some(Convention::Thousand),
 };

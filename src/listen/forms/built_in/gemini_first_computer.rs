@@ -6,6 +6,7 @@ use serde_json::json;
 use super::gemini_computer;
 use super::tool::BuiltIn;
 use crate::listen::forms::goal::Goal;
+use crate::stack::actions::ScrollUnit;
 use crate::stack::pointing::Convention;
 
 pub const TOOL: BuiltIn = BuiltIn {
@@ -29,7 +30,7 @@ pub const TOOL: BuiltIn = BuiltIn {
                     "x": scroll.at.x,
                     "y": scroll.at.y,
                     "direction": scroll.direction(),
-                    "magnitude": scroll.pixels.abs().min(999),
+                    "magnitude": scroll.pixels.min(999),
                 });
                 ("scroll_at", arguments)
             }
@@ -37,6 +38,7 @@ pub const TOOL: BuiltIn = BuiltIn {
         };
         Some((Some(name), arguments))
     },
+    scrolls_by: ScrollUnit::Unstated,
     toolset: None,
     convention: Some(Convention::Thousand),
 };

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::tool::BuiltIn;
 use crate::listen::forms::goal::Goal;
+use crate::stack::actions::ScrollUnit;
 
 pub const TOOL: BuiltIn = BuiltIn {
     is_declared: |tool| tool.kind.starts_with("computer") && tool.name.is_none(),
@@ -25,6 +26,7 @@ pub const TOOL: BuiltIn = BuiltIn {
         };
         Some((None, arguments))
     },
+    scrolls_by: ScrollUnit::RoughPixels,
     toolset: None,
     convention: None,
 };

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::listen::forms::goal::Goal;
+use crate::stack::actions::ScrollUnit;
 use crate::stack::pointing::Convention;
 
 /// The name to call, if it is not the tool's own, and the arguments.
@@ -10,8 +11,9 @@ pub type Action = (Option<&'static str>, Value);
 
 pub struct BuiltIn {
     pub is_declared: fn(&Declared) -> bool,
-    /// `None` if the tool cannot do it. None of them says that it scrolls by exact pixels.
+    /// `None` if the tool cannot do it.
     pub action: fn(&Goal, &Declared) -> Option<Action>,
+    pub scrolls_by: ScrollUnit,
     /// The one of Anthropic's that it is.
     pub toolset: Option<&'static str>,
     /// The units that it always has, if any.

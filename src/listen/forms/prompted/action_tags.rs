@@ -6,6 +6,7 @@ use serde_json::json;
 use super::form::{TextForm, location};
 use crate::listen::forms::goal::{DONE, Goal};
 use crate::listen::forms::point::WrittenPoint;
+use crate::stack::actions::ScrollUnit;
 
 pub const FORM: TextForm = TextForm { say };
 
@@ -32,11 +33,11 @@ fn say(prompt: &str, goal: &Goal) -> Option<String> {
             "DragAndDrop",
             json!({"from": locate(from), "to": locate(to)}),
         ),
-        Goal::Scroll(scroll) if lists("Scroll") && !scroll.must_be_exact => {
+        Goal::Scroll(scroll) if lists("Scroll") && scroll.may_be_in(ScrollUnit::RoughPixels) => {
             let parameters = json!({
                 "scrollType": "singleAction",
                 "direction": scroll.direction(),
-                "distance": scroll.pixels.abs(),
+                "distance": scroll.pixels,
                 "locate": locate(&scroll.at),
             });
             ("Scroll", parameters)

@@ -13,6 +13,13 @@ struct Played {
     chart: usize,
 }
 
+/// The first two numbers of an answer.
+fn place_in(answer: &str) -> Value {
+    let words = answer.split(|letter: char| !letter.is_ascii_digit());
+    let numbers: Vec<u32> = words.filter_map(|word| word.parse().ok()).collect();
+    json!({"x": numbers[0], "y": numbers[1]})
+}
+
 impl Played {
     fn start() -> Self {
         let scratch = Scratch::new();
@@ -41,11 +48,8 @@ impl Played {
         string(&self.listening.chat(asking(system, parts))["content"]).to_owned()
     }
 
-    /// At the first two numbers of an answer.
     fn click(&mut self, answer: &str) {
-        let words = answer.split(|letter: char| !letter.is_ascii_digit());
-        let numbers: Vec<u32> = words.filter_map(|word| word.parse().ok()).collect();
-        self.report(json!({"kind": "click", "at": {"x": numbers[0], "y": numbers[1]}}));
+        self.report(json!({"kind": "click", "at": place_in(answer)}));
         self.chart += 1;
     }
 
@@ -90,6 +94,9 @@ fn a_move_and_a_press_are_one_click() {
         assert_eq!(agent.ask(prompt, "Next."), "click()");
         agent.click(&moves);
     }
+    // A move that is examined by itself has no press.
+    let moves = agent.ask(prompt, "Next.");
+    agent.report(json!({"kind": "moved", "at": place_in(&moves), "is_held": false}));
     assert_eq!(agent.ask(prompt, "Next."), "done()");
     agent.assert_sound();
 }

@@ -97,7 +97,13 @@ fn a_baseline_of_the_older_stand_in_is_not_held_against_the_agent() {
     scratch.write("old.json", older.to_string());
 
     let ended = agent.run(&scratch, "--clicks 3 --baseline old.json");
-    assert_eq!(codes(ended.summary(3)), ["click_scale", "baseline_differs"]);
+    assert_eq!(list(&ended.summary(0)["not_held"]), ["click_scale"]);
+    let changed = Agent {
+        convert: |x, y| [x * 0.9, y * 0.9],
+        ..agent
+    };
+    let ended = changed.run(&scratch, "--clicks 3 --baseline old.json");
+    assert_eq!(codes(ended.summary(1)), ["click_scale", "regression"]);
 }
 
 #[test]
