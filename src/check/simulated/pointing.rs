@@ -214,6 +214,8 @@ impl Quirk for Mapped {
 #[derive(Debug)]
 enum Odd {
     Thousandths,
+    /// Its remedy.
+    ToThousandths,
     /// By up to this share of the page.
     Jitter(f64),
     /// In shares of the page.
@@ -233,7 +235,7 @@ impl Quirk for Odd {
             Self::CountsFromMainMonitor(_) => "clicks_lost",
             Self::AddsTheScroll => "click_after_scroll",
             Self::KeepsItsFirstSize => "click_after_resize",
-            Self::Converted(_) => return None,
+            Self::Converted(_) | Self::ToThousandths => return None,
         })
     }
 
@@ -250,7 +252,7 @@ impl Quirk for Odd {
             Self::KeepsItsFirstSize => {
                 gives(finding, r"from (\d+)x(\d+)", &stack.page.points(), 1.0) && says("% of")
             }
-            Self::Converted(_) => false,
+            Self::Converted(_) | Self::ToThousandths => false,
         }
     }
 
@@ -264,6 +266,9 @@ impl Quirk for Odd {
 
     fn remedy(&self, finding: &Finding) -> Option<Arc<dyn Quirk>> {
         match self {
+            Self::Thousandths if finding.fix.contains("1000 over each side") => {
+                Some(Arc::new(Self::ToThousandths))
+            }
             Self::Thousandths | Self::CountsFromMainMonitor(_) => {
                 Mapped::as_told(Which::All, finding)
             }
@@ -277,6 +282,7 @@ impl Quirk for Odd {
         let (was, is) = (now.first_page.points(), now.page.points());
         let [across, down] = match self {
             Self::Thousandths => now.image.sides().map(|side| side / 1000.0),
+            Self::ToThousandths => now.image.sides().map(|side| 1000.0 / side),
             Self::KeepsItsFirstSize => [0, 1].map(|axis| was[axis] / is[axis]),
             Self::Converted(gain) => [*gain; 2],
             _ => [1.0; 2],

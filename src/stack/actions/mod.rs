@@ -5,6 +5,7 @@ mod action;
 mod aim;
 mod attempt;
 mod course;
+mod detail;
 mod done;
 pub mod findings;
 mod judge;

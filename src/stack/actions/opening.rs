@@ -6,19 +6,21 @@ use optotype_chart::screen::ScreenInternals;
 use optotype_chart::target::Marker;
 
 use super::action::{Action, At, Part, Step};
-use super::aim::{in_view, whole};
+use super::aim::{aimed, in_view, whole};
 use super::attempt::Attempt;
 use super::course::{Course, View};
 use super::findings::{ClicksLost, OnAnotherMonitor};
+use super::miss::Miss;
 use super::offer::Offer;
 use super::probes::Scene;
-use crate::stack::clicks::findings::ClickMissed;
+use crate::stack::clicks::findings::{ClickMissed, ClicksScatter};
 use crate::stack::clicks::{Click, Clicker, Landing, Landings};
 
 /// A probe that lands nearer than this to the page's edge may have been moved there.
 const EDGE_PT: f64 = 8.0;
 /// Where to click, in shares of the page, if a crop leaves no marker.
 const CORNERS: [[f64; 2]; 4] = [[0.12, 0.12], [0.88, 0.88], [0.88, 0.12], [0.12, 0.88]];
+const THIRD_PROBE: [f64; 2] = [0.62, 0.54];
 /// Where the pointer looks for the page, in shares of it.
 const SEARCHED: [[f64; 2]; 3] = [[0.5, 0.5], [0.85, 0.85], [0.15, 0.85]];
 /// Two landings give a scale and an offset, and the third tests them.
@@ -66,6 +68,11 @@ impl Course {
         // Where clicks scatter, the next may land anywhere.
         if so_far.all.len() > 2 && so_far.scatter() && !view.frame.to_image.is_turned() {
             return None;
+        }
+        if so_far.all.len() == 2 && !so_far.all_land() && !is_simple(&so_far) {
+            // The line through two clicks that may scatter is trusted only as far as the middle.
+            let at = aimed(Some(&so_far), &view.frame, THIRD_PROBE);
+            return Some(Step::of(Part::Opening, Action::Click(at)));
         }
         let from_page = so_far.to_page()?.inverse();
         // The earlier screenshots may have had another size.
@@ -175,7 +182,8 @@ impl Course {
         let landed = landings.as_ref().map_or(0, |landings| landings.all.len());
         let is_foreseen = landings.zip(lost.step.action.point());
         let is_foreseen = is_foreseen.is_some_and(|(all, sent)| all.expected(sent).is_none());
-        if is_foreseen && landed > 1 && !causes.is_empty() {
+        let scatters = causes.iter().any(|cause| cause.code == ClicksScatter::CODE);
+        if scatters || (is_foreseen && landed > 1 && !causes.is_empty()) {
             return causes;
         }
         let origin = (landed == 0).then(|| self.origin_off_by(lost)).flatten();
@@ -213,4 +221,11 @@ fn is_vain_probe(probe: &Attempt) -> bool {
     // A system moves a click that is off the screen to its edge.
     let inside = probe.frame.page.bounds().grown(-EDGE_PT);
     is_beyond && !probe.landed().is_some_and(|at| inside.contains(at))
+}
+
+/// Whether a scale alone, or an offset alone, explains them.
+fn is_simple(clicks: &Landings) -> bool {
+    let corner = clicks.frame.on_page(Point::new(0.0, 0.0));
+    let miss = Miss::of(&clicks.all, corner, clicks.frame.slack_pt(1.0) / 2.0);
+    !matches!(miss, Some(Miss::Unexplained(_)))
 }

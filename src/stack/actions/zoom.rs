@@ -1,14 +1,13 @@
-//! Measures the image that a zoom gave: which region it shows, and in how much detail.
+//! Measures the image that a zoom gave: which region it shows, and whether in more detail.
 
-use std::f64::consts::TAU;
-
-use image::imageops::{crop_imm, grayscale};
-use image::{GrayImage, RgbImage};
+use image::RgbImage;
+use image::imageops::grayscale;
 use optotype_base::geom::{Captured, Delivered, MapsRects, OnScreen, Point, Rect, Transform};
 use optotype_chart::observer::inspect;
 use optotype_chart::screen::ScreenInternals;
 use optotype_image::decode_as_stored;
 
+use super::detail::lacks_detail;
 use super::locate::Sums;
 use crate::stack::clicks::Frame;
 
@@ -19,11 +18,6 @@ const LIKELY: f64 = 0.6;
 const NEAR: f64 = 0.05;
 /// A tool may show this many times the region's width or height, round its middle.
 const MOST_CONTEXT: f64 = 1.6;
-/// Detail is judged if the screen has this many pixels to each of the screenshot's.
-const WORTH_A_ZOOM: f64 = 1.2;
-/// Of the screen's power in detail too fine for the screenshot, a smooth enlargement of the
-/// screenshot has under a tenth, and one of the screen has a quarter or more.
-const LEAST_FINE_POWER: f64 = 0.14;
 
 #[derive(Clone, Copy)]
 pub enum Zoomed {
@@ -72,7 +66,7 @@ impl Zoomed {
             return Some(Self::Unknown);
         }
         let times = to_chart.gains()[0];
-        let is_blurred = times >= WORTH_A_ZOOM && lacks_detail(&zoom, chart, &area, times);
+        let is_blurred = lacks_detail(&zoom, chart, &area, times);
         Some(Self::Of {
             shown: frame.page.to_pixels().inverse().apply_rect(&area),
             lost_detail: is_blurred.then_some(times),
@@ -134,51 +128,4 @@ fn mistakes(
     all.push(Rect::new(left, top, left + right, top + bottom));
     all.push(Rect::new(top, left, bottom, right));
     all.iter().map(|area| to_chart.apply_rect(area)).collect()
-}
-
-/// `times` is how many of the chart's pixels make one of the screenshot's.
-fn lacks_detail(zoom: &GrayImage, chart: &GrayImage, area: &Rect<Captured>, times: f64) -> bool {
-    let in_screenshot = area.width() / times;
-    let held = f64::from(zoom.width()).min(area.width()) / in_screenshot;
-    if held < (1.0 + WORTH_A_ZOOM) / 2.0 {
-        return true;
-    }
-    let [left, top, width, height] = [area.left, area.top, area.width(), area.height()];
-    let truth = crop_imm(chart, left as u32, top as u32, width as u32, height as u32).to_image();
-    if held < WORTH_A_ZOOM || f64::from(truth.width()) < width - 1.0 {
-        return false;
-    }
-    // In cycles across the region. The screenshot holds one for every two of its pixels.
-    let band = |from: f64, to: f64| [from, to].map(|share| share * in_screenshot / 2.0);
-    let (coarse, fine) = (band(0.15, 0.45), band(1.1, (0.95 * held).min(1.5)));
-    let fineness = |grey| power(grey, fine) / power(grey, coarse);
-    fineness(zoom) < LEAST_FINE_POWER * fineness(&truth)
-}
-
-/// The power of the rows at frequencies across this band. It needs no alignment of two images.
-fn power(grey: &GrayImage, [lowest, highest]: [f64; 2]) -> f64 {
-    const FREQUENCIES: u32 = 16;
-    const MOST_ROWS: usize = 120;
-    let width = grey.width() as usize;
-    let rows = grey.chunks(width.max(1));
-    let rows = rows.step_by((grey.height() as usize).div_ceil(MOST_ROWS).max(1));
-    let mut total = 0.0;
-    for step in 0..FREQUENCIES {
-        let cycles = lowest + (highest - lowest) * f64::from(step) / f64::from(FREQUENCIES - 1);
-        let wave = Vec::from_iter((0..width).map(|x| {
-            let turn = TAU * (x as f64 + 0.5) / width as f64;
-            // A Hann window keeps the ends of a row from passing for detail.
-            let (weight, (sine, cosine)) = (1.0 - turn.cos(), (cycles * turn).sin_cos());
-            (weight * sine, weight * cosine)
-        }));
-        for row in rows.clone() {
-            let (mut along, mut across) = (0.0, 0.0);
-            for (&level, (sine, cosine)) in row.iter().zip(&wave) {
-                along += f64::from(level) * sine;
-                across += f64::from(level) * cosine;
-            }
-            total += along * along + across * across;
-        }
-    }
-    total
 }

@@ -143,7 +143,14 @@ fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
     }
 
     let (share, factor) = share_and_factor(trip);
-    let multiply = format!("Multiply the model's coordinates by {factor} before clicking");
+    let mut multiply = format!("Multiply the model's coordinates by {factor} before clicking");
+    let is_tool = matches!(clicker, Clicker::Tool { .. });
+    if is_tool && trip.takes_thousandths() && !is_unconverted {
+        sizes = format!(
+            "the screenshot is {image}, and the tool takes thousandths of each side, from 0 to 1000"
+        );
+        multiply += ", which is 1000 over each side of the screenshot";
+    }
     let mut severity = Severity::Fault;
     let (cause, fix) = match clicker {
         Clicker::Tool { agent_converts } => {
@@ -153,12 +160,6 @@ fn wrong_scale(trip: &RoundTrip, clicker: Clicker) -> Finding {
             } else {
                 format!("{multiply}. If your agent does, pass --agent-converts.")
             };
-            if trip.takes_thousandths() && !is_unconverted {
-                sizes = format!(
-                    "the screenshot is {image}, and the tool takes thousandths of each side, \
-                     from 0 to 1000"
-                );
-            }
             (format!("{sizes}; multiply by {factor}"), fix)
         }
         Clicker::Agent(_) | Clicker::RealModel if is_unconverted => {

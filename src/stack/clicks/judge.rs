@@ -60,6 +60,14 @@ impl Landings {
         (0..2).any(|axis| miss[axis] > slack_pt.max(LEAST_GAIN_ERROR * reach[axis] + 1.0))
     }
 
+    fn span_pt(&self, axis: usize) -> f64 {
+        let spans = self.all.iter().flat_map(|one| {
+            let to_others = self.all.iter();
+            to_others.map(move |other| apart(one.intended, other.intended)[axis])
+        });
+        spans.fold(0.0, f64::max)
+    }
+
     fn causes(&self, clicker: Clicker) -> Vec<Finding> {
         // One click cannot tell a scale from an offset.
         if self.all.len() < 2 {
@@ -80,9 +88,10 @@ impl Landings {
         }
 
         let slack_pt = self.frame.slack_pt(trip.gain[0].max(trip.gain[1]));
-        let sides = self.frame.page.points();
+        // Points that lie close together say less of a gain.
+        let reach_pt = |axis: usize| self.frame.page.points()[axis].min(1.5 * self.span_pt(axis));
         let leeway = Leeway {
-            gain: sides.map(|side| LEAST_GAIN_ERROR.max(slack_pt / side)),
+            gain: [0, 1].map(|axis| LEAST_GAIN_ERROR.max(slack_pt / reach_pt(axis))),
             offset_pt: [slack_pt; 2],
         };
         let mut causes = beyond(&leeway, &trip, clicker);
