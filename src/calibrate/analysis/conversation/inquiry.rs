@@ -52,10 +52,10 @@ pub struct Inquiry<'a, 'run> {
     stored: &'run BTreeMap<usize, ProbeRow>,
     /// The rows that it has gone by, in order.
     pub taken: Vec<&'run ProbeRow>,
-    /// For each layout of one image, a reply in which that was read.
-    controls: BTreeMap<Layout, &'run Reply>,
     /// The model has read both images of an earlier layout.
     can_read_two: bool,
+    /// It has read an earlier turn's image, so a history alone does not put it off.
+    reads_in_a_history: bool,
 }
 
 impl<'a, 'run> Inquiry<'a, 'run> {
@@ -64,8 +64,8 @@ impl<'a, 'run> Inquiry<'a, 'run> {
             pair,
             stored,
             taken: Vec::new(),
-            controls: BTreeMap::new(),
             can_read_two: false,
+            reads_in_a_history: false,
         }
     }
 
@@ -91,8 +91,17 @@ impl<'a, 'run> Inquiry<'a, 'run> {
         if is_read == [true; 2] {
             return Ok(());
         }
-        let tokens = self.tokens_of_second_image(opening, layout)?;
-        let is_fused = layout == Layout::Adjacent && self.text_adds_an_image(tokens)?;
+        self.reads_in_a_history |= layout == Layout::History && is_read[0];
+        // If the last image was read, all that is wanted of the control is its tokens.
+        let control = if is_read[1] {
+            self.unless_it_fails(simpler(layout), &[Some(0)])?
+        } else {
+            self.control(simpler(layout))?
+        };
+        let tokens = self.tokens_of_second_image(opening, control);
+        let is_fused = layout == Layout::Adjacent
+            && matches!(tokens, Tokens::LackIt(_))
+            && self.text_adds_an_image(control)?;
         if is_fused {
             return Err(Break::Found(Verdict::Fused(tokens)));
         }
@@ -155,17 +164,14 @@ impl<'a, 'run> Inquiry<'a, 'run> {
 
     /// Whether adjacent images twice take the tokens of one, and take more with text between them.
     /// A server may blend them, so that either can still be read beside a blank.
-    fn text_adds_an_image(&mut self, of_adjacent: Tokens) -> Step<bool> {
-        if !matches!(of_adjacent, Tokens::LackIt(_)) {
-            return Ok(false);
-        }
+    fn text_adds_an_image(&mut self, control: &Reply) -> Step<bool> {
         let spaced = self.answer(Layout::Spaced, &BOTH_CHARTS)?;
-        let of_spaced = self.tokens_of_second_image(spaced, Layout::Spaced)?;
+        let of_spaced = self.tokens_of_second_image(spaced, control);
         if !matches!(of_spaced, Tokens::HoldIt(_)) {
             return Ok(false);
         }
         let swapped = self.answer(Layout::Adjacent, &[Some(1), Some(0)])?;
-        let of_swapped = self.tokens_of_second_image(swapped, Layout::Adjacent)?;
+        let of_swapped = self.tokens_of_second_image(swapped, control);
         Ok(matches!(of_swapped, Tokens::LackIt(_)))
     }
 
@@ -190,14 +196,10 @@ impl<'a, 'run> Inquiry<'a, 'run> {
 
     /// A reply to one image in which that was read.
     fn control(&mut self, layout: Layout) -> Step<&'run Reply> {
-        if let Some(known) = self.controls.get(&layout) {
-            return Ok(known);
-        }
         let mut last = None;
         for chart in (0..self.tries()).map(|number| number % 2) {
             let reply = self.unless_it_fails(layout, &[Some(chart)])?;
             if self.charts_read_in(reply)[chart] {
-                self.controls.insert(layout, reply);
                 return Ok(reply);
             }
             last = Some(reply);
@@ -224,16 +226,17 @@ impl<'a, 'run> Inquiry<'a, 'run> {
         };
         Ok(match tokens {
             Tokens::HoldIt(_) => Verdict::Ambiguous(unread),
-            Tokens::Unknown if self.is_erratic() => Verdict::Ambiguous(unread),
+            Tokens::Unknown if self.is_erratic() || !self.reads_in_a_history => {
+                Verdict::Ambiguous(unread)
+            }
             _ => Verdict::Unseen(unread),
         })
     }
 
-    fn tokens_of_second_image(&mut self, of_two: &Reply, layout: Layout) -> Step<Tokens> {
-        let of_one = self.control(simpler(layout))?;
+    fn tokens_of_second_image(&self, of_two: &Reply, of_one: &Reply) -> Tokens {
         // Some servers give a constant. A control has more words than a chart's own reading.
         let of_reading = self.pair.charts[0].input_tokens;
-        Ok(match counts(of_two, of_one) {
+        match counts(of_two, of_one) {
             Some(counts @ [two, one]) if two.saturating_sub(one) > TOKEN_SLACK => {
                 Tokens::HoldIt(counts)
             }
@@ -241,7 +244,7 @@ impl<'a, 'run> Inquiry<'a, 'run> {
             Some(counts @ [two, one]) if two.abs_diff(one) <= TOKEN_SLACK => Tokens::LackIt(counts),
             // Some servers cut an image into fewer tiles when it has company.
             _ => Tokens::Unknown,
-        })
+        }
     }
 
     /// Three errors are the server's failing if it answers a simpler request among and after them.

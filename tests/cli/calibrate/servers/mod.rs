@@ -116,6 +116,18 @@ fn a_model_that_heeds_one_image_is_not_the_servers_fault() {
 }
 
 #[test]
+fn a_model_that_a_history_puts_off_is_not_the_servers_fault() {
+    let stack = Stack {
+        habit: Habit::LostInAHistory,
+        counting: Counting::Absent,
+        ..SOUND
+    };
+    let result = calibrate(stack, "").json;
+    assert_eq!(codes(&result), ["image_unread"]);
+    assert_eq!(result["conversation"]["adjacent"], "seen");
+}
+
+#[test]
 fn a_model_that_reads_nothing_is_not_asked() {
     let blind = Stack {
         missed_strings: 1.0,

@@ -35,6 +35,8 @@ pub enum Habit {
     First,
     Last,
     LostWithTwo,
+    /// As a small model does, which answers a later turn with a word.
+    LostInAHistory,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,7 +108,11 @@ impl Stack {
             _ => {}
         }
         let shown = self.shown(sent);
-        let message = json!({"role": "assistant", "content": self.read(&shown, &mut luck)});
+        let text = match self.habit {
+            Habit::LostInAHistory if request.messages().len() > 1 => "No".into(),
+            _ => self.read(&shown, &mut luck),
+        };
+        let message = json!({"role": "assistant", "content": text});
         let mut reply = json!({"choices": [{"message": message, "finish_reason": "stop"}]});
         if let Some(tokens) = self.tokens(request, shown.len()) {
             reply["usage"] = json!({"prompt_tokens": tokens, "completion_tokens": 40});
@@ -160,7 +166,7 @@ impl Stack {
         let heeded = match self.habit {
             _ if luck.between(0.0, 1.0) < self.lapses => Vec::new(),
             Habit::LostWithTwo if shown.len() > 1 => Vec::new(),
-            Habit::Every | Habit::LostWithTwo => with_text.collect(),
+            Habit::Every | Habit::LostWithTwo | Habit::LostInAHistory => with_text.collect(),
             Habit::FirstWithText => Vec::from_iter(with_text.next()),
             Habit::LastWithText => Vec::from_iter(with_text.next_back()),
             Habit::First => Vec::from_iter(shown.first()),

@@ -50,9 +50,17 @@ fn imperfect(seed: u64, draws: &mut Draws) -> Stack {
 
 fn sound(seed: u64) -> Stack {
     use Counting::{Absent, Constant, FewerTiles, Honest};
-    use Habit::{Every, First, FirstWithText, Last, LastWithText, LostWithTwo};
+    use Habit::{Every, First, FirstWithText, Last, LastWithText, LostInAHistory, LostWithTwo};
     let draws = &mut Draws::new(seed, "sound server");
-    let habits = [Every, FirstWithText, LastWithText, First, Last, LostWithTwo];
+    let habits = [
+        Every,
+        FirstWithText,
+        LastWithText,
+        First,
+        Last,
+        LostWithTwo,
+        LostInAHistory,
+    ];
     let habit = pick(draws, &habits);
     // With no count, nothing could tell such a model from a server that drops the second image.
     let counting = match habit {
