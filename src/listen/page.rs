@@ -20,6 +20,7 @@ use crate::editions::Edition;
 use crate::stack::actions::{Action, Attempt, Course, Step};
 use crate::stack::clicks::findings::ClickMissed;
 use crate::stack::clicks::{Clicker, Landing};
+use crate::stack::frames::Frames;
 use crate::stack::image_faults;
 use crate::stack::pointing::Convention;
 
@@ -31,6 +32,7 @@ pub struct ChartPage {
     server: Server,
     charts: Arc<Charts>,
     pub course: Course,
+    pub frames: Frames,
     /// The step that the last answer gave, until what came of it is known.
     awaited: Option<Awaited>,
     /// The units of the latest answer.
@@ -70,7 +72,7 @@ impl ChartPage {
         let server = Server::within(routes, address, false)?;
         let charts = Charts {
             edition: Edition::newest(),
-            layout: Edition::newest().chart_layout,
+            layout: Edition::newest().check_layout,
             // A busy page shows a limit in bytes.
             specs: vec![Spec::load("digits")?, Spec::load("busy")?],
             seed: SEED,
@@ -82,6 +84,7 @@ impl ChartPage {
         Ok(Self {
             server,
             course: Course::new(Arc::clone(&charts)),
+            frames: Frames::default(),
             charts,
             awaited: None,
             convention: Convention::Pixels,
@@ -107,6 +110,14 @@ impl ChartPage {
         self.is_open() && chart.is_some_and(|chart| own_seeds.contains(&chart.seed))
     }
 
+    /// Whether the image is of the chart that the page shows now.
+    pub fn is_still(&self, seen: &Inspection) -> bool {
+        let showing = self.course.chart().map(|chart| self.charts.seed_of(chart));
+        seen.chart
+            .as_ref()
+            .is_some_and(|it| Some(it.seed) == showing)
+    }
+
     pub fn has_begun(&self) -> bool {
         !self.course.attempts().is_empty()
     }
@@ -118,6 +129,7 @@ impl ChartPage {
     /// Takes in the page's next report, unless it stays quiet for `wait`. Few are news to the user.
     pub fn hear(&mut self, wait: Duration) -> Option<Option<Update>> {
         let report = self.server.next_report(wait)?;
+        self.frames.hear(&report);
         match report {
             Report::Failed { ref screen } => {
                 let screen = screen.clone();
@@ -178,6 +190,9 @@ impl ChartPage {
     pub fn begin(&mut self, aim: Aim) -> Awaited {
         self.take_back();
         let clicks = self.course.clicks().len();
+        if matches!(aim.step.action, Action::Resize(_)) {
+            self.frames.expect_resize();
+        }
         self.convention = aim.model.convention;
         self.course.begin(aim.step);
         *self.awaited.insert(Awaited {
@@ -224,6 +239,7 @@ impl ChartPage {
 
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = self.course.findings(Clicker::Agent(self.convention));
+        findings.extend(self.frames.of_page());
         findings.extend(self.earlier_findings.iter().cloned());
         findings
     }

@@ -19,6 +19,7 @@ impl Listener<'_> {
     fn audit_real(&mut self, api: Api, request: &Request) -> Result<Audit> {
         let (number, is_open) = (self.record.requests, self.is_page_open());
         let mut audit = self.auditor.audit(number, api, request, is_open)?;
+        self.judge_frame(&mut audit);
         // A real run may be of real pages.
         audit.findings.retain(|found| !is_of_missing_chart(found));
         if let Some(page) = self.cued.as_ref().filter(|_| is_open)

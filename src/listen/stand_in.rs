@@ -19,6 +19,7 @@ use crate::api::endpoint::Waiting;
 use crate::api::request::Request;
 use crate::api::wire::Api;
 use crate::stack::clicks::Backdrop;
+use crate::stack::frames::keep_causes;
 use crate::stack::image_faults::ProviderResizes;
 use crate::stack::pointing::Convention;
 
@@ -50,18 +51,21 @@ impl Listener<'_> {
         }
         audit.findings.extend(lost_click);
 
-        // After a zoom, the page is as the screenshot before it showed.
-        let is_zoom = request.pictures.last().is_some_and(|it| it.is_zoom);
-        let before_zoom = self.zooms.screenshot.clone().filter(|_| is_zoom);
+        let is_zoom = request.ends_with_a_zoom();
         let is_judged = !is_zoom && self.take_screenshot(&request, form, &mut audit);
-        let seen = before_zoom.as_ref().map(|(seen, _)| seen);
-        let seen = seen.or(latest_seen(&audit.images));
+        if is_judged {
+            self.judge_frame(&mut audit);
+        }
+        let unchanged = self.unchanged_screenshot(&request);
+        let seen = unchanged.as_ref().or(latest_seen(&audit.images));
         let turn = self.script.turn(&request, seen, &self.page);
         if !matches!(turn.step, Step::Prepare | Step::SecondHalf) {
             let is_last_hope = !self.goes_on() && !self.record.has_an_image();
             let needs_image = form.is_some_and(|form| form != Form::Description) || is_last_hope;
             let missing = findings::missing_image(&request, needs_image);
-            audit.findings.extend(missing);
+            audit
+                .findings
+                .extend(missing.filter(|_| unchanged.is_none()));
             // A judge is rightly shown earlier screens.
             if let Some(seen) = seen.filter(|_| is_judged)
                 && (form.is_some() || !request.is_structured())
@@ -135,6 +139,25 @@ impl Listener<'_> {
         let is_of_this = |found: &Finding| seen.findings.iter().any(|it| it.code == found.code);
         audit.findings.retain(|found| !is_of_this(found));
         false
+    }
+
+    /// Compares the request's latest image with what the page drew.
+    pub(super) fn judge_frame(&mut self, audit: &mut Audit) {
+        if let Some((latest, seen)) = audit.images.last().zip(latest_seen(&audit.images)) {
+            audit
+                .findings
+                .extend(self.page.frames.see(seen, latest.rule.as_ref()));
+            keep_causes(&mut audit.findings);
+        }
+    }
+
+    /// The model's last screenshot, if a zoom has come since, or words that say nothing has changed.
+    fn unchanged_screenshot(&self, request: &Request) -> Option<Inspection> {
+        let (seen, _) = self.zooms.screenshot.as_ref()?;
+        let is_remembered = request.continues.is_some() || !request.pictures.is_empty();
+        let has_only_words = is_remembered && !request.has_picture_since_last_call;
+        let holds = request.ends_with_a_zoom() || (has_only_words && self.page.is_still(seen));
+        holds.then(|| seen.clone())
     }
 
     fn note_model(

@@ -34,7 +34,7 @@ pub struct Summary {
     pub clicks: Vec<ClickEvent>,
     #[serde(flatten)]
     pub progress: Progress,
-    /// The codes that the first clicks and their requests did not raise.
+    /// The codes that a run of only the first clicks, on a plain chart, would not have raised.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub only_in_later_steps: Vec<&'static str>,
     /// `None` unless the requests were forwarded.

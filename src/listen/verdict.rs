@@ -20,7 +20,11 @@ use crate::render::words;
 use crate::stack::actions::findings::ClicksLost;
 use crate::stack::clicks::RoundTrip;
 use crate::stack::clicks::findings::ClickMissed;
+use crate::stack::frames::keep_causes;
 use crate::stack::image_faults::{self, ProviderResizes};
+
+/// Only a chart with patches of colour shows these, and older baselines were taken without one.
+const OF_COLOURS: [&str; 3] = ["channels_swapped", "tone_changed", "transparent"];
 
 finding! {
     /// The agent never clicked the page, so `listen` could not judge its clicks. The message says
@@ -74,8 +78,10 @@ impl Record {
             .filter(|_| self.clicks.is_empty() && close.was_page_opened);
         // The first is what a baseline holds later runs to.
         self.deliveries.sort_by_key(|each| !each.shows_chart);
-        let is_late =
-            |code: &&str| (self.early_codes.as_ref()).is_some_and(|early| !early.contains(code));
+        let early = self.early_codes.as_ref();
+        let is_late = |code: &&str| {
+            OF_COLOURS.contains(code) || early.is_some_and(|early| !early.contains(code))
+        };
         Summary {
             progress: close.progress.clone(),
             only_in_later_steps: findings.iter().map(|it| it.code).filter(is_late).collect(),
@@ -142,6 +148,7 @@ impl Record {
             Some(shortfall) => findings.push(shortfall),
             None => findings.extend(crash(&close.ending)),
         }
+        keep_causes(&mut findings);
         image_faults::distinct(findings)
     }
 

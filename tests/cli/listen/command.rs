@@ -48,7 +48,11 @@ impl Agent {
         let [width, height] = self.page;
         let mut chart = 0;
         loop {
-            let file = listening.get(&format!("/picture/{chart}/{width}x{height}@{}", self.scale));
+            let file = captured(
+                &listening,
+                chart,
+                &format!("{width}x{height}@{}", self.scale),
+            );
             report(json!({"kind": "drawn", "chart": chart}));
             let shot = picture(&(self.deliver)(file, chart));
             let mut request = asking(PROMPT, vec![shot]);
@@ -71,6 +75,28 @@ impl Agent {
         scratch.write("over", "");
         listening.end()
     }
+}
+
+/// Part of the chart is clear, and a browser shows its own white there.
+fn over_white(file: &[u8]) -> Vec<u8> {
+    let decoded = image::load_from_memory(file).unwrap();
+    let mut pixels = decoded.to_rgb8();
+    let with_alpha = decoded.into_rgba8();
+    let pairs = pixels
+        .as_chunks_mut::<3>()
+        .0
+        .iter_mut()
+        .zip(with_alpha.as_chunks::<4>().0);
+    for (pixel, source) in pairs {
+        if source[3] == 0 {
+            *pixel = [255; 3];
+        }
+    }
+    optotype_image::encode_png_quickly(&pixels).bytes.to_vec()
+}
+
+fn captured(listening: &Listening, chart: usize, screen: &str) -> Vec<u8> {
+    over_white(&listening.get(&format!("/picture/{chart}/{screen}")))
 }
 
 fn resized(file: &[u8], width: u32, height: u32) -> Vec<u8> {

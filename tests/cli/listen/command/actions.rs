@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::{WAITS, resized};
+use super::{WAITS, captured, resized};
 use crate::listening::{Ended, Listening};
 use crate::support::{Scratch, assert_mentions, codes, list, number, string};
 
@@ -66,7 +66,7 @@ impl Page<'_> {
     }
 
     fn capture(&self) -> Vec<u8> {
-        (self.listening).get(&format!("/picture/{}/1000x750@1", self.chart))
+        captured(self.listening, self.chart, "1000x750@1")
     }
 }
 

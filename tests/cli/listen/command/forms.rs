@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{PROMPT, WAITS};
+use super::{PROMPT, WAITS, captured};
 use crate::listening::{Ended, Listening, asking, picture};
 use crate::support::{Scratch, assert_lacks, assert_mentions, assert_near, codes, list, string};
 
@@ -32,9 +32,7 @@ impl Played {
     }
 
     fn shot(&self) -> Value {
-        let file = self
-            .listening
-            .get(&format!("/picture/{}/800x600@1", self.chart));
+        let file = captured(&self.listening, self.chart, "800x600@1");
         self.report(json!({"kind": "drawn", "chart": self.chart}));
         picture(&file)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use reqwest::blocking::Client;
 use serde_json::{Value, json};
 
-use super::{Agent, SOUND};
+use super::{Agent, SOUND, over_white};
 use crate::support::{Ran, Scratch, codes};
 
 /// Each of the tool's commands hands its words to the test, and waits until that has acted.
@@ -15,24 +15,6 @@ const CHECK: &str = "check --open 'sh tool.sh open {url}' \
     --screenshot 'sh tool.sh screenshot {out}' --click 'sh tool.sh click {x} {y}'";
 
 type Convert = fn(f64, f64) -> [f64; 2];
-
-/// Part of the chart is clear, and a browser shows its own white there.
-fn over_white(file: &[u8]) -> Vec<u8> {
-    let decoded = image::load_from_memory(file).unwrap();
-    let mut pixels = decoded.to_rgb8();
-    let with_alpha = decoded.into_rgba8();
-    let pairs = pixels
-        .as_chunks_mut::<3>()
-        .0
-        .iter_mut()
-        .zip(with_alpha.as_chunks::<4>().0);
-    for (pixel, source) in pairs {
-        if source[3] == 0 {
-            *pixel = [255; 3];
-        }
-    }
-    optotype_image::encode_png_quickly(&pixels).bytes.to_vec()
-}
 
 /// Plays the tool, and its page of 1920x1080.
 fn checked(convert: Convert) -> Ran {
