@@ -9,29 +9,28 @@ use optotype_chart::screen::{Screen, ScreenInternals};
 
 use super::analysis::{Examination, LookKind, clicked};
 use super::examiner::Examiner;
-use super::offer;
 use super::visit::{Shown, Visit};
+use super::{offer, safety};
 use crate::device::pages::Charts;
 use crate::device::{Attempted, Device, Gesture, Refusal, Site};
 use crate::render::terminal::print_to_stderr;
-use crate::stack::actions::{Action, Offer, Way};
+use crate::stack::actions::{Action, Way};
 use crate::stack::clicks::{Frame, Sight};
 
 /// The chart that the course begins with.
 const FIRST_CHART: u64 = 4;
 /// A phone takes its time to turn.
 const TURNING: Duration = Duration::from_secs(5);
-const MOST_LOOKS: usize = 2;
 
 impl Examiner {
     pub fn examine(&self, device: &mut dyn Device) -> Result<Examination> {
         device.reset(Site::Charts(Arc::clone(&self.charts)))?;
         let whole_points = |screen: Screen| screen.points().map(|side| side.round() as u32).into();
-        let offer = offer::whole(&device.abilities(), self.asked_screen.map(whole_points));
+        let offer = offer::of(&device.abilities(), self.asked_screen.map(whole_points));
         let mut visit = Visit::new(self, device);
         visit.examined.offer = offer;
         if visit.look_at_still_charts()? {
-            visit.run_course(offer)?;
+            visit.run_course()?;
         }
         Ok(visit.examined)
     }
@@ -39,7 +38,7 @@ impl Examiner {
 
 impl Visit<'_> {
     /// It leaves the device's size as it found it, however it ends.
-    fn run_course(&mut self, offer: Offer) -> Result<()> {
+    fn run_course(&mut self) -> Result<()> {
         let Some(look) = clicked(&self.examined.looks) else {
             return Ok(());
         };
@@ -51,11 +50,11 @@ impl Visit<'_> {
         }
         self.examined.course.see(&seen, Sight::default());
         // The course looks at the page only once it has acted on it.
-        if offer.clicks == 0 {
+        if !self.examined.abilities.clicks {
             let look = self.look_on_course(LookKind::Long)?;
             self.examined.later_looks.push(look);
         }
-        let outcome = self.take_steps(offer, frame);
+        let outcome = self.take_steps(frame);
         if self.is_reshaped {
             let undone = self.device.put_back(frame.page);
             self.warn_unless_put_back(&undone);
@@ -82,10 +81,10 @@ impl Visit<'_> {
         }
     }
 
-    fn take_steps(&mut self, whole: Offer, mut frame: Frame) -> Result<()> {
+    fn take_steps(&mut self, mut frame: Frame) -> Result<()> {
         loop {
+            let offer = safety::safe_offer(&self.examined, &frame);
             let course = &self.examined.course;
-            let offer = offer::safe(whole, &self.examined.abilities, course, &frame);
             let has_a_page = !self.examined.frames.has_collapsed();
             let Some(step) = course.next(&offer).filter(|_| has_a_page) else {
                 return Ok(());
@@ -165,7 +164,7 @@ impl Visit<'_> {
                 at, way, pixels, ..
             } => Gesture::Scroll {
                 at: sent(match device.is_phone() {
-                    true => offer::middle_of_page(&self.examined.course, frame),
+                    true => safety::middle_of_page(&self.examined.course, frame),
                     false => at,
                 }),
                 by: way.of(pixels / units),
@@ -202,19 +201,15 @@ impl Visit<'_> {
             Action::Resize(_) | Action::Turn => LookKind::AfterResize,
             _ => LookKind::AfterClick,
         };
-        let mut latest = None;
-        for _ in 0..MOST_LOOKS {
-            if !self.examined.course.wants_a_look() {
-                break;
-            }
-            let look = self.look_on_course(kind)?;
-            let has_image = look.seen.is_some();
-            latest = Some(look);
-            if !has_image {
-                break;
-            }
+        if !self.examined.course.wants_a_look() {
+            return Ok(());
         }
-        self.examined.later_looks.extend(latest);
+        let mut look = self.look_on_course(kind)?;
+        // The first may have been caught between two sizes.
+        if look.is_accounted_for && self.examined.course.wants_a_look() {
+            look = self.look_on_course(kind)?;
+        }
+        self.examined.later_looks.push(look);
         Ok(())
     }
 }

@@ -6,6 +6,7 @@ mod examiner;
 pub mod flags;
 mod offer;
 mod report;
+mod safety;
 #[cfg(test)]
 mod simulated;
 mod visit;

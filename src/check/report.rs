@@ -153,7 +153,7 @@ fn left_out(check: &Check) -> impl Iterator<Item = String> {
     let lists = [
         ("Not offered by the tool", &check.not_offered),
         (
-            "Not tried, since it might have missed the page",
+            "Not tried, since it was not known to land on the page",
             &check.not_tried,
         ),
     ];

@@ -17,6 +17,8 @@ const BRIEFLY: Duration = Duration::from_millis(1500);
 /// A page that never stops reporting is not listened to for longer.
 const LONGEST_STEP: Duration = Duration::from_secs(15);
 
+const WHOLE_DOCUMENT: &str = "whole_document";
+
 pub struct Visit<'a> {
     pub examiner: &'a Examiner,
     pub device: &'a mut dyn Device,
@@ -167,7 +169,9 @@ impl<'a> Visit<'a> {
         if !self.device.can_look_again() && oldest_fresh < number && is_early {
             look = self.look(kind, number)?;
         }
-        if let Some(seen) = &look.seen {
+        // A picture of the whole document has a scale of its own, and is no view to aim in.
+        let is_of_view = look.against_page.iter().all(|it| it.code != WHOLE_DOCUMENT);
+        if let Some(seen) = look.seen.as_ref().filter(|_| is_of_view) {
             self.examined.course.see(seen, Sight::default());
             look.is_accounted_for = self.examined.course.accounts_for(seen);
         }

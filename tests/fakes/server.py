@@ -18,6 +18,10 @@ EDGE = next((int(word[5:]) for word in FAULTS if word.startswith("edge=")), 512)
 Content = list[dict[str, str]]
 
 
+class Refusal(Exception):
+    """The tool answers with an error."""
+
+
 def text(words: str) -> Content:
     """Make a text block."""
     return [{"type": "text", "text": words}]
@@ -76,6 +80,9 @@ class Browser:
         return image(self.phone.picture().crop((left - shift, top, right - shift, bottom)))
 
     def reshape(self, width: int, height: int) -> Content:
+        if "logs-sizes" in FAULTS:
+            with open("sizes", "a") as log:
+                log.write(f"{width}x{height} ")
         if "fixed-size" not in FAULTS:
             self.phone.resize(width, height)
         return []
@@ -88,6 +95,8 @@ class Browser:
         return Image.open(io.BytesIO(base64.b64decode(shot))).convert("RGB")
 
     def look(self) -> Content:
+        if "blind-when-small" in FAULTS and self.phone.width < 800:
+            raise Refusal
         picture = self.held or self._capture()
         if "stale" in FAULTS:
             picture, self.earlier = self.earlier or picture, picture
@@ -192,7 +201,10 @@ def main() -> None:
             later = "cursor" in request["params"]
             result = {"tools": [{"name": name} for name in names[later::2]]} | ({} if later else {"nextCursor": "more"})
         elif request["method"] == "tools/call":
-            result = {"content": getattr(tools, request["params"]["name"])(**request["params"]["arguments"]) or []}
+            try:
+                result = {"content": getattr(tools, request["params"]["name"])(**request["params"]["arguments"]) or []}
+            except Refusal:
+                result = {"content": text("It cannot."), "isError": True}
         if "id" in request:
             print(json.dumps({"jsonrpc": "2.0", "method": "notifications/message"}))
             print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)

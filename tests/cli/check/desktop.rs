@@ -5,8 +5,9 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
+use super::{codes, happened};
 use crate::mock::{Answer, Mock};
-use crate::support::{Ran, Scratch, assert_mentions, assert_near, codes, list};
+use crate::support::{Ran, Scratch, assert_mentions, assert_near, list};
 use crate::tools::{chromium_flags, command, python, quoted};
 
 const KIOSK: &str = "--kiosk --window-position=0,0 --window-size=1920,1080";
@@ -14,6 +15,11 @@ const WINDOW: &str = "--window-position=700,200 --window-size=1000,760";
 const SCREENSHOT: &str = "--screenshot 'scrot -o {out}'";
 const CLICK: &str = "--click 'xdotool mousemove {x} {y} click 1'";
 const SCROLL: &str = r#"--scroll 'sh -c "xdotool click --repeat 3 $(($0 > 0 ? 5 : 4))" {dy}'"#;
+
+const GESTURES: &str = "--double-click 'xdotool mousemove {x} {y} click --repeat 2 1' \
+    --move 'xdotool mousemove {x} {y}' \
+    --drag 'xdotool mousemove {x} {y} mousedown 1 mousemove {to_x} {to_y} mouseup 1' \
+    --zoom 'scrot -a {x},{y},{width},{height} -o {out}'";
 
 /// 1920x1080, with no window manager.
 struct Desktop {
@@ -78,11 +84,17 @@ fn assert_round_trip(result: &Value, expected: f64) {
 #[test]
 #[ignore = "needs Chromium and .ci/tools"]
 fn a_clean_desktop_passes_and_its_user_is_warned_of_the_mouse() {
-    let ran = Desktop::start().run("check", KIOSK, &format!("{SCREENSHOT} {CLICK} {SCROLL}"));
+    let flags = format!("{SCREENSHOT} {CLICK} {SCROLL} {GESTURES}");
+    let ran = Desktop::start().run("check", KIOSK, &flags);
     assert_eq!(ran.status, 0, "{:#}\n{}", ran.json, ran.stderr);
     assert_round_trip(&ran.json, 1.0);
-    assert_eq!(ran.json["findings"], json!([]));
+    assert_eq!(codes(&ran.json), [""; 0]);
     assert_eq!(list(&ran.json["later_screenshots"]).len(), 2);
+    assert_eq!(
+        ran.json["not_offered"],
+        json!(["scroll sideways", "resize"])
+    );
+    assert_eq!(ran.json["not_tried"], json!([]));
     assert_mentions(ran.stderr, "The mouse will move");
 }
 
@@ -114,12 +126,21 @@ fn a_window_is_found_and_no_click_follows_one_that_missed_it() {
     assert_eq!(codes(&sound), ["bars"]);
 
     let elsewhere = "--click 'sh -c \"echo {x} {y} >> clicks\"'";
-    let lost = desktop.check(1, WINDOW, &format!("{SCREENSHOT} {elsewhere} {SCROLL}"));
+    let drag = "--drag 'sh -c \"echo {x} {y} {to_x} {to_y} >> clicks\"'";
+    let lost = desktop.check(
+        1,
+        WINDOW,
+        &format!("{SCREENSHOT} {elsewhere} {SCROLL} {drag}"),
+    );
     assert_eq!(codes(&lost), ["bars", "clicks_lost"]);
     assert_eq!(desktop.scratch.read("clicks").lines().count(), 1);
     assert_eq!(lost["scrolled_pt"], Value::Null);
 
-    let image_only = desktop.check(0, WINDOW, SCREENSHOT);
+    // With no click, nothing shows that the pointer is over the page.
+    let scroll = "--scroll 'touch scrolled'";
+    let image_only = desktop.check(0, WINDOW, &format!("{SCREENSHOT} {scroll}"));
+    assert_eq!(image_only["not_tried"], json!(["scroll"]));
+    assert!(!desktop.scratch.path("scrolled").exists());
     assert_eq!(image_only["clicks_checked"], false);
 }
 
@@ -142,12 +163,22 @@ fn a_second_monitors_screenshot_needs_its_origin_added_to_clicks() {
 
 #[test]
 #[ignore = "needs Chromium and .ci/tools"]
-fn computer_use_mcp_is_clean() {
+fn computer_use_mcp_scrolls_sideways_the_wrong_way_until_its_directions_are_swapped() {
+    let desktop = Desktop::start();
     let server = quoted("target/tools/agents/node_modules/computer-use-mcp/dist/main.js");
-    let result = Desktop::start().check(0, KIOSK, &format!("--mcp computer-use -- node {server}"));
+    let result = desktop.check(1, KIOSK, &format!("--mcp computer-use -- node {server}"));
     assert_eq!(result["delivered"], json!([1464, 823]));
     assert_round_trip(&result, 1.0);
-    assert_eq!(result["findings"], json!([]));
+    assert_eq!(codes(&result), ["scroll_direction"]);
+    assert_mentions(&result["findings"][0]["fix"], "the sign of horizontal");
+    assert_eq!(result["not_tried"], json!([]));
+
+    let swap = r#"sed -u 's/"left:/"@:/; s/"right:/"left:/; s/"@:/"right:/'"#;
+    desktop
+        .scratch
+        .write("swapped.sh", format!("{swap} | node {server}"));
+    let mended = desktop.check(0, KIOSK, "--mcp computer-use -- sh swapped.sh");
+    assert_eq!(happened(&mended, "scroll")[1], "right 360 pt");
 }
 
 #[test]
@@ -224,6 +255,10 @@ fn commands_that_make_no_device_are_refused() {
             "lacks {y}",
         ),
         (
+            "--open 'b {url}' --screenshot s --click 'c {x} {y}' --drag 'd {x} {y}'",
+            "lacks {to_x}",
+        ),
+        (
             "--open 'b {url}' --screenshot s --capture adb",
             "a device of its own",
         ),
@@ -251,5 +286,5 @@ fn a_window_that_is_still_growing_at_the_first_chart_has_no_bars() {
         .write("shoot.sh", format!("scrot -o \"$1\"; {grow}"));
     let small = KIOSK.replace("1920,1080", "1500,900");
     let result = desktop.check(0, &small, "--screenshot 'sh shoot.sh {out}'");
-    assert_eq!(result["findings"], json!([]));
+    assert_eq!(codes(&result), [""; 0]);
 }

@@ -1,5 +1,6 @@
 //! `check`, on real and fake servers, phones and browsers.
 
+mod actions;
 mod commands;
 mod desktop;
 mod devices;
@@ -7,14 +8,29 @@ mod mcp;
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, assert_mentions, assert_near, codes, number};
-use crate::tools::{Phone, devtools, fake_server, playwright};
+use crate::support::{Scratch, assert_mentions, assert_near, list, number, string};
+use crate::tools::{Phone, command, devtools, fake_server, playwright};
 
 #[track_caller]
 fn assert_round_trip(result: &Value, expected: [f64; 2]) {
     for (axis, factor) in expected.into_iter().enumerate() {
         assert_near(&result["round_trip"][axis], factor, 0.004 * factor);
     }
+}
+
+/// Without the note on fonts, which depends on the machine.
+fn codes(result: &Value) -> Vec<&str> {
+    let mut codes = crate::support::codes(result);
+    codes.retain(|code| *code != "font_missing");
+    codes
+}
+
+/// What the page felt of each action of this kind.
+fn happened<'a>(result: &'a Value, kind: &str) -> Vec<&'a str> {
+    let of_kind = list(&result["actions"])
+        .iter()
+        .filter(|it| it["action"] == kind);
+    of_kind.map(|it| string(&it["happened"])).collect()
 }
 
 fn check_fake(arguments: &str) -> String {
@@ -32,13 +48,15 @@ fn playwright_79_shrinks_its_screenshots_and_86_does_not() {
     let old = scratch.expect(1, &check(79));
     assert_round_trip(&old, [0.7625, 0.762]);
     let diagnosis = "land at 76% of their target: \
-        the screenshot is 1464x823 of a 1920x1080 page; multiply by 1.311";
+        the screenshot is 1464x823 of a 1920x1080 page; multiply by 1.31";
     assert_mentions(&old["findings"], diagnosis);
 
     let new = scratch.expect(0, &check(86));
     assert_round_trip(&new, [1.0; 2]);
     assert_eq!(new["delivered"], json!([1920, 1080]));
-    assert_eq!(new["findings"], json!([]));
+    assert_eq!(codes(&new), [""; 0]);
+    assert_eq!(new["not_offered"], json!(["zoom"]));
+    assert_eq!(new["not_tried"], json!([]));
 }
 
 fn check_capped_devtools(version: u32, status: i32) -> Value {
@@ -94,7 +112,7 @@ const FAULTS: [Fault; 11] = [
     Fault {
         name: "clip",
         codes: &["scroll_ignored"],
-        words: "scrolled by 240 pt",
+        words: "and the screenshot did not follow",
     },
     Fault {
         name: "stuck",
@@ -180,6 +198,7 @@ fn an_iphones_bars_are_allowed_for_and_its_taps_are_in_points() {
     assert_mentions(scratch.read("r.html"), "The screenshot is not kept");
     assert_round_trip(&result, [3.0; 2]);
     assert_eq!(codes(&result), ["pixels_as_points"]);
+    assert_eq!(happened(&result, "turn"), ["to 844x294"]);
     assert_charts_arrive_whole(&phone, [473, 1024]);
 }
 
@@ -189,7 +208,12 @@ fn an_android_phones_bars_are_allowed_for_and_its_taps_are_in_pixels() {
     let phone = Phone::start("adb");
     let result = Scratch::new().expect(0, &phone.runs("check"));
     assert_round_trip(&result, [1.0; 2]);
-    assert_eq!(result["findings"], json!([]));
+    assert_eq!(codes(&result), [""; 0]);
+    assert_eq!(happened(&result, "turn"), ["to 800x304"]);
+    let read = "settings get system accelerometer_rotation; settings get system user_rotation";
+    let serial = phone.capture.rsplit(':').next().unwrap();
+    let adb = format!("env {} adb -s {serial} shell '{read}'", phone.path);
+    assert_eq!(command(&adb).output().unwrap().stdout, b"1\n0");
     assert_charts_arrive_whole(&phone, [512, 1024]);
 }
 
