@@ -41,8 +41,8 @@ pub(super) struct Page {
     pub scroll: [f64; 2],
     pub window: Option<[f64; 2]>,
     pub corner: Option<[f64; 2]>,
-    /// It is moving, or has a chart to draw.
-    is_busy: bool,
+    is_moving: bool,
+    is_drawing: bool,
 }
 
 pub(super) struct View {
@@ -83,13 +83,16 @@ impl Course {
                 }
                 page.size = screen.map(|screen| in_whole_points(screen.points()));
                 (page.chart, page.window, page.corner) = (Some(chart), window, corner);
-                page.is_busy = false;
+                page.is_drawing = false;
             }
-            Report::Failed { .. } => page.is_busy = false,
-            Report::Click { .. } | Report::Scrolling => page.is_busy = true,
-            Report::Rested { at, .. } => (page.scroll, page.is_busy) = (at, true),
+            Report::Failed { .. } => page.is_drawing = false,
+            Report::Click { .. } => page.is_drawing = true,
+            Report::Scrolling => page.is_moving = true,
+            Report::Rested { at, .. } => {
+                (page.scroll, page.is_moving, page.is_drawing) = (at, false, true)
+            }
             Report::Resized { points } => {
-                (page.size, page.is_busy) = (Some(in_whole_points(points)), true);
+                (page.size, page.is_drawing) = (Some(in_whole_points(points)), true);
             }
             _ => {}
         }
@@ -235,7 +238,7 @@ impl Course {
             None if self.page.chart.is_none() => return SETTLING,
             None => true,
         };
-        match (self.page.is_busy, is_answered) {
+        match (self.page.is_moving || self.page.is_drawing, is_answered) {
             (true, _) => SETTLING,
             (false, true) => Duration::ZERO,
             (false, false) => LANDING,

@@ -14,6 +14,8 @@ mod miss;
 mod offer;
 mod opening;
 mod order;
+#[cfg(test)]
+mod page_tests;
 mod places;
 mod probes;
 mod scrolls;

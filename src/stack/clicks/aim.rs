@@ -1,25 +1,11 @@
 //! Chooses where to click next. A click that leaves the page presses something else.
 
 use optotype_base::geom::{Delivered, OnScreen, Point, Rect};
-use optotype_chart::target::Marker;
 
-use super::landings::{Frame, Landing, Landings};
+use super::landings::{Landing, Landings};
 
 /// No click is aimed nearer to the page's edge than this share of its side, and this many points.
 const MARGIN: (f64, f64) = (0.025, 8.0);
-
-impl Frame {
-    /// The marker to click before anything is known. It is near the top left corner, so the click
-    /// still lands on the page if it is scaled by 2 or 3.
-    pub fn safest<'a>(&self, markers: &'a [Marker<Delivered>]) -> Option<&'a Marker<Delivered>> {
-        let [width, height] = self.page.points();
-        let reach = |marker: &Marker<Delivered>| {
-            let at = self.on_page(marker.at);
-            (at.x / width).max(at.y / height)
-        };
-        markers.iter().min_by(|a, b| reach(a).total_cmp(&reach(b)))
-    }
-}
 
 impl Landings {
     /// Where a click at this point of the image would land, if that is well inside the page.
