@@ -2,6 +2,7 @@
 
 mod faults;
 mod gestures;
+mod payload;
 mod pointing;
 mod running;
 mod stack;
@@ -21,9 +22,19 @@ use super::examiner::Examiner;
 use crate::editions::Edition;
 use crate::stack::delivery::Delivery;
 
-const FAULTS: &[&[Draw]] = &[faults::FAULTS, pointing::FAULTS, gestures::FAULTS];
+const FAULTS: &[&[Draw]] = &[
+    faults::FAULTS,
+    pointing::FAULTS,
+    gestures::FAULTS,
+    payload::FAULTS,
+];
 /// Stacks that are sound, and might be taken for faulty.
-const TWINS: &[&[Draw]] = &[&[|_, _| {}], pointing::TWINS, gestures::TWINS];
+const TWINS: &[&[Draw]] = &[
+    &[|_, _| {}],
+    pointing::TWINS,
+    gestures::TWINS,
+    payload::TWINS,
+];
 
 fn count(table: &[&[Draw]]) -> u64 {
     table.concat().len() as u64
@@ -46,6 +57,7 @@ fn checked(stack: &Stack, seed: u64) -> (Check, usize) {
         size: None,
         agent_converts: stack.agent_converts,
         rule: None,
+        server: None,
         edition,
     };
     let examined = examiner.examine(&mut device).unwrap();

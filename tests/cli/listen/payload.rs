@@ -21,6 +21,29 @@ fn showing(model: &str, media_type: &str, file: &[u8]) -> Value {
 }
 
 #[test]
+fn a_request_is_refused_for_its_bytes_only_by_a_server_that_takes_fewer() {
+    let scratch = Scratch::new();
+    let mut request = asking("", vec![picture(&chart(&scratch))]);
+    let listening = Listening::start(&scratch, "--requests 3");
+    let replies = [
+        ("claude-sonnet-4-6", 21),
+        ("us.anthropic.claude-sonnet-4-6", 21),
+        ("claude-sonnet-4-6", 33),
+    ]
+    .map(|(model, megabytes)| {
+        request["model"] = model.into();
+        let body = request.to_string() + &" ".repeat(megabytes * 1_000_000);
+        listening.post("/v1/messages", body)
+    });
+    assert_eq!(replies.each_ref().map(|reply| reply.0), [200, 413, 413]);
+    assert_eq!(replies[2].1["error"]["type"], "request_too_large");
+    let ended = listening.end();
+    assert_eq!(codes(&ended.reports[1]), ["request_too_large"]);
+    assert_mentions(&ended.reports[1]["findings"], "Bedrock takes 20.0 MB");
+    assert_eq!(ended.status, 1);
+}
+
+#[test]
 fn a_format_is_a_fault_where_the_server_is_known_and_a_note_where_it_is_guessed() {
     let scratch = Scratch::new();
     let mut webp = std::io::Cursor::new(Vec::new());
@@ -63,6 +86,42 @@ fn a_warning_before_an_image_is_quoted_and_the_image_is_still_measured() {
     assert_mentions(&report["findings"], "17 bytes before the PNG");
     assert_mentions(&report["findings"], "No display named");
     assert_eq!(report["images"][0]["image"]["size"], json!([800, 600]));
+}
+
+#[test]
+fn a_real_apis_answer_settles_what_was_foretold() {
+    let scratch = Scratch::new();
+    let server =
+        |keys: &str| format!("[[server]]\nname = 'it'\napis = '.'\ndate = ''\nsource = ''\n{keys}");
+    scratch.write("small.toml", server("max_request_bytes = 1000"));
+    scratch.write(
+        "perhaps.toml",
+        server("max_request_bytes = 1000\nguessed = true"),
+    );
+    let request = asking("", vec![picture(&chart(&scratch))]);
+    for (real, foretold, expected) in [
+        ("", "small.toml", &[][..]),
+        (
+            "--providers small.toml",
+            "perhaps.toml",
+            &["request_too_large"],
+        ),
+    ] {
+        let real = Listening::start(&scratch, &format!("--requests 1 {real}"));
+        let flags = format!(
+            "--requests 1 --providers {foretold} --forward {}",
+            real.origin
+        );
+        let listening = Listening::start(&scratch, &flags);
+        listening.post(CHAT, &request);
+        let ended = listening.end();
+        assert_eq!(codes(&ended.reports[0]), expected);
+        let is_fault = ended.reports[0]["findings"][0]["severity"] == "fault";
+        assert_eq!(is_fault, !expected.is_empty());
+        real.end();
+    }
+    scratch.write("bad.toml", server("").replace("'.'", "'('"));
+    scratch.refuses("listen --providers bad.toml", "regular expression");
 }
 
 #[test]

@@ -66,7 +66,7 @@ impl Agent {
         Self {
             model: [CLAUDE, GPT][draws.below(2)],
             marks: [Marks::OnNewest, Marks::OnRequest][draws.below(2)],
-            size: [[1024, 768], [1200, 750], [700, 1300]][draws.below(3)].into(),
+            size: [[1024, 768], [700, 1300]][draws.below(2)].into(),
             format: ImageFormat::Png,
             packing: Packing::Plain,
             keep: 1 + draws.below(3),

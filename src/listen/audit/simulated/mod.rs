@@ -5,6 +5,7 @@ mod agent;
 use image::ImageFormat;
 use optotype_base::finding::Finding;
 use optotype_base::seeded::Draws;
+use rayon::prelude::*;
 
 use self::agent::{Agent, CLAUDE, Marks};
 use super::{Auditor, is_of_a_habit};
@@ -234,11 +235,15 @@ fn each_fault_of_a_conversation_is_named_alone_and_its_fix_works() {
 #[test]
 #[ignore = "a large simulation, run by .ci/acceptance"]
 fn acceptance_faulty_conversations_are_named_and_sound_ones_are_clean() {
-    let mut bench = Bench::default();
-    (1000..1500).for_each(|seed| bench.assert_clean(seed));
-    let named = (1000..1500)
-        .filter(|&seed| bench.names_and_mends(seed))
-        .count();
+    let named_from = |first: u64| {
+        let (mut bench, seeds) = (Bench::default(), first..first + 125);
+        seeds.clone().for_each(|seed| bench.assert_clean(seed));
+        seeds.filter(|&seed| bench.names_and_mends(seed)).count()
+    };
+    let named: usize = [1000, 1125, 1250, 1375]
+        .into_par_iter()
+        .map(named_from)
+        .sum();
     println!("{named} of 500 faulty conversations are named");
     assert!(named >= 475);
 }
