@@ -66,6 +66,13 @@ impl Course {
         let Action::Zoom(region) = zoom.step.action else {
             return None;
         };
+        // Whatever scatters the clicks may move a region too.
+        if self
+            .landings()
+            .is_some_and(|clicks| clicks.all.len() > 1 && clicks.scatter())
+        {
+            return None;
+        }
         let frame = &zoom.frame;
         let asked = frame.to_image.inverse().apply_rect(&region);
         let (shown, lost_detail) = match zoom.zoomed? {
