@@ -18,6 +18,7 @@ mod compare;
 mod exam;
 mod experiment;
 mod findings;
+mod frames;
 mod images;
 mod listen;
 mod manual;

@@ -20,7 +20,6 @@ const EFFECTS: [(&str, &[&str]); 3] = [
             "provider_limit",
             "scroll_ignored",
             "click_after_scroll",
-            "clicks_not_measured",
         ],
     ),
     (
