@@ -47,7 +47,7 @@ impl Refusal {
     pub fn message(self) -> String {
         match self {
             Self::TooLarge => {
-                format!("The body is over optotype's own limit of {MOST_BODY_MEGABYTES} MB.")
+                format!("The body is over the limit of {MOST_BODY_MEGABYTES} MB.")
             }
             Self::HungUp => "The client hung up before it had sent the whole body.".into(),
             Self::Malformed => {

@@ -33,7 +33,7 @@ finding! {
     );
     fix("Send {fitting} or less, and scale the model's clicks back up.");
 
-    /// A request cannot be read, as the real API could not, or is over the 64 MB that `listen` takes. With
+    /// A request cannot be read, or is over the 64 MB that `listen` takes. With
     /// `--forward`, the real API did refuse it: the message has its words, and the fix their
     /// likely cause.
     pub BadRequest<'a>(what: String, remedy: &'a str) = "bad_request", Fault at Request;

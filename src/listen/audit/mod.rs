@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::write_whole;
-use optotype_base::finding::Finding;
+use optotype_base::finding::{Finding, Severity};
 
 use self::cache::CacheWatch;
 use self::turns::Doubles;
@@ -21,8 +21,9 @@ use super::trends::{Growth, Held, HistoryGrows, Sizes};
 use crate::api::request::{Picture, Request};
 use crate::api::vendors::openai::chat;
 use crate::api::wire::Api;
+use crate::model::provider::Server;
 use crate::stack::payload::copies::SentTwice;
-use crate::stack::payload::files::as_base64;
+use crate::stack::payload::files::{as_base64, weight};
 use crate::stack::payload::limits::{self, Load};
 
 pub struct Auditor {
@@ -81,7 +82,7 @@ impl Auditor {
         findings.extend(images.iter().flat_map(|image| image.file_faults.clone()));
         findings.extend(findings::about_images(request, &images));
         let load = load_of(request);
-        findings.extend(server.and_then(|server| limits::too_large(load, server)));
+        findings.extend(server.and_then(|server| too_large(load, &images, server)));
 
         let held = Held::of(number, load, &images, server);
         findings.extend(self.cache.add(request, &images, held.room()));
@@ -120,6 +121,26 @@ impl Auditor {
 /// Whether only the last word of [`Auditor::habits`] on this code holds.
 pub fn is_of_a_habit(code: &str) -> bool {
     matches!(code, HistoryGrows::CODE | SentTwice::CODE)
+}
+
+/// Our busy charts are as heavy as photographs, which the agent's own pages may never be.
+fn too_large(load: Load, images: &[MeasuredImage], server: &Server) -> Option<Finding> {
+    let mut finding = limits::too_large(load, server)?;
+    let seen = images.iter().filter_map(|image| image.seen.as_ref());
+    let busy = seen.filter(|seen| {
+        let chart = seen.chart.as_ref();
+        chart.is_some_and(|chart| chart.spec.as_deref() == Some("busy"))
+    });
+    let in_busy: usize = busy.map(|seen| as_base64(seen.image.bytes)).sum();
+    let bytes = load.bytes.saturating_sub(in_busy);
+    if limits::too_large(Load { bytes, ..load }, server).is_none() {
+        finding.severity = Severity::Note;
+        finding.message += &format!(
+            " Charts as busy as photographs make up {}, so plainer pages pass the limit later.",
+            weight(in_busy)
+        );
+    }
+    Some(finding)
 }
 
 fn load_of(request: &Request) -> Load {

@@ -30,7 +30,8 @@ finding! {
     );
 
     /// A request has more bytes than [the model's server](providers.md#servers) takes, though each of its
-    /// images may be within every limit. The stand-in answers it with HTTP 413. In `check` it is a
+    /// images may be within every limit. The stand-in answers it with HTTP 413, unless only our own
+    /// busy charts take it over the limit, which is a note. In `check` it is a
     /// note, that a request has no room for twenty such screenshots.
     pub RequestTooLarge<'a>(load: Load, server: &'a Server, most: usize) = "request_too_large", Fault | Note at Request;
     let room = load.room_in(most);

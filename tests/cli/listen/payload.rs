@@ -44,6 +44,20 @@ fn a_request_is_refused_for_its_bytes_only_by_a_server_that_takes_fewer() {
 }
 
 #[test]
+fn a_request_that_only_our_busy_chart_makes_too_large_is_noted_and_answered() {
+    let scratch = Scratch::new();
+    scratch.expect(0, "render --screen 800x600@1 --spec busy --out busy.png");
+    let keys = "name = 'it'\napis = '.'\ndate = ''\nsource = ''\nmax_request_bytes = 9000";
+    scratch.write("own.toml", format!("[[server]]\n{keys}"));
+    let listening = Listening::start(&scratch, "--requests 1 --providers own.toml");
+    let request = asking("", vec![picture(&scratch.bytes("busy.png"))]);
+    assert_eq!(listening.post(CHAT, request).0, 200);
+    let ended = listening.end();
+    assert_eq!(codes(&ended.reports[0]), ["request_too_large"]);
+    assert_eq!(ended.status, 0);
+}
+
+#[test]
 fn a_format_is_a_fault_where_the_server_is_known_and_a_note_where_it_is_guessed() {
     let scratch = Scratch::new();
     let mut webp = std::io::Cursor::new(Vec::new());
