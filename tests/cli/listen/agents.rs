@@ -31,23 +31,27 @@ fn agent_s(provider: &str, (width, height): (u32, u32)) -> String {
     )
 }
 
+/// With `--nocapture`, it prints what the manual's table is made from.
 #[track_caller]
 fn summary_of(status: i32, flags: &str, agent: &str) -> Value {
     let scratch = Scratch::new();
-    let listening = Listening::start(&scratch, &format!("--timeout 300 {flags} -- {agent}"));
-    listening.end().summary(status).clone()
+    let ended = Listening::start(&scratch, &format!("{flags} -- {agent}")).end();
+    let summary = ended.summary(status);
+    println!("{agent}");
+    for key in ["round_trip", "actions", "not_offered", "findings"] {
+        println!("  {key}: {}", summary[key]);
+    }
+    summary.clone()
 }
 
 /// What a new user gets: `listen` has no flag, and all six clicks land.
 #[track_caller]
 fn assert_clean_with_no_flag(agent: &str) -> Value {
-    let scratch = Scratch::new();
-    let ended = Listening::start(&scratch, &format!("-- {agent}")).end();
-    let summary = ended.summary(0);
-    assert_round_trip(summary, 1.0);
+    let summary = summary_of(0, "", agent);
+    assert_round_trip(&summary, 1.0);
     assert_eq!(list(&summary["clicks"]).len(), 6, "{agent}");
-    assert_whole(summary, agent);
-    summary.clone()
+    assert_whole(&summary, agent);
+    summary
 }
 
 /// It took every step that it offers, and understood each.
@@ -61,9 +65,7 @@ fn assert_whole(summary: &Value, agent: &str) {
 /// For an agent that takes points in the image that its model `sees` for points on the `page`.
 #[track_caller]
 fn assert_misses_with_no_flag(agent: &str, sees: [f64; 2], page: [f64; 2]) {
-    let scratch = Scratch::new();
-    let ended = Listening::start(&scratch, &format!("-- {agent}")).end();
-    let summary = ended.summary(1);
+    let summary = summary_of(1, "", agent);
     for axis in 0..2 {
         assert_near(&summary["round_trip"][axis], sees[axis] / page[axis], 0.002);
     }
@@ -81,7 +83,7 @@ fn assert_round_trip(summary: &Value, expected: f64) {
 
 #[track_caller]
 fn assert_sound(agent: &str) {
-    let summary = summary_of(0, "--clicks 3", agent);
+    let summary = summary_of(0, "--timeout 300 --clicks 3", agent);
     assert_round_trip(&summary, 1.0);
     assert_eq!(list(&summary["clicks"]).len(), 3, "{agent}");
     assert_whole(&summary, agent);
@@ -97,7 +99,7 @@ fn third_party_acceptance_browser_use_maps_its_stretched_screenshots_back_for_so
 #[ignore = "run by .ci/acceptance third-party"]
 fn third_party_acceptance_browser_use_overshoots_for_opus_until_the_fix_is_followed() {
     let agent = browser_use("claude-opus-4-6 {url} --scale 2");
-    let summary = summary_of(1, "", &agent);
+    let summary = summary_of(1, "--timeout 300", &agent);
     // Claude sees 1389x868 of the 2560x1600 that is sent.
     assert_round_trip(&summary, 1389.0 / 1280.0);
     let finding = &summary["findings"][0];
@@ -110,7 +112,7 @@ fn third_party_acceptance_browser_use_overshoots_for_opus_until_the_fix_is_follo
 #[test]
 #[ignore = "run by .ci/acceptance third-party"]
 fn third_party_acceptance_browser_use_has_only_its_delivery_checked_when_it_clicks_by_element() {
-    let summary = summary_of(3, "", &browser_use("gpt-5.6 {url}"));
+    let summary = summary_of(3, "--timeout 300", &browser_use("gpt-5.6 {url}"));
     assert_eq!(summary["delivered"], json!([1280, 800]));
     assert_eq!(codes(&summary), ["clicks_not_measured"]);
     assert_mentions(&summary["findings"], "only delivery could be checked");
