@@ -17,7 +17,7 @@ tool = {"type": "computer_20250124", "name": "computer", "display_width_px": 960
 history = [{"role": "user", "content": "Click what you are told to."}]
 while (
     call := client.beta.messages.create(model="m", max_tokens=99, tools=[tool], messages=history).content[0]
-).type == "tool_use":
+).type == "tool_use" and call.input["action"] in ["screenshot", "left_click"]:
     picture = browser.picture()
     if call.input["action"] == "left_click":
         browser.tap(*(side * (1 if "unconverted" in faults else 1280 / 960) for side in call.input["coordinate"]))

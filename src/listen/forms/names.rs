@@ -50,8 +50,11 @@ pub enum End {
 pub fn end_named(name: &str) -> (Option<End>, String) {
     let words = spaced(name);
     let marks = [
-        (End::Start, pattern!(r"(start|from|source|src|origin)|1$")),
-        (End::Finish, pattern!(r"(end|to|destination|dest)|2$")),
+        (
+            End::Start,
+            pattern!(r"\b(start|from|source|src|origin)\b|1$"),
+        ),
+        (End::Finish, pattern!(r"\b(end|to|destination|dest)\b|2$")),
     ];
     match marks.into_iter().find(|(_, mark)| mark.is_match(&words)) {
         Some((end, mark)) => match mark.replace(&words, "").trim() {
