@@ -136,7 +136,12 @@ fn third_party_acceptance_midscene_is_sound_in_thousandths_and_in_pixels() {
 fn third_party_acceptance_stagehand_is_sound_while_claude_sees_the_whole_size() {
     for mode in ["hybrid", "cua"] {
         let agent = node("stagehand.cjs", &format!("1280x800 {mode}"));
-        assert_clean_with_no_flag(&agent);
+        let summary = assert_clean_with_no_flag(&agent);
+        // Its client for Claude's tool knows `move`, and the tool's word is `mouse_move`.
+        let drops_a_move = summary["findings"]
+            .to_string()
+            .contains("A move never reached");
+        assert_eq!(drops_a_move, mode == "cua");
     }
 }
 
@@ -205,7 +210,9 @@ fn third_party_acceptance_pydantic_ai_is_sound_with_playwrights_server() {
             "{interpreter} {script} {model} {{url}} \
              node {server} --caps vision --config {settings} --executable-path {chromium}"
         );
-        assert_clean_with_no_flag(&agent);
+        let summary = assert_clean_with_no_flag(&agent);
+        assert_eq!(summary["not_offered"], json!(["zoom"]));
+        assert!(codes(&summary).contains(&"history_grows"));
     }
 }
 

@@ -20,7 +20,8 @@ fn declaring(tools: Value) -> Request {
 }
 
 fn tool(name: &str, about: &str, properties: Value) -> Value {
-    json!({"name": name, "description": about, "input_schema": {"properties": properties}})
+    let schema = json!({"type": "object", "properties": properties});
+    json!({"name": name, "description": about, "input_schema": schema})
 }
 
 fn prompting(prompt: &str) -> Request {
