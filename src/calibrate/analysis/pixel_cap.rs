@@ -153,10 +153,11 @@ impl PixelCap {
             .map(|click| landing(&|_| click.gain()))
             .max()?;
         let explained = landing(&|size| cap.gain(size));
+        let by_a_rival = put_right_by_a_shift(&misses).max(put_right_from_the_centre(&misses));
         let is_a_cap = put_right >= FEWEST_PUT_RIGHT
             && mapped_hits >= 2 * unmapped_hits
             && explains_misses(2 * put_right, misses.len())
-            && put_right as f64 >= LEAD * put_right_by_a_shift(&misses) as f64
+            && put_right as f64 >= LEAD * by_a_rival as f64
             // A model that scales its points at every size is not cured by smaller images.
             && by_one_gain < explained + FEWEST_PUT_RIGHT / 2;
 
@@ -211,6 +212,20 @@ fn put_right_by_a_shift(misses: &[Click]) -> usize {
         let centre = proposer.target.centre();
         let shift = [centre.x - proposer.at.x, centre.y - proposer.at.y];
         misses.iter().filter(|it| it.lands(1.0, shift)).count()
+    };
+    some_of(misses).map(put_right_like).max().unwrap_or(0)
+}
+
+/// A model that is unsure leans to the middle, and so falls short of the farther half of its targets.
+fn put_right_from_the_centre(misses: &[Click]) -> usize {
+    let middle = |click: &Click| click.sent.sides().map(|side| side / 2.0);
+    let put_right_like = |proposer: &Click| {
+        let [x, y] = middle(proposer);
+        let middle_of_image = Point::new(x, y);
+        let wanted = proposer.target.centre().distance(middle_of_image);
+        let gain = proposer.at.distance(middle_of_image) / wanted;
+        let lands = |it: &&Click| it.lands(gain, middle(it).map(|half| half - half / gain));
+        misses.iter().filter(lands).count()
     };
     some_of(misses).map(put_right_like).max().unwrap_or(0)
 }

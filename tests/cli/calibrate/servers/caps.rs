@@ -175,7 +175,8 @@ fn a_cap_on_large_screenshots_is_named_with_its_gains_and_its_fix_works() {
 
 #[test]
 fn a_model_that_only_misses_more_on_large_screenshots_is_given_no_multiplier() {
-    assert!(!(0..6).any(is_given_a_multiplier));
+    // With the last seed, a cap would explain a third of the clicks that lean to the centre.
+    assert!(!(0..6).chain([1089]).any(is_given_a_multiplier));
 }
 
 #[test]
