@@ -10,6 +10,7 @@ use super::analysis::pending::has_every_trial;
 use super::rows::conversation::{Layout, Probe, ProbeRow};
 use super::rows::loading::load_calibration;
 use super::rows::{Measure, Setup};
+use crate::editions::Edition;
 use crate::model::request::Part;
 use crate::model::{CallError, Caller, Request, Turn};
 use crate::store::{CONVERSATIONS, RunFolder};
@@ -67,8 +68,13 @@ fn stored_blank(folder: &RunFolder, path: ImagePath, size: Size) -> Result<Encod
 fn request(probe: &Probe, images: Vec<Encoded>, setup: &Setup) -> Result<Request> {
     let mut questions = setup.questions.iter();
     let reading = questions.find(|it| it.measure == Measure::Reading);
-    let (Some(words), Some(reading)) = (setup.edition.questions.as_an_agent, reading) else {
-        reject!("this run's edition has no questions with a history; give --out another folder");
+    // A run that is held to an older baseline has its edition, and takes the first such words.
+    let mut editions = [setup.edition].into_iter().chain(Edition::all());
+    let words = editions.find_map(|edition| edition.questions.as_an_agent);
+    let (Some(words), Some(reading)) = (words, reading) else {
+        reject!(
+            "this run has no reading question to ask with a history; give --out another folder"
+        );
     };
     let text = |words: &str| Part::Text(words.into());
     let number = probe.number.to_string();

@@ -347,9 +347,7 @@ impl CalibrateOptions {
 /// strings tell which image was seen.
 fn can_ask_as_an_agent(setup: &Setup) -> bool {
     let mut questions = setup.questions.iter();
-    setup.model.is_hosted()
-        && setup.edition.questions.as_an_agent.is_some()
-        && questions.any(|it| it.measure == Measure::Reading)
+    setup.model.is_hosted() && questions.any(|it| it.measure == Measure::Reading)
 }
 
 fn to_tenths(pt: f64) -> f64 {

@@ -176,6 +176,20 @@ fn a_baseline_has_the_server_asked_again() {
 }
 
 #[test]
+fn a_run_in_the_edition_of_an_older_baseline_is_asked_too() {
+    let scratch = Scratch::new();
+    scratch.expect(0, &command(&SOUND.serve(), "--save-baseline base.json"));
+    let mut baseline = scratch.json("base.json");
+    baseline["edition"] = json!(4);
+    scratch.write("base.json", baseline.to_string());
+    std::fs::remove_dir_all(scratch.path("run")).unwrap();
+    let fusing = SOUND.with(Fault::FusesIntoFirst).serve();
+    let result = scratch.run(&command(&fusing, "--baseline base.json")).json;
+    assert_eq!(result["edition"], 4);
+    assert_eq!(result["conversation"]["adjacent"], "unseen");
+}
+
+#[test]
 fn a_run_that_began_without_these_questions_never_gains_them() {
     let (scratch, mock) = (Scratch::new(), SOUND.with(Fault::KeepsFirstImage).serve());
     scratch.expect(3, &command(&mock, "--max-calls 2"));
