@@ -54,6 +54,7 @@ impl Visit<'_> {
             let look = self.look_on_course(LookKind::Long)?;
             self.examined.later_looks.push(look);
         }
+        self.list_elements();
         let outcome = self.take_steps(frame);
         if self.is_reshaped {
             let undone = self.device.put_back(frame.page);
@@ -119,6 +120,7 @@ impl Visit<'_> {
             }
             self.examined.course.end();
             self.look_after(action)?;
+            self.list_elements();
         }
     }
 

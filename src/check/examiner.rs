@@ -95,6 +95,7 @@ impl Examiner {
             frames: Frames::default(),
             later_looks: Vec::new(),
             zoom: None,
+            listings: Vec::new(),
         }
     }
 

@@ -4,6 +4,7 @@ mod analysis;
 mod driving;
 mod examiner;
 pub mod flags;
+mod listing;
 mod offer;
 mod report;
 mod safety;

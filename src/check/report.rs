@@ -94,6 +94,12 @@ fn figures(check: &Check) -> Summary {
         &["action", "asked, pt", "happened, pt"],
         check.actions.iter().map(action_row),
     );
+    if check.boxes_checked > 0 {
+        let count = check.boxes_checked;
+        summary.text(format!(
+            "The listed boxes of {count} elements were compared with the page's."
+        ));
+    }
     let acts = check.clicks_checked || !check.actions.is_empty() || !check.not_tried.is_empty();
     for line in left_out(check).filter(|_| acts) {
         summary.text(line);

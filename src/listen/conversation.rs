@@ -444,7 +444,7 @@ impl Script {
 }
 
 impl Turn {
-    fn of(answer: Answer, step: Step) -> Self {
+    pub fn of(answer: Answer, step: Step) -> Self {
         Self {
             answer,
             step,

@@ -11,6 +11,7 @@ use super::chained::Chained;
 use super::conversation::Script;
 use super::event::{Arrived, Event, RequestEvent, RouteEvent, Update};
 use super::findings::{BadRequest, UnknownRoute};
+use super::marking::Marking;
 use super::page::ChartPage;
 use super::patience::Patience;
 use super::progress::Progress;
@@ -40,6 +41,7 @@ type Audited = (u64, Api, Audit);
 
 pub struct Listener<'a> {
     pub script: Script,
+    pub marking: Marking,
     pub chained: Chained,
     pub auditor: Auditor,
     pub page: ChartPage,
@@ -102,7 +104,11 @@ impl Listener<'_> {
     pub fn outcome(mut self, ending: Ending) -> Outcome {
         self.hear_cued_page();
         self.record.findings.extend(self.tokens.finding());
+        let picks = &self.page.picks;
+        self.record.findings.extend(self.marking.findings(picks));
         let mut close = Close {
+            element_clicks: picks.clone(),
+            is_judged_by_element: self.marking.is_measured(picks),
             agreeing_clicks: None,
             ending,
             round_trip: self.page.course.landings().as_ref().and_then(RoundTrip::of),

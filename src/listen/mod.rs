@@ -1,6 +1,7 @@
 //! An endpoint that stands where a model's API would, and reports what an agent really sends to it.
 
 mod audit;
+mod by_element;
 mod chained;
 mod conversation;
 mod display;
@@ -11,6 +12,7 @@ mod forms;
 mod images;
 mod keyless;
 mod listener;
+mod marking;
 mod named_markers;
 mod named_model;
 mod next_step;

@@ -15,13 +15,14 @@ use super::forms::Form;
 use super::named_model::StoodFor;
 use crate::api::endpoint::Endpoint;
 use crate::device::Site;
-use crate::device::pages::{Charts, Report, Server};
+use crate::device::pages::{Charts, PageElement, Report, Server};
 use crate::editions::Edition;
 use crate::stack::actions::{Action, Attempt, Course, Step};
 use crate::stack::clicks::findings::ClickMissed;
 use crate::stack::clicks::{Clicker, Landing};
 use crate::stack::frames::Frames;
 use crate::stack::image_faults;
+use crate::stack::marks::Pick;
 use crate::stack::pointing::Convention;
 
 const SEED: u64 = 1000;
@@ -44,6 +45,8 @@ pub struct ChartPage {
     /// Those of the courses before this one.
     earlier_findings: Vec<Finding>,
     pub was_reloaded: bool,
+    /// The clicks by element that have been asked for.
+    pub picks: Vec<Pick>,
 }
 
 #[derive(Clone)]
@@ -92,6 +95,7 @@ impl ChartPage {
             standing: [None, None],
             earlier_findings: Vec::new(),
             was_reloaded: false,
+            picks: Vec::new(),
         })
     }
 
@@ -118,6 +122,16 @@ impl ChartPage {
             .is_some_and(|it| Some(it.seed) == showing)
     }
 
+    /// `None` unless the image shows the page as it is laid out now.
+    pub fn elements_in(&self, seen: &Inspection) -> Option<Vec<PageElement>> {
+        let elements = self.server.elements().filter(|_| self.is_shown_in(seen))?;
+        (elements.screen == seen.chart.as_ref()?.screen).then_some(elements.all)
+    }
+
+    pub fn awaits_a_hit(&self) -> bool {
+        self.picks.last().is_some_and(|it| it.landed.is_none())
+    }
+
     pub fn has_begun(&self) -> bool {
         !self.course.attempts().is_empty()
     }
@@ -135,6 +149,11 @@ impl ChartPage {
                 let screen = screen.clone();
                 self.course.hear(&report);
                 return Some(Some(Update::NoChartFits { screen }));
+            }
+            Report::Hit { ref element, at } => {
+                if let Some(pick) = self.picks.last_mut().filter(|it| it.landed.is_none()) {
+                    (pick.landed, pick.hit) = (Some(at), element.clone());
+                }
             }
             Report::Rested { .. } => self.standing[0] = Some(report.clone()),
             Report::Drawn { chart, .. } => {

@@ -133,6 +133,7 @@ pub fn stack(verdict: &listen::Summary) -> Stack {
             ", and its clicks land on their targets"
         }
         Some(_) => ", and its clicks were measured",
+        None if !verdict.element_clicks.is_empty() => ", and its clicks by element were measured",
         None => "; its clicks were not measured",
     };
     let landings = verdict.clicks.iter().zip(&verdict.clicked_on);
@@ -289,6 +290,14 @@ fn round_trip(verdict: &listen::Summary) -> String {
             let places = if is_one { 2 } else { 3 };
             format!(
                 "Round trip: {x:.places$} across and {y:.places$} down (landed / intended, over {clicks})."
+            )
+        }
+        None if !verdict.element_clicks.is_empty() => {
+            let all = &verdict.element_clicks;
+            let right = all.iter().filter(|it| it.is_right()).count();
+            format!(
+                "Clicks by element that hit their own: {right} of {}.",
+                all.len()
             )
         }
         None if verdict.screenshots.is_empty() => "The round trip was not measured.".into(),

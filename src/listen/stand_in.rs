@@ -59,6 +59,7 @@ impl Listener<'_> {
         let unchanged = self.unchanged_screenshot(&request);
         let seen = unchanged.as_ref().or(latest_seen(&audit.images));
         let turn = self.script.turn(&request, seen, &self.page);
+        let turn = self.examine_elements(&request, form, seen, turn);
         if !matches!(turn.step, Step::Prepare | Step::SecondHalf) {
             let is_last_hope = !self.goes_on() && !self.record.has_an_image();
             let needs_image = form.is_some_and(|form| form != Form::Description) || is_last_hope;

@@ -12,6 +12,7 @@ use super::named_model::StoodFor;
 use super::progress::Progress;
 use crate::device::command_line::CommandLine;
 use crate::stack::clicks::Backdrop;
+use crate::stack::marks::Pick;
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename = "summary")]
@@ -32,6 +33,8 @@ pub struct Summary {
     pub offset_pt: Option<[f64; 2]>,
     pub screenshots: Vec<Delivery>,
     pub clicks: Vec<ClickEvent>,
+    /// Those by an element's number or ref.
+    pub element_clicks: Vec<Pick>,
     #[serde(flatten)]
     pub progress: Progress,
     /// The codes that a run of only the first clicks, on a plain chart, would not have raised.

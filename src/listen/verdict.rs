@@ -22,13 +22,14 @@ use crate::stack::clicks::RoundTrip;
 use crate::stack::clicks::findings::ClickMissed;
 use crate::stack::frames::keep_causes;
 use crate::stack::image_faults::{self, ProviderResizes};
+use crate::stack::marks::Pick;
 
 /// Only a chart with patches of colour shows these, and older baselines were taken without one.
 const OF_COLOURS: [&str; 3] = ["channels_swapped", "tone_changed", "transparent"];
 
 finding! {
     /// The agent never clicked the page, so `listen` could not judge its clicks. The message says
-    /// how far it got. For an agent that clicks only by element, `--clicks 0` checks delivery alone.
+    /// how far it got. `--clicks 0` checks delivery alone.
     ClicksNotMeasured<'a>(how_far: String, remedy: &'a str) = "clicks_not_measured", Inconclusive at Analysis;
     message("No click was measured: {how_far}");
     fix("{remedy}");
@@ -50,6 +51,9 @@ pub struct Close {
     pub round_trip: Option<RoundTrip>,
     pub agreeing_clicks: Option<usize>,
     pub click_faults: Vec<Finding>,
+    pub element_clicks: Vec<Pick>,
+    /// Its marks or its clicks by element stand in for clicks at a point.
+    pub is_judged_by_element: bool,
     pub progress: Progress,
     pub was_page_opened: bool,
     pub wants_clicks: bool,
@@ -100,6 +104,7 @@ impl Record {
             agreeing_clicks: close.agreeing_clicks,
             screenshots: self.deliveries,
             clicks: self.clicks,
+            element_clicks: close.element_clicks.clone(),
             forwarded: self.spending,
             backdrop: self.backdrop,
             findings,
@@ -176,7 +181,7 @@ impl Record {
         let wants_clicks = close.wants_clicks && (close.was_page_opened || !self.is_forwarded());
         let what = match &self.spending {
             Some(total) if total.answered == 0 => "No request was answered",
-            _ if wants_clicks && self.clicks.is_empty() => {
+            _ if wants_clicks && self.clicks.is_empty() && !close.is_judged_by_element => {
                 return Some(ClicksNotMeasured(how_far, fix).raise());
             }
             _ if !self.has_an_image() => "No image was measured",
@@ -238,8 +243,14 @@ impl Record {
                 "Read its output for what it made of them. --reply-template gives another form, \
                  and --convention other units.",
             ),
+            _ if !close.element_clicks.is_empty() => (
+                "it was given a click by element, which did not reach the page".into(),
+                "Read its output for what it made of it, or pass --clicks 0 to check delivery alone.",
+            ),
             _ if self.clicks_by_element => (
-                "the agent clicks only by element, so only delivery could be checked".into(),
+                "the agent clicks only by element, and neither numbers the page's buttons in a \
+                 list nor draws badges on them, so only delivery could be checked"
+                    .into(),
                 "Pass --clicks 0 to check delivery alone, or turn on its clicks by coordinate.",
             ),
             _ => (

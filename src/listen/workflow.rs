@@ -76,6 +76,7 @@ pub fn listen(
     let mut listener = Listener {
         script: Script::new(options.pointer, agents_page),
         auditor: Auditor::new(options.models, options.image_folder)?,
+        marking: Default::default(),
         chained: Default::default(),
         patience: Default::default(),
         opening_findings: Vec::new(),

@@ -6,6 +6,7 @@ pub mod clicks;
 pub mod delivery;
 pub mod frames;
 pub mod image_faults;
+pub mod marks;
 pub mod payload;
 pub mod pointing;
 pub mod pointing_fit;

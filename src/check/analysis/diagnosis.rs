@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::advice::Measured;
 use super::claims::{Compared, wrong_claim};
 use super::examination::{Examination, Expectations, Look, LookKind, clicked};
-use super::{actions, advice, screenshots};
+use super::{actions, advice, boxes, screenshots};
 use crate::device::spoiled::{Mishap, Spoiled};
 use crate::editions::Edition;
 use crate::stack::actions::Done;
@@ -37,6 +37,8 @@ pub struct Check {
     pub scrolled_pt: Option<f64>,
     /// Those that followed the clicks.
     pub actions: Vec<Done>,
+    /// How many of the page's elements the tool listed with a box.
+    pub boxes_checked: usize,
     /// The kinds of action that the tool lacks.
     pub not_offered: Vec<&'static str>,
     /// Those that it has, and that might have missed the page.
@@ -72,6 +74,7 @@ impl Check {
             later_screenshots: examined.later_looks.iter().map(Shot::of).collect(),
             scrolled_pt: actions::scrolled_pt(examined),
             actions: examined.course.actions(),
+            boxes_checked: examined.listings.first().map_or(0, |it| it.found.len()),
             not_offered,
             not_tried,
             only_in_later_steps: Vec::new(),
@@ -94,6 +97,7 @@ impl Check {
         later.extend(examined.frames.of_page());
         later.extend(actions::refused(examined));
         check.add_later(later);
+        check.findings.extend(boxes::finding(examined, clicker));
         if check.round_trip.is_some() && landings.is_some_and(|it| all_land(&it, clicker)) {
             check.excuse_framing();
         }

@@ -13,6 +13,7 @@ use crate::model::provider::{Rule, Server};
 use crate::stack::actions::{Course, Offer};
 use crate::stack::clicks::Frame;
 use crate::stack::frames::Frames;
+use crate::stack::marks::Listing;
 
 keywords! {
     /// What a screenshot is taken to find out.
@@ -80,6 +81,7 @@ pub struct Examination {
     /// Those that the course asked for.
     pub later_looks: Vec<Look>,
     pub zoom: Option<Screenshot>,
+    pub listings: Vec<Listing>,
 }
 
 impl Examination {

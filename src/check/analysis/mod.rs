@@ -2,6 +2,7 @@
 
 mod actions;
 mod advice;
+mod boxes;
 mod claims;
 mod diagnosis;
 mod examination;

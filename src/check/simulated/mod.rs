@@ -1,5 +1,6 @@
 //! Whole checks of seeded stacks, sound and faulty. A family of quirks has a file, and a row here.
 
+mod boxes;
 mod faults;
 mod gestures;
 mod payload;
@@ -27,6 +28,7 @@ const FAULTS: &[&[Draw]] = &[
     pointing::FAULTS,
     gestures::FAULTS,
     payload::FAULTS,
+    boxes::FAULTS,
 ];
 /// Stacks that are sound, and might be taken for faulty.
 const TWINS: &[&[Draw]] = &[
@@ -34,6 +36,7 @@ const TWINS: &[&[Draw]] = &[
     pointing::TWINS,
     gestures::TWINS,
     payload::TWINS,
+    boxes::TWINS,
 ];
 
 fn count(table: &[&[Draw]]) -> u64 {

@@ -261,7 +261,8 @@ impl Device for Running {
     }
 
     fn view(&mut self) -> Result<View> {
-        let mut quirks = self.stack.quirks.iter();
+        // A remedy was added last.
+        let mut quirks = self.stack.quirks.iter().rev();
         Ok(View {
             url: String::new(),
             elements: quirks

@@ -246,7 +246,7 @@ impl Shown<'_> {
                 return self.filled(2, |it| Some(sides[side_named(it.name?)?].to_string()));
             }
             Goal::Describe if first?.1.takes_a_description() => Some(format!("\"{DESCRIPTION}\"")),
-            Goal::Describe => return None,
+            Goal::Describe | Goal::Pick(_) | Goal::List => return None,
             Goal::Press | Goal::DoubleClick(None) if needed.is_some() => return None,
             Goal::Open(url) => Some(first.map(|_| format!("\"{url}\""))?),
             Goal::Wait => needed

@@ -29,6 +29,10 @@ pub enum Goal {
     Resize(Size),
     /// A click on what some words describe, which another call is to find.
     Describe,
+    /// A click on the element that has this number or ref.
+    Pick(String),
+    /// A list of the page's elements.
+    List,
     /// It is never given, only looked for.
     AnyClick,
     Look,
@@ -47,6 +51,7 @@ impl Goal {
             | Self::Press
             | Self::ClickTwice(_)
             | Self::Describe
+            | Self::Pick(_)
             | Self::AnyClick => {
                 let is_of_keys = pattern!(r"\bkey(s|board)?\b").is_match(&name);
                 let is_another = is_of_keys || names_another_input(&name);
@@ -73,6 +78,11 @@ impl Goal {
             ))
             .is_match(&name),
             Self::Look => name.contains("screenshot") && !name.contains("save"),
+            Self::List => pattern!(concat!(
+                r"^((browser|page|take|get) )*snapshot$",
+                r"|\b(list|get) (\w+ )?elements\b"
+            ))
+            .is_match(&name),
             Self::Open(_) => {
                 pattern!(r"\b(navigate|go ?to|visit|open (url|page)|browser nav)\b").is_match(&name)
             }
@@ -95,7 +105,7 @@ impl Goal {
 
     pub fn purpose(&self) -> Purpose {
         match self {
-            Self::Click(_) | Self::Press => Purpose::Click,
+            Self::Click(_) | Self::Press | Self::Pick(_) => Purpose::Click,
             Self::Move(_) => Purpose::Move,
             Self::Look => Purpose::Look,
             _ => Purpose::Other,

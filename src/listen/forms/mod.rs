@@ -4,6 +4,7 @@ mod actions;
 mod built_in;
 mod code;
 mod coordinates;
+mod element;
 mod filler;
 mod further;
 mod goal;

@@ -7,7 +7,7 @@ use super::filler::{list_after, present, required_fields};
 use super::goal::{DESCRIPTION, DONE, Goal};
 use super::names::{names_a_description, names_an_element, names_another_input, spaced};
 use super::schema::{Document, Schema};
-use super::{coordinates, further};
+use super::{coordinates, element, further};
 
 pub struct Search<'a> {
     document: Document<'a>,
@@ -59,7 +59,7 @@ impl<'a> Search<'a> {
             return None;
         }
         match self.goal {
-            Goal::Click(_) | Goal::Move(_) | Goal::Press | Goal::Describe => None,
+            Goal::Click(_) | Goal::Move(_) | Goal::Press | Goal::Describe | Goal::Pick(_) => None,
             goal if goal.is_further_action() => None,
             Goal::Open(url) => schema.is("string").then(|| json!(url)),
             // Any of these would be a count of steps that are done, or the like.
@@ -215,13 +215,14 @@ impl<'a> Search<'a> {
                 let (name, _) = texts.find(|(name, _)| names_a_description(name))?;
                 Some(Map::from_iter([(name.to_string(), json!(DESCRIPTION))]))
             }
+            Goal::Pick(handle) => element::fields_for(handle, properties),
             Goal::Open(url) => {
                 let mut names = properties.iter().map(|(name, _)| name);
                 let name = names.find(|name| name.to_lowercase().contains("url"))?;
                 Some(Map::from_iter([(name.to_string(), json!(url))]))
             }
             Goal::Finish => Some(happy_ending(schema, properties)),
-            Goal::AnyClick | Goal::Look | Goal::Wait => Some(Map::new()),
+            Goal::AnyClick | Goal::List | Goal::Look | Goal::Wait => Some(Map::new()),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `listen`, with our own client, the vendors' clients and a small agent.
 
 mod agents;
+mod by_element;
 mod command;
 mod forward;
 mod payload;
