@@ -2,6 +2,7 @@
 
 mod boxes;
 mod faults;
+mod frames;
 mod gestures;
 mod payload;
 mod pointing;
@@ -29,6 +30,7 @@ const FAULTS: &[&[Draw]] = &[
     gestures::FAULTS,
     payload::FAULTS,
     boxes::FAULTS,
+    frames::FAULTS,
 ];
 /// Stacks that are sound, and might be taken for faulty.
 const TWINS: &[&[Draw]] = &[
@@ -37,6 +39,7 @@ const TWINS: &[&[Draw]] = &[
     gestures::TWINS,
     payload::TWINS,
     boxes::TWINS,
+    frames::TWINS,
 ];
 
 fn count(table: &[&[Draw]]) -> u64 {
