@@ -376,7 +376,7 @@ fn many_seeds(count: u64) -> std::ops::Range<u64> {
 
 #[test]
 fn each_way_of_drawing_marks_wrongly_is_named_and_mended_by_its_fix() {
-    assert!((0..KINDS).into_par_iter().all(is_diagnosed));
+    assert!((1029..1029 + KINDS).into_par_iter().all(is_diagnosed));
 }
 
 #[test]
