@@ -24,17 +24,12 @@ const BEFORE_LISTS: &str = "
 
 /// A code, and those under which earlier releases always told the same fault.
 const NAMED_ANEW: &[(&str, &[&str])] = &[
-    ("large_images_shrunk", &["cannot_point"]),
     (
         "repeated",
         &["bars", "cropped", "distorted", "markers_lost"],
     ),
     ("scroll_direction", &["scroll_ignored"]),
     ("stray_bytes", &["image_lost", "image_unreadable"]),
-    (
-        "units_change",
-        &["cannot_point", "coordinate_gain", "other_convention"],
-    ),
 ];
 
 /// What this release looks for.

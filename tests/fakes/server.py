@@ -90,7 +90,11 @@ class Browser:
     def _capture(self) -> Image.Image:
         if "no-background" in FAULTS:
             self.phone.call("Emulation.setDefaultBackgroundColorOverride", color={"r": 0, "g": 0, "b": 0, "a": 0})
-        clip = {"clip": {"x": 0, "y": 0, "width": self.phone.width, "height": self.phone.height, "scale": 1}} if "clip" in FAULTS else {}
+        clip = (
+            {"clip": {"x": 0, "y": 0, "width": self.phone.width, "height": self.phone.height, "scale": 1}}
+            if "clip" in FAULTS
+            else {}
+        )
         shot = self.phone.call("Page.captureScreenshot", **clip)["data"]
         return Image.open(io.BytesIO(base64.b64decode(shot))).convert("RGB")
 
@@ -106,7 +110,9 @@ class Browser:
         picture = ImageOps.expand(picture, (100, 0, 100, 0)) if "bars" in FAULTS else picture
         picture = picture.resize((picture.width * 4 // 5, picture.height)) if "stretch" in FAULTS else picture
         picture = picture.transpose(Image.Transpose.ROTATE_270) if "rotate" in FAULTS else picture
-        return text(f"It is {self.phone.width}x{self.phone.height}.") + image(picture, "PNG" if "mislabel" in FAULTS else "JPEG")
+        return text(f"It is {self.phone.width}x{self.phone.height}.") + image(
+            picture, "PNG" if "mislabel" in FAULTS else "JPEG"
+        )
 
 
 class Phoneshell:

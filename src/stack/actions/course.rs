@@ -106,7 +106,8 @@ impl Course {
         let frame = Frame::of(seen).map(|frame| Frame { sight, ..frame });
         let is_current = frame.is_some() && !self.is_of_another_size(seen);
         self.looks = (self.looks.0 + 1, is_current);
-        self.unfollowed_pt = self.scroll_left_behind(frame);
+        let furthest = |now: f64| now.max(self.unfollowed_pt.unwrap_or(0.0));
+        self.unfollowed_pt = self.scroll_left_behind(frame).map(furthest);
         if let (Some(frame), Some(code), None) = (frame, &seen.chart, self.unfollowed_pt) {
             self.view = Some(View {
                 frame,
@@ -169,6 +170,8 @@ impl Course {
                 latest.landed().is_some()
                     && self.of(Part::Opening).flat_map(Attempt::landed).count() == 1
             }
+            // One that stays behind has shown all that another would.
+            Part::Scroll if self.unfollowed_pt.is_some() && self.looks.0 == 0 => false,
             Part::Scroll => latest.scrolled().is_some() && self.of(Part::AfterScroll).count() == 0,
             Part::Resize => latest.resized().is_some(),
             _ => false,

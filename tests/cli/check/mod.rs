@@ -54,7 +54,7 @@ fn playwright_79_shrinks_its_screenshots_and_86_does_not() {
     let new = scratch.expect(0, &check(86));
     assert_round_trip(&new, [1.0; 2]);
     assert_eq!(new["delivered"], json!([1920, 1080]));
-    assert_eq!(codes(&new), [""; 0]);
+    assert_eq!(codes(&new), ["element_boxes"]);
     assert_eq!(new["not_offered"], json!(["zoom"]));
     assert_eq!(new["not_tried"], json!([]));
 }
@@ -71,6 +71,7 @@ fn third_party_acceptance_devtools_7_ignores_a_cap() {
     let result = check_capped_devtools(7, 1);
     assert_eq!(result["delivered"], json!([707, 1536]));
     assert_mentions(&result["findings"], "before the device scale of 3");
+    assert_mentions(&result["findings"], "the screenshot did not follow");
 }
 
 #[test]
