@@ -34,7 +34,9 @@ pub use self::command::{command_for, run_command};
 pub use self::connect::{DeviceAccess, connect};
 pub use self::dialog::{Dialog, DialogKind, DialogRule};
 pub use self::element::{Element, MOST_CHARACTERS, MOST_ELEMENTS};
-pub use self::gesture::{Distance, Gesture, Offered};
+#[cfg(test)]
+pub use self::gesture::Offered;
+pub use self::gesture::{Distance, Gesture};
 pub use self::pages::{SITE, Site};
 pub use self::process::{Process, ScratchFolder, Tail, end_all_processes};
 pub use self::remarks::{Notice, Refusal};

@@ -56,10 +56,6 @@ pub enum Report {
         /// How far it can be scrolled.
         room: [f64; 2],
     },
-    /// From the live page of editions 4 and 5: it has come to rest this far down.
-    Scrolled {
-        by: f64,
-    },
     Resized {
         points: [f64; 2],
     },
