@@ -111,11 +111,11 @@ fn third_party_acceptance_browser_use_overshoots_for_opus_until_the_fix_is_follo
 
 #[test]
 #[ignore = "run by .ci/acceptance third-party"]
-fn third_party_acceptance_browser_use_has_only_its_delivery_checked_when_it_clicks_by_element() {
-    let summary = summary_of(3, "--timeout 300", &browser_use("gpt-5.6 {url}"));
+fn third_party_acceptance_browser_use_hits_the_elements_that_it_numbers() {
+    let summary = summary_of(0, "--timeout 300", &browser_use("gpt-5.6 {url}"));
     assert_eq!(summary["delivered"], json!([1280, 800]));
-    assert_eq!(codes(&summary), ["clicks_not_measured"]);
-    assert_mentions(&summary["findings"], "only delivery could be checked");
+    let hits = list(&summary["element_clicks"]).iter().map(|it| &it["hit"]);
+    assert_eq!(Vec::from_iter(hits), ["Mercury", "Venus", "Saturn"]);
 }
 
 #[test]
