@@ -43,6 +43,8 @@ mod options;
 mod render;
 mod reply;
 mod secrets;
+#[cfg(test)]
+mod simulation;
 mod stack;
 mod store;
 mod threads;

@@ -53,8 +53,8 @@ impl Listener<'_> {
     fn look_for_marks(&mut self, request: &Request, seen: &Inspection, elements: &[PageElement]) {
         let so_far = &mut self.marking;
         let has_found = !matches!(so_far.marks, None | Some(DrawnMarks::NoBadges));
-        // Thin lines cannot be told from a busy chart.
-        let is_plain = seen.chart.as_ref().and_then(|it| it.spec.as_deref()) == Some("digits");
+        // Only the first chart has rows of text, and the white paper on which thin lines show.
+        let is_plain = !seen.lines.is_empty();
         if has_found || !is_plain || so_far.looks == MOST_LOOKS {
             return;
         }

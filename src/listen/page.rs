@@ -26,6 +26,7 @@ use crate::stack::marks::Pick;
 use crate::stack::pointing::Convention;
 
 const SEED: u64 = 1000;
+const CHARTS_TO_A_BUSY_ONE: usize = 16;
 /// More than a page is ever clicked through. Any other chart, such as a file's, is not the page's.
 const MOST_CHARTS: u64 = 1 << 20;
 
@@ -73,11 +74,13 @@ impl ChartPage {
     ) -> Result<Self> {
         let routes = |pages| endpoint.in_front_of(instead.unwrap_or(pages));
         let server = Server::within(routes, address, false)?;
+        // A busy page shows a limit in bytes. More of them would swell a history as no real screen does.
+        let mut specs = vec![Spec::load("digits")?; CHARTS_TO_A_BUSY_ONE];
+        specs[1] = Spec::load("busy")?;
         let charts = Charts {
             edition: Edition::newest(),
             layout: Edition::newest().check_layout,
-            // A busy page shows a limit in bytes.
-            specs: vec![Spec::load("digits")?, Spec::load("busy")?],
+            specs,
             seed: SEED,
             need_pt: DEFAULT_NEED_PT,
             advancing: true,

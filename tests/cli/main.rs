@@ -5,6 +5,8 @@ mod environment;
 mod listening;
 mod mock;
 mod scripted;
+#[path = "../../src/simulation.rs"]
+mod simulation;
 mod support;
 mod tools;
 mod wire;

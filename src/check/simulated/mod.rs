@@ -22,6 +22,7 @@ use self::stack::{Draw, Quirk, Stack};
 use super::analysis::{Check, Expectations};
 use super::examiner::Examiner;
 use crate::editions::Edition;
+use crate::simulation::{assert_nineteen_in_twenty, many_seeds};
 use crate::stack::delivery::Delivery;
 
 const FAULTS: &[&[Draw]] = &[
@@ -195,13 +196,6 @@ fn assert_none(seeds: std::ops::Range<u64>, wrong: fn(u64) -> Option<String>) {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// `FIRST_SEED` and `STACKS` choose others than the usual 500.
-fn many_seeds() -> std::ops::Range<u64> {
-    let given = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
-    let first = given("FIRST_SEED", 1000);
-    first..first + given("STACKS", 500)
-}
-
 #[test]
 fn each_kind_of_fault_is_named_and_its_fix_makes_it_go_and_brings_no_other() {
     assert_none(0..count(FAULTS), failed_fix);
@@ -215,19 +209,13 @@ fn each_kind_of_sound_stack_gets_no_fault() {
 #[test]
 #[ignore = "a large simulation, run by .ci/acceptance"]
 fn acceptance_five_hundred_sound_stacks_get_no_fault() {
-    assert_none(many_seeds(), false_alarm);
+    assert_none(many_seeds(500), false_alarm);
 }
 
 #[test]
 #[ignore = "a large simulation, run by .ci/acceptance"]
 fn acceptance_nineteen_in_twenty_faulty_stacks_are_diagnosed() {
-    let all = many_seeds().count();
-    let with_two = many_seeds().filter(|&seed| faulty(seed).quirks.len() > 1);
-    let seeds = many_seeds().into_par_iter();
-    let diagnosed = seeds.filter(|&seed| is_diagnosed_at(seed)).count();
-    println!(
-        "{diagnosed} of {all} are diagnosed; {} have two faults",
-        with_two.count()
-    );
-    assert!(20 * diagnosed >= 19 * all);
+    let seeds = many_seeds(500).into_par_iter();
+    let named = seeds.filter(|&seed| is_diagnosed_at(seed)).count();
+    assert_nineteen_in_twenty(named, many_seeds(500), "faulty stacks");
 }

@@ -41,6 +41,8 @@ impl Charts {
 
     pub fn chart(&self, number: u64, screen: Screen) -> Result<Chart> {
         let layout = match self.layout {
+            // The marks that an agent draws show best on white paper.
+            _ if self.advancing && number == 0 => self.edition.chart_layout,
             layout if number < Self::FIRST_AT_NEED as u64 => layout,
             Layout::ShuffledOverUnreadable | Layout::AtNeedOverUnreadable => {
                 Layout::AtNeedOverUnreadable

@@ -15,7 +15,6 @@ pub type Writer<'a> = &'a dyn Fn(Point<Delivered>) -> WrittenPoint;
 
 pub struct Said {
     pub answer: Answer,
-    pub form: Form,
     /// What must follow, if this answer only moves the pointer.
     pub then: Option<Goal>,
 }
@@ -28,7 +27,7 @@ impl Forms<'_> {
             Action::Click(point) => {
                 let (answer, form) = self.click(write(*point))?;
                 let then = (form == Form::MoveThenPress).then_some(Goal::Press);
-                Some(Said { answer, form, then })
+                Some(Said { answer, then })
             }
             Action::Move(point) => {
                 let mut said = self.at_once(Goal::Move(at(point)))?;
@@ -97,9 +96,8 @@ impl Forms<'_> {
     }
 
     fn at_once(&self, goal: Goal) -> Option<Said> {
-        let (answer, form) = self.say(&goal)?;
-        let then = None;
-        Some(Said { answer, form, then })
+        let (answer, _) = self.say(&goal)?;
+        Some(Said { answer, then: None })
     }
 
     fn after_move(&self, at: Box<WrittenPoint>, then: Goal) -> Option<Said> {

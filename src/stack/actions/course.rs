@@ -28,6 +28,8 @@ pub struct Course {
     pub(super) view: Option<View>,
     /// How many have come since the last action, and whether the latest was of the page as it is.
     looks: (usize, bool),
+    /// The latest was taken before the page had come to rest.
+    is_mid_scroll: bool,
     /// How far the page had scrolled, if the latest screenshot since then stayed behind.
     pub(super) unfollowed_pt: Option<f64>,
 }
@@ -59,6 +61,7 @@ impl Course {
             page: Page::default(),
             view: None,
             looks: (0, false),
+            is_mid_scroll: false,
             unfollowed_pt: None,
         }
     }
@@ -104,11 +107,14 @@ impl Course {
     /// Takes in a screenshot. `sight` is what a provider would do to it.
     pub fn see(&mut self, seen: &Inspection, sight: Sight) {
         let frame = Frame::of(seen).map(|frame| Frame { sight, ..frame });
-        let is_current = frame.is_some() && !self.is_of_another_size(seen);
+        self.is_mid_scroll = self.looks.0 == 0 && self.is_before_last_scroll(frame);
+        let is_current = frame.is_some() && !self.is_of_another_size(seen) && !self.is_mid_scroll;
         self.looks = (self.looks.0 + 1, is_current);
         let furthest = |now: f64| now.max(self.unfollowed_pt.unwrap_or(0.0));
         self.unfollowed_pt = self.scroll_left_behind(frame).map(furthest);
-        if let (Some(frame), Some(code), None) = (frame, &seen.chart, self.unfollowed_pt) {
+        if let (Some(frame), Some(code)) = (frame, &seen.chart)
+            && !self.is_behind_a_scroll()
+        {
             self.view = Some(View {
                 frame,
                 markers: seen.markers.clone(),
@@ -123,7 +129,11 @@ impl Course {
         let has_just_resized = self.attempts.last().and_then(Attempt::resized).is_some();
         let is_between = has_just_resized && self.looks.0 < MOST_LOOKS;
         let is_behind = seen.chart.is_none() || self.is_of_another_size(seen);
-        self.unfollowed_pt.is_some() || (is_between && is_behind)
+        self.is_behind_a_scroll() || (is_between && is_behind)
+    }
+
+    fn is_behind_a_scroll(&self) -> bool {
+        self.is_mid_scroll || self.unfollowed_pt.is_some()
     }
 
     fn is_of_another_size(&self, seen: &Inspection) -> bool {
@@ -132,21 +142,32 @@ impl Course {
         sizes.is_some_and(|(drawn, size)| in_whole_points(drawn) != size)
     }
 
-    /// The chart fills the view wherever the page is scrolled to, so it must be where it was.
+    /// A tool that does not wait for its scroll may cut the picture where the view was before.
+    fn is_before_last_scroll(&self, frame: Option<Frame>) -> bool {
+        let latest = self.attempts.last().and_then(Attempt::scrolled);
+        latest.is_some_and(|by| self.has_stayed_behind(frame, by))
+    }
+
     fn scroll_left_behind(&self, frame: Option<Frame>) -> Option<f64> {
-        let before = self.of(Part::Scroll).next()?.frame;
         let [across, down] = self.page.scroll;
-        let scrolled_pt = across.hypot(down);
         let is_first_since = self.attempts.last()?.step.part == Part::Scroll;
-        if scrolled_pt == 0.0 || !(is_first_since || self.unfollowed_pt.is_some()) {
-            return None;
-        }
-        let is_in_place = frame.is_some_and(|frame| {
-            let moved = before.on_page(frame.to_image.apply(Point::new(0.0, 0.0)));
+        let is_in_doubt = is_first_since || self.unfollowed_pt.is_some();
+        (is_in_doubt && self.has_stayed_behind(frame, self.page.scroll)).then(|| across.hypot(down))
+    }
+
+    /// The chart fills the view wherever the page is scrolled to, so it must be where it was.
+    fn has_stayed_behind(&self, frame: Option<Frame>, [across, down]: [f64; 2]) -> bool {
+        let scrolled_pt = across.hypot(down);
+        let Some(first) = self.of(Part::Scroll).next().filter(|_| scrolled_pt > 0.0) else {
+            return false;
+        };
+        frame.is_none_or(|frame| {
+            let moved = first
+                .frame
+                .on_page(frame.to_image.apply(Point::new(0.0, 0.0)));
             // A phone's own bars slide away as it scrolls, which moves the page the other way.
-            (moved.x * across + moved.y * down) / scrolled_pt < scrolled_pt / 2.0
-        });
-        (!is_in_place).then_some(scrolled_pt)
+            (moved.x * across + moved.y * down) / scrolled_pt >= scrolled_pt / 2.0
+        })
     }
 
     /// The number of the latest chart that the page has drawn.

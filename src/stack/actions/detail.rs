@@ -15,6 +15,7 @@ const WORTH_A_ZOOM: f64 = 1.2;
 /// has less than the one and more than the other. A picture of the screen, however it is resized or
 /// compressed, keeps over 0.2 of the power, and has a likeness under 0.3 unless its pixels are repeated.
 const ENLARGED: [(f64, f64); 3] = [(0.15, 0.0), (0.45, 0.42), (f64::INFINITY, 0.72)];
+const MOST_OWN_LIKENESS: f64 = 0.35;
 const FREQUENCIES: u32 = 16;
 const MOST_ROWS: usize = 120;
 
@@ -46,15 +47,20 @@ pub fn lacks_detail(
     let fineness = |grey| power(&spectrum(grey, fine)) / power(&spectrum(grey, coarse));
     let kept = fineness(zoom) / fineness(&truth);
 
-    let above = spectrum(zoom, fine);
-    // The tool may have rounded the region's sides either way.
-    let widths = (-4..=4).map(|halves| in_screenshot + f64::from(halves) / 2.0);
-    let mirrored =
-        widths.map(|width| likeness(&above, &spectrum(zoom, fine.map(|cycles| width - cycles))));
-    let mirrored = mirrored.fold(0.0, f64::max);
+    let mirroring = |grey| {
+        let above = spectrum(grey, fine);
+        // The tool may have rounded the region's sides either way.
+        let widths = (-4..=4).map(|halves| in_screenshot + f64::from(halves) / 2.0);
+        let below = |width: f64| spectrum(grey, fine.map(|cycles| width - cycles));
+        let likenesses = widths.map(|width| likeness(&above, &below(width)));
+        likenesses.fold(0.0, f64::max)
+    };
+    // A chart whose edges fall between the screenshot's pixels is its own mirror image.
+    let is_telling = mirroring(&truth) < MOST_OWN_LIKENESS;
+    let mirrored = if is_telling { mirroring(zoom) } else { 0.0 };
     ENLARGED
         .iter()
-        .any(|&(power, likeness)| kept < power && mirrored > likeness)
+        .any(|&(power, likeness)| kept < power && mirrored >= likeness)
 }
 
 fn spectrum(grey: &GrayImage, [first, last]: [f64; 2]) -> Spectrum {

@@ -37,7 +37,6 @@ finding! {
 
     /// A model cannot tell which number is whose: the badges lie on one another, away from their
     /// elements, or they arrive too small. Small ones are a note if the request names the elements.
-    /// Black or grey badges are not judged, since the chart hides too much of them.
     Piled(at: Point<Delivered>) = "badges_unreadable", Fault at Capture;
     message("The numbered badges pile up at ({:.0}, {:.0}), and none is at its element.", at.x, at.y);
     fix("Draw each badge at its own element's box.");
@@ -128,27 +127,15 @@ impl DrawnMarks {
         let heights = own.iter().map(|it| ink.height_of(it, outlines));
         let height = heights.fold(0.0, f64::max);
         // A badge is lost where the chart has its colour.
-        let labels = own.iter().filter(|it| ink.is_a_label(it)).count();
-        if labels > 1 || (own.len() > 1 && height >= LEAST_BADGE_PX) {
+        if own.len() > 1 {
             return Some(Self::Badges { height });
         }
-        if badges.is_empty() {
-            return Some(Self::NoBadges);
-        }
-        let pixels = decode_as_stored(file).ok()?.pixels;
-        let hue_in = |areas: &[Area]| hue(&pixels, ink, areas);
-        // Most of the chart is black, white or grey, so what is seen of such marks proves nothing.
-        let is_coloured =
-            |area: &Area| cosine(hue_in(&[*area]), [3f64.sqrt().recip(); 3]) < SAME_HUE;
-        if own.len() == elements.len() && own.iter().all(is_coloured) {
-            return Some(Self::Badges { height });
-        }
-        let label = badges
-            .iter()
-            .find(|it| ink.is_a_label(it) && is_coloured(it));
+        let label = badges.iter().find(|it| ink.is_a_label(it));
         let Some(label) = label.filter(|_| own.is_empty() && badges.len() <= 2) else {
             return Some(Self::NoBadges);
         };
+        let pixels = decode_as_stored(file).ok()?.pixels;
+        let hue_in = |areas: &[Area]| hue(&pixels, ink, areas);
         let is_alike = |outline: &Area| {
             let bands = ink.bands(outline).map(|(band, _)| band);
             cosine(hue_in(&[*label]), hue_in(&bands)) > SAME_HUE

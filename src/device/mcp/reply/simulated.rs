@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::Reply;
+use crate::simulation::{assert_nineteen_in_twenty, many_seeds};
 use crate::stack::payload::made_up::{Packing, figures, screen};
 use crate::stack::payload::stray::after_image;
 
@@ -148,11 +149,8 @@ fn each_fault_of_a_result_is_named_alone_and_its_fix_works() {
 #[test]
 #[ignore = "a large simulation, run by .ci/acceptance"]
 fn acceptance_faulty_results_are_named_and_sound_ones_are_clean() {
-    (1000..1500).into_par_iter().for_each(assert_clean);
-    let named = (1000..1500)
-        .into_par_iter()
-        .filter(is_named_and_mended)
-        .count();
-    println!("{named} of 500 faulty results are named");
-    assert!(named >= 475);
+    let seeds = || many_seeds(500).into_par_iter();
+    seeds().for_each(assert_clean);
+    let named = seeds().filter(is_named_and_mended).count();
+    assert_nineteen_in_twenty(named, many_seeds(500), "faulty results");
 }

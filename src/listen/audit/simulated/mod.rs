@@ -13,6 +13,7 @@ use crate::api::route::Route;
 use crate::listen::images::{ImageInspector, is_of_missing_chart};
 use crate::listen::named_model::NamedModels;
 use crate::model::provider::ProviderRules;
+use crate::simulation::{assert_nineteen_in_twenty, many_seeds};
 use crate::stack::image_faults::{ProviderResizes, distinct};
 use crate::stack::payload::made_up::{Packing, figures};
 
@@ -235,15 +236,11 @@ fn each_fault_of_a_conversation_is_named_alone_and_its_fix_works() {
 #[test]
 #[ignore = "a large simulation, run by .ci/acceptance"]
 fn acceptance_faulty_conversations_are_named_and_sound_ones_are_clean() {
-    let named_from = |first: u64| {
-        let (mut bench, seeds) = (Bench::default(), first..first + 125);
-        seeds.clone().for_each(|seed| bench.assert_clean(seed));
-        seeds.filter(|&seed| bench.names_and_mends(seed)).count()
+    let try_seed = |bench: &mut Bench, seed| {
+        bench.assert_clean(seed);
+        usize::from(bench.names_and_mends(seed))
     };
-    let named: usize = [1000, 1125, 1250, 1375]
-        .into_par_iter()
-        .map(named_from)
-        .sum();
-    println!("{named} of 500 faulty conversations are named");
-    assert!(named >= 475);
+    let seeds = many_seeds(500).into_par_iter();
+    let named = seeds.map_init(Bench::default, try_seed).sum();
+    assert_nineteen_in_twenty(named, many_seeds(500), "faulty conversations");
 }

@@ -16,6 +16,7 @@ use rayon::prelude::*;
 
 use super::{Map, any_page, elements_of};
 use crate::editions::Edition;
+use crate::simulation::{assert_nineteen_in_twenty, many_seeds};
 use crate::stack::clicks::Sight;
 use crate::stack::marks::{DrawnMarks, Naming};
 
@@ -216,7 +217,7 @@ impl Marker {
 
     fn screenshot(&self) -> Vec<u8> {
         let spec = Spec::load("digits").unwrap();
-        let layout = Edition::newest().check_layout;
+        let layout = Edition::newest().chart_layout;
         let chart = Chart::in_layout(layout, &spec, self.page, self.seed, DEFAULT_NEED_PT);
         let mut canvas = chart.unwrap().pixels();
         self.draw_marks(&mut canvas);
@@ -367,16 +368,9 @@ fn is_left_alone(seed: u64) -> bool {
     finding.is_none()
 }
 
-/// `FIRST_SEED` and `STACKS` choose others than the usual ones.
-fn many_seeds(count: u64) -> std::ops::Range<u64> {
-    let given = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
-    let first = given("FIRST_SEED", 1000);
-    first..first + given("STACKS", count)
-}
-
 #[test]
 fn each_way_of_drawing_marks_wrongly_is_named_and_mended_by_its_fix() {
-    assert!((1029..1029 + KINDS).into_par_iter().all(is_diagnosed));
+    assert!((0..KINDS).into_par_iter().all(is_diagnosed));
 }
 
 #[test]
@@ -395,8 +389,6 @@ fn acceptance_five_hundred_sound_sets_of_marks_get_no_finding() {
 #[ignore = "a large simulation, run by .ci/acceptance"]
 fn acceptance_nineteen_in_twenty_faulty_sets_of_marks_are_diagnosed() {
     let seeds = many_seeds(200).into_par_iter();
-    let count = many_seeds(200).count();
-    let diagnosed = seeds.filter(|&seed| is_diagnosed(seed)).count();
-    println!("{diagnosed} of {count} are diagnosed");
-    assert!(20 * diagnosed >= 19 * count);
+    let named = seeds.filter(|&seed| is_diagnosed(seed)).count();
+    assert_nineteen_in_twenty(named, many_seeds(200), "faulty sets of marks");
 }

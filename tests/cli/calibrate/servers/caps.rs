@@ -4,12 +4,14 @@ use std::io::Cursor;
 
 use image::{ImageReader, Rgb, RgbImage};
 use optotype_base::seeded::Draws;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::faults;
-use super::simulation::{first_seed, pick};
+use super::simulation::pick;
 use crate::mock::{Answer, Mock, answer_from};
 use crate::scripted::between;
+use crate::simulation::{assert_nineteen_in_twenty, many_seeds};
 use crate::support::{Scratch, assert_mentions, codes, list, string};
 
 const SMALL_SIZES: [[u32; 2]; 3] = [[480, 270], [400, 300], [200, 420]];
@@ -182,11 +184,13 @@ fn a_model_that_only_misses_more_on_large_screenshots_is_given_no_multiplier() {
 #[test]
 #[ignore = "runs calibrate nine hundred times"]
 fn acceptance_of_200_caps_and_500_poor_pointers() {
-    let seeds = |count: u64| first_seed()..first_seed() + count;
+    let seeds = |count| many_seeds(count).into_par_iter();
     let named = seeds(200).filter(|&it| is_named_and_mended(it)).count();
-    let blamed = seeds(500).filter(|&it| is_given_a_multiplier(it)).count();
-    println!("{named} of 200 caps were named, and {blamed} of 500 poor pointers were given one");
-    assert!(named >= 190 && blamed == 0);
+    assert_nineteen_in_twenty(named, many_seeds(200), "caps");
+    assert_eq!(
+        seeds(500).filter(|&it| is_given_a_multiplier(it)).count(),
+        0
+    );
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Servers with random faults, and sound ones in front of imperfect readers.
 
 use optotype_base::seeded::Draws;
+use rayon::prelude::*;
 
 use super::server::{Counting, Fault, Habit, SOUND, Stack};
 use super::{calibrate, faults};
+use crate::simulation::{assert_nineteen_in_twenty, many_seeds};
 use crate::support::string;
 
 /// Each fault, its code, and the words that name it.
@@ -29,11 +31,6 @@ const KINDS: [(Fault, &str, &str); 9] = [
 
 pub fn pick<T: Copy>(draws: &mut Draws, choices: &[T]) -> T {
     choices[draws.below(choices.len())]
-}
-
-/// A new seed in `OPTOTYPE_SEED` gives other stacks.
-pub fn first_seed() -> u64 {
-    std::env::var("OPTOTYPE_SEED").map_or(1000, |seed| seed.parse().unwrap())
 }
 
 fn imperfect(seed: u64, draws: &mut Draws) -> Stack {
@@ -149,9 +146,8 @@ fn sound_servers_with_imperfect_readers_are_not_faulted() {
 #[test]
 #[ignore = "runs calibrate a thousand times"]
 fn acceptance_of_200_faulty_and_500_sound_servers() {
-    let seeds = |count: u64| first_seed()..first_seed() + count;
+    let seeds = |count| many_seeds(count).into_par_iter();
     let named = seeds(200).filter(|&it| is_named_and_mended(it)).count();
-    let faulted = seeds(500).filter(|&it| is_faulted(it)).count();
-    println!("{named} of 200 faulty servers were named, and {faulted} of 500 sound ones faulted");
-    assert!(named >= 190 && faulted == 0);
+    assert_nineteen_in_twenty(named, many_seeds(200), "faulty servers");
+    assert_eq!(seeds(500).filter(|&it| is_faulted(it)).count(), 0);
 }

@@ -20,6 +20,8 @@ struct Loop {
     refuses: &'static [&'static str],
     ignores: &'static [&'static str],
     most_steps: usize,
+    /// Its screenshot after a scroll is cut where the view was before.
+    is_hasty: bool,
 }
 
 const SOUND: Loop = Loop {
@@ -29,6 +31,7 @@ const SOUND: Loop = Loop {
     refuses: &[],
     ignores: &[],
     most_steps: 30,
+    is_hasty: false,
 };
 
 struct Page<'a> {
@@ -102,12 +105,21 @@ impl Loop {
                 page.advance();
             }
             "scroll" => {
+                let before = page.scroll;
                 let by = self.pt_a_notch * number(&input["scroll_amount"]);
                 match string(&input["scroll_direction"]) {
                     "left" => page.scroll_by(0, -by),
                     "right" => page.scroll_by(0, by),
                     "up" => page.scroll_by(1, -by),
                     _ => page.scroll_by(1, by),
+                }
+                if self.is_hasty {
+                    let view = image::load_from_memory(&page.capture()).unwrap().to_rgb8();
+                    let [x, y] = [0, 1].map(|axis| (page.scroll[axis] - before[axis]) as i64);
+                    let mut cut = image::RgbImage::from_pixel(1000, 750, [255; 3].into());
+                    image::imageops::replace(&mut cut, &view, x, y);
+                    let file = optotype_image::encode_png_quickly(&cut).bytes;
+                    return block(&resized(&file, 800, 600));
                 }
             }
             "zoom" => {
@@ -188,6 +200,18 @@ fn a_sound_loop_has_every_action_tried_and_its_zoom_is_no_screenshot() {
     let events = ended.reports.iter().filter(|it| it["event"] == "action");
     assert_eq!(names(&Value::from_iter(events.cloned())), tried);
     assert_mentions(scratch.read(string(&summary["report"])), "down 300 pt");
+}
+
+#[test]
+fn a_screenshot_that_is_taken_before_the_page_has_come_to_rest_is_no_fault() {
+    let hasty = Loop {
+        is_hasty: true,
+        ..SOUND
+    };
+    let ended = hasty.run(&Scratch::new());
+    let summary = ended.summary(0);
+    assert!(codes(summary).is_empty(), "{summary:#}");
+    assert_eq!(summary["not_reached"], json!([]));
 }
 
 #[test]

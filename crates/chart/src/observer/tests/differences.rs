@@ -185,8 +185,10 @@ fn a_cover_of_any_colour_is_given_its_place_and_size() {
 #[test]
 #[ignore = "a large simulation, run by .ci/acceptance"]
 fn acceptance_covers_are_placed_and_decorations_are_left_alone() {
-    let placed = (1000..1200).filter(|&seed| cover_is_placed(seed)).count();
-    let clean = (1000..1500).filter(|&seed| is_left_alone(seed)).count();
+    let first = std::env::var("FIRST_SEED").map_or(1000, |seed| seed.parse().unwrap());
+    let seeds = |count: u64| first..first + count;
+    let placed = seeds(200).filter(|&seed| cover_is_placed(seed)).count();
+    let clean = seeds(500).filter(|&seed| is_left_alone(seed)).count();
     println!("{placed} of 200 covers are placed, and {clean} of 500 sound frames are clean");
     assert!(placed >= 190 && clean == 500);
 }
