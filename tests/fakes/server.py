@@ -7,7 +7,6 @@ import base64
 import io
 import json
 import sys
-import time
 from typing import Any
 
 from handset import IOS_TYPES, Handset, encoded, shrunk
@@ -145,7 +144,7 @@ class Phoneshell:
                 number,
                 IOS_TYPES[node["kind"]],
                 node["name"] or node["text"],
-                f"{node['x']:.0f},{node['y']:.0f}",
+                f"{node['x'] + node['width'] / 2:.0f},{node['y'] + node['height'] / 2:.0f}",
                 "9x9",
                 ",".join(flags),
             ]
@@ -172,18 +171,16 @@ class Phoneshell:
         return self.phone_observe()
 
     def phone_swipe(self, direction: str) -> Content:
-        self.phone.drag(200, 500, 200, 0 if direction == "down" else 1000)
         if "slow-page" in FAULTS:
-            self._wait_for_an_image_that_is_still_loading()
+            self._slow_the_network()
+        self.phone.drag(200, 500, 200, 0 if direction == "down" else 1000)
         return self.phone_observe()
 
-    def _wait_for_an_image_that_is_still_loading(self) -> None:
-        """The chart's page puts a new image at the top of the window, once it has scrolled."""
+    def _slow_the_network(self) -> None:
+        """The chart that follows a scroll then comes after the swipe's own picture."""
         self.phone.call("Network.enable")
         slow = {"offline": False, "latency": 1000, "downloadThroughput": -1, "uploadThroughput": -1}
         self.phone.call("Network.emulateNetworkConditions", **slow)
-        while self.phone.evaluate("document.images[0].getBoundingClientRect().top") != 0:
-            time.sleep(0.02)
 
     def phone_tap(self, id: int) -> Content:
         node = self._rows()[id]

@@ -37,8 +37,12 @@ finding! {
         ),
         (_, Place::Second) => format!("Update the server or its chat template, or {KEEP_ONE}."),
     };
+    let evidence = match tokens {
+        Tokens::Unknown => " With no count of tokens, a model that ignores it would look the same.".into(),
+        _ => counted(tokens, unread.layout),
+    };
     message("The server does not show the model {}: a chart that it reads alone was read there 0 \
-             times of {tries}.{}", image_named(unread), counted(tokens, unread.layout));
+             times of {tries}.{evidence}", image_named(unread));
     fix("{remedy}");
 
     /// Two images of one size with no text between them reach the model as one, as when a server

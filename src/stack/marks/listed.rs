@@ -66,10 +66,11 @@ impl Tool {
     pub fn judge(&self, listings: &[Listing]) -> Option<Finding> {
         let first = listings.first()?;
         let all = self.fair_units();
-        let units = all
-            .iter()
-            .find(|units| first.is_in(units))
-            .unwrap_or(&all[0]);
+        let miss = |units: &Units| Correction::NONE.worst_miss(&first.pairs(units));
+        let nearest = all.iter().min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
+        // With no click to show its units, the likeliest are those that it misses least.
+        let otherwise = self.clicks.map_or(nearest, |_| &all[0]);
+        let units = all.iter().find(|it| first.is_in(it)).unwrap_or(otherwise);
         let mut finding = (listings.iter().find_map(|it| self.of_the_page(it, units)))
             .or_else(|| first.of_frames(units))?;
         if self.taps_by_handle || !self.clicks_are_sound {
@@ -78,7 +79,7 @@ impl Tool {
         Some(finding)
     }
 
-    /// Those in which the boxes are no fault of their own. Wrong ones are measured in the first.
+    /// Those in which the boxes are no fault of their own.
     fn fair_units(&self) -> Vec<Units> {
         let in_image = |by: [f64; 2]| self.frame.to_image.then(&Transform::per_axis(by, [0.0; 2]));
         let mut units = Vec::from_iter(self.clicks.map(|to_page| to_page.inverse()));

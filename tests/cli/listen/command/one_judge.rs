@@ -23,7 +23,7 @@ fn checked(convert: Convert) -> Ran {
     let mut check = scratch.start(CHECK);
     let client = Client::builder().no_proxy().build().unwrap();
     let mut origin = String::new();
-    let mut chart = 0;
+    let mut chart: u64 = 0;
     while check.try_wait().unwrap().is_none() {
         let Ok(asked) = std::fs::read_to_string(scratch.path("asked")) else {
             std::thread::sleep(Duration::from_millis(5));
@@ -48,11 +48,8 @@ fn checked(convert: Convert) -> Ran {
                 let (x, y) = point.split_once(' ').unwrap();
                 let [x, y] = convert(x.parse().unwrap(), y.parse().unwrap());
                 report(&origin, json!({"kind": "click", "at": {"x": x, "y": y}}));
-                // The live page brings up a new chart.
-                if chart == 4 {
-                    chart = 6;
-                    report(&origin, json!({"kind": "drawn", "chart": chart}));
-                }
+                chart += 1;
+                report(&origin, json!({"kind": "drawn", "chart": chart}));
             }
         }
         std::fs::remove_file(scratch.path("asked")).unwrap();

@@ -1,6 +1,9 @@
 //! The script that stands in for a model: it looks, follows the course exactly, and finishes.
 
-use optotype_base::geom::{Delivered, Point};
+mod on_course;
+mod preparing;
+
+use optotype_base::geom::Delivered;
 use optotype_chart::observer::Inspection;
 use optotype_chart::target::Marker;
 
@@ -11,11 +14,9 @@ use super::pointer::Pointer;
 use crate::api::answer::{Answer, Purpose};
 use crate::api::request::Request;
 use crate::stack::actions::{self, Action, Offer};
-use crate::stack::pointing::Convention;
 
 const NOTHING_TO_POINT_AT: &str =
     "No chart with such a marker reached the endpoint, so there is nothing to point at.";
-const NO_SCREEN_YET: &str = "I need to see the screen first.";
 /// For a call beside those that act, such as a critic's.
 const GO_ON: &str = "All is as it should be. Go on.";
 /// How often in a row an agent is told to open the page, look again or wait.
@@ -153,16 +154,6 @@ impl Script {
             && request.own_calls().all(|it| it != Purpose::Click)
     }
 
-    /// Whether the course has no more to ask.
-    pub fn is_through(&self, page: &ChartPage) -> bool {
-        let offer = Offer {
-            clicks: self.pointer.clicks,
-            ..self.offer.unwrap_or_default()
-        };
-        let is_idle = page.has_begun() && page.awaited().is_none();
-        offer.clicks == 0 || (is_idle && page.course.next(&offer).is_none())
-    }
-
     /// `seen` is the request's latest image.
     pub fn turn(&mut self, request: &Request, seen: Option<&Inspection>, page: &ChartPage) -> Turn {
         let forms = self.forms(request);
@@ -208,61 +199,6 @@ impl Script {
             Step::Prepare | Step::SecondHalf | Step::Reply => {}
         }
         turn
-    }
-
-    /// The user may name the markers instead, and a planner's clicks are aimed by its grounder.
-    fn follows_course(&self, request: &Request, form: Option<Form>) -> bool {
-        let points = form.is_some_and(|form| form != Form::Description);
-        points && self.pointer.clicks > 0 && named_labels(request).is_empty()
-    }
-
-    fn offer_in(&self, forms: &Forms<'_>, form: Option<Form>, seen: &Inspection) -> Offer {
-        // Neither has words for anything but a click.
-        if matches!(form, Some(Form::Template | Form::Location)) {
-            return Offer::default();
-        }
-        let size = seen.image.size;
-        let model = self.pointer.units_for(forms.request, size);
-        forms.offer(model.convention == Convention::Pixels && model.sight().of(size) == size)
-    }
-
-    /// `None` if the course is done.
-    fn follow_course(
-        &self,
-        forms: &Forms<'_>,
-        form: Form,
-        seen: &Inspection,
-        page: &ChartPage,
-    ) -> Option<Turn> {
-        if page.course.wants_a_look()
-            && self.idle_turns < MOST_IDLE_TURNS
-            && let Some((look, _)) = forms.say(&Goal::Look).or_else(|| forms.say(&Goal::Wait))
-        {
-            return Some(Turn::of(look, Step::Prepare));
-        }
-        // A grounder is asked for as long as its agent likes.
-        let clicks = if form == Form::Location {
-            usize::MAX
-        } else {
-            self.pointer.clicks
-        };
-        let step = page.course.next(&Offer {
-            clicks,
-            ..self.offer?
-        })?;
-        let model = self.pointer.units_for(forms.request, seen.image.size);
-        let write = |at: Point<Delivered>| {
-            let nearest = (seen.markers.iter())
-                .min_by(|a, b| a.at.distance(at).total_cmp(&b.at.distance(at)));
-            model.write(nearest.map_or("", |marker| &marker.label), at)
-        };
-        let said = forms.act(&step.action, &write)?;
-        let model = model.into();
-        Some(Turn {
-            answer: said.answer,
-            step: Step::Aim(Aim { step, form, model }),
-            then: said.then,
-        })
     }
 
     fn choose(
@@ -340,61 +276,6 @@ impl Script {
         };
         let target = markers[place % markers.len()];
         self.point(&forms, target, &markers, seen)
-    }
-
-    /// What must come before a click, if the request has a way to say it.
-    fn prepare(
-        &self,
-        forms: &Forms<'_>,
-        form: Option<Form>,
-        seen: Option<&Inspection>,
-        page: &ChartPage,
-    ) -> Option<Answer> {
-        let request = forms.request;
-        let say = |goal: Goal| forms.say(&goal).map(|(answer, _)| answer);
-        let is_patient = self.idle_turns < MOST_IDLE_TURNS;
-        if let Some(url) = &self.own_agents_page
-            && !page.is_open()
-            && self.idle_turns == 0
-            && let Some(open) = say(Goal::Open(url.clone()))
-        {
-            return Some(open);
-        }
-        if !request.has_picture_since_last_call {
-            // A history with turns shows that a look was not answered. Others have to be counted.
-            let has_turns = form.is_none_or(|form| form == Form::Tool);
-            let may_look = request.last_call() != Some(Purpose::Look) && (has_turns || is_patient);
-            let look = may_look.then(|| say(Goal::Look)).flatten();
-            return look.or_else(|| self.stall(forms, form?));
-        }
-        // A history in text keeps its old screenshots, and a new one may have to be asked for.
-        let is_stale = seen.is_some_and(|seen| page.staleness_of(seen).is_some());
-        if is_stale && form == Some(Form::Prompted) && self.idle_turns == 0 {
-            return say(Goal::Look);
-        }
-        // The page may have been loading.
-        let shows_chart = seen.is_some_and(|seen| !seen.markers.is_empty());
-        let is_expected = page.is_open() || self.own_agents_page.is_some();
-        if !shows_chart && is_expected && is_patient {
-            return say(Goal::Wait).or_else(|| say(Goal::Look));
-        }
-        None
-    }
-
-    /// An agent may send its first screenshot only after its first step. A blind click could hit
-    /// anything, so that step does nothing.
-    fn stall(&self, forms: &Forms<'_>, form: Form) -> Option<Answer> {
-        let is_first = !self.has_seen_an_image && self.idle_turns < MOST_IDLE_TURNS;
-        let has_looked = forms.request.last_call() == Some(Purpose::Look);
-        // A planner may never be shown the screen.
-        if self.own_agents_page.is_none() || !is_first || has_looked || form == Form::Description {
-            return None;
-        }
-        let wait = forms.say(&Goal::Wait).map(|(answer, _)| answer);
-        Some(
-            wait.or_else(|| forms.any_answer())
-                .unwrap_or(Answer::Text(NO_SCREEN_YET.into())),
-        )
     }
 
     fn clicks_so_far(&self, request: &Request, stands_alone: bool) -> usize {
