@@ -152,7 +152,8 @@ impl Check {
 
     /// A stack whose clicks land has allowed for its stretch and its bars.
     fn excuse_framing(&mut self) {
-        if self.clicks.iter().any(|click| click.landed.is_none()) {
+        // A first click may be lost to units that the agent converts, which moves then measure.
+        if self.findings.iter().any(|it| it.code == ClicksLost::CODE) {
             return;
         }
         for finding in &mut self.findings {

@@ -151,7 +151,9 @@ fn is_diagnosed_at(seed: u64) -> bool {
 fn false_alarm(seed: u64) -> Option<String> {
     let stack = drawn(TWINS, seed, &mut Draws::new(seed, "sound stacks"));
     let (check, strays) = checked(&stack, seed);
-    let is_clean = said(&check).is_empty() && strays == 0 && !check.later_screenshots.is_empty();
+    // Units that only the agent knows may take the first click off the page, which ends the course.
+    let has_gone_on = strays == 0 && !check.later_screenshots.is_empty();
+    let is_clean = said(&check).is_empty() && (has_gone_on || stack.agent_converts && strays == 1);
     (!is_clean).then(|| format!("{seed}: {stack:?}\n  {strays} strays, {:?}", said(&check)))
 }
 

@@ -17,6 +17,8 @@ use crate::stack::clicks::Frame;
 const PLACES: [[f64; 2]; 2] = [[0.45, 0.45], [0.3, 0.32]];
 /// How far the first on each axis goes, as a share of the page, and the least in pixels.
 const AWAY: (f64, f64) = (0.4, 120.0);
+/// Less than that, since a picture that never follows would be right again at the top.
+const BACK_PX: f64 = 100.0;
 /// If that ran into the page's end, the one back is this short, so that it can be measured.
 const SHORT_PX: f64 = 10.0;
 const NOTCHES: u32 = 3;
@@ -55,7 +57,7 @@ impl Course {
         }
         let (pixels, notches) = match down.was_stopped(1) && !down.was_swiped() {
             true => (SHORT_PX, 1),
-            false => (AWAY.1, NOTCHES - 1),
+            false => (BACK_PX, NOTCHES - 1),
         };
         Some(self.scroll_step(offer, frame, Way::Up, pixels, notches))
     }

@@ -16,7 +16,7 @@ fn every_form_of_the_result_shows_each_action_and_the_size_is_put_back() {
     assert_eq!(codes(&result), [""; 0]);
     assert_eq!(
         happened(&result, "scroll"),
-        ["down 200 pt", "right 300 pt", "up 120 pt"]
+        ["down 200 pt", "right 300 pt", "up 100 pt"]
     );
     assert_eq!(result["scrolled_pt"], 200.0);
     assert_eq!(result["not_offered"], json!([]));

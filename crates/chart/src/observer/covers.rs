@@ -72,7 +72,8 @@ pub fn find(comparison: &Comparison, placed: &Placed<'_>, is_on_paper: bool) -> 
     } else {
         LEAST_FILL_ON_A_BACKDROP
     };
-    let thinnest = THINNEST_PT * placed.px_per_pt[0].min(placed.px_per_pt[1]);
+    // A region is measured in whole cells, which may add one.
+    let thinnest = THINNEST_PT * placed.px_per_pt[0].min(placed.px_per_pt[1]) + comparison.side;
     let hides_the_page = |cover: &Cover| {
         let count = cover.cells.len() as f64;
         let fill = count / comparison.within(cover.bounds).count() as f64;
