@@ -13,7 +13,7 @@ const RIFF_HEADER: usize = 8;
 /// As providers' files spell it.
 pub fn format_of(file: &[u8]) -> Option<&'static str> {
     Some(match file {
-        _ if file.starts_with(&PNG_SIGNATURE[..]) => "PNG",
+        _ if file.starts_with(PNG_SIGNATURE) => "PNG",
         [0xff, 0xd8, 0xff, ..] => "JPEG",
         _ if file.starts_with(b"RIFF") && file.get(8..12) == Some(b"WEBP") => "WebP",
         [b'G', b'I', b'F', b'8', ..] => "GIF",
