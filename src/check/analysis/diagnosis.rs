@@ -194,7 +194,11 @@ fn all_land(clicks: &Landings, clicker: Clicker) -> bool {
 }
 
 fn backdrop(examined: &Examination) -> Option<Backdrop> {
-    let look = clicked(&examined.looks).or(examined.first_with_image())?;
+    // The markers are aimed in the chart that the first click brought up.
+    let is_aimed_in = |look: &&Look| look.kind == LookKind::AfterClick && look.frame().is_some();
+    let look = (examined.later_looks.iter().find(is_aimed_in))
+        .or(clicked(&examined.looks))
+        .or(examined.first_with_image())?;
     let seen = look.seen.as_ref()?;
     if !examined.shows_only_our_page {
         return Backdrop::page_alone(seen);

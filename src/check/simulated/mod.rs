@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use optotype_base::finding::{Finding, Severity};
 use optotype_base::seeded::Draws;
+use optotype_chart::observer::inspect;
 use rayon::prelude::*;
 
 use self::running::Running;
@@ -23,6 +24,7 @@ use super::analysis::{Check, Expectations};
 use super::examiner::Examiner;
 use crate::editions::Edition;
 use crate::simulation::{assert_nineteen_in_twenty, many_seeds};
+use crate::stack::clicks::{Frame, Picture, redrawn};
 use crate::stack::delivery::Delivery;
 
 const FAULTS: &[&[Draw]] = &[
@@ -206,6 +208,24 @@ fn each_kind_of_fault_is_named_and_its_fix_makes_it_go_and_brings_no_other() {
 #[test]
 fn each_kind_of_sound_stack_gets_no_fault() {
     assert_none(0..count(TWINS), false_alarm);
+}
+
+#[test]
+fn the_report_draws_each_click_on_the_marker_that_it_was_aimed_at() {
+    let (check, _) = checked(&Stack::sound(&mut Draws::new(0, "backdrop")), 0);
+    let Picture::PageAlone(code, _) = check.backdrop.unwrap().picture else {
+        panic!("a device's screenshot is not kept");
+    };
+    let drawn = inspect(&redrawn(&code, u32::MAX).unwrap().bytes, None).unwrap();
+    let frame = Frame::of(&drawn).unwrap();
+    let aimed = Vec::from_iter(check.clicks.iter().filter(|click| click.marker.is_some()));
+    assert_eq!(aimed.len(), 4);
+    for click in aimed {
+        let mut markers = drawn.markers.iter();
+        let marker = markers.find(|it| Some(&it.label) == click.marker.as_ref());
+        let at = frame.on_page(marker.unwrap().at);
+        assert!(at.distance(click.intended.unwrap()) < 3.0, "{click:?}");
+    }
 }
 
 #[test]
