@@ -15,4 +15,6 @@ pub mod received;
 pub mod report;
 pub mod report_flag;
 pub mod scoring;
+#[cfg(test)]
+pub mod simulated_file;
 pub mod through;

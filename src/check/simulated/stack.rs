@@ -5,17 +5,16 @@ use std::sync::Arc;
 
 use image::imageops::FilterType;
 use image::{DynamicImage, RgbImage};
-use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 use optotype_base::finding::Finding;
 use optotype_base::geom::{Delivered, OnScreen, Point, Rect, Size};
 use optotype_base::seeded::Draws;
 use optotype_chart::screen::{Screen, ScreenInternals};
-use optotype_image::encode_png_quickly;
 use regex::Regex;
 
 use crate::check::analysis::Check;
 use crate::device::pages::Report;
 use crate::device::{Distance, Element, Offered, Screenshot};
+use crate::stack::simulated_file::saved;
 
 /// Gives a stack one kind of quirk, with random figures.
 pub type Draw = fn(&mut Stack, &mut Draws);
@@ -221,19 +220,7 @@ impl Stack {
         for quirk in &self.quirks {
             quirk.spoil_colours(&mut pixels);
         }
-        let Some(quality) = self.quality else {
-            return encode_png_quickly(&pixels).bytes.to_vec();
-        };
-        let [width, height] = [pixels.width(), pixels.height()].map(|side| side as usize);
-        libjpeg_turbo_rs::compress(
-            &pixels,
-            width,
-            height,
-            PixelFormat::Rgb,
-            quality,
-            Subsampling::S420,
-        )
-        .unwrap()
+        saved(&pixels, self.quality)
     }
 
     fn capture(&self, page: &RgbImage) -> RgbImage {

@@ -2,7 +2,6 @@
 
 use image::RgbImage;
 use image::imageops::FilterType;
-use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 use optotype_base::finding::Finding;
 use optotype_base::geom::{Point, Rect};
 use optotype_base::seeded::Draws;
@@ -11,7 +10,6 @@ use optotype_chart::screen::Screen;
 use optotype_chart::target::font::{Font, Weight};
 use optotype_chart::target::raster::{Mark, paint};
 use optotype_chart::target::{Chart, DEFAULT_NEED_PT, Spec};
-use optotype_image::encode_png_quickly;
 use rayon::prelude::*;
 
 use super::{Map, any_page, elements_of};
@@ -19,6 +17,7 @@ use crate::editions::Edition;
 use crate::simulation::{assert_nineteen_in_twenty, many_seeds};
 use crate::stack::clicks::Sight;
 use crate::stack::marks::{DrawnMarks, Naming};
+use crate::stack::simulated_file::saved;
 
 const KINDS: u64 = 7;
 const COLOURS: [[u8; 3]; 4] = [[255, 0, 0], [74, 144, 226], [0, 128, 0], [128, 0, 128]];
@@ -229,19 +228,7 @@ impl Marker {
         let resized =
             image::DynamicImage::from(canvas).resize_exact(width, height, FilterType::CatmullRom);
         let pixels = resized.into_rgb8();
-        let Some(quality) = self.quality else {
-            return encode_png_quickly(&pixels).bytes.to_vec();
-        };
-        let [width, height] = [width, height].map(|side| side as usize);
-        libjpeg_turbo_rs::compress(
-            &pixels,
-            width,
-            height,
-            PixelFormat::Rgb,
-            quality,
-            Subsampling::S420,
-        )
-        .unwrap()
+        saved(&pixels, self.quality)
     }
 
     fn found(&self) -> Option<DrawnMarks> {
