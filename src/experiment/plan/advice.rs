@@ -145,6 +145,7 @@ const HOMES: &[Home] = &[
             "incomplete_pairs",
             "max_excluded",
             "otherwise",
+            "stop_early",
         ],
         tables: &[TOP],
         place: "at the top of the file, above the first line in [brackets]",
@@ -159,6 +160,11 @@ const HOMES: &[Home] = &[
         ],
         tables: &["loop"],
         place: "under [loop]",
+    },
+    Home {
+        keys: &["fail"],
+        tables: CLAIMS,
+        place: "under the [[decision]] that is to fail the build",
     },
     Home {
         keys: &["max_calls"],

@@ -14,6 +14,9 @@ use crate::agent::task::definition::Definition;
 pub struct Claim {
     pub name: String,
     pub when: Vec<Condition>,
+    /// As a verdict, it gives exit status 1.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fail: bool,
 }
 
 /// As written: the keys of one [`Form`].

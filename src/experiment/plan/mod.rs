@@ -61,6 +61,9 @@ pub struct Plan {
     pub max_excluded: f64,
     /// The verdict when no decision holds.
     pub otherwise: String,
+    /// The run ends once its primary test has decided, or cannot.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stop_early: bool,
     pub model: ModelSpec,
     #[serde(rename = "loop")]
     pub rules: LoopRules,
@@ -102,6 +105,13 @@ impl Plan {
         }
         self.check_size(tasks.len())?;
         self.check_shares()?;
+        if let Some(claim) = self.gate.iter().chain(&self.prediction).find(|it| it.fail) {
+            reject!(
+                "`{}` has `fail`, which only a [[decision]] takes; remove it. \
+                 A [[gate]] that does not hold gives exit status 1 already",
+                claim.name
+            );
+        }
 
         let strata: BTreeSet<&String> = tasks.iter().map(|task| &task.stratum).collect();
         if self.primary.stratum.is_none() {
@@ -195,6 +205,11 @@ impl Plan {
         let arms = arms.collect::<Result<Vec<Arm>>>()?;
         check_paths_reach_commands(&arms)?;
         Ok(arms)
+    }
+
+    /// Whether a verdict can fail a build. Such a plan is run again for every change.
+    pub fn gates_a_build(&self) -> bool {
+        self.decision.iter().any(|decision| decision.fail)
     }
 
     /// Whether any arm is our own loop, and not a command.

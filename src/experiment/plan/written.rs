@@ -39,6 +39,8 @@ struct WrittenPlan {
     max_excluded: Option<f64>,
     otherwise: Option<String>,
     #[serde(default)]
+    stop_early: bool,
+    #[serde(default)]
     model: ModelSpec,
     #[serde(default, rename = "loop")]
     rules: WrittenRules,
@@ -137,6 +139,7 @@ impl WrittenPlan {
             incomplete_pairs,
             max_excluded: self.max_excluded.unwrap_or(defaults.max_excluded),
             otherwise: self.otherwise.unwrap_or(defaults.otherwise.into()),
+            stop_early: self.stop_early,
             model: model.checked(edition)?,
             rules: self.rules.completed(edition),
             budget: self.budget,
