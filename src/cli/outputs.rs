@@ -14,6 +14,7 @@ fn output_flags(command: &str) -> &'static [&'static str] {
     match command {
         "calibrate" => &["junit", "markdown", "save_baseline"],
         "check" | "listen" => &["junit", "markdown", "save_baseline", "report"],
+        "compare" | "run" | "verdict" => &["junit", "markdown"],
         "render" => &["out"],
         _ => &[],
     }
@@ -23,6 +24,9 @@ pub fn keep_apart_from_inputs(arguments: &ArgMatches) -> Result<()> {
     let Some((command, flags)) = arguments.subcommand() else {
         return Ok(());
     };
+    if command == "experiment" {
+        return keep_apart_from_inputs(flags);
+    }
     let outputs = output_flags(command);
     let file = |flag: &str| flags.try_get_one::<PathBuf>(flag).ok().flatten();
     // A baseline may be renewed in place, which only a run that passes it does.

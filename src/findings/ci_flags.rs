@@ -1,28 +1,23 @@
 //! The flags with which `check`, `calibrate` and `listen` serve a CI job.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use optotype_base::named_file::{append_to_named, lead_to_one_file, write_named};
+use optotype_base::named_file::lead_to_one_file;
 
 use super::allow::AllowFlag;
 use super::baseline::{Baseline, GatedCommand};
+use super::ci_files::CiFiles;
 use super::outcome::{Standard, Status};
 use crate::editions::Edition;
-use crate::render::ci;
 use crate::render::output::Output;
 use crate::render::terminal::print_to_stderr;
-use crate::secrets::redact;
 
 #[derive(Args)]
 #[command(next_help_heading = "CI")]
 pub struct CiFlags {
-    /// Also write the findings as JUnit XML
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Also write the result as Markdown
-    #[arg(long, value_name = "FILE")]
-    markdown: Option<PathBuf>,
+    #[command(flatten)]
+    files: CiFiles,
     /// Exit 1 if the result is worse than this saved one
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -35,13 +30,7 @@ pub struct CiFlags {
 
 impl CiFlags {
     pub fn are_given(&self) -> bool {
-        let files = [
-            &self.junit,
-            &self.markdown,
-            &self.baseline,
-            &self.save_baseline,
-        ];
-        files.iter().any(|file| file.is_some())
+        self.files.are_given() || self.has_baseline()
     }
 
     pub fn has_baseline(&self) -> bool {
@@ -66,55 +55,28 @@ impl CiFlags {
         if let Some(path) = &self.baseline {
             standard.baseline = Some(Baseline::read(path, command)?);
         }
-        let output = match work(&standard) {
-            Ok(output) => output,
-            Err(error) => {
-                self.write(
-                    command,
-                    &Output::failure(&error.to_string(), Status::Inconclusive),
-                )?;
-                return Err(error);
-            }
-        };
-        if let (Some(path), Some(outcome)) = (&self.save_baseline, &output.outcome) {
-            let is_held_to_it = |baseline: &PathBuf| lead_to_one_file(baseline, path);
-            let replaces_its_own = self.baseline.iter().any(is_held_to_it);
-            if Status::of(&outcome.own) == Status::Inconclusive {
-                print_to_stderr("The result is inconclusive, so it is not saved as a baseline.");
-            } else if output.status != Status::Clean && replaces_its_own {
-                print_to_stderr("The run did not pass, so its baseline is left as it was.");
-            } else if !outcome.not_held.is_empty() && replaces_its_own {
-                print_to_stderr("A new baseline would fail the next run, so the old one is kept.");
-            } else {
-                Baseline::save(path, &outcome.result)?;
-            }
-        }
-        self.write(command, &output)?;
-        Ok(output)
+        self.files.around(&command.to_string(), || {
+            let output = work(&standard)?;
+            self.save_baseline(&output)?;
+            Ok(output)
+        })
     }
 
-    fn write(&self, command: GatedCommand, output: &Output) -> anyhow::Result<()> {
-        if let Some(path) = &self.junit {
-            write_report(path, &ci::junit(command, output))?;
-        }
-        if let Some(path) = &self.markdown {
-            write_report(path, &ci::markdown(command, output))?;
+    fn save_baseline(&self, output: &Output) -> anyhow::Result<()> {
+        let (Some(path), Some(outcome)) = (&self.save_baseline, &output.outcome) else {
+            return Ok(());
+        };
+        let is_held_to_it = |baseline: &PathBuf| lead_to_one_file(baseline, path);
+        let replaces_its_own = self.baseline.iter().any(is_held_to_it);
+        if Status::of(&outcome.own) == Status::Inconclusive {
+            print_to_stderr("The result is inconclusive, so it is not saved as a baseline.");
+        } else if output.status != Status::Clean && replaces_its_own {
+            print_to_stderr("The run did not pass, so its baseline is left as it was.");
+        } else if !outcome.not_held.is_empty() && replaces_its_own {
+            print_to_stderr("A new baseline would fail the next run, so the old one is kept.");
+        } else {
+            Baseline::save(path, &outcome.result)?;
         }
         Ok(())
     }
-}
-
-/// GitHub's summary of a step is shared with other commands, so it is added to.
-fn write_report(path: &Path, report: &str) -> anyhow::Result<()> {
-    let report = redact(report);
-    let step_summary = std::env::var_os("GITHUB_STEP_SUMMARY");
-    if step_summary.is_some_and(|summary| lead_to_one_file(path, summary.as_ref())) {
-        // A blank line ends whatever came before.
-        let is_begun = path.metadata().is_ok_and(|file| file.len() > 0);
-        let gap = if is_begun { "\n\n" } else { "" };
-        append_to_named(path, format!("{gap}{report}").as_bytes())?;
-    } else {
-        write_named(path, report.as_bytes())?;
-    }
-    Ok(())
 }

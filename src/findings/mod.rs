@@ -4,6 +4,7 @@ pub mod allow;
 mod app_text;
 pub mod baseline;
 pub mod catalogue;
+pub mod ci_files;
 pub mod ci_flags;
 pub mod explain;
 mod looked_for;

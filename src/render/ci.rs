@@ -4,11 +4,10 @@ use maud::{Markup, html};
 use optotype_base::console::{one_line, printable};
 use optotype_base::finding::Severity;
 
-use super::output::{Output, Status};
-use crate::findings::baseline::GatedCommand;
+use super::output::{Gate, Output, Status};
 use crate::findings::outcome::Outcome;
 
-/// A finding, or the error that stopped the command.
+/// A finding, a gate, or the error that stopped the command.
 struct Case<'a> {
     code: &'a str,
     stage: &'a str,
@@ -33,7 +32,44 @@ fn cases(output: &Output) -> Vec<Case<'_>> {
         message,
         fix: "",
     });
-    findings.chain(error).collect()
+    let gates = output.judgement.iter().flat_map(|it| &it.gates);
+    let gates = gates.map(|gate| Case {
+        code: &gate.name,
+        stage: "gate",
+        severity: severity_of(gate.status),
+        message: &gate.message,
+        fix: "",
+    });
+    let mut cases = Vec::from_iter(findings.chain(gates).chain(error));
+    // A command that did not pass never leaves a file in which everything did.
+    let severity = severity_of(output.status);
+    if severity != Severity::Note && cases.iter().all(|case| case.severity == Severity::Note) {
+        cases.push(Case {
+            code: "result",
+            stage: "run",
+            severity,
+            message: headline(output),
+            fix: "",
+        });
+    }
+    cases
+}
+
+fn severity_of(status: Status) -> Severity {
+    match status {
+        Status::Clean => Severity::Note,
+        Status::Fault => Severity::Fault,
+        Status::BadInput | Status::Inconclusive => Severity::Inconclusive,
+    }
+}
+
+fn headline(output: &Output) -> &str {
+    match (&output.judgement, output.status) {
+        (Some(judgement), _) => &judgement.headline,
+        (None, Status::Clean) => excused(output).unwrap_or("clean"),
+        (None, Status::Fault) => "a fault was found",
+        (None, Status::BadInput | Status::Inconclusive) => "inconclusive",
+    }
 }
 
 /// What a run that passes has, if it has faults.
@@ -45,11 +81,12 @@ fn excused(output: &Output) -> Option<&'static str> {
     (!outcome.allowed.is_empty()).then_some("only allowed faults")
 }
 
-/// A case for each finding, and one that passes if none of them is a fault.
-pub fn junit(command: GatedCommand, output: &Output) -> String {
+/// A case for each gate or finding, and one that passes if no finding is a fault.
+pub fn junit(command: &str, output: &Output) -> String {
     let cases = cases(output);
-    let suite = format!("optotype.{command}");
-    let is_clean = output.status == Status::Clean;
+    let suite = format!("optotype.{}", command.replace(' ', "."));
+    let has_gates = output.judgement.iter().any(|it| !it.gates.is_empty());
+    let is_clean = output.status == Status::Clean && !has_gates;
     let passed = excused(output).unwrap_or("no fault");
     let count = |severity| {
         cases
@@ -90,26 +127,47 @@ fn junit_case(suite: &str, case: &Case<'_>) -> Markup {
     }
 }
 
-pub fn markdown(command: GatedCommand, output: &Output) -> String {
-    let verdict = match output.status {
-        Status::Clean => excused(output).unwrap_or("clean"),
-        Status::Fault => "a fault was found",
-        Status::BadInput | Status::Inconclusive => "inconclusive",
+pub fn markdown(command: &str, output: &Output) -> String {
+    let headline = markdown_cell(headline(output));
+    let table = match &output.judgement {
+        Some(judgement) => table_of_gates(&judgement.gates),
+        None => table_of_findings(&cases(output)),
     };
-    let mut page = format!("## optotype {command}: {verdict}\n\n");
-    let cases = cases(output);
-    if !cases.is_empty() {
-        page += "| Finding | Stage | Severity | Cause | Fix |\n|---|---|---|---|---|\n";
-    }
-    for case in cases {
-        let cells = [case.stage, case.severity.word(), case.message, case.fix].map(markdown_cell);
-        page += &format!("| `{}` | {} |\n", case.code, cells.join(" | "));
-    }
+    let mut page = format!("## optotype {command}: {headline}\n\n{table}");
     // Indented, so that nothing in it can end the block.
     for line in printable(&output.text).lines() {
         page += &format!("\n    {line}");
     }
     page + "\n"
+}
+
+fn table_of_findings(cases: &[Case<'_>]) -> String {
+    let header = "| Finding | Stage | Severity | Cause | Fix |\n|---|---|---|---|---|\n";
+    let rows = cases.iter().map(|case| {
+        let cells = [case.stage, case.severity.word(), case.message, case.fix].map(markdown_cell);
+        format!("| `{}` | {} |\n", case.code, cells.join(" | "))
+    });
+    table(header, rows.collect())
+}
+
+fn table_of_gates(gates: &[Gate]) -> String {
+    let rows = gates.iter().map(|gate| {
+        let result = match gate.status {
+            Status::Clean => "passed",
+            Status::Fault => "failed",
+            Status::BadInput | Status::Inconclusive => "inconclusive",
+        };
+        let cells = [&gate.name, result, &gate.message].map(markdown_cell);
+        format!("| {} |\n", cells.join(" | "))
+    });
+    table("| Gate | Result | Why |\n|---|---|---|\n", rows.collect())
+}
+
+fn table(header: &str, rows: String) -> String {
+    if rows.is_empty() {
+        return rows;
+    }
+    format!("{header}{rows}")
 }
 
 fn markdown_cell(text: &str) -> String {

@@ -18,10 +18,28 @@ pub struct Output {
     pub status: Status,
     /// Of a result that can be held to a standard.
     pub outcome: Option<Outcome>,
+    /// Of a result that is judged by tests, and not by findings.
+    pub judgement: Option<Judgement>,
     /// For the terminal alone.
     pub next: Option<NextStep>,
     /// The folder of the run that this is the result of.
     pub run: Option<PathBuf>,
+}
+
+/// What JUnit and Markdown show above the text.
+pub struct Judgement {
+    /// A few words, as in `B passes more`.
+    pub headline: String,
+    pub gates: Vec<Gate>,
+}
+
+/// One condition that a build is held to.
+pub struct Gate {
+    /// The same in every run, since CI systems follow a test by its name.
+    pub name: String,
+    /// `Clean` passes, `Fault` fails, and any other is an error.
+    pub status: Status,
+    pub message: String,
 }
 
 /// The command that the user would most likely run next.
@@ -59,6 +77,7 @@ impl Output {
             text,
             status,
             outcome: None,
+            judgement: None,
             next: None,
             run: None,
         }
@@ -69,6 +88,15 @@ impl Output {
         let mut output = Self::new(&outcome.json(), text, outcome.status());
         output.outcome = Some(outcome);
         output
+    }
+
+    /// The exit status becomes the gravest of its own and its gates'.
+    pub fn judged(mut self, headline: impl Into<String>, gates: Vec<Gate>) -> Self {
+        let statuses = gates.iter().map(|gate| gate.status);
+        self.status = statuses.fold(self.status, Status::max);
+        let headline = headline.into();
+        self.judgement = Some(Judgement { headline, gates });
+        self
     }
 
     pub fn failure(message: &str, status: Status) -> Self {
