@@ -5,6 +5,7 @@ use optotype_base::files::sha256;
 
 use super::policy::settings::{PolicyName, PolicySpec};
 use super::task::definition::{Check, Definition, Step};
+use crate::device::command_line::CommandLine;
 
 pub fn check_policies(policies: &[PolicySpec]) -> Result<()> {
     use PolicyName::*;
@@ -33,15 +34,34 @@ pub fn check_policies(policies: &[PolicySpec]) -> Result<()> {
 /// the answer, so that resuming still notices a change.
 pub fn without_answers(task: &Definition) -> Definition {
     let mut task = task.clone();
-    let checks = task.checks.iter_mut().chain(&mut task.ready);
-    let steps = task.setup.iter_mut().chain(&mut task.reset);
-    let scripts = steps.filter_map(|step| match step {
-        Step::Script(script) => Some(script),
-        Step::Open(_) => None,
-    });
-    let texts = checks.map(Check::text_mut).chain(scripts);
-    for text in texts.chain(&mut task.pixels_only) {
-        *text = format!("sha256:{}", sha256(&*text));
+    for check in task.checks.iter_mut().chain(&mut task.ready) {
+        match check {
+            Check::AnswerContains(text)
+            | Check::AnswerWord(text)
+            | Check::AnswerEquals(text)
+            | Check::UrlContains(text)
+            | Check::PageContains(text)
+            | Check::Script(text) => hide(text),
+            Check::Command(line) => hide_command(line),
+        }
     }
+    for step in task.setup.iter_mut().chain(&mut task.reset) {
+        match step {
+            Step::Script(script) => hide(script),
+            Step::Command(line) => hide_command(line),
+            Step::Open(_) => {}
+        }
+    }
+    task.pixels_only.iter_mut().for_each(hide);
     task
+}
+
+fn hide(text: &mut String) {
+    *text = format!("sha256:{}", sha256(&*text));
+}
+
+fn hide_command(line: &mut CommandLine) {
+    let mut text = line.to_string();
+    hide(&mut text);
+    *line = CommandLine::new(vec![text]).expect("a hash is not empty");
 }

@@ -19,6 +19,7 @@ use super::policy::settings::PolicyName;
 use super::prompts;
 use super::rows::trial::{Outcome, SentImage, StepRow, Trial};
 use super::screens::Screens;
+use super::task::definition::Checked;
 use super::tools::action::Action;
 use crate::device::{Device, DialogRule};
 use crate::model::reply::Reply;
@@ -196,6 +197,17 @@ impl<'a> LiveTrial<'a> {
             .unwrap_or(self.step_started);
         self.spent_usd += reply.usage.usd.unwrap_or(worst_usd);
         Ok(reply)
+    }
+
+    /// The time that a task's commands take is not the agent's.
+    pub fn run_checks(&mut self, answer: &str) -> Result<Vec<Checked>> {
+        let Episode { task, repeat, .. } = self.episode;
+        let started = Instant::now();
+        let checks = task.check(self.device, *repeat, answer);
+        if task.definition.has_commands() {
+            self.step_started += started.elapsed();
+        }
+        checks
     }
 
     pub fn record_step(

@@ -44,7 +44,8 @@ impl Episode<'_> {
         trial: &mut Trial,
     ) -> Result<Infallible, Ending> {
         device.begin_trial()?;
-        self.task.prepare(device, !self.rules.agent_opens_page)?;
+        self.task
+            .prepare(device, self.repeat, !self.rules.agent_opens_page)?;
         let mut live = LiveTrial::start(self, device, trial)?;
         loop {
             live.step()?;
@@ -120,7 +121,7 @@ impl LiveTrial<'_> {
             // Asked first, so that an answer which arrives during the checks is not missed.
             let is_early = self.last_input.is_some_and(|at| at.elapsed() < LATE_ANSWER);
             let may_change = is_early && self.device.activity()?.may_change;
-            let checks = self.episode.task.check(self.device, answer)?;
+            let checks = self.run_checks(answer)?;
             let mut failed = checks.iter().filter(|checked| !checked.passed).peekable();
             let waits_on_page =
                 failed.peek().is_some() && failed.all(|checked| checked.check.reads_device());

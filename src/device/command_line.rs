@@ -1,6 +1,7 @@
 //! A user's command: a list of words with placeholders, which never meets a shell.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use optotype_base::error::{Error, Result, reject};
@@ -86,6 +87,12 @@ impl CommandLine {
 
     pub fn words(&self) -> &[String] {
         &self.0
+    }
+
+    /// Whether its program could be started in this folder.
+    pub fn is_found_from(&self, folder: &Path) -> bool {
+        let folder = std::path::absolute(folder).unwrap_or_default();
+        which::which_in(&self.0[0], std::env::var_os("PATH"), folder).is_ok()
     }
 
     pub fn is_address(&self) -> bool {

@@ -186,7 +186,11 @@ impl Arguments {
 }
 
 fn listed_task(file: &str, id: Option<&str>, edition: Edition) -> Result<Task> {
-    let tasks = task::load(file, Path::new(""), edition)?;
+    // Its commands run beside it.
+    let path = Path::new(file);
+    let name = path.file_name().and_then(|name| name.to_str());
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let tasks = task::load(name.unwrap_or(file), folder, edition)?;
     let chosen: Vec<&Task> = tasks
         .iter()
         .filter(|task| id.is_none_or(|id| id == task.definition.id))
@@ -203,15 +207,13 @@ fn task_on_page(url: &str, instruction: &str) -> Result<Task> {
     if !schemes.iter().any(|scheme| url.starts_with(scheme)) {
         reject!("--url must start with http://, https:// or file://");
     }
-    Ok(Task {
-        definition: Definition {
-            id: "task".into(),
-            instruction: instruction.into(),
-            url: Some(url.into()),
-            ..Definition::default()
-        },
-        site: Site::Empty,
-    })
+    let definition = Definition {
+        id: "task".into(),
+        instruction: instruction.into(),
+        url: Some(url.into()),
+        ..Definition::default()
+    };
+    Ok(Task::new(definition, Site::Empty))
 }
 
 #[cfg(test)]

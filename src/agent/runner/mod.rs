@@ -5,6 +5,7 @@ mod devices;
 pub mod own_agent;
 mod recording;
 pub mod schedule;
+mod shown_errors;
 
 use std::collections::BTreeMap;
 
@@ -19,13 +20,14 @@ use self::own_agent::{CommandRules, OwnAgent};
 pub use self::recording::ChangedFiles;
 use self::recording::{ErrorsInARow, Recorder};
 use self::schedule::ScheduledTrial;
+use self::shown_errors::ShownErrors;
 use super::Episode;
 use super::arm::{Arm, LoopRules};
 use super::rows::episodes::{Episodes, Event, Slot, TrialRow, final_try, settled_try};
 use super::rows::loading::load_episodes;
 use super::rows::trial::Outcome;
-use super::task::Task;
 use super::task::preflight::{doubtful_pages, has_scripts, require_sound_scripts};
+use super::task::{Task, rehearse};
 use crate::device::Site;
 use crate::device::spec::{Capture, DeviceSpec};
 use crate::editions::Edition;
@@ -173,11 +175,13 @@ impl<'a> TrialRunner<'a> {
         Ok(image.ok().map(|image| image.size))
     }
 
-    /// Refuses a task whose script does not compile, or whose start page does not load.
+    /// Refuses a task whose script does not compile, whose command is broken, or whose start page
+    /// does not load.
     pub fn check_tasks(&mut self, tasks: &[&Task]) -> Result<()> {
         if tasks.iter().any(|task| has_scripts(task)) {
             self.check_scripts(tasks)?;
         }
+        rehearse(tasks)?;
         self.check_start_pages(tasks)?;
         self.tasks_are_checked = true;
         Ok(())
@@ -314,6 +318,7 @@ impl<'a> TrialRunner<'a> {
             watch: self.watch.as_ref(),
         };
         let mut errors = ErrorsInARow::default();
+        let mut shown = ShownErrors::default();
         for scheduled in self.in_order(agenda, &episodes) {
             let task = &agenda.tasks[scheduled.task];
             let arm = &self.arms[scheduled.arm].arm;
@@ -350,6 +355,10 @@ impl<'a> TrialRunner<'a> {
                         (row, caller.halted().map(str::to_owned))
                     }
                 };
+                // The result of a single trial gives its error anyway.
+                if agenda.trials.len() > 1 {
+                    shown.show(&row);
+                }
                 // Tasks that always end in an error must not keep a resumed run from the rest.
                 if !is_tried_again {
                     errors.count(&row);

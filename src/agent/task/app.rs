@@ -72,9 +72,9 @@ impl AppTasks {
         let instances = self.instances(&catalogue)?;
         let page: Arc<str> = page(&catalogue.lists, edition).into();
         let page_hash = sha256(&*page);
-        let task = |instance: &Instance<'_>| Task {
-            definition: instance.definition(&page_hash),
-            site: Site::Page(Arc::clone(&page)),
+        let task = |instance: &Instance<'_>| {
+            let site = Site::Page(Arc::clone(&page));
+            Task::new(instance.definition(&page_hash), site)
         };
         Ok(instances.iter().map(task).collect())
     }
@@ -228,8 +228,8 @@ mod tests {
         assert!(tasks.len() >= 2 * 24);
         for (task, instance) in tasks.iter().zip(app.instances(&catalogue).unwrap()) {
             let id = &task.definition.id;
-            let passes = |browser: &mut Chromium| task.check(browser, "").unwrap()[0].passed;
-            task.prepare(&mut browser, true).unwrap();
+            let passes = |browser: &mut Chromium| task.check(browser, 0, "").unwrap()[0].passed;
+            task.prepare(&mut browser, 0, true).unwrap();
             assert!(instance.kind.solution.len() >= 2, "{id}");
             for step in &instance.kind.solution {
                 assert!(!passes(&mut browser), "{id} passes before `{step}`");
@@ -249,7 +249,7 @@ mod tests {
             only: vec!["favourite".into()],
         };
         let task = app.tasks(Edition::newest()).unwrap().remove(0);
-        task.prepare(&mut browser, true).unwrap();
+        task.prepare(&mut browser, 0, true).unwrap();
         follow(&mut browser, "tap Contacts");
         follow(&mut browser, "type Search=e");
         let typed = (look(&mut browser), browser.checkpoint().unwrap());
@@ -265,6 +265,6 @@ mod tests {
         }
         browser.back().unwrap().unwrap();
         let is_untouched = task.definition.ready[0].text();
-        assert_eq!(browser.evaluate(is_untouched).unwrap(), Ok(true.into()));
+        assert_eq!(browser.evaluate(&is_untouched).unwrap(), Ok(true.into()));
     }
 }

@@ -5,6 +5,7 @@ use optotype_base::files::composed;
 use serde_json::Value;
 
 use super::address::url_contains;
+use super::commands::TaskCommands;
 use super::definition::{Check, Checked};
 use super::text::{as_seen, folded, has_whole_words};
 use crate::device::pages::SITE_HOST;
@@ -15,9 +16,14 @@ const ANSWER_CHARACTERS: usize = 400;
 /// Without any half of a surrogate pair, which cannot be sent as text.
 const PAGE_TEXT: &str = r"document.body.innerText.replace(/\p{Cs}/gu, '')";
 
-pub fn run_checks(checks: &[Check], device: &mut dyn Device, answer: &str) -> Result<Vec<Checked>> {
+pub fn run_checks(
+    checks: &[Check],
+    commands: &TaskCommands<'_>,
+    device: &mut dyn Device,
+    answer: &str,
+) -> Result<Vec<Checked>> {
     let real_host = device.pages().address.to_string();
-    judged(checks, answer, &real_host, &mut |script| {
+    judged(checks, commands, answer, &real_host, &mut |script| {
         device.evaluate(script)
     })
 }
@@ -25,12 +31,17 @@ pub fn run_checks(checks: &[Check], device: &mut dyn Device, answer: &str) -> Re
 /// `evaluate` is called once for each check that reads the page, in order.
 pub fn judged(
     checks: &[Check],
+    commands: &TaskCommands<'_>,
     answer: &str,
     real_host: &str,
     evaluate: &mut dyn FnMut(&str) -> Evaluated,
 ) -> Result<Vec<Checked>> {
     let mut results = Vec::new();
     for check in checks {
+        if let Check::Command(line) = check {
+            results.push(commands.check(line, answer)?);
+            continue;
+        }
         let read = match script_of(check) {
             Some(script) => evaluate(script)?,
             None => Ok(Value::Null),
@@ -48,7 +59,10 @@ pub fn judged(
 /// What it reads from the page, if anything.
 pub fn script_of(check: &Check) -> Option<&str> {
     match check {
-        Check::AnswerContains(_) | Check::AnswerWord(_) | Check::AnswerEquals(_) => None,
+        Check::AnswerContains(_)
+        | Check::AnswerWord(_)
+        | Check::AnswerEquals(_)
+        | Check::Command(_) => None,
         Check::UrlContains(_) => Some("location.href"),
         Check::PageContains(_) => Some(PAGE_TEXT),
         Check::Script(script) => Some(script),
@@ -69,6 +83,7 @@ fn holds(check: &Check, answer: &str, read: &Value, real_host: &str) -> bool {
         }
         Check::PageContains(text) => as_seen(read_text).contains(&as_seen(text)),
         Check::Script(_) => *read == true,
+        Check::Command(_) => false,
     }
 }
 

@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use optotype_base::error::{AtPath, Error, Result, reject};
-use optotype_base::files::{MEGABYTE, folder_of, read_limited, sha256};
+use optotype_base::files::{folder_of, sha256};
 use optotype_base::format::TASK_FILE;
 use serde::Deserialize;
 
 use super::app::AppTasks;
 use super::definition::{Check, Definition, Step};
+use super::hashes::{hash_file, hash_scripts};
 use super::probes::Probes;
 use super::runnable::Task;
 use super::text::as_seen;
+use super::written_commands::check_commands;
 use crate::device::{SITE, Site};
 use crate::editions::{Edition, names};
 
@@ -51,9 +53,10 @@ struct WrittenTask {
     checks: Vec<Check>,
     #[serde(default)]
     pixels_only: Vec<String>,
+    command_seconds: Option<f64>,
 }
 
-/// The tasks of a built-in suite, or of a file relative to `folder`.
+/// The tasks of a built-in suite, or of a file relative to `folder`, in which their commands run.
 pub fn load(name: &str, folder: &Path, edition: Edition) -> Result<Vec<Task>> {
     let tasks = load_for_commands(name, folder, edition)?;
     match tasks.iter().find(|task| task.definition.checks.is_empty()) {
@@ -85,7 +88,12 @@ pub fn load_for_commands(name: &str, folder: &Path, edition: Edition) -> Result<
             names(suites).join(", ")
         ),
     };
-    tasks_of(file, folder_of(&path), edition).at(&path)
+    let mut tasks = tasks_of(file, folder_of(&path), edition).at(&path)?;
+    for task in &mut tasks {
+        task.folder = Path::new(".").join(folder);
+        task.definition.files = hash_scripts(&task.definition, folder)?;
+    }
+    Ok(tasks)
 }
 
 fn tasks_of(file: TaskFile, folder: &Path, edition: Edition) -> Result<Vec<Task>> {
@@ -107,9 +115,9 @@ fn tasks_of(file: TaskFile, folder: &Path, edition: Edition) -> Result<Vec<Task>
 
 impl WrittenTask {
     fn into_task(self, folder: &Path) -> Result<Task> {
-        let secrets = self.pixels_only.iter().map(String::as_str);
+        let secrets = self.pixels_only.iter().cloned();
         let mut texts = self.checks.iter().map(Check::text).chain(secrets);
-        if texts.any(|text| as_seen(text).trim().is_empty()) {
+        if texts.any(|text| as_seen(&text).trim().is_empty()) {
             return Err(lacks_a_check(&self.id));
         }
         let site = self.site(folder)?;
@@ -129,8 +137,11 @@ impl WrittenTask {
             ready: self.ready,
             checks: self.checks,
             pixels_only: self.pixels_only,
+            command_seconds: self.command_seconds,
+            files: BTreeMap::new(),
         };
-        let task = Task { definition, site };
+        check_commands(&definition)?;
+        let task = Task::new(definition, site);
         require_pages(&task)?;
         Ok(task)
     }
@@ -167,7 +178,7 @@ impl WrittenTask {
     fn with_absolute_urls(&self, steps: &[Step]) -> Result<Vec<Step>> {
         let resolved = |step: &Step| match step {
             Step::Open(url) => self.absolute(url).map(Step::Open),
-            Step::Script(_) => Ok(step.clone()),
+            Step::Script(_) | Step::Command(_) => Ok(step.clone()),
         };
         steps.iter().map(resolved).collect()
     }
@@ -181,7 +192,7 @@ fn require_pages(task: &Task) -> Result<()> {
     if !definition.setup.iter().any(Step::opens) {
         urls.extend(&definition.url);
     }
-    for step in definition.reset.iter().chain(&definition.setup) {
+    for step in definition.steps() {
         if let Step::Open(url) = step {
             urls.push(url);
         }
@@ -226,13 +237,4 @@ fn hash_files(folder: &Path, prefix: &str, hashes: &mut BTreeMap<String, String>
         }
     }
     Ok(())
-}
-
-/// A checkout may change the line ends of text, and that changes no page.
-pub fn hash_file(path: &Path) -> Result<String> {
-    let bytes = read_limited(path, 64 * MEGABYTE)?;
-    Ok(match std::str::from_utf8(&bytes) {
-        Ok(text) => sha256(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
-        Err(_) => sha256(&bytes),
-    })
 }

@@ -73,7 +73,19 @@ pub fn doubtful_pages<'a>(tasks: &[&'a Task]) -> Result<Vec<DoubtfulPage<'a>>> {
     Ok(doubts)
 }
 
-fn is_loopback(url: &str) -> bool {
+/// Refuses a page of an app on this machine that answers with an error, once it has been reset.
+pub(super) fn require_start_page(task: &Task) -> Result<()> {
+    let Some(url) = task.definition.url.as_ref().filter(|url| is_loopback(url)) else {
+        return Ok(());
+    };
+    let client = Client::builder().no_proxy().build().map_err(cannot_ask)?;
+    match doubt(task, url, &client, Instant::now() + TIME_FOR_PAGES) {
+        Some(page) if page.status.is_some() => reject!("{}", page.described()),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn is_loopback(url: &str) -> bool {
     Url::parse(url)
         .is_ok_and(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")))
 }

@@ -161,7 +161,7 @@ impl Probes {
             ..Definition::default()
         };
         let site = Site::Page(Arc::clone(&page.html));
-        Task { definition, site }
+        Task::new(definition, site)
     }
 }
 

@@ -1,9 +1,12 @@
 //! A task with its pages, ready to be set up on a device and graded.
 
+use std::path::PathBuf;
+
 use optotype_base::error::{Error, Result};
 use serde_json::json;
 
 use super::checks::run_checks;
+use super::commands::TaskCommands;
 use super::definition::{Checked, Definition, Step};
 use super::syntax::{Script, fault_in_check, syntax_fault};
 use crate::device::{Device, DialogRule, SITE, Site};
@@ -19,16 +22,31 @@ pub(super) fn is_broken_page(status: u16) -> bool {
 pub struct Task {
     pub definition: Definition,
     pub site: Site,
+    /// Where its commands run.
+    pub folder: PathBuf,
 }
 
 impl Task {
+    pub fn new(definition: Definition, site: Site) -> Self {
+        Self {
+            definition,
+            site,
+            folder: ".".into(),
+        }
+    }
+
+    pub(super) fn commands(&self, repeat: usize) -> TaskCommands<'_> {
+        TaskCommands::of(&self.definition, &self.folder, repeat)
+    }
+
     /// Puts the device in the task's starting state. `open` is false when the agent must open the
     /// page itself.
-    pub fn prepare(&self, device: &mut dyn Device, open: bool) -> Result<()> {
+    pub fn prepare(&self, device: &mut dyn Device, repeat: usize, open: bool) -> Result<()> {
         let task = &self.definition;
+        let commands = self.commands(repeat);
         if !task.reset.is_empty() {
             device.reset(self.site.clone())?;
-            self.perform(device, &task.reset)?;
+            self.perform(device, &commands, &task.reset)?;
         }
         // Setup and its checks need the page's origin, so it is opened for them and left again.
         let needs_page = !task.setup.is_empty() || !task.ready.is_empty();
@@ -49,18 +67,25 @@ impl Task {
                 self.compile_on_remote_page(device, url)?;
             }
         }
-        self.perform(device, &task.setup)?;
-        self.require_ready(device)?;
+        self.perform(device, &commands, &task.setup)?;
+        self.require_ready(device, &commands)?;
+        commands.require_undone()?;
         if needs_page && !open {
-            self.perform(device, &[Step::Open("about:blank".into())])?;
+            self.perform(device, &commands, &[Step::Open("about:blank".into())])?;
         }
         device.take_notices();
         Ok(())
     }
 
     /// A check that could never hold is the task's error, and gives no result.
-    pub fn check(&self, device: &mut dyn Device, answer: &str) -> Result<Vec<Checked>> {
-        let results = run_checks(&self.definition.checks, device, answer)?;
+    pub fn check(
+        &self,
+        device: &mut dyn Device,
+        repeat: usize,
+        answer: &str,
+    ) -> Result<Vec<Checked>> {
+        let commands = self.commands(repeat);
+        let results = run_checks(&self.definition.checks, &commands, device, answer)?;
         for checked in &results {
             if let Some(fault) = fault_in_check(&self.definition, checked, device)? {
                 return Err(Error::Unavailable(fault));
@@ -134,10 +159,16 @@ impl Task {
         Ok(())
     }
 
-    fn perform(&self, device: &mut dyn Device, steps: &[Step]) -> Result<()> {
+    fn perform(
+        &self,
+        device: &mut dyn Device,
+        commands: &TaskCommands<'_>,
+        steps: &[Step],
+    ) -> Result<()> {
         for step in steps {
             match step {
                 Step::Open(url) => self.open(device, url)?.map_err(Error::Unavailable)?,
+                Step::Command(line) => commands.perform(line)?,
                 Step::Script(script) => {
                     device.meet_dialogs(DialogRule::Accept)?;
                     let evaluated = device.evaluate(script)?;
@@ -154,8 +185,8 @@ impl Task {
         Ok(())
     }
 
-    fn require_ready(&self, device: &mut dyn Device) -> Result<()> {
-        let results = run_checks(&self.definition.ready, device, "")?;
+    fn require_ready(&self, device: &mut dyn Device, commands: &TaskCommands<'_>) -> Result<()> {
+        let results = run_checks(&self.definition.ready, commands, device, "")?;
         let Some(failed) = results.iter().find(|checked| !checked.passed) else {
             return Ok(());
         };

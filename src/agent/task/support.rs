@@ -21,7 +21,7 @@ pub fn check_tasks(arm: &Arm, tasks: &[Task]) -> Result<()> {
     {
         reject!(
             "task `{}` would read or script a page that optotype does not serve, which only its \
-             own Chromium can; give the task a `site`, or check only the answer",
+             own Chromium can; give the task a `site`, or check the answer or by a `command`",
             task.definition.id
         );
     }
@@ -29,7 +29,7 @@ pub fn check_tasks(arm: &Arm, tasks: &[Task]) -> Result<()> {
     let mut checks = tasks.iter().flat_map(|task| &task.definition.checks);
     if verifies_by_device && !checks.any(Check::reads_device) {
         reject!(
-            "verify-stop:by=device needs a task with a check on the page; add one, \
+            "verify-stop:by=device needs a task with a check on the page or the app; add one, \
              or use verify-stop:by=model"
         );
     }
@@ -51,16 +51,16 @@ fn check_for_command(command: &CommandLine, task: &Task) -> Result<()> {
             "an arm's command uses {{url}}, and task `{id}` has none; give it a `url` or `site`"
         );
     }
-    if !definition.reset.is_empty() || definition.setup.iter().any(Step::opens) {
+    if definition.resets_in_browser() || definition.setup.iter().any(Step::opens) {
         reject!(
-            "task `{id}` has a `reset`, or opens a page in its `setup`, which cannot be done in a \
-             command's browser; have the command do it"
+            "task `{id}` has a `reset` that needs a browser, or opens a page in its `setup`, which \
+             cannot be done in a command's browser; write reset = [{{ command = [\"...\"] }}]"
         );
     }
     if definition.needs_scripts() && !is_served {
         reject!(
             "task `{id}` would read or script a page that optotype does not serve, in a command's \
-             browser; give the task a `site`, or check only the answer"
+             browser; give the task a `site`, or check the answer or by a `command`"
         );
     }
     if definition.needs_scripts() && !command.mentions("url") && !command.mentions("instruction") {

@@ -5,7 +5,9 @@ use std::net::SocketAddr;
 use optotype_base::error::{Error, Result};
 
 use super::checks::{judged, script_of};
+use super::commands::TaskCommands;
 use super::definition::{Check, Checked, Step};
+use super::rehearsal::require_app;
 use super::runnable::Task;
 use crate::device::pages::{Results, Scripts, Witness};
 use crate::device::{SITE, Site};
@@ -14,13 +16,14 @@ const NEVER_OPENED: &str = "the task's page was never opened";
 
 pub struct ServedTask<'a> {
     task: &'a Task,
+    repeat: usize,
     /// `None` if the task has no pages of its own.
     witness: Option<Witness>,
 }
 
 impl<'a> ServedTask<'a> {
     /// Each has a server of its own, and so an origin whose storage is empty.
-    pub fn serve(task: &'a Task, address: SocketAddr) -> Result<Self> {
+    pub fn serve(task: &'a Task, repeat: usize, address: SocketAddr) -> Result<Self> {
         let definition = &task.definition;
         let of_checks = |checks: &[Check]| {
             let scripts = checks.iter().filter_map(script_of);
@@ -28,7 +31,7 @@ impl<'a> ServedTask<'a> {
         };
         let of_step = |step: &Step| match step {
             Step::Script(script) => Some(script.clone()),
-            Step::Open(_) => None,
+            Step::Open(_) | Step::Command(_) => None,
         };
         let scripts = definition.needs_scripts().then(|| Scripts {
             setup: definition.setup.iter().filter_map(of_step).collect(),
@@ -39,7 +42,25 @@ impl<'a> ServedTask<'a> {
             Site::Empty => None,
             site => Some(Witness::serve(site.clone(), scripts, address)?),
         };
-        Ok(Self { task, witness })
+        Ok(Self {
+            task,
+            repeat,
+            witness,
+        })
+    }
+
+    /// Puts the user's app in the task's starting state.
+    pub fn prepare(&self) -> Result<()> {
+        let commands = self.commands();
+        commands.prepare()?;
+        commands.require_ready()?;
+        require_app(self.task)?;
+        commands.require_undone().map(drop)
+    }
+
+    fn commands(&self) -> TaskCommands<'a> {
+        let commands = self.task.commands(self.repeat);
+        commands.addressed(|text| self.addressed(text))
     }
 
     /// The text, with the site's real address for its name.
@@ -60,14 +81,21 @@ impl<'a> ServedTask<'a> {
             return Err(self.blamed(&format!("could not be set up: {thrown}")));
         }
         if told.ready.is_some() {
-            let ready = self.judge(&definition.ready, told.ready, "")?;
+            // Its commands were run before the agent started.
+            let mut ready = definition.ready.clone();
+            ready.retain(|check| check.command().is_none());
+            let ready = self.judge(&ready, told.ready, "")?;
             if let Some(failed) = ready.iter().find(|checked| !checked.passed) {
                 let check = failed.check.text();
                 return Err(self.blamed(&format!("did not start as it must: {check}")));
             }
         }
         let results = self.judge(&definition.checks, told.checks, answer)?;
-        let mut errors = results.iter().filter_map(|checked| checked.error.as_ref());
+        if results.iter().any(|checked| !checked.passed) {
+            require_app(self.task)?;
+        }
+        let on_page = results.iter().filter(|checked| checked.check.reads_page());
+        let mut errors = on_page.filter_map(|checked| checked.error.as_ref());
         match errors.find(|error| error.contains("is not a valid selector")) {
             Some(error) => Err(self.blamed(&format!("has a check that cannot run: {error}"))),
             None => Ok(results),
@@ -81,6 +109,7 @@ impl<'a> ServedTask<'a> {
         let mut next_value = |_: &str| Ok(values.next().unwrap_or(Err(NEVER_OPENED.into())));
         judged(
             checks,
+            &self.commands(),
             answer,
             &real_host.unwrap_or_default(),
             &mut next_value,

@@ -91,7 +91,7 @@ impl Scenario {
         let site = Site::Page("the shop".into());
         Self {
             edition: Edition::FIRST,
-            task: Task { definition, site },
+            task: Task::new(definition, site),
             arm: serde_json::from_value(arm).unwrap(),
             rules: WrittenRules::default().completed(Edition::FIRST),
             prices: None,

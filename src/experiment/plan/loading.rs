@@ -9,8 +9,7 @@ use serde_json::Value;
 use super::Plan;
 use super::written::read_plan;
 use crate::agent::arm::Arm;
-use crate::agent::runner::own_agent::hash_named_files;
-use crate::agent::task::{Task, check_tasks};
+use crate::agent::task::{Task, check_tasks, hash_named_files};
 use crate::agent::{prompts, task};
 use crate::device::mapping::Mapping;
 use crate::editions::Edition;
@@ -184,13 +183,10 @@ impl RunnablePlan {
             // Nor is the folder of an examinee's queue stored.
             arm.settings.model.name = today.settings.model.name;
         }
-        let mut tasks = self.tasks;
-        for (task, definition) in tasks.iter_mut().zip(&registered.tasks) {
-            task.definition = definition.clone();
-        }
         Self {
             frozen: registered,
-            tasks,
+            // Their commands and addresses, too, are stored without keys.
+            tasks: self.tasks,
         }
     }
 }

@@ -57,8 +57,12 @@ impl Frozen {
         }
     }
 
-    /// Whether a trial runs a program of the user's: an agent, a server or a device's command.
+    /// Whether a trial runs a program of the user's: an agent, a server, or a device's or a task's
+    /// command.
     pub fn runs_commands(&self) -> bool {
+        if self.tasks.iter().any(Definition::has_commands) {
+            return true;
+        }
         self.arms.iter().map(|arm| &arm.settings).any(|arm| {
             let device = &arm.device;
             let commands = [

@@ -34,7 +34,15 @@ impl Frozen {
 
 fn task_as_given(task: &Definition) -> Value {
     let mut given = json!(task);
-    for key in ["id", "stratum", "ready", "checks", "pixels_only"] {
+    for key in [
+        "id",
+        "stratum",
+        "ready",
+        "checks",
+        "pixels_only",
+        "command_seconds",
+        "files",
+    ] {
         given[key] = Value::Null;
     }
     given

@@ -184,3 +184,40 @@ fn a_fit_must_be_of_the_size_that_a_server_really_sends() {
     let line = format!("agent task.toml --calibration fit.json {model} {server}");
     scratch.refuses(&line, "but the server sends");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn commands_beside_the_task_file_reset_grade_and_verify_a_stop() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "app/task.toml",
+        "[[task]]
+         id = 't'
+         instruction = 'Go.'
+         html = 'Orders'
+         reset = [{ command = ['rm', '-f', 'ordered'] }]
+         checks = [
+             { command = ['test', '-e', 'ordered'] },
+             { command = ['test', 'ok', '=', '{answer}'] },
+         ]",
+    );
+    scratch.write("app/ordered", "");
+    let ordered = scratch.path("app/ordered");
+    let calls = std::sync::atomic::AtomicUsize::new(0);
+    // The first claim is false, and the second is true.
+    let mock = Mock::start(move |_| {
+        if calls.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 1 {
+            std::fs::write(&ordered, "").unwrap();
+        }
+        say("ok")
+    });
+    let model = mock.flags("openai/m");
+    let line = format!("agent app/task.toml --max-edge 256 --policy verify-stop:by=device {model}");
+    let result = scratch.expect(0, &line);
+    assert_eq!(result["steps"], 2);
+    assert_eq!(result["interventions"][0]["kind"], "rejected");
+
+    scratch.edit("app/task.toml", "'rm', '-f'", "'touch'");
+    scratch.edit("app/task.toml", "'{answer}'", "'ok'");
+    assert_refused_unpaid(&scratch, "agent app/task.toml", "hold before the agent");
+}

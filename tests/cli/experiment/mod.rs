@@ -4,6 +4,7 @@ mod confirmatory;
 mod crashes;
 mod examinees;
 mod own_agents;
+mod own_app;
 mod phoneshell;
 mod plans;
 mod registration;

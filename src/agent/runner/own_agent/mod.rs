@@ -2,21 +2,19 @@
 
 mod last_line;
 
-use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Error, Result, reject};
-use optotype_base::pattern;
 
 use self::last_line::LastLine;
 use crate::agent::arm::Arm;
 use crate::agent::rows::own_agent::OwnAgentRun;
 use crate::agent::rows::trial::{Outcome, Trial};
-use crate::agent::task::definition::{Checked, Definition};
-use crate::agent::task::{ServedTask, Task, hash_file};
+use crate::agent::task::definition::Definition;
+use crate::agent::task::{ServedTask, Task};
 use crate::api::forward::Upstream;
 use crate::api::relay::Relay;
 use crate::device::command_line::CommandLine;
@@ -49,10 +47,9 @@ impl OwnAgent {
     pub fn of(arm: &Arm, line: &CommandLine, rules: &CommandRules) -> Result<Self> {
         let line = line.with_environment()?;
         let program = &line.words()[0];
-        let folder = std::path::absolute(&rules.folder).unwrap_or_default();
-        if which::which_in(program, std::env::var_os("PATH"), folder).is_err() {
+        if !line.is_found_from(&rules.folder) {
             reject!(
-                "arm `{}` runs `{program}`, which is not on PATH or in the plan's folder; \
+                "arm `{}` runs `{program}`, which is not on PATH or in its folder; \
                  install it, or correct its name",
                 arm.name
             );
@@ -69,13 +66,17 @@ impl OwnAgent {
     }
 
     pub fn run(&self, task: &Task, repeat: usize) -> Result<Trial> {
-        let served = ServedTask::serve(task, self.rules.serve_on)?;
+        let served = ServedTask::serve(task, repeat, self.rules.serve_on)?;
+        let mut trial = Trial::starting(String::new());
+        if unless_task_fails(&mut trial, served.prepare())?.is_none() {
+            trial.own_agent = Some(OwnAgentRun::default());
+            return Ok(trial);
+        }
         // One for each trial, so that a late call is never counted to the next.
         let start = |upstream| Relay::start(upstream, &self.rules.folder);
         let relay = self.rules.forward.as_ref().map(start).transpose()?;
         let command = self.command(&task.definition, repeat, &served, relay.as_ref())?;
 
-        let mut trial = Trial::starting(String::new());
         let started = Instant::now();
         let ended = self.run_to_end(command)?;
         let said = ended.last_line.as_ref().ok();
@@ -105,7 +106,7 @@ impl OwnAgent {
                     "did not finish in {limit} s (max_seconds) and was stopped"
                 ));
                 // A task that could not be set up is still not the agent's failure.
-                if checks_of(&mut trial, "", &served)?.is_some() {
+                if unless_task_fails(&mut trial, served.check(""))?.is_some() {
                     trial.outcome = Outcome::TimeLimit;
                 }
             }
@@ -176,7 +177,7 @@ fn result_of(
 /// A task's own checks have the last word.
 fn grade(trial: &mut Trial, said: LastLine, served: &ServedTask<'_>) -> Result<()> {
     let answer = said.answer.as_deref().unwrap_or_default();
-    if let Some(checks) = checks_of(trial, answer, served)? {
+    if let Some(checks) = unless_task_fails(trial, served.check(answer))? {
         trial.outcome = match said.passed {
             _ if !checks.is_empty() => Outcome::of_checks(&checks),
             Some(true) => Outcome::Passed,
@@ -189,13 +190,9 @@ fn grade(trial: &mut Trial, said: LastLine, served: &ServedTask<'_>) -> Result<(
 }
 
 /// `None` if the task could not be set up or graded, which is then the trial's error.
-fn checks_of(
-    trial: &mut Trial,
-    answer: &str,
-    served: &ServedTask<'_>,
-) -> Result<Option<Vec<Checked>>> {
-    match served.check(answer) {
-        Ok(checks) => Ok(Some(checks)),
+fn unless_task_fails<T>(trial: &mut Trial, result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
         Err(Error::Unavailable(fault)) => {
             trial.outcome = Outcome::DeviceError;
             trial.error = Some(fault);
@@ -203,19 +200,4 @@ fn checks_of(
         }
         Err(other) => Err(other),
     }
-}
-
-/// What a registration freezes with a command: the scripts and settings that it names by a relative
-/// path. A file of another kind may be one that it writes.
-pub fn hash_named_files(line: &CommandLine, folder: &Path) -> Result<BTreeMap<String, String>> {
-    let is_source = pattern!(r"(?i)\.(py|[cm]?[jt]s|sh|rb|toml|ya?ml)$");
-    let mut hashes = BTreeMap::new();
-    for word in line.words() {
-        let name = word.split_once('=').map_or(&**word, |(_, value)| value);
-        let path = folder.join(name);
-        if is_source.is_match(name) && Path::new(name).is_relative() && path.is_file() {
-            hashes.insert(name.to_owned(), hash_file(&path)?);
-        }
-    }
-    Ok(hashes)
 }
