@@ -3,7 +3,7 @@
 use std::net::{Shutdown, TcpStream};
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use optotype_base::error::{Error, Result, reject};
 use reqwest::Url;
@@ -20,6 +20,7 @@ const ANSWER: Duration = Duration::from_secs(10);
 /// Chrome may first ask its user to allow the connection.
 const CONSENT: Duration = Duration::from_secs(60);
 const CLOSING: Duration = Duration::from_secs(3);
+const BETWEEN_CLOSINGS: Duration = Duration::from_millis(20);
 /// A large screen's screenshot comes as one frame.
 const LARGEST_MESSAGE: usize = 256 << 20;
 /// A [`Connection`] counts its calls up from 1.
@@ -29,7 +30,8 @@ type Writer = Arc<Mutex<WebSocket<TcpStream>>>;
 
 pub struct Socket {
     writer: Writer,
-    has_closed_tab: Receiver<()>,
+    /// For each answer to a closing, whether the browser no longer knew the tab.
+    tab_was_gone: Receiver<bool>,
 }
 
 impl Socket {
@@ -45,13 +47,13 @@ impl Socket {
                 redact_error(&format!("{cause:#}"))
             ))
         })?;
-        let (closed_tab, has_closed_tab) = channel();
+        let (answered_closing, tab_was_gone) = channel();
         let closing = format!(r#"{{"id":{ID_OF_CLOSING},"#);
         let messages = std::iter::from_fn(move || reader.read().ok())
             .map(|message| Vec::from(message.into_data()))
             .inspect(move |message| {
-                if message.starts_with(closing.as_bytes()) {
-                    let _ = closed_tab.send(());
+                if let Some(answer) = message.strip_prefix(closing.as_bytes()) {
+                    let _ = answered_closing.send(answer.starts_with(br#""error""#));
                 }
             });
         let writer = Arc::new(Mutex::new(writer));
@@ -59,7 +61,7 @@ impl Socket {
         let connection = Connection::new(move |message| send(&shared, message), messages);
         let socket = Self {
             writer,
-            has_closed_tab,
+            tab_was_gone,
         };
         Ok((socket, connection))
     }
@@ -72,8 +74,13 @@ impl Socket {
             "params": {"targetId": tab},
         });
         Errand::new(move || {
-            if send(&self.writer, close.to_string()) {
-                let _ = self.has_closed_tab.recv_timeout(CLOSING);
+            // Chrome reports success, and keeps the tab, if a new page arrives while it is closing.
+            let started = Instant::now();
+            while started.elapsed() < CLOSING
+                && send(&self.writer, close.to_string())
+                && self.tab_was_gone.recv_timeout(CLOSING) == Ok(false)
+            {
+                std::thread::sleep(BETWEEN_CLOSINGS);
             }
             drop(self);
         })
@@ -160,4 +167,31 @@ fn socket_address(given: &Url) -> anyhow::Result<Url> {
     url.set_path(Url::parse(named)?.path());
     let _ = url.set_scheme("ws");
     Ok(url)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[test]
+    fn a_tab_is_closed_until_the_browser_no_longer_knows_it() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = format!("ws://{}/browser", listener.local_addr().unwrap());
+        let browser = std::thread::spawn(move || {
+            let mut socket = tungstenite::accept(listener.accept().unwrap().0).unwrap();
+            let mut closings = 0;
+            while socket.read().is_ok() {
+                closings += 1;
+                let key = if closings < 3 { "result" } else { "error" };
+                let answer = format!(r#"{{"id":{ID_OF_CLOSING},"{key}":{{}}}}"#);
+                socket.send(Message::text(answer)).unwrap();
+            }
+            closings
+        });
+        let (socket, _connection) = Socket::connect(&address).unwrap();
+        drop(socket.until_closing("tab"));
+        assert_eq!(browser.join().unwrap(), 3);
+    }
 }
