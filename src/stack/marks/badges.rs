@@ -33,8 +33,8 @@ impl Ink {
             self.stands_alone(it) && badges.iter().all(|known| known.intersection(it).is_none())
         });
         badges.extend(small);
-        // The corner of a thick outline is solid too.
-        badges.retain(|it| it.height() > line + 2.0);
+        // The corner of a thick outline is solid too, and two dashes may meet there.
+        badges.retain(|it| it.height() > line + line.max(2.0));
         (badges.len() <= MOST_BADGES).then_some(badges)
     }
 
