@@ -30,16 +30,14 @@ fn an_attached_chart_that_is_shrunk_past_reading_is_noted_until_it_has_the_edge_
     assert!(with_code(&attached(1024), "text_too_small").is_empty());
 }
 
-#[test]
-#[ignore = "needs Chromium"]
+/// What `check` says of a browser that has our own fonts, and any under `installed`.
 #[cfg(target_os = "linux")]
-fn a_browser_with_only_our_own_fonts_lacks_arabic_and_has_cyrillic() {
-    let scratch = Scratch::new();
-    let (fonts, cache) = (in_repository("targets/fonts"), scratch.path("cache"));
+fn missing_fonts(scratch: &Scratch) -> Option<Value> {
     let folders = format!(
-        "<dir>{}</dir><cachedir>{}</cachedir>",
-        fonts.display(),
-        cache.display()
+        "<dir>{}</dir><dir>{}</dir><cachedir>{}</cachedir>",
+        in_repository("targets/fonts").display(),
+        scratch.path("installed").display(),
+        scratch.path("cache").display()
     );
     scratch.write("fonts.conf", format!("<fontconfig>{folders}</fontconfig>"));
     let setting = format!("FONTCONFIG_FILE='{}'", scratch.path("fonts.conf").display());
@@ -47,9 +45,33 @@ fn a_browser_with_only_our_own_fonts_lacks_arabic_and_has_cyrillic() {
         0,
         &format!("{setting} check --capture chromium --screen 800x600@1"),
     );
-    let note = with_code(&result, "font_missing")[0];
-    assert_mentions(note, "Korean, Arabic");
-    assert_lacks(note, "Cyrillic");
+    with_code(&result, "font_missing").pop().cloned()
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+#[cfg(target_os = "linux")]
+fn a_browser_with_only_our_own_fonts_lacks_arabic_and_has_cyrillic() {
+    let note = missing_fonts(&Scratch::new()).unwrap();
+    assert_mentions(&note, "Korean, Arabic");
+    assert_lacks(&note, "Cyrillic");
+}
+
+#[test]
+#[ignore = "downloads Debian's fonts; run by .ci/acceptance"]
+#[cfg(target_os = "linux")]
+fn third_party_acceptance_the_packages_that_the_fix_names_leave_no_font_missing() {
+    let scratch = Scratch::new();
+    let note = missing_fonts(&scratch).unwrap();
+    let fix = note["fix"].as_str().unwrap();
+    let (_, packages) = fix.split_once("apt install ").unwrap();
+    let unpack = "apt-get download $0 && for file in *.deb; do dpkg -x $file installed; done";
+    let unpacked = std::process::Command::new("sh")
+        .args(["-c", unpack, packages])
+        .current_dir(scratch.path(""))
+        .status();
+    assert!(unpacked.unwrap().success());
+    assert_eq!(missing_fonts(&scratch), None);
 }
 
 #[test]
