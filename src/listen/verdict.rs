@@ -30,6 +30,9 @@ const OF_COLOURS: [&str; 3] = ["channels_swapped", "tone_changed", "transparent"
 finding! {
     /// The agent never clicked the page, so `listen` could not judge its clicks. The message says
     /// how far it got. `--clicks 0` checks delivery alone.
+    ///
+    /// `check --agent-converts` gives it if the page does not fill the screenshot, the first click
+    /// misses it, and the tool has no move to look for it with.
     ClicksNotMeasured<'a>(how_far: String, remedy: &'a str) = "clicks_not_measured", Inconclusive at Analysis;
     message("No click was measured: {how_far}");
     fix("{remedy}");

@@ -15,7 +15,7 @@ use super::{actions, advice, boxes, screenshots};
 use crate::device::spoiled::{Mishap, Spoiled};
 use crate::editions::Edition;
 use crate::stack::actions::Done;
-use crate::stack::actions::findings::ClicksLost;
+use crate::stack::actions::findings::{ClicksLost, UnitsUnknown};
 use crate::stack::clicks::{Backdrop, Click, Clicker, Frame, Landings, RoundTrip};
 use crate::stack::image_faults;
 
@@ -101,6 +101,10 @@ impl Check {
         if check.round_trip.is_some() && landings.is_some_and(|it| all_land(&it, clicker)) {
             check.excuse_framing();
         }
+        if check.has(UnitsUnknown::CODE) {
+            // Only clicks could show whether the agent allows for these.
+            check.findings.retain(|it| !is_of_framing(it));
+        }
         screenshots::keep_causes(&mut check.findings);
         check.findings = image_faults::distinct(check.findings);
         check
@@ -150,14 +154,18 @@ impl Check {
         }
     }
 
+    fn has(&self, code: &str) -> bool {
+        self.findings.iter().any(|it| it.code == code)
+    }
+
     /// A stack whose clicks land has allowed for its stretch and its bars.
     fn excuse_framing(&mut self) {
         // A first click may be lost to units that the agent converts, which moves then measure.
-        if self.findings.iter().any(|it| it.code == ClicksLost::CODE) {
+        if self.has(ClicksLost::CODE) {
             return;
         }
         for finding in &mut self.findings {
-            if matches!(finding.code, Stretched::CODE | Bars::CODE) {
+            if is_of_framing(finding) {
                 finding.severity = Severity::Note;
                 finding.fix = "None is needed, since the clicks allow for it.".into();
             }
@@ -186,6 +194,10 @@ impl Check {
             }
         }
     }
+}
+
+fn is_of_framing(finding: &Finding) -> bool {
+    matches!(finding.code, Stretched::CODE | Bars::CODE)
 }
 
 fn all_land(clicks: &Landings, clicker: Clicker) -> bool {

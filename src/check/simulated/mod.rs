@@ -149,11 +149,25 @@ fn is_diagnosed_at(seed: u64) -> bool {
     is_right
 }
 
+fn is_unmeasured(check: &Check) -> bool {
+    faults_in(check).map(kind_of).eq(["clicks_not_measured"])
+}
+
+fn filled(stack: &Stack) -> Stack {
+    let mut filled = stack.clone();
+    filled.surround = [0; 4];
+    filled
+}
+
 /// What is wrong, if anything.
 fn false_alarm(seed: u64) -> Option<String> {
     let stack = drawn(TWINS, seed, &mut Draws::new(seed, "sound stacks"));
-    let (check, strays) = checked(&stack, seed);
-    // Units that only the agent knows may take the first click off the page, which ends the course.
+    let (mut check, mut strays) = checked(&stack, seed);
+    if is_unmeasured(&check) {
+        println!("{seed} is not measured until its page fills the screenshot");
+        (check, strays) = checked(&filled(&stack), seed);
+    }
+    // Units that only the agent knows may take the first click off the page. Moves then measure them.
     let has_gone_on = strays == 0 && !check.later_screenshots.is_empty();
     let is_clean = said(&check).is_empty() && (has_gone_on || stack.agent_converts && strays == 1);
     (!is_clean).then(|| format!("{seed}: {stack:?}\n  {strays} strays, {:?}", said(&check)))
@@ -208,6 +222,27 @@ fn each_kind_of_fault_is_named_and_its_fix_makes_it_go_and_brings_no_other() {
 #[test]
 fn each_kind_of_sound_stack_gets_no_fault() {
     assert_none(0..count(TWINS), false_alarm);
+}
+
+#[test]
+fn a_first_click_that_converted_units_take_into_a_toolbar_is_not_measured_and_no_fault() {
+    let mut stack = Stack::sound(&mut Draws::new(0, "toolbar"));
+    stack.page = "900x400@1".parse().unwrap();
+    (stack.surround, stack.shrink) = ([0, 300, 0, 0], [1.0; 2]);
+    stack.offered.moves = false;
+    stack.add(pointing::Odd::Converted(0.3));
+    assert!(faults_in(&checked(&stack, 0).0).any(|it| it.code == "clicks_lost"));
+
+    stack.agent_converts = true;
+    let (check, _) = checked(&stack, 0);
+    assert!(is_unmeasured(&check), "{:?}", said(&check));
+    assert!(
+        said(&check)[0].contains("(0, 300) pt"),
+        "{:?}",
+        said(&check)
+    );
+    let (check, strays) = checked(&filled(&stack), 0);
+    assert_eq!((said(&check), strays), (vec![], 0));
 }
 
 #[test]

@@ -212,7 +212,7 @@ impl Quirk for Mapped {
 }
 
 #[derive(Debug)]
-enum Odd {
+pub enum Odd {
     Thousandths,
     /// Its remedy.
     ToThousandths,

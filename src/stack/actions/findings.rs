@@ -29,6 +29,16 @@ finding! {
     );
     fix("Add {origin} pt to each click, or move the window to the main monitor.");
 
+    pub UnitsUnknown(inset: At<OnScreen>) = "clicks_not_measured", Inconclusive at Analysis;
+    message(
+        "No click was measured: the first missed the page, which begins {inset} pt into the \
+         screenshot. The units that your agent converts to may explain that."
+    );
+    fix(
+        "Make the page fill the screenshot, as full screen does, \
+         or run your agent under `optotype listen`."
+    );
+
     /// Clicks land until the page is scrolled, and then miss. The tool adds or subtracts the scroll
     /// position, or keeps the height of a phone's bar that has slid away.
     pub MissAfterScroll(scroll: [f64; 2], miss: Miss) = "click_after_scroll", Fault at Click;

@@ -9,7 +9,7 @@ use super::action::{Action, At, Part, Step};
 use super::aim::{aimed, in_view, whole};
 use super::attempt::Attempt;
 use super::course::{Course, View};
-use super::findings::{ClicksLost, OnAnotherMonitor};
+use super::findings::{ClicksLost, OnAnotherMonitor, UnitsUnknown};
 use super::miss::Miss;
 use super::offer::Offer;
 use super::probes::Scene;
@@ -187,13 +187,26 @@ impl Course {
             return causes;
         }
         let origin = (landed == 0).then(|| self.origin_off_by(lost)).flatten();
-        let finding = match origin {
-            Some(by) => OnAnotherMonitor(At(by)).raise(),
-            None => ClicksLost(1, made.len(), lost.refusal.as_deref()).raise(),
+        let finding = match (origin, self.inset_that_excuses(lost, clicker)) {
+            (Some(by), _) => OnAnotherMonitor(At(by)).raise(),
+            (None, Some(inset)) => UnitsUnknown(At(inset)).raise(),
+            (None, None) => ClicksLost(1, made.len(), lost.refusal.as_deref()).raise(),
         };
         // Two landings fit any scale, and a loss that they do not foresee speaks against it.
         causes.retain(|_| landed > 2);
         std::iter::once(finding).chain(causes).collect()
+    }
+
+    /// How far into the screenshot the page begins, if units that only the agent knows may have
+    /// taken the first click short of it. No one place is on such a page at every scale.
+    fn inset_that_excuses(&self, lost: &Attempt, clicker: Clicker) -> Option<Point<OnScreen>> {
+        let converts = matches!(clicker, Clicker::Tool { agent_converts } if agent_converts);
+        let is_all_that_is_known = self.opening().len() == 1
+            && self.of(Part::Search).next().is_none()
+            && lost.refusal.is_none();
+        let corner = lost.frame.on_page(Point::new(0.0, 0.0));
+        let inset = Point::new((-corner.x).max(0.0), (-corner.y).max(0.0));
+        (converts && is_all_that_is_known && inset.x.max(inset.y) > EDGE_PT).then_some(inset)
     }
 
     /// Where the screenshot's corner is among the monitors, if the page is beyond its reach.
