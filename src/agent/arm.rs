@@ -35,6 +35,9 @@ pub struct Arm {
     /// The user's own agent, which is run in place of our loop.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<CommandLine>,
+    /// Where the command runs, from the plan's folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
     /// With `None`, our loop sends no image, and a command sends what it likes.
     pub path: Option<ImagePath>,
     /// The command is to send none.

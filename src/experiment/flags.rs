@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::init::init;
+use super::init::{init, init_gate};
 use super::plan::loading::PlanChoice;
 use super::power::{PowerArguments, power};
 use super::register::{RegisterOptions, register};
@@ -23,6 +23,9 @@ pub enum Command {
         /// The file to write; one that exists is never overwritten
         #[arg(default_value = "plan.toml")]
         plan: PathBuf,
+        /// Write a gate for your own agent on your own app instead: this branch against main
+        #[arg(long)]
+        gate: bool,
     },
     /// The chance that a paired test detects a difference
     Power(PowerArguments),
@@ -96,7 +99,8 @@ impl PlanFlags {
 
 pub fn run(command: Command) -> anyhow::Result<Output> {
     match command {
-        Command::Init { plan } => Ok(init(&plan)?),
+        Command::Init { plan, gate: false } => Ok(init(&plan)?),
+        Command::Init { plan, gate: true } => Ok(init_gate(&plan)?),
         Command::Power(arguments) => Ok(power(&arguments)?),
         Command::Register(arguments) => {
             let options = RegisterOptions {

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use optotype_base::files::folder_of;
+use optotype_base::files::{folder_of, sha256};
 
 /// A hook has these set for its own repository, which need not be the plan's.
 const VARIABLES_THAT_NAME_A_REPOSITORY: [&str; 5] = [
@@ -88,6 +88,24 @@ impl Repository {
         )?;
         let names = names.split(|&byte| byte == 0);
         Ok(names.filter(|name| !name.is_empty()).map(path_of).collect())
+    }
+
+    /// The commit that is checked out, with a hash of any changes to its files.
+    pub fn state(&self) -> Option<String> {
+        let commit = object_named(&self.root, "HEAD".into()).ok()??;
+        let changes =
+            answer(git(&self.root).args(["diff-index", "--patch", "--binary", "HEAD", "--"]));
+        Some(match changes.ok()? {
+            changes if changes.is_empty() => commit,
+            changes => format!("{commit}+{}", sha256(changes)),
+        })
+    }
+
+    /// The name of the branch that others are merged into.
+    pub fn main_branch(&self) -> &'static str {
+        let exists = |name: &&str| matches!(object_named(&self.root, name.into()), Ok(Some(_)));
+        let usual = ["main", "master", "origin/HEAD", "origin/main"];
+        usual.into_iter().find(exists).unwrap_or("main")
     }
 
     fn working_trees(&self) -> Result<Vec<PathBuf>, GitError> {

@@ -155,6 +155,7 @@ impl Arguments {
         let mut arm = Arm {
             name: "agent".into(),
             command: None,
+            folder: None,
             sends_no_image: false,
             path: if self.no_image { None } else { Some(path) },
             boxes: self.boxes,

@@ -21,6 +21,8 @@ pub struct ArmPlan {
     pub name: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<CommandLine>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
     pub path: Option<ImagePath>,
     pub image: Option<bool>,
     #[serde(default)]
@@ -64,6 +66,7 @@ impl ArmPlan {
         Ok(Arm {
             name: name.clone(),
             command: Some(command.clone()),
+            folder: self.folder.clone(),
             path: self.path,
             sends_no_image,
             boxes: false,
@@ -99,7 +102,8 @@ pub fn check_paths_reach_commands(arms: &[Arm]) -> Result<()> {
     for (index, one) in arms.iter().enumerate() {
         for other in &arms[index + 1..] {
             let is_set_apart = one.path != other.path || one.sends_no_image != other.sends_no_image;
-            if one.command.is_some() && is_set_apart && as_told(one) == as_told(other) {
+            let is_same_program = one.command.is_some() && one.folder == other.folder;
+            if is_same_program && is_set_apart && as_told(one) == as_told(other) {
                 reject!(
                     "arms {} and {} differ in their images, and would run the very same command; \
                      put {{edge}} or {{quality}} in it",

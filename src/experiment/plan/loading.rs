@@ -9,11 +9,12 @@ use serde_json::Value;
 use super::Plan;
 use super::written::read_plan;
 use crate::agent::arm::Arm;
-use crate::agent::task::{Task, check_tasks, hash_named_files};
+use crate::agent::task::{Task, check_tasks};
 use crate::agent::{prompts, task};
 use crate::device::mapping::Mapping;
 use crate::editions::Edition;
 use crate::experiment::examinees;
+use crate::experiment::registration::checkout::frozen_files;
 use crate::experiment::registration::files::{read_registration, registration_path};
 use crate::experiment::registration::{Frozen, FrozenArm};
 use crate::model;
@@ -145,7 +146,7 @@ impl PlanChoice {
         for arm in arms {
             if let Some(command) = &arm.command {
                 frozen.push(FrozenArm {
-                    files: hash_named_files(command, &plan.folder)?,
+                    files: frozen_files(&arm, command, &plan.folder)?,
                     delivers: None,
                     mapping: None,
                     weights: None,

@@ -237,6 +237,7 @@ impl Plan {
             device: device.resolved(edition)?,
             name: planned.name.clone(),
             command: None,
+            folder: None,
             path: planned.path,
             sends_no_image: false,
             boxes: planned.boxes,

@@ -63,6 +63,7 @@ struct WrittenPlan {
 struct WrittenArm {
     name: String,
     command: Option<CommandLine>,
+    folder: Option<String>,
     path: Option<WrittenPath>,
     image: Option<bool>,
     #[serde(default)]
@@ -212,10 +213,17 @@ impl WrittenPlan {
 impl WrittenArm {
     fn completed(self, edition: Edition) -> Result<ArmPlan> {
         let noise = self.noise.map(|text| Noise::parse(&text, edition));
+        if self.folder.is_some() && self.command.is_none() {
+            reject!(
+                "arm `{}` has a `folder`, and no `command` to run in it; remove it",
+                self.name
+            );
+        }
         let path = self.path.map(|path| path.completed(edition));
         Ok(ArmPlan {
             name: self.name,
             command: self.command,
+            folder: self.folder,
             path: path.transpose()?,
             image: self.image,
             boxes: self.boxes,

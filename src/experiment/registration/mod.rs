@@ -1,5 +1,6 @@
 //! Registrations: a plan frozen with all that it refers to, and the attempts at it.
 
+pub mod checkout;
 pub mod files;
 mod subject;
 
@@ -41,7 +42,7 @@ pub struct FrozenArm {
     /// The hash of its server's mapping.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mapping: Option<String>,
-    /// The hashes of the scripts that its command names.
+    /// The hashes of the scripts that its command names, and the state of another working tree.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, String>,
 }

@@ -47,6 +47,8 @@ impl OwnAgent {
     pub fn of(arm: &Arm, line: &CommandLine, rules: &CommandRules) -> Result<Self> {
         let line = line.with_environment()?;
         let program = &line.words()[0];
+        let mut rules = rules.clone();
+        rules.folder.extend(&arm.folder);
         if !line.is_found_from(&rules.folder) {
             reject!(
                 "arm `{}` runs `{program}`, which is not on PATH or in its folder; \
@@ -61,7 +63,7 @@ impl OwnAgent {
             line,
             edge: arm.path.and_then(|path| path.max_edge),
             quality: arm.path.map(|path| path.quality),
-            rules: rules.clone(),
+            rules,
         })
     }
 
