@@ -24,7 +24,7 @@ pub fn text(next: &NextStep, words: Option<&[OsString]>) -> String {
 }
 
 /// Each of the flags to go `without` takes one value, but for these.
-const SWITCHES: [&str; 2] = ["--dry-run", "--confirm"];
+const SWITCHES: [&str; 3] = ["--dry-run", "--confirm", "--resume"];
 
 fn changed(words: &[OsString], without: &[&str], with: &str) -> String {
     let words: Vec<_> = words[1..]

@@ -7,13 +7,15 @@ use optotype_base::finding::Finding;
 use optotype_base::geom::Size;
 use serde::Serialize;
 
-use super::analysis::power::PlanPower;
+use super::analysis::power::{PlanPower, TestPower};
+use super::analysis::stopping::Stop;
 use super::analysis::verdict::{Standing, Verdict};
 use super::estimate::TrialShape;
 use super::registration::Frozen;
 use super::run::ExperimentOptions;
 use super::stored::load_experiment;
 use crate::agent::rows::episodes::{Slot, TrialRow};
+use crate::agent::task::definition::Definition;
 use crate::model::Caller;
 use crate::model::cost::Limits;
 use crate::model::estimate::{BudgetOutlook, Estimate, Pace};
@@ -43,6 +45,9 @@ pub struct DryRun {
     pub seconds_allowed: f64,
     /// `None` if the run has no limits.
     pub budget: Option<BudgetOutlook>,
+    /// Of the whole run, if it may stop early. The other figures suppose that it does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stop_early: Option<TestPower>,
     pub arms: Vec<ArmWork>,
     pub findings: Vec<Finding>,
 }
@@ -78,11 +83,13 @@ pub fn dry_run(options: &ExperimentOptions) -> Result<DryRun> {
     let has_ended = stored
         .as_ref()
         .is_some_and(|run| Verdict::of(run).status == Standing::NoVerdict);
-    let repeats = if has_ended { 0 } else { plan.repeats };
     let episodes = stored.map(|run| run.episodes).unwrap_or_default();
+    let stop = Stop::in_run(frozen, &episodes);
+    let is_open = |task: &&Definition| stop.iter().all(|stop| stop.stratum != task.stratum);
+    let open = Vec::from_iter(frozen.tasks.iter().filter(|_| !has_ended).filter(is_open));
     let settled = episodes.all_final(plan.incomplete_pairs.retries());
     let arms =
-        (0..frozen.arms.len()).map(|index| arm_work(frozen, index, repeats, &settled, options));
+        (0..frozen.arms.len()).map(|index| arm_work(frozen, index, &open, &settled, options));
     let arms: Vec<ArmWork> = arms.collect::<Result<_>>()?;
 
     let estimate = Estimate::sum(arms.iter().map(|arm| arm.estimate));
@@ -90,9 +97,10 @@ pub fn dry_run(options: &ExperimentOptions) -> Result<DryRun> {
         .iter()
         .try_fold(Pace::OF_NO_TRIALS, |sum, arm| Some(sum.and(arm.pace?)));
     let trials = arms.iter().map(|arm| arm.trials).sum();
+    let power = PlanPower::of(frozen);
     Ok(DryRun {
         dry_run: true,
-        exploratory: setup.is_exploratory(),
+        exploratory: setup.is_exploratory() && !plan.gates_a_build(),
         resumes: folder.map(|folder| folder.path.to_string_lossy().into_owned()),
         trials,
         trials_done: settled.len(),
@@ -103,16 +111,17 @@ pub fn dry_run(options: &ExperimentOptions) -> Result<DryRun> {
         usd_at_this_pace: pace.and_then(|pace| pace.usd),
         seconds_allowed: trials as f64 * plan.rules.max_seconds,
         budget: estimate.outlook(options.limits(plan), &spent),
+        stop_early: power.primary.filter(|_| plan.stop_early && stop.is_none()),
         arms,
-        findings: PlanPower::of(frozen).findings,
+        findings: power.findings,
     })
 }
 
-/// What one arm has left of so many repeats of each task.
+/// What one arm has left of these tasks.
 fn arm_work(
     frozen: &Frozen,
     index: usize,
-    repeats: usize,
+    open: &[&Definition],
     settled: &HashMap<Slot<'_>, &TrialRow>,
     options: &ExperimentOptions,
 ) -> Result<ArmWork> {
@@ -131,8 +140,8 @@ fn arm_work(
 
     let mut trials = 0;
     let mut tasks = Vec::new();
-    for task in &frozen.tasks {
-        let slots = (0..repeats).map(|repeat| Slot {
+    for task in open {
+        let slots = (0..plan.repeats).map(|repeat| Slot {
             task: &task.id,
             repeat,
             arm: &settings.name,

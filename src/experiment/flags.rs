@@ -11,6 +11,7 @@ use super::register::{RegisterOptions, register};
 use super::report;
 use super::run::ExperimentOptions;
 use crate::experiment;
+use crate::findings::ci_files::CiFiles;
 use crate::options::ModelChoice;
 use crate::options::device_flags::AccessFlags;
 use crate::options::flags::{CostFlags, TransportFlags};
@@ -32,11 +33,18 @@ pub enum Command {
     /// Freeze a plan and all that it refers to, before running it
     Register(RegisterArguments),
     /// Run a plan, or resume it
-    Run(RunArguments),
+    Run {
+        #[command(flatten)]
+        arguments: RunArguments,
+        #[command(flatten)]
+        ci: CiFiles,
+    },
     /// Judge a run by its plan, from its rows alone
     Verdict {
         /// The run folder
         dir: PathBuf,
+        #[command(flatten)]
+        ci: CiFiles,
     },
 }
 
@@ -55,7 +63,8 @@ pub struct RegisterArguments {
 #[derive(Args)]
 #[command(after_help = "\
     optotype experiment run plan.toml --exploratory --dry-run\n\
-    optotype experiment run plan.toml --model openai/NAME --out runs/first")]
+    optotype experiment run plan.toml --model openai/NAME --out runs/first\n\
+    optotype experiment run gate.toml --junit gate.xml --markdown gate.md")]
 pub struct RunArguments {
     /// The run folder; the same run resumes there, and another is refused [default: under runs/]
     #[arg(long, value_name = "DIR")]
@@ -64,8 +73,11 @@ pub struct RunArguments {
     #[arg(long)]
     exploratory: bool,
     /// Show the trials, calls, time and cost that are left, with no key and no request
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["junit", "markdown"])]
     dry_run: bool,
+    /// Go on with a gate's unfinished run; only if nothing under test has changed since
+    #[arg(long)]
+    resume: bool,
     /// Have the arms' commands reach this API through optotype, which verifies what they send
     #[arg(long, value_name = "URL")]
     forward: Option<String>,
@@ -109,8 +121,10 @@ pub fn run(command: Command) -> anyhow::Result<Output> {
             };
             Ok(report::plan::registered(&register(&options)?))
         }
-        Command::Run(arguments) => run_plan(arguments),
-        Command::Verdict { dir } => Ok(report::verdict::verdict(&experiment::verdict(&dir)?)),
+        Command::Run { arguments, ci } => ci.around("experiment", || run_plan(arguments)),
+        Command::Verdict { dir, ci } => ci.around("experiment", || {
+            Ok(report::verdict::verdict(&experiment::verdict(&dir)?))
+        }),
     }
 }
 
@@ -119,6 +133,7 @@ fn run_plan(arguments: RunArguments) -> anyhow::Result<Output> {
         plan: arguments.plan.choice()?,
         exploratory: arguments.exploratory,
         out: arguments.out,
+        resume: arguments.resume,
         access: arguments.access.options()?,
         cost: arguments.cost.options()?,
         forward: arguments.forward.as_deref().map(str::parse).transpose()?,

@@ -4,7 +4,9 @@ use clap::Args;
 use optotype_base::error::{Result, reject};
 
 use super::analysis::power::TestPower;
+use super::analysis::stopping::StopRule;
 use super::plan::MOST_PAIRS;
+use super::report::plan::savings;
 use crate::render::output::{Output, Status};
 
 #[derive(Args)]
@@ -15,9 +17,12 @@ pub struct PowerArguments {
     /// The number of pairs
     #[arg(long, value_name = "N")]
     pairs: usize,
-    /// The two-sided level of McNemar's exact test
+    /// The two-sided level of the test
     #[arg(long, default_value_t = 0.05)]
     alpha: f64,
+    /// For a plan with `stop_early = true`; also gives the expected number of pairs
+    #[arg(long)]
+    stop_early: bool,
 }
 
 pub fn power(arguments: &PowerArguments) -> Result<Output> {
@@ -31,13 +36,19 @@ pub fn power(arguments: &PowerArguments) -> Result<Output> {
     if !is_a_level {
         reject!("--alpha must be above 0 and at most 0.5");
     }
-    let test = TestPower::of([a, b], arguments.pairs, arguments.alpha);
-    let text = format!(
+    let mut test = TestPower::of([a, b], arguments.pairs, arguments.alpha);
+    if arguments.stop_early {
+        test = test.stopped_by(&StopRule::of_one_test(arguments.pairs, arguments.alpha));
+    }
+    let mut text = format!(
         "Power {:.3} with {} pairs, for rates {a} and {b} at a two-sided {}. {}",
         test.power,
         test.pairs,
         test.alpha,
         test.advice()
     );
+    if let Some(stopping) = &test.stopping {
+        text += &format!("\n{}", savings(stopping));
+    }
     Ok(Output::new(&test, text, Status::Clean))
 }

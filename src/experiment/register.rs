@@ -26,6 +26,7 @@ pub struct RegisterResult {
     pub stamp: Stamp,
     pub edition: Edition,
     pub model: ModelName,
+    pub gates_a_build: bool,
     pub power: PlanPower,
     pub defaults: Vec<FilledTable>,
 }
@@ -53,6 +54,7 @@ pub fn register(options: &RegisterOptions) -> Result<RegisterResult> {
         edition: frozen.edition,
         power,
         defaults,
+        gates_a_build: frozen.plan.gates_a_build(),
         model: frozen.plan.model.name,
     })
 }
@@ -87,7 +89,7 @@ fn write_new(
     }
     // A replication has to keep the rules of its original.
     if replicates.is_none()
-        && let Some((rule, cause)) = unattainable_rule(frozen)
+        && let Some((rule, cause)) = unattainable_rule(frozen, frozen.plan.claims())
     {
         reject!("no result could meet the rule `{rule}`: {cause}");
     }

@@ -9,24 +9,26 @@ use optotype_base::finding::Finding;
 use super::analysis::confirmatory::{
     design_has_changed, files_changed, shortfalls, shortfalls_at_start,
 };
+use super::analysis::rules::unattainable_rule;
+use super::analysis::stopping::{Stop, trials_in_order};
 use super::analysis::treatment::Treatments;
 use super::analysis::verdict::Verdict;
 use super::evidence;
 use super::ledger::{attempt_id, log_attempt};
 use super::plan::Plan;
 use super::plan::loading::{PlanChoice, RunnablePlan};
+use super::plan::written::read_plan;
 use super::registration::files::read_registration;
 use super::registration::{Frozen, Registration, Stamp};
 use super::stored::{ExperimentSetup, StoredExperiment, load_experiment};
 use super::verdict::{ExperimentResult, rescore};
 use super::watch::FileWatch;
 use crate::agent::rows::attempts::PlanAttempt;
-use crate::agent::rows::episodes::Event;
+use crate::agent::rows::episodes::{Episodes, Event};
 use crate::agent::rows::evidence::Evidence;
 use crate::agent::runner::connector::{Connector, RealConnector};
 use crate::agent::runner::own_agent::CommandRules;
-use crate::agent::runner::schedule::schedule;
-use crate::agent::runner::{Agenda, CallRules, ChangedFiles, PricedArm, TrialRunner};
+use crate::agent::runner::{Agenda, CallRules, ChangedFiles, EarlyStop, PricedArm, TrialRunner};
 use crate::agent::task::Task;
 use crate::api::forward::Upstream;
 use crate::device::DeviceAccess;
@@ -44,6 +46,8 @@ pub struct ExperimentOptions {
     /// Runs without the registration, if there is one.
     pub exploratory: bool,
     pub out: Option<PathBuf>,
+    /// A gate goes on with its unfinished run, as any other plan does unasked.
+    pub resume: bool,
     pub access: DeviceAccess,
     pub cost: CostOptions,
     /// The API to which the arms' commands are to send their calls through us.
@@ -64,10 +68,13 @@ pub fn run_with(
 ) -> Result<ExperimentResult> {
     let (destination, setup, tasks) = options.planned()?;
     let starts_a_run = destination.starts_a_run(&setup);
+    // A gate is a repeat by design, so it is no attempt at a plan, and leaves the ledger alone.
+    let is_an_attempt = !setup.frozen.plan.gates_a_build();
+    let may_confirm = is_an_attempt && !setup.is_exploratory();
     let mut warned = Vec::new();
-    if setup.is_exploratory() {
+    if is_an_attempt && !may_confirm {
         note("No registration covers this run, so it is exploratory.");
-    } else if starts_a_run {
+    } else if may_confirm && starts_a_run {
         // Before the slow connecting, while Ctrl-C still leaves no attempt behind.
         let evidence = evidence::gather(&options.plan, &setup)?;
         warned = shortfalls_at_start(&evidence);
@@ -85,7 +92,7 @@ pub fn run_with(
     }
     let folder = destination.claim(&setup)?;
     record_start(&options.plan, &folder, &setup)?;
-    if !setup.is_exploratory() {
+    if may_confirm {
         let stored = load_experiment(&folder)?;
         let evidence = stored.episodes.evidence.as_ref();
         runner.watch = evidence.and_then(|evidence| options.watch(&setup, evidence));
@@ -101,21 +108,28 @@ pub fn run_with(
     }
 
     let treatments = Treatments::of(frozen);
-    let strata: Vec<&str> = frozen.tasks.iter().map(|task| &*task.stratum).collect();
+    let primary = plan.primary_comparison();
+    let early_stop = EarlyStop {
+        stratum: &primary.stratum,
+        has_come: &|episodes: &Episodes| Stop::in_run(frozen, episodes).is_some(),
+    };
     let agenda = Agenda {
         edition: frozen.edition,
         tasks: &tasks,
         rules: &plan.rules,
-        trials: schedule(&strata, plan.repeats, frozen.arms.len(), plan.seed),
+        trials: trials_in_order(frozen),
         noise_seed: plan.seed,
         retries: plan.incomplete_pairs.retries(),
         // After one failed treatment check there can be no verdict, so nothing more is spent.
         reason_to_stop: &|episodes, row| treatments.violation(episodes, row),
+        early_stop: plan.stop_early.then_some(early_stop),
     };
     runner.run(&folder, &agenda)?;
 
-    let ended = load_experiment(&folder)?;
-    log_attempt(&options.plan.file, &folder, &setup, Some(&ended))?;
+    if is_an_attempt {
+        let ended = load_experiment(&folder)?;
+        log_attempt(&options.plan.file, &folder, &setup, Some(&ended))?;
+    }
     rescore(folder)
 }
 
@@ -131,6 +145,10 @@ fn record_start(plan: &PlanChoice, folder: &RunFolder, setup: &ExperimentSetup) 
             folder.path.display()
         );
     }
+    let is_a_gate = setup.frozen.plan.gates_a_build();
+    if is_a_gate && setup.is_exploratory() {
+        return Ok(());
+    }
     let episodes = &stored.episodes;
     if is_unbegun || (episodes.evidence.is_some() && episodes.has_only_false_starts()) {
         let mut evidence = Evidence {
@@ -139,8 +157,13 @@ fn record_start(plan: &PlanChoice, folder: &RunFolder, setup: &ExperimentSetup) 
         };
         let id = attempt_id(folder)?;
         let is_this_run = |it: &PlanAttempt| it.id == id && it.started == folder.created();
-        evidence.earlier_attempts.retain(|it| !is_this_run(it));
+        evidence
+            .earlier_attempts
+            .retain(|it| !is_a_gate && !is_this_run(it));
         folder.journal(EVENTS)?.append(&Event::Evidence(evidence))?;
+    }
+    if is_a_gate {
+        return Ok(());
     }
     log_attempt(&plan.file, folder, setup, None)
 }
@@ -178,15 +201,50 @@ impl ExperimentOptions {
             registration = read_registration(&self.plan.registration_place()?.path)?;
         }
         let stem = self.plan.file.file_stem().unwrap_or_default().display();
-        let suffix = registration.as_ref().map_or("-exploratory", |_| "");
-        let destination = Destination::new(self.out.as_deref(), &format!("{stem}{suffix}"));
+        let is_a_gate = self.is_a_gate();
+        let is_exploratory = registration.is_none() && !is_a_gate;
+        let suffix = if is_exploratory { "-exploratory" } else { "" };
+        let mut destination = Destination::new(self.out.as_deref(), &format!("{stem}{suffix}"));
+        if is_a_gate && self.gate_starts_afresh()? {
+            destination = destination.afresh();
+        }
         let RunnablePlan { frozen, tasks } = match &registration {
             Some(registration) => self.registered_plan(registration)?,
             None => self.exploratory_plan(&destination)?,
         };
         frozen.check_arms_differ()?;
+        let failing = frozen.plan.decision.iter().filter(|decision| decision.fail);
+        if let Some((rule, cause)) = unattainable_rule(&frozen, failing) {
+            reject!(
+                "no result could meet the rule `{rule}`, so it could never fail a build: {cause}"
+            );
+        }
         let stamp = registration.map(|registration| registration.stamp);
         Ok((destination, self.setup(frozen, stamp), tasks))
+    }
+
+    /// A plan that cannot be read is reported when it is loaded.
+    fn is_a_gate(&self) -> bool {
+        read_plan(&self.plan.file, Edition::newest()).is_ok_and(|plan| plan.gates_a_build())
+    }
+
+    /// Nothing here can tell whether the agent, the app or its data have changed since a gate's
+    /// stored trials, so they count only on the user's word. A finished gate never counts again.
+    fn gate_starts_afresh(&self) -> Result<bool> {
+        let Some(out) = self
+            .out
+            .as_deref()
+            .filter(|out| RunFolder::holds_a_run(out))
+        else {
+            return Ok(!self.resume);
+        };
+        let folder = RunFolder::read(out)?;
+        // Any other kind of run is refused, and left where it is.
+        if folder.kind() != Kind::Experiment {
+            return Ok(false);
+        }
+        let stored = Verdict::of(&load_experiment(&folder)?);
+        Ok(stored.gates_a_build && !(self.resume && stored.is_resumable))
     }
 
     /// The command line's limits come before the plan's.

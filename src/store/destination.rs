@@ -14,6 +14,8 @@ use crate::editions::Edition;
 
 /// Where runs go unless the user names a folder.
 pub const RUNS: &str = "runs";
+/// Within a run folder, for the runs that were there before.
+const EARLIER: &str = ".earlier";
 
 /// Makes `runs/` if `path` lies in it, and has git pass over what we put there.
 pub fn prepare_runs_for(path: &Path) -> Result<()> {
@@ -51,6 +53,7 @@ pub struct Destination {
     out: Option<PathBuf>,
     /// What a folder under `runs/` starts with.
     name: String,
+    is_afresh: bool,
 }
 
 impl Destination {
@@ -58,7 +61,21 @@ impl Destination {
         Self {
             out: out.map(Path::to_owned),
             name: name.into(),
+            is_afresh: false,
         }
+    }
+
+    /// It resumes nothing. A run that is already in the named folder is set aside within it.
+    pub fn afresh(self) -> Self {
+        Self {
+            is_afresh: true,
+            ..self
+        }
+    }
+
+    /// The folder that the user named, unless what it holds is to be passed over.
+    fn resumable_out(&self) -> Option<&Path> {
+        self.out.as_deref().filter(|_| !self.is_afresh)
     }
 
     /// The edition of the run that the command resumes, and the newest if it starts one.
@@ -80,7 +97,7 @@ impl Destination {
 
     /// That of the run which the command resumes, if it does.
     pub fn resumed_setup<S: RunSetup>(&self, setup_like: impl Fn(&S) -> Result<S>) -> Option<S> {
-        match &self.out {
+        match self.resumable_out() {
             Some(out) => stored_run::<S>(out).map(|(_, stored)| stored),
             None => {
                 let is_ours =
@@ -91,7 +108,7 @@ impl Destination {
     }
 
     pub fn starts_a_run<S: RunSetup>(&self, setup: &S) -> bool {
-        match &self.out {
+        match self.resumable_out() {
             Some(out) => !RunFolder::holds_a_run(out),
             None => self.unfinished_like(setup).is_none(),
         }
@@ -99,7 +116,7 @@ impl Destination {
 
     /// The run that [`Self::claim`] would resume, opened only to be read.
     pub fn resumed<S: RunSetup>(&self, setup: &S) -> Result<Option<RunFolder>> {
-        let Some(out) = &self.out else {
+        let Some(out) = self.resumable_out() else {
             return Ok(self.unfinished_like(setup));
         };
         if !RunFolder::holds_a_run(out) {
@@ -125,6 +142,9 @@ impl Destination {
             },
         };
         prepare_runs_for(&path)?;
+        if self.is_afresh && RunFolder::holds_a_run(&path) {
+            set_aside::<S>(&path)?;
+        }
         RunFolder::claim(&path, S::KIND, setup)
     }
 
@@ -134,6 +154,9 @@ impl Destination {
 
     /// A run is known by what it holds. The hash in its name moves whenever a setup gains a field.
     fn unfinished<S: RunSetup>(&self, is_ours: impl Fn(&S) -> bool) -> Option<(RunFolder, S)> {
+        if self.is_afresh {
+            return None;
+        }
         let prefix = format!("{}-", self.name);
         let mut paths: Vec<PathBuf> = std::fs::read_dir(RUNS)
             .ok()?
@@ -162,6 +185,27 @@ impl Destination {
             .find(|path| !RunFolder::holds_a_run(path))
             .expect("the names never run out")
     }
+}
+
+/// Moves a run into a hidden folder of its own, so that nothing of it is lost or taken for new.
+fn set_aside<S: RunSetup>(path: &Path) -> Result<()> {
+    // Claiming refuses a run that is still going.
+    let held = RunFolder::claim(path, S::KIND, &RunFolder::read(path)?.setup::<S>()?)?;
+    let mut places = (1..).map(|number| path.join(EARLIER).join(number.to_string()));
+    let place = places
+        .find(|it| !it.exists())
+        .expect("the names never run out");
+    std::fs::create_dir_all(&place).at(&place)?;
+    let mut entries = Vec::from_iter(std::fs::read_dir(path).at(path)?.flatten());
+    entries.retain(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    // The manifest goes first, so that a kill cannot leave part of a run to be resumed.
+    let [manifest, ..] = RunFolder::records_in(path);
+    entries.sort_by_key(|entry| entry.path() != manifest);
+    for entry in entries {
+        std::fs::rename(entry.path(), place.join(entry.file_name())).at(path)?;
+    }
+    drop(held);
+    Ok(())
 }
 
 fn stored_run<S: RunSetup>(path: &Path) -> Option<(RunFolder, S)> {

@@ -13,6 +13,7 @@ mod psychometric;
 mod rate;
 mod resampling;
 pub mod search;
+mod sequential;
 mod summary;
 pub mod sweep;
 mod tally;
@@ -29,6 +30,7 @@ pub use resampling::{
     FEWEST_TO_RESAMPLE, MOST_TO_RESAMPLE, Total, estimate_from_totals, estimate_mean,
     jackknife_error, jackknife_mean,
 };
+pub use sequential::{SequentialTest, Side};
 pub use summary::{mean, median, quantile, quantile_interval};
 pub use tally::{Tally, total};
 

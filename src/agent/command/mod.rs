@@ -101,6 +101,7 @@ fn run_trial(
         // A trial that ended in an error is tried once more each time the command is run.
         retries: lost.count(),
         reason_to_stop: &|_, _| None,
+        early_stop: None,
     };
     runner.run(&folder, &agenda)?;
     Ok(folder)

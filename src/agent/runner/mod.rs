@@ -68,6 +68,22 @@ pub struct Agenda<'a> {
     pub retries: usize,
     /// A reason not to go on after a trial, given the run so far.
     pub reason_to_stop: &'a dyn Fn(&Episodes, &TrialRow) -> Option<String>,
+    pub early_stop: Option<EarlyStop<'a>>,
+}
+
+/// Once it has come, no more trials of one stratum are run.
+pub struct EarlyStop<'a> {
+    pub stratum: &'a str,
+    /// Given the run so far.
+    pub has_come: &'a dyn Fn(&Episodes) -> bool,
+}
+
+impl<'a> Agenda<'a> {
+    /// The stratum whose remaining trials are not to be run.
+    fn stopped_stratum(&self, so_far: &Episodes) -> Option<&'a str> {
+        let stop = self.early_stop.as_ref()?;
+        (stop.has_come)(so_far).then_some(stop.stratum)
+    }
 }
 
 /// The models and a device, ready before a run folder is made.
@@ -226,11 +242,12 @@ impl<'a> TrialRunner<'a> {
     /// The tasks that have a trial still to run.
     fn open_tasks<'t>(&self, agenda: &Agenda<'t>, episodes: &Episodes) -> Vec<&'t Task> {
         let settled = episodes.all_final(agenda.retries);
+        let stopped = agenda.stopped_stratum(episodes);
         let mut open = BTreeMap::new();
         for trial in &agenda.trials {
             let task = &agenda.tasks[trial.task];
             let slot = slot_of(task, trial.repeat, &self.arms[trial.arm].arm);
-            if !settled.contains_key(&slot) {
+            if !settled.contains_key(&slot) && stopped != Some(&task.definition.stratum) {
                 open.insert(trial.task, task);
             }
         }
@@ -241,6 +258,10 @@ impl<'a> TrialRunner<'a> {
     fn in_order(&self, agenda: &Agenda<'_>, episodes: &Episodes) -> Vec<ScheduledTrial> {
         let settled = episodes.all_settled(agenda.retries);
         let mut trials = agenda.trials.clone();
+        // Pairs with no result would stand in the way of a stop.
+        if agenda.early_stop.is_some() {
+            return trials;
+        }
         trials.sort_by_cached_key(|trial| {
             let task = &agenda.tasks[trial.task];
             let mut arms = self.arms.iter();
@@ -319,8 +340,16 @@ impl<'a> TrialRunner<'a> {
         };
         let mut errors = ErrorsInARow::default();
         let mut shown = ShownErrors::default();
+        let mut so_far = Episodes {
+            rows: episodes.rows.clone(),
+            ..Episodes::default()
+        };
+        let mut stopped = agenda.stopped_stratum(&so_far);
         for scheduled in self.in_order(agenda, &episodes) {
             let task = &agenda.tasks[scheduled.task];
+            if stopped == Some(&task.definition.stratum) {
+                continue;
+            }
             let arm = &self.arms[scheduled.arm].arm;
             let repeat = scheduled.repeat;
             let slot = slot_of(task, repeat, arm);
@@ -375,6 +404,10 @@ impl<'a> TrialRunner<'a> {
                     self.devices.stop();
                 }
                 latest.push(row);
+            }
+            if !latest.is_empty() && agenda.early_stop.is_some() {
+                so_far.rows.extend(latest);
+                stopped = agenda.stopped_stratum(&so_far);
             }
             progress.advance();
         }

@@ -31,6 +31,28 @@ pub fn schedule(strata: &[&str], repeats: usize, arms: usize, seed: u64) -> Vec<
     trials
 }
 
+/// The same, but a task's repeats run together, so that the run can stop after any task.
+pub fn schedule_by_task(
+    strata: &[&str],
+    repeats: usize,
+    arms: usize,
+    seed: u64,
+) -> Vec<ScheduledTrial> {
+    let mut arm_order: Vec<usize> = (0..arms).collect();
+    let mut trials = Vec::new();
+    for ScheduledTrial { task, .. } in schedule(strata, 1, 1, seed) {
+        for repeat in 0..repeats {
+            trials.extend(
+                arm_order
+                    .iter()
+                    .map(|&arm| ScheduledTrial { task, repeat, arm }),
+            );
+            arm_order.reverse();
+        }
+    }
+    trials
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::num::NonZeroUsize;
 
-use optotype_stats::{Rate, mean};
+use optotype_stats::{Rate, SequentialTest, mean};
 use serde::Serialize;
 
 use super::contrast::{BothArms, Contrast, Level, PairedAmounts};
@@ -156,6 +156,22 @@ impl<'a> Pairs<'a> {
         }
     }
 
+    /// Pairs that a stop left unrun are no longer part of the plan.
+    pub fn forgo(&mut self, pairs: usize) {
+        self.planned -= pairs;
+        self.not_run -= pairs;
+    }
+
+    pub fn excluded_in(&self, stratum: &str) -> usize {
+        self.strata.get(stratum).map_or(0, |it| it.excluded.len())
+    }
+
+    /// For each task of the stratum that has any, its pairs that are included or excluded.
+    pub fn repeats_run(&self, stratum: &str) -> HashMap<&'a str, usize> {
+        let tasks = self.all_run(stratum).into_iter();
+        tasks.map(|pairs| (pairs[0].task, pairs.len())).collect()
+    }
+
     pub fn has_commands(&self) -> bool {
         let mut arms = self.frozen.plan.arm.iter();
         arms.any(|arm| arm.command.is_some())
@@ -250,7 +266,15 @@ impl<'a> Pairs<'a> {
             by_task.push(amounts.collect());
         }
         by_task.retain(|amounts| !amounts.is_empty());
-        PairedAmounts::new(comparison.endpoint, by_task, self.frozen.plan.seed)
+        self.paired(comparison, by_task)
+    }
+
+    fn paired(&self, comparison: &Comparison, by_task: Vec<Vec<BothArms>>) -> PairedAmounts {
+        let plan = &self.frozen.plan;
+        let sequential = plan
+            .tests_sequentially(comparison)
+            .then(|| SequentialTest::new(self.frozen.tasks_in(&comparison.stratum), plan.repeats));
+        PairedAmounts::new(comparison.endpoint, by_task, plan.seed).tested_by(sequential)
     }
 
     pub fn contrast(&self, comparison: &Comparison) -> Contrast {
@@ -275,7 +299,7 @@ impl<'a> Pairs<'a> {
                 b: pair.known(b, *endpoint).unwrap_or(for_b),
             };
             let by_task = tasks.iter().map(|pairs| pairs.iter().map(both).collect());
-            PairedAmounts::new(*endpoint, by_task.collect(), self.frozen.plan.seed)
+            self.paired(comparison, by_task.collect())
         };
         [(best, worst), (worst, best)].map(filled).into()
     }

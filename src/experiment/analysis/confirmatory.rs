@@ -95,6 +95,10 @@ pub fn design_has_changed(run: &StoredExperiment) -> bool {
 
 /// Each reason that a run is not confirmatory, given that its design is unchanged.
 pub fn shortfalls(run: &StoredExperiment) -> Vec<Finding> {
+    // A gate is a repeat by design, so only damage to its folder is worth a word.
+    if run.setup.frozen.plan.gates_a_build() {
+        return audit_rows(run);
+    }
     let Some(evidence) = &run.episodes.evidence else {
         return vec![if run.setup.is_exploratory() {
             NotRegistered.raise()

@@ -9,6 +9,7 @@ pub mod own_agents;
 pub mod power;
 mod row_audit;
 pub mod rules;
+pub mod stopping;
 pub mod treatment;
 pub mod verdict;
 pub mod wording;

@@ -55,11 +55,15 @@ finding! {
             claim.name);
     fix("Have every command print its `steps` and `tokens`, or count tokens with --forward.");
 
-    PairsNotRun<'a>(left: usize, planned: usize, halt: Option<&'a str>)
+    PairsNotRun<'a>(left: usize, planned: usize, halt: Option<&'a str>, gates_a_build: bool)
         = "incomplete", Inconclusive at Analysis;
     let cause = halt.unwrap_or("the run was interrupted");
     message("{left} of {planned} pairs have not been run: {cause}");
-    fix("Run the same command again to resume.");
+    fix("{}", if gates_a_build {
+        "Run the gate again. To keep these trials, if nothing under test has changed, add --resume."
+    } else {
+        "Run the same command again to resume."
+    });
 }
 
 keywords! {
@@ -104,7 +108,8 @@ pub fn no_verdict_for(problem: &str) -> Obstacle {
 
 pub fn missing_pairs(plan: &Plan, pairs: &Pairs<'_>, episodes: &Episodes) -> Option<Obstacle> {
     if pairs.not_run > 0 {
-        let finding = PairsNotRun(pairs.not_run, pairs.planned, episodes.halt.as_deref()).raise();
+        let halt = episodes.halt.as_deref();
+        let finding = PairsNotRun(pairs.not_run, pairs.planned, halt, plan.gates_a_build()).raise();
         return Some(Obstacle::new(Standing::Unfinished, finding));
     }
     // Dividing keeps a share that equals the limit equal to it; 0.58 times 50 is less than 29.

@@ -1,9 +1,11 @@
 //! Whether a plan has enough tasks to decide what it asks.
 
 use optotype_base::finding::{Finding, finding};
-use optotype_stats::{equivalence_power, mcnemar_power, pairs_for_power};
+use optotype_stats::{Side, equivalence_power, mcnemar_power, pairs_for_power};
 use serde::Serialize;
 
+use super::stopping::{Forecast, StopRule};
+use super::wording::written_alpha;
 use crate::agent::endpoints::Endpoint;
 use crate::experiment::plan::MOST_PAIRS;
 use crate::experiment::plan::condition::Form;
@@ -25,7 +27,7 @@ finding! {
     fix("Add tasks. {}", advice(enough_pairs));
 }
 
-/// The chance that McNemar's exact test detects a difference between two pass rates.
+/// The chance that the primary test detects a difference between two pass rates.
 #[derive(Serialize)]
 pub struct TestPower {
     pub power: f64,
@@ -34,6 +36,19 @@ pub struct TestPower {
     /// Two-sided.
     pub alpha: f64,
     pub pairs_for_80_percent: Option<usize>,
+    /// `None` unless the plan may stop early.
+    #[serde(flatten)]
+    pub stopping: Option<Stopping>,
+}
+
+/// What stopping early saves and costs. The pairs are the primary stratum's, with its repeats.
+#[derive(Clone, Copy, Serialize)]
+pub struct Stopping {
+    pub most_pairs: usize,
+    pub expected_pairs: f64,
+    /// If both arms pass at the mean of the two rates.
+    pub expected_pairs_if_alike: f64,
+    pub power_without_stop: f64,
 }
 
 impl TestPower {
@@ -44,7 +59,42 @@ impl TestPower {
             rates,
             alpha,
             pairs_for_80_percent: pairs_for_power(rates, alpha, USUAL_POWER, MOST_PAIRS),
+            stopping: None,
         }
+    }
+
+    /// The same plan under a rule for stopping.
+    pub fn stopped_by(self, rule: &StopRule) -> Self {
+        let [a, b] = self.rates;
+        let ahead = if a > b { Side::A } else { Side::B };
+        // A run soon gives up on a difference that no rule asks about.
+        let is_backwards = !rule.asks_about(ahead) && rule.asks_about(ahead.other());
+        let rates = if is_backwards { [b, a] } else { [a, b] };
+        let forecast = Forecast::of(rule, rates);
+        Self {
+            power: forecast.power,
+            rates,
+            pairs_for_80_percent: self.enough_with_a_stop(),
+            stopping: Some(Stopping {
+                most_pairs: rule.tasks * rule.repeats,
+                expected_pairs: forecast.expected_pairs,
+                expected_pairs_if_alike: Forecast::of(rule, [a.midpoint(b); 2]).expected_pairs,
+                power_without_stop: self.power,
+            }),
+            ..self
+        }
+    }
+
+    /// It takes at least as many as a fixed size does. Sizes are tried a tenth apart.
+    fn enough_with_a_stop(&self) -> Option<usize> {
+        let larger = |pairs: &usize| Some(pairs + pairs.div_ceil(10));
+        let sizes = std::iter::successors(self.pairs_for_80_percent, larger);
+        sizes
+            .take_while(|&pairs| pairs <= MOST_PAIRS)
+            .find(|&pairs| {
+                let rule = StopRule::of_one_test(pairs, self.alpha);
+                Forecast::of(&rule, self.rates).power >= USUAL_POWER
+            })
     }
 
     pub fn advice(&self) -> String {
@@ -90,14 +140,18 @@ pub struct PlanPower {
 }
 
 impl PlanPower {
+    /// Repeats of a task may all come out alike, so only tasks are counted.
     pub fn of(frozen: &Frozen) -> Self {
         let plan = &frozen.plan;
         let primary = plan.primary_comparison();
-        let test = TestPower::of(
+        let mut test = TestPower::of(
             plan.primary.expected_rates.unwrap_or(FALLBACK_RATES),
-            independent_pairs(frozen, &primary.stratum),
+            frozen.tasks_in(&primary.stratum),
             plan.alpha / plan.tests().len() as f64,
         );
+        if let Some(rule) = StopRule::of(frozen) {
+            test = test.stopped_by(&rule);
+        }
         let tests_pass_rate = primary.endpoint == Endpoint::Passed;
         let equivalences = equivalences(frozen);
 
@@ -119,7 +173,7 @@ fn equivalences(frozen: &Frozen) -> Vec<EquivalencePower> {
         if let Form::Same(compared, margin) = form
             && compared.endpoint == Endpoint::Passed
         {
-            let pairs = independent_pairs(frozen, &compared.stratum);
+            let pairs = frozen.tasks_in(&compared.stratum);
             equivalences.push(EquivalencePower {
                 power: equivalence_power(flips, pairs, margin),
                 margin,
@@ -131,18 +185,12 @@ fn equivalences(frozen: &Frozen) -> Vec<EquivalencePower> {
     equivalences
 }
 
-/// Repeats of a task may all come out alike, so only tasks are counted.
-fn independent_pairs(frozen: &Frozen, stratum: &str) -> usize {
-    let tasks = frozen.tasks.iter();
-    tasks.filter(|task| task.stratum == stratum).count()
-}
-
 fn primary_finding(test: &TestPower, tests_pass_rate: bool) -> Option<Finding> {
     let message = if test.is_hopeless() {
         format!(
             "With {} no result at all can reach p <= {}: the plan is too small to decide.",
             in_tasks(test.pairs),
-            test.alpha
+            written_alpha(test.alpha)
         )
     } else if tests_pass_rate && test.power < USUAL_POWER {
         format!(

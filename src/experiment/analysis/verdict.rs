@@ -1,6 +1,7 @@
 //! Applies a plan's own rules to its trials.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Not;
 
 use optotype_base::finding::{Finding, finding};
 use optotype_stats::holm;
@@ -18,6 +19,7 @@ use super::obstacles::{
 use super::own_agents;
 use super::own_agents::SentByArm;
 use super::rules::{Judged, judge};
+use super::stopping::Stop;
 use crate::agent::rows::attempts::PlanAttempt;
 use crate::agent::rows::episodes::{DamagedLedger, Episodes, TrialRow};
 use crate::agent::rows::evidence::Evidence;
@@ -31,6 +33,12 @@ use crate::experiment::stored::StoredExperiment;
 const MOST_LINES_NAMED: usize = 20;
 
 finding! {
+    /// The verdict is a decision that the plan marks with `fail = true`, so the build fails. The
+    /// report shows the trials.
+    DecisionFailed<'a>(decision: &'a Judged) = "decision_failed", Fault at Analysis;
+    message("The verdict is \"{}\" ({}), which fails the build.", decision.name, decision.evidence);
+    fix("Read the failed trials in the report, mend the change, and run the gate again.");
+
     /// Trials that ended in an error before a model was known to have answered were run again on
     /// resuming. That matters only if the errors were the agent's own doing. `trials.jsonl` has each.
     TriedAgain<'a>(by_arm: BTreeMap<&'a str, usize>) = "tried_again", Note at Analysis;
@@ -66,6 +74,12 @@ pub struct Verdict {
     pub exploratory: bool,
     /// The run is the registered, committed, whole and first attempt, whatever its `status`.
     pub confirmatory: bool,
+    /// One of the plan's decisions has `fail = true`. Such a run is never confirmatory.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub gates_a_build: bool,
+    /// Absent unless the run stopped early.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<Stop>,
     /// The agent did not open the page and had one step, so no loop was exercised.
     pub one_step: bool,
     pub plan: String,
@@ -114,13 +128,22 @@ impl Verdict {
         } = run;
         let frozen = &setup.frozen;
         let plan = &frozen.plan;
-        let pairs = Pairs::of(frozen, episodes);
-        let tests = registered_tests(plan, &pairs);
-        let gates = judge_all(&plan.gate, plan, &pairs, &tests);
-        let mut decisions = judge_all(&plan.decision, plan, &pairs, &tests);
-        let deciding = decisions
-            .iter()
-            .find(|decision| decision.holds != Some(false));
+        let mut pairs = Pairs::of(frozen, episodes);
+        let stop = Stop::of(frozen, &pairs);
+        let stop = stop.as_ref();
+        pairs.forgo(stop.map_or(0, |stop| stop.pairs_saved));
+        let tests = registered_tests(plan, &pairs, stop);
+        let judge_all = |claims: &[Claim]| {
+            Vec::from_iter(
+                claims
+                    .iter()
+                    .map(|it| judge(it, plan, &pairs, &tests, stop)),
+            )
+        };
+        let gates = judge_all(&plan.gate);
+        let mut decisions = judge_all(&plan.decision);
+        let place = decisions.iter().position(|it| it.holds != Some(false));
+        let deciding = place.map(|place| &decisions[place]);
 
         let sent = own_agents::sent_by_arm(frozen, episodes);
         // Until every pair has been run, the arms may yet come to differ.
@@ -142,12 +165,18 @@ impl Verdict {
             None => {
                 let name = deciding.map_or(&plan.otherwise, |decision| &decision.name);
                 verdict = Some(name.clone());
+                let failing = place.filter(|&place| plan.decision[place].fail);
+                findings.extend(failing.map(|place| DecisionFailed(&decisions[place]).raise()));
             }
         }
         let shortfalls = shortfalls(run);
-        let confirmatory = shortfalls.is_empty();
+        let gates_a_build = plan.gates_a_build();
+        let confirmatory = shortfalls.is_empty() && !gates_a_build;
         findings.extend(shortfalls);
-        findings.extend(own_agents::unverified(&sent));
+        // A gate's arms differ in their code, and need not say what they send.
+        if !gates_a_build || plan.arm.iter().any(|arm| arm.path.is_some()) {
+            findings.extend(own_agents::unverified(&sent));
+        }
         findings.extend(familiar_site(frozen, episodes));
         findings.extend(tried_again(episodes));
         findings.extend((pairs.split > 0).then(|| SplitPairs(pairs.split).raise()));
@@ -157,7 +186,7 @@ impl Verdict {
 
         let mut predictions = Vec::new();
         if is_judged {
-            predictions = judge_all(&plan.prediction, plan, &pairs, &tests);
+            predictions = judge_all(&plan.prediction);
         } else {
             // With no verdict, a decision that happens to hold would only be mistaken for one.
             decisions.clear();
@@ -166,8 +195,10 @@ impl Verdict {
         Self {
             status,
             verdict,
-            exploratory: setup.is_exploratory(),
+            exploratory: setup.is_exploratory() && !gates_a_build,
             confirmatory,
+            gates_a_build,
+            stopped: stop.cloned(),
             one_step: plan.runs_our_loop()
                 && plan.rules.max_steps == 1
                 && !plan.rules.agent_opens_page,
@@ -182,7 +213,7 @@ impl Verdict {
             excluded: pairs.excluded,
             exclusions_by_arm: pairs.errors_by_arm.clone(),
             arms: arm_results(frozen, &pairs),
-            descriptive: untested_contrasts(frozen, &pairs, &tests),
+            descriptive: untested_contrasts(frozen, &pairs, &tests, stop),
             sent,
             tests,
             gates,
@@ -220,19 +251,26 @@ impl Verdict {
     }
 }
 
-fn registered_tests(plan: &Plan, pairs: &Pairs<'_>) -> Vec<Contrast> {
+fn contrast(comparison: &Comparison, pairs: &Pairs<'_>, stop: Option<&Stop>) -> Contrast {
+    let mut contrast = pairs.contrast(comparison);
+    if stop.is_some_and(|stop| stop.stratum == comparison.stratum) {
+        contrast.mark_stopped();
+    }
+    contrast
+}
+
+fn registered_tests(plan: &Plan, pairs: &Pairs<'_>, stop: Option<&Stop>) -> Vec<Contrast> {
     let planned = plan.tests();
-    let mut tests: Vec<Contrast> = planned.iter().map(|test| pairs.contrast(test)).collect();
-    let p_values: Vec<f64> = tests.iter().map(|test| test.p).collect();
+    let mut tests: Vec<Contrast> = planned
+        .iter()
+        .map(|test| contrast(test, pairs, stop))
+        .collect();
+    let counted_p = |test: &Contrast| if test.is_cut_short() { 1.0 } else { test.p };
+    let p_values: Vec<f64> = tests.iter().map(counted_p).collect();
     for (test, adjusted) in tests.iter_mut().zip(holm(&p_values)) {
         test.p_holm = Some(adjusted);
     }
     tests
-}
-
-fn judge_all(claims: &[Claim], plan: &Plan, pairs: &Pairs<'_>, tests: &[Contrast]) -> Vec<Judged> {
-    let judged = claims.iter().map(|claim| judge(claim, plan, pairs, tests));
-    judged.collect()
 }
 
 fn arm_results(frozen: &Frozen, pairs: &Pairs<'_>) -> Vec<ArmResult> {
@@ -245,7 +283,12 @@ fn arm_results(frozen: &Frozen, pairs: &Pairs<'_>) -> Vec<ArmResult> {
     results
 }
 
-fn untested_contrasts(frozen: &Frozen, pairs: &Pairs<'_>, tests: &[Contrast]) -> Vec<Contrast> {
+fn untested_contrasts(
+    frozen: &Frozen,
+    pairs: &Pairs<'_>,
+    tests: &[Contrast],
+    stop: Option<&Stop>,
+) -> Vec<Contrast> {
     let mut contrasts = Vec::new();
     for stratum in frozen.strata() {
         for &endpoint in frozen.endpoints() {
@@ -258,7 +301,7 @@ fn untested_contrasts(frozen: &Frozen, pairs: &Pairs<'_>, tests: &[Contrast]) ->
                 .iter()
                 .any(|test| test.comparison.is_same_test(&comparison));
             if !is_tested {
-                contrasts.push(pairs.contrast(&comparison));
+                contrasts.push(contrast(&comparison, pairs, stop));
             }
         }
     }

@@ -47,6 +47,12 @@ pub fn written_estimate(estimate: Option<Estimate>, unit: Unit) -> String {
     format!("{value:.1}{suffix} [{low:.1}, {high:.1}]")
 }
 
+/// To three significant figures, since a level that is shared among tests may have no end.
+pub fn written_alpha(alpha: f64) -> String {
+    let rounded: f64 = format!("{alpha:.2e}").parse().unwrap_or(alpha);
+    rounded.to_string()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -62,5 +68,10 @@ mod tests {
         assert_eq!(written(Unit::Percent), "50.0% [-10.0, 80.0]");
         assert_eq!(written(Unit::Points), "50.0 points [-10.0, 80.0]");
         assert_eq!(written_estimate(None, Unit::Percent), "too little data");
+    }
+
+    #[test]
+    fn a_third_of_alpha_is_rounded() {
+        assert_eq!([0.05, 0.05 / 3.0].map(written_alpha), ["0.05", "0.0167"]);
     }
 }

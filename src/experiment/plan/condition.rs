@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use optotype_base::error::{Result, reject};
+use optotype_stats::Side;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::endpoints::Endpoint;
@@ -73,6 +74,12 @@ impl Comparison {
     pub fn is_same_test(&self, other: &Self) -> bool {
         let has_same_arms = self.arms.iter().all(|arm| other.arms.contains(arm));
         has_same_arms && self.stratum == other.stratum && self.endpoint == other.endpoint
+    }
+
+    /// `None` for an arm that is not one of the two.
+    pub fn side_of(&self, arm: &str) -> Option<Side> {
+        let place = self.arms.iter().position(|name| name == arm)?;
+        Some([Side::A, Side::B][place])
     }
 }
 

@@ -169,6 +169,10 @@ impl PlanChoice {
                 settings: arm,
             });
         }
+        // A gate's arms are the code under test, which each pull request changes.
+        if plan.gates_a_build() {
+            frozen.iter_mut().for_each(|arm| arm.files.clear());
+        }
         Ok(frozen)
     }
 }

@@ -105,6 +105,13 @@ impl Plan {
         }
         self.check_size(tasks.len())?;
         self.check_shares()?;
+        if self.stop_early && !self.primary.endpoint.is_yes_or_no() {
+            reject!(
+                "`stop_early` needs a primary endpoint that is yes or no, such as `passed`, and \
+                 `{}` is an amount; remove `stop_early`, or test the amount in a decision",
+                self.primary.endpoint
+            );
+        }
         if let Some(claim) = self.gate.iter().chain(&self.prediction).find(|it| it.fail) {
             reject!(
                 "`{}` has `fail`, which only a [[decision]] takes; remove it. \
@@ -265,6 +272,11 @@ impl Plan {
             stratum: self.primary.stratum.clone().unwrap_or_default(),
             endpoint: self.primary.endpoint,
         }
+    }
+
+    /// Only the primary test holds at any stop. Any other waits for the last task.
+    pub fn tests_sequentially(&self, comparison: &Comparison) -> bool {
+        self.stop_early && comparison.is_same_test(&self.primary_comparison())
     }
 
     pub fn forms(&self) -> impl Iterator<Item = Form<'_>> {

@@ -80,6 +80,11 @@ impl Frozen {
         self.tasks.iter().map(|task| &*task.stratum).collect()
     }
 
+    pub fn tasks_in(&self, stratum: &str) -> usize {
+        let tasks = self.tasks.iter();
+        tasks.filter(|task| task.stratum == stratum).count()
+    }
+
     pub fn hash(&self) -> String {
         hash_of(&json!(self))
     }

@@ -1,5 +1,6 @@
 //! What `experiment run --dry-run` prints.
 
+use super::plan::{primary_power, savings};
 use crate::experiment::DryRun;
 use crate::model::estimate::BudgetOutlook;
 use crate::render::output::{Output, Status};
@@ -148,6 +149,15 @@ fn sends_tables(work: &DryRun) -> bool {
 
 fn remarks(work: &DryRun) -> Vec<String> {
     let mut remarks = Vec::new();
+    if let Some(test) = work.stop_early.as_ref().filter(|_| work.trials > 0)
+        && let Some(stopping) = &test.stopping
+    {
+        remarks.push(format!(
+            "Those figures are for every trial. {} {}",
+            primary_power(Some(test)),
+            savings(stopping)
+        ));
+    }
     if work.trials > 0 && sends_tables(work) {
         remarks.push(
             "The size of an element table is not known until its page is open, \

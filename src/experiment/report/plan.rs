@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
-use crate::experiment::analysis::power::{EquivalencePower, TestPower};
+use crate::experiment::analysis::power::{EquivalencePower, Stopping, TestPower};
+use crate::experiment::analysis::wording::written_alpha;
 use crate::experiment::defaults::FilledTable;
 use crate::experiment::register::RegisterResult;
 use crate::render::output::{Output, Status};
@@ -23,10 +24,17 @@ pub fn as_argument(path: &Path) -> String {
 
 pub fn registered(result: &RegisterResult) -> Output {
     let power = &result.power;
-    let next = format!(
-        "Commit {} with the plan before you run it: the commit is the evidence that it came first.",
-        result.registration_file.display()
-    );
+    let file = result.registration_file.display();
+    let next = if result.gates_a_build {
+        format!(
+            "Commit {file} with the plan. It holds the gate to its rules and tasks, while the arms' scripts may change."
+        )
+    } else {
+        format!(
+            "Commit {file} with the plan before you run it: the commit is the evidence that it came first."
+        )
+    };
+    let stopping = power.primary.as_ref().and_then(|test| test.stopping);
     let mut summary = Summary::default();
     summary.text(headline(result));
     summary.table(
@@ -35,6 +43,9 @@ pub fn registered(result: &RegisterResult) -> Output {
         default_rows(&result.defaults),
     );
     summary.text(primary_power(power.primary.as_ref()));
+    if let Some(stopping) = &stopping {
+        summary.text(savings(stopping));
+    }
     for equivalence in &power.equivalences {
         summary.text(equivalence_power(equivalence));
     }
@@ -42,7 +53,7 @@ pub fn registered(result: &RegisterResult) -> Output {
     summary.text(&next);
 
     let defaults = result.defaults.iter().flat_map(FilledTable::by_full_key);
-    let json = json!({
+    let mut json = json!({
         "hash": result.stamp.hash,
         "registration": result.registration_file.to_string_lossy(),
         "replicates": result.stamp.replicates,
@@ -53,6 +64,9 @@ pub fn registered(result: &RegisterResult) -> Output {
         "edition": result.edition,
         "defaults": Map::from_iter(defaults),
     });
+    if let (Some(keys), Value::Object(more)) = (json.as_object_mut(), json!(stopping)) {
+        keys.extend(more);
+    }
     Output::new(&json, summary.terminal(), Status::Clean)
 }
 
@@ -80,7 +94,7 @@ fn default_rows(tables: &[FilledTable]) -> Vec<Vec<String>> {
     rows
 }
 
-fn primary_power(test: Option<&TestPower>) -> String {
+pub fn primary_power(test: Option<&TestPower>) -> String {
     let Some(test) = test else {
         return "Power is computed only for a pass rate, which is not this plan's primary endpoint."
             .into();
@@ -90,7 +104,18 @@ fn primary_power(test: Option<&TestPower>) -> String {
         "Power {:.3} for {}, at pass rates {a} and {b} and a two-sided {}.",
         test.power,
         count(test.pairs, "task"),
-        test.alpha
+        written_alpha(test.alpha)
+    )
+}
+
+pub fn savings(stopping: &Stopping) -> String {
+    format!(
+        "Stopping early, expect about {:.0} of {} at the expected rates, and {:.0} if the arms are alike. \
+         With no stop the power would be {:.3}.",
+        stopping.expected_pairs,
+        count(stopping.most_pairs, "pair"),
+        stopping.expected_pairs_if_alike,
+        stopping.power_without_stop
     )
 }
 

@@ -5,7 +5,8 @@ use std::fmt::Display;
 
 use maud::{Markup, html};
 use optotype_base::error::Result;
-use optotype_stats::written_p;
+use optotype_base::finding::Severity;
+use optotype_stats::{Side, written_p};
 
 use super::arms_chart;
 use super::plan::as_argument;
@@ -19,8 +20,7 @@ use crate::experiment::analysis::own_agents::SentByArm;
 use crate::experiment::analysis::verdict::{Standing, Verdict};
 use crate::experiment::analysis::wording::{Unit, written_estimate};
 use crate::experiment::plan::Plan;
-use crate::experiment::registration::Stamp;
-use crate::render::output::{NextStep, Output, Status};
+use crate::render::output::{Gate, NextStep, Output, Status};
 use crate::render::page;
 use crate::render::summary::Summary;
 use crate::render::words::{difference, or_unknown, rate};
@@ -34,10 +34,43 @@ pub fn verdict(result: &ExperimentResult) -> Output {
     text.lines(
         [headline(verdict)]
             .into_iter()
-            .chain(primary_result(verdict)),
+            .chain(primary_result(verdict))
+            .chain(stopped(verdict)),
     );
     text.extend(&summary(result));
-    Output::new(verdict, text.terminal(), Status::of(&verdict.findings))
+    let output = Output::new(verdict, text.terminal(), Status::of(&verdict.findings));
+    output.judged(headline(verdict), vec![test_case(verdict)])
+}
+
+/// The whole run is one case, so that no part of a run with no verdict shows as passed.
+fn test_case(verdict: &Verdict) -> Gate {
+    let mut sentences = vec![format!("{}.", headline(verdict))];
+    sentences.extend(primary_result(verdict));
+    let grave = verdict
+        .findings
+        .iter()
+        .filter(|it| it.severity != Severity::Note);
+    sentences.extend(grave.map(|finding| finding.message.clone()));
+    Gate {
+        name: verdict.plan.clone(),
+        status: Status::of(&verdict.findings),
+        message: sentences.join(" "),
+    }
+}
+
+fn stopped(verdict: &Verdict) -> Option<String> {
+    let stop = verdict.stopped.as_ref()?;
+    let is_shown = |side| stop.is_better(side) == Some(true);
+    let why = if is_shown(Side::A) || is_shown(Side::B) {
+        "the primary test had decided"
+    } else {
+        "the rest had next to no chance of changing the outcome"
+    };
+    Some(format!(
+        "Stopped after {} of {} tasks, since {why}. The primary test's p and interval allow for \
+         the stop. The other figures for `{}` do not.",
+        stop.tasks_run, stop.tasks_planned, stop.stratum
+    ))
 }
 
 /// Writes the run's report.html too.
@@ -47,6 +80,7 @@ pub fn output(result: &ExperimentResult) -> Result<Output> {
     let mut filmstrips = Filmstrips::new(folder);
     let body = html! {
         @if let Some(sentence) = primary_result(&result.verdict) { p { (sentence) } }
+        @if let Some(sentence) = stopped(&result.verdict) { p { (sentence) } }
         (arms_chart::chart(&result.verdict))
         h2 { "The figures" }
         (summary(result).html())
@@ -61,6 +95,11 @@ pub fn output(result: &ExperimentResult) -> Result<Output> {
     let page = page::html("experiment", &headline, folder.created(), body);
     let mut output = verdict(result);
     output.next = Some(match result.verdict.status {
+        Standing::Unfinished if result.verdict.gates_a_build => NextStep::again(
+            "To resume, if nothing under test has changed",
+            &["--resume"],
+            "--resume",
+        ),
         Standing::Unfinished => NextStep::again("To resume", &[], ""),
         _ => {
             let command = format!("optotype experiment verdict {}", as_argument(&folder.path));
@@ -110,6 +149,14 @@ fn trial_heading(row: &TrialRow, plan: &Plan) -> Markup {
 }
 
 fn headline(verdict: &Verdict) -> String {
+    if verdict.gates_a_build {
+        let result = match Status::of(&verdict.findings) {
+            Status::Clean => "passed",
+            Status::Fault => "failed",
+            Status::BadInput | Status::Inconclusive => "undecided",
+        };
+        return format!("Gate {result}: {}", verdict.outcome());
+    }
     let label = if verdict.exploratory {
         "Exploratory result"
     } else if verdict.verdict.is_some() {
@@ -129,7 +176,11 @@ fn headline(verdict: &Verdict) -> String {
 fn summary(result: &ExperimentResult) -> Summary {
     let verdict = &result.verdict;
     let mut summary = Summary::default();
-    summary.lines(about(verdict, &result.setup.frozen.plan));
+    summary.lines(about(
+        verdict,
+        &result.setup.frozen.plan,
+        result.folder.created(),
+    ));
     add_arms(&mut summary, &verdict.arms);
     add_sent(&mut summary, &verdict.sent);
     add_loop_levels(&mut summary, &verdict.arms);
@@ -143,7 +194,7 @@ fn summary(result: &ExperimentResult) -> Summary {
     summary
 }
 
-fn about(verdict: &Verdict, plan: &Plan) -> [String; 4] {
+fn about(verdict: &Verdict, plan: &Plan, started: &str) -> [String; 4] {
     let mut models: Vec<String> = verdict.answered_by.iter().cloned().collect();
     if models.is_empty() {
         models.push(plan.model.name.in_words());
@@ -153,7 +204,7 @@ fn about(verdict: &Verdict, plan: &Plan) -> [String; 4] {
         .iter()
         .map(|(arm, count)| format!("{arm}: {count}"))
         .collect();
-    let registration = registration(verdict.registration.as_ref());
+    let registration = registration(verdict);
     let our_loop = format!(
         "{}{} on {} at {}",
         models.join(", "),
@@ -174,14 +225,15 @@ fn about(verdict: &Verdict, plan: &Plan) -> [String; 4] {
     );
     [
         format!("{}, {registration}.", verdict.plan),
-        confirmatory(verdict),
+        confirmatory(verdict, started),
         format!("Hypothesis: {}", verdict.hypothesis),
         conditions,
     ]
 }
 
-fn confirmatory(verdict: &Verdict) -> String {
+fn confirmatory(verdict: &Verdict, started: &str) -> String {
     match &verdict.commit {
+        _ if verdict.gates_a_build => format!("This run of the gate began at {started}."),
         Some(commit) if verdict.confirmatory => format!(
             "Confirmatory: yes. Commit {commit:.12} held the registration before the first trial, \
              this is the first attempt, and its rows agree with its logs."
@@ -198,8 +250,11 @@ fn reached_at(verdict: &Verdict) -> String {
     format!(" (from {})", hosts.join(", "))
 }
 
-fn registration(stamp: Option<&Stamp>) -> String {
-    let Some(stamp) = stamp else {
+fn registration(verdict: &Verdict) -> String {
+    let Some(stamp) = &verdict.registration else {
+        if verdict.gates_a_build {
+            return "a gate for a build".into();
+        }
         return "EXPLORATORY: no registration covers this run".into();
     };
     let mut text = format!("registered {} as {:.12}", stamp.registered, stamp.hash);
@@ -296,6 +351,8 @@ fn tally(counts: &BTreeMap<impl Display, usize>, suffix: &str) -> String {
 fn add_tests(summary: &mut Summary, verdict: &Verdict) {
     let title = if verdict.exploratory {
         "Planned tests, exploratory"
+    } else if verdict.gates_a_build {
+        "Planned tests, primary first"
     } else {
         "Registered tests, primary first"
     };
@@ -306,9 +363,12 @@ fn add_tests(summary: &mut Summary, verdict: &Verdict) {
         row.extend([
             format!("{} / {}", test.only_b, test.only_a),
             test.test.to_string(),
-            written_p(test.p),
-            written_p(test.p_holm.unwrap_or(test.p)),
         ]);
+        if test.is_cut_short() {
+            row.push("not made".into());
+        } else {
+            row.extend([test.p, test.p_holm.unwrap_or(test.p)].map(written_p));
+        }
         row
     });
     summary.table(title, &header, rows);

@@ -45,6 +45,7 @@ fn options_for(plan: &Path, out: &str, max_calls: Option<u64>) -> ExperimentOpti
         plan: choice_of(plan),
         exploratory: false,
         forward: None,
+        resume: false,
         out: Some(plan.with_file_name(out)),
         access: DeviceAccess {
             chromium: None,

@@ -3,11 +3,13 @@
 mod confirmatory;
 mod crashes;
 mod examinees;
+mod gates;
 mod own_agents;
 mod own_app;
 mod phoneshell;
 mod plans;
 mod registration;
+mod stopping;
 
 use crate::mock::{Answer, Seen};
 use crate::scripted::say;

@@ -6,5 +6,6 @@ mod reader_kinds;
 mod recommendations;
 mod references;
 mod simulated_readers;
+mod stopping;
 mod support;
 mod thresholds;

@@ -23,6 +23,9 @@ pub struct Contrast {
     pub p: f64,
     /// Only for a registered test.
     pub p_holm: Option<f64>,
+    /// Only in a stratum that was stopped early: whether `difference` and `p` allow for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allows_for_stop: Option<bool>,
 }
 
 impl Contrast {
@@ -34,11 +37,26 @@ impl Contrast {
             tasks: amounts.tasks(),
             only_a: test.only_a,
             only_b: test.only_b,
-            difference: amounts.difference(),
+            difference: amounts.tested_difference(),
             relative: amounts.relative(),
             test: test.kind,
             p: test.p,
             p_holm: None,
+            allows_for_stop: None,
         }
+    }
+
+    /// Its stratum was stopped early.
+    pub fn mark_stopped(&mut self) {
+        let is_sequential = self.test == TestKind::Sequential;
+        self.allows_for_stop = Some(is_sequential);
+        if is_sequential {
+            self.relative = None;
+        }
+    }
+
+    /// A test of fixed size that never reached its size shows nothing.
+    pub fn is_cut_short(&self) -> bool {
+        self.allows_for_stop == Some(false)
     }
 }

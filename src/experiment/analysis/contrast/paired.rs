@@ -3,8 +3,8 @@
 
 use optotype_base::keywords;
 use optotype_stats::{
-    Estimate, FEWEST_TO_RESAMPLE, PairCounts, Total, clustered_difference, estimate_from_totals,
-    estimate_mean, sign_flip_p,
+    Estimate, FEWEST_TO_RESAMPLE, PairCounts, SequentialTest, Side, Total, clustered_difference,
+    estimate_from_totals, estimate_mean, sign_flip_p,
 };
 
 use crate::agent::endpoints::Endpoint;
@@ -52,6 +52,7 @@ keywords! {
         McNemar = "exact McNemar",
         SignFlip = "exact sign flip by task",
         Sign = "exact sign test by task",
+        Sequential = "sequential, by task",
     }
 }
 
@@ -68,6 +69,8 @@ pub struct PairedAmounts {
     by_task: Vec<Vec<BothArms>>,
     task_totals: Vec<BothArms>,
     seed: u64,
+    /// Before its first task. It takes the place of the test for a fixed size.
+    sequential: Option<SequentialTest>,
 }
 
 impl PairedAmounts {
@@ -78,7 +81,36 @@ impl PairedAmounts {
             by_task,
             task_totals,
             seed,
+            sequential: None,
         }
+    }
+
+    /// For an endpoint that is yes or no.
+    pub fn tested_by(self, sequential: Option<SequentialTest>) -> Self {
+        Self { sequential, ..self }
+    }
+
+    /// After these tasks. The side that it favours is the better, whichever way the endpoint runs.
+    pub fn sequential_test(&self) -> Option<SequentialTest> {
+        let unbegun = self.sequential.as_ref()?;
+        let mut gains = self.mean_gaps();
+        if !self.endpoint.more_is_better() {
+            gains.iter_mut().for_each(|gain| *gain = -*gain);
+        }
+        Some(unbegun.after(&gains))
+    }
+
+    /// B less A, with an interval that allows for a stop if the test does.
+    pub fn tested_difference(&self) -> Option<Estimate> {
+        match &self.sequential {
+            Some(test) => test.estimate(&self.mean_gaps()),
+            None => self.difference(),
+        }
+    }
+
+    fn mean_gaps(&self) -> Vec<f64> {
+        let levels = self.task_totals.iter().filter_map(BothArms::levels);
+        levels.map(|(a, b)| b - a).collect()
     }
 
     pub fn tasks(&self) -> usize {
@@ -92,7 +124,7 @@ impl PairedAmounts {
     pub fn test(&self) -> ExactTest {
         let kind = self.test_kind();
         let mut counts = match kind {
-            TestKind::McNemar | TestKind::SignFlip => self.yeses_by_task(),
+            TestKind::McNemar | TestKind::SignFlip | TestKind::Sequential => self.yeses_by_task(),
             TestKind::Sign => self.signs_by_task(),
         };
         if !self.endpoint.more_is_better() {
@@ -100,11 +132,18 @@ impl PairedAmounts {
                 std::mem::swap(&mut task.only_a, &mut task.only_b);
             }
         }
+        let only_a = counts.iter().map(|task| task.only_a).sum();
+        let only_b = counts.iter().map(|task| task.only_b).sum();
+        let p = match self.sequential_test() {
+            Some(test) if only_b > only_a => test.p(Side::B),
+            Some(test) => test.p(Side::A),
+            None => sign_flip_p(&counts),
+        };
         ExactTest {
             kind,
-            only_a: counts.iter().map(|task| task.only_a).sum(),
-            only_b: counts.iter().map(|task| task.only_b).sum(),
-            p: sign_flip_p(&counts),
+            only_a,
+            only_b,
+            p,
         }
     }
 
@@ -137,7 +176,9 @@ impl PairedAmounts {
     }
 
     fn test_kind(&self) -> TestKind {
-        if !self.endpoint.is_yes_or_no() {
+        if self.sequential.is_some() {
+            TestKind::Sequential
+        } else if !self.endpoint.is_yes_or_no() {
             TestKind::Sign
         } else if self.by_task.iter().all(|pairs| pairs.len() == 1) {
             TestKind::McNemar

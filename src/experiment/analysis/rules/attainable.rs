@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use optotype_stats::{
-    FEWEST_TO_RESAMPLE, PairCounts, Rate, holm, is_significant, sign_flip_p, stated_p,
+    FEWEST_TO_RESAMPLE, PairCounts, Rate, SequentialTest, Side, holm, is_significant, sign_flip_p,
+    stated_p,
 };
 
 use super::inside;
@@ -12,8 +13,11 @@ use crate::experiment::plan::condition::{Claim, Comparison, Condition, Form};
 use crate::experiment::registration::Frozen;
 
 /// The first such rule's name, and the cause with its fix.
-pub fn unattainable_rule(frozen: &Frozen) -> Option<(&str, String)> {
-    frozen.plan.claims().find_map(|claim| {
+pub fn unattainable_rule<'a>(
+    frozen: &'a Frozen,
+    mut claims: impl Iterator<Item = &'a Claim>,
+) -> Option<(&'a str, String)> {
+    claims.find_map(|claim| {
         let cause = Rule::of(claim, frozen).obstacle()?;
         Some((claim.name.as_str(), cause))
     })
@@ -60,8 +64,7 @@ impl<'a> Rule<'a> {
     }
 
     fn tasks(&self, stratum: &str) -> usize {
-        let tasks = self.frozen.tasks.iter();
-        tasks.filter(|task| task.stratum == stratum).count()
+        self.frozen.tasks_in(stratum)
     }
 
     fn pairs(&self, stratum: &str) -> usize {
@@ -173,9 +176,9 @@ impl<'a> Rule<'a> {
         let tests = plan.tests();
         let least_p = tests.iter().map(|test| {
             if test.is_same_test(claimed) {
-                p_of_winning(self.most_wins(claimed))
+                self.p_of_winning(test, self.most_wins(claimed))
             } else {
-                p_of_winning(self.tasks(&test.stratum))
+                self.p_of_winning(test, self.tasks(&test.stratum))
             }
         });
         let place = tests.iter().position(|test| test.is_same_test(claimed))?;
@@ -189,6 +192,16 @@ impl<'a> Rule<'a> {
                 plan.alpha
             )
         })
+    }
+
+    /// If one arm wins this many tasks, and loses none.
+    fn p_of_winning(&self, test: &Comparison, tasks: usize) -> f64 {
+        let plan = &self.frozen.plan;
+        if plan.tests_sequentially(test) {
+            let unbegun = SequentialTest::new(self.tasks(&test.stratum), plan.repeats);
+            return unbegun.after(&vec![1.0; tasks]).p(Side::B);
+        }
+        sign_flip_p(&vec![PairCounts::of([(false, true)]); tasks])
     }
 
     /// In tasks. To win one, an arm needs a pass and the other a failure.
@@ -214,9 +227,4 @@ impl<'a> Rule<'a> {
         let has_interval = self.tasks(&claimed.stratum) >= FEWEST_TO_RESAMPLE;
         (!has_interval).then(|| self.too_wide(&claimed.stratum))
     }
-}
-
-/// Of a test in which one arm wins this many tasks, and loses none.
-fn p_of_winning(tasks: usize) -> f64 {
-    sign_flip_p(&vec![PairCounts::of([(false, true)]); tasks])
 }

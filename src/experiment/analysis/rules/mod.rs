@@ -14,6 +14,7 @@ use self::ruling::{FEWEST_ALIKE, Ruling, Tested, better_by, inside};
 use self::tipping::could_tip;
 use super::arms::Pairs;
 use super::contrast::{Contrast, Level, PairedAmounts};
+use super::stopping::Stop;
 use super::wording::{Unit, written_estimate};
 use crate::agent::endpoints::Endpoint;
 use crate::experiment::plan::Plan;
@@ -29,11 +30,20 @@ pub struct Judged {
     pub open_by_interval: bool,
 }
 
-pub fn judge(claim: &Claim, plan: &Plan, pairs: &Pairs<'_>, tests: &[Contrast]) -> Judged {
+pub fn judge(
+    claim: &Claim,
+    plan: &Plan,
+    pairs: &Pairs<'_>,
+    tests: &[Contrast],
+    stop: Option<&Stop>,
+) -> Judged {
     let rulings: Vec<Ruling> = claim
         .when
         .iter()
-        .map(|condition| rule_on(condition, plan, pairs, tests))
+        .map(|condition| {
+            let stopped = stop.and_then(|stop| at_the_stop(condition, plan, tests, stop));
+            stopped.unwrap_or_else(|| rule_on(condition, plan, pairs, tests))
+        })
         .collect();
     let holds: Vec<Option<bool>> = rulings.iter().map(|ruling| ruling.holds).collect();
     let evidence: Vec<&str> = rulings.iter().map(|ruling| &*ruling.evidence).collect();
@@ -42,6 +52,31 @@ pub fn judge(claim: &Claim, plan: &Plan, pairs: &Pairs<'_>, tests: &[Contrast]) 
         holds: all_of(&holds),
         evidence: evidence.join("; "),
         open_by_interval: rulings.iter().any(|ruling| ruling.open_by_interval),
+    }
+}
+
+/// `None` if the stop does not bear on it. A count already allows for pairs that were not run.
+fn at_the_stop(
+    condition: &Condition,
+    plan: &Plan,
+    tests: &[Contrast],
+    stop: &Stop,
+) -> Option<Ruling> {
+    let primary = plan.primary_comparison();
+    if condition.stratum(&primary) != stop.stratum {
+        return None;
+    }
+    match condition.form(&primary)? {
+        Form::Count(_) => None,
+        Form::Better(claimed) if claimed.is_same_test(&primary) => {
+            let holds = stop.is_better(primary.side_of(&claimed.arms[1])?);
+            let evidence = better(&claimed, tests, plan.alpha).evidence;
+            Some(Ruling::by_count(holds, evidence))
+        }
+        _ => {
+            let evidence = "it needs every task, and the run stopped early";
+            Some(Ruling::by_count(None, evidence.into()))
+        }
     }
 }
 

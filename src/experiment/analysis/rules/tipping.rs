@@ -74,6 +74,9 @@ fn extreme_tests(claimed: &Comparison, pairs: &Pairs<'_>, tests: &[Contrast]) ->
 
 /// The greatest p-value that a test could have had, and the least.
 fn range_of_p(test: &Contrast, pairs: &Pairs<'_>) -> [f64; 2] {
+    if test.is_cut_short() {
+        return [1.0; 2];
+    }
     let [one, other] = &pairs.extreme_amounts(&test.comparison)[..] else {
         return [test.p; 2];
     };
