@@ -11,6 +11,7 @@ mod paired;
 mod power;
 mod psychometric;
 mod rate;
+pub mod repeats;
 mod resampling;
 pub mod search;
 mod sequential;

@@ -162,25 +162,29 @@ fn margin_between_tasks(tasks: &[PairCounts], all: &PairCounts) -> f64 {
 /// The exact two-sided test that swaps the arms of whole tasks. With one pair a task it is
 /// McNemar's.
 pub fn sign_flip_p(tasks: &[PairCounts]) -> f64 {
-    let leads: Vec<usize> = tasks
-        .iter()
-        .map(|task| task.only_a.abs_diff(task.only_b))
-        .filter(|&lead| lead > 0)
-        .collect();
-    let for_b: usize = tasks
-        .iter()
-        .map(|task| task.only_b.saturating_sub(task.only_a))
-        .sum();
-    let for_a = leads.iter().sum::<usize>() - for_b;
+    let leads = tasks.iter().map(|task| task.net_gain() as isize);
+    sign_flip_p_of(&Vec::from_iter(leads.filter(|&lead| lead != 0)))
+}
+
+/// From one side's passes less the other's, on each task where they differ.
+pub(crate) fn sign_flip_p_of(leads: &[isize]) -> f64 {
+    let for_one: isize = leads.iter().filter(|&&lead| lead > 0).sum();
+    let for_other = for_one - leads.iter().sum::<isize>();
 
     // The chance of each total up to the lesser side's, if a coin gives each lead to a side.
-    let mut chances = vec![0.0; for_a.min(for_b) + 1];
+    let mut chances = vec![0.0; for_one.min(for_other) as usize + 1];
     chances[0] = 1.0;
+    let mut next = chances.clone();
     for lead in leads {
-        for total in (0..chances.len()).rev() {
-            let with_lead = total.checked_sub(lead).map_or(0.0, |rest| chances[rest]);
-            chances[total] = (chances[total] + with_lead) / 2.0;
+        let lead = lead.unsigned_abs().min(chances.len());
+        for (next, without) in next.iter_mut().zip(&chances[..lead]) {
+            *next = without / 2.0;
         }
+        let both_ways = chances[lead..].iter().zip(&chances);
+        for (next, (without, with)) in next[lead..].iter_mut().zip(both_ways) {
+            *next = (without + with) / 2.0;
+        }
+        std::mem::swap(&mut chances, &mut next);
     }
     two_sided(chances.iter().sum())
 }
