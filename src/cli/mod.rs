@@ -98,7 +98,7 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
         Command::Agent(arguments) => agent::command::run(*arguments, calibrate::scored_json),
         Command::Experiment(command) => experiment::flags::run(*command),
         Command::Exam(command) => exam::flags::run(command),
-        Command::Compare(arguments) => Ok(compare::run(&arguments)?),
+        Command::Compare(arguments) => compare::run(&arguments),
         Command::Loops(arguments) => loops::run(arguments),
         Command::Replay(arguments) => replay::run(*arguments),
         Command::Report { dir, allow } => Ok(rescore(&dir, &allow.standard())?),

@@ -74,6 +74,7 @@ impl OwnRun {
         Scoresheet {
             superseded: self.rows.len() - trials.len(),
             results: trials.map(|(name, row)| (name, self.entry(row))).collect(),
+            agent: Some(self.arms.join(", ")),
             ..Scoresheet::default()
         }
     }
@@ -110,6 +111,7 @@ impl OwnRun {
         let amounts = recorded.into_iter().filter_map(known).collect();
         Entry {
             passed: (!trial.outcome.is_error()).then(|| trial.passed()),
+            repeat: row.repeat + 1,
             cluster: Some(row.task.clone()),
             stratum: self.strata.get(&row.task).cloned(),
             amounts,

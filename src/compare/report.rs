@@ -3,18 +3,21 @@
 use std::path::Path;
 
 use optotype_stats::{Rate, stated_p, written_p};
+use serde_json::json;
 
 use super::comparison::{Comparison, Conclusion, Group};
+use super::noise;
 use super::scoresheet::HarnessReading;
-use crate::render::output::{Output, Status};
+use crate::render::output::{Gate, Output, Status};
 use crate::render::summary::Summary;
 use crate::render::words::{count, difference, rate};
 
-pub fn output(comparison: &Comparison, paths: [&Path; 2]) -> Output {
+pub fn output(comparison: &Comparison, paths: [&Path; 2], gate: Option<Gate>) -> Output {
     let mut summary = Summary::default();
     add_sides(&mut summary, &comparison.all, paths);
     add_totals(&mut summary, comparison);
     add_harnesses(&mut summary, comparison);
+    add_noise(&mut summary, comparison);
     add_strata(&mut summary, comparison);
     add_amounts(&mut summary, comparison);
     add_left_out(&mut summary, comparison);
@@ -28,7 +31,37 @@ pub fn output(comparison: &Comparison, paths: [&Path; 2]) -> Output {
     add_cautions(&mut summary, comparison);
     summary.text(conclusion(comparison));
     add_why_open(&mut summary, comparison);
-    Output::new(comparison, summary.terminal(), Status::Clean)
+    if let Some(gate) = &gate {
+        summary.text(format!("Gate {}. {}", gate.result(), gate.message));
+    }
+    let mut output = Output::new(comparison, summary.terminal(), Status::Clean);
+    let Some(gate) = gate else {
+        return output.judged(headline(comparison.all.conclusion), Vec::new());
+    };
+    output.json["gate"] = json!({"result": gate.result(), "message": gate.message});
+    let headline = match gate.status {
+        Status::Clean => headline(comparison.all.conclusion),
+        Status::Fault => "B is worse",
+        Status::BadInput | Status::Inconclusive => "inconclusive",
+    };
+    output.judged(headline, vec![gate])
+}
+
+fn headline(conclusion: Conclusion) -> &'static str {
+    match conclusion {
+        Conclusion::NotDetected => "no difference detected",
+        Conclusion::Open => "open, for want of results",
+        Conclusion::APassesMore | Conclusion::BPassesMore => conclusion.word(),
+    }
+}
+
+fn add_noise(summary: &mut Summary, comparison: &Comparison) {
+    let sides = [("A", &comparison.noise_a), ("B", &comparison.noise_b)].into_iter();
+    let lines = sides.filter_map(|(side, it)| Some(noise::report::line(side, it.as_ref()?)));
+    let lines = Vec::from_iter(lines);
+    if !lines.is_empty() {
+        summary.lines(lines);
+    }
 }
 
 fn add_sides(summary: &mut Summary, all: &Group, [path_a, path_b]: [&Path; 2]) {
@@ -91,6 +124,12 @@ fn add_harnesses(summary: &mut Summary, comparison: &Comparison) {
 }
 
 fn add_cautions(summary: &mut Summary, comparison: &Comparison) {
+    if comparison.same_results {
+        summary.text(
+            "Take care: A and B are the same results. To measure the noise of a file's repeats, \
+             name it once.",
+        );
+    }
     for (side, harness) in harnesses(comparison) {
         if let Some(mark) = harness.pass_at
             && (harness.partial > 0 || mark != 1.0)

@@ -33,6 +33,8 @@ pub struct Scoresheet {
     pub overruled: BTreeSet<String>,
     /// Rows that do not name the model or arm that was chosen.
     pub other_models: usize,
+    /// The model, arm or column that it is of, if it names one.
+    pub agent: Option<String>,
     /// `None` for plain rows and our own runs.
     pub harness: Option<HarnessReading>,
     /// A hash of each task's right answer, where ids may be no more than places in a list.
@@ -44,6 +46,7 @@ keywords! {
         Inspect = "inspect",
         OsWorld = "osworld",
         Promptfoo = "promptfoo",
+        ScreenSpotPro = "screenspot-pro",
     }
 }
 
@@ -69,6 +72,8 @@ pub struct HarnessReading {
 pub struct Entry {
     /// `None` if it was skipped, or lost to an error.
     pub passed: Option<bool>,
+    /// From 1.
+    pub repeat: usize,
     /// Rows of one task, which are not independent, share it.
     pub cluster: Option<String>,
     pub stratum: Option<String>,

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 use optotype_base::console::{one_line, printable};
 use optotype_base::finding::Severity;
+use optotype_base::pattern;
 
 use super::output::{Gate, Output, Status};
 use crate::findings::outcome::Outcome;
@@ -81,13 +82,21 @@ fn excused(output: &Output) -> Option<&'static str> {
     (!outcome.allowed.is_empty()).then_some("only allowed faults")
 }
 
+/// Whether [`junit`] or [`markdown`] wrote what starts so.
+pub fn is_report(text: &str) -> bool {
+    pattern!(r#"^(## optotype |<\?xml .*\n<testsuites><testsuite name="optotype\.)"#).is_match(text)
+}
+
 /// A case for each gate or finding, and one that passes if no finding is a fault.
 pub fn junit(command: &str, output: &Output) -> String {
     let cases = cases(output);
     let suite = format!("optotype.{}", command.replace(' ', "."));
     let has_gates = output.judgement.iter().any(|it| !it.gates.is_empty());
     let is_clean = output.status == Status::Clean && !has_gates;
-    let passed = excused(output).unwrap_or("no fault");
+    let passed = match &output.judgement {
+        Some(judgement) => &judgement.headline,
+        None => excused(output).unwrap_or("no fault"),
+    };
     let count = |severity| {
         cases
             .iter()
@@ -152,12 +161,7 @@ fn table_of_findings(cases: &[Case<'_>]) -> String {
 
 fn table_of_gates(gates: &[Gate]) -> String {
     let rows = gates.iter().map(|gate| {
-        let result = match gate.status {
-            Status::Clean => "passed",
-            Status::Fault => "failed",
-            Status::BadInput | Status::Inconclusive => "inconclusive",
-        };
-        let cells = [&gate.name, result, &gate.message].map(markdown_cell);
+        let cells = [&gate.name, gate.result(), &gate.message].map(markdown_cell);
         format!("| {} |\n", cells.join(" | "))
     });
     table("| Gate | Result | Why |\n|---|---|---|\n", rows.collect())

@@ -42,6 +42,16 @@ pub struct Gate {
     pub message: String,
 }
 
+impl Gate {
+    pub fn result(&self) -> &'static str {
+        match self.status {
+            Status::Clean => "passed",
+            Status::Fault => "failed",
+            Status::BadInput | Status::Inconclusive => "inconclusive",
+        }
+    }
+}
+
 /// The command that the user would most likely run next.
 pub struct NextStep {
     /// As in `To make sure`.

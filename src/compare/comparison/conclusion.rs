@@ -43,13 +43,13 @@ impl Test {
     }
 
     /// With every doubtful result taken in favour of one side.
-    fn favouring(tasks: &[Vec<Pair<'_>>], is_for_b: bool) -> Self {
+    fn favouring(tasks: &[&[Pair<'_>]], is_for_b: bool) -> Self {
         let outcomes = |pair: &Pair<'_>| {
             let a = pair.a.surely_passed().unwrap_or(!is_for_b);
             let b = pair.b.surely_passed().unwrap_or(is_for_b);
             (a, b)
         };
-        let counts = |pairs: &Vec<Pair<'_>>| PairCounts::of(pairs.iter().map(outcomes));
+        let counts = |pairs: &&[Pair<'_>]| PairCounts::of(pairs.iter().map(outcomes));
         Self::of(&Vec::from_iter(tasks.iter().map(counts)))
     }
 
@@ -72,10 +72,10 @@ pub struct Bounds {
 
 impl Bounds {
     /// `measured` is the test of the complete pairs.
-    pub fn of(tasks: &[Vec<Pair<'_>>], measured: Test) -> Self {
+    pub fn of(tasks: &[&[Pair<'_>]], measured: Test) -> Self {
         let is_doubtful =
             |pair: &&Pair<'_>| pair.a.surely_passed().and(pair.b.surely_passed()).is_none();
-        let doubtful_pairs = tasks.iter().flatten().filter(is_doubtful).count();
+        let doubtful_pairs = tasks.iter().copied().flatten().filter(is_doubtful).count();
         let [for_a, for_b] = match doubtful_pairs {
             0 => [measured; 2],
             _ => [false, true].map(|is_for_b| Test::favouring(tasks, is_for_b)),

@@ -14,8 +14,9 @@ use serde::Serialize;
 
 pub use self::conclusion::Conclusion;
 use self::conclusion::{Bounds, Test};
-use self::pairs::{Pair, by_task, paired, targets_differ};
+use self::pairs::{Half, Pair, by_task, paired, targets_differ};
 
+use super::noise::Noise;
 use super::own_run::Flip;
 use super::scoresheet::{AMOUNTS, Amount, HarnessReading, Results, Scoresheet};
 
@@ -31,6 +32,9 @@ pub struct Comparison {
     /// Each side's results, paired or not.
     pub total_a: Total,
     pub total_b: Total,
+    /// Only for a side that has repeats.
+    pub noise_a: Option<Noise>,
+    pub noise_b: Option<Noise>,
     pub unmatched_a: Vec<String>,
     pub unmatched_b: Vec<String>,
     pub skipped_a: Vec<String>,
@@ -53,6 +57,8 @@ pub struct Comparison {
     pub unreadable: Unreadable,
     /// Only for two of our own runs.
     pub flips: Vec<Flip>,
+    /// One file is both sides, with nothing chosen to tell them apart.
+    pub same_results: bool,
 }
 
 impl Comparison {
@@ -76,8 +82,10 @@ impl Comparison {
             strata: strata(&tasks, describing),
             total_a: Total::of(a),
             total_b: Total::of(b),
-            unmatched_a: unmatched(a, b),
-            unmatched_b: unmatched(b, a),
+            noise_a: Noise::of_side(sheet_a),
+            noise_b: Noise::of_side(sheet_b),
+            unmatched_a: unmatched(&pairs, |pair| [pair.a, pair.b]),
+            unmatched_b: unmatched(&pairs, |pair| [pair.b, pair.a]),
             skipped_a: skipped(a),
             skipped_b: skipped(b),
             superseded_a: sheet_a.superseded,
@@ -91,6 +99,7 @@ impl Comparison {
             different_targets: targets.filter(differs).cloned().collect(),
             unreadable,
             flips: Vec::new(),
+            same_results: false,
         })
     }
 }
@@ -132,20 +141,17 @@ fn unreadable_amounts(pairs: &[Pair<'_>]) -> Unreadable {
     unreadable
 }
 
-fn strata(tasks: &[Vec<Pair<'_>>], describing: Describing<'_>) -> BTreeMap<String, Group> {
-    let mut by_stratum = BTreeMap::<&str, Vec<Vec<Pair<'_>>>>::new();
+fn strata(tasks: &[&[Pair<'_>]], describing: Describing<'_>) -> BTreeMap<String, Group> {
+    let mut by_stratum = BTreeMap::<&str, Vec<&[Pair<'_>]>>::new();
     for pairs in tasks {
         // Only one side need name it, and that side may lack some repeats.
         let named = pairs
             .iter()
             .find(|pair| pair.is_complete())
             .unwrap_or(&pairs[0]);
-        by_stratum
-            .entry(named.stratum)
-            .or_default()
-            .push(pairs.clone());
+        by_stratum.entry(named.stratum).or_default().push(pairs);
     }
-    by_stratum.retain(|_, tasks| tasks.iter().flatten().any(Pair::is_complete));
+    by_stratum.retain(|_, tasks| tasks.iter().copied().flatten().any(Pair::is_complete));
     if by_stratum.len() == 1 {
         return BTreeMap::new();
     }
@@ -164,13 +170,13 @@ fn strata(tasks: &[Vec<Pair<'_>>], describing: Describing<'_>) -> BTreeMap<Strin
     strata
 }
 
-/// Tasks that ran, and that the other side does not mention.
-fn unmatched(results: &Results, other: &Results) -> Vec<String> {
-    results
-        .iter()
-        .filter(|(task, row)| row.passed.is_some() && !other.contains_key(*task))
-        .map(|(task, _)| task.clone())
-        .collect()
+/// Results of the first of `sides` that the second does not mention.
+fn unmatched<'a>(pairs: &[Pair<'a>], sides: fn(&Pair<'a>) -> [Half<'a>; 2]) -> Vec<String> {
+    let is_alone = |[own, other]: [Half<'_>; 2]| own.passed.is_some() && other.entry.is_none();
+    let alone = pairs.iter().filter(|pair| is_alone(sides(pair)));
+    let mut names = Vec::from_iter(alone.map(|pair| pair.name.to_owned()));
+    names.sort();
+    names
 }
 
 fn skipped(results: &Results) -> Vec<String> {
@@ -185,6 +191,9 @@ fn skipped(results: &Results) -> Vec<String> {
 pub struct Group {
     pub pairs: usize,
     pub tasks: usize,
+    /// Those on which B could have done worse.
+    #[serde(skip)]
+    pub tasks_passed_by_a: usize,
     pub only_a: usize,
     pub only_b: usize,
     pub p: f64,
@@ -200,7 +209,7 @@ pub struct Group {
 }
 
 impl Group {
-    fn of(tasks: &[Vec<Pair<'_>>], describing: Describing<'_>) -> Self {
+    fn of(tasks: &[&[Pair<'_>]], describing: Describing<'_>) -> Self {
         let by_task: Vec<PairCounts> = tasks
             .iter()
             .map(|pairs| PairCounts::of(pairs.iter().filter_map(Pair::outcomes)))
@@ -221,6 +230,7 @@ impl Group {
         Self {
             pairs: test.counts.pairs(),
             tasks: by_task.len(),
+            tasks_passed_by_a: passes_a.clone().filter(|(passes, _)| *passes > 0).count(),
             only_a: test.counts.only_a,
             only_b: test.counts.only_b,
             p: test.p,
@@ -245,7 +255,7 @@ pub struct Gap {
 
 impl Gap {
     /// `None` if no pair gives the amount on both sides.
-    fn of(name: &'static str, tasks: &[Vec<Pair<'_>>], is_large: bool) -> Option<Self> {
+    fn of(name: &'static str, tasks: &[&[Pair<'_>]], is_large: bool) -> Option<Self> {
         let mut gaps: Vec<Vec<f64>> = tasks
             .iter()
             .map(|pairs| pairs.iter().filter_map(|pair| pair.gap(name)).collect())

@@ -1,7 +1,5 @@
 //! Pairs two sides' results by name, and keeps the pairs that lack one.
 
-use std::collections::BTreeMap;
-
 use optotype_base::error::{Result, reject};
 
 use crate::compare::scoresheet::{Entry, Scoresheet};
@@ -9,6 +7,7 @@ use crate::compare::scoresheet::{Entry, Scoresheet};
 /// One repeat of one task.
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
+    pub name: &'a str,
     task: &'a str,
     pub stratum: &'a str,
     pub a: Half<'a>,
@@ -19,25 +18,24 @@ pub struct Pair<'a> {
 #[derive(Clone, Copy)]
 pub struct Half<'a> {
     pub entry: Option<&'a Entry>,
+    /// The entry's, kept here since every test reads it.
+    pub passed: Option<bool>,
     /// Its result overruled another, or may be of another task than the other side's.
     is_in_doubt: bool,
 }
 
 impl<'a> Half<'a> {
-    fn of(sheet: &'a Scoresheet, name: &str) -> Self {
+    fn of(sheet: &'a Scoresheet, name: &str, entry: Option<&'a Entry>) -> Self {
         Self {
-            entry: sheet.results.get(name),
+            entry,
+            passed: entry.and_then(|entry| entry.passed),
             is_in_doubt: sheet.overruled.contains(name),
         }
     }
 
-    fn passed(self) -> Option<bool> {
-        self.entry?.passed
-    }
-
     /// `None` if there is no result, or it is in doubt.
     pub fn surely_passed(self) -> Option<bool> {
-        self.passed().filter(|_| !self.is_in_doubt)
+        self.passed.filter(|_| !self.is_in_doubt)
     }
 
     fn cluster(self) -> Option<&'a str> {
@@ -52,7 +50,7 @@ impl<'a> Half<'a> {
 impl Pair<'_> {
     /// Whether A passed and whether B did, if both have a result.
     pub fn outcomes(&self) -> Option<(bool, bool)> {
-        self.a.passed().zip(self.b.passed())
+        self.a.passed.zip(self.b.passed)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -66,21 +64,22 @@ impl Pair<'_> {
     }
 }
 
-/// A pair for every name that either side has.
+/// A pair for every name that either side has, in the order of their tasks.
 pub fn paired<'a>(in_a: &'a Scoresheet, in_b: &'a Scoresheet) -> Result<Vec<Pair<'a>>> {
-    let only_in_b = in_b
-        .results
-        .keys()
-        .filter(|name| !in_a.results.contains_key(*name));
-    let mut pairs = Vec::new();
-    for name in in_a.results.keys().chain(only_in_b) {
-        let (mut a, mut b) = (Half::of(in_a, name), Half::of(in_b, name));
+    let mut rest = [in_a, in_b].map(|sheet| sheet.results.iter().peekable());
+    let mut pairs = Vec::with_capacity(in_a.results.len());
+    // Both sides are in order of name, so they are walked together.
+    while let Some(name) = (rest.iter_mut().filter_map(|side| Some(side.peek()?.0))).min() {
+        let [entry_a, entry_b] =
+            (rest.each_mut()).map(|side| Some(side.next_if(|(next, _)| *next == name)?.1));
+        let (mut a, mut b) = (Half::of(in_a, name, entry_a), Half::of(in_b, name, entry_b));
         let task = a.cluster().or(b.cluster()).unwrap_or(name);
         if targets_differ(in_a, in_b, task) {
             a.is_in_doubt = true;
             b.is_in_doubt = true;
         }
         pairs.push(Pair {
+            name,
             task,
             stratum: agreed_stratum(name, a, b)?,
             a,
@@ -90,6 +89,7 @@ pub fn paired<'a>(in_a: &'a Scoresheet, in_b: &'a Scoresheet) -> Result<Vec<Pair
     if !pairs.iter().any(Pair::is_complete) {
         reject!("no task has a result in both files; check that they use the same task ids");
     }
+    pairs.sort_by_key(|pair| pair.task);
     Ok(pairs)
 }
 
@@ -109,13 +109,6 @@ fn agreed_stratum<'a>(task: &str, a: Half<'a>, b: Half<'a>) -> Result<&'a str> {
 }
 
 /// Repeats of a task are not independent, so they stay together.
-pub fn by_task<'a>(pairs: &[Pair<'a>]) -> Vec<Vec<Pair<'a>>> {
-    let mut tasks = BTreeMap::<&str, Vec<Pair<'a>>>::new();
-    for &pair in pairs {
-        tasks
-            .entry(pair.task)
-            .or_insert_with(|| Vec::with_capacity(1))
-            .push(pair);
-    }
-    tasks.into_values().collect()
+pub fn by_task<'a>(pairs: &'a [Pair<'a>]) -> Vec<&'a [Pair<'a>]> {
+    Vec::from_iter(pairs.chunk_by(|one, other| one.task == other.task))
 }

@@ -117,6 +117,7 @@ impl Log {
         let results = self.attempts.into_iter().map(|(name, attempt)| {
             let entry = Entry {
                 passed: tally(&mut reading, &name, attempt.outcome),
+                repeat: attempt.repeat,
                 cluster: Some(attempt.task),
                 stratum: attempt.stratum,
                 amounts: attempt.amounts,
@@ -134,6 +135,7 @@ impl Log {
         }
         Ok(Scoresheet {
             results,
+            agent: Some(reading.part.clone()),
             harness: Some(reading),
             ..self.sheet
         })

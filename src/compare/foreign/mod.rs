@@ -1,6 +1,6 @@
 //! Pass and fail results from other harnesses: rows of JSON or CSV, or the logs of Inspect,
-//! promptfoo and OSWorld. Each log's reader gives a [`log::Log`], and one function turns that into
-//! passes, failures and exclusions.
+//! promptfoo, OSWorld and ScreenSpot-Pro. Each log's reader gives a [`log::Log`], and one function
+//! turns that into passes, failures and exclusions.
 
 mod csv_rows;
 mod inspect;
@@ -13,6 +13,7 @@ mod promptfoo;
 mod repeats;
 mod results;
 mod row;
+mod screenspot;
 mod shape;
 
 use std::fs::File;
@@ -32,7 +33,7 @@ const MOST_GIGABYTES: u64 = 4;
 #[derive(Default)]
 pub struct Choice<'a> {
     pub model: Option<&'a str>,
-    /// One of promptfoo's columns, or of the arms that plain rows name.
+    /// One of promptfoo's columns, of ScreenSpot-Pro's languages, or of plain rows' arms.
     pub arm: Option<&'a str>,
     /// Which of exactly two columns to take, when one file is both sides.
     pub of_two: Option<usize>,
@@ -96,7 +97,10 @@ fn read_file(shape: Shape, path: &Path, choice: &Choice<'_>) -> Result<Scoreshee
 }
 
 fn read_stream(shape: Shape, source: impl Read + Seek, choice: &Choice<'_>) -> Result<Scoresheet> {
-    if !matches!(shape, Shape::Promptfoo | Shape::PromptfooLines) {
+    if !matches!(
+        shape,
+        Shape::Promptfoo | Shape::PromptfooLines | Shape::ScreenSpotPro
+    ) {
         choice.refuse_arm()?;
     }
     let log = match shape {
@@ -105,6 +109,7 @@ fn read_stream(shape: Shape, source: impl Read + Seek, choice: &Choice<'_>) -> R
         Shape::Promptfoo => promptfoo::read_json(source, choice),
         Shape::PromptfooLines => promptfoo::read_lines(source, choice),
         Shape::OsWorld => osworld::read_summary(source, choice),
+        Shape::ScreenSpotPro => screenspot::read(source, choice),
     };
     log?.into_scoresheet(choice.pass_at)
 }

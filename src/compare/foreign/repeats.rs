@@ -27,7 +27,7 @@ const COLUMN_ENDINGS: [&str; 7] = ["", "id", "idx", "index", "no", "num", "numbe
 type Label = Vec<(Option<u64>, String)>;
 
 pub struct TaskRow {
-    task: String,
+    pub task: String,
     label: Label,
     /// Its harness scores only a task's last row.
     is_last_that_counts: bool,
@@ -55,17 +55,25 @@ impl TaskRow {
 }
 
 fn label(row: &Row<'_>) -> Label {
-    let mut label = Label::new();
-    for column in REPEAT_COLUMNS {
-        for (name, cell) in &row.fields {
-            let ending = name.strip_prefix(column);
-            let cell = cell.trim();
-            if ending.is_some_and(|ending| COLUMN_ENDINGS.contains(&ending)) && !cell.is_empty() {
-                label.push((cell.parse().ok(), cell.to_owned()));
-            }
+    let mut cells = Vec::new();
+    for (name, cell) in &row.fields {
+        if let Some(column) = repeat_column(name)
+            && !cell.trim().is_empty()
+        {
+            cells.push((column, cell.trim()));
         }
     }
-    label
+    cells.sort_by_key(|(column, _)| *column);
+    Vec::from_iter((cells.iter()).map(|&(_, cell)| (cell.parse().ok(), cell.to_owned())))
+}
+
+/// Its place among the [`REPEAT_COLUMNS`].
+fn repeat_column(name: &str) -> Option<usize> {
+    let initial = name.as_bytes().first()?;
+    REPEAT_COLUMNS.iter().position(|column| {
+        column.as_bytes()[0] == *initial
+            && (name.strip_prefix(column)).is_some_and(|ending| COLUMN_ENDINGS.contains(&ending))
+    })
 }
 
 /// Numbers each task's repeats from 1, so that files pair whether they count from 0, from 1 or by
@@ -105,6 +113,7 @@ fn add_task(sheet: &mut Scoresheet, rows: Vec<TaskRow>) -> Result<()> {
             return Err(name_clash(&name));
         }
         let entry = Entry {
+            repeat,
             cluster: has_repeats.then_some(row.task),
             stratum: stratum.clone(),
             ..row.entry

@@ -28,7 +28,7 @@ pub fn parse(text: &str, choice: &Choice<'_>) -> Result<Scoresheet> {
             return Ok(());
         }
         for filter in &mut filters {
-            filter.check_is_one_a_task(row, &task)?;
+            filter.check_is_one_a_task(row, &task, &rows)?;
         }
         let entry = entry(row, &task)?;
         rows.push(TaskRow::new(task, entry, row));
@@ -43,7 +43,9 @@ pub fn parse(text: &str, choice: &Choice<'_>) -> Result<Scoresheet> {
         let chosen: String = filters.iter().filter_map(Filter::chosen).collect();
         reject!("it has no results{chosen}; it needs rows with `task_id` and `passed`");
     }
+    let names = Vec::from_iter(filters.iter().filter_map(Filter::only_name));
     Ok(Scoresheet {
+        agent: (!names.is_empty()).then(|| names.join(", ")),
         other_models: not_chosen,
         ..repeats::scoresheet(rows)?
     })
@@ -55,6 +57,8 @@ struct Filter<'a> {
     name: &'static str,
     columns: &'static [&'static str],
     wanted: Option<&'a str>,
+    first: String,
+    /// Empty until a row differs from the first, as in most files none does.
     by_task: BTreeMap<String, String>,
 }
 
@@ -64,6 +68,7 @@ impl<'a> Filter<'a> {
             name,
             columns,
             wanted,
+            first: String::new(),
             by_task: BTreeMap::new(),
         }
     }
@@ -77,8 +82,27 @@ impl<'a> Filter<'a> {
             .is_none_or(|wanted| wanted == row.first_of(self.columns))
     }
 
-    fn check_is_one_a_task(&mut self, row: &Row<'_>, task: &str) -> Result<()> {
+    fn only_name(&self) -> Option<&str> {
+        (self.by_task.is_empty() && !self.first.is_empty()).then_some(&self.first)
+    }
+
+    fn check_is_one_a_task(
+        &mut self,
+        row: &Row<'_>,
+        task: &str,
+        earlier: &[TaskRow],
+    ) -> Result<()> {
         let value = row.first_of(self.columns);
+        if earlier.is_empty() {
+            self.first = value.to_owned();
+        }
+        if self.by_task.is_empty() {
+            if value == self.first {
+                return Ok(());
+            }
+            let tasks = earlier.iter().map(|row| row.task.clone());
+            self.by_task = tasks.map(|task| (task, self.first.clone())).collect();
+        }
         if let Some(other) = self.by_task.insert(task.to_owned(), value.to_owned())
             && other != value
         {
@@ -102,6 +126,7 @@ fn entry(row: &Row<'_>, task: &str) -> Result<Entry> {
     let stratum = composed(&row.field("stratum").to_lowercase());
     Ok(Entry {
         passed,
+        repeat: 1,
         cluster: None,
         stratum: (!stratum.is_empty()).then_some(stratum),
         amounts: amounts(row, task),

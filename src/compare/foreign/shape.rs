@@ -20,6 +20,7 @@ pub enum Shape {
     Promptfoo,
     PromptfooLines,
     OsWorld,
+    ScreenSpotPro,
 }
 
 impl Shape {
@@ -41,6 +42,9 @@ impl Shape {
             Some(Self::InspectJson)
         } else if has("promptidx") || has("testidx") || has("gradingresult") {
             Some(Self::PromptfooLines)
+        } else if has("details") && (has("metrics") || keys.len() == 1) {
+            // Long details may fill the look.
+            Some(Self::ScreenSpotPro)
         } else if has("evalid") || has("results") {
             Some(Self::Promptfoo)
         } else {

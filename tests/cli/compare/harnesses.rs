@@ -14,7 +14,7 @@ use crate::support::{
     Scratch, assert_mentions, assert_near, files_under, in_repository, list, number,
 };
 
-fn logs_of(harness: &str) -> Scratch {
+pub fn logs_of(harness: &str) -> Scratch {
     let all = std::env::var_os("HARNESS_LOGS")
         .map_or_else(|| in_repository("tests/fixtures/harnesses"), Into::into);
     let scratch = Scratch::new();

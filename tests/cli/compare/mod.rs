@@ -2,9 +2,12 @@
 
 mod encodings;
 mod exclusions;
+mod gate;
 mod harnesses;
+mod noise;
 mod osworld;
 mod repeats;
+mod screenspot;
 mod statistics;
 
 use serde_json::{Value, json};

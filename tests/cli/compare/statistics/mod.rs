@@ -1,7 +1,7 @@
 //! The figures of `compare` and `experiment` at their edges: lost rows, excluded pairs, p-values
 //! at alpha and near zero, and large samples.
 
-mod made_up;
+pub mod made_up;
 
 use serde_json::{Value, json};
 
@@ -11,7 +11,7 @@ use crate::experiment::{PLAN, with_plan};
 use crate::support::{Scratch, assert_finds, assert_lacks, assert_mentions, assert_near, list};
 
 /// What a command prints for a person.
-fn printed(scratch: &Scratch, line: &str) -> String {
+pub fn printed(scratch: &Scratch, line: &str) -> String {
     let output = clean_command(env!("CARGO_BIN_EXE_optotype"))
         .args(line.split(' '))
         .current_dir(scratch.path(""))
