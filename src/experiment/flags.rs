@@ -66,7 +66,7 @@ pub struct RegisterArguments {
     optotype experiment run plan.toml --model openai/NAME --out runs/first\n\
     optotype experiment run gate.toml --junit gate.xml --markdown gate.md")]
 pub struct RunArguments {
-    /// The run folder; the same run resumes there, and another is refused [default: under runs/]
+    /// The run folder; the same run resumes there, but a gate starts afresh [default: under runs/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Run without the registration, as for a pilot or a changed plan
@@ -92,6 +92,7 @@ pub struct RunArguments {
 #[derive(Args)]
 struct PlanFlags {
     /// The plan's TOML file
+    #[arg(help_heading = None::<&str>)]
     plan: PathBuf,
     #[command(flatten)]
     model: ModelChoice,

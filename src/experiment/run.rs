@@ -38,7 +38,7 @@ use crate::model::Caller;
 use crate::model::cost::Limits;
 use crate::options::CostOptions;
 use crate::render::progress::note;
-use crate::store::destination::{Destination, RunSetup};
+use crate::store::destination::{Destination, Resumes, RunSetup};
 use crate::store::{EVENTS, Kind, RunFolder};
 
 pub struct ExperimentOptions {
@@ -205,8 +205,8 @@ impl ExperimentOptions {
         let is_exploratory = registration.is_none() && !is_a_gate;
         let suffix = if is_exploratory { "-exploratory" } else { "" };
         let mut destination = Destination::new(self.out.as_deref(), &format!("{stem}{suffix}"));
-        if is_a_gate && self.gate_starts_afresh()? {
-            destination = destination.afresh();
+        if is_a_gate {
+            destination = destination.resuming(self.gate_resumes()?);
         }
         let RunnablePlan { frozen, tasks } = match &registration {
             Some(registration) => self.registered_plan(registration)?,
@@ -230,21 +230,30 @@ impl ExperimentOptions {
 
     /// Nothing here can tell whether the agent, the app or its data have changed since a gate's
     /// stored trials, so they count only on the user's word. A finished gate never counts again.
-    fn gate_starts_afresh(&self) -> Result<bool> {
+    fn gate_resumes(&self) -> Result<Resumes> {
+        let resumes_if = |resumes| {
+            if resumes {
+                Resumes::Latest
+            } else {
+                Resumes::Nothing
+            }
+        };
         let Some(out) = self
             .out
             .as_deref()
             .filter(|out| RunFolder::holds_a_run(out))
         else {
-            return Ok(!self.resume);
+            return Ok(resumes_if(self.resume));
         };
         let folder = RunFolder::read(out)?;
-        // Any other kind of run is refused, and left where it is.
-        if folder.kind() != Kind::Experiment {
-            return Ok(false);
+        if folder.kind() == Kind::Experiment {
+            let stored = Verdict::of(&load_experiment(&folder)?);
+            if stored.gates_a_build {
+                return Ok(resumes_if(self.resume && stored.is_resumable));
+            }
         }
-        let stored = Verdict::of(&load_experiment(&folder)?);
-        Ok(stored.gates_a_build && !(self.resume && stored.is_resumable))
+        // Any other run is then refused as a different one, and left where it is.
+        Ok(Resumes::Any)
     }
 
     /// The command line's limits come before the plan's.

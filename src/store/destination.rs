@@ -53,7 +53,17 @@ pub struct Destination {
     out: Option<PathBuf>,
     /// What a folder under `runs/` starts with.
     name: String,
-    is_afresh: bool,
+    resumes: Resumes,
+}
+
+/// Which stored run a command may go on with.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Resumes {
+    Any,
+    /// Under `runs/`, only the last that was begun.
+    Latest,
+    /// A run that is already in the named folder is set aside within it.
+    Nothing,
 }
 
 impl Destination {
@@ -61,21 +71,19 @@ impl Destination {
         Self {
             out: out.map(Path::to_owned),
             name: name.into(),
-            is_afresh: false,
+            resumes: Resumes::Any,
         }
     }
 
-    /// It resumes nothing. A run that is already in the named folder is set aside within it.
-    pub fn afresh(self) -> Self {
-        Self {
-            is_afresh: true,
-            ..self
-        }
+    pub fn resuming(self, resumes: Resumes) -> Self {
+        Self { resumes, ..self }
     }
 
     /// The folder that the user named, unless what it holds is to be passed over.
     fn resumable_out(&self) -> Option<&Path> {
-        self.out.as_deref().filter(|_| !self.is_afresh)
+        self.out
+            .as_deref()
+            .filter(|_| self.resumes != Resumes::Nothing)
     }
 
     /// The edition of the run that the command resumes, and the newest if it starts one.
@@ -142,7 +150,7 @@ impl Destination {
             },
         };
         prepare_runs_for(&path)?;
-        if self.is_afresh && RunFolder::holds_a_run(&path) {
+        if self.resumes == Resumes::Nothing && RunFolder::holds_a_run(&path) {
             set_aside::<S>(&path)?;
         }
         RunFolder::claim(&path, S::KIND, setup)
@@ -154,7 +162,7 @@ impl Destination {
 
     /// A run is known by what it holds. The hash in its name moves whenever a setup gains a field.
     fn unfinished<S: RunSetup>(&self, is_ours: impl Fn(&S) -> bool) -> Option<(RunFolder, S)> {
-        if self.is_afresh {
+        if self.resumes == Resumes::Nothing {
             return None;
         }
         let prefix = format!("{}-", self.name);
@@ -165,14 +173,16 @@ impl Destination {
             .map(|entry| entry.path())
             .collect();
         paths.sort();
-        paths
-            .iter()
-            .filter_map(|path| stored_run::<S>(path))
-            .filter(|(_, stored)| is_ours(stored))
-            .find(|(folder, stored)| {
-                let is_finished = stored.is_finished(folder);
-                is_finished.is_ok_and(|is_finished| !is_finished || folder.owes_its_result)
-            })
+        let stored = paths.iter().filter_map(|path| stored_run::<S>(path));
+        let mut ours = Vec::from_iter(stored.filter(|(_, stored)| is_ours(stored)));
+        if self.resumes == Resumes::Latest {
+            let begun = |(folder, _): &(RunFolder, S)| folder.created().to_owned();
+            ours = Vec::from_iter(ours.into_iter().max_by_key(begun));
+        }
+        ours.into_iter().find(|(folder, stored)| {
+            let is_finished = stored.is_finished(folder);
+            is_finished.is_ok_and(|is_finished| !is_finished || folder.owes_its_result)
+        })
     }
 
     fn unused_path(&self, setup: &impl Serialize) -> PathBuf {

@@ -68,7 +68,7 @@ fn stopped(verdict: &Verdict) -> Option<String> {
     };
     Some(format!(
         "Stopped after {} of {} tasks, since {why}. The primary test's p and interval allow for \
-         the stop. The other figures for `{}` do not.",
+         the stop. The other figures of stratum `{}` do not.",
         stop.tasks_run, stop.tasks_planned, stop.stratum
     ))
 }

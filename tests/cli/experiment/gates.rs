@@ -114,6 +114,18 @@ fn an_unfinished_gate_is_resumed_only_on_request() {
 }
 
 #[test]
+fn resuming_passes_over_an_older_unfinished_gate() {
+    let scratch = gate(6);
+    let line = "experiment run plan.toml";
+    scratch.expect(3, &format!("{line} --max-calls 4"));
+    scratch.write("behaviour", "false");
+    scratch.expect(3, &format!("{line} --max-calls 4"));
+    for _ in 0..2 {
+        scratch.expect(1, &format!("{line} --resume"));
+    }
+}
+
+#[test]
 fn a_run_with_no_verdict_is_never_green() {
     let scratch = gate(6);
     let line = format!("{RUN} {FILES}");
