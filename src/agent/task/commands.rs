@@ -120,13 +120,19 @@ impl<'a> TaskCommands<'a> {
         let lines = task.checks.iter().filter_map(Check::command);
         let results = lines.map(|line| self.check(line, ""));
         let results = results.collect::<Result<Vec<_>>>()?;
-        if !results.is_empty() && results.iter().all(|checked| checked.passed) {
+        // A check of the answer fails now whatever state the app is in, so the others decide.
+        let reads_app = |checked: &&Checked| checked.check.reads_device();
+        let mut deciding = Vec::from_iter(results.iter().filter(reads_app));
+        if deciding.is_empty() {
+            deciding.extend(&results);
+        }
+        if !deciding.is_empty() && deciding.iter().all(|checked| checked.passed) {
             return Err(Error::Unavailable(format!(
                 "task `{}` is broken: its command checks hold before the agent has started \
-                 (`{}`); have its `reset` undo the task, or have a check test the agent's work \
-                 or its {{answer}}",
+                 (`{}`); have its `reset` undo the task, or, if the task changes nothing, test \
+                 the app and the {{answer}} in one command",
                 task.id,
-                results[0].check.text()
+                deciding[0].check.text()
             )));
         }
         Ok(results)

@@ -26,7 +26,9 @@ pub fn rehearse(tasks: &[&Task]) -> Result<()> {
         // What a browser does first may be what the commands rely on. Each trial tries those.
         if task.definition.steps().all(|step| step.command().is_some()) {
             rehearsal.try_out(task).map_err(|error| match error {
-                Error::Unavailable(fault) => Error::Input(fault),
+                Error::Unavailable(fault) => Error::Input(format!(
+                    "with no agent run yet, and so an empty answer, {fault}"
+                )),
                 other => other,
             })?;
         }
@@ -55,6 +57,7 @@ impl Rehearsal {
         // Exit status 1 may be an error of a kind that only the user can tell.
         for checked in commands.require_undone()? {
             if let Some(printed) = &checked.error
+                && !printed.contains("AssertionError")
                 && self.shown.len() < MOST_NOTES
                 && self.shown.insert(printed.clone())
             {

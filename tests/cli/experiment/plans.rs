@@ -91,7 +91,8 @@ fn init_register_commit_and_run_give_a_verdict_with_only_the_models_name_edited(
     let result: Value = serde_json::from_str(&printed).unwrap();
     assert_eq!(result["verdict"], "B is better");
     assert_eq!(result["confirmatory"], true, "{:#}", result["findings"]);
-    assert_eq!(mock.seen().len(), 80);
+    // Of 80 trials, the text stratum runs its 20, and the pictures stop once they have decided.
+    assert!((32..60).contains(&mock.seen().len()));
     assert!(mock.seen().iter().all(|request| !request.holds("Elements")));
 }
 

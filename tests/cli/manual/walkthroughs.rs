@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::environment::clean_command;
 use crate::mock::Mock;
 use crate::scripted::{between, say};
-use crate::support::{Scratch, assert_mentions, in_repository};
+use crate::support::{Scratch, assert_mentions, files_under, in_repository};
 
 const EMBEDDED: &str = "smolvlm";
 
@@ -27,9 +27,14 @@ fn steps_of(page: &str) -> Vec<Step> {
 /// With a `script`, that takes the embedded model's place, and its answers are not the ones shown.
 fn walk_through(page: &str, script: Option<&Mock>) {
     let scratch = Scratch::new();
-    scratch.copy("docs/examples");
+    // A walkthrough may write beside its folder.
+    std::fs::create_dir(scratch.path("work")).unwrap();
+    for file in files_under(&in_repository("docs/examples")) {
+        let name = file.file_name().unwrap();
+        std::fs::copy(&file, scratch.path("work").join(name)).unwrap();
+    }
     let model = script.map_or(EMBEDDED, |_| "openai/m");
-    scratch.edit("small-text.toml", EMBEDDED, model);
+    scratch.edit("work/small-text.toml", EMBEDDED, model);
     let steps = steps_of(page);
     assert!(steps.len() >= 3, "{page} has lost its commands");
     for Step { commands, shown } in steps {
@@ -59,7 +64,7 @@ fn run(scratch: &Scratch, commands: &str, script: Option<&Mock>) -> (i32, String
         .envs(["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"].map(|name| (name, "A")))
         .env("EMAIL", "a@example.com")
         .envs(script.map(|mock| ("OPENAI_BASE_URL", format!("{}/v1", mock.origin()))))
-        .current_dir(scratch.path(""))
+        .current_dir(scratch.path("work"))
         .output()
         .unwrap();
     let printed = [output.stdout, output.stderr].concat();

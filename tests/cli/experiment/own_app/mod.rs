@@ -1,5 +1,7 @@
 //! Tasks on the user's own app, which commands reset and grade.
 
+mod branches;
+
 use std::net::TcpListener;
 
 use serde_json::json;
@@ -10,7 +12,7 @@ use crate::tools::free_port;
 
 const RUN: &str = "experiment run study/plan.toml --out run";
 const BY_COMMANDS: &str = "reset = [{ command = ['sh', 'reset.sh'] }]
-                           checks = [{ command = ['sh', 'check.sh', '{task}', '{answer}'] }]";
+                           checks = [{ command = ['sh', 'check.sh', '{task}'] }, { command = ['true'] }]";
 
 /// The app is a file, to which arm A adds its task's id. Arm B only says that it has.
 fn study(tasks: usize, keys: &str) -> Scratch {
@@ -108,6 +110,10 @@ fn a_broken_reset_or_check_is_refused_before_an_agent_runs() {
             "before there is",
         ),
         ("ready = [{ command = ['false'] }]", "not `ready`"),
+        (
+            "checks = [{ command = ['true'] }, { command = ['test', '{answer}'] }]",
+            "hold before",
+        ),
         ("command_seconds = nan", "command_seconds"),
     ] {
         assert_refused_unpaid(&study(1, keys), naming);
