@@ -13,6 +13,7 @@ use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use http_body_util::BodyExt;
 use optotype_base::files::sha256;
+use optotype_base::pattern;
 use tokio::sync::oneshot;
 
 use super::answer::Answer;
@@ -21,7 +22,7 @@ use super::held::Held;
 use super::recording::{Recording, Returned};
 use super::request::{Framing, Request};
 use super::route::{ModelRoute, Route};
-use super::vendors::openai::responses;
+use super::vendors::openai::{chat, responses};
 use super::wire::{Api, Exchange};
 use super::{socket, wire};
 
@@ -86,10 +87,14 @@ impl Incoming {
         sha256(self.body.as_deref().unwrap_or_default())
     }
 
+    pub fn length(&self) -> usize {
+        self.body.as_ref().map_or(0, Bytes::len)
+    }
+
     pub fn read(&self) -> Result<Request, Refusal> {
         let request = self.route.read(&self.json()?).ok_or(Refusal::Malformed)?;
         Ok(Request {
-            bytes: self.body.as_ref().map_or(0, Bytes::len),
+            bytes: self.length(),
             ..request
         })
     }
@@ -142,10 +147,23 @@ pub fn error(status: StatusCode, message: &str) -> Response {
     reply(status, JSON, wire::error(message))
 }
 
+/// Decides whether each request may be forwarded, and is told what came of it. An error is the
+/// reason why it may not.
+pub trait Gate: Send + Sync {
+    /// Gives the call a number.
+    fn admit(&self, call: &Incoming) -> Result<usize, String>;
+
+    fn settle(&self, number: usize, returned: &Returned);
+
+    /// For a call to a model by a route whose replies we cannot read.
+    fn admit_unreadable(&self, path: &str) -> Result<(), String>;
+}
+
 #[derive(Clone)]
 pub struct Endpoint {
     heard: Sender<Heard>,
     forwarder: Option<Arc<Forwarder>>,
+    gate: Option<Arc<dyn Gate>>,
     /// How many requests the real model is answering.
     in_flight: Arc<AtomicUsize>,
 }
@@ -159,10 +177,18 @@ impl Endpoint {
             Self {
                 heard,
                 forwarder,
+                gate: None,
                 in_flight,
             },
             hearing,
         )
+    }
+
+    pub fn behind(self, gate: Arc<dyn Gate>) -> Self {
+        Self {
+            gate: Some(gate),
+            ..self
+        }
     }
 
     pub fn awaits_a_reply(&self) -> bool {
@@ -229,22 +255,43 @@ impl Endpoint {
         if route == Route::Unknown {
             self.tell_of_route(&head.method, head.uri.path());
         }
-        let record = move |body| self.clone().recording(route.clone(), body);
-        let passed_back = forwarder.pass_on(head, body, record).await;
+        let is_chat = matches!(&route, Route::Model(route) if route.api == chat::API);
+        let asks_for_counts = is_chat && self.gate.is_some();
+        let path = head.uri.path().to_owned();
+        let record = move |body| self.clone().recording(route.clone(), &path, body);
+        let passed_back = forwarder.pass_on(head, body, asks_for_counts, record).await;
         passed_back.unwrap_or_else(|cause| error(StatusCode::BAD_GATEWAY, &cause))
     }
 
-    fn recording(self, route: Route, body: Bytes) -> Recording {
+    fn recording(self, route: Route, path: &str, body: Bytes) -> Result<Recording, String> {
         let Route::Model(route) = route else {
-            return Recording::new(drop);
+            if let Some(gate) = &self.gate
+                && route == Route::Unknown
+                && is_to_a_model(path, &body)
+            {
+                gate.admit_unreadable(path)?;
+            }
+            return Ok(Recording::new(drop));
         };
+        let body = Ok(body);
+        let call = Incoming { route, body };
+        let number = self.gate.as_ref().map(|gate| gate.admit(&call));
+        let number = number.transpose()?;
         self.in_flight.fetch_add(1, SeqCst);
-        Recording::new(move |returned| {
-            let body = Ok(body);
-            self.tell(Heard::Forwarded(Incoming { route, body }, returned));
+        Ok(Recording::new(move |returned| {
+            if let Some((gate, number)) = self.gate.as_ref().zip(number) {
+                gate.settle(number, &returned);
+            }
+            self.tell(Heard::Forwarded(call, returned));
             self.in_flight.fetch_sub(1, SeqCst);
-        })
+        }))
     }
+}
+
+/// As for an embedding, or to a cloud's own route. A file or a trace costs nothing.
+fn is_to_a_model(path: &str, body: &[u8]) -> bool {
+    let json: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
+    json["model"].is_string() || (json.is_object() && pattern!("/models?/").is_match(path))
 }
 
 async fn count_tokens(api: Api, body: Body) -> Response {

@@ -10,12 +10,14 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use http_body_util::BodyExt;
+use hyper::body::Frame;
 use optotype_base::error::{Error, Result, reject};
 use optotype_base::pattern;
 use reqwest::{Client, Url};
 
 use super::recording::Recording;
 use super::routing::{Routing, how_to_give_a_key};
+use super::stream_counts::{WithoutCounts, asking_for_counts};
 use super::{socket, wire};
 use crate::secrets::{remember, remember_addresses_in};
 
@@ -115,12 +117,13 @@ impl Forwarder {
     }
 
     /// The reply flows back as it comes. `record` is given the body of each request, of which a
-    /// WebSocket carries many. The error is in words.
+    /// WebSocket carries many, and may forbid it. The error is in words.
     pub async fn pass_on(
         &self,
         mut head: Parts,
         body: Bytes,
-        record: impl Fn(Bytes) -> Recording + Send + Sync + 'static,
+        asks_for_counts: bool,
+        record: impl Fn(Bytes) -> Result<Recording, String> + Send + Sync + 'static,
     ) -> Result<Response, String> {
         let is_socket = socket::is_asked_for(&head.headers);
         let mut headers = without_hop_headers(head.headers);
@@ -137,11 +140,28 @@ impl Forwarder {
         remember_keys(&headers, &query);
         let withheld = self.routing.screen(&mut headers, &mut query);
         let url = self.upstream.url_for(head.uri.path(), &query);
-        let request = self.client.request(head.method, url).headers(headers);
+        let send = |headers, body: Bytes| {
+            let request = self.client.request(head.method.clone(), url.clone());
+            request.headers(headers).body(body).send()
+        };
 
         // A socket's handshake counts as a request only if it fails.
-        let recording = (!is_socket).then(|| record(body.clone()));
-        let sent = match (request.body(body).send().await, head.extensions.remove()) {
+        let recording = match (!is_socket).then(|| record(body.clone())).transpose() {
+            Ok(recording) => recording,
+            Err(reason) => return Ok(forbidden(&reason)),
+        };
+        let mut counted = None;
+        if let Some(body) = asks_for_counts.then(|| asking_for_counts(&body)).flatten() {
+            let mut headers = headers.clone();
+            headers.remove(header::CONTENT_LENGTH);
+            counted = Some(send(headers, body).await).filter(|sent| !is_objection(sent));
+        }
+        let has_our_counts = counted.is_some();
+        let sent = match counted {
+            Some(sent) => sent,
+            None => send(headers, body).await,
+        };
+        let sent = match (sent, head.extensions.remove()) {
             (Ok(reply), Some(client)) if reply.status() == StatusCode::SWITCHING_PROTOCOLS => {
                 let accepted = (reply.status(), reply.headers().clone()).into_response();
                 tokio::spawn(socket::relay(client, reply, record));
@@ -149,9 +169,13 @@ impl Forwarder {
             }
             (sent, _) => sent,
         };
-        let mut recording = recording.unwrap_or_else(|| record(NO_INPUT.into()));
+        let mut recording = match recording.map_or_else(|| record(NO_INPUT.into()), Ok) {
+            Ok(recording) => recording,
+            Err(reason) => return Ok(forbidden(&reason)),
+        };
         recording.returned.withheld = withheld;
         let reply = sent.map_err(|cause| {
+            recording.returned.was_never_sent = cause.is_connect();
             let cause = anyhow::Error::from(cause.without_url());
             let cause = cause.root_cause().to_string();
             recording.add(cause.as_bytes());
@@ -168,12 +192,40 @@ impl Forwarder {
         let (mut head, body) = axum::http::Response::from(reply).into_parts();
         head.headers = without_hop_headers(head.headers);
         head.version = axum::http::Version::HTTP_11;
+        let mut filter = (has_our_counts && is_stream(&head.headers)).then(WithoutCounts::default);
+        if filter.is_some() {
+            head.headers.remove(header::CONTENT_LENGTH);
+        }
         let body = body.map_frame(move |frame| {
             recording.add(frame.data_ref().map_or(&[], |piece| piece));
-            frame
+            match (&mut filter, frame.data_ref()) {
+                (Some(filter), Some(piece)) => Frame::data(filter.pass(piece)),
+                _ => frame,
+            }
         });
         Ok(Response::from_parts(head, Body::new(body)))
     }
+}
+
+/// With a status after which clients do not try again.
+fn forbidden(reason: &str) -> Response {
+    error_reply(StatusCode::PAYMENT_REQUIRED, reason)
+}
+
+fn error_reply(status: StatusCode, words: &str) -> Response {
+    let json = [(header::CONTENT_TYPE, "application/json")];
+    (status, json, wire::error(&format!("optotype: {words}"))).into_response()
+}
+
+/// The server may not know what we added to the request, or may have checked its signature.
+fn is_objection(sent: &reqwest::Result<reqwest::Response>) -> bool {
+    let status = sent.as_ref().map(|reply| reply.status().as_u16());
+    matches!(status, Ok(400 | 403 | 422))
+}
+
+fn is_stream(headers: &HeaderMap) -> bool {
+    let media_type = headers.get(header::CONTENT_TYPE);
+    media_type.is_some_and(|it| it.as_bytes().starts_with(b"text/event-stream"))
 }
 
 /// A server's error may quote the agent's key, and that may have come from anywhere.
@@ -194,9 +246,7 @@ async fn with_advice(reply: reqwest::Response, mut recording: Recording) -> Resp
     let said = reply.text().await.unwrap_or_default();
     recording.add(said.as_bytes());
     let advice = how_to_give_a_key(recording.returned.withheld);
-    let message = format!("optotype: {advice} The server said: {said:.500}");
-    let json = [(header::CONTENT_TYPE, "application/json")];
-    (status, json, wire::error(&message)).into_response()
+    error_reply(status, &format!("{advice} The server said: {said:.500}"))
 }
 
 fn without_hop_headers(mut headers: HeaderMap) -> HeaderMap {

@@ -16,6 +16,7 @@ pub mod route;
 pub mod routing;
 pub mod settings;
 mod socket;
+mod stream_counts;
 pub mod table;
 pub mod variables;
 pub mod vendor;

@@ -221,10 +221,11 @@ impl WarmUps {
 // The forwarder's side.
 
 /// Passes every byte on as it is, and reads along. `record` is given each request's body.
+/// If it forbids one, the socket is closed before the server has all of it.
 pub async fn relay(
     client: OnUpgrade,
     server: reqwest::Response,
-    record: impl Fn(Bytes) -> Recording,
+    record: impl Fn(Bytes) -> Result<Recording, String>,
 ) -> Option<()> {
     let (from_client, to_client) = split(TokioIo::new(client.await.ok()?));
     let (from_server, to_server) = split(server.upgrade().await.ok()?);
@@ -233,8 +234,10 @@ pub async fn relay(
     let open = || open.lock().unwrap_or_else(PoisonError::into_inner);
     let up = copy(from_client, to_server, Role::Server, |event| {
         if event["type"] == CREATE {
-            open().push((event["stream_id"].clone(), record(event.to_string().into())));
+            let recording = record(event.to_string().into()).ok()?;
+            open().push((event["stream_id"].clone(), recording));
         }
+        Some(())
     });
     let down = copy(from_server, to_client, Role::Client, |event| {
         let mut open = open();
@@ -247,6 +250,7 @@ pub async fn relay(
             recording.returned.status = Some(status);
             recording.add(event.to_string().as_bytes());
         }
+        Some(())
     });
     tokio::select! {
         ended = up => ended,
@@ -259,7 +263,7 @@ async fn copy(
     mut from: impl AsyncRead + Unpin,
     mut to: impl AsyncWrite + Unpin,
     reader: Role,
-    hear: impl Fn(Value),
+    hear: impl Fn(Value) -> Option<()>,
 ) -> Option<()> {
     let mut codec = Codec::new(reader);
     let mut piece = vec![0; PIECE_BYTES];
@@ -268,7 +272,7 @@ async fn copy(
         codec
             .events_in(&piece[..length])
             .into_iter()
-            .for_each(&hear);
+            .try_for_each(&hear)?;
         codec.take_outgoing();
         to.write_all(&piece[..length]).await.ok()?;
         to.flush().await.ok()?;

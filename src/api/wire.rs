@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::answer::Answer;
 use super::request::{Framing, Request};
-use crate::model::reply::Usage;
+use crate::model::reply::{Said, Usage};
 
 pub const MODEL: &str = "optotype-scripted-pointer";
 
@@ -32,7 +32,11 @@ pub struct Api {
     pub end_of_events: &'static str,
     /// Finds the counts of tokens in a reply, or in a piece of a stream.
     pub counts_in: fn(&Value) -> &Value,
+    /// Whether a stream's counts are complete with this piece. One that is cut off has none such.
+    pub completes_counts: fn(piece: &Value) -> bool,
     pub usage: fn(counts: &Value) -> Usage,
+    /// Reads a real server's reply, whole or in the pieces of a stream.
+    pub said: fn(pieces: &[Value]) -> Said,
     /// Whether those include the input that the server had cached.
     pub counts_cached_input: bool,
 }
@@ -44,6 +48,7 @@ impl Api {
         routes: &'static [&'static str],
         respond: fn(&Answer, Exchange) -> Response,
         usage: fn(&Value) -> Usage,
+        said: fn(&[Value]) -> Said,
     ) -> Self {
         Self {
             name,
@@ -59,7 +64,9 @@ impl Api {
             id_prefix: None,
             end_of_events: "",
             counts_in: |reply| &reply["usage"],
+            completes_counts: |_| true,
             usage,
+            said,
             counts_cached_input: true,
         }
     }

@@ -2,7 +2,6 @@
 //! or another harness's.
 
 mod comparison;
-mod divergence;
 mod foreign;
 mod gate;
 mod noise;

@@ -7,9 +7,9 @@ use optotype_base::error::{Result, reject};
 use optotype_base::files::folder_of;
 use serde::Serialize;
 
-use super::divergence::Divergence;
 use super::foreign::Choice;
 use super::scoresheet::{Amount, Entry, Scoresheet, repeat_name};
+use crate::agent::divergence::Divergence;
 use crate::agent::rows::episodes::TrialRow;
 use crate::agent::rows::loading::{load_design, load_episodes};
 use crate::agent::rows::trial::Trial;
@@ -124,6 +124,6 @@ fn flip(name: &str, a: &Trial, b: &Trial) -> Option<Flip> {
     is_flip.then(|| Flip {
         task: name.to_owned(),
         passed_in: if a.passed() { "A" } else { "B" },
-        divergence: Divergence::of(a, b),
+        divergence: Divergence::of([a, b], ["A", "B"]),
     })
 }

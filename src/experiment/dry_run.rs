@@ -15,8 +15,8 @@ use super::registration::Frozen;
 use super::run::ExperimentOptions;
 use super::stored::load_experiment;
 use crate::agent::rows::episodes::{Slot, TrialRow};
+use crate::agent::runner::own_agent::prices_of;
 use crate::agent::task::definition::Definition;
-use crate::model::Caller;
 use crate::model::cost::Limits;
 use crate::model::estimate::{BudgetOutlook, Estimate, Pace};
 use crate::model::spec::ModelName;
@@ -130,12 +130,11 @@ fn arm_work(
     let settings = &arm.settings;
     let given_prices = plan.arm[index].prices.or(options.cost.prices);
     let is_command = settings.command.is_some();
-    let prices = match is_command {
-        true => None,
-        false => Caller::prices_for(&settings.model, given_prices),
-    };
+    let prices = prices_of(settings, given_prices);
     Limits::of_dollars(plan.rules.max_usd).check(prices)?;
     options.limits(plan).check(prices)?;
+    // Nothing says beforehand what a command will send.
+    let prices = prices.filter(|_| !is_command);
     let rule = options.cost.providers.for_model(&settings.model)?;
 
     let mut trials = 0;

@@ -27,14 +27,13 @@ use crate::agent::rows::attempts::PlanAttempt;
 use crate::agent::rows::episodes::{Episodes, Event};
 use crate::agent::rows::evidence::Evidence;
 use crate::agent::runner::connector::{Connector, RealConnector};
-use crate::agent::runner::own_agent::CommandRules;
+use crate::agent::runner::own_agent::{CommandRules, prices_of};
 use crate::agent::runner::{Agenda, CallRules, ChangedFiles, EarlyStop, PricedArm, TrialRunner};
 use crate::agent::task::Task;
 use crate::api::forward::Upstream;
 use crate::device::DeviceAccess;
 use crate::device::pages::LOOPBACK;
 use crate::editions::Edition;
-use crate::model::Caller;
 use crate::model::cost::Limits;
 use crate::options::CostOptions;
 use crate::render::progress::note;
@@ -315,7 +314,7 @@ impl ExperimentOptions {
         let mut arms = Vec::new();
         for (arm, planned) in frozen.arms.iter().zip(&plan.arm) {
             let prices = planned.prices.or(self.cost.prices);
-            limits_of_a_trial.check(Caller::prices_for(&arm.settings.model, prices))?;
+            limits_of_a_trial.check(prices_of(&arm.settings, prices))?;
             arms.push(PricedArm {
                 arm: arm.settings.clone(),
                 prices,
@@ -331,6 +330,8 @@ impl ExperimentOptions {
                 time_limit: Duration::from_secs_f64(plan.rules.max_seconds),
                 serve_on: self.access.serve_on.unwrap_or(LOOPBACK),
                 forward: self.forward.clone(),
+                max_usd: plan.rules.max_usd,
+                keeps_screenshots: plan.keep_screenshots,
             }),
         };
         TrialRunner::connect(connector, arms, Some(plan.screen), &calls)
@@ -338,10 +339,17 @@ impl ExperimentOptions {
 
     pub(super) fn check_for_commands(&self, plan: &Plan) -> Result<()> {
         let has_commands = plan.arm.iter().any(|arm| arm.command.is_some());
-        if has_commands && self.limits(plan).max_usd.or(plan.rules.max_usd).is_some() {
+        let calls_go_unseen = has_commands && self.forward.is_none();
+        if calls_go_unseen && self.limits(plan).max_usd.or(plan.rules.max_usd).is_some() {
             reject!(
-                "a command makes its own calls, so no dollar limit can be kept; remove it, \
-                 and limit the commands that are run with --max-calls"
+                "no dollar limit can be kept unless the commands' calls pass through optotype; \
+                 give --forward with the API's address, as in --forward https://api.openai.com"
+            );
+        }
+        if calls_go_unseen && plan.keep_screenshots {
+            reject!(
+                "`keep_screenshots` needs the commands' calls to pass through optotype; \
+                 give --forward with the API's address, as in --forward https://api.openai.com"
             );
         }
         if self.forward.is_some() && !has_commands {

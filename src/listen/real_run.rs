@@ -92,7 +92,7 @@ impl Listener<'_> {
         returned: &Returned,
     ) -> Result<()> {
         let mut audit = self.audit_real(api, request)?;
-        let mut usage = returned.usage(api);
+        let usage = returned.priced_usage(api, self.prices, request.model.as_deref());
         match returned.is_success() {
             true => refusal::was_answered(&mut audit),
             false => refusal::was_refused(&mut audit, real::not_answered(returned)),
@@ -100,9 +100,6 @@ impl Listener<'_> {
         if returned.is_success() && api.counts_cached_input {
             self.tokens.add(request, &audit.images, usage);
         }
-        usage.usd = usage
-            .usd
-            .or_else(|| self.prices?.of_call(&usage, request.model.as_deref()));
         let answer = returned
             .status
             .map_or("nothing".into(), |status| status.to_string());

@@ -57,6 +57,18 @@ impl Budget {
         Ok(())
     }
 
+    /// The limit on dollars, if there is one, and what has been spent.
+    pub fn dollars(&self) -> (Option<f64>, f64) {
+        let ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
+        (self.limits.max_usd, ledger.spent)
+    }
+
+    /// For calls that were kept within the limit by other means.
+    pub fn charge(&self, usd: f64) {
+        let mut ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
+        ledger.spent += usd;
+    }
+
     /// Records a call that is held. If that fails, the hold ends and the call must not be made.
     pub fn record(&self, sent: &Sent) -> Result<(), String> {
         (self.recorder)(sent).map_err(|error| {

@@ -24,9 +24,9 @@ const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(120);
 /// After this many calls in a row use up their attempts, the endpoint is taken to be down.
 const CALLS_BEFORE_GIVING_UP: u32 = 4;
 /// Gemini's highest flat charge for an image. With no rule, less is never assumed.
-const HIGHEST_FLAT_IMAGE_TOKENS: u64 = 2240;
+pub const HIGHEST_FLAT_IMAGE_TOKENS: u64 = 2240;
 /// An allowance for what an API wraps around the messages.
-const FRAMING_TOKENS: u64 = 64;
+pub const FRAMING_TOKENS: u64 = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CallError {

@@ -21,7 +21,7 @@ pub mod volume;
 
 #[cfg(test)]
 pub use self::budget::Budget;
-pub use self::caller::{CallError, Caller};
+pub use self::caller::{CallError, Caller, FRAMING_TOKENS, HIGHEST_FLAT_IMAGE_TOKENS};
 pub use self::connect::{connect, is_former_revision, revision};
 pub use self::request::{Request, Tool, ToolResult, Turn};
 #[cfg(test)]

@@ -74,6 +74,31 @@ pub struct Reply {
     pub raw: Option<Value>,
 }
 
+/// The words and the calls of a reply.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Said {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ToolCall>,
+}
+
+impl From<Reply> for Said {
+    fn from(Reply { text, calls, .. }: Reply) -> Self {
+        Self { text, calls }
+    }
+}
+
+impl FromIterator<Self> for Said {
+    fn from_iter<Pieces: IntoIterator<Item = Self>>(pieces: Pieces) -> Self {
+        let mut whole = Self::default();
+        for piece in pieces {
+            whole.text += &piece.text;
+            whole.calls.extend(piece.calls);
+        }
+        whole
+    }
+}
+
 fn is_zero(count: &usize) -> bool {
     *count == 0
 }

@@ -1,8 +1,9 @@
 //! What a run has left to spend.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use optotype_base::error::Result;
+use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
 use super::caller::Caller;
@@ -11,12 +12,31 @@ use super::provider::Rule;
 use super::reply::{Attempt, Sent};
 use super::seam::Model;
 use crate::agent::rows::episodes::Event;
-use crate::store::{ATTEMPTS, EVENTS, Kind, RunFolder, SENT};
+use crate::store::{ATTEMPTS, CHARGES, EVENTS, Kind, RunFolder, SENT};
 
 #[derive(Default)]
 pub struct Spent {
     pub calls: u64,
     pub usd: f64,
+}
+
+/// What the budget is charged for a command's call. One is written before the call is sent, with
+/// the most that it could cost, and another replaces it once the cost is known.
+#[derive(Serialize, Deserialize)]
+pub struct Charge {
+    pub arm: String,
+    /// When the trial's command was started. With `call` it names the call.
+    pub started: String,
+    pub call: usize,
+    pub usd: f64,
+    pub is_known: bool,
+}
+
+/// The latest for each call.
+pub fn charges(folder: &RunFolder) -> Result<Vec<Charge>> {
+    let rows = folder.rows::<Charge>(CHARGES)?.into_iter();
+    let by_call = BTreeMap::from_iter(rows.map(|it| ((it.started.clone(), it.call), it)));
+    Ok(by_call.into_values().collect())
 }
 
 type AttemptLog = Box<dyn Fn(&Attempt) -> Result<()> + Sync>;
@@ -72,8 +92,9 @@ pub fn spent(folder: &RunFolder) -> Result<Spent> {
     let calls = attempts.len() + cut_off.len() + commands.len();
     let charged_usd: f64 = attempts.iter().map(|attempt| attempt.charged_usd).sum();
     let unknown_usd: f64 = cut_off.iter().map(|sent| sent.worst_usd).sum();
+    let forwarded_usd: f64 = charges(folder)?.iter().map(|charge| charge.usd).sum();
     Ok(Spent {
         calls: calls as u64,
-        usd: charged_usd + unknown_usd,
+        usd: charged_usd + unknown_usd + forwarded_usd,
     })
 }

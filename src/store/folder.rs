@@ -20,6 +20,7 @@ use crate::secrets::{redact, redacted_setup};
 pub const TRIALS: &str = "trials.jsonl";
 pub const ATTEMPTS: &str = "attempts.jsonl";
 pub const SENT: &str = "sent.jsonl";
+pub const CHARGES: &str = "charges.jsonl";
 pub const IMAGES: &str = "images.jsonl";
 pub const CONVERSATIONS: &str = "conversations.jsonl";
 pub const EVENTS: &str = "events.jsonl";
@@ -131,12 +132,13 @@ impl RunFolder {
     }
 
     /// The files in which a run at this path keeps its rows, whether or not it has begun.
-    pub fn records_in(path: &Path) -> [PathBuf; 7] {
+    pub fn records_in(path: &Path) -> [PathBuf; 8] {
         [
             MANIFEST,
             TRIALS,
             ATTEMPTS,
             SENT,
+            CHARGES,
             EVENTS,
             IMAGES,
             CONVERSATIONS,

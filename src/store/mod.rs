@@ -7,5 +7,7 @@ pub mod journal;
 pub mod time;
 mod torn;
 
-pub use self::folder::{ATTEMPTS, CONVERSATIONS, EVENTS, IMAGES, Kind, RunFolder, SENT, TRIALS};
+pub use self::folder::{
+    ATTEMPTS, CHARGES, CONVERSATIONS, EVENTS, IMAGES, Kind, RunFolder, SENT, TRIALS,
+};
 pub use self::journal::Journal;

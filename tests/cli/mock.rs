@@ -83,7 +83,12 @@ async fn handle(
     let response = tokio::task::spawn_blocking(move || server.respond(&request));
     let (status, body) = response.await.unwrap();
     let status = StatusCode::from_u16(status).unwrap();
-    (status, [("retry-after-ms", "5")], body)
+    let media_type = match body.split_once(':') {
+        Some(("data" | "event", _)) => "text/event-stream",
+        _ => "text/plain; charset=utf-8",
+    };
+    let headers = [("retry-after-ms", "5"), ("content-type", media_type)];
+    (status, headers, body)
 }
 
 impl Mock {

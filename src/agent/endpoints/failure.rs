@@ -7,13 +7,17 @@ use crate::agent::rows::trial::{Outcome, StepRow, Trial};
 use crate::agent::tools::action::Action;
 
 keywords! {
-    /// After WebFovea's four stages.
+    /// After WebFovea's four stages. The last four are for a command, which shows less.
     pub enum FailedAt {
         Parsed = "parsed",
         TookEffect = "took effect",
         Reported = "reported",
         Shown = "shown",
         Unexplained = "unexplained",
+        TimeLimit = "out of time",
+        CostLimit = "out of dollars",
+        Checks = "failed a check",
+        Admitted = "said that it failed",
     }
 }
 
@@ -22,6 +26,16 @@ keywords! {
 pub fn failed_at(trial: &Trial, needs_pixels: bool) -> Option<FailedAt> {
     if matches!(trial.outcome, Outcome::Passed | Outcome::Done) || trial.outcome.is_error() {
         return None;
+    }
+    if let Some(run) = &trial.own_agent {
+        let saw_no_image = !run.calls.is_empty() && !run.sent_an_image();
+        return Some(match trial.outcome {
+            Outcome::TimeLimit => FailedAt::TimeLimit,
+            Outcome::CostLimit => FailedAt::CostLimit,
+            _ if needs_pixels && saw_no_image => FailedAt::Shown,
+            _ if trial.checks.is_empty() => FailedAt::Admitted,
+            _ => FailedAt::Checks,
+        });
     }
     let steps = &trial.steps;
     let saw_no_image = !steps.is_empty() && steps.iter().all(|step| step.image.is_none());

@@ -5,4 +5,5 @@ pub mod episodes;
 pub mod evidence;
 pub mod loading;
 pub mod own_agent;
+pub mod thumbnail;
 pub mod trial;

@@ -1,9 +1,12 @@
-//! What a trial keeps of the user's own agent, whose steps it cannot see.
+//! What a trial keeps of the user's own agent, of which it sees only the calls.
+
+use std::collections::BTreeSet;
 
 use optotype_base::geom::Size;
 use serde::{Deserialize, Serialize};
 
-use crate::model::reply::Usage;
+use super::thumbnail::Thumbnail;
+use crate::model::reply::{Said, Usage};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct OwnAgentRun {
@@ -18,6 +21,12 @@ pub struct OwnAgentRun {
     /// Those that went through `--forward`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<ForwardedCall>,
+    /// `None` unless calls were seen, and the cost of each is known.
+    #[serde(default)]
+    pub usd: Option<f64>,
+    /// Paths at which it called a model, and whose replies we cannot read.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unreadable_routes: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,6 +41,9 @@ pub struct ForwardedCall {
     /// The newest of them, if it could be read.
     pub image: Option<ForwardedImage>,
     pub usage: Usage,
+    /// Kept only if the plan asks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub said: Option<Said>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +51,11 @@ pub struct ForwardedImage {
     pub size: Size,
     pub media_type: String,
     pub quality: Option<u8>,
+    /// Its name among the run's images. This and the next are kept only if the plan asks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thumbnail: Option<Thumbnail>,
 }
 
 impl ForwardedCall {
@@ -73,17 +90,18 @@ impl OwnAgentRun {
         self.calls.iter().any(|call| call.images_in_request > 0)
     }
 
-    /// Those of the role that was sent the most, or the first such. An agent's judge or planner may
-    /// be sent its screenshots in another size.
+    /// Those of the role that was sent the most images, or the first such. An agent's judge or
+    /// planner takes no steps, and may be sent its screenshots in another size.
+    pub fn acting_calls(&self) -> impl Iterator<Item = &ForwardedCall> {
+        let has_images = self.calls.iter().any(|call| call.image.is_some());
+        let counted = || (self.calls.iter()).filter(|call| call.image.is_some() == has_images);
+        let count = |&role: &usize| counted().filter(|call| call.role == role).count();
+        let acting = counted().rev().map(|call| call.role).max_by_key(count);
+        (self.calls.iter()).filter(move |call| Some(call.role) == acting)
+    }
+
     pub fn images(&self) -> impl Iterator<Item = &ForwardedImage> {
-        let with_images = || self.calls.iter().filter(|call| call.image.is_some());
-        let count = |&role: &usize| with_images().filter(|call| call.role == role).count();
-        let acting = with_images().rev().map(|call| call.role).max_by_key(count);
-        let acts = self
-            .calls
-            .iter()
-            .filter(move |call| Some(call.role) == acting);
-        acts.filter_map(|call| call.image.as_ref())
+        self.acting_calls().filter_map(|call| call.image.as_ref())
     }
 
     /// As the API counted them if it did, and otherwise as the agent stated.

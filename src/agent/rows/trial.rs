@@ -256,14 +256,15 @@ impl Trial {
         self.outcome.is_error() && !was_answered
     }
 
-    /// The user's own agent may have stopped short of its first screenshot, by a crash or by the
-    /// clock. Its calls then say nothing of its treatment.
+    /// The user's own agent may have stopped short of its first screenshot, by a crash or at a
+    /// limit. Its calls then say nothing of its treatment.
     pub fn was_cut_short(&self) -> bool {
         let sent_an_image = self
             .own_agent
             .as_ref()
             .is_some_and(OwnAgentRun::sent_an_image);
-        self.outcome.is_error() || (self.outcome == Outcome::TimeLimit && !sent_an_image)
+        let met_a_limit = matches!(self.outcome, Outcome::TimeLimit | Outcome::CostLimit);
+        self.outcome.is_error() || (met_a_limit && !sent_an_image)
     }
 
     pub fn seconds(&self) -> f64 {
@@ -301,8 +302,8 @@ impl Trial {
 
     /// `None` unless every call's cost is known.
     pub fn usd(&self) -> Option<f64> {
-        if self.own_agent.is_some() {
-            return None;
+        if let Some(run) = &self.own_agent {
+            return run.usd;
         }
         self.replies().map(|reply| reply.usage.usd).sum()
     }

@@ -16,7 +16,7 @@ use optotype_image::Encoded;
 
 use self::connector::Connector;
 use self::devices::Devices;
-use self::own_agent::{CommandRules, OwnAgent};
+use self::own_agent::{CommandAccount, CommandRules, OwnAgent, prices_of};
 pub use self::recording::ChangedFiles;
 use self::recording::{ErrorsInARow, Recorder};
 use self::schedule::ScheduledTrial;
@@ -128,7 +128,7 @@ impl<'a> TrialRunner<'a> {
         let mut connected = Vec::new();
         let mut models = Vec::new();
         for PricedArm { arm, prices } in arms {
-            let prices = Caller::prices_for(&arm.model, prices);
+            let prices = prices_of(&arm, prices);
             calls.limits.check(prices)?;
             let actor = match arm.command.as_ref().zip(calls.commands.as_ref()) {
                 Some((line, rules)) => Actor::Command(OwnAgent::of(&arm, line, rules)?.into()),
@@ -314,7 +314,10 @@ impl<'a> TrialRunner<'a> {
         let mut players = Vec::new();
         for arm in &self.arms {
             players.push(match &arm.actor {
-                Actor::Command(agent) => Player::Command(agent),
+                Actor::Command(agent) => {
+                    let its_own = CommandAccount::open(&arm.arm.name, arm.prices, folder, &account);
+                    Player::Command(agent, its_own?)
+                }
                 Actor::Loop(model) => {
                     let (_, model) = &self.models[*model];
                     let caller = account.caller(&**model, arm.provider_rule.clone(), arm.prices);
@@ -358,12 +361,14 @@ impl<'a> TrialRunner<'a> {
             let mut latest = Vec::new();
             while is_due(earlier, &latest, agenda.retries) {
                 let (row, halted) = match &players[scheduled.arm] {
-                    Player::Command(agent) => {
+                    Player::Command(agent, its_account) => {
                         if let Err(reason) = account.budget.count_call() {
                             return Ok(Some(reason));
                         }
-                        let row = recorder.record(slot, true, || agent.run(task, repeat))?;
-                        (row, None)
+                        let row =
+                            recorder.record(slot, true, || agent.run(task, repeat, its_account))?;
+                        let halted = its_account.reason_to_stop(&row.trial);
+                        (row, halted)
                     }
                     Player::Loop(caller) => {
                         let device = match self.devices.for_arm(arm) {
@@ -445,7 +450,7 @@ fn connect_once(
 /// What runs an arm's trials in one start of the run.
 enum Player<'a> {
     Loop(Box<Caller<'a>>),
-    Command(&'a OwnAgent),
+    Command(&'a OwnAgent, CommandAccount<'a>),
 }
 
 fn first_of_our_loop(arms: &[ConnectedArm]) -> Option<&Arm> {

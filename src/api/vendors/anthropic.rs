@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use crate::api::answer::{Answer, Call};
 use crate::api::dialect::{Dialect, Opening};
-use crate::api::fields::{billed_usd, set_if, text_of};
+use crate::api::fields::{Gathered, billed_usd, set_if, text_of};
 use crate::api::settings::Settings;
 use crate::api::vendor::{BEARER, Client, Hidden, Vendor};
 use crate::api::wire::{Api, Exchange, MODEL, Response, with};
 use crate::model::generation;
-use crate::model::reply::{Reply, Stop, ToolCall, Usage};
+use crate::model::reply::{Reply, Said, Stop, ToolCall, Usage};
 use crate::model::request::{Part, Request, Tool, ToolResult, Turn};
 
 pub const VENDOR: Vendor = Vendor {
@@ -50,7 +50,8 @@ pub const API: Api = Api {
         json!({"type": "error", "error": {"type": kind, "message": message}})
     },
     counts_in: |piece| &piece.get("message").unwrap_or(piece)["usage"],
-    ..Api::new("messages", &["/messages"], respond, usage)
+    completes_counts: |piece| piece["usage"].is_object(),
+    ..Api::new("messages", &["/messages"], respond, usage, said)
 };
 
 const BINDING_BETA: &str = "thinking-binding-controls-2026-08-01";
@@ -220,6 +221,22 @@ pub fn parse(body: &Value) -> Option<Reply> {
         raw: Some(body["content"].clone()),
         ..Reply::default()
     })
+}
+
+fn said(pieces: &[Value]) -> Said {
+    if let Some(whole) = pieces.first().and_then(parse) {
+        return whole.into();
+    }
+    let mut gathered = Gathered::default();
+    for piece in pieces {
+        let (block, delta) = (&piece["content_block"], &piece["delta"]);
+        if block["type"] == "tool_use" {
+            gathered.begin_call(&piece["index"], tool_call(block));
+        }
+        gathered.add_text(&delta["text"]);
+        gathered.add_arguments(&piece["index"], &delta["partial_json"]);
+    }
+    gathered.said()
 }
 
 fn stop(reason: Option<&str>) -> Stop {

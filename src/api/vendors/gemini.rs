@@ -17,7 +17,7 @@ use crate::api::request::{
 use crate::api::settings::{MediaResolution, Settings};
 use crate::api::vendor::{Client, KeyHeader, Vendor};
 use crate::api::wire::{Api, Exchange, MODEL, Response};
-use crate::model::reply::{Reply, Stop, ToolCall, Usage};
+use crate::model::reply::{Reply, Said, Stop, ToolCall, Usage};
 use crate::model::request::{Part, Request, Tool, ToolResult, Turn};
 use crate::model::seam::{Failure, Next};
 
@@ -51,7 +51,8 @@ pub const API: Api = Api {
     framing_at,
     refusal: |status, message| json!({"error": {"code": status, "message": message, "status": "INVALID_ARGUMENT"}}),
     counts_in: |piece| &piece["usageMetadata"],
-    ..Api::new("generateContent", ROUTES, respond, usage)
+    completes_counts: |piece| parse(piece).is_some_and(|reply| reply.finish_reason.is_some()),
+    ..Api::new("generateContent", ROUTES, respond, usage, said)
 };
 
 const KEY_HEADER: KeyHeader = ("x-goog-api-key", "");
@@ -246,6 +247,10 @@ pub fn parse(body: &Value) -> Option<Reply> {
         raw: (!parts.is_empty()).then(|| json!({"role": "model", "parts": parts})),
         ..Reply::default()
     })
+}
+
+fn said(pieces: &[Value]) -> Said {
+    pieces.iter().filter_map(parse).map(Said::from).collect()
 }
 
 fn tool_call(call: &Value) -> ToolCall {

@@ -4,16 +4,17 @@ use optotype_base::json::items;
 use serde_json::{Value, json};
 
 use crate::api::answer::Answer;
+use crate::api::fields::{Gathered, text_of};
 use crate::api::request::{Framing, Picture, Request, Speaker, decoded_for_google};
 use crate::api::wire::{Api, Exchange, MODEL, Response, with};
-use crate::model::reply::Usage;
+use crate::model::reply::{Said, ToolCall, Usage};
 
 pub const API: Api = Api {
     read,
     id_prefix: Some("interaction"),
     end_of_events: "event: done\ndata: [DONE]\n\n",
     counts_in: |piece| &piece.get("interaction").unwrap_or(piece)["usage"],
-    ..Api::new("interactions", &["/interactions"], respond, usage)
+    ..Api::new("interactions", &["/interactions"], respond, usage, said)
 };
 
 fn read(body: &Value) -> Option<Request> {
@@ -105,6 +106,30 @@ fn usage(counts: &Value) -> Usage {
         cached_tokens: counts["total_cached_tokens"].as_u64(),
         ..Usage::default()
     }
+}
+
+fn said(pieces: &[Value]) -> Said {
+    let mut gathered = Gathered::default();
+    for piece in pieces {
+        let (index, delta) = (&piece["index"], &piece["delta"]);
+        for step in items(&piece["steps"]).iter().chain([&piece["step"]]) {
+            if step["type"] == "function_call" {
+                let call = ToolCall {
+                    id: text_of(&step["id"]),
+                    name: text_of(&step["name"]).unwrap_or_default(),
+                    arguments: step["arguments"].clone(),
+                };
+                gathered.begin_call(index, call);
+            } else if step["type"] == "model_output" {
+                for part in items(&step["content"]) {
+                    gathered.add_text(&part["text"]);
+                }
+            }
+        }
+        gathered.add_text(&delta["text"]);
+        gathered.add_arguments(index, &delta["arguments"]);
+    }
+    gathered.said()
 }
 
 fn respond(answer: &Answer, exchange: Exchange) -> Response {

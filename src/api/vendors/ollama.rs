@@ -1,12 +1,15 @@
 //! Ollama, and its own chat and generate routes.
 
+use optotype_base::json::items;
 use serde_json::{Value, json};
 
+use super::openai::chat::tool_call;
 use crate::api::answer::Answer;
+use crate::api::fields::text_of;
 use crate::api::request::{Framing, Request};
 use crate::api::vendor::{Kind, Vendor};
 use crate::api::wire::{Api, Exchange, MODEL, Response, with};
-use crate::model::reply::Usage;
+use crate::model::reply::{Said, Usage};
 
 pub const VENDOR: Vendor = Vendor {
     hosts: Some(r"ollama\.com"),
@@ -22,7 +25,7 @@ const CHAT: Api = Api {
     counts_in: |reply| reply,
     refusal: |_, message| json!({"error": message}),
     counts_cached_input: false,
-    ..Api::new("api/chat", &["/api/chat"], respond, usage)
+    ..Api::new("api/chat", &["/api/chat"], respond, usage, said)
 };
 const GENERATE: Api = Api {
     name: "api/generate",
@@ -44,6 +47,21 @@ fn usage(counts: &Value) -> Usage {
         output_tokens: counts["eval_count"].as_u64(),
         ..Usage::default()
     }
+}
+
+fn said(pieces: &[Value]) -> Said {
+    let of_piece = |piece: &Value| {
+        let message = &piece["message"];
+        let text = text_of(&message["content"]).or_else(|| text_of(&piece["response"]));
+        Said {
+            text: text.unwrap_or_default(),
+            calls: items(&message["tool_calls"])
+                .iter()
+                .map(tool_call)
+                .collect(),
+        }
+    };
+    pieces.iter().map(of_piece).collect()
 }
 
 fn respond(answer: &Answer, exchange: Exchange) -> Response {

@@ -11,6 +11,7 @@ use super::arms::{ArmResult, Pairs};
 use super::confirmatory::{design_has_changed, shortfalls};
 use super::contrast::Contrast;
 use super::familiarity::familiar_site;
+use super::flips::{Flip, flips};
 pub use super::obstacles::Standing;
 use super::obstacles::{
     DesignChanged, Obstacle, failed_gate, failed_treatment, missing_pairs, no_verdict_for,
@@ -19,6 +20,7 @@ use super::obstacles::{
 use super::own_agents;
 use super::own_agents::SentByArm;
 use super::rules::{Judged, judge};
+use super::spending::{ArmSpending, several_models, spending};
 use super::stopping::Stop;
 use crate::agent::rows::attempts::PlanAttempt;
 use crate::agent::rows::episodes::{DamagedLedger, Episodes, TrialRow};
@@ -98,6 +100,8 @@ pub struct Verdict {
     /// For the arms that are commands.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sent: Vec<SentByArm>,
+    pub spending: Vec<ArmSpending>,
+    pub flips: Vec<Flip>,
     /// The registered tests, primary first.
     pub tests: Vec<Contrast>,
     /// The primary arms on every other endpoint and stratum. These decide nothing.
@@ -177,6 +181,8 @@ impl Verdict {
         if !gates_a_build || plan.arm.iter().any(|arm| arm.path.is_some()) {
             findings.extend(own_agents::unverified(&sent));
         }
+        let spending = spending(run);
+        findings.extend(several_models(&spending));
         findings.extend(familiar_site(frozen, episodes));
         findings.extend(tried_again(episodes));
         findings.extend((pairs.split > 0).then(|| SplitPairs(pairs.split).raise()));
@@ -215,6 +221,8 @@ impl Verdict {
             arms: arm_results(frozen, &pairs),
             descriptive: untested_contrasts(frozen, &pairs, &tests, stop),
             sent,
+            spending,
+            flips: flips(frozen, episodes),
             tests,
             gates,
             decisions,

@@ -146,6 +146,7 @@ const HOMES: &[Home] = &[
             "max_excluded",
             "otherwise",
             "stop_early",
+            "keep_screenshots",
         ],
         tables: &[TOP],
         place: "at the top of the file, above the first line in [brackets]",

@@ -89,7 +89,6 @@ impl ArmPlan {
             ("policy", !self.policy.is_empty()),
             ("noise", self.noise.is_some()),
             ("calibration", self.calibration.is_some()),
-            ("prices", self.prices.is_some()),
             ("device", !self.device.is_default()),
         ];
         keys.into_iter()

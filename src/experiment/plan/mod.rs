@@ -64,6 +64,9 @@ pub struct Plan {
     /// The run ends once its primary test has decided, or cannot.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stop_early: bool,
+    /// The run folder keeps the screenshots that commands send, and the replies to them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_screenshots: bool,
     pub model: ModelSpec,
     #[serde(rename = "loop")]
     pub rules: LoopRules,

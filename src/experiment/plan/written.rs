@@ -41,6 +41,8 @@ struct WrittenPlan {
     #[serde(default)]
     stop_early: bool,
     #[serde(default)]
+    keep_screenshots: bool,
+    #[serde(default)]
     model: ModelSpec,
     #[serde(default, rename = "loop")]
     rules: WrittenRules,
@@ -141,6 +143,7 @@ impl WrittenPlan {
             max_excluded: self.max_excluded.unwrap_or(defaults.max_excluded),
             otherwise: self.otherwise.unwrap_or(defaults.otherwise.into()),
             stop_early: self.stop_early,
+            keep_screenshots: self.keep_screenshots,
             model: model.checked(edition)?,
             rules: self.rules.completed(edition),
             budget: self.budget,

@@ -107,7 +107,16 @@ fn has_commands(work: &DryRun) -> bool {
 
 fn cost(work: &DryRun) -> String {
     if has_commands(work) {
-        return "Cost:   not known, since a command makes its own calls.".into();
+        return match work.usd_at_this_pace {
+            Some(_) => format!(
+                "Cost:   about {} at the pace so far.",
+                dollars(work.usd_at_this_pace)
+            ),
+            None => {
+                "Cost:   not known until each arm has finished a trial, with --forward and prices."
+                    .into()
+            }
+        };
     }
     let Some([least, most]) = work.estimate.usd_range() else {
         return "Cost:   not known; give --price-in and --price-out, or each arm its `prices`."

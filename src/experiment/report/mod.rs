@@ -2,5 +2,7 @@
 
 mod arms_chart;
 pub mod dry_run;
+mod flips;
 pub mod plan;
+mod spending;
 pub mod verdict;

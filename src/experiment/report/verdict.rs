@@ -9,7 +9,9 @@ use optotype_base::finding::Severity;
 use optotype_stats::{Side, written_p};
 
 use super::arms_chart;
+use super::flips::{add_flips, filmstrips_of};
 use super::plan::as_argument;
+use super::spending::add_spending;
 use crate::agent::endpoints::Endpoint;
 use crate::agent::filmstrip::Filmstrips;
 use crate::agent::rows::episodes::TrialRow;
@@ -82,6 +84,7 @@ pub fn output(result: &ExperimentResult) -> Result<Output> {
         @if let Some(sentence) = primary_result(&result.verdict) { p { (sentence) } }
         @if let Some(sentence) = stopped(&result.verdict) { p { (sentence) } }
         (arms_chart::chart(&result.verdict))
+        (filmstrips_of(&result.verdict.flips, &result.trials, &mut filmstrips)?)
         h2 { "The figures" }
         (summary(result).html())
         (page::folded("Trials, in the order run", html! {
@@ -182,9 +185,11 @@ fn summary(result: &ExperimentResult) -> Summary {
         result.folder.created(),
     ));
     add_arms(&mut summary, &verdict.arms);
+    add_spending(&mut summary, &verdict.spending);
     add_sent(&mut summary, &verdict.sent);
     add_loop_levels(&mut summary, &verdict.arms);
     add_what_happened(&mut summary, &verdict.arms);
+    add_flips(&mut summary, &verdict.flips);
     add_tests(&mut summary, verdict);
     let described = verdict.descriptive.iter().map(contrast_row);
     summary.table("Described, not tested", &CONTRAST_HEADER, described);

@@ -33,6 +33,28 @@ pub fn single(reply: &str) -> Option<[f64; 2]> {
     last_in(&fenced_blocks(&reply)).or_else(|| last_in(&reply))
 }
 
+/// Every pair in the text, and the text with a `#` in place of each.
+pub fn taken_out(text: &str) -> (Vec<[f64; 2]>, String) {
+    let found = pairs::find(text);
+    let mut rest = String::new();
+    let mut from = 0;
+    for span in found.iter().map(|found| &found.span) {
+        rest += text.get(from..span.start).unwrap_or_default();
+        rest.push('#');
+        from = span.end;
+    }
+    let pairs = found.iter().map(|found| found.pair);
+    (pairs.collect(), rest + &text[from..])
+}
+
+/// What a reply has in fenced blocks, or else all of it, without its reasoning.
+pub fn answer_in(reply: &str) -> String {
+    let reply = without_reasoning(reply);
+    let fenced = fenced_blocks(&reply);
+    let answer = if fenced.is_empty() { &*reply } else { &fenced };
+    answer.trim().to_owned()
+}
+
 fn without_reasoning(reply: &str) -> Cow<'_, str> {
     pattern!(r"(?s)Thought:.*?Action:").replace_all(without_thinking(reply), "")
 }

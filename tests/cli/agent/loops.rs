@@ -37,6 +37,9 @@ fn assert_prediction_refuted(verdict: &Value) {
     assert_eq!(notice["endpoints"]["repeats"]["out_of"], 36.0);
     assert_eq!(notice["failed_at"], json!({"unexplained": 6}));
 
+    let cause = "notice: notice in notice and r3: attempt in r3, at step 4";
+    assert_eq!(verdict["flips"][0]["cause"], cause);
+
     let r3 = &verdict["arms"][1];
     assert_eq!(r3["endpoints"]["repeats"]["amount"], 6.0);
     assert_eq!(r3["endpoints"]["repeats"]["out_of"], 24.0);

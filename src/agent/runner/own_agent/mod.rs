@@ -1,38 +1,32 @@
 //! One trial of an arm that is the user's own agent.
 
+mod forwarding;
 mod last_line;
+mod meter;
+mod rules;
 
-use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use optotype_base::error::{Error, Result, reject};
 
+pub use self::forwarding::CommandAccount;
+use self::forwarding::Forwarding;
 use self::last_line::LastLine;
+pub use self::rules::{CommandRules, prices_of};
 use crate::agent::arm::Arm;
 use crate::agent::rows::own_agent::OwnAgentRun;
 use crate::agent::rows::trial::{Outcome, Trial};
 use crate::agent::task::definition::Definition;
 use crate::agent::task::{ServedTask, Task};
-use crate::api::forward::Upstream;
 use crate::api::relay::Relay;
 use crate::device::command_line::CommandLine;
 use crate::device::{Process, Tail, command_for};
-use crate::render::progress::note;
 
 /// Of its stdout. A last line that is longer cannot be read.
 const MOST_OUTPUT: usize = 1 << 20;
-
-/// What holds for every command of a run.
-#[derive(Clone)]
-pub struct CommandRules {
-    /// The plan's, in which they run.
-    pub folder: PathBuf,
-    pub time_limit: Duration,
-    pub serve_on: SocketAddr,
-    pub forward: Option<Upstream>,
-}
+/// How often a running command's calls are looked at.
+const POLL: Duration = Duration::from_millis(50);
 
 pub struct OwnAgent {
     /// With the environment's values, and not yet a trial's.
@@ -67,50 +61,48 @@ impl OwnAgent {
         })
     }
 
-    pub fn run(&self, task: &Task, repeat: usize) -> Result<Trial> {
+    pub fn run(&self, task: &Task, repeat: usize, account: &CommandAccount<'_>) -> Result<Trial> {
         let served = ServedTask::serve(task, repeat, self.rules.serve_on)?;
         let mut trial = Trial::starting(String::new());
         if unless_task_fails(&mut trial, served.prepare())?.is_none() {
-            trial.own_agent = Some(OwnAgentRun::default());
+            trial.own_agent = Some(OwnAgentRun {
+                usd: Some(0.0),
+                ..OwnAgentRun::default()
+            });
             return Ok(trial);
         }
-        // One for each trial, so that a late call is never counted to the next.
-        let start = |upstream| Relay::start(upstream, &self.rules.folder);
-        let relay = self.rules.forward.as_ref().map(start).transpose()?;
-        let command = self.command(&task.definition, repeat, &served, relay.as_ref())?;
+        let mut forwarding = Forwarding::start(&self.rules, account)?;
+        let relay = forwarding.as_ref().map(|it| &it.relay);
+        let command = self.command(&task.definition, repeat, &served, relay)?;
 
         let started = Instant::now();
-        let ended = self.run_to_end(command)?;
+        let ended = self.run_to_end(command, forwarding.as_mut())?;
         let said = ended.last_line.as_ref().ok();
-        let run = OwnAgentRun {
+        let mut run = OwnAgentRun {
             seconds: started.elapsed().as_secs_f64(),
             steps: said.and_then(|said| said.steps),
             tokens: said.and_then(|said| said.tokens),
             printed_result: said.is_some_and(|said| said.passed.is_some() || said.answer.is_some()),
-            calls: relay.iter().flat_map(Relay::take_calls).collect(),
+            ..OwnAgentRun::default()
         };
-        if let Some(advice) = Relay::advice_on(&run.calls) {
-            note(&advice);
-        }
+        let stop = forwarding.map(|it| it.end(&mut run)).transpose()?.flatten();
         let blame = |problem: &str| Some(format!("`{}` {problem}; {}", self.line, ended.stderr));
-        match ended
-            .status
-            .map(|status| result_of(status, ended.last_line, &task.definition))
-        {
-            Some(Ok(said)) => grade(&mut trial, said, &served)?,
-            Some(Err(problem)) => {
+        let result =
+            (ended.status).map(|status| result_of(status, ended.last_line, &task.definition));
+        match (stop, result) {
+            // Whatever it made of the call that we forbade is no result.
+            (Some(stop), _) => cut_off(&mut trial, stop.outcome, Some(stop.reason), &served)?,
+            (None, Some(Ok(said))) => grade(&mut trial, said, &served)?,
+            (None, Some(Err(problem))) => {
                 trial.outcome = Outcome::AgentError;
                 trial.error = blame(&problem);
             }
-            None => {
+            (None, None) => {
                 let limit = self.rules.time_limit.as_secs_f64();
-                trial.error = blame(&format!(
+                let error = blame(&format!(
                     "did not finish in {limit} s (max_seconds) and was stopped"
                 ));
-                // A task that could not be set up is still not the agent's failure.
-                if unless_task_fails(&mut trial, served.check(""))?.is_some() {
-                    trial.outcome = Outcome::TimeLimit;
-                }
+                cut_off(&mut trial, Outcome::TimeLimit, error, &served)?;
             }
         }
         if run.was_only_turned_away() && !trial.passed() && !trial.outcome.is_error() {
@@ -144,12 +136,28 @@ impl OwnAgent {
         Ok(command)
     }
 
-    fn run_to_end(&self, command: Command) -> Result<Ended> {
+    fn run_to_end(
+        &self,
+        command: Command,
+        mut forwarding: Option<&mut Forwarding<'_>>,
+    ) -> Result<Ended> {
         let (process, pipes) = Process::start(command, None)?;
         drop(pipes.input);
         let output = Tail::of(pipes.output, MOST_OUTPUT);
+        let deadline = Instant::now() + self.rules.time_limit;
+        let mut status = None;
+        while status.is_none()
+            && let Some(left) = deadline.checked_duration_since(Instant::now())
+        {
+            status = process.wait(left.min(POLL));
+            match &mut forwarding {
+                Some(calls) if calls.has_stopped() => break,
+                Some(calls) => calls.keep_up()?,
+                None => {}
+            }
+        }
         Ok(Ended {
-            status: process.wait(self.rules.time_limit),
+            status,
             last_line: LastLine::of(&output.bytes()),
             stderr: process.last_words(),
         })
@@ -157,7 +165,7 @@ impl OwnAgent {
 }
 
 struct Ended {
-    /// `None` if it ran out of time.
+    /// `None` if it had to be stopped.
     status: Option<ExitStatus>,
     last_line: Result<LastLine, String>,
     stderr: String,
@@ -174,6 +182,20 @@ fn result_of(
         return Err(format!("failed ({status})"));
     }
     last_line?.fitting(task)
+}
+
+/// A task that could not be set up is still not the agent's failure.
+fn cut_off(
+    trial: &mut Trial,
+    outcome: Outcome,
+    error: Option<String>,
+    served: &ServedTask<'_>,
+) -> Result<()> {
+    trial.error = error;
+    if outcome.is_error() || unless_task_fails(trial, served.check(""))?.is_some() {
+        trial.outcome = outcome;
+    }
+    Ok(())
 }
 
 /// A task's own checks have the last word.

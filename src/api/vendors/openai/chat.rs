@@ -6,15 +6,15 @@ use optotype_image::Encoded;
 use serde_json::{Value, json};
 
 use crate::api::answer::Answer;
-use crate::api::fields::{arguments_in, arguments_text, billed_usd, set_if, text_of};
+use crate::api::fields::{Gathered, arguments_in, arguments_text, billed_usd, set_if, text_of};
 use crate::api::settings::{Detail, Settings};
 use crate::api::wire::{Api, Exchange, MODEL, Response, unix_time, with};
-use crate::model::reply::{Reply, Stop, ToolCall, Usage};
+use crate::model::reply::{Reply, Said, Stop, ToolCall, Usage};
 use crate::model::request::{Part, Request, Tool, ToolResult, Turn};
 
 pub const API: Api = Api {
     end_of_events: "data: [DONE]\n\n",
-    ..Api::new("chat/completions", &["/chat/completions"], respond, usage)
+    ..Api::new("chat/completions", &["/chat/completions"], respond, usage, said)
 };
 
 const SIGNS_OF_AN_UNKNOWN_PARAMETER: [&str; 8] = [
@@ -159,6 +159,26 @@ pub fn parse(body: &Value) -> Option<Reply> {
     })
 }
 
+fn said(pieces: &[Value]) -> Said {
+    if let [whole] = pieces
+        && let Some(reply) = parse(whole)
+    {
+        return reply.into();
+    }
+    let mut gathered = Gathered::default();
+    for delta in pieces.iter().map(|piece| &piece["choices"][0]["delta"]) {
+        gathered.add_text(&delta["content"]);
+        for piece in items(&delta["tool_calls"]) {
+            let call = tool_call(piece);
+            if !call.name.is_empty() {
+                gathered.begin_call(&piece["index"], call);
+            }
+            gathered.add_arguments(&piece["index"], &piece["function"]["arguments"]);
+        }
+    }
+    gathered.said()
+}
+
 fn stop(choice: &Value) -> Stop {
     match choice["finish_reason"].as_str() {
         Some("content_filter") => Stop::Refused,
@@ -192,7 +212,7 @@ fn text(content: &Value) -> String {
     parts.filter_map(|part| part["text"].as_str()).collect()
 }
 
-fn tool_call(call: &Value) -> ToolCall {
+pub fn tool_call(call: &Value) -> ToolCall {
     ToolCall {
         id: text_of(&call["id"]),
         name: text_of(&call["function"]["name"]).unwrap_or_default(),

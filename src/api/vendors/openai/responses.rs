@@ -9,14 +9,14 @@ use crate::api::fields::{arguments_in, arguments_text, billed_usd, set_if, text_
 use crate::api::settings::{Detail, Settings};
 use crate::api::wire::{Api, Exchange, MODEL, Response, unix_time, with};
 use crate::model::generation;
-use crate::model::reply::{Reply, Stop, ToolCall, Usage};
+use crate::model::reply::{Reply, Said, Stop, ToolCall, Usage};
 use crate::model::request::{Part, Request, Tool, ToolResult, Turn};
 
 pub const API: Api = Api {
     counting_route: Some("/input_tokens"),
     id_prefix: Some("resp"),
     counts_in: |piece| &piece.get("response").unwrap_or(piece)["usage"],
-    ..Api::new("responses", &["/responses"], respond, usage)
+    ..Api::new("responses", &["/responses"], respond, usage, said)
 };
 
 pub fn build(settings: &Settings, request: &Request) -> Value {
@@ -144,6 +144,34 @@ pub fn parse(body: &Value) -> Option<Reply> {
         raw: Some(body["output"].clone()),
         ..Reply::default()
     })
+}
+
+fn said(pieces: &[Value]) -> Said {
+    let last = pieces.last().unwrap_or(&Value::Null);
+    let mut output = items(&last.get("response").unwrap_or(last)["output"]).to_vec();
+    if output.is_empty() {
+        let finished = pieces.iter();
+        let finished = finished.filter(|piece| piece["type"] == "response.output_item.done");
+        output.extend(finished.map(|piece| piece["item"].clone()));
+    }
+    let of_computer = Vec::from_iter(output.iter().flat_map(computer_actions));
+    let mut said = Said::from(parse(&json!({"output": output})).unwrap_or_default());
+    said.calls.extend(of_computer);
+    said
+}
+
+fn computer_actions(item: &Value) -> Vec<ToolCall> {
+    let actions = match items(&item["actions"]) {
+        _ if item["type"] != "computer_call" => &[],
+        [] => std::slice::from_ref(&item["action"]),
+        several => several,
+    };
+    let as_call = |action: &Value| ToolCall {
+        id: text_of(&item["call_id"]),
+        name: "computer".into(),
+        arguments: action.clone(),
+    };
+    actions.iter().map(as_call).collect()
 }
 
 fn stop(reason: Option<&str>) -> Stop {

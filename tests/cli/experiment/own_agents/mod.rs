@@ -1,6 +1,8 @@
 //! Arms that are commands.
 
 mod changed_files;
+mod dollars;
+mod flips;
 mod lost_trials;
 
 use serde_json::{Value, json};
