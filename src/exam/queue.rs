@@ -11,6 +11,10 @@ use serde_json::json;
 use crate::model::queue::{Examinee, Identity, Question, Waited};
 use crate::render::output::{Output, Status};
 
+pub const HANDED_OUT_BEFORE: &str = "This question was handed out before. \
+    If that was to you, or to a command that you left waiting, answer it. \
+    If someone else has it, stop: a queue has one examinee.";
+
 pub fn next(dir: &Path, patience: Duration, model: Option<&str>) -> Result<Output> {
     let examinee = Examinee::at(dir).calling_itself(Identity::new(model, None));
     match examinee.next(patience)? {
@@ -29,11 +33,7 @@ pub fn next(dir: &Path, patience: Duration, model: Option<&str>) -> Result<Outpu
 fn shown(question: &Question) -> String {
     let mut lines = vec![format!("Question {}", question.id)];
     if question.handed_out_before {
-        lines.push(
-            "This question was handed out before. If it was not to you, stop: \
-             a queue has one examinee."
-                .into(),
-        );
+        lines.push(HANDED_OUT_BEFORE.into());
     }
     for image in &question.images {
         lines.push(format!("Image: {}", one_line(&image.to_string_lossy())));

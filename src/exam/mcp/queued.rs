@@ -8,6 +8,7 @@ use optotype_base::files::read_limited;
 use optotype_image::{Encoded, MAX_FILE_BYTES};
 
 use super::turn::Turn;
+use crate::exam::queue::HANDED_OUT_BEFORE;
 use crate::model::queue::{Examinee, Identity, Question, Waited};
 
 /// Some clients give up on a call after a minute.
@@ -66,8 +67,7 @@ impl Queued {
             turn.images.push(Encoded::sniff(bytes).at(path)?);
         }
         if question.handed_out_before {
-            turn.text += "\n\nThis question was handed out before. If it was not to you, stop: \
-                          a queue has one examinee.";
+            turn.text += &format!("\n\n{HANDED_OUT_BEFORE}");
         }
         if turn.images.is_empty() {
             turn.text += "\n\nThis question has no image, and the exam has not ended.";
