@@ -103,8 +103,13 @@ impl Ink {
         badge.height() - under.map_or(0.0, |it| self.thickness(it).min(2.0))
     }
 
+    /// Where the middle of this element's badge may be.
+    pub fn reach_of(&self, element: &Area) -> Area {
+        element.grown(REACH_PT * self.per_point)
+    }
+
     pub fn badge_at(&self, element: &Area, badges: &[Area]) -> Option<Area> {
-        let near = element.grown(REACH_PT * self.per_point);
+        let near = self.reach_of(element);
         let own = badges.iter().filter(|badge| near.contains(badge.centre()));
         own.copied()
             .max_by(|a, b| a.height().total_cmp(&b.height()))

@@ -106,7 +106,16 @@ impl DrawnMarks {
             return Some(Self::Moved(finding));
         }
         let shrunk_by = sight.of(frame.image).sides()[1] / frame.image.sides()[1];
+        let all = Vec::from_iter(
+            elements
+                .iter()
+                .map(|it| frame.to_image.apply_rect(&it.bounds)),
+        );
         Some(match Self::of_badges(&ink, &areas, &outlines, file)? {
+            // A pile is away from every element, those in frames too.
+            Self::Label { at, .. } if all.iter().any(|it| ink.reach_of(it).contains(at)) => {
+                Self::NoBadges
+            }
             Self::Badges { height } => Self::Badges {
                 height: height * shrunk_by,
             },

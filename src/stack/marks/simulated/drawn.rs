@@ -366,6 +366,11 @@ fn a_few_sound_sets_of_marks_get_no_finding() {
 }
 
 #[test]
+fn a_pointer_that_touches_an_outline_in_a_frame_is_no_pile_of_badges() {
+    assert!(is_left_alone(1_270_055));
+}
+
+#[test]
 #[ignore = "a large simulation, run by .ci/acceptance"]
 fn acceptance_five_hundred_sound_sets_of_marks_get_no_finding() {
     let seeds = many_seeds(500).into_par_iter();
