@@ -15,7 +15,8 @@ pub fn invitation(dir: &Path, has_begun: bool) -> String {
          You are taking an eye exam. Run `optotype exam next {dir} --as 'MODEL'`, where MODEL is \
          your model's name (leave --as out if you do not know it). It waits for a question, and \
          prints its id, its text and the paths of any images. If your shell gives up waiting, run \
-         it again. Open each image with your image viewer, and answer from what you see there. Do \
+         it again. Open each image with your image viewer, and answer from what you see there. If \
+         the viewer cannot open one, stop and say so: an answer without it spoils the result. Do \
          not crop, enlarge or measure an image, run no program on it, and read no other file: \
          outside help voids the result. Some text may be too small to read: give your best \
          guess, or ? for a line that you cannot make out at all. \
