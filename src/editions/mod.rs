@@ -12,6 +12,7 @@ mod paths;
 mod pins;
 mod second;
 mod seeds;
+mod seventh;
 mod sixth;
 mod template;
 mod third;
@@ -29,13 +30,14 @@ pub use self::template::Template;
 pub use self::wording::*;
 
 /// Oldest first. An edition's number is its place here, from 1.
-static BUILT_IN: [&Contents; 6] = [
+static BUILT_IN: [&Contents; 7] = [
     &first::CONTENTS,
     &second::CONTENTS,
     &third::CONTENTS,
     &fourth::CONTENTS,
     &fifth::CONTENTS,
     &sixth::CONTENTS,
+    &seventh::CONTENTS,
 ];
 
 /// Stored as its number.

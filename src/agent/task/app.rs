@@ -241,6 +241,29 @@ mod tests {
 
     #[test]
     #[ignore = "needs Chromium"]
+    fn the_profile_shows_the_name_that_is_stored() {
+        let mut browser = browser();
+        let app = AppTasks {
+            instances: 1,
+            seed: 1,
+            only: vec!["rename".into()],
+        };
+        let task = app.tasks(Edition::newest()).unwrap().remove(0);
+        task.prepare(&mut browser, 0, true).unwrap();
+        follow(&mut browser, "tap Settings");
+        for (typing, name) in [("City=Oslo", "Guest"), ("Display name=Ada", "Ada")] {
+            let typing = format!("type {typing}");
+            for step in ["tap Profile", &typing, "tap Save", "tap Profile"] {
+                follow(&mut browser, step);
+            }
+            let field = scroll_to_control(&mut browser, "Display name");
+            assert_eq!(field.state, format!("value=\"{name}\""));
+            follow(&mut browser, "tap Back");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs Chromium"]
     fn a_checkpoint_restores_state_scroll_fields_and_the_way_back() {
         let mut browser = browser();
         let app = AppTasks {
