@@ -12,12 +12,15 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 use self::likeness::{Likeness, Places};
+use super::endpoints::misleading_step;
 use super::moves::{Move, Source, moves};
-use super::rows::trial::Trial;
+use super::rows::trial::{StepRow, Trial};
 
 /// The cause for commands whose steps were not kept.
 pub const NOT_KEPT: &str =
     "unknown: a command's steps are kept only with keep_screenshots = true and --forward";
+
+const BY_CHANCE: &str = "the model chose differently on the same screens and text";
 
 #[derive(Serialize)]
 pub struct Divergence {
@@ -58,7 +61,18 @@ impl Divergence {
             names,
             likeness: Likeness::of(&moves),
         };
-        pair.divergence()
+        let parting = pair.divergence();
+        // Trials can part harmlessly before the noise, or show its damage only later.
+        match pair.misleading_noise() {
+            Some((step, cause)) if parting.explains_nothing() => {
+                Self::at(step.min(parting.step.unwrap_or(step)), cause)
+            }
+            _ => parting,
+        }
+    }
+
+    fn explains_nothing(&self) -> bool {
+        self.cause == BY_CHANCE || self.cause.starts_with("unknown")
     }
 
     fn at(step: usize, cause: impl Into<String>) -> Self {
@@ -88,6 +102,21 @@ impl Pair<'_> {
             (None, Some(step)) => self.of_actions(step),
             (None, None) => self.of_endings(),
         }
+    }
+
+    /// The step and the noise that one trial's failure is put to, unless the other met the same.
+    fn misleading_noise(&self) -> Option<(usize, String)> {
+        (0..2).find_map(|side| {
+            let index = misleading_step(self.trials[side])?;
+            let row = &self.trials[side].steps[index];
+            let is_alike = |other: &StepRow| {
+                other.noise == row.noise
+                    && other.described_without_id() == row.described_without_id()
+            };
+            let (noise, name, step) = (row.noise?, self.names[side], index + 1);
+            let is_shared = self.trials[1 - side].steps.iter().any(is_alike);
+            (!is_shared).then(|| (step, format!("noise: {noise} in {name}, at step {step}")))
+        })
     }
 
     /// The screens differ at the start of this step, so the step before it is to blame.
@@ -162,7 +191,7 @@ impl Pair<'_> {
         } else if a.system != b.system || differ_in(text_sent) {
             "the text sent differs"
         } else {
-            "the model chose differently on the same screens and text"
+            BY_CHANCE
         }
     }
 

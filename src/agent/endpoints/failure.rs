@@ -43,25 +43,30 @@ pub fn failed_at(trial: &Trial, needs_pixels: bool) -> Option<FailedAt> {
         FailedAt::Parsed
     } else if needs_pixels && saw_no_image {
         FailedAt::Shown
-    } else if trial.outcome == Outcome::Failed {
-        behind_false_claim(steps)
     } else {
-        FailedAt::Unexplained
+        match misleading_step(trial).and_then(|index| steps[index].noise) {
+            Some(NoiseKind::Delay | NoiseKind::Popup) => FailedAt::Shown,
+            Some(NoiseKind::Repeat) => FailedAt::Reported,
+            Some(NoiseKind::Unexecuted) => FailedAt::TookEffect,
+            None => FailedAt::Unexplained,
+        }
     };
     Some(stage)
 }
 
-/// The noise, if any, that can have led the agent to say that it was done.
-fn behind_false_claim(steps: &[StepRow]) -> FailedAt {
-    let last_input = steps
-        .iter()
-        .rfind(|step| !matches!(step.action, Some(Action::Done { .. })));
-    match last_input.and_then(|step| step.noise) {
-        Some(NoiseKind::Delay | NoiseKind::Popup) => FailedAt::Shown,
-        Some(NoiseKind::Repeat) => FailedAt::Reported,
-        _ if (0..steps.len()).any(|index| never_landed(steps, index)) => FailedAt::TookEffect,
-        _ => FailedAt::Unexplained,
+/// The index of the step whose noise can have led the agent to say, falsely, that it was done.
+pub fn misleading_step(trial: &Trial) -> Option<usize> {
+    if trial.outcome != Outcome::Failed {
+        return None;
     }
+    let steps = &trial.steps;
+    let is_done = |step: &StepRow| matches!(step.action, Some(Action::Done { .. }));
+    let last_input = steps.iter().rposition(|step| !is_done(step));
+    // A second tap can land on the next screen, and change it before the agent has seen it.
+    let fired_twice = |step: &StepRow| step.noise == Some(NoiseKind::Repeat);
+    (last_input.filter(|&index| steps[index].noise.is_some()))
+        .or_else(|| (0..steps.len()).find(|&index| never_landed(steps, index)))
+        .or_else(|| steps.iter().position(fired_twice))
 }
 
 /// The step's action was not executed, and no later try at it was.
@@ -110,6 +115,7 @@ mod tests {
             (vec![unexecuted(), done()], "took effect"),
             (vec![unexecuted(), tap(None), done()], "unexplained"),
             (vec![repeated(), done()], "reported"),
+            (vec![repeated(), tap(None), done()], "reported"),
             (vec![delayed(), done()], "shown"),
             (vec![delayed(), tap(None), done()], "unexplained"),
         ] {

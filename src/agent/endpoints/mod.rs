@@ -3,5 +3,5 @@
 mod failure;
 pub mod measure;
 
-pub use self::failure::{FailedAt, failed_at};
+pub use self::failure::{FailedAt, failed_at, misleading_step};
 pub use self::measure::{Endpoint, Measured, Repeats, measure};

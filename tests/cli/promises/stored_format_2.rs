@@ -150,6 +150,18 @@ fn the_capable_models_experiment_gives_the_verdict_that_is_published() {
 }
 
 #[test]
+fn the_capable_models_flips_are_put_to_the_taps_that_fired_twice() {
+    let scratch = Scratch::new();
+    scratch.copy("calibration/results/noise-and-stop-check");
+    let verdict = scratch.expect(0, "experiment verdict .");
+    assert_eq!(verdict["verdict"], "no fall detected");
+    let flips = verdict["flips"].as_array().unwrap();
+    let causes = Vec::from_iter(flips.iter().map(|flip| flip["cause"].clone()));
+    let at_step = |step| format!("noise: repeat in noisy, at step {step}");
+    assert_eq!(causes, [2, 3, 1, 3].map(at_step));
+}
+
+#[test]
 fn a_registration_still_covers_its_plan() {
     assert_still_registered(&format_2(), "plan");
 }
