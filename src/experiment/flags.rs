@@ -35,7 +35,7 @@ pub enum Command {
     /// Run a plan, or resume it
     Run {
         #[command(flatten)]
-        arguments: RunArguments,
+        arguments: Box<RunArguments>,
         #[command(flatten)]
         ci: CiFiles,
     },
@@ -122,7 +122,7 @@ pub fn run(command: Command) -> anyhow::Result<Output> {
             };
             Ok(report::plan::registered(&register(&options)?))
         }
-        Command::Run { arguments, ci } => ci.around("experiment", || run_plan(arguments)),
+        Command::Run { arguments, ci } => ci.around("experiment", || run_plan(*arguments)),
         Command::Verdict { dir, ci } => ci.around("experiment", || {
             Ok(report::verdict::verdict(&experiment::verdict(&dir)?))
         }),
