@@ -1,11 +1,16 @@
-//! Grouped-query attention, a few rows at a time so that their scores stay in cache.
+//! One head's attention, a few queries at a time so that their scores stay in cache.
 
-use candle_core::{CpuStorage, CustomOp3, Layout, Result, Shape, Tensor, bail};
+use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use crate::kernels::{floats, rows_per_task, softmax};
+use crate::exponential::exponentiate;
 use crate::linear::Linear;
-use crate::panels::Panels;
+use crate::matrix::{Row, WIDTH};
+use crate::product::{Block, Factor, ROWS};
+
+const QUERIES_AT_A_TIME: usize = 8 * ROWS;
+/// One over the square root of a head's width.
+const SCALE: f32 = 1.0 / WIDTH.isqrt() as f32;
 
 /// The four linear layers around one attention.
 pub struct AttentionLayers {
@@ -22,112 +27,121 @@ pub enum Visible {
     ItselfAndEarlier,
 }
 
-/// Splits (tokens, heads x width) into (heads, tokens, width).
-pub fn split_heads(values: &Tensor, heads: usize) -> Result<Tensor> {
-    values
-        .reshape((values.dim(0)?, heads, ()))?
-        .transpose(0, 1)?
-        .contiguous()
-}
-
-/// From (heads, tokens, width) to (tokens, heads x width).
-pub fn attend(
-    queries: &Tensor,
-    keys: &Tensor,
-    values: &Tensor,
-    visible: Visible,
-) -> Result<Tensor> {
-    queries
-        .apply_op3_no_bwd(keys, values, &Attention { visible })?
-        .transpose(0, 1)?
-        .reshape((queries.dim(1)?, ()))
-}
-
-struct Attention {
-    visible: Visible,
-}
-
-impl CustomOp3 for Attention {
-    fn name(&self) -> &'static str {
-        "attention"
-    }
-
-    fn cpu_fwd(
-        &self,
-        queries: &CpuStorage,
-        of_queries: &Layout,
-        keys: &CpuStorage,
-        of_keys: &Layout,
-        values: &CpuStorage,
-        of_values: &Layout,
-    ) -> Result<(CpuStorage, Shape)> {
-        let (heads, tokens, width) = of_queries.shape().dims3()?;
-        let (groups, seen, key_width) = of_keys.shape().dims3()?;
-        if of_keys.shape() != of_values.shape()
-            || key_width != width
-            || !heads.is_multiple_of(groups)
-        {
-            bail!("queries, keys and values do not fit together");
-        }
-        let queries = floats(queries, of_queries)?;
-        let keys = floats(keys, of_keys)?;
-        let values = floats(values, of_values)?;
-
-        let group_length = heads / groups * tokens * width;
-        let mut mixed = vec![0.0; queries.len()];
-        mixed
-            .par_chunks_mut(group_length)
-            .enumerate()
-            .for_each(|(index, mixed)| {
-                let own = index * seen * width..(index + 1) * seen * width;
-                let group = Group {
-                    keys: Panels::by_output(&keys[own.clone()], width, seen),
-                    values: Panels::by_input(&values[own], seen, width),
-                    tokens,
-                    visible: self.visible,
-                };
-                group.mix(&queries[index * group_length..][..group_length], mixed);
-            });
-        Ok((CpuStorage::F32(mixed), of_queries.shape().clone()))
-    }
-}
-
-/// The heads that share one set of keys and values. Its queries have a row for each head and token.
-struct Group {
-    keys: Panels,
-    values: Panels,
+/// One head's keys and values, in blocks of 64 tokens that are ready to multiply by.
+#[derive(Default)]
+pub struct Memory {
+    /// A column for each token.
+    keys: Vec<Block>,
+    /// A row for each token.
+    values: Vec<Block>,
     tokens: usize,
-    visible: Visible,
 }
 
-impl Group {
-    fn mix(&self, queries: &[f32], mixed: &mut [f32]) {
-        let width = self.keys.inputs;
-        let rows = rows_per_task(queries.len() / width);
-        mixed
-            .par_chunks_mut(rows * width)
-            .enumerate()
-            .for_each(|(task, mixed)| {
-                let first_row = task * rows;
-                let queries = &queries[first_row * width..][..mixed.len()];
-                self.mix_rows(queries, first_row, mixed);
-            });
+impl Memory {
+    pub fn extend(&mut self, keys: &[Row], values: &[Row]) {
+        let blocks = (self.tokens + keys.len()).div_ceil(WIDTH);
+        for stored in [&mut self.keys, &mut self.values] {
+            stored.reserve_exact(blocks - stored.len());
+            stored.resize_with(blocks, || [Row::ZERO; WIDTH]);
+        }
+        for (key, value) in keys.iter().zip(values) {
+            let block = self.tokens / WIDTH;
+            let place = self.tokens % WIDTH;
+            for (row, &part) in self.keys[block].iter_mut().zip(&key.0) {
+                row.0[place] = part;
+            }
+            self.values[block][place] = *value;
+            self.tokens += 1;
+        }
     }
 
-    fn mix_rows(&self, queries: &[f32], first_row: usize, mixed: &mut [f32]) {
-        let width = self.keys.inputs;
-        let seen = self.keys.outputs;
-        let scale = (width as f32).sqrt().recip();
-        let mut scores = vec![0.0; queries.len() / width * seen];
-        self.keys.add_product(queries, 0, &mut scores);
-        for (row, scores) in (first_row..).zip(scores.chunks_mut(seen)) {
-            let visible = match self.visible {
-                Visible::All => seen,
-                Visible::ItselfAndEarlier => seen - self.tokens + row % self.tokens + 1,
-            };
-            softmax(&mut scores[..visible], scale);
-            scores[visible..].fill(0.0);
+    /// Replaces the queries of the latest tokens by their mixtures of the values.
+    pub fn attend(&self, queries: &mut [Row], visible: Visible) {
+        let earlier = self.tokens - queries.len();
+        let parts = queries.par_chunks_mut(QUERIES_AT_A_TIME).enumerate();
+        parts.for_each(|(part, queries)| {
+            let first = earlier + part * QUERIES_AT_A_TIME;
+            self.mix(queries, |query| match visible {
+                Visible::All => self.tokens,
+                Visible::ItselfAndEarlier => first + query + 1,
+            });
+        });
+    }
+
+    fn mix(&self, queries: &mut [Row], seen_by: impl Fn(usize) -> usize) {
+        let count = queries.len();
+        let blocks = seen_by(count - 1).div_ceil(WIDTH);
+        let mut scores = vec![Row::ZERO; blocks * count];
+        for (keys, scores) in self.keys.iter().zip(scores.chunks_mut(count)) {
+            keys.add_product(queries, scores);
         }
-        self.values.add_product(&scores, 0, mixed);
+        let totals = Vec::from_iter((0..count).map(|query| {
+            Arch::new().dispatch(Weighing {
+                scores: &mut scores[query..],
+                stride: count,
+                seen: seen_by(query),
+            })
+        }));
+        let mixed = queries;
+        mixed.fill(Row::ZERO);
+        for (values, weights) in self.values.iter().zip(scores.chunks(count)) {
+            values.add_product(weights, mixed);
+        }
+        for (row, total) in mixed.iter_mut().zip(totals) {
+            let share = total.recip();
+            row.change(|x| x * share);
+        }
+    }
+}
+
+/// Softmax but for its division: turns one query's scores into weights, and gives their total.
+struct Weighing<'a> {
+    /// The query's are the first row, and every `stride`th after it.
+    scores: &'a mut [Row],
+    stride: usize,
+    /// Tokens after this many get no weight.
+    seen: usize,
+}
+
+impl Weighing<'_> {
+    #[inline(always)]
+    fn fill_unseen(&mut self, value: f32) {
+        let blocks = self.scores.len().div_ceil(self.stride);
+        for block in self.seen / WIDTH..blocks {
+            let seen_here = self.seen.saturating_sub(block * WIDTH);
+            self.scores[block * self.stride].0[seen_here..].fill(value);
+        }
+    }
+
+    #[inline(always)]
+    fn peak<S: Simd>(&self, simd: S) -> f32 {
+        let mut peaks = self.scores[0];
+        for row in self.scores.iter().step_by(self.stride) {
+            let (peaks, _) = S::as_mut_simd_f32s(&mut peaks.0);
+            for (peak, &score) in peaks.iter_mut().zip(S::as_simd_f32s(&row.0).0) {
+                *peak = simd.max_f32s(*peak, score);
+            }
+        }
+        peaks.reduce(f32::max)
+    }
+}
+
+impl WithSimd for Weighing<'_> {
+    type Output = f32;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) -> f32 {
+        self.fill_unseen(f32::MIN);
+        let peak = self.peak(simd);
+        for row in self.scores.iter_mut().step_by(self.stride) {
+            row.change(|score| (score - peak) * SCALE);
+            exponentiate(simd, row);
+        }
+        self.fill_unseen(0.0);
+        let mut totals = Row::ZERO;
+        for row in self.scores.iter().step_by(self.stride) {
+            totals.join(row, |a, b| a + b);
+        }
+        totals.reduce(|a, b| a + b)
     }
 }

@@ -1,104 +1,117 @@
-//! A linear layer and its activation, as one candle operation.
+//! A linear layer, computed a strip of its outputs at a time.
 
-use candle_core::{CpuStorage, CustomOp1, Layout, Result, Shape, Tensor, bail};
 use rayon::prelude::*;
 
-use crate::kernels::{Activation, floats, rows_per_task};
-use crate::panels::Panels;
+use crate::matrix::{Matrix, Row, Strip, WIDTH};
+use crate::product::{Block, Factor, HalvedBlock, ROWS};
+
+/// Enough rows to repay widening each block, and few enough to stay in the second-level cache.
+const MOST_ROWS: usize = 43 * ROWS;
+
+/// The weights of one strip of outputs: a block for each strip of inputs.
+pub enum Blocks {
+    Halved(Vec<HalvedBlock>),
+    Whole(Vec<Block>),
+}
+
+impl Blocks {
+    /// From the weights of up to 64 outputs, each of which has its `inputs` together.
+    pub fn new(weights: &[f32], inputs: usize) -> Self {
+        let starts = (0..inputs).step_by(WIDTH);
+        let block_at = |start: usize| {
+            let mut block = [Row::ZERO; WIDTH];
+            for (output, weights) in weights.chunks(inputs).take(WIDTH).enumerate() {
+                for (row, &weight) in block.iter_mut().zip(&weights[start..start + WIDTH]) {
+                    row.0[output] = weight;
+                }
+            }
+            block
+        };
+        let mut halved = Vec::with_capacity(starts.len());
+        for start in starts.clone() {
+            match HalvedBlock::of(&block_at(start)) {
+                Some(block) => halved.push(block),
+                None => return Self::Whole(starts.map(block_at).collect()),
+            }
+        }
+        Self::Halved(halved)
+    }
+
+    /// `input` is the same rows of each strip of inputs.
+    fn add_product<'a>(&self, input: impl Iterator<Item = &'a [Row]>, output: &mut [Row]) {
+        match self {
+            Self::Whole(blocks) => {
+                (input.zip(blocks)).for_each(|(rows, block)| block.add_product(rows, output));
+            }
+            Self::Halved(blocks) if output.len() <= ROWS => {
+                (input.zip(blocks)).for_each(|(rows, block)| block.add_product(rows, output));
+            }
+            // Rows that take several passes share one widening.
+            Self::Halved(blocks) => {
+                let mut widened = [Row::ZERO; WIDTH];
+                for (rows, block) in input.zip(blocks) {
+                    block.widen_into(&mut widened);
+                    widened.add_product(rows, output);
+                }
+            }
+        }
+    }
+
+    fn weights_of(&self, output: usize) -> Vec<f32> {
+        let column = |block: &Block| block.each_ref().map(|row| row.0[output]);
+        let mut widened = [Row::ZERO; WIDTH];
+        let halved_column = |block: &HalvedBlock| {
+            block.widen_into(&mut widened);
+            column(&widened)
+        };
+        match self {
+            Self::Whole(blocks) => blocks.iter().flat_map(column).collect(),
+            Self::Halved(blocks) => blocks.iter().flat_map(halved_column).collect(),
+        }
+    }
+}
 
 pub struct Linear {
-    weights: Panels,
-    bias: Vec<f32>,
-    activation: Option<Activation>,
+    pub weights: Vec<Blocks>,
+    pub bias: Option<Vec<Row>>,
 }
 
 impl Linear {
-    /// `weights` is (outputs, inputs).
-    pub fn new(weights: &Tensor, bias: Option<Tensor>) -> Result<Self> {
-        let (outputs, inputs) = weights.dims2()?;
-        let bias = match bias {
-            Some(bias) => bias.to_vec1()?,
-            None => vec![0.0; outputs],
-        };
-        if inputs == 0 || outputs == 0 || bias.len() != outputs {
-            bail!("a layer's weights and bias do not fit together");
-        }
-        let values = weights.flatten_all()?.to_vec1()?;
-        Ok(Self {
-            weights: Panels::by_output(&values, inputs, outputs),
-            bias,
-            activation: None,
-        })
+    pub fn forward(&self, input: &Matrix) -> Matrix {
+        Matrix::from_strips(self.strips(), |index| self.strip(input, index))
     }
 
-    pub fn then(self, activation: Activation) -> Self {
-        Self {
-            activation: Some(activation),
-            ..self
-        }
+    /// Adds the outputs to `total`, as a residual connection does.
+    pub fn add_to(&self, total: &mut Matrix, input: &Matrix) {
+        let strips = total.strips.par_iter_mut().enumerate();
+        strips.for_each(|(index, total)| {
+            for (total, row) in total.iter_mut().zip(&self.strip(input, index)) {
+                total.join(row, |a, b| a + b);
+            }
+        });
     }
 
-    /// From (tokens, inputs) to (tokens, outputs).
-    pub fn forward(&self, input: &Tensor) -> Result<Tensor> {
-        input.contiguous()?.apply_op1_no_bwd(self)
+    pub fn strips(&self) -> usize {
+        self.weights.len()
     }
 
-    /// Fills a row of `output` for each row of `input`, with the outputs from `first` on.
-    fn compute(&self, input: &[f32], first: usize, output: &mut [f32]) {
-        let rows = input.len() / self.weights.inputs;
-        let width = output.len() / rows;
-        for row in output.chunks_mut(width) {
-            row.copy_from_slice(&self.bias[first..first + width]);
-        }
-        self.weights.add_product(input, first, output);
-        if let Some(activation) = self.activation {
-            activation.apply(output);
-        }
-    }
-
-    /// For one token, each thread takes some of the outputs.
-    fn compute_sharing_outputs(&self, input: &[f32], output: &mut [f32]) {
-        let share = output
-            .len()
-            .div_ceil(rayon::current_num_threads())
-            .next_multiple_of(self.weights.panel_width());
+    pub fn strip(&self, input: &Matrix, index: usize) -> Strip {
+        let tokens = input.tokens();
+        let bias = self.bias.as_ref().map_or(Row::ZERO, |bias| bias[index]);
+        let mut output = vec![bias; tokens];
+        let tasks = tokens.div_ceil(MOST_ROWS);
+        let rows = tokens.div_ceil(tasks).next_multiple_of(ROWS);
+        let parts = output.par_chunks_mut(rows).enumerate();
+        parts.for_each(|(task, output)| {
+            let own = task * rows..task * rows + output.len();
+            let input = input.strips.iter().map(|strip| &strip[own.clone()]);
+            self.weights[index].add_product(input, output);
+        });
         output
-            .par_chunks_mut(share)
-            .enumerate()
-            .for_each(|(part, output)| self.compute(input, part * share, output));
     }
 
-    /// For several tokens, each thread takes some of the tokens.
-    fn compute_sharing_tokens(&self, input: &[f32], tokens: usize, output: &mut [f32]) {
-        let rows = rows_per_task(tokens);
-        input
-            .par_chunks(rows * self.weights.inputs)
-            .zip(output.par_chunks_mut(rows * self.weights.outputs))
-            .for_each(|(input, output)| self.compute(input, 0, output));
-    }
-}
-
-impl CustomOp1 for Linear {
-    fn name(&self) -> &'static str {
-        "linear"
-    }
-
-    fn cpu_fwd(&self, storage: &CpuStorage, layout: &Layout) -> Result<(CpuStorage, Shape)> {
-        let input = floats(storage, layout)?;
-        let (tokens, inputs) = layout.shape().dims2()?;
-        let outputs = self.weights.outputs;
-        if inputs != self.weights.inputs {
-            bail!(
-                "a layer of {} inputs was given {inputs}",
-                self.weights.inputs
-            );
-        }
-        let mut output = vec![0.0; tokens * outputs];
-        if tokens == 1 {
-            self.compute_sharing_outputs(input, &mut output);
-        } else {
-            self.compute_sharing_tokens(input, tokens, &mut output);
-        }
-        Ok((CpuStorage::F32(output), (tokens, outputs).into()))
+    /// One output's weights. In a table of embeddings, they are a token's.
+    pub fn weights_of(&self, output: usize) -> Option<Vec<f32>> {
+        Some(self.weights.get(output / WIDTH)?.weights_of(output % WIDTH))
     }
 }

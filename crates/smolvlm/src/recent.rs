@@ -2,35 +2,26 @@
 //! Blank tiles recur, and so does every image in an agent's history.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
 
 use optotype_base::files::sha256;
 
 /// About 60 MB of the 500M model's embeddings.
 const CAPACITY: usize = 256;
 
-pub struct Recent<T>(Mutex<VecDeque<(String, T)>>);
+pub struct Recent<T>(VecDeque<(String, T)>);
 
-impl<T: Clone> Recent<T> {
+impl<T> Recent<T> {
     pub fn new() -> Self {
-        Self(Mutex::default())
+        Self(VecDeque::new())
     }
 
-    pub fn get_or_compute<E>(
-        &self,
-        pixels: &[u8],
-        compute: impl FnOnce() -> Result<T, E>,
-    ) -> Result<T, E> {
+    pub fn get_or_compute(&mut self, pixels: &[u8], compute: impl FnOnce() -> T) -> &T {
         let key = sha256(pixels);
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let place = entries.iter().position(|(known, _)| *known == key);
-        let value = match place.and_then(|place| entries.remove(place)) {
-            Some((_, value)) => value,
-            None => compute()?,
-        };
-        entries.push_front((key, value.clone()));
-        entries.truncate(CAPACITY);
-        Ok(value)
+        let place = self.0.iter().position(|(known, _)| *known == key);
+        let known = place.and_then(|place| self.0.remove(place));
+        self.0.push_front(known.unwrap_or_else(|| (key, compute())));
+        self.0.truncate(CAPACITY);
+        &self.0[0].1
     }
 }
 
@@ -40,12 +31,9 @@ mod tests {
 
     #[test]
     fn only_the_same_pixels_are_recalled_and_the_least_recently_used_are_forgotten() {
-        let recent = Recent::new();
-        let get = |tile: usize, fresh: usize| {
-            recent
-                .get_or_compute(&tile.to_le_bytes(), || Ok::<_, ()>(fresh))
-                .unwrap()
-        };
+        let mut recent = Recent::new();
+        let mut get =
+            |tile: usize, fresh: usize| *recent.get_or_compute(&tile.to_le_bytes(), || fresh);
         for tile in 0..CAPACITY {
             assert_eq!(get(tile, tile), tile);
         }

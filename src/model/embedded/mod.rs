@@ -93,6 +93,7 @@ impl Model for Embedded {
                 usd: Some(0.0),
                 ..Usage::default()
             },
+            seconds: generated.seconds,
             ..Reply::default()
         })
     }
@@ -126,7 +127,7 @@ mod tests {
         for tiles in [1, 3, 7] {
             assert!(cases.iter().any(|case| case["tiles"] == tiles), "{tiles}");
         }
-        for case in cases {
+        let check = |case: &Value| {
             let name = case["image"].as_str().unwrap();
             let image = Encoded::sniff(read(name)).unwrap();
             let request = Request::about(image, reference["prompt"].as_str().unwrap().into(), 80);
@@ -137,6 +138,12 @@ mod tests {
             }
             assert_eq!(case["prompt_tokens"], generated.prompt_tokens, "{name}");
             assert_eq!(generated.tokens, expected, "{name}: {:?}", generated.text);
-        }
+        };
+        // The reference decoded each alone.
+        std::thread::scope(|scope| {
+            for case in cases {
+                scope.spawn(|| check(case));
+            }
+        });
     }
 }
