@@ -23,8 +23,9 @@ use crate::render::progress::{Latest, Progress, note};
 use crate::store::{EVENTS, Journal, RunFolder, TRIALS};
 use crate::threads::on_threads;
 
-/// Calls in flight at a vendor's own service. Another server may be one small machine.
-const VENDOR_CONCURRENCY: usize = 4;
+/// Calls in flight at a vendor's own service, or in the embedded model, which decodes them
+/// together. Another server may be one small machine.
+const USUAL_CONCURRENCY: usize = 4;
 
 /// How fast and how long the model is asked. None of it affects the answers.
 pub struct Pace {
@@ -42,11 +43,9 @@ impl Pace {
         if model.is_examinee() && is_concurrent {
             reject!("an examinee answers one question at a time; remove --concurrency");
         }
-        if !model.is_hosted() && is_concurrent {
-            reject!("the embedded model already uses every core; remove --concurrency");
-        }
-        let is_at_vendor = model.is_hosted() && options.transport.base_url.is_none();
-        let usual = if is_at_vendor { VENDOR_CONCURRENCY } else { 1 };
+        let is_at_own_server = model.is_hosted() && options.transport.base_url.is_some();
+        let takes_one = is_at_own_server || model.is_examinee();
+        let usual = if takes_one { 1 } else { USUAL_CONCURRENCY };
         Ok(Self {
             concurrency: options.run.concurrency.unwrap_or(usual),
             attempts: options.transport.attempts,
@@ -200,9 +199,22 @@ impl Asker<'_> {
     fn ask_pending(&self, run: &Run, concurrency: usize) -> Result<()> {
         let pending = pending_trials(run);
         let progress = Progress::new("Model calls", pending.len());
+        // Calls that raced for the last of --max-calls would leave it to chance which were made.
+        let (allowed, rest) = pending.split_at(self.caller.calls_left().min(pending.len()));
+        self.ask_each(run, allowed, concurrency, &progress)?;
+        self.ask_each(run, rest, 1, &progress)
+    }
+
+    fn ask_each(
+        &self,
+        run: &Run,
+        trials: &[TrialKey],
+        concurrency: usize,
+        progress: &Progress,
+    ) -> Result<()> {
         let next = AtomicUsize::new(0);
-        let workers = on_threads(concurrency.min(pending.len()), || {
-            while let Some(&trial) = pending.get(next.fetch_add(1, Relaxed)) {
+        let workers = on_threads(concurrency.min(trials.len()), || {
+            while let Some(&trial) = trials.get(next.fetch_add(1, Relaxed)) {
                 if self.ask(run, trial)?.is_none() {
                     break;
                 }

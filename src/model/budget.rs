@@ -57,6 +57,13 @@ impl Budget {
         Ok(())
     }
 
+    /// `usize::MAX` if there is no limit.
+    pub fn calls_left(&self) -> usize {
+        let ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
+        let most = self.limits.max_calls.unwrap_or(u64::MAX);
+        usize::try_from(most.saturating_sub(ledger.calls)).unwrap_or(usize::MAX)
+    }
+
     /// The limit on dollars, if there is one, and what has been spent.
     pub fn dollars(&self) -> (Option<f64>, f64) {
         let ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);

@@ -83,6 +83,10 @@ impl<'a> Caller<'a> {
         self.halted.get().map(String::as_str)
     }
 
+    pub fn calls_left(&self) -> usize {
+        self.budget.calls_left()
+    }
+
     /// The most that `request` could cost; 0 when prices are unknown.
     pub fn worst_usd(&self, request: &Request) -> f64 {
         let Some(prices) = self.prices else {
@@ -190,6 +194,7 @@ impl<'a> Caller<'a> {
     /// Writes a reply's time and cost into it, and learns from its count of tokens.
     fn accounted(&self, mut reply: Reply, seconds: f64) -> Reply {
         // An examinee is timed from when it took the question, and not from when that was posted.
+        // The embedded model leaves out the time that it spent on other calls.
         if reply.seconds == 0.0 {
             reply.seconds = seconds;
         }

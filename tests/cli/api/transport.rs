@@ -123,6 +123,11 @@ fn budgets_hold_under_concurrency_and_the_run_resumes() {
     let unpriced = scratch.expect(3, &format!("{line} --max-calls 3"));
     assert!(unpriced["settings"][0]["calls"]["usd_per_1000_steps"].is_null());
     assert_eq!(mock.seen().len(), 3);
+    let asked = scratch.rows("run/trials.jsonl");
+    assert!(
+        asked.iter().all(|row| row["chart"] == 0),
+        "the first are made"
+    );
 
     let priced = format!("{line} --price-in 1000 --price-out 1");
     scratch.expect(3, &format!("{priced} --max-usd 4"));
