@@ -27,7 +27,7 @@ fn time_stage(
     path: ImagePath,
     stage: fn(StageTimes) -> Duration,
 ) {
-    let mut shrinker = Shrinker::new();
+    let mut shrinker = Shrinker::on_one_thread();
     bencher.iter_custom(|runs| {
         (0..runs)
             .map(|_| stage(shrinker.shrink(&path, file).unwrap().times()))
@@ -78,10 +78,14 @@ fn bench_frame_at_edge(group: &mut BenchmarkGroup<'_, WallTime>, file: &[u8], ed
     group.bench_function(id("encode"), |bencher| {
         time_stage(bencher, file, usual, |times| times.encode)
     });
-    let mut shrinker = Shrinker::new();
-    group.bench_function(id("whole"), |bencher| {
-        bencher.iter(|| shrinker.shrink(&usual, file).unwrap())
-    });
+    for (name, mut shrinker) in [
+        ("whole", Shrinker::on_one_thread()),
+        ("whole, overlapped", Shrinker::new()),
+    ] {
+        group.bench_function(id(name), |bencher| {
+            bencher.iter(|| shrinker.shrink(&usual, file).unwrap())
+        });
+    }
     let mut resizer = fir::Resizer::new();
     group.bench_function(id("whole, plain libraries"), |bencher| {
         bencher.iter(|| with_libraries(file, usual, &mut resizer))

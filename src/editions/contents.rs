@@ -33,6 +33,9 @@ pub struct Contents {
     /// Down first whatever the shape, and with the general codecs. Pinned by the files that it makes.
     #[serde(skip)]
     pub resizes_as_first_released: bool,
+    /// A thumbnail is made from a JPEG that is decoded at a reduced scale, as Pillow's is.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub drafts_jpegs: bool,
     /// A run's charts begin at a place that is drawn from its seed, and not at the seed itself.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub scatters_seeds: bool,

@@ -61,7 +61,29 @@ impl Edition {
     pub fn delivering(self, path: ImagePath) -> ImagePath {
         match self.resizes_as_first_released {
             true => path.first_released(),
-            false => path,
+            false if self.drafts_jpegs => path,
+            false => path.without_drafts(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::{Rgb, RgbImage};
+    use optotype_image::sweep_pixels;
+
+    use super::*;
+
+    #[test]
+    fn a_thumbnail_is_made_from_a_draft_only_from_edition_6_on() {
+        let pixels = RgbImage::from_fn(256, 192, |x, y| Rgb([(x * y) as u8, x as u8, y as u8]));
+        let jpeg = &sweep_pixels(&[ImagePath::default()], &pixels).unwrap()[0];
+        for edition in Edition::all().skip(3) {
+            let preset = edition.path_preset("pillow-thumbnail").unwrap();
+            let path = preset.with_max_edge(Some(24));
+            let sent = edition.delivering(path).shrink(jpeg.bytes()).unwrap();
+            let undrafted = path.without_drafts().shrink(jpeg.bytes()).unwrap();
+            assert_eq!(sent.bytes() == undrafted.bytes(), edition.number < 6);
         }
     }
 }

@@ -2,6 +2,7 @@
 //! characters that a font draws alike count as one, the reading prompt says to guess, and the text
 //! protocol shows how a flag is written. On a user's pages, strings stand among the real text.
 //! `check` and `listen` share a page that reports every action, and the servers' presets map more.
+//! `pillow-thumbnail` decodes a JPEG at a reduced scale.
 
 use super::contents::{
     AgentLikeQuestions, CalibrateDefaults, Contents, Defaults, Pages, Presets, Questions,
@@ -19,6 +20,7 @@ const COMPUTER_USE: &str = include_str!("../../calibration/servers/computer-use-
 const EARLIER: Contents = fifth::CONTENTS;
 
 pub const CONTENTS: Contents = Contents {
+    drafts_jpegs: true,
     scatters_seeds: true,
     pools_alike_glyphs: true,
     defaults: Defaults {

@@ -46,7 +46,7 @@ pub struct Arguments {
     /// The folder to write into, under each input's own name
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
-    /// Files worked on at once [default: one for each core]
+    /// The most threads to work on [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -230,8 +230,13 @@ fn refuse_overwriting(jobs: &[Job]) -> Result<()> {
 
 fn run_jobs(jobs: &[Job], path: &ImagePath, threads: usize) -> Vec<Result<WrittenFile>> {
     let next = AtomicUsize::new(0);
+    let has_two_for_each = threads >= 2 * jobs.len();
     let by_thread = on_threads(threads.min(jobs.len()), || {
-        let mut shrinker = Shrinker::new();
+        let mut shrinker = if has_two_for_each {
+            Shrinker::new()
+        } else {
+            Shrinker::on_one_thread()
+        };
         let mut done = Vec::new();
         loop {
             let number = next.fetch_add(1, Relaxed);

@@ -18,6 +18,7 @@ KINDS: dict[str, tuple[str, dict[str, Any]]] = {
     "restarts.jpg": ("RGB", {"progressive": True, "restart_marker_blocks": 3}),
     "grey.jpg": ("L", {"progressive": True}),
     "cmyk.jpg": ("CMYK", {}),
+    "halved-cmyk.jpg": ("CMYK", {"subsampling": 1}),
     "rgb.jpg": ("RGB", {"keep_rgb": True, "comment": "a comment"}),
     "lossy.webp": ("RGB", {}),
     "lossless.webp": ("RGB", {"lossless": True}),

@@ -1,6 +1,7 @@
 """Each preset against the library that it stands for, as far as `optotype presets` says that it is exact."""
 
 import importlib.util
+import io
 import json
 import random
 import subprocess
@@ -102,6 +103,20 @@ def test_thumbnail_has_pillows_pixels(screen, edge, name):
     theirs = opened(file)
     theirs.thumbnail((edge, edge), *([Image.Resampling.LANCZOS] if name else []))
     assert_same_pixels(optotype.shrink(file, edge, path="pillow-thumbnail", filter=name).bytes, theirs)
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (1003, 1501), (64, 33)])
+@pytest.mark.parametrize(("mode", "subsampling"), [("RGB", 0), ("RGB", 1), ("RGB", 2), ("L", 0)])
+def test_thumbnail_drafts_a_jpeg_as_pillow_does(size, mode, subsampling):
+    source = opened(screenshot(SCREENS[0])).resize(size).convert(mode)
+    file = saved(source, "JPEG", quality=90, subsampling=subsampling)
+    for edge in [2, 7, 19, 47, 90, 125, 192, 193, 250]:
+        for name in ["bicubic", "nearest"]:
+            theirs = Image.open(io.BytesIO(file))
+            theirs.thumbnail((edge, edge), Image.Resampling[name.upper()])
+            ours = optotype.shrink(file, edge, path="pillow-thumbnail", filter=name)
+            assert_same_pixels(ours.bytes, theirs.convert("RGB"))
+            assert ours.source_size == size
 
 
 def test_thumbnail_has_pillows_sizes():

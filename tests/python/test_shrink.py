@@ -1,6 +1,7 @@
 """What `shrink` takes, gives and refuses."""
 
 import array
+import multiprocessing
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -153,11 +154,21 @@ def test_16_bit_grey_is_not_clipped_to_white() -> None:
     assert opened(optotype.shrink(deep, format="png").bytes).getpixel((0, 0)) == (0x40, 0x40, 0x40)
 
 
+def bytes_at(edge):
+    return optotype.shrink(FILE, edge).bytes
+
+
 def test_threads_get_their_own_results():
     edges = list(range(300, 340))
     with ThreadPoolExecutor(4) as pool:
-        made = list(pool.map(lambda edge: optotype.shrink(FILE, edge).bytes, edges))
-    assert made == [optotype.shrink(FILE, edge).bytes for edge in edges]
+        made = list(pool.map(bytes_at, edges))
+    assert made == [bytes_at(edge) for edge in edges]
+
+
+def test_a_forked_process_shrinks_as_its_parent_did():
+    expected = bytes_at(700)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(bytes_at, [700]).get(timeout=60) == expected
 
 
 def test_another_thread_runs_during_a_call():

@@ -7,8 +7,8 @@ use pulp::x86::V3;
 
 use crate::resample::weights::PRECISION;
 use crate::vectors::{
-    BLUE_OF_CB, Block, ColumnPair, FilteredRun, GREEN_OF_CB, GREEN_OF_CR, RED_OF_CR, TwoWeights,
-    Vectors,
+    BLUE_OF_CB, Block, ColumnPair, EvensAndOdds, FilteredRun, GREEN_OF_CB, GREEN_OF_CR, Pairs,
+    RED_OF_CR, TwoWeights, Vectors,
 };
 
 // Byte shuffles: each place names the byte that it takes, and -1 gives zero.
@@ -117,6 +117,43 @@ impl Vectors for V3 {
         cast(interleave_bytes(self, [red, green, blue, blue]))
     }
 
+    /// `!=` would have a block that is in a register stored first.
+    #[inline(always)]
+    fn differ(self, one: Block, other: Block) -> bool {
+        let changes = self.avx2._mm256_xor_si256(cast(one), cast(other));
+        self.avx._mm256_testz_si256(changes, changes) == 0
+    }
+
+    #[inline(always)]
+    fn weigh_pairs(self, pairs: Pairs, weights: [i16; 2]) -> [i32; 8] {
+        cast(self.avx2._mm256_madd_epi16(cast(pairs), cast([weights; 8])))
+    }
+
+    #[inline(always)]
+    fn columns_to_pairs(self, rows: &[[i32; 8]; 8]) -> [Pairs; 4] {
+        const EVEN_WORDS: i32 = 0b10_00_10_00;
+        const ODD_WORDS: i32 = 0b11_01_11_01;
+        let V3 { avx, avx2, .. } = self;
+        let halves: [[__m256i; 4]; 2] = cast(*rows);
+        // For four rows: their first pairs beside their third, and their second beside their fourth.
+        let mut sorted = [[avx._mm256_setzero_si256(); 2]; 2];
+        for (sorted, [a, b, c, d]) in sorted.iter_mut().zip(halves) {
+            let upper = cast(avx2._mm256_packs_epi32(a, b));
+            let lower = cast(avx2._mm256_packs_epi32(c, d));
+            *sorted = cast([
+                avx._mm256_shuffle_ps::<EVEN_WORDS>(upper, lower),
+                avx._mm256_shuffle_ps::<ODD_WORDS>(upper, lower),
+            ]);
+        }
+        let [top, bottom] = sorted;
+        cast([
+            avx2._mm256_permute2x128_si256::<0x20>(top[0], bottom[0]),
+            avx2._mm256_permute2x128_si256::<0x20>(top[1], bottom[1]),
+            avx2._mm256_permute2x128_si256::<0x31>(top[0], bottom[0]),
+            avx2._mm256_permute2x128_si256::<0x31>(top[1], bottom[1]),
+        ])
+    }
+
     #[inline(always)]
     fn columns_to_bytes(self, columns: &[[i32; 8]; 8]) -> [[u8; 8]; 8] {
         let cpu = self.avx2;
@@ -130,40 +167,28 @@ impl Vectors for V3 {
 
     /// Each factor is split into whole ones and a rest that fits 16 bits.
     #[inline(always)]
-    fn paint(self, luma: &[u8; 32], chroma: &[[u16; 32]; 2]) -> [u8; 96] {
+    fn paint(self, luma: &[u8; 32], chroma: [EvensAndOdds; 2]) -> [u8; 96] {
         let cpu = self.avx2;
-        let halves: [[__m256i; 2]; 2] = cast(*chroma);
-        let luma: [__m128i; 2] = cast(*luma);
+        let [cb, cr]: [[__m256i; 2]; 2] = cast(chroma);
+        let luma = [
+            cpu._mm256_and_si256(cast(*luma), cast([0x00FFu16; 16])),
+            cpu._mm256_srli_epi16::<8>(cast(*luma)),
+        ];
         let neutral = cast([128i16; 16]);
-        let mut painted = [neutral; 4];
-        for half in 0..2 {
-            let luma = cpu._mm256_cvtepu8_epi16(luma[half]);
-            let cb = cpu._mm256_sub_epi16(halves[0][half], neutral);
-            let cr = cpu._mm256_sub_epi16(halves[1][half], neutral);
-            let pairs = [
-                cpu._mm256_unpacklo_epi16(cb, cr),
-                cpu._mm256_unpackhi_epi16(cb, cr),
-            ];
-            let red = cpu._mm256_add_epi16(tint(self, pairs, [0, RED_OF_CR - ONE]), cr);
-            let green = tint(self, pairs, [GREEN_OF_CB, GREEN_OF_CR + ONE]);
+        let mut colours = [[neutral; 3]; 2];
+        for (parity, colours) in colours.iter_mut().enumerate() {
+            let cb = cpu._mm256_sub_epi16(cb[parity], neutral);
+            let cr = cpu._mm256_sub_epi16(cr[parity], neutral);
+            let red = cpu._mm256_add_epi16(tint_by_one(self, cr, RED_OF_CR - ONE), cr);
+            let green = tint(self, [cb, cr], [GREEN_OF_CB, GREEN_OF_CR + ONE]);
             let green = cpu._mm256_sub_epi16(green, cr);
-            let blue = tint(self, pairs, [BLUE_OF_CB - 2 * ONE, 0]);
+            let blue = tint_by_one(self, cb, BLUE_OF_CB - 2 * ONE);
             let blue = cpu._mm256_add_epi16(blue, cpu._mm256_add_epi16(cb, cb));
-
-            let green = cpu._mm256_add_epi16(luma, green);
-            let reds_then_blues = cpu._mm256_packus_epi16(
-                cpu._mm256_add_epi16(luma, red),
-                cpu._mm256_add_epi16(luma, blue),
-            );
-            let greens = cpu._mm256_packus_epi16(green, green);
-            let red_green = cpu._mm256_unpacklo_epi8(reds_then_blues, greens);
-            let blue_green = cpu._mm256_unpackhi_epi8(reds_then_blues, greens);
-            let fronts = cpu._mm256_unpacklo_epi16(red_green, blue_green);
-            let backs = cpu._mm256_unpackhi_epi16(red_green, blue_green);
-            painted[2 * half] = cpu._mm256_permute2x128_si256::<0x20>(fronts, backs);
-            painted[2 * half + 1] = cpu._mm256_permute2x128_si256::<0x31>(fronts, backs);
+            for (colour, tint) in colours.iter_mut().zip([red, green, blue]) {
+                *colour = cpu._mm256_add_epi16(luma[parity], tint);
+            }
         }
-        cast(narrow_four(self, painted))
+        cast(interleave_colours(self, colours))
     }
 
     #[inline(always)]
@@ -196,8 +221,9 @@ impl Vectors for V3 {
     fn widen(self, rgb: &Block) -> Block {
         let cpu = self.avx2;
         // A shuffle cannot cross the middle, so each half gets its four pixels first.
-        let order = cast([0, 1, 2, 0, 3, 4, 5, 0i32]);
-        let halves = cpu._mm256_permutevar8x32_epi32(cast(*rgb), order);
+        let front: [u8; 16] = *rgb.first_chunk().expect("it is longer");
+        let back: [u8; 16] = *rgb[12..].first_chunk().expect("it is longer");
+        let halves = self.avx._mm256_set_m128i(cast(back), cast(front));
         cast(cpu._mm256_shuffle_epi8(halves, cast([WIDEN; 2])))
     }
 
@@ -263,33 +289,42 @@ impl Vectors for V3 {
     }
 }
 
-/// Packs 32 four-byte pixels into three vectors. Joining them in memory would stall their reader.
+/// From the red, green and blue of the even pixels, and those of the odd, to 32 pixels, clamped.
 #[inline(always)]
-fn narrow_four(cpu: V3, wide: [__m256i; 4]) -> [__m256i; 3] {
-    // Each has six words of pixels, which go where its one or two results need them.
-    const ORDERS: [[i32; 8]; 4] = [
-        [0, 1, 2, 4, 5, 6, 0, 0],
-        [2, 4, 5, 6, 0, 0, 0, 1],
-        [5, 6, 0, 0, 0, 1, 2, 4],
-        [0, 0, 0, 1, 2, 4, 5, 6],
-    ];
+fn interleave_colours(cpu: V3, [evens, odds]: [[__m256i; 3]; 2]) -> [__m256i; 3] {
+    // For each third of sixteen pixels' bytes and each colour, where its levels are once packed.
+    const PLACES: [[[i8; 16]; 3]; 3] = {
+        let mut places = [[[-1; 16]; 3]; 3];
+        let mut byte = 0;
+        while byte < 48 {
+            let pixel = byte / 3;
+            places[byte / 16][byte % 3][byte % 16] = (pixel % 2 * 8 + pixel / 2) as i8;
+            byte += 1;
+        }
+        places
+    };
+    let mut thirds = [cpu.avx._mm256_setzero_si256(); 3];
     let cpu = cpu.avx2;
-    let mut placed = wide;
-    for (words, order) in placed.iter_mut().zip(ORDERS) {
-        let halves = cpu._mm256_shuffle_epi8(*words, cast([NARROW; 2]));
-        *words = cpu._mm256_permutevar8x32_epi32(halves, cast(order));
+    for colour in 0..3 {
+        let packed = cpu._mm256_packus_epi16(evens[colour], odds[colour]);
+        for (third, places) in thirds.iter_mut().zip(PLACES) {
+            let placed = cpu._mm256_shuffle_epi8(packed, cast([places[colour]; 2]));
+            *third = cpu._mm256_or_si256(*third, placed);
+        }
     }
     [
-        cpu._mm256_blend_epi32::<0b1100_0000>(placed[0], placed[1]),
-        cpu._mm256_blend_epi32::<0b1111_0000>(placed[1], placed[2]),
-        cpu._mm256_blend_epi32::<0b1111_1100>(placed[2], placed[3]),
+        cpu._mm256_permute2x128_si256::<0x20>(thirds[0], thirds[1]),
+        cpu._mm256_permute2x128_si256::<0x30>(thirds[2], thirds[0]),
+        cpu._mm256_permute2x128_si256::<0x31>(thirds[1], thirds[2]),
     ]
 }
 
-/// Sixteen pairs of Cb and Cr, weighted in 65,536ths and rounded.
+/// Sixteen of Cb and of Cr, weighted in 65,536ths and rounded.
 #[inline(always)]
-fn tint(cpu: V3, [front, back]: [__m256i; 2], factors: [i32; 2]) -> __m256i {
+fn tint(cpu: V3, [cb, cr]: [__m256i; 2], factors: [i32; 2]) -> __m256i {
     let cpu = cpu.avx2;
+    let front = cpu._mm256_unpacklo_epi16(cb, cr);
+    let back = cpu._mm256_unpackhi_epi16(cb, cr);
     let factors = cast([[factors[0] as i16, factors[1] as i16]; 8]);
     let half = cast([ONE / 2; 8]);
     let front = cpu._mm256_add_epi32(cpu._mm256_madd_epi16(front, factors), half);
@@ -298,6 +333,13 @@ fn tint(cpu: V3, [front, back]: [__m256i; 2], factors: [i32; 2]) -> __m256i {
         cpu._mm256_srai_epi32::<16>(front),
         cpu._mm256_srai_epi32::<16>(back),
     )
+}
+
+/// The same for Cb or Cr alone. Red's factor loses its last bit, which moves no level's tint.
+#[inline(always)]
+fn tint_by_one(cpu: V3, levels: __m256i, factor: i32) -> __m256i {
+    let in_32768ths = cast([(factor / 2) as i16; 16]);
+    cpu.avx2._mm256_mulhrs_epi16(levels, in_32768ths)
 }
 
 /// What the next pixel of a Paeth row is predicted from.

@@ -10,9 +10,9 @@ use optotype_base::finding::Finding;
 use optotype_base::geom::Size;
 use serde::{Deserialize, Serialize};
 
-use crate::damage::{check_jpeg, check_webp, damaged};
+use crate::damage::{check_webp, damaged};
 use crate::exif::orientation_in;
-use crate::jpeg::JpegHeader;
+use crate::jpeg::{JpegHeader, decode_any_jpeg};
 use crate::pixels::{Pixels, check_size};
 use crate::png_rows::{exif_of, size_in_header};
 use crate::transparency::{self, Flattened, FourthBytes};
@@ -139,7 +139,7 @@ fn read(bytes: &[u8]) -> Result<(DynamicImage, ImageInfo)> {
             info.quality_exact = Some(quality.is_exact);
         }
         info.chroma = Some(header.chroma());
-        check_jpeg(bytes)?;
+        return Ok((decode_any_jpeg(bytes, file.size)?.into(), info));
     }
     if file.format == ImageFormat::WebP {
         check_webp(bytes)?;

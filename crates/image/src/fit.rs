@@ -22,7 +22,8 @@ keywords! {
         Truncate = "truncate",
         /// Both sides are scaled alike, and rounded to the nearest pixel, as in sharp's `inside`.
         Round = "round",
-        /// Pillow's `thumbnail`: its rounding, and its averaging of whole pixels before the filter.
+        /// Pillow's `thumbnail`: its rounding, its decoding of a JPEG at a reduced scale, and its
+        /// averaging of whole pixels before the filter.
         Thumbnail = "thumbnail",
         /// Claude's rule. Unless told otherwise, its limits are an edge of 1568 and 1568 patches.
         Claude = "claude",
@@ -59,7 +60,7 @@ impl Limits {
     }
 
     /// The largest width and height that they leave an image of this shape.
-    fn frame(self, source: Size) -> Size {
+    pub fn frame(self, source: Size) -> Size {
         let [mut width, mut height] = [self.edge.unwrap_or(u32::MAX); 2];
         width = width.min(self.width.unwrap_or(u32::MAX));
         if self.area.is_some() {

@@ -2,8 +2,10 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod cores;
 mod damage;
 mod decoding;
+mod encoder;
 mod encoding;
 mod exif;
 mod fit;
@@ -15,9 +17,16 @@ mod path;
 mod pixels;
 mod png_rows;
 mod png_writing;
+mod relay;
 mod resample;
+mod resizers;
+mod rows;
 mod settings;
 mod shrinker;
+mod shrunk;
+mod slots;
+mod stages;
+mod strips;
 mod tiling;
 mod transparency;
 mod unfilter;
@@ -33,7 +42,8 @@ pub use path::{ImagePath, PathInternals};
 pub use pixels::{PixelOrder, Pixels};
 pub use png_rows::SIGNATURE as PNG_SIGNATURE;
 pub use settings::{Chroma, Filter, Format, PassOrder};
-pub use shrinker::{Shrinker, Shrunk, StageTimes, sweep_pixels};
+pub use shrinker::{Shrinker, sweep_pixels};
+pub use shrunk::{Shrunk, StageTimes};
 pub use tiling::smolvlm_sizes;
 pub use transparency::{Flattened, Transparent};
 

@@ -11,8 +11,8 @@ use pulp::cast;
 
 use crate::resample::weights::PRECISION;
 use crate::vectors::{
-    BLUE_OF_CB, Block, ColumnPair, FilteredRun, GREEN_OF_CB, GREEN_OF_CR, RED_OF_CR, TwoWeights,
-    Vectors,
+    BLUE_OF_CB, Block, ColumnPair, EvensAndOdds, FilteredRun, GREEN_OF_CB, GREEN_OF_CR, RED_OF_CR,
+    TwoWeights, Vectors,
 };
 
 /// In a table look-up, a place that gives zero.
@@ -120,6 +120,18 @@ fn tint(cpu: Neon, [cb, cr]: [int16x8_t; 2], [of_cb, of_cr]: [i32; 2]) -> int16x
     let sums = add_weighted(cpu, sums, cr, of_cr as i16);
     let halves: [int16x4_t; 2] = sums.map(|sum| cpu.neon.vshrn_n_s32::<16>(sum));
     cast(halves)
+}
+
+#[inline(always)]
+fn in_order(cpu: Neon, levels: EvensAndOdds) -> [int16x8_t; 4] {
+    let cpu = cpu.neon;
+    let [evens, odds]: [[int16x8_t; 2]; 2] = cast(levels);
+    [
+        cpu.vzip1q_s16(evens[0], odds[0]),
+        cpu.vzip2q_s16(evens[0], odds[0]),
+        cpu.vzip1q_s16(evens[1], odds[1]),
+        cpu.vzip2q_s16(evens[1], odds[1]),
+    ]
 }
 
 /// A pixel in the first bytes of a vector.
@@ -251,10 +263,10 @@ impl Vectors for Neon {
 
     /// Each factor is split into whole ones and a rest that fits 16 bits.
     #[inline(always)]
-    fn paint(self, luma: &[u8; 32], chroma: &[[u16; 32]; 2]) -> [u8; 96] {
+    fn paint(self, luma: &[u8; 32], chroma: [EvensAndOdds; 2]) -> [u8; 96] {
         let cpu = self.neon;
         let luma: [[u8; 8]; 4] = cast(*luma);
-        let chroma: [[int16x8_t; 4]; 2] = cast(*chroma);
+        let chroma = chroma.map(|levels| in_order(self, levels));
         let painted: [[u8; 24]; 4] = from_fn(|part| {
             let centred = chroma.map(|levels| cpu.vsubq_s16(levels[part], cast([128i16; 8])));
             let [cb, cr] = centred;

@@ -42,6 +42,9 @@ pub struct ImagePath {
     /// Gives the bytes of editions 1 to 3, which go down first and use the general codecs.
     #[serde(skip)]
     pub(crate) as_first_released: bool,
+    /// Decodes a JPEG at full size even for [`Fit::Thumbnail`], as editions 4 and 5 do.
+    #[serde(skip)]
+    pub(crate) never_drafts: bool,
     /// Shows the colours beneath transparent pixels, as Pillow's `convert("RGB")` does.
     #[serde(skip)]
     pub drops_alpha: bool,
@@ -64,6 +67,7 @@ impl Default for ImagePath {
             fit: Fit::default(),
             order: None,
             as_first_released: false,
+            never_drafts: false,
             drops_alpha: false,
         }
     }
@@ -97,12 +101,15 @@ impl ImagePath {
     /// The size that a screenshot of `source` pixels comes out at. Only a [`Fit`] that says so
     /// enlarges it.
     pub fn output_size(&self, source: Size) -> Size {
-        let limits = Limits {
+        self.fit.size(source, self.limits())
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        Limits {
             edge: self.max_edge,
             width: self.max_width,
             area: self.max_area,
-        };
-        self.fit.size(source, limits)
+        }
     }
 
     pub(crate) fn pass_order(&self) -> PassOrder {
@@ -177,6 +184,8 @@ pub trait PathInternals {
     fn encoding(&self) -> String;
     /// Gives the bytes of editions 1 to 3.
     fn first_released(self) -> Self;
+    /// Decodes every JPEG at full size, as editions before 6 do.
+    fn without_drafts(self) -> Self;
 }
 
 impl PathInternals for ImagePath {
@@ -226,6 +235,13 @@ impl PathInternals for ImagePath {
     fn first_released(self) -> Self {
         Self {
             as_first_released: true,
+            ..self
+        }
+    }
+
+    fn without_drafts(self) -> Self {
+        Self {
+            never_drafts: true,
             ..self
         }
     }

@@ -5,6 +5,9 @@ use optotype_base::error::{Result, reject};
 use optotype_base::geom::Size;
 use optotype_base::keywords;
 
+use crate::rows::Rows;
+use crate::window::Window;
+
 const MAX_PIXELS: u64 = 100_000_000;
 /// The most that JPEG can hold.
 const MAX_SIDE: u32 = 65_500;
@@ -118,6 +121,35 @@ impl<'a> Pixels<'a> {
             order: PixelOrder::Rgba,
             stride: image.width() as usize * 4,
         }
+    }
+}
+
+impl Rows for Pixels<'_> {
+    type Band = ();
+
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    fn channels(&self) -> usize {
+        self.order.channels()
+    }
+
+    fn starts_with_blue(&self) -> bool {
+        self.order.starts_with_blue()
+    }
+
+    fn read(
+        &self,
+        _: impl FnMut(Option<()>) -> Option<()>,
+        window: &mut Window,
+        mut arrived: impl FnMut(&Window),
+    ) -> Option<()> {
+        for source in self.rows() {
+            window.push_row(|row, _| row.copy_from_slice(source));
+            arrived(window);
+        }
+        Some(())
     }
 }
 

@@ -7,7 +7,8 @@ use image::metadata::Orientation;
 use optotype_base::geom::Size;
 
 use crate::exif::orientation_in;
-use crate::inflate::Inflater;
+use crate::inflate::{Band, Deflated};
+use crate::rows::Rows;
 use crate::unfilter::{PAETH, UP, is_zero, undo};
 use crate::vectors::with_vectors;
 use crate::window::Window;
@@ -17,9 +18,9 @@ pub(crate) const COLOUR_RGB: u8 = 2;
 const COLOUR_RGBA: u8 = 6;
 
 pub(crate) struct PngRows<'a> {
-    pub size: Size,
-    pub channels: usize,
-    compressed: Vec<&'a [u8]>,
+    size: Size,
+    channels: usize,
+    pub deflated: Deflated<'a>,
 }
 
 impl<'a> PngRows<'a> {
@@ -38,10 +39,10 @@ impl<'a> PngRows<'a> {
             [8, COLOUR_RGBA, 0, 0, 0] => 4,
             _ => return None,
         };
-        let mut compressed = Vec::new();
+        let mut chunks = Vec::new();
         loop {
             match next_chunk(&mut rest)? {
-                (b"IDAT", data) => compressed.push(data),
+                (b"IDAT", data) => chunks.push(data),
                 (b"IEND", _) => break,
                 // Rows cannot be turned one at a time.
                 (b"eXIf", exif) if orientation_in(exif) != Orientation::NoTransforms => {
@@ -54,36 +55,16 @@ impl<'a> PngRows<'a> {
                 _ => return None,
             }
         }
+        let deflated = Deflated {
+            chunks,
+            stride: 1 + size.width as usize * channels,
+            rows: size.height as usize,
+        };
         Some(Self {
             size,
             channels,
-            compressed,
+            deflated,
         })
-    }
-
-    /// Adds each row to `window` and calls `arrived`. `None` unless the data was exactly the
-    /// image's rows, and opaque.
-    pub fn read(
-        &self,
-        inflater: &mut Inflater,
-        window: &mut Window,
-        mut arrived: impl FnMut(&Window),
-    ) -> Option<()> {
-        // Each row starts with the number of its filter.
-        let stride = 1 + self.size.width as usize * self.channels;
-        let rows = inflater.inflate(&self.compressed, stride * self.size.height as usize)?;
-        for row in rows.chunks(stride) {
-            let (&filter, residuals) = row.split_first()?;
-            if filter > PAETH {
-                return None;
-            }
-            self.add_row(window, filter, residuals);
-            if !window.fourth_bytes.are_opaque() {
-                return None;
-            }
-            arrived(window);
-        }
-        Some(())
     }
 
     fn add_row(&self, window: &mut Window, filter: u8, residuals: &[u8]) {
@@ -100,6 +81,43 @@ impl<'a> PngRows<'a> {
                 _ => undo::<4>(vectors, filter, row, residuals, above),
             })
         });
+    }
+}
+
+impl<'a> Rows for PngRows<'a> {
+    type Band = Band<'a>;
+
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    fn channels(&self) -> usize {
+        self.channels
+    }
+
+    fn read(
+        &self,
+        mut next_band: impl FnMut(Option<Band<'a>>) -> Option<Band<'a>>,
+        window: &mut Window,
+        mut arrived: impl FnMut(&Window),
+    ) -> Option<()> {
+        let mut used = None;
+        while !window.is_whole() {
+            let band = next_band(used)?;
+            for row in band.chunks(self.deflated.stride) {
+                let (&filter, residuals) = row.split_first()?;
+                if filter > PAETH {
+                    return None;
+                }
+                self.add_row(window, filter, residuals);
+                if !window.fourth_bytes.are_opaque() {
+                    return None;
+                }
+                arrived(window);
+            }
+            used = Some(band);
+        }
+        Some(())
     }
 }
 

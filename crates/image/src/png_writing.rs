@@ -14,7 +14,10 @@ const LEVEL: i32 = 1;
 
 pub(crate) struct PngWriter {
     compressor: Compressor,
-    /// Each row's filter and residuals.
+    size: Size,
+    /// The last row of the strip before.
+    above: Vec<u8>,
+    /// Each row's filter and residuals. libdeflate takes them all at once.
     filtered: Vec<u8>,
     compressed: Vec<u8>,
 }
@@ -23,6 +26,8 @@ impl Default for PngWriter {
     fn default() -> Self {
         Self {
             compressor: Compressor::new(CompressionLvl::new(LEVEL).expect("it is a level")),
+            size: Size::new(0, 0),
+            above: Vec::new(),
             filtered: Vec::new(),
             compressed: Vec::new(),
         }
@@ -30,29 +35,43 @@ impl Default for PngWriter {
 }
 
 impl PngWriter {
-    pub fn write(&mut self, instructions: Instructions, rgb: &[u8], size: Size) -> Vec<u8> {
-        let row_bytes = size.width as usize * PIXEL_BYTES;
-        self.filtered.resize(rgb.len() + size.height as usize, 0);
-        let black = vec![0; row_bytes];
-        let mut above = &black[..];
-        let mut trial = black.clone();
-        for (row, filtered) in rgb
-            .chunks(row_bytes)
-            .zip(self.filtered.chunks_mut(row_bytes + 1))
-        {
-            filtered[0] = with_vectors!(instructions, |_vectors| {
-                filter_row(row, above, &mut filtered[1..], &mut trial)
+    pub fn start(&mut self, size: Size) {
+        self.size = size;
+        self.above = vec![0; size.width as usize * PIXEL_BYTES];
+        self.filtered.clear();
+        self.filtered
+            .reserve((self.above.len() + 1) * size.height as usize);
+    }
+
+    pub fn add_strip(&mut self, instructions: Instructions, rgb: &[u8]) {
+        let mut above = &self.above[..];
+        let mut best = vec![0; above.len()];
+        let mut trial = best.clone();
+        for row in rgb.chunks(above.len()) {
+            let filter = with_vectors!(instructions, |_vectors| {
+                filter_row(row, above, &mut best, &mut trial)
             });
+            self.filtered.push(filter);
+            self.filtered.extend_from_slice(&best);
             above = row;
         }
+        self.above = above.to_vec();
+    }
+
+    pub fn finish(&mut self) -> Vec<u8> {
         let bound = self.compressor.zlib_compress_bound(self.filtered.len());
-        self.compressed.resize(bound, 0);
+        if self.compressed.len() < bound {
+            // Fresh zeros take no memory until they are written to.
+            self.compressed = vec![0; bound];
+        }
         let length = self
             .compressor
             .zlib_compress(&self.filtered, &mut self.compressed)
             .expect("the bound leaves room");
 
-        let mut header = [size.width, size.height].map(u32::to_be_bytes).concat();
+        let mut header = [self.size.width, self.size.height]
+            .map(u32::to_be_bytes)
+            .concat();
         // Then the only compression and filter method, and no interlacing.
         header.extend([BITS_PER_SAMPLE, COLOUR_RGB, 0, 0, 0]);
         let mut file = SIGNATURE.to_vec();
@@ -65,7 +84,7 @@ impl PngWriter {
 
 /// Leaves in `best` the residuals that are smallest in sum, and names their filter.
 #[inline(always)]
-fn filter_row(row: &[u8], above: &[u8], best: &mut [u8], trial: &mut [u8]) -> u8 {
+fn filter_row(row: &[u8], above: &[u8], best: &mut Vec<u8>, trial: &mut Vec<u8>) -> u8 {
     subtract(row, above, best, |_, up, _| up);
     let mut least = (cost(best), UP);
     for filter in [SUB, PAETH, NONE] {
@@ -80,7 +99,7 @@ fn filter_row(row: &[u8], above: &[u8], best: &mut [u8], trial: &mut [u8]) -> u8
         let cost = cost(trial);
         if cost < least.0 {
             least = (cost, filter);
-            best.copy_from_slice(trial);
+            std::mem::swap(best, trial);
         }
     }
     least.1

@@ -7,6 +7,9 @@ use crate::resample::weights::PRECISION;
 /// What one vector holds: 32 bytes of a row, or one four-byte pixel from each of eight rows.
 pub(crate) type Block = [u8; 32];
 
+/// Eight pairs of values, which one step can weigh and add.
+pub(crate) type Pairs = [[i16; 2]; 8];
+
 /// The weights of two taps. Multipliers take 16 bits and a weight has 23, so each is split at
 /// its low byte.
 #[derive(Clone, Copy)]
@@ -33,6 +36,9 @@ impl TwoWeights {
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(crate) struct ColumnPair(pub [[[i16; 2]; 8]; 3]);
+
+/// The levels of 32 pixels: every other one from the first, and then from the second.
+pub(crate) type EvensAndOdds = [[u16; 16]; 2];
 
 /// What 65,536 parts of Cb and of Cr add to red, green and blue.
 pub(crate) const RED_OF_CR: i32 = 91_881;
@@ -91,16 +97,25 @@ macro_rules! with_vectors {
                 $work
             }
             #[cfg(target_arch = "x86_64")]
-            $crate::vectors::Instructions::Avx2($vectors) => $vectors.vectorize(
-                #[inline(always)]
-                || $work,
-            ),
+            $crate::vectors::Instructions::Avx2($vectors) => {
+                $vectors.vectorize($crate::vectors::once(
+                    #[inline(always)]
+                    || $work,
+                ))
+            }
             #[cfg(target_arch = "aarch64")]
             $crate::vectors::Instructions::Neon($vectors) => $work,
         }
     };
 }
 pub(crate) use with_vectors;
+
+/// A closure that could be called twice is called through a shim, which may not be inlined.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn once<T, Work: FnOnce() -> T>(work: Work) -> Work {
+    work
+}
 
 pub(crate) trait Vectors: Copy {
     /// The weighted sum of blocks, byte by byte, rounded and clamped.
@@ -125,10 +140,28 @@ pub(crate) trait Vectors: Copy {
     fn mark_nonzero(self, mask: [u32; 8], values: [i32; 8], bits: &[u32; 8]) -> [u32; 8];
     /// Rounds towards zero.
     fn truncate(self, values: [f32; 8]) -> [i32; 8];
+    #[inline(always)]
+    fn differ(self, one: Block, other: Block) -> bool {
+        one != other
+    }
+    /// The weighted sum of each pair.
+    #[inline(always)]
+    fn weigh_pairs(self, pairs: Pairs, weights: [i16; 2]) -> [i32; 8] {
+        let term =
+            |lane: usize, side: usize| i32::from(pairs[lane][side]) * i32::from(weights[side]);
+        from_fn(|lane| term(lane, 0).wrapping_add(term(lane, 1)))
+    }
+    /// Each two neighbouring columns, with a pair for each row, clamped.
+    #[inline(always)]
+    fn columns_to_pairs(self, rows: &[[i32; 8]; 8]) -> [Pairs; 4] {
+        let columns: [[[i32; 8]; 2]; 4] = pulp::cast(self.transpose(&pulp::cast(*rows)));
+        let clamped = |value: i32| value.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
+        columns.map(|[left, right]| from_fn(|row| [clamped(left[row]), clamped(right[row])]))
+    }
     /// Eight columns as eight rows, clamped.
     fn columns_to_bytes(self, columns: &[[i32; 8]; 8]) -> [[u8; 8]; 8];
     /// The RGB of 32 pixels, from their luma, Cb and Cr.
-    fn paint(self, luma: &[u8; 32], chroma: &[[u16; 32]; 2]) -> [u8; 96];
+    fn paint(self, luma: &[u8; 32], chroma: [EvensAndOdds; 2]) -> [u8; 96];
     /// Undoes PNG's Paeth filter on a run of pixels.
     fn paeth<const N: usize>(self, run: &mut [[u8; N]], filtered: FilteredRun<'_, N>);
 }
@@ -178,9 +211,9 @@ impl Vectors for Plain {
     }
 
     #[inline(always)]
-    fn paint(self, luma: &[u8; 32], [cb, cr]: &[[u16; 32]; 2]) -> [u8; 96] {
+    fn paint(self, luma: &[u8; 32], chroma: [EvensAndOdds; 2]) -> [u8; 96] {
         let pixels: [[u8; 3]; 32] = from_fn(|pixel| {
-            let [cb, cr] = [cb[pixel], cr[pixel]].map(|level| i32::from(level) - 128);
+            let [cb, cr] = chroma.map(|levels| i32::from(levels[pixel % 2][pixel / 2]) - 128);
             let tints = [
                 RED_OF_CR * cr,
                 GREEN_OF_CB * cb + GREEN_OF_CR * cr,

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use optotype_base::geom::Size;
 
+use crate::slots::Slots;
 use crate::transparency::FourthBytes;
-use crate::vectors::{Block, Instructions, with_vectors};
+use crate::vectors::{Block, Instructions, Vectors, with_vectors};
 
 const BLOCK_BYTES: usize = size_of::<Block>();
 
@@ -22,7 +23,7 @@ pub(crate) struct Window {
     pub row_bytes: usize,
     height: usize,
     /// A ring of distinct rows. A row that equals the one above takes no slot.
-    slots: Vec<Vec<Block>>,
+    slots: Slots,
     /// For each slot, the first row whose changes it may lack.
     stale_from: Vec<u32>,
     /// For each row, how many times the rows had changed by then.
@@ -39,13 +40,9 @@ impl Window {
         self.channels = channels;
         self.row_bytes = size.width as usize * channels;
         self.height = size.height as usize;
-        self.slots.resize_with(depth + 1, Vec::new);
-        for slot in &mut self.slots {
-            slot.clear();
-            // PNG's filters take the row above the first to be black.
-            slot.resize(blocks_for(self.row_bytes), [0; _]);
-        }
-        self.stale_from = vec![0; self.slots.len()];
+        // PNG's filters take the row above the first to be black.
+        self.slots.clear(depth + 1, blocks_for(self.row_bytes));
+        self.stale_from = vec![0; depth + 1];
         self.fourth_bytes = FourthBytes::default();
         self.ranks.clear();
         self.changed_at = vec![0; self.row_bytes.div_ceil(BLOCK_BYTES)];
@@ -75,11 +72,7 @@ impl Window {
     pub fn push_row(&mut self, write: impl FnOnce(&mut [u8], &[u8])) {
         let latest = self.latest_rank();
         let number = self.rows_seen() as u32;
-        let places = [latest + 1, latest].map(|rank| rank % self.slots.len());
-        let [row, above] = self
-            .slots
-            .get_disjoint_mut(places)
-            .expect("there are at least two slots");
+        let [row, above] = self.slots.next_and_latest(latest);
         write(
             &mut row.as_flattened_mut()[..self.row_bytes],
             &above.as_flattened()[..self.row_bytes],
@@ -100,12 +93,9 @@ impl Window {
     pub fn push_patched(&mut self, patch: impl FnOnce(&mut PatchedRow<'_>)) {
         let latest = self.latest_rank();
         let number = self.rows_seen() as u32;
-        let places = [latest + 1, latest].map(|rank| rank % self.slots.len());
-        let [blocks, above] = self
-            .slots
-            .get_disjoint_mut(places)
-            .expect("there are at least two slots");
-        let stale_from = std::mem::replace(&mut self.stale_from[places[0]], number + 1);
+        let slot = self.slots.place_of(latest + 1);
+        let stale_from = std::mem::replace(&mut self.stale_from[slot], number + 1);
+        let [blocks, above] = self.slots.next_and_latest(latest);
         catch_up(blocks, above, &self.changed_at, stale_from);
         let mut row = PatchedRow {
             blocks,
@@ -123,7 +113,7 @@ impl Window {
     }
 
     pub fn distinct_row(&self, rank: usize) -> &[Block] {
-        &self.slots[rank % self.slots.len()]
+        self.slots.get(rank)
     }
 
     /// How many distinct rows there are from `first` on.
@@ -152,13 +142,16 @@ pub(crate) struct PatchedRow<'a> {
 impl PatchedRow<'_> {
     /// Replaces the blocks from `first` on. Those past the row's end are dropped.
     #[inline(always)]
-    pub fn put<const N: usize>(&mut self, first: usize, patch: &[Block; N]) {
-        for (place, new) in (first..).zip(patch) {
-            let Some(changed_at) = self.changed_at.get_mut(place) else {
-                return;
-            };
-            self.differs |= note_change(new, &self.blocks[place], changed_at, self.number);
-            self.blocks[place] = *new;
+    pub fn put<const N: usize>(&mut self, vectors: impl Vectors, first: usize, patch: [Block; N]) {
+        let blocks = &mut self.blocks[first..];
+        let changes = &mut self.changed_at[first..];
+        // A loop of a known length keeps the patch in registers.
+        for place in 0..N {
+            if let Some(changed_at) = changes.get_mut(place) {
+                let differs = vectors.differ(patch[place], blocks[place]);
+                self.differs |= note_change(differs, changed_at, self.number);
+                blocks[place] = patch[place];
+            }
         }
     }
 }
@@ -186,15 +179,14 @@ fn catch_up(slot: &mut [Block], latest: &[Block], changed_at: &[u32], stale_from
 fn note_changes(row: &[Block], above: &[Block], changed_at: &mut [u32], number: u32) -> bool {
     let mut any = false;
     for ((block, above), changed_at) in row.iter().zip(above).zip(changed_at) {
-        any |= note_change(block, above, changed_at, number);
+        any |= note_change(block != above, changed_at, number);
     }
     any
 }
 
 /// Changes come at random, so this is written to have no branch.
 #[inline(always)]
-fn note_change(block: &Block, above: &Block, changed_at: &mut u32, number: u32) -> bool {
-    let differs = block != above;
+fn note_change(differs: bool, changed_at: &mut u32, number: u32) -> bool {
     *changed_at = (*changed_at).max(number * u32::from(differs));
     differs
 }

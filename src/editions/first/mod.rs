@@ -28,6 +28,7 @@ pub const CONTENTS: Contents = Contents {
     },
     chart_layout: Layout::First,
     resizes_as_first_released: true,
+    drafts_jpegs: false,
     check_layout: Layout::First,
     scatters_seeds: false,
     pools_alike_glyphs: false,

@@ -31,20 +31,13 @@ impl JpegHeader {
         let mut header = Self::default();
         let mut rest = bytes.get(2..)?;
         loop {
-            let start = rest.windows(2).position(starts_segment)?;
-            let marker = rest[start + 1];
-            if marker == markers::END_OF_IMAGE {
-                return Some(header);
-            }
-            rest = &rest[start + 2..];
-            let length = usize::from(u16::from_be_bytes(*rest.first_chunk()?));
-            let body = rest.get(2..length)?;
+            let Segment { marker, body, .. } = next_segment(&mut rest)?;
             match marker {
+                markers::END_OF_IMAGE => return Some(header),
                 markers::QUANTISATION_TABLE => header.read_tables(body)?,
                 markers::BASELINE_FRAME..=markers::PROGRESSIVE_FRAME => header.read_frame(body)?,
                 _ => {}
             }
-            rest = &rest[length..];
         }
     }
 
@@ -109,10 +102,41 @@ impl JpegHeader {
     }
 }
 
+pub(super) struct Segment<'a> {
+    pub marker: u8,
+    /// After its marker and its length.
+    pub body: &'a [u8],
+    pub whole: &'a [u8],
+    /// Whatever came before it, such as a scan's data.
+    pub passed_over: &'a [u8],
+}
+
+pub(super) fn next_segment<'a>(rest: &mut &'a [u8]) -> Option<Segment<'a>> {
+    let mut prefixes = memchr::memchr_iter(markers::PREFIX, rest);
+    let start = prefixes.find(|&at| rest.get(at + 1).copied().is_some_and(starts_segment))?;
+    let marker = rest[start + 1];
+    let after_marker = &rest[start + 2..];
+    let (length, body) = if marker == markers::END_OF_IMAGE {
+        (0, &[][..])
+    } else {
+        let length = usize::from(u16::from_be_bytes(*after_marker.first_chunk()?));
+        (length, after_marker.get(2..length)?)
+    };
+    let passed_over = &rest[..start];
+    let whole;
+    (whole, *rest) = rest[start..].split_at(2 + length);
+    Some(Segment {
+        marker,
+        body,
+        whole,
+        passed_over,
+    })
+}
+
 /// Scan data holds the prefix of a marker only before a stuffed zero or a restart marker.
-fn starts_segment(pair: &[u8]) -> bool {
+fn starts_segment(after_prefix: u8) -> bool {
     use markers::{FIRST_RESTART, PREFIX, START_OF_IMAGE};
-    pair[0] == PREFIX && !matches!(pair[1], 0 | FIRST_RESTART..=START_OF_IMAGE | PREFIX)
+    !matches!(after_prefix, 0 | FIRST_RESTART..=START_OF_IMAGE | PREFIX)
 }
 
 fn big_endian(bytes: &[u8]) -> u32 {

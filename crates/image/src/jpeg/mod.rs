@@ -1,6 +1,7 @@
 //! Reading and writing the kinds of JPEG that screenshots are.
 
 mod blocks;
+mod general;
 mod header;
 mod huffman;
 mod markers;
@@ -9,6 +10,7 @@ mod reading;
 mod tokens;
 mod writer;
 
+pub(crate) use general::decode_any_jpeg;
 pub(crate) use header::JpegHeader;
-pub(crate) use reading::JpegRows;
+pub(crate) use reading::{JpegFile, JpegRows};
 pub(crate) use writer::JpegWriter;

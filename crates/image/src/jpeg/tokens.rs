@@ -3,20 +3,22 @@
 //! This is faster on screenshots than the general encoder, because a tile that repeats the last is
 //! not transformed again.
 
-use optotype_base::geom::Size;
+use std::array::from_fn;
 
 use super::blocks::{self, Coefficients, LUMA_BLOCKS, Quantiser, Tile, TileRow, ZIGZAG};
 use crate::vectors::Vectors;
 
 pub(super) const SYMBOLS_PER_TABLE: usize = 256;
 /// Luma and chroma each have a table for DC coefficients, and then one for AC coefficients.
-const ALL_SYMBOLS: usize = 4 * SYMBOLS_PER_TABLE;
+pub(super) const ALL_SYMBOLS: usize = 4 * SYMBOLS_PER_TABLE;
 const END_OF_BLOCK: usize = 0x00;
 const SIXTEEN_ZEROS: usize = 0xF0;
 const TILE_SIDE: usize = 16;
+/// No block has more tokens than coefficients.
+const TILE_ROOM: usize = (6 * 64usize).next_power_of_two();
 const TILE_ROW_BYTES: usize = TILE_SIDE * 3;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Token {
     /// Its table's number times 256, plus its own number.
     pub symbol: u16,
@@ -24,72 +26,95 @@ pub(super) struct Token {
     pub value_bits: u16,
 }
 
-impl Token {
-    /// How many bits follow the symbol's code.
-    #[inline(always)]
-    pub fn value_length(self) -> u16 {
-        self.symbol & 15
+/// How many bits follow the symbol's code.
+pub(super) fn value_length_of(symbol: usize) -> u32 {
+    symbol as u32 & 15
+}
+
+pub(super) struct Tokens {
+    list: Vec<Token>,
+    /// By symbol.
+    pub counts: [u32; ALL_SYMBOLS],
+    /// The latest DC coefficient of luma, Cb and Cr.
+    last_dc: [i32; 3],
+}
+
+impl Default for Tokens {
+    fn default() -> Self {
+        Self {
+            list: Vec::new(),
+            counts: [0; _],
+            last_dc: [0; _],
+        }
     }
 }
 
-#[derive(Default)]
-pub(super) struct Tokens(Vec<Token>);
-
 impl Tokens {
     pub fn as_slice(&self) -> &[Token] {
-        &self.0
+        &self.list
     }
 
-    pub fn symbol_counts(&self) -> [u32; ALL_SYMBOLS] {
-        let mut counts = [0; ALL_SYMBOLS];
-        for token in &self.0 {
-            // The remainder changes nothing, and spares a bounds check.
-            counts[usize::from(token.symbol) % ALL_SYMBOLS] += 1;
-        }
-        counts
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.counts.fill(0);
+        self.last_dc.fill(0);
     }
 
-    /// Replaces the tokens with those of this image.
+    /// Adds the tokens of the image's next rows, which are whole tiles unless they are its last.
     #[inline(always)]
-    pub fn read_image(
+    pub fn add_strip(
         &mut self,
         vectors: impl Vectors,
         rgb: &[u8],
-        size: Size,
+        width: usize,
         quantisers: &[Quantiser; 2],
     ) {
-        self.0.clear();
-        let width = size.width as usize;
-        let height = size.height as usize;
+        let height = rgb.len() / (width * 3);
         let mut tile: Tile = [[0; _]; _];
         let mut tile_blocks = [Coefficients::default(); 6];
-        let mut last_dc = [0; 3];
+        let mut tile_tokens = [Token::default(); _];
         for top in (0..height).step_by(TILE_SIDE) {
+            // Past the bottom of the image, its last row repeats.
+            let rows: [&[u8]; TILE_SIDE] =
+                from_fn(|row| &rgb[(top + row).min(height - 1) * width * 3..][..width * 3]);
             for left in (0..width).step_by(TILE_SIDE) {
                 let mut changed = left == 0;
-                for (y, tile_row) in (top..).zip(&mut tile) {
-                    // Past the bottom of the image, its last row repeats.
-                    let row = &rgb[y.min(height - 1) * width * 3..];
-                    changed |= copy_pixels(&row[left * 3..width * 3], tile_row);
+                for (row, tile_row) in rows.iter().zip(&mut tile) {
+                    changed |= copy_pixels(&row[left * 3..], tile_row);
                 }
                 if changed {
                     let chroma_rows = (height - top).div_ceil(2);
                     blocks::of_tile(vectors, &tile, chroma_rows, quantisers, &mut tile_blocks);
                 }
-                self.push_tile(&tile_blocks, width - left, height - top, &mut last_dc);
+                let mut made = TileTokens {
+                    list: &mut tile_tokens,
+                    length: 0,
+                    counts: &mut self.counts,
+                    last_dc: &mut self.last_dc,
+                };
+                made.push_tile(&tile_blocks, width - left, height - top);
+                self.list.extend_from_slice(&made.list[..made.length]);
             }
         }
     }
+}
 
-    /// The columns and rows that remain are counted from the tile's corner. `last_dc` holds the
-    /// latest DC coefficient of luma, Cb and Cr.
+/// One tile's tokens. A list that cannot grow lets its length stay in a register.
+struct TileTokens<'a> {
+    list: &'a mut [Token; TILE_ROOM],
+    length: usize,
+    counts: &'a mut [u32; ALL_SYMBOLS],
+    last_dc: &'a mut [i32; 3],
+}
+
+impl TileTokens<'_> {
+    /// The columns and rows that remain are counted from the tile's corner.
     #[inline(always)]
     fn push_tile(
         &mut self,
         blocks: &[Coefficients; 6],
         columns_remaining: usize,
         rows_remaining: usize,
-        last_dc: &mut [i32; 3],
     ) {
         for (index, block) in blocks.iter().enumerate() {
             let dc_table = index / LUMA_BLOCKS * 2 * SYMBOLS_PER_TABLE;
@@ -104,8 +129,8 @@ impl Tokens {
             }
             let component = index.saturating_sub(LUMA_BLOCKS - 1);
             let dc = block.values[0][0];
-            self.push(dc_table, dc - last_dc[component]);
-            last_dc[component] = dc;
+            self.push(dc_table, dc - self.last_dc[component]);
+            self.last_dc[component] = dc;
             self.push_ac(ac_table, block);
         }
     }
@@ -136,10 +161,14 @@ impl Tokens {
         let length = 32 - value.unsigned_abs().leading_zeros();
         // A negative value is stored as one less than itself.
         let bits = (value + (value >> 31)) & ((1 << length) - 1);
-        self.0.push(Token {
-            symbol: symbol as u16 | length as u16,
+        // The remainders change nothing, and spare bounds checks.
+        let symbol = (symbol | length as usize) % ALL_SYMBOLS;
+        self.counts[symbol] += 1;
+        self.list[self.length % TILE_ROOM] = Token {
+            symbol: symbol as u16,
             value_bits: bits as u16,
-        });
+        };
+        self.length += 1;
     }
 }
 

@@ -3,10 +3,10 @@
 use optotype_base::geom::Size;
 
 use super::blocks::Quantiser;
-use super::huffman::{Code, Table};
+use super::huffman::Table;
 use super::markers;
 use super::quantisation;
-use super::tokens::{SYMBOLS_PER_TABLE, Token, Tokens};
+use super::tokens::{ALL_SYMBOLS, SYMBOLS_PER_TABLE, Tokens, value_length_of};
 use crate::vectors::{Instructions, with_vectors};
 
 /// Version 1.1, with square pixels and no thumbnail.
@@ -19,39 +19,51 @@ const SCAN_HEADER: &[u8] = &[3, 1, 0x00, 2, 0x11, 3, 0x11, 0, 63, 0];
 /// Luma's DC and AC tables, then chroma's.
 const HUFFMAN_TABLE_IDS: [u8; 4] = [0x00, 0x10, 0x01, 0x11];
 
-#[derive(Default)]
 pub(crate) struct JpegWriter {
+    size: Size,
+    /// Luma's table, and then chroma's.
+    steps: Vec<u8>,
     /// The tables depend on the whole image, so its symbols wait here.
     tokens: Tokens,
 }
 
-impl JpegWriter {
-    pub fn write(
-        &mut self,
-        instructions: Instructions,
-        rgb: &[u8],
-        size: Size,
-        quality: u8,
-    ) -> Vec<u8> {
-        let steps: Vec<u8> = quantisation::steps(quality).collect();
-        let step_tables = [&steps[..64], &steps[64..]];
-        let quantisers = step_tables.map(Quantiser::new);
-        let tokens = &mut self.tokens;
-        with_vectors!(instructions, |vectors| {
-            tokens.read_image(vectors, rgb, size, &quantisers)
-        });
-        let counts = tokens.symbol_counts();
-        let tables: Vec<Table> = counts
-            .chunks(SYMBOLS_PER_TABLE)
-            .map(Table::for_counts)
-            .collect();
+impl Default for JpegWriter {
+    fn default() -> Self {
+        Self {
+            size: Size::new(0, 0),
+            steps: Vec::new(),
+            tokens: Tokens::default(),
+        }
+    }
+}
 
-        let mut file = Vec::with_capacity(tokens.as_slice().len() + 1024);
-        file.extend([markers::PREFIX, markers::START_OF_IMAGE]);
-        write_headers(&mut file, size, step_tables, &tables);
-        write_scan(&mut file, tokens.as_slice(), &tables);
+impl JpegWriter {
+    pub fn start(&mut self, size: Size, quality: u8) {
+        self.size = size;
+        self.steps = quantisation::steps(quality).collect();
+        self.tokens.clear();
+    }
+
+    pub fn add_strip(&mut self, instructions: Instructions, rgb: &[u8]) {
+        let quantisers = self.step_tables().map(Quantiser::new);
+        let width = self.size.width as usize;
+        with_vectors!(instructions, |vectors| {
+            self.tokens.add_strip(vectors, rgb, width, &quantisers)
+        });
+    }
+
+    pub fn finish(&self) -> Vec<u8> {
+        let counts = self.tokens.counts.chunks(SYMBOLS_PER_TABLE);
+        let tables: Vec<Table> = counts.map(Table::for_counts).collect();
+        let mut file = vec![markers::PREFIX, markers::START_OF_IMAGE];
+        write_headers(&mut file, self.size, self.step_tables(), &tables);
+        write_stuffed(&mut file, &coded(&self.tokens, &tables));
         file.extend([markers::PREFIX, markers::END_OF_IMAGE]);
         file
+    }
+
+    fn step_tables(&self) -> [&[u8]; 2] {
+        self.steps.split_at(64).into()
     }
 }
 
@@ -79,39 +91,43 @@ fn write_segment(file: &mut Vec<u8>, marker: u8, parts: &[&[u8]]) {
     file.extend(body);
 }
 
-fn write_scan(file: &mut Vec<u8>, tokens: &[Token], tables: &[Table]) {
-    let codes: Vec<Code> = tables.iter().flat_map(|table| table.codes).collect();
-    // The lowest `pending_length` bits of `pending` are still to be written.
-    let mut pending = 0u64;
-    let mut pending_length = 0;
-    for token in tokens {
-        let code = codes[usize::from(token.symbol)];
-        pending = pending << code.length | u64::from(code.bits);
-        pending = pending << token.value_length() | u64::from(token.value_bits);
-        pending_length += u16::from(code.length) + token.value_length();
-        if pending_length >= 32 {
-            pending_length -= 32;
-            let word = (pending >> pending_length) as u32;
-            write_stuffed(file, &word.to_be_bytes());
-        }
+/// Each token's code and value, with the last byte filled with ones.
+fn coded(tokens: &Tokens, tables: &[Table]) -> Vec<u8> {
+    // For each symbol: its code, with room for its value, and the length of both.
+    let codes: [(u32, u32); ALL_SYMBOLS] = std::array::from_fn(|symbol| {
+        let code = tables[symbol / SYMBOLS_PER_TABLE].codes[symbol % SYMBOLS_PER_TABLE];
+        let value_length = value_length_of(symbol);
+        let length = u32::from(code.length) + value_length;
+        (u32::from(code.bits) << value_length, length)
+    });
+    let uses = codes.iter().zip(tokens.counts);
+    let all_bits: usize = uses
+        .map(|(code, uses)| code.1 as usize * uses as usize)
+        .sum();
+    let mut bytes = vec![0; all_bits / 8 + size_of::<u64>()];
+    // The latest bits, the last of them lowest.
+    let mut latest = 0u64;
+    let mut written = 0;
+    for token in tokens.as_slice() {
+        let (code, length) = codes[usize::from(token.symbol) % ALL_SYMBOLS];
+        latest = latest << length | u64::from(code | u32::from(token.value_bits));
+        // A whole word from the unfinished byte on is stored each time, which needs no branch.
+        let word = latest << (64 - written % 8 - length as usize);
+        bytes[written / 8..][..size_of::<u64>()].copy_from_slice(&word.to_be_bytes());
+        written += length as usize;
     }
-    // The last byte is filled with ones.
-    let last_word = ((pending << 32 | u64::from(u32::MAX)) >> pending_length) as u32;
-    let bytes_left = usize::from(pending_length).div_ceil(8);
-    write_stuffed(file, &last_word.to_be_bytes()[..bytes_left]);
+    bytes[all_bits / 8] |= u8::MAX >> (all_bits % 8);
+    bytes.truncate(all_bits.div_ceil(8));
+    bytes
 }
 
 /// A zero follows each byte that would start a marker.
-#[inline(always)]
 fn write_stuffed(file: &mut Vec<u8>, bytes: &[u8]) {
-    if bytes.iter().all(|&byte| byte != markers::PREFIX) {
-        file.extend_from_slice(bytes);
-        return;
+    let mut start = 0;
+    for prefix in memchr::memchr_iter(markers::PREFIX, bytes) {
+        file.extend_from_slice(&bytes[start..=prefix]);
+        file.push(0);
+        start = prefix + 1;
     }
-    for &byte in bytes {
-        file.push(byte);
-        if byte == markers::PREFIX {
-            file.push(0);
-        }
-    }
+    file.extend_from_slice(&bytes[start..]);
 }

@@ -68,6 +68,8 @@ impl Across {
     pub fn blend(&mut self, rows: [&[u8]; STRIP], source: &Window, since: Option<usize>) {
         self.find_changed_groups(source, since);
         with_vectors!(source.instructions, |vectors| {
+            // Rows that are known to be of one length need one bounds check between them.
+            let rows = rows.map(|row| &row[..rows[0].len()]);
             let mut turned = 0;
             for index in self.blended.iter().cloned().flatten() {
                 let group = &self.groups[index];
@@ -75,7 +77,10 @@ impl Across {
                 turned = group.sources.end.div_ceil(STRIP);
                 for square in needed..turned {
                     let pairs = &mut self.pairs[square * STRIP / 2..];
-                    turn_square(vectors, &rows, square, source.channels, pairs);
+                    match source.channels {
+                        3 => turn_square::<3>(vectors, &rows, square, pairs),
+                        _ => turn_square::<4>(vectors, &rows, square, pairs),
+                    }
                 }
                 let upright = vectors.transpose(&blend_group(vectors, group, &self.pairs));
                 for (row, pixels) in self.made.iter_mut().zip(&upright) {
@@ -99,9 +104,8 @@ impl Across {
         }
     }
 
-    /// Writes one row of the strip that was last blended. The image's first needs no `above`.
-    pub fn write_row(&self, lane: usize, row: &mut [u8], above: &[u8]) {
-        row[..above.len()].copy_from_slice(above);
+    /// Makes a copy of the row above into one row of the strip that was last blended.
+    pub fn patch_row(&self, lane: usize, row: &mut [u8]) {
         let made = self.made[lane].as_flattened();
         for run in &self.blended {
             let bytes = run.start * GROUP_BYTES..row.len().min(run.end * GROUP_BYTES);
@@ -112,19 +116,18 @@ impl Across {
 
 /// Turns eight columns of the strip into the first four of `pairs`.
 #[inline(always)]
-fn turn_square(
+fn turn_square<const CHANNELS: usize>(
     vectors: impl Vectors,
     rows: &[&[u8]; STRIP],
     square: usize,
-    channels: usize,
     pairs: &mut [ColumnPair],
 ) {
+    let start = square * STRIP * CHANNELS;
+    let end = start + size_of::<Block>();
     let mut upright = [[0; _]; STRIP];
     for (pixels, row) in upright.iter_mut().zip(rows) {
-        let bytes: &Block = row[square * STRIP * channels..]
-            .first_chunk()
-            .expect("rows have room");
-        *pixels = if channels == 3 {
+        let bytes: &Block = row[start..end].try_into().expect("it is a block");
+        *pixels = if CHANNELS == 3 {
             vectors.widen(bytes)
         } else {
             *bytes
@@ -140,9 +143,11 @@ fn turn_square(
 fn blend_group(vectors: impl Vectors, group: &Group, pairs: &[ColumnPair]) -> [Block; STRIP] {
     let count = group.weights.len() / STRIP;
     let mut columns = [[0; _]; STRIP];
-    for (index, column) in columns.iter_mut().enumerate() {
-        let weights = &group.weights[index * count..][..count];
-        *column = vectors.blend_columns(&pairs[group.first_pairs[index]..][..count], weights);
+    let mut rest = &group.weights[..];
+    for (column, &first) in columns.iter_mut().zip(&group.first_pairs) {
+        let weights;
+        (weights, rest) = rest.split_at(count);
+        *column = vectors.blend_columns(&pairs[first..], weights);
     }
     columns
 }

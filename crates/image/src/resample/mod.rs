@@ -14,8 +14,9 @@ use optotype_base::geom::Size;
 
 use self::across::{Across, STRIP};
 use self::down::Down;
-pub(crate) use self::plan::Resize;
+pub(crate) use self::plan::{Resize, draft_scale};
 use self::reduce::Reducer;
+use crate::strips::Strip;
 use crate::vectors::{Block, with_vectors};
 use crate::window::{Window, blocks_for};
 
@@ -65,9 +66,13 @@ impl Resampler {
         }
     }
 
-    /// The result, with three bytes a pixel.
-    pub fn pixels(&mut self) -> &mut [u8] {
-        &mut self.passes.pixels
+    pub fn is_done(&self) -> bool {
+        self.passes.down.is_done()
+    }
+
+    /// The resized rows that have not been taken yet.
+    pub fn made(&mut self) -> &mut Strip {
+        &mut self.passes.made
     }
 }
 
@@ -79,8 +84,9 @@ struct Passes {
     narrowed: Window,
     /// Going down first: the rows that have been through that one.
     shortened: [Vec<Block>; STRIP],
-    pixels: Vec<u8>,
-    row_bytes: usize,
+    /// Going down first: the latest resized row.
+    latest: Vec<u8>,
+    made: Strip,
 }
 
 impl Passes {
@@ -92,13 +98,14 @@ impl Passes {
             down: Down::new(down),
             narrowed: Window::default(),
             shortened: Default::default(),
-            pixels: vec![0; resize.to.area() as usize * 3],
-            row_bytes: resize.to.width as usize * 3,
+            latest: vec![0; resize.to.width as usize * 3],
+            made: Strip::default(),
         }
     }
 
     fn restart(&mut self, resize: Resize, source: &Window) {
         self.down.rows_made = 0;
+        self.made.clear();
         let filtered = resize.filtered();
         let narrowed = Size::new(resize.to.width, filtered.height);
         self.narrowed.instructions = source.instructions;
@@ -151,10 +158,9 @@ impl Passes {
         let rows = self.shortened.each_ref().map(|row| row.as_flattened());
         self.across.blend(rows, source, unchanged_since);
         for lane in 0..height {
-            let (earlier, rest) = self.pixels.split_at_mut((top + lane) * self.row_bytes);
-            let above = earlier.rchunks(self.row_bytes).next();
-            let row = &mut rest[..self.row_bytes];
-            self.across.write_row(lane, row, above.unwrap_or_default());
+            self.across.patch_row(lane, &mut self.latest);
+            let row = self.made.grow(self.latest.len());
+            row.copy_from_slice(&self.latest);
         }
     }
 
@@ -172,12 +178,13 @@ impl Passes {
                 self.narrowed.repeat_row();
             } else {
                 let lane = source.rank_of(row) - source.rank_of(first);
-                self.narrowed
-                    .push_row(|row, above| self.across.write_row(lane, row, above));
+                self.narrowed.push_row(|row, above| {
+                    row.copy_from_slice(above);
+                    self.across.patch_row(lane, row);
+                });
             }
             while self.down.can_advance(&self.narrowed) {
-                let made = &mut self.pixels[self.down.rows_made * self.row_bytes..];
-                let made = &mut made[..self.row_bytes];
+                let made = self.made.grow(self.narrowed.row_bytes);
                 with_vectors!(source.instructions, |vectors| {
                     self.down.blend(vectors, &self.narrowed, made)
                 });

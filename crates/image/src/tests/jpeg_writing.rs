@@ -2,9 +2,8 @@ use image::RgbImage;
 use proptest::prelude::*;
 
 use super::support::{instructions, scene};
-use crate::jpeg::JpegWriter;
 use crate::pixels::size_of_image;
-use crate::{ImagePath, decode};
+use crate::{ImagePath, Pixels, Shrinker, decode};
 
 fn at_quality(quality: u8) -> ImagePath {
     ImagePath {
@@ -42,8 +41,9 @@ proptest! {
         plain: bool,
     ) {
         let pixels = scene(width, height, seed);
-        let size = size_of_image(&pixels);
-        let ours = JpegWriter::default().write(instructions(plain), &pixels, size, quality);
-        prop_assert!(ours == by_the_general_encoder(&pixels, quality));
+        let mut shrinker = Shrinker::new();
+        shrinker.stages.window.instructions = instructions(plain);
+        let ours = shrinker.shrink_pixels(&at_quality(quality), Pixels::of(&pixels)).unwrap();
+        prop_assert!(ours.bytes() == by_the_general_encoder(&pixels, quality));
     }
 }

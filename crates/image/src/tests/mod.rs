@@ -3,6 +3,7 @@
 
 mod jpeg_reading;
 mod jpeg_writing;
+mod overlapping;
 mod png_reading;
 mod resizing;
 mod support;

@@ -2,8 +2,9 @@ use proptest::prelude::*;
 
 use super::support::{PngStyle, ROW_FILTERS, lossless, pixels_of, scene};
 use crate::Filter;
-use crate::inflate::Inflater;
+use crate::inflate::{Band, Deflated, Inflater};
 use crate::png_rows::PngRows;
+use crate::rows::Rows;
 use crate::window::Window;
 
 #[test]
@@ -18,9 +19,11 @@ fn a_png_of_many_chunks_is_read_by_rows() {
         let file = style.write(&pixels);
 
         let rows = PngRows::open(&file).unwrap();
+        let mut inflater = Inflater::default();
+        let inflated = inflater.at_once(&rows.deflated).unwrap();
         let mut window = Window::default();
-        window.start(rows.size, rows.channels, 1);
-        let outcome = rows.read(&mut Inflater::default(), &mut window, |_| {});
+        window.start(rows.size(), rows.channels(), 1);
+        let outcome = rows.read(|_| Some(Band::Borrowed(inflated)), &mut window, |_| {});
         assert_eq!(outcome, Some(()));
 
         let sent = lossless(700, Filter::Lanczos).shrink(&file).unwrap();
@@ -29,6 +32,33 @@ fn a_png_of_many_chunks_is_read_by_rows() {
 }
 
 proptest! {
+    #[test]
+    fn a_stream_gives_every_row_only_if_inflating_at_once_does(
+        seed: u64,
+        width in 1..90u32,
+        rows_expected in 38..43usize,
+        bytes_lost in 0..9usize,
+    ) {
+        let rows = scene(width, 40, seed).into_raw();
+        let mut zlib = vec![0; 2 * rows.len() + 64];
+        let length = libdeflater::Compressor::default().zlib_compress(&rows, &mut zlib).unwrap();
+        let deflated = Deflated {
+            chunks: zlib[..length - bytes_lost].chunks(100).collect(),
+            stride: width as usize * 3,
+            rows: rows_expected,
+        };
+        let mut inflater = Inflater::default();
+        let at_once = inflater.at_once(&deflated).map(<[u8]>::to_vec);
+        let mut unpack = inflater.by_bands(&deflated);
+        let mut band = Band::default();
+        let mut streamed = Vec::new();
+        while unpack(&mut band).is_some() {
+            streamed.extend_from_slice(&band);
+        }
+        let is_whole = streamed.len() == deflated.stride * rows_expected;
+        prop_assert!(is_whole.then_some(streamed) == at_once);
+    }
+
     #[test]
     fn a_damaged_png_is_refused_or_read_right(
         seed: u64,

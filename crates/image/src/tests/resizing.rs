@@ -35,7 +35,7 @@ fn plainly_reduced(source: &RgbImage, boxes: Size, to: Size) -> RgbImage {
 }
 
 fn plainly_resized(source: &RgbImage, path: &ImagePath) -> RgbImage {
-    let resize = Resize::of(path, size_of_image(source));
+    let resize = Resize::of(path, size_of_image(source), 1);
     let [across, down] = resize.taps();
     let narrowed = |image: &RgbImage| {
         RgbImage::from_fn(resize.to.width, image.height(), |x, y| {
@@ -172,7 +172,7 @@ proptest! {
         plain: bool,
     ) {
         let mut shrinker = Shrinker::new();
-        shrinker.window.instructions = instructions(plain);
+        shrinker.stages.window.instructions = instructions(plain);
         for frame in frames {
             // A second scene of the same size meets the resamplers that the first one left.
             for seed in [frame.seed, !frame.seed] {

@@ -6,8 +6,10 @@ use image::{DynamicImage, Rgb, RgbImage};
 use optotype_base::seeded::Draws;
 use png::ColorType;
 
+use crate::encoding::write_jpeg;
+use crate::pixels::size_of_image;
 use crate::vectors::Instructions;
-use crate::{Filter, Format, ImagePath, Shrunk, decode};
+use crate::{Chroma, Filter, Format, ImagePath, Shrunk, decode};
 
 pub const ROW_FILTERS: [png::Filter; 6] = {
     use png::Filter::*;
@@ -32,6 +34,11 @@ pub fn lossless(edge: u32, filter: Filter) -> ImagePath {
         format: Format::Png,
         ..ImagePath::default()
     }
+}
+
+pub fn jpeg_of(pixels: &RgbImage, quality: u8, chroma: Chroma) -> Vec<u8> {
+    let encoded = write_jpeg(pixels, size_of_image(pixels), quality, chroma);
+    encoded.unwrap().bytes.to_vec()
 }
 
 pub fn pixels_of(sent: &Shrunk) -> RgbImage {

@@ -33,15 +33,18 @@ impl Scan {
         Some(Self { bytes, ends })
     }
 
+    /// The bits from a restart marker on, or from the start.
     pub fn interval(&self, number: usize) -> Option<Bits<'_>> {
         let end = *self.ends.get(number)?;
         let start = number.checked_sub(1).map_or(0, |before| self.ends[before]);
-        Some(Bits {
+        let mut bits = Bits {
             bytes: &self.bytes,
             next_byte: start,
             end,
             ..Bits::default()
-        })
+        };
+        bits.refill();
+        Some(bits)
     }
 }
 
@@ -72,7 +75,7 @@ impl Bits<'_> {
 
     #[inline(always)]
     pub fn skip(&mut self, length: u32) {
-        self.word <<= length;
+        self.word = self.word.wrapping_shl(length);
         self.count -= length;
     }
 

@@ -1,62 +1,70 @@
 //! Reads Huffman codes, each with the value that follows it.
 
+use std::hint::select_unpredictable;
+
 use super::bits::Bits;
 
-/// Codes that fit in this many bits together with their value are looked up in one step.
-const QUICK_BITS: u32 = 11;
+/// Codes of up to this many bits are looked up in one step.
+pub(super) const QUICK_BITS: u32 = 11;
+/// Two such codes with their values leave a refilled word enough to look up a third.
+const MOST_QUICK_LENGTH: u32 = (Bits::AFTER_REFILL - QUICK_BITS) / 2;
 const LONGEST: usize = 16;
 /// An advance that takes any place past a block's last.
 const TO_THE_END: u8 = 64;
 const SIXTEEN_ZEROS: u8 = 0xF0;
 
-/// A value, an advance and a length, from the highest byte down. One word stays in one register.
+/// What a code stands for.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Symbol(i32);
+#[repr(align(4))]
+struct Meaning {
+    /// The bits of the code and of the value that follows it.
+    length: u8,
+    advance: u8,
+    /// A one for each bit of the value.
+    value_mask: u16,
+}
+
+impl Meaning {
+    fn of(byte: u8, code_length: u32) -> Self {
+        let value_length = byte & 15;
+        let ends_block = value_length == 0 && byte != SIXTEEN_ZEROS;
+        Self {
+            length: code_length as u8 + value_length,
+            advance: if ends_block {
+                TO_THE_END
+            } else {
+                byte / 16 + 1
+            },
+            value_mask: (1 << value_length) - 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Symbol {
+    /// Zero at the end of a block, and for a run of sixteen zeros.
+    pub value: i16,
+    /// How many places its coefficient is after the one before.
+    pub advance: usize,
+}
 
 impl Symbol {
-    /// Zero at the end of a block, and for a run of sixteen zeros.
     #[inline(always)]
-    pub fn value(self) -> i32 {
-        self.0 >> 16
-    }
-
-    /// How many places its coefficient is after the one before.
-    #[inline(always)]
-    pub fn advance(self) -> usize {
-        usize::from((self.0 >> 8) as u8)
-    }
-
-    /// The bits of the code and the value.
-    #[inline(always)]
-    fn length(self) -> u32 {
-        u32::from(self.0 as u8)
+    fn take(meaning: Meaning, bits: &mut Bits<'_>) -> Self {
+        let mask = u32::from(meaning.value_mask);
+        let stored = bits.word.rotate_left(meaning.length.into()) as u32 & mask;
+        bits.skip(meaning.length.into());
+        // A value whose first bit is clear is negative.
+        let offset = select_unpredictable(2 * stored <= mask, mask, 0);
+        Self {
+            value: stored.wrapping_sub(offset) as i16,
+            advance: meaning.advance.into(),
+        }
     }
 
     #[inline(always)]
     pub fn ends_block(self) -> bool {
-        self.advance() == usize::from(TO_THE_END)
-    }
-
-    /// `word` starts with a code of `code_length` bits that stands for `byte`.
-    #[inline(always)]
-    fn of(byte: u8, code_length: u32, word: u64) -> Self {
-        let value_length = u32::from(byte & 15);
-        let bits = ((word << code_length >> 1) >> (63 - value_length)) as i32;
-        // A value whose first bit is clear is negative.
-        let is_negative = bits < (1 << value_length) >> 1;
-        let offset = if is_negative {
-            (1 << value_length) - 1
-        } else {
-            0
-        };
-        let ends_block = value_length == 0 && byte != SIXTEEN_ZEROS;
-        let advance = if ends_block {
-            TO_THE_END
-        } else {
-            byte / 16 + 1
-        };
-        let length = code_length + value_length;
-        Self((bits - offset) << 16 | i32::from(advance) << 8 | length as i32)
+        self.advance == usize::from(TO_THE_END)
     }
 }
 
@@ -70,7 +78,7 @@ pub(super) struct Codes {
     /// The code for no change of level, or for the end of a block.
     pub zero: Option<Code>,
     /// A length of zero says to look further.
-    quick: Box<[Symbol; 1 << QUICK_BITS]>,
+    quick: Box<[Meaning; 1 << QUICK_BITS]>,
     /// For each length, the first 16 bits that start no code so short.
     limits: [u32; LONGEST],
     /// For each length, what to add to a code to get its place in `bytes`.
@@ -84,7 +92,7 @@ impl Codes {
         let (counts, bytes) = stored.split_first_chunk::<LONGEST>()?;
         let mut codes = Self {
             zero: None,
-            quick: Box::new([Symbol::default(); _]),
+            quick: Box::new([Meaning::default(); _]),
             limits: [0; _],
             offsets: [0; _],
             bytes: bytes.to_vec(),
@@ -115,35 +123,40 @@ impl Codes {
         if byte == 0 {
             self.zero = Some(code);
         }
-        if code.length + u32::from(byte & 15) > QUICK_BITS {
+        let meaning = Meaning::of(byte, code.length);
+        if code.length > QUICK_BITS || u32::from(meaning.length) > MOST_QUICK_LENGTH {
             return;
         }
         let free_bits = QUICK_BITS - code.length;
-        for start in code.bits << free_bits..(code.bits + 1) << free_bits {
-            let word = u64::from(start) << (64 - QUICK_BITS);
-            self.quick[start as usize] = Symbol::of(byte, code.length, word);
-        }
+        let first = (code.bits << free_bits) as usize;
+        self.quick[first..][..1 << free_bits].fill(meaning);
     }
 
-    /// Takes at most 31 bits, which must be there.
+    /// At least every other call must ask to `refill`.
     #[inline(always)]
-    pub fn read(&self, bits: &mut Bits<'_>) -> Option<Symbol> {
-        let mut symbol = self.quick[(bits.word >> (64 - QUICK_BITS)) as usize];
-        if symbol.length() == 0 {
-            symbol = self.look_further(bits.word)?;
+    pub fn read(&self, bits: &mut Bits<'_>, refill: bool) -> Option<Symbol> {
+        // Each code waits for the one before, so the look-up does not also wait for the refill.
+        let meaning = self.quick[(bits.word >> (64 - QUICK_BITS)) as usize];
+        if meaning.length == 0 {
+            bits.refill();
+            let symbol = Symbol::take(self.look_further(bits.word)?, bits);
+            bits.refill();
+            return Some(symbol);
         }
-        bits.skip(symbol.length());
-        Some(symbol)
+        if refill {
+            bits.refill();
+        }
+        Some(Symbol::take(meaning, bits))
     }
 
     #[inline(always)]
-    fn look_further(&self, word: u64) -> Option<Symbol> {
+    fn look_further(&self, word: u64) -> Option<Meaning> {
         let start = (word >> (64 - LONGEST)) as u32;
         // Counted and not searched, since the length is hard to predict.
         let index = self.limits.iter().filter(|&&limit| start >= limit).count();
         let offset = self.offsets.get(index)?;
         let code = (start >> (LONGEST - 1 - index)) as i32;
         let byte = *self.bytes.get((code + offset) as usize)?;
-        Some(Symbol::of(byte, index as u32 + 1, word))
+        Some(Meaning::of(byte, index as u32 + 1))
     }
 }

@@ -1,7 +1,9 @@
 //! Finds the flat tiles that most of a screenshot is, so that they need no decoding or painting.
 
 use super::bits::Bits;
-use super::layout::Layout;
+use super::codes::QUICK_BITS;
+use super::file::JpegFile;
+use super::grid::Grid;
 
 /// The pixels of a row that are painted together.
 pub(super) const RUN: usize = 32;
@@ -15,9 +17,9 @@ pub(super) struct FlatCode {
 
 impl FlatCode {
     /// `None` if the file's tables have no such code, or only a long one.
-    pub fn of(layout: &Layout<'_>) -> Option<Self> {
+    pub fn of(file: &JpegFile<'_>) -> Option<Self> {
         let mut tile = Self { bits: 0, length: 0 };
-        for component in &layout.components {
+        for component in &file.components {
             let [across, down] = component.blocks;
             let block = [component.dc_codes.zero?, component.ac_codes.zero?];
             for code in block.repeat(across * down) {
@@ -25,7 +27,8 @@ impl FlatCode {
                 tile.length += code.length;
             }
         }
-        (tile.length <= Bits::AFTER_REFILL).then_some(tile)
+        // What is left must hold the start of the next code.
+        (tile.length <= Bits::AFTER_REFILL - QUICK_BITS).then_some(tile)
     }
 
     /// Skips it if it comes next, and says whether it did.
@@ -40,33 +43,28 @@ impl FlatCode {
     }
 }
 
-/// For how many bands a column of tiles has been one flat colour.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Streak {
-    levels: [u8; 3],
-    pub bands: usize,
-}
+/// The luma, Cb and Cr of a tile that is known to be all one colour.
+pub(super) type FlatColour = Option<[u8; 3]>;
 
-impl Streak {
-    #[inline(always)]
-    pub fn add(&mut self, levels: [u8; 3]) {
-        let earlier = if levels == self.levels { self.bands } else { 0 };
-        *self = Self {
-            levels,
-            bands: earlier + 1,
-        };
-    }
-}
-
-/// The runs in which a row may differ from the one above, within the latest two bands.
-pub(super) fn busy_runs(streaks: &[Streak], layout: &Layout<'_>) -> Vec<usize> {
-    let width = layout.size.width as usize;
-    let [tile_width, _] = layout.tile();
-    let is_busy = |&run: &usize| {
+/// Lists the runs in which a row may differ from the one above, within two neighbouring bands.
+pub(super) fn find_busy_runs(
+    upper: &[FlatColour],
+    lower: &[FlatColour],
+    grid: &Grid,
+    runs: &mut Vec<usize>,
+) {
+    let width = grid.size.width as usize;
+    let [tile_width, _] = grid.tile;
+    runs.clear();
+    let mut next_run = 0;
+    for (tile, (upper, lower)) in upper.iter().zip(lower).enumerate() {
+        if lower.is_some() && lower == upper {
+            continue;
+        }
         // Chroma is interpolated, so the pixel on each side counts too.
-        let first = (run * RUN).saturating_sub(1) / tile_width;
-        let last = ((run + 1) * RUN).min(width - 1) / tile_width;
-        streaks[first..=last].iter().any(|streak| streak.bands < 2)
-    };
-    (0..width.div_ceil(RUN)).filter(is_busy).collect()
+        let first = (tile * tile_width).saturating_sub(1) / RUN;
+        let last = ((tile + 1) * tile_width).min(width - 1) / RUN;
+        runs.extend(first.max(next_run)..=last);
+        next_run = last + 1;
+    }
 }

@@ -1,61 +1,117 @@
-//! From a block's coefficients to its samples, with libjpeg's integer arithmetic.
+//! From a block's coefficients to its samples, with libjpeg's integer arithmetic, at full size or
+//! at a half, a quarter or an eighth of it.
 
-use std::num::Wrapping;
+use std::array::from_fn;
 
-use crate::jpeg::blocks::{Lanes, transposed};
-use crate::vectors::Vectors;
+use crate::jpeg::blocks::{Lanes, ZIGZAG};
+use crate::vectors::{Pairs, Vectors};
 
-/// The samples of a block that has no coefficient but its first.
-#[inline(always)]
-pub(super) fn flat_level(dc: i32) -> u8 {
-    ((dc.wrapping_add(4) >> 3) + 128).clamp(0, 255) as u8
+/// The order of the frequencies, both across and down. Each two are weighed together. The even
+/// ones are the same in mirrored samples, and the odd ones are opposite.
+const FREQUENCIES: [usize; 8] = [0, 4, 2, 6, 1, 3, 5, 7];
+
+/// For each place in the file's order, where its coefficient is kept.
+const KEPT_AT: [u8; 64] = {
+    let mut rank = [0; 8];
+    let mut place = 0;
+    while place < 8 {
+        rank[FREQUENCIES[place]] = place;
+        place += 1;
+    }
+    let mut kept_at = [0; 64];
+    place = 0;
+    while place < 64 {
+        let (row, column) = (rank[ZIGZAG[place] / 8], rank[ZIGZAG[place] % 8]);
+        kept_at[place] = (row / 2 * 16 + column * 2 + row % 2) as u8;
+        place += 1;
+    }
+    kept_at
+};
+
+/// What each frequency adds to each sample of a row's first half, negated so as to fit 16 bits.
+/// They have 13 bits of fraction, and one more for each halving of the block.
+type Weights = [[i16; 8]];
+const FOR_EIGHT: &Weights = &[
+    [-8192, -8192, -10703, -4433, -11363, -9633, -6437, -2260],
+    [-8192, 8192, -4433, 10704, -9633, 2259, 11362, 6436],
+    [-8192, 8192, 4433, -10704, -6437, 11362, -2261, -9633],
+    [-8192, -8192, 10703, 4433, -2260, 6436, -9633, 11363],
+];
+const FOR_FOUR: &Weights = &[
+    [-16384, 0, -15137, 6270, -20995, -7373, 4926, 4176],
+    [-16384, 0, 15137, -6270, -8697, 17799, -11893, 1730],
+];
+const FOR_TWO: &Weights = &[[-32768, 0, 0, 0, -29692, 10426, -6967, 5906]];
+
+/// A block's coefficients, or their steps. Only a damaged file's can wrap.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(super) struct Coefficients([i16; 64]);
+
+impl Coefficients {
+    pub const ZERO: Self = Self([0; _]);
+
+    pub fn from_zigzag(values: &[u32]) -> Self {
+        let mut kept = Self::ZERO;
+        for (place, &value) in values.iter().enumerate() {
+            kept.set(place, value as i16);
+        }
+        kept
+    }
+
+    /// `place` is in the file's order.
+    #[inline(always)]
+    pub fn set(&mut self, place: usize, value: i16) {
+        // The remainder changes nothing, and spares a bounds check.
+        self.0[usize::from(KEPT_AT[place]) % 64] = value;
+    }
+
+    /// With these steps, the samples of a block that has no coefficient but its first.
+    #[inline(always)]
+    pub fn flat_level(&self, dc: i16) -> u8 {
+        let level = (i32::from(dc.wrapping_mul(self.0[0])) + 4) >> 3;
+        (level + 128).clamp(0, 255) as u8
+    }
+
+    /// The samples are the first `SIDE` of the first `SIDE` rows: 8, 4 or 2.
+    #[inline(always)]
+    pub fn samples<const SIDE: usize>(&self, vectors: impl Vectors, steps: &Self) -> [[u8; 8]; 8] {
+        let scaled: [i16; 64] = from_fn(|place| self.0[place].wrapping_mul(steps.0[place]));
+        // The first pass keeps two more bits. The second drops them, and three of scale.
+        let down = transform::<SIDE>(vectors, pulp::cast(scaled), 11, 0);
+        let both_ways = transform::<SIDE>(vectors, vectors.columns_to_pairs(&down), 18, 128);
+        vectors.columns_to_bytes(&both_ways)
+    }
 }
 
+/// Down each lane.
 #[inline(always)]
-pub(super) fn samples(vectors: impl Vectors, coefficients: &[Lanes; 8]) -> [[u8; 8]; 8] {
-    // The first pass keeps two more bits. The second drops them, and three of scale.
-    let down = transform::<11>(coefficients, 0);
-    let both_ways = transform::<18>(&transposed(vectors, &down), 128);
-    vectors.columns_to_bytes(&both_ways)
-}
-
-/// The inverse of the Loeffler, Ligtenberg and Moschytz transform down each lane, in 13-bit fixed
-/// point. Only a damaged file's coefficients can wrap.
-#[inline(always)]
-fn transform<const SHIFT: usize>(rows: &[Lanes; 8], centre: i32) -> [Lanes; 8] {
-    let times = |value: Wrapping<i32>, factor: i32| value * Wrapping(factor);
-    let bias = Wrapping((centre << SHIFT) + (1 << (SHIFT - 1)));
+fn transform<const SIDE: usize>(
+    vectors: impl Vectors,
+    pairs: [Pairs; 4],
+    shift: u32,
+    centre: i32,
+) -> [Lanes; 8] {
+    let weights = match SIDE {
+        8 => FOR_EIGHT,
+        4 => FOR_FOUR,
+        _ => FOR_TWO,
+    };
+    let shift = shift + (8 / SIDE).ilog2();
+    let bias = (centre << shift) + (1 << (shift - 1));
     let mut made = [[0; 8]; 8];
-    for lane in 0..8 {
-        let at = |row: usize| Wrapping(rows[row][lane]);
-        // The even frequencies are the same in mirrored rows.
-        let turned = times(at(2) + at(6), 4433);
-        let outer_gap = turned + times(at(2), 6270);
-        let inner_gap = turned - times(at(6), 15137);
-        let outer = ((at(0) + at(4)) << 13) + bias;
-        let inner = ((at(0) - at(4)) << 13) + bias;
-        let evens = [
-            outer + outer_gap,
-            inner + inner_gap,
-            inner - inner_gap,
-            outer - outer_gap,
-        ];
-
-        // The odd frequencies are opposite in them.
-        let all = times(at(1) + at(3) + at(5) + at(7), 9633);
-        let ends = times(at(1) + at(7), -7373);
-        let middles = times(at(3) + at(5), -20995);
-        let of_3_and_7 = all - times(at(3) + at(7), 16069);
-        let of_1_and_5 = all - times(at(1) + at(5), 3196);
-        let odds = [
-            times(at(1), 12299) + ends + of_1_and_5,
-            times(at(3), 25172) + middles + of_3_and_7,
-            times(at(5), 16819) + middles + of_1_and_5,
-            times(at(7), 2446) + ends + of_3_and_7,
-        ];
-        for row in 0..4 {
-            made[row][lane] = ((evens[row] + odds[row]) >> SHIFT).0;
-            made[7 - row][lane] = ((evens[row] - odds[row]) >> SHIFT).0;
+    for (row, weights) in weights.iter().enumerate() {
+        let mut terms = [[0; 8]; 4];
+        for (place, weights) in weights.as_chunks().0.iter().enumerate() {
+            terms[place] = vectors.weigh_pairs(pairs[place], *weights);
+        }
+        for lane in 0..8 {
+            let even = bias
+                .wrapping_sub(terms[0][lane])
+                .wrapping_sub(terms[1][lane]);
+            let odd = terms[2][lane].wrapping_add(terms[3][lane]);
+            made[row][lane] = even.wrapping_sub(odd) >> shift;
+            made[SIDE - 1 - row][lane] = even.wrapping_add(odd) >> shift;
         }
     }
     made

@@ -4,84 +4,118 @@
 //! At anything unusual or damaged it gives up, and the general decoder reads the file or says what
 //! is wrong with it.
 
+mod bands;
 mod bits;
+mod block;
 mod codes;
 mod colours;
+mod file;
 mod flat;
+mod grid;
 mod inverse;
-mod layout;
-mod plane;
-mod planes;
 
 use image::RgbImage;
 use optotype_base::geom::Size;
 
-use self::bits::Scan;
+use self::bands::{Band, BandDecoder};
 use self::colours::Colourist;
-use self::layout::Layout;
-use self::planes::Planes;
+pub(crate) use self::file::JpegFile;
+use self::grid::Grid;
+use crate::rows::Rows;
 use crate::vectors::{Instructions, with_vectors};
 use crate::window::Window;
 
-pub(crate) struct JpegRows<'a>(Layout<'a>);
+impl JpegFile<'_> {
+    /// Whether the coded data makes exactly the image's tiles.
+    pub fn is_sound(&self) -> bool {
+        // The samples are not wanted, so as few as possible are made.
+        let rows = JpegRows::new(self, 8);
+        let mut unpack = rows.unpacker(Instructions::default());
+        let mut band = Band::default();
+        (0..rows.grid.bands).all(|_| unpack(&mut band).is_some())
+    }
+}
+
+pub(crate) struct JpegRows<'a> {
+    file: &'a JpegFile<'a>,
+    scale: u32,
+    grid: Grid,
+}
 
 impl<'a> JpegRows<'a> {
-    pub fn open(file: &'a [u8]) -> Option<Self> {
-        Layout::parse(file).map(Self)
+    /// They are reduced `scale` times: 1, 2, 4 or 8.
+    pub fn new(file: &'a JpegFile<'a>, scale: u32) -> Self {
+        let grid = Grid::new(file, scale);
+        Self { file, scale, grid }
     }
 
-    pub fn size(&self) -> Size {
-        self.0.size
-    }
-
-    pub fn exif(&self) -> &[u8] {
-        self.0.exif
-    }
-
-    /// Whether the coded data makes exactly the image's tiles. `None` if it is laid out unusually.
-    pub fn is_sound(&self) -> Option<bool> {
-        let scan = Scan::unstuff(self.0.scan)?;
-        let mut planes = Planes::new(&self.0, &scan);
-        let instructions = Instructions::default();
-        while !planes.is_whole() {
-            if with_vectors!(instructions, |vectors| planes.decode_band(vectors)).is_none() {
-                return Some(false);
-            }
-        }
-        Some(true)
+    /// Fills a band at each call. It withholds the last unless the data made exactly the tiles.
+    pub fn unpacker(
+        &self,
+        instructions: Instructions,
+    ) -> impl FnMut(&mut Band) -> Option<()> + Send {
+        let mut decoder = BandDecoder::new(self.file, &self.grid);
+        move |band| with_vectors!(instructions, |vectors| decoder.fill(vectors, band))
     }
 
     /// `window` is only worked in.
     pub fn read_whole(&self, window: &mut Window) -> Option<RgbImage> {
-        let size = self.size();
+        let size = self.grid.size;
+        let mut unpack = self.unpacker(window.instructions);
+        let next_band = |used: Option<Band>| {
+            let mut band = used.unwrap_or_default();
+            unpack(&mut band).map(|()| band)
+        };
         let mut rgb = Vec::new();
         window.start(size, 3, 1);
-        self.read(window, |window| {
+        self.read(next_band, window, |window| {
             let row = window.distinct_row(window.rank_of(window.rows_seen() - 1));
             rgb.extend_from_slice(&row.as_flattened()[..window.row_bytes]);
         })?;
         RgbImage::from_raw(size.width, size.height, rgb)
     }
+}
 
-    /// Adds each row to `window`, in RGB, and calls `arrived`.
-    pub fn read(&self, window: &mut Window, mut arrived: impl FnMut(&Window)) -> Option<()> {
-        let layout = &self.0;
-        let instructions = window.instructions;
-        let scan = Scan::unstuff(layout.scan)?;
-        let mut planes = Planes::new(layout, &scan);
-        let colourist = Colourist::new(layout);
-        for row in 0..layout.size.height as usize {
-            // Chroma is interpolated, so a row needs the one below it.
-            while planes.rows_decoded() <= row + 1 && !planes.is_whole() {
-                with_vectors!(instructions, |vectors| planes.decode_band(vectors))?;
+impl Rows for JpegRows<'_> {
+    type Band = Band;
+
+    fn size(&self) -> Size {
+        self.file.size
+    }
+
+    fn draft_scale(&self) -> u32 {
+        self.scale
+    }
+
+    fn channels(&self) -> usize {
+        3
+    }
+
+    fn read(
+        &self,
+        mut next_band: impl FnMut(Option<Band>) -> Option<Band>,
+        window: &mut Window,
+        mut arrived: impl FnMut(&Window),
+    ) -> Option<()> {
+        let mut band_above = Band::default();
+        let mut used = None;
+        while !window.is_whole() {
+            let band = next_band(used)?;
+            let colourist = Colourist {
+                grid: &self.grid,
+                band: &band,
+                band_above: &band_above,
+            };
+            for row in window.rows_seen()..self.grid.rows_completed_by(band.number) {
+                with_vectors!(window.instructions, |vectors| {
+                    window.push_patched(
+                        #[inline(always)]
+                        |made| colourist.paint(vectors, row, made),
+                    )
+                });
+                arrived(window);
             }
-            with_vectors!(instructions, |vectors| {
-                window.push_patched(
-                    #[inline(always)]
-                    |made| colourist.paint(vectors, &planes, row, made),
-                )
-            });
-            arrived(window);
+            used = Some(std::mem::replace(&mut band_above, band));
         }
         Some(())
     }

@@ -2,13 +2,15 @@
 
 use optotype_base::geom::Size;
 
+use super::bits::Scan;
 use super::codes::Codes;
+use super::inverse::Coefficients;
 use crate::exif::LABEL as EXIF_LABEL;
 use crate::jpeg::header::JpegHeader;
 use crate::jpeg::markers;
 
 /// Up to this width, libjpeg repeats chroma and does not interpolate it.
-const TOO_NARROW: u32 = 4;
+pub(super) const TOO_NARROW: u32 = 4;
 /// Adobe's segment ends with this if the components are luma and chroma.
 const ADOBE_YCC: u8 = 1;
 
@@ -16,20 +18,18 @@ const ADOBE_YCC: u8 = 1;
 pub(super) struct Component {
     /// Its blocks in one tile, across and down.
     pub blocks: [usize; 2],
-    /// In zigzag order.
-    pub steps: [i32; 64],
+    pub steps: Coefficients,
     pub dc_codes: Codes,
     pub ac_codes: Codes,
 }
 
-pub(super) struct Layout<'a> {
+pub(crate) struct JpegFile<'a> {
     pub size: Size,
-    pub components: Vec<Component>,
+    pub(super) components: Vec<Component>,
     /// The tiles between restart markers; 0 if there are none.
-    pub restart_interval: usize,
+    pub(super) restart_interval: usize,
     pub exif: &'a [u8],
-    /// From the first coded byte to the end of the file.
-    pub scan: &'a [u8],
+    pub(super) scan: Scan,
 }
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ struct Segments<'a> {
     exif: Option<&'a [u8]>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> JpegFile<'a> {
     pub fn parse(file: &'a [u8]) -> Option<Self> {
         let mut rest = file.strip_prefix(&[markers::PREFIX, markers::START_OF_IMAGE])?;
         let mut segments = Segments::default();
@@ -53,16 +53,11 @@ impl<'a> Layout<'a> {
             let (segment, after) = rest[2..].split_at_checked(number(high, low))?;
             let body = segment.get(2..)?;
             if marker == markers::START_OF_SCAN {
-                return segments.layout(body, after);
+                return segments.file(body, after);
             }
             segments.read(marker, body)?;
             rest = after;
         }
-    }
-
-    /// A tile's width and height in pixels.
-    pub fn tile(&self) -> [usize; 2] {
-        self.components[0].blocks.map(|blocks| blocks * 8)
     }
 }
 
@@ -105,7 +100,7 @@ impl<'a> Segments<'a> {
         Codes::new(stored)
     }
 
-    fn layout(self, scan_header: &[u8], scan: &'a [u8]) -> Option<Layout<'a>> {
+    fn file(self, scan_header: &[u8], scan: &'a [u8]) -> Option<JpegFile<'a>> {
         let size = self.size.filter(|size| size.width > TOO_NARROW)?;
         // After their count come the components, and then the range of all 64 coefficients.
         let (scanned, _) = scan_header.get(1..)?.strip_suffix(&[0, 63, 0])?.as_chunks();
@@ -122,7 +117,7 @@ impl<'a> Segments<'a> {
             let steps = self.header.tables[framed.table].as_ref()?;
             components.push(Component {
                 blocks: [framed.samples_across, framed.samples_down].map(usize::from),
-                steps: std::array::from_fn(|place| steps[place] as i32),
+                steps: Coefficients::from_zigzag(steps),
                 dc_codes: self.codes(tables >> 4)?,
                 ac_codes: self.codes(0x10 | tables & 15)?,
             });
@@ -132,12 +127,15 @@ impl<'a> Segments<'a> {
             sampling[..],
             [[1, 1]] | [[1, 1] | [2, 1] | [2, 2], [1, 1], [1, 1]]
         );
-        is_usual.then_some(Layout {
+        if !is_usual {
+            return None;
+        }
+        Some(JpegFile {
             size,
             components,
             restart_interval: self.restart_interval,
             exif: self.exif.unwrap_or_default(),
-            scan,
+            scan: Scan::unstuff(scan)?,
         })
     }
 }
