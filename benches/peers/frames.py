@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import optotype
 from PIL import Image
-from pipelines import EDGE, QUALITY, fitted
+from pipelines import EDGE, resize_and_save
 from screenshots import Screenshot
 from timing import in_turns
 
@@ -22,11 +22,7 @@ HOLDERS: dict[str, tuple[Callable[[bytes], Any], Callable[[Any], Image.Image]]] 
 
 def by_pillow(frame: Any, to_image: Callable[[Any], Image.Image], kind: str) -> bytes:
     """Resize and save."""
-    image = to_image(frame)
-    file = io.BytesIO()
-    small = image.resize(fitted(*image.size), Image.Resampling.LANCZOS)
-    small.save(file, kind, quality=QUALITY, optimize=kind == "JPEG")
-    return file.getvalue()
+    return resize_and_save(to_image(frame), kind)
 
 
 def measure(shots: list[Screenshot]) -> str:

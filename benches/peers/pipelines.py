@@ -1,24 +1,30 @@
-"""The peers. Each shrinks one file to another, whose suffix says JPEG 70 or PNG, at its library's usual settings."""
+"""The peers. Each shrinks a file's bytes to those of a JPEG 70 or a PNG, at its library's usual settings."""
 
+import io
 import json
 import subprocess
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
+import optotype
 import pyspng
 import pyvips
 import simplejpeg
-from cykooz_resizer import FilterType, ImageData, PixelType, ResizeAlg, ResizeOptions, Resizer
+from cykooz_resizer import FilterType, ImageData, PixelType, ResizeAlg, ResizeOptions, Resizer, ResizerThreadPool
 from PIL import Image
 
 EDGE = 1280
 QUALITY = 70
-Pipeline = Callable[[Path, Path], None]
+SUFFIXES = {"PNG": ".png", "JPEG": ".jpg"}
+# From a source and a kind of file to a target. It gives the seconds between reading the one and writing the other.
+Pipeline = Callable[[Path, str, Path], float]
 
 RESIZER = Resizer()
-LANCZOS = ResizeOptions(resize_alg=ResizeAlg.convolution(FilterType.lanczos3), use_alpha=False)
 
 
 def fitted(width: int, height: int) -> tuple[int, int]:
@@ -27,66 +33,95 @@ def fitted(width: int, height: int) -> tuple[int, int]:
     return int(width * ratio), int(height * ratio)
 
 
-def with_pillow(source: Path, target: Path) -> None:
-    """The calls whose pixels ours has."""
-    image = Image.open(source)
+def between_files(shrink: Callable[[bytes, str], bytes]) -> Pipeline:
+    """Make a pipeline of a function from bytes to bytes."""
+
+    def pipeline(source: Path, kind: str, target: Path) -> float:
+        file = source.read_bytes()
+        started = time.perf_counter()
+        small = shrink(file, kind)
+        seconds = time.perf_counter() - started
+        target.write_bytes(small)
+        return seconds
+
+    return pipeline
+
+
+def with_optotype(file: bytes, kind: str) -> bytes:
+    """Our Python module."""
+    return optotype.shrink(file, EDGE, format=kind).bytes
+
+
+def resize_and_save(image: Image.Image, kind: str) -> bytes:
+    """The calls of Pillow's whose pixels ours has."""
+    file = io.BytesIO()
     small = image.resize(fitted(*image.size), Image.Resampling.LANCZOS)
-    small.save(target, quality=QUALITY, optimize=target.suffix == ".jpg")
+    small.save(file, kind, quality=QUALITY, optimize=kind == "JPEG")
+    return file.getvalue()
 
 
-def with_opencv(source: Path, target: Path) -> None:
+def with_pillow(file: bytes, kind: str) -> bytes:
+    """It has no setting for threads."""
+    return resize_and_save(Image.open(io.BytesIO(file)), kind)
+
+
+def with_opencv(file: bytes, kind: str) -> bytes:
     """Use the area filter, since OpenCV's Lanczos does not widen for a reduction."""
-    image = np.asarray(cv2.imread(str(source)))
+    image = np.asarray(cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR))
     small = cv2.resize(image, fitted(image.shape[1], image.shape[0]), interpolation=cv2.INTER_AREA)
-    cv2.imwrite(str(target), small, [cv2.IMWRITE_JPEG_QUALITY, QUALITY] if target.suffix == ".jpg" else [])
+    options = [cv2.IMWRITE_JPEG_QUALITY, QUALITY] if kind == "JPEG" else []
+    return bytes(cv2.imencode(SUFFIXES[kind], small, options)[1])
 
 
-def with_libvips(source: Path, target: Path) -> None:
+def with_libvips(file: bytes, kind: str) -> bytes:
     """Stream it."""
-    image = pyvips.Image.new_from_file(str(source), access="sequential")
+    image = pyvips.Image.new_from_buffer(file, "", access="sequential")
     small = image.resize(EDGE / max(image.width, image.height))
-    small.write_to_file(str(target), **({"Q": QUALITY} if target.suffix == ".jpg" else {}))
+    return bytes(small.write_to_buffer(SUFFIXES[kind], **({"Q": QUALITY} if kind == "JPEG" else {})))
 
 
-def with_best_parts(source: Path, target: Path) -> None:
+def with_best_parts(options: ResizeOptions, file: bytes, kind: str) -> bytes:
     """The fastest decoder, resizer and encoder that Python has for each format."""
-    decode = pyspng.load if source.suffix == ".png" else simplejpeg.decode_jpeg
-    image = decode(source.read_bytes())
+    decode = simplejpeg.decode_jpeg if simplejpeg.is_jpeg(file) else pyspng.load
+    image = decode(file)
     height, width, channels = image.shape
-    kind = PixelType.U8x3 if channels == 3 else PixelType.U8x4
-    small = ImageData(*fitted(width, height), kind)
-    RESIZER.resize(ImageData(width, height, kind, image.tobytes()), small, LANCZOS)
+    layout = PixelType.U8x3 if channels == 3 else PixelType.U8x4
+    small = ImageData(*fitted(width, height), layout)
+    RESIZER.resize(ImageData(width, height, layout, image.tobytes()), small, options)
     pixels = np.frombuffer(small.get_buffer(), np.uint8).reshape(small.height, small.width, channels)
-    if target.suffix == ".jpg":
+    if kind == "JPEG":
         order = "RGB" if channels == 3 else "RGBA"
-        target.write_bytes(simplejpeg.encode_jpeg(pixels, QUALITY, order, colorsubsampling="420"))
-    else:
-        cv2.imwrite(str(target), cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
+        return bytes(simplejpeg.encode_jpeg(pixels, QUALITY, order, colorsubsampling="420"))
+    return bytes(cv2.imencode(SUFFIXES[kind], cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1])
 
 
-def start_sharp(modules: Path) -> Pipeline:
-    """Start Node once, so that its start is not timed. It ends when this process does."""
-    words = ["node", str(Path(__file__).with_name("sharp.cjs")), str(modules), str(EDGE), str(QUALITY)]
-    node = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
-
-    def with_sharp(source: Path, target: Path) -> None:
-        assert node.stdin and node.stdout
-        print(json.dumps([str(source), str(target)]), file=node.stdin)
-        if not node.stdout.readline():
-            raise RuntimeError("sharp failed")
-
-    return with_sharp
+def with_sharp(node: "subprocess.Popen[str]", source: Path, kind: str, target: Path) -> float:
+    """Node does the timing, so that no image goes through the pipe."""
+    assert node.stdin and node.stdout
+    print(json.dumps([str(source), kind, str(target)]), file=node.stdin)
+    if not (seconds := node.stdout.readline()):
+        raise RuntimeError("sharp failed")
+    return float(seconds)
 
 
-def on_one_thread(modules: Path) -> dict[str, Pipeline]:
-    """Give every peer, by name."""
-    cv2.setNumThreads(1)
-    pyvips.concurrency_set(1)
+@contextmanager
+def peers_on(threads: int, modules: Path) -> Iterator[dict[str, Pipeline]]:
+    """Give every peer by name, set to use this many threads. Node is started once, so that its start is not timed."""
+    cv2.setNumThreads(threads)
+    pyvips.concurrency_set(threads)
     pyvips.cache_set_max(0)
-    return {
-        "Pillow": with_pillow,
-        "OpenCV": with_opencv,
-        "libvips": with_libvips,
-        "sharp": start_sharp(modules),
-        "Best parts": with_best_parts,
-    }
+    lanczos = ResizeOptions(
+        resize_alg=ResizeAlg.convolution(FilterType.lanczos3),
+        use_alpha=False,
+        thread_pool=ResizerThreadPool(threads) if threads > 1 else None,
+    )
+    words = ["node", Path(__file__).with_name("sharp.cjs"), modules, EDGE, QUALITY, threads]
+    pipe = subprocess.PIPE
+    with subprocess.Popen([str(word) for word in words], stdin=pipe, stdout=pipe, text=True, bufsize=1) as node:
+        yield {
+            "Pillow": between_files(with_pillow),
+            "OpenCV": between_files(with_opencv),
+            "libvips": between_files(with_libvips),
+            "sharp": partial(with_sharp, node),
+            "Best parts": between_files(partial(with_best_parts, lanczos)),
+        }

@@ -6,7 +6,6 @@
 import argparse
 import importlib.metadata
 import json
-import os
 import platform
 import re
 import subprocess
@@ -40,17 +39,18 @@ def publish(section: str, text: str) -> None:
 
 
 def measure_images(binary: Path, scratch: Path) -> None:
-    """Capture the screenshots, and time everything on one core."""
+    """Capture the screenshots, and time them on one core and on two."""
+    import desktops
     import frames
     import images
     import screenshots
+    import timing
 
-    shots = screenshots.capture(MODULES, scratch)
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [min(cores)])
-    publish("images", f"{images.measure(binary, shots, MODULES, scratch)}\n\n{machine(IMAGE_PEERS, ['sharp'])}")
-    publish("frames", frames.measure(shots))
-    os.sched_setaffinity(0, cores)
+    sets = {"Web pages": screenshots.capture(MODULES, scratch), "Desktops": desktops.capture(scratch)}
+    publish("images", f"{images.on_one_core(binary, sets, MODULES, scratch)}\n\n{machine(IMAGE_PEERS, ['sharp'])}")
+    publish("two-cores", images.on_two_cores(sets, MODULES, scratch))
+    with timing.on_cores(1):
+        publish("frames", frames.measure(sets["Desktops"]))
 
 
 def main() -> None:

@@ -1,15 +1,21 @@
-// Shrinks each [source, target] that it reads, and answers with a line. Usage: sharp.cjs MODULES EDGE QUALITY.
+// Shrinks each [source, kind, target] that it reads, and answers with the seconds from bytes to bytes.
+// Usage: sharp.cjs MODULES EDGE QUALITY THREADS.
+const fs = require("node:fs");
 const [modules, ...numbers] = process.argv.slice(2);
-const [edge, quality] = numbers.map(Number);
+const [edge, quality, threads] = numbers.map(Number);
 const sharp = require(`${modules}/sharp`);
-sharp.concurrency(1);
+sharp.concurrency(threads);
 sharp.cache(false);
 
 require("node:readline")
   .createInterface({ input: process.stdin })
   .on("line", async (line) => {
-    const [source, target] = JSON.parse(line);
-    const small = sharp(source).resize(edge, edge, { fit: "inside" });
-    await (target.endsWith(".jpg") ? small.jpeg({ quality }) : small.png()).toFile(target);
-    console.log("done");
+    const [source, kind, target] = JSON.parse(line);
+    const file = fs.readFileSync(source);
+    const started = performance.now();
+    const small = sharp(file).resize(edge, edge, { fit: "inside" });
+    const bytes = await (kind === "JPEG" ? small.jpeg({ quality }) : small.png()).toBuffer();
+    const seconds = (performance.now() - started) / 1000;
+    fs.writeFileSync(target, bytes);
+    console.log(seconds);
   });
