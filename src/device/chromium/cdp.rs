@@ -1,5 +1,6 @@
 //! The DevTools protocol itself: calls, and the few events that say whether a page is at rest.
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
@@ -108,30 +109,45 @@ impl Connection {
     /// The inner error is the browser's refusal; the outer one means that the browser is gone.
     /// A call that an open dialog holds up gives null.
     pub fn try_call(&mut self, method: &str, params: Value) -> Result<Result<Value, String>> {
+        Ok(self.try_calls(method, vec![params])?.remove(0))
+    }
+
+    /// Sends them all before it waits. Each outcome is as [`try_call`](Self::try_call)'s.
+    pub fn try_calls(
+        &mut self,
+        method: &str,
+        each: Vec<Value>,
+    ) -> Result<Vec<Result<Value, String>>> {
+        let mut outcomes = vec![Ok(Value::Null); each.len()];
         let is_held_up = |tab: &Tab| tab.dialog.is_some() && !is_for_browser(method);
         if is_held_up(&self.tab) {
-            return Ok(Ok(Value::Null));
+            return Ok(outcomes);
         }
-        let id = self.send(method, params)?;
+        let mut places = HashMap::new();
+        for (place, params) in each.into_iter().enumerate() {
+            places.insert(self.send(method, params)?, place);
+        }
         let deadline = Instant::now() + CALL_TIMEOUT;
-        while !is_held_up(&self.tab) {
+        while !places.is_empty() && !is_held_up(&self.tab) {
             let mut message = self
                 .receive(deadline)?
                 .ok_or_else(|| lost(&format!("did not answer {method} in time")))?;
-            if message["id"] == id {
-                return Ok(match message["error"]["message"].as_str() {
+            if let Some(place) = message["id"].as_u64().and_then(|id| places.remove(&id)) {
+                outcomes[place] = match message["error"]["message"].as_str() {
                     Some(refusal) => Err(refusal.to_owned()),
                     None => Ok(message["result"].take()),
-                });
+                };
             }
             // The picture of a page that has been replaced never comes.
             let is_replaced = message["method"] == "Page.frameNavigated"
                 && message["params"]["frame"]["id"] == self.tab.frame;
             if is_replaced && method == "Page.captureScreenshot" {
-                return Ok(Err("the page was replaced meanwhile".into()));
+                for (_, place) in places.drain() {
+                    outcomes[place] = Err("the page was replaced meanwhile".into());
+                }
             }
         }
-        Ok(Ok(Value::Null))
+        Ok(outcomes)
     }
 
     /// Notes the events that have already arrived.

@@ -2,13 +2,14 @@
 
 mod cdp;
 mod checkpoint;
+mod dom;
 mod gestures;
 mod guest;
 mod launch;
 mod page;
 mod screen;
 mod socket;
-mod tree;
+mod view;
 mod visitor;
 
 use std::path::Path;
@@ -136,6 +137,7 @@ impl Device for Chromium {
         let context = self.replace_context()?;
         let tab = self.page.create_tab(Some(&context))?;
         self.page.attach(&tab)?;
+        self.page.call("Accessibility.enable", json!({}))?;
         if self.tracks_activity {
             self.page.track_activity()?;
         }
@@ -239,16 +241,7 @@ impl Device for Chromium {
     }
 
     fn view(&mut self) -> Result<View> {
-        let tree = self.page.call("Accessibility.getFullAXTree", json!({}))?;
-        let no_styles = json!({"computedStyles": []});
-        let snapshot = self.page.call("DOMSnapshot.captureSnapshot", no_styles)?;
-        let url = snapshot["documents"][0]["documentURL"]
-            .as_u64()
-            .and_then(|index| snapshot["strings"][index as usize].as_str());
-        Ok(View {
-            url: url.unwrap_or_default().to_owned(),
-            elements: tree::on_screen(&tree, &snapshot, self.screen.bounds()),
-        })
+        view::read(&mut self.page, self.screen.bounds())
     }
 
     fn responses(&mut self) -> Result<Responses> {

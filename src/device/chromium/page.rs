@@ -78,7 +78,7 @@ impl Page {
         let attached = self.call("Target.attachToTarget", attaching)?;
         self.connection.tab.session = attached["sessionId"].as_str().map(str::to_owned);
         self.connection.tab.frame = tab.to_owned();
-        for domain in ["Page", "Network", "Inspector", "Accessibility"] {
+        for domain in ["Page", "Network", "Inspector"] {
             self.call(&format!("{domain}.enable"), json!({}))?;
         }
         Ok(())
@@ -106,6 +106,24 @@ impl Page {
 
     pub fn call(&mut self, method: &str, params: Value) -> Result<Value> {
         self.connection.call(method, params)
+    }
+
+    /// Null if the browser refuses, as it does once a node has gone.
+    pub fn ask(&mut self, method: &str, params: Value) -> Result<Value> {
+        let outcome = self.connection.try_call(method, params)?;
+        Ok(outcome.unwrap_or_default())
+    }
+
+    /// As [`ask`](Self::ask), but no call waits for the one before.
+    pub fn ask_each(
+        &mut self,
+        method: &str,
+        each: impl Iterator<Item = Value>,
+    ) -> Result<Vec<Value>> {
+        let outcomes = self.connection.try_calls(method, each.collect())?;
+        Ok(Vec::from_iter(
+            outcomes.into_iter().map(Result::unwrap_or_default),
+        ))
     }
 
     pub fn open(&mut self, url: &str) -> Attempted {

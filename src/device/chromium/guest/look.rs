@@ -1,9 +1,9 @@
 //! What a page shows at one moment, as far as that tells whether it is ready.
 
-use optotype_base::error::Result;
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::device::chromium::dom::{Read, World};
 use crate::device::chromium::page::Page;
 
 const LOOK: &str = include_str!("look.js");
@@ -36,19 +36,12 @@ pub struct Spinner {
 
 impl Look {
     /// The inner error is usually that the page has just navigated.
-    pub fn take(page: &mut Page, wait_for: Option<&str>) -> Result<Result<Self, String>> {
-        // Our own world shares the page's DOM, and none of its globals.
-        let world = json!({"frameId": page.connection.tab.frame, "worldName": "optotype-look"});
-        let world = match page
-            .connection
-            .try_call("Page.createIsolatedWorld", world)?
-        {
-            Ok(world) => world,
-            Err(refusal) => return Ok(Err(refusal)),
-        };
-        let script = format!("({LOOK})({})", json!(wait_for));
-        let told = page.evaluate_in(Some(&world["executionContextId"]), &script)?;
-        Ok(told.and_then(|told| serde_json::from_value(told).map_err(|cause| cause.to_string())))
+    pub fn take(page: &mut Page, wait_for: Option<&str>) -> Read<Self> {
+        let frame = page.connection.tab.frame.clone();
+        match World::enter(page, &frame, "optotype-look")? {
+            Ok(world) => world.run(page, &format!("({LOOK})({})", json!(wait_for))),
+            Err(refusal) => Ok(Err(refusal)),
+        }
     }
 
     pub fn is_loading(&self) -> bool {

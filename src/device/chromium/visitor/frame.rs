@@ -1,5 +1,4 @@
-//! Reads the documents of a live page, each from a world of our own: it shares the document's
-//! nodes, and none of its globals.
+//! Reads the documents of a live page, frames included.
 
 use optotype_base::error::{Error, Result};
 use optotype_base::json::items;
@@ -9,11 +8,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::layout::Layout;
+use crate::device::chromium::dom::{World, closed_root, once, reference_to};
 use crate::device::chromium::page::Page;
 
 const SURVEY: &str = concat!(
-    "globalThis[Symbol.for('optotype')] ??= (() => {",
-    include_str!("survey/boxes.js"),
     include_str!("survey/tree.js"),
     include_str!("survey/seeing.js"),
     include_str!("survey/text.js"),
@@ -22,14 +20,13 @@ const SURVEY: &str = concat!(
     include_str!("survey/targets.js"),
     include_str!("survey/panes.js"),
     include_str!("survey/calls.js"),
-    "return true })()"
 );
 /// Of frames within frames, and of closed shadow roots within others.
 const DEEPEST: usize = 8;
 
 /// A document as it was last read.
 pub struct Frame {
-    world: Value,
+    world: World,
     /// Each with its place among the frames that the survey found.
     children: Vec<(usize, Frame)>,
 }
@@ -48,12 +45,12 @@ impl Frame {
     }
 
     fn read(page: &mut Page, id: &str, placement: &Value, depth: usize) -> Result<(Self, Layout)> {
-        let world = json!({"frameId": id, "worldName": "optotype-survey"});
+        let world = World::enter(page, id, "optotype-survey")?;
         let mut frame = Self {
-            world: page.call("Page.createIsolatedWorld", world)?["executionContextId"].take(),
+            world: world.map_err(unmeasured)?,
             children: Vec::new(),
         };
-        frame.run::<Value>(page, SURVEY)?;
+        frame.run::<Value>(page, &once(SURVEY))?;
         frame.begin(page, placement)?;
         let quads = frame.quads_of_generated_text(page)?;
         let mut layout: Layout = frame.run(page, &format!("survey.look({quads})"))?;
@@ -100,19 +97,18 @@ impl Frame {
     fn begin(&self, page: &mut Page, placement: &Value) -> Result<()> {
         for _ in 0..DEEPEST {
             let hosts = self.nodes(page, &format!("survey.begin({placement})"))?;
-            let roots = hosts.iter().map(|host| &host["shadowRoot"]["value"]);
-            let closed = Vec::from_iter(roots.filter(|root| root["mode"] == "closed"));
+            let closed = Vec::from_iter(hosts.iter().filter_map(closed_root));
             if closed.is_empty() {
                 break;
             }
             for root in closed {
                 let mut node = reference_to(root);
-                node["executionContextId"] = self.world.clone();
+                node["executionContextId"] = self.world.id.clone();
                 let reveal = json!({
-                    "objectId": ask(page, "DOM.resolveNode", node)?["object"]["objectId"],
+                    "objectId": page.ask("DOM.resolveNode", node)?["object"]["objectId"],
                     "functionDeclaration": "function () { survey.reveal(this) }",
                 });
-                ask(page, "Runtime.callFunctionOn", reveal)?;
+                page.ask("Runtime.callFunctionOn", reveal)?;
             }
         }
         Ok(())
@@ -134,49 +130,23 @@ impl Frame {
         Ok(json!(all))
     }
 
-    /// What the browser says of each node in the list that `script` returns.
     fn nodes(&self, page: &mut Page, script: &str) -> Result<Vec<Value>> {
-        let with_roots = json!({"maxNodeDepth": 0, "includeShadowTree": "all"});
-        let evaluation = json!({
-            "expression": script,
-            "contextId": self.world,
-            "serializationOptions": {"serialization": "deep", "additionalParameters": with_roots},
-        });
-        let outcome = page.call("Runtime.evaluate", evaluation)?;
-        if let Some(thrown) = outcome["exceptionDetails"]["exception"]["description"].as_str() {
-            return Err(unmeasured(thrown));
-        }
-        let nodes = items(&outcome["result"]["deepSerializedValue"]["value"]);
-        Ok(nodes.iter().map(|node| node["value"].clone()).collect())
+        self.world.nodes(page, script)?.map_err(unmeasured)
     }
 
     fn run<T: DeserializeOwned>(&self, page: &mut Page, script: &str) -> Result<T> {
-        let value = page.evaluate_in(Some(&self.world), script)?;
-        let value = value.map_err(|thrown| unmeasured(&thrown))?;
-        serde_json::from_value(value).map_err(|cause| unmeasured(&cause.to_string()))
+        self.world.run(page, script)?.map_err(unmeasured)
     }
 }
 
-fn unmeasured(cause: &str) -> Error {
+fn unmeasured(cause: String) -> Error {
     Error::Unavailable(format!("it could not be measured ({cause:.200})"))
 }
 
-/// Null if the browser refuses, as it does once a node has gone.
-fn ask(page: &mut Page, method: &str, params: Value) -> Result<Value> {
-    Ok(page
-        .connection
-        .try_call(method, params)?
-        .unwrap_or_default())
-}
-
-fn reference_to(node: &Value) -> Value {
-    json!({"backendNodeId": node["backendNodeId"]})
-}
-
 fn describe(page: &mut Page, node: &Value) -> Result<Value> {
-    Ok(ask(page, "DOM.describeNode", reference_to(node))?["node"].take())
+    Ok(page.ask("DOM.describeNode", reference_to(node))?["node"].take())
 }
 
 fn quads_of(page: &mut Page, node: &Value) -> Result<Value> {
-    Ok(ask(page, "DOM.getContentQuads", reference_to(node))?["quads"].take())
+    Ok(page.ask("DOM.getContentQuads", reference_to(node))?["quads"].take())
 }

@@ -2,7 +2,6 @@
 
 // Of an element with more children than this, those far from the screen are not entered.
 const LONG_LIST = 100;
-const MAY_HAVE_SHADOW = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 
 const closedRoots = new WeakMap();
 const askedForRoot = new WeakSet();

@@ -1,0 +1,97 @@
+// Finds the nodes that are near the screen. A far part of the page costs one measurement, and one more for each control.
+
+const MARGIN_PX = 50;
+// Each costs two calls to the browser.
+const MOST_NEAR = 3000;
+// These are listed only if an attribute makes them a control.
+const PLAIN = "div, span, p, ul, ol, li, dl, dt, dd, tr, td, th, b, i, em, strong, code, pre, br, label, g, path";
+const MAY_BE_LISTED = `:not(${PLAIN}), [role], [contenteditable]`;
+// A picture, or text with an alternative, unless that alternative is empty.
+const LISTED_CONTENT = /^(?!.*\/ ""$).*(url\(|gradient\(| \/ )/s;
+
+const range = new Range();
+const knownToLackRoot = new WeakSet();
+let reach, near, suspects;
+
+// What is not laid out has a box of zeros.
+const isLaidOut = (box) => box.x != 0 || box.y != 0 || box.width != 0 || box.height != 0;
+const isNear = (box) => meets(box, reach) && isLaidOut(box);
+
+// It takes in the node's children and all the text within it, wherever they have been placed.
+function boxOfContents(node) {
+  range.selectNodeContents(node);
+  return range.getBoundingClientRect();
+}
+
+function addIfNear(element) {
+  const box = element.getBoundingClientRect();
+  if (isNear(box)) near.set(element, box);
+  return near.has(element);
+}
+
+function search(root) {
+  const waiting = [root];
+  for (let parent; (parent = waiting.pop()); ) {
+    for (let node = parent.firstChild; node; node = node.nextSibling) {
+      if (node instanceof Text) {
+        if (/[^ \t\r\n]/.test(node.data) && isNear(boxOfContents(node))) near.set(node, null);
+      } else if (node instanceof Element) {
+        if (addIfNear(node) || (node.firstChild && isNear(boxOfContents(node)))) waiting.push(node);
+      }
+    }
+  }
+  // A control may be placed far from what holds it, and have no text.
+  root.querySelectorAll(MAY_BE_LISTED).forEach(addIfNear);
+}
+
+function census() {
+  const found = { roots: [document], hosts: [], elements: 0 };
+  for (const root of found.roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let element; (element = walker.nextNode()); found.elements++) {
+      if (element.shadowRoot) found.roots.push(element.shadowRoot);
+      else if (MAY_HAVE_SHADOW.test(element.localName)) found.hosts.push(element);
+    }
+  }
+  return found;
+}
+
+// A snapshot takes in the frames too, though their contents are never listed.
+function elementsInFrames() {
+  const frames = [...document.querySelectorAll("iframe, frame")];
+  return frames.reduce((sum, frame) => sum + (frame.contentDocument?.getElementsByTagName("*").length ?? 0), 0);
+}
+
+// Whether a closed shadow root in it could put something on the screen.
+function isSuspect(host) {
+  if (near.has(host)) return true;
+  const hasOwnContents = host.firstElementChild || host.textContent.trim();
+  if (hasOwnContents && !host.localName.includes("-")) return false;
+  if (!knownToLackRoot.has(host)) return true;
+  // It may have been given one since, whose contents are all elsewhere.
+  const box = host.getBoundingClientRect();
+  return box.height == 0 && isLaidOut(box);
+}
+
+const hasListedPseudoElement = (node) =>
+  node instanceof Element && ["::before", "::after", "::marker"].some((it) => LISTED_CONTENT.test(getComputedStyle(node, it).content));
+
+// A script measures text and SVG otherwise than the layout does, so the browser is asked for theirs.
+const sidesOf = ([node, box]) => (node instanceof HTMLElement ? [box.x, box.y, box.width, box.height] : null);
+
+globalThis.scan = {
+  // Null if the page is short, or has what only a snapshot can measure.
+  begin(width, height, shortPage) {
+    const { roots, hosts, elements } = census();
+    if (elements + elementsInFrames() <= shortPage || document.designMode == "on") return null;
+    [reach, near] = [grown(new DOMRect(0, 0, width, height), MARGIN_PX), new Map()];
+    roots.forEach(search);
+    if (near.size > MOST_NEAR || [...near.keys()].some(hasListedPseudoElement)) return null;
+    suspects = hosts.filter(isSuspect);
+    return { url: document.URL, boxes: [...near].map(sidesOf) };
+  },
+
+  near: () => [...near.keys()],
+  suspects: () => suspects,
+  acquit: () => suspects.forEach((host) => knownToLackRoot.add(host)),
+};
