@@ -1,6 +1,7 @@
-// Finds the nodes that are near the screen. A far part of the page costs one measurement, and one more for each control.
+// Finds the nodes that are near the screen. What is far from it is measured in bulk, but for its controls.
 
 const MARGIN_PX = 50;
+const LONG_LIST = 100;
 // Each costs two calls to the browser.
 const MOST_NEAR = 3000;
 // These are listed only if an attribute makes them a control.
@@ -17,10 +18,11 @@ let reach, near, suspects;
 const isLaidOut = (box) => box.x != 0 || box.y != 0 || box.width != 0 || box.height != 0;
 const isNear = (box) => meets(box, reach) && isLaidOut(box);
 
-// It takes in the node's children and all the text within it, wherever they have been placed.
-function boxOfContents(node) {
-  range.selectNodeContents(node);
-  return range.getBoundingClientRect();
+// A range takes in its outermost elements and all its text, wherever that has been placed.
+function hasNearContents(node, from, to) {
+  range.setStart(node, from);
+  range.setEnd(node, to);
+  return isNear(range.getBoundingClientRect());
 }
 
 function addIfNear(element) {
@@ -29,14 +31,29 @@ function addIfNear(element) {
   return near.has(element);
 }
 
+// A long list is measured in runs, and those that are far off are left out.
+function* childrenToSearch(parent) {
+  const children = parent.childNodes;
+  if (children.length <= LONG_LIST) return yield* children;
+  const run = Math.ceil(Math.sqrt(children.length));
+  for (let from = 0; from < children.length; from += run) {
+    const to = Math.min(from + run, children.length);
+    if (hasNearContents(parent, from, to)) yield* Array.prototype.slice.call(children, from, to);
+  }
+}
+
+// A wrapper that the whole page overflows is entered at once, or each would measure all of it again.
+const isWorthEntering = (element) =>
+  element.scrollHeight > element.clientHeight || hasNearContents(element, 0, element.childNodes.length);
+
 function search(root) {
   const waiting = [root];
   for (let parent; (parent = waiting.pop()); ) {
-    for (let node = parent.firstChild; node; node = node.nextSibling) {
+    for (const node of childrenToSearch(parent)) {
       if (node instanceof Text) {
-        if (/[^ \t\r\n]/.test(node.data) && isNear(boxOfContents(node))) near.set(node, null);
+        if (/[^ \t\r\n]/.test(node.data) && hasNearContents(node, 0, node.length)) near.set(node, null);
       } else if (node instanceof Element) {
-        if (addIfNear(node) || (node.firstChild && isNear(boxOfContents(node)))) waiting.push(node);
+        if (addIfNear(node) || (node.firstChild && isWorthEntering(node))) waiting.push(node);
       }
     }
   }
