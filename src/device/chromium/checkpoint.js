@@ -25,13 +25,16 @@
   },
 
   restorePage(saved) {
+    let fields = this.fields();
     saved.fields.forEach(([value, checked], place) => {
-      const field = this.fields()[place];
+      const field = fields[place];
       if (!field || (field.value === value && (field.checked ?? null) === checked)) return;
       Object.assign(field, checked === null ? { value } : { value, checked });
       for (const kind of ["input", "change"]) {
         field.dispatchEvent(new Event(kind, { bubbles: true }));
       }
+      // The page may have answered with other fields.
+      fields = this.fields();
     });
     document.activeElement?.blur();
     this.all()[saved.focus]?.focus({ preventScroll: true });

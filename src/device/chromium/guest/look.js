@@ -9,13 +9,14 @@ waitFor => {
   const SAYS_SIGN_IN = /\b(log|sign)[ -]?(in|on)\b/i;
 
   const roots = [document];
-  const elements = [];
+  let elements = 0;
   for (const root of roots) {
-    for (const element of root.querySelectorAll("*")) {
-      elements.push(element);
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let element; (element = walker.nextNode()); elements++) {
       if (element.shadowRoot) roots.push(element.shadowRoot);
     }
   }
+  const all = selector => roots.flatMap(root => [...root.querySelectorAll(selector)]);
 
   const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
   function lineage(element) {
@@ -42,7 +43,7 @@ waitFor => {
     for (let node; (node = walker.nextNode()); ) {
       const text = node.data.trim();
       if (!text) continue;
-      range.selectNode(node);
+      range.selectNodeContents(node);
       const box = range.getClientRects()[0];
       if (!box) continue;
       for (const letter of text.slice(0, 200)) words = (words * 31 + letter.codePointAt(0)) | 0;
@@ -50,7 +51,7 @@ waitFor => {
     }
   }
   const allText = texts.map(it => it.text).join(" ");
-  const pictures = elements.filter(it => it.matches("canvas, img, svg, video, iframe, frame, embed, object"));
+  const pictures = all("canvas, img, svg, video, iframe, frame, embed, object");
 
   function topmostAt([x, y]) {
     let top = document.elementFromPoint(x, y);
@@ -81,15 +82,14 @@ waitFor => {
   }
 
   const wordsIn = element => texts.filter(it => lineage(it.element).includes(element)).map(it => it.text);
-  const isDialog = element => element.matches("dialog, [role=dialog], [role=alertdialog]") && isOnScreen(element);
 
   function cover() {
-    const modal = elements.find(it => it.matches("dialog:modal"));
+    const [modal] = all("dialog:modal");
     if (modal) return shorten(wordsIn(modal).join(" "));
     const step = Math.ceil(texts.length / MOST_HIT_TESTS);
     const sample = texts.filter((_, place) => place % step == 0);
     const layers = sample.map(layerOver);
-    const dialog = elements.findLast(isDialog) ?? layers.find(Boolean);
+    const dialog = all("dialog, [role=dialog], [role=alertdialog]").findLast(isOnScreen) ?? layers.find(Boolean);
     const behind = sample.filter(it => !lineage(it.element).includes(dialog));
     const isCovered = layers.filter(Boolean).length > behind.length / 2;
     return isCovered ? shorten(wordsIn(dialog).join(" ")) : null;
@@ -108,7 +108,7 @@ waitFor => {
     const marked = "[aria-busy=true], progress:indeterminate, [role=progressbar]:empty:not([aria-valuenow], [style*=width])";
     const found = [
       ...roots.flatMap(root => root.getAnimations()).filter(isEndlessWait).map(it => it.effect.target),
-      ...elements.filter(it => it.matches(marked)),
+      ...all(marked),
       ...texts.filter(it => SAYS_LOADING.test(it.text)).map(it => it.element),
     ].filter(isOnScreen);
     const isOverPage = element => lineage(element).some(it => isLayer(it) && wordsIn(it).join("").length < LITTLE_TEXT);
@@ -120,7 +120,8 @@ waitFor => {
   }
 
   function isLoginForm() {
-    const fields = elements.filter(it => it.matches("input, textarea") && it.matches(":read-write") && isOnScreen(it));
+    if (all("input[type=password]").length == 0) return false;
+    const fields = all(":is(input, textarea):read-write").filter(isOnScreen);
     const passwords = fields.filter(it => it.type == "password");
     if (passwords.length != 1 || fields.length > 3 || passwords[0].autocomplete == "new-password") return false;
     const saysSo = SAYS_SIGN_IN.test(`${document.title} ${allText}`);
@@ -128,14 +129,14 @@ waitFor => {
   }
 
   function showsAwaited() {
-    const frames = elements.map(it => it.contentDocument).filter(Boolean);
+    const frames = all("iframe, frame, object").map(it => it.contentDocument).filter(Boolean);
     return [...roots, ...frames].some(root => [...root.querySelectorAll(waitFor)].some(isShown));
   }
 
   return {
     address: location.href,
     status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
-    elements: elements.length,
+    elements,
     words,
     is_blank: !allText && !pictures.some(isOnScreen),
     is_awaited: waitFor != null && !showsAwaited(),

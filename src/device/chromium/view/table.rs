@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use optotype_base::error::Result;
 use optotype_base::geom::{OnScreen, Rect};
+use serde_json::Value;
 
 use super::node::Node;
 use super::tree::Tree;
@@ -19,12 +20,12 @@ pub fn list(
     let mut elements: Vec<Element> = Vec::new();
     // The id of the last element's parent, if that element is text.
     let mut last_text_parent = None;
-    let mut pending = Vec::from_iter(tree.root().map(|root| Node::new(root, false)));
+    let mut pending = Vec::from_iter(tree.root().map(|root| (Node::new(root, false), &[][..])));
     while elements.len() < MOST_ELEMENTS
-        && let Some(node) = pending.pop()
+        && let Some((node, earlier)) = pending.pop()
     {
         let children = tree.children(node.json).into_iter().rev();
-        pending.extend(children.map(|child| node.child(child)));
+        pending.extend(children.map(|(child, earlier)| (node.child(child), earlier)));
 
         let id = node.json["backendDOMNodeId"].as_u64();
         let Some(&bounds) = id.and_then(|id| on_screen.get(&id)) else {
@@ -39,7 +40,7 @@ pub fn list(
             && let Some(line) = elements.last_mut()
             && has_room(line, &node.name, bounds)
         {
-            if follows_space(page, tree, &node)? {
+            if follows_space(page, tree, &node, earlier)? {
                 line.name.push(' ');
             }
             line.name.push_str(&node.name);
@@ -52,12 +53,17 @@ pub fn list(
     Ok(elements)
 }
 
-fn follows_space(page: &mut Page, tree: &Tree, text: &Node<'_>) -> Result<bool> {
+/// `earlier` has the ids of the siblings before `text`.
+fn follows_space(page: &mut Page, tree: &Tree, text: &Node<'_>, earlier: &[Value]) -> Result<bool> {
     if text.written().starts_with(char::is_whitespace) {
         return Ok(true);
     }
-    let before = tree.character_before(page, text.json)?;
-    Ok(before.is_some_and(char::is_whitespace))
+    for sibling in earlier.iter().rev() {
+        if let Some(last) = tree.last_character(page, sibling, &text.json["parentId"])? {
+            return Ok(last.is_whitespace());
+        }
+    }
+    Ok(false)
 }
 
 /// Whether text at `bounds` goes on from `line`, and fits in its row of the table.

@@ -34,30 +34,31 @@ impl Tree {
         nodes.find(|node| node["parentId"].is_null() && node["role"]["value"] == "RootWebArea")
     }
 
-    /// Those that were fetched, in order.
-    pub fn children(&self, node: &Value) -> Vec<&Value> {
-        child_ids(node)
-            .filter_map(|id| self.nodes.get(id))
-            .collect()
+    /// Those that were fetched, in order, each with the ids of all the siblings before it.
+    pub fn children<'a>(&'a self, node: &'a Value) -> Vec<(&'a Value, &'a [Value])> {
+        let ids = items(&node["childIds"]);
+        let fetched = |(place, id)| Some((self.nodes.get(text(id))?, &ids[..place]));
+        ids.iter().enumerate().filter_map(fetched).collect()
     }
 
-    /// The last character of the text before `node` in its parent, on the screen or not.
-    pub fn character_before(&self, page: &mut Page, node: &Value) -> Result<Option<char>> {
-        let Some(parent) = self.nodes.get(text(&node["parentId"])) else {
-            return Ok(None);
-        };
-        let with_parent = |id: &str, parent: &Value| (id.to_owned(), parent["nodeId"].clone());
-        let earlier = child_ids(parent).take_while(|&id| node["nodeId"] != id);
-        let mut pending = Vec::from_iter(earlier.map(|id| with_parent(id, parent)));
+    /// The last character of the text in a node, whether it is on the screen or not.
+    pub fn last_character(
+        &self,
+        page: &mut Page,
+        id: &Value,
+        parent_id: &Value,
+    ) -> Result<Option<char>> {
+        let mut pending = vec![(id.clone(), parent_id.clone())];
         while let Some((id, parent_id)) = pending.pop() {
-            let node = match self.nodes.get(&id) {
+            let node = match self.nodes.get(text(&id)) {
                 Some(known) => known,
-                None => &fetch_child(page, &id, &parent_id)?,
+                None => &fetch_child(page, text(&id), &parent_id)?,
             };
             if let Some(last) = Node::new(node, false).written().chars().next_back() {
                 return Ok(Some(last));
             }
-            pending.extend(child_ids(node).map(|id| with_parent(id, node)));
+            let children = items(&node["childIds"]).iter();
+            pending.extend(children.map(|child| (child.clone(), id.clone())));
         }
         Ok(None)
     }
@@ -124,10 +125,6 @@ fn nodes_in(mut reply: Value) -> Vec<Value> {
         Value::Array(nodes) => nodes,
         _ => Vec::new(),
     }
-}
-
-fn child_ids(node: &Value) -> impl Iterator<Item = &str> {
-    items(&node["childIds"]).iter().map(text)
 }
 
 fn text(id: &Value) -> &str {

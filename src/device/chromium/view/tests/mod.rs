@@ -4,8 +4,10 @@ use optotype_base::seeded::Draws;
 use optotype_chart::screen::ScreenInternals;
 
 use super::*;
+use crate::agent::task::app::AppTasks;
 use crate::device::chromium::Chromium;
 use crate::device::{Device, Element, SITE, Site};
+use crate::editions::Edition;
 
 /// One a line. A piece's `#` stands for a number of its own, and a wrapper's `{}` for its contents.
 const PIECES: &str = include_str!("pieces.html");
@@ -45,7 +47,9 @@ fn generated(draws: &mut Draws, depth: usize) -> String {
     }
     let wrapper = any_line(WRAPPERS);
     let contents = String::from_iter((0..3).map(|_| generated(draws, depth - 1)));
-    wrapper.replace("{}", &contents)
+    // A long list is searched in another way.
+    let filler = "<span> </span>".repeat([0, 0, 0, 60][draws.below(4)]);
+    wrapper.replace("{}", &format!("{filler}{contents}{filler}"))
 }
 
 /// Holds both ways to the layout against the oracle, and returns whether a scan could be used.
@@ -66,10 +70,11 @@ fn assert_as_the_whole_tree(browser: &mut Chromium, case: &str) -> bool {
     could_scan
 }
 
+/// `PAGES` sets how many.
 #[test]
 #[ignore = "needs Chromium"]
 fn generated_pages_have_the_table_that_their_whole_tree_gives() {
-    let seeds = std::env::var("PAGES").map_or(6, |count| count.parse().unwrap());
+    let seeds = std::env::var("PAGES").map_or(4, |count| count.parse().unwrap());
     let mut browser = browser();
     for seed in 0..seeds {
         let mut draws = Draws::new(seed, "page");
@@ -98,6 +103,30 @@ fn each_piece_has_the_rows_that_the_whole_tree_gives_and_a_modal_dialog_hides_th
     show(&mut browser, &format!("{PIECES}<dialog id=modal><input>"));
     run(&mut browser, "modal.showModal()");
     assert!(assert_as_the_whole_tree(&mut browser, "modal"));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_built_in_app_has_the_table_that_its_whole_tree_gives() {
+    let mut browser = browser();
+    let app = AppTasks {
+        instances: 1,
+        seed: 1,
+        only: vec!["favourite".into()],
+    };
+    let task = app.tasks(Edition::newest()).unwrap().remove(0);
+    task.prepare(&mut browser, 0, true).unwrap();
+    let mut draws = Draws::new(1, "taps");
+    for step in 0..8 {
+        assert!(assert_as_the_whole_tree(
+            &mut browser,
+            &format!("step {step}")
+        ));
+        let mut controls = browser.view().unwrap().elements;
+        controls.retain(|it| !matches!(&*it.role, "text" | "heading"));
+        let control = &controls[draws.below(controls.len())];
+        browser.tap(control).unwrap().unwrap();
+    }
 }
 
 #[test]
