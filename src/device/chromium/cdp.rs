@@ -127,7 +127,7 @@ impl Connection {
         for (place, params) in each.into_iter().enumerate() {
             places.insert(self.send(method, params)?, place);
         }
-        let deadline = Instant::now() + CALL_TIMEOUT;
+        let mut deadline = Instant::now() + CALL_TIMEOUT;
         while !places.is_empty() && !is_held_up(&self.tab) {
             let mut message = self
                 .receive(deadline)?
@@ -137,6 +137,7 @@ impl Connection {
                     Some(refusal) => Err(refusal.to_owned()),
                     None => Ok(message["result"].take()),
                 };
+                deadline = Instant::now() + CALL_TIMEOUT;
             }
             // The picture of a page that has been replaced never comes.
             let is_replaced = message["method"] == "Page.frameNavigated"

@@ -4,6 +4,8 @@ const MARGIN_PX = 50;
 const LONG_LIST = 100;
 // Each costs two calls to the browser.
 const MOST_NEAR = 3000;
+// A prime, so that a sample does not fall on the same part of every row.
+const SAMPLE_STEP = 251;
 // These are listed only if an attribute makes them a control.
 const PLAIN = "div, span, p, ul, ol, li, dl, dt, dd, tr, td, th, b, i, em, strong, code, pre, br, label, g, path";
 const MAY_BE_LISTED = `:not(${PLAIN}), [role], [contenteditable]`;
@@ -62,10 +64,11 @@ function search(root) {
 }
 
 function census() {
-  const found = { roots: [document], hosts: [], elements: 0 };
+  const found = { roots: [document], hosts: [], sample: [], elements: 0 };
   for (const root of found.roots) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
     for (let element; (element = walker.nextNode()); found.elements++) {
+      if (found.elements % SAMPLE_STEP == SAMPLE_STEP - 1) found.sample.push(element);
       if (element.shadowRoot) found.roots.push(element.shadowRoot);
       else if (MAY_HAVE_SHADOW.test(element.localName)) found.hosts.push(element);
     }
@@ -78,6 +81,11 @@ function elementsInFrames() {
   const frames = [...document.querySelectorAll("iframe, frame")];
   return frames.reduce((sum, frame) => sum + (frame.contentDocument?.getElementsByTagName("*").length ?? 0), 0);
 }
+
+// Under `content-visibility: auto`, the browser lays out what is far off only if a script measures it.
+const isLaidOutLazily = (element) =>
+  element.checkVisibility() &&
+  (getComputedStyle(element).contentVisibility == "auto" || !element.checkVisibility({ contentVisibilityAuto: true }));
 
 // Whether a closed shadow root in it could put something on the screen.
 function isSuspect(host) {
@@ -97,10 +105,11 @@ const hasListedPseudoElement = (node) =>
 const sidesOf = ([node, box]) => (node instanceof HTMLElement ? [box.x, box.y, box.width, box.height] : null);
 
 globalThis.scan = {
-  // Null if the page is short, or has what only a snapshot can measure.
+  // Null if a snapshot is quicker, or the page has what only a snapshot can measure.
   begin(width, height, shortPage) {
-    const { roots, hosts, elements } = census();
+    const { roots, hosts, sample, elements } = census();
     if (elements + elementsInFrames() <= shortPage || document.designMode == "on") return null;
+    if (sample.filter(isLaidOutLazily).length > sample.length / 2) return null;
     [reach, near] = [grown(new DOMRect(0, 0, width, height), MARGIN_PX), new Map()];
     roots.forEach(search);
     if (near.size > MOST_NEAR || [...near.keys()].some(hasListedPseudoElement)) return null;

@@ -24,7 +24,8 @@ struct Found {
     boxes: Vec<Option<[f32; 4]>>,
 }
 
-/// `None` if the page has no more than `short_page` elements, or has what a script cannot measure.
+/// `None` if the page has no more than `short_page` elements, is laid out lazily, or has what a
+/// script cannot measure.
 pub fn layout(
     page: &mut Page,
     screen: Rect<OnScreen>,

@@ -1,10 +1,12 @@
 mod oracle;
 
+use std::path::Path;
+
 use optotype_base::seeded::Draws;
 use optotype_chart::screen::ScreenInternals;
 
 use super::*;
-use crate::agent::task::app::AppTasks;
+use crate::agent::task;
 use crate::device::chromium::Chromium;
 use crate::device::{Device, Element, SITE, Site};
 use crate::editions::Edition;
@@ -109,13 +111,8 @@ fn each_piece_has_the_rows_that_the_whole_tree_gives_and_a_modal_dialog_hides_th
 #[ignore = "needs Chromium"]
 fn the_built_in_app_has_the_table_that_its_whole_tree_gives() {
     let mut browser = browser();
-    let app = AppTasks {
-        instances: 1,
-        seed: 1,
-        only: vec!["favourite".into()],
-    };
-    let task = app.tasks(Edition::newest()).unwrap().remove(0);
-    task.prepare(&mut browser, 0, true).unwrap();
+    let tasks = task::load("app-short", Path::new(""), Edition::newest()).unwrap();
+    tasks[0].prepare(&mut browser, 0, true).unwrap();
     let mut draws = Draws::new(1, "taps");
     for step in 0..8 {
         assert!(assert_as_the_whole_tree(
@@ -131,7 +128,7 @@ fn the_built_in_app_has_the_table_that_its_whole_tree_gives() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn what_no_script_can_measure_is_left_to_a_snapshot() {
+fn what_a_script_cannot_measure_or_would_have_to_lay_out_is_left_to_a_snapshot() {
     let mut browser = browser();
     let far = "<div style='height: 9000px'></div>";
     for body in [
@@ -140,6 +137,7 @@ fn what_no_script_can_measure_is_left_to_a_snapshot() {
         format!("{far}<x-banner>{CLOSED_ROOT}Far</x-banner>"),
         "<p class=starred>Kettle".into(),
         "<p>Draft<script>document.designMode = 'on'</script>".into(),
+        "<p style='content-visibility: auto'>Order <a href=#>Open</a>".repeat(400),
     ] {
         show(&mut browser, &body);
         for _ in 0..2 {
