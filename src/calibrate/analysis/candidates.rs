@@ -2,7 +2,6 @@
 
 use optotype_base::geom::Size;
 
-use super::provider_rule::largest_edge_left_alone;
 use super::sweep::swept_trials;
 use crate::calibrate::rows::Run;
 
@@ -36,11 +35,10 @@ impl Candidates {
         }
 
         let (_, largest) = sizes.last()?;
-        let limit = largest_edge_left_alone(run.terms.rule.as_ref(), screen);
         let [_, height_pt] = setup.screen.points();
         let px_per_pt = |(_, size): &(usize, Size)| f64::from(size.height) / height_pt;
         Some(Self {
-            reach_the_largest: largest.long_edge() + 1 >= limit,
+            reach_the_largest: largest.long_edge() + 1 >= run.largest_edge,
             px_per_pt: sizes.iter().map(px_per_pt).collect(),
             settings: sizes.iter().map(|&(setting, _)| setting).collect(),
         })
@@ -50,6 +48,5 @@ impl Candidates {
 /// Whether the provider's rule says that it scales this image of the screen down.
 pub fn is_shrunk(run: &Run, sent: Size) -> bool {
     let screen = run.setup.screen.pixels();
-    let limit = largest_edge_left_alone(run.terms.rule.as_ref(), screen);
-    limit < screen.long_edge() && sent.long_edge() > limit
+    run.largest_edge < screen.long_edge() && sent.long_edge() > run.largest_edge
 }

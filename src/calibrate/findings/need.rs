@@ -7,7 +7,6 @@ use optotype_stats::search::{Skill, Standing};
 
 use crate::calibrate::analysis::candidates::{Candidates, is_shrunk};
 use crate::calibrate::analysis::pending::is_complete;
-use crate::calibrate::analysis::provider_rule::largest_edge_left_alone;
 use crate::calibrate::analysis::search::SearchSummary;
 use crate::calibrate::analysis::setting::Setting;
 use crate::calibrate::rows::Run;
@@ -183,7 +182,7 @@ fn if_gated(run: &Run, severity: Severity) -> Severity {
 fn beyond_the_provider(run: &Run, settings: &[Setting]) -> Option<Finding> {
     let passes_over_shrunk = run.setup.edition.defaults.calibrate.searches;
     let has_shrunk = settings.iter().any(|setting| is_shrunk(run, setting.sent));
-    let edge = largest_edge_left_alone(run.terms.rule.as_ref(), run.setup.screen.pixels());
+    let edge = run.largest_edge;
     let was_tried = (settings.iter()).any(|it| (edge - 1..=edge).contains(&it.sent.long_edge()));
     let severity = if_gated(run, Severity::Fault);
     (passes_over_shrunk && has_shrunk)

@@ -12,6 +12,8 @@ const RISE_EMS: f64 = 0.76;
 const UNDERLINE_EMS: [f64; 2] = [0.15, 0.3];
 /// A little less than a space.
 const GAP_EMS: f64 = 0.2;
+/// Strings on one line that are any closer might be read as one.
+const CLEARANCE_EMS: f64 = 3.0;
 /// JPEG's noise averages out to less than this. Another background does not.
 const SAME_PAPER: u32 = 10;
 
@@ -27,15 +29,16 @@ pub struct Place {
 
 impl Place {
     /// Room for a string that starts or ends where `host` does. It may replace the words beside
-    /// the host too. `None` if it would touch anything else, or leave the host's background.
+    /// the host too. `None` if it would touch anything else, leave the host's background, or be
+    /// too near a place that is `taken`.
     pub fn over(
         host: &Word,
         words: &[Word],
         (em, width): (f64, f64),
+        taken: &[&Place],
         pixels: &RgbImage,
     ) -> Option<Self> {
-        let lefts = [host.bounds.left, host.bounds.right - width];
-        lefts.into_iter().find_map(|left| {
+        let places = [host.bounds.left, host.bounds.right - width].map(|left| {
             let mut place = Self {
                 origin: Point::new(left, host.baseline.round()),
                 em,
@@ -48,8 +51,15 @@ impl Place {
                     place.erased = place.erased.union(&extent(word));
                 }
             }
-            place.is_clear(host, words, pixels).then_some(place)
-        })
+            place
+        });
+        let is_free = |place: &Self| taken.iter().all(|other| place.is_apart_from(other));
+        // Reading the pixels is the slow part.
+        if !places.iter().any(is_free) {
+            return None;
+        }
+        let is_clear = |place: &Self| place.is_clear(host, words, pixels);
+        places.into_iter().find(is_clear).filter(is_free)
     }
 
     /// Of the string and its underline.
@@ -65,9 +75,14 @@ impl Place {
     }
 
     /// All that it changes, or needs left blank.
-    pub fn room(&self) -> Rect<Captured> {
+    fn room(&self) -> Rect<Captured> {
         let beside = (GAP_EMS * self.em - 1.0).max(0.0);
         whole(&widened(&self.bounds(), beside).union(&self.erased)).grown(1.0)
+    }
+
+    fn is_apart_from(&self, other: &Self) -> bool {
+        let room = widened(&self.room(), CLEARANCE_EMS * self.em.max(other.em));
+        room.intersection(&other.room()).is_none()
     }
 
     fn is_clear(&self, host: &Word, words: &[Word], pixels: &RgbImage) -> bool {
@@ -78,16 +93,19 @@ impl Place {
         if screen.union(&room) != screen || words.iter().any(is_cut) {
             return false;
         }
+        let (erased_rows, least_ink) = (rows(&self.erased), least_ink(host));
         columns(&room).all(|x| {
-            let is_kept =
-                |&y: &u32| !(columns(&self.erased).contains(&x) && rows(&self.erased).contains(&y));
-            let kept = rows(&room).filter(is_kept);
-            let offs = Vec::from_iter(kept.map(|y| distance(pixels[(x, y)].0, host.paper)));
-            // Above and below a word there are too few pixels to average.
             let is_beside = !columns(&self.erased).contains(&x);
-            let is_other_paper =
-                is_beside && offs.iter().sum::<u32>() > SAME_PAPER * offs.len() as u32;
-            !is_other_paper && offs.iter().all(|&off| off < least_ink(host))
+            let mut total_off = 0;
+            for y in rows(&room).filter(|y| is_beside || !erased_rows.contains(y)) {
+                let off = distance(pixels[(x, y)].0, host.paper);
+                if off >= least_ink {
+                    return false;
+                }
+                total_off += off;
+            }
+            // Above and below a word there are too few pixels to average.
+            !is_beside || total_off <= SAME_PAPER * rows(&room).len() as u32
         })
     }
 }

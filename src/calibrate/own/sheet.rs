@@ -66,19 +66,25 @@ impl Sheet {
             let font = fonts.of(&sheet.words[word]);
             let em = sheet.sizes_pt[word] * px_per_pt;
             let width = font.width(&WIDEST_DIGIT.repeat(DIGITS), em);
-            sheet.place(word, (em, width), &pixels).is_some()
+            sheet.place(word, (em, width), &[], &pixels).is_some()
         };
         sheet.hosts = (0..sheet.words.len()).filter(has_room).collect();
         Ok(sheet)
     }
 
     /// For a string of this em size and width, in pixels.
-    pub fn place(&self, word: usize, size: (f64, f64), pixels: &RgbImage) -> Option<Place> {
+    pub fn place(
+        &self,
+        word: usize,
+        size: (f64, f64),
+        taken: &[&Place],
+        pixels: &RgbImage,
+    ) -> Option<Place> {
         let host = &self.words[word];
         if distance(host.paper, UNDERLINE) < LEAST_FROM_UNDERLINE {
             return None;
         }
-        Place::over(host, &self.words, size, pixels)
+        Place::over(host, &self.words, size, taken, pixels)
     }
 
     pub fn hosts_of(&self, pt: f64) -> usize {

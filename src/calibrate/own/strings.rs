@@ -15,8 +15,6 @@ use super::sheet::{DIGITS, Fonts, STRINGS, Sheet, UNDERLINE};
 
 /// In a sweep, on a screenful that has other sizes too.
 const STRINGS_AT_NEED: usize = 6;
-/// Strings on one line that are any closer might be read as one.
-const CLEARANCE_EMS: f64 = 3.0;
 /// A reply's number that is this many edits from a string is not taken for a reading of it.
 const UNLIKE_EDITS: usize = DIGITS / 2 + 1;
 /// A screenful of numbers may leave no string that is unlike them all.
@@ -116,11 +114,10 @@ fn choose(
         let text = unlike(&numbers, &wanted.digits, &mut draws);
         let em = pt * sheet.px_per_pt;
         let may_borrow = wanted.borrows_places && pt == wanted.need_pt;
+        let taken = Vec::from_iter(strings.iter().map(|it| &it.place));
         let free_place = |&word: &usize| {
             let width = fonts.of(&sheet.words[word]).width(&text, em);
-            let place = sheet.place(word, (em, width), pixels)?;
-            let is_free = strings.iter().all(|other| are_apart(&place, &other.place));
-            is_free.then_some((word, place))
+            Some((word, sheet.place(word, (em, width), &taken, pixels)?))
         };
         let mut suitable = (words.iter()).filter(|&&it| may_borrow || sheet.sizes_pt[it] == pt);
         if let Some((word, place)) = suitable.find_map(free_place) {
@@ -155,14 +152,6 @@ impl Wanted {
         let from_need = |pt: f64| (pt / self.need_pt).ln().abs();
         from_need(one_pt).total_cmp(&from_need(other_pt))
     }
-}
-
-fn are_apart(one: &Place, other: &Place) -> bool {
-    let clearance = CLEARANCE_EMS * one.em.max(other.em);
-    let mut room = one.room();
-    room.left -= clearance;
-    room.right += clearance;
-    room.intersection(&other.room()).is_none()
 }
 
 /// A string that none of `numbers` could be scored as.

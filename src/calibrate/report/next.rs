@@ -4,7 +4,6 @@ use optotype_image::ImagePath;
 
 use super::advice::is_embedded;
 use crate::calibrate::analysis::Calibration;
-use crate::calibrate::analysis::provider_rule::largest_edge_left_alone;
 use crate::calibrate::findings::{NeedNotMet, OutsideHelp};
 use crate::calibrate::rows::Run;
 use crate::model::spec::ModelName;
@@ -81,10 +80,10 @@ pub fn step(run: &Run, calibration: &Calibration) -> NextStep {
 /// The settings differ only in their edge, and a larger image could reach the model.
 fn can_search_further(run: &Run) -> bool {
     let setup = &run.setup;
-    let largest = largest_edge_left_alone(run.terms.rule.as_ref(), setup.screen.pixels());
     let but_for_edge = setup.settings[0].with_max_edge(None);
     let is_plain_edge = |path: &ImagePath| {
-        path.with_max_edge(None) == but_for_edge && path.max_edge.is_some_and(|edge| edge < largest)
+        path.with_max_edge(None) == but_for_edge
+            && path.max_edge.is_some_and(|edge| edge < run.largest_edge)
     };
     setup.shots.is_none()
         && !setup.is_dealt()

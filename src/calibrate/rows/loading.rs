@@ -7,6 +7,7 @@ use optotype_image::PathInternals;
 
 use super::conversation::ProbeRow;
 use super::{Event, ImageRow, Run, Terms, TrialRow};
+use crate::calibrate::analysis::provider_rule::largest_edge_left_alone;
 use crate::stack::delivery::Delivery;
 use crate::store::folder::{CONVERSATIONS, EVENTS, IMAGES, RunFolder, TRIALS};
 
@@ -29,6 +30,7 @@ pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
     let mut run = Run {
         setup: folder.setup()?,
         terms: Terms::default(),
+        largest_edge: 0,
         browser: None,
         weights: None,
         census: None,
@@ -46,6 +48,7 @@ pub fn load_calibration(folder: &RunFolder) -> Result<Run> {
     for event in folder.rows(EVENTS)? {
         apply(&mut run, event);
     }
+    run.largest_edge = largest_edge_left_alone(run.terms.rule.as_ref(), run.setup.screen.pixels());
     if run.setup.delivery() != Delivery::OurPath {
         adopt_measured_encodings(&mut run);
     }

@@ -292,6 +292,8 @@ pub type TrialKey = (usize, usize, usize);
 pub struct Run {
     pub setup: Setup,
     pub terms: Terms,
+    /// The longest edge at which the provider's rule leaves an image of the screen alone.
+    pub largest_edge: u32,
     pub browser: Option<String>,
     pub weights: Option<String>,
     /// Of a user's pages, at the latest start.
