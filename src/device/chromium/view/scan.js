@@ -90,10 +90,9 @@ const isLaidOutLazily = (element) =>
 // Whether a closed shadow root in it could put something on the screen.
 function isSuspect(host) {
   if (near.has(host)) return true;
-  const hasOwnContents = host.firstElementChild || host.textContent.trim();
-  if (hasOwnContents && !host.localName.includes("-")) return false;
-  if (!knownToLackRoot.has(host)) return true;
-  // It may have been given one since, whose contents are all elsewhere.
+  const isLikelyHost = host.localName.includes("-") || !(host.firstElementChild || host.textContent.trim());
+  if (isLikelyHost && !knownToLackRoot.has(host)) return true;
+  // A root whose contents are all elsewhere leaves its host with no height.
   const box = host.getBoundingClientRect();
   return box.height == 0 && isLaidOut(box);
 }

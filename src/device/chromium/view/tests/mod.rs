@@ -134,6 +134,7 @@ fn what_a_script_cannot_measure_or_would_have_to_lay_out_is_left_to_a_snapshot()
     for body in [
         format!("<div>{CLOSED_ROOT}Near</div>"),
         format!("{far}<div><div>{CLOSED_ROOT}</div></div>"),
+        format!("{far}<div>{CLOSED_ROOT}Loading</div>"),
         format!("{far}<x-banner>{CLOSED_ROOT}Far</x-banner>"),
         "<p class=starred>Kettle".into(),
         "<p>Draft<script>document.designMode = 'on'</script>".into(),
