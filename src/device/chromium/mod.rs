@@ -137,7 +137,6 @@ impl Device for Chromium {
         let context = self.replace_context()?;
         let tab = self.page.create_tab(Some(&context))?;
         self.page.attach(&tab)?;
-        self.page.call("Accessibility.enable", json!({}))?;
         if self.tracks_activity {
             self.page.track_activity()?;
         }

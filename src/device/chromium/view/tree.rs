@@ -21,6 +21,8 @@ pub struct Tree {
 
 impl Tree {
     pub fn holding(page: &mut Page, dom_ids: impl Iterator<Item = u64>) -> Result<Self> {
+        // Chromium keeps its tree up to date from now on, which is wasted on a page still loading.
+        page.ask("Accessibility.enable", json!({}))?;
         let mut tree = Self::default();
         let mut newest = tree.add(page.ask_each(ONE_NODE, dom_ids.map(alone))?);
         while !newest.is_empty() {
