@@ -255,10 +255,10 @@ fn decode<T>(margins: &[f64], parse: fn(&[bool]) -> Option<T>) -> Option<T> {
     let mut doubtful: Vec<usize> = (0..margins.len()).collect();
     doubtful.sort_by(|&a, &b| margins[a].abs().total_cmp(&margins[b].abs()));
     doubtful.truncate(DOUBTFUL_CELLS);
+    let mut bits: Vec<bool> = margins.iter().map(|&margin| margin > 0.0).collect();
     (0..1u32 << DOUBTFUL_CELLS).find_map(|flips| {
-        let mut bits: Vec<bool> = margins.iter().map(|&margin| margin > 0.0).collect();
         for (place, &bit) in doubtful.iter().enumerate() {
-            bits[bit] ^= flips >> place & 1 == 1;
+            bits[bit] = (margins[bit] > 0.0) ^ (flips >> place & 1 == 1);
         }
         parse(&bits)
     })

@@ -4,7 +4,8 @@ use optotype_base::finding::{Finding, finding};
 use optotype_base::geom::{Delivered, MapsRects, Rect, Size};
 use optotype_stats::median;
 
-use super::comparison::{Placed, mean_colour};
+use super::comparison::Placed;
+use super::means::mean_colour;
 use crate::target::layout::Frame;
 use crate::target::swatches::{self, GREYS, PRIMARIES};
 

@@ -1,10 +1,13 @@
 //! Compares an image with the chart that it should show, in small square cells.
 
+use std::iter::zip;
+
 use image::RgbImage;
 use optotype_base::geom::{Captured, Delivered, MapsRects, Rect, Size, Transform};
 
 use super::levels::Levels;
-use super::tone::{Colour, Shade, Tone};
+use super::means::mean_colours;
+use super::tone::{Colour, Shade, Span, Tone};
 use crate::screen::Screen;
 
 /// A cell is at least this many points, this many pixels, and this share of the chart's long side.
@@ -88,17 +91,18 @@ impl Comparison {
             tone: Tone::learnt(placed.levels, std::iter::empty()),
         };
         let to_chart = placed.map.inverse();
-        let cell = |index| {
-            let bounds = comparison.bounds_of(index);
-            Cell {
-                drawn: mean_colour(drawn, to_chart.apply_rect(&bounds)),
-                arrived: mean_colour(placed.pixels, bounds),
-                differs: false,
-            }
-        };
-        comparison.cells = (0..comparison.columns * comparison.rows)
-            .map(cell)
-            .collect();
+        let count = comparison.columns * comparison.rows;
+        let bounds = (0..count).map(|index| comparison.bounds_of(index));
+        let on_chart = bounds.clone().map(|bounds| to_chart.apply_rect(&bounds));
+        let colours = zip(
+            mean_colours(drawn, on_chart),
+            mean_colours(placed.pixels, bounds),
+        );
+        comparison.cells = Vec::from_iter(colours.map(|(drawn, arrived)| Cell {
+            drawn,
+            arrived,
+            differs: false,
+        }));
         comparison.tone = comparison.learn_tone(placed.levels);
         comparison.mark_differences();
         comparison
@@ -158,16 +162,19 @@ impl Comparison {
 
 /// For each cell, how much each part of the shade varies over it and its eight neighbours.
 fn variation(shades: &[Shade], columns: usize, rows: usize) -> Vec<[f32; 3]> {
-    let around =
-        |place: usize, count: usize| [place.saturating_sub(1), place, (place + 1).min(count - 1)];
+    // A square's span is that of its three columns' spans.
+    let around = |place: usize, count: usize| (place.saturating_sub(1), (place + 1).min(count - 1));
     let mut variation = Vec::with_capacity(shades.len());
     for row in 0..rows {
-        for column in 0..columns {
-            let near = around(row, rows)
-                .map(|row| around(column, columns).map(|column| shades[row * columns + column]));
-            let span = Shade::span(near.as_flattened().iter().copied());
-            variation.push(span.map(|[least, most]| most - least));
-        }
+        let (above, below) = around(row, rows);
+        let down = Vec::from_iter((0..columns).map(|column| {
+            let in_row = |row: usize| Span::of(shades[row * columns + column]);
+            in_row(above).with(in_row(row)).with(in_row(below))
+        }));
+        variation.extend((0..columns).map(|column| {
+            let (left, right) = around(column, columns);
+            down[left].with(down[column]).with(down[right]).widths()
+        }));
     }
     variation
 }
@@ -188,23 +195,4 @@ pub fn contrast_kept<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> Optio
     }
     let varies = drawn > count * LEAST_VARIATION.powi(2);
     (varies && shared > LEAST_CORRELATION * (drawn * arrived).sqrt()).then(|| shared / drawn)
-}
-
-/// Of the pixels in a rectangle, or of the nearest if it holds none.
-pub fn mean_colour<S>(pixels: &RgbImage, rect: Rect<S>) -> Colour {
-    let span = |from: f64, to: f64, length: u32| {
-        let first = ((from + 0.5) as usize).min(length as usize - 1);
-        first..((to + 0.5) as usize).clamp(first + 1, length as usize)
-    };
-    let columns = span(rect.left, rect.right, pixels.width());
-    let rows = span(rect.top, rect.bottom, pixels.height());
-    let count = (columns.len() * rows.len()) as f32;
-    let all = pixels.as_raw().as_chunks::<3>().0;
-    let mut sums = [0u32; 3];
-    for row in rows {
-        for pixel in &all[row * pixels.width() as usize..][columns.clone()] {
-            sums = [0, 1, 2].map(|channel| sums[channel] + u32::from(pixel[channel]));
-        }
-    }
-    sums.map(|sum| sum as f32 / count)
 }

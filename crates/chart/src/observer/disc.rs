@@ -71,9 +71,11 @@ impl DiscSearch<'_> {
             let y = centre.y + distance * self.radii[1] * toward[1];
             sample(self.grey, x, y).map(|level| self.levels.darkness(level))
         };
+        let mut inner = darkness(68);
         for step in (33..68).rev() {
-            if let Some(inner) = darkness(step)
-                && let Some(outer) = darkness(step + 1)
+            let outer = std::mem::replace(&mut inner, darkness(step));
+            if let Some(inner) = inner
+                && let Some(outer) = outer
                 && inner >= 0.5
                 && outer < 0.5
             {

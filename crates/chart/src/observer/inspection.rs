@@ -1,6 +1,5 @@
 //! Measures one image: its code, then its markers, then its ladder.
 
-use image::imageops::grayscale;
 use image::{GrayImage, RgbImage};
 use optotype_base::error::Result;
 use optotype_base::finding::Finding;
@@ -11,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::code::{self, FoundCode};
 use super::comparison::Placed;
 use super::ink::InkedImage;
+use super::levels::grey_of;
 use super::markers::{self, FoundMarkers};
 use super::surface::{self, Surface};
 use super::{blank, copies, findings, ladder, shear};
@@ -106,9 +106,9 @@ pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
     let image = decoded.info;
     // It comes first, since it may be the cause of the others.
     let mut findings = Vec::from_iter(decoded.transparency.or(decoded.see_through));
-    let grey: GrayImage = grayscale(&decoded.pixels);
+    let grey = grey_of(&decoded.pixels);
     let Some(code) = code::find(&grey)? else {
-        return without_upright_chart(image, &decoded.pixels, &grey, findings);
+        return without_upright_chart(image, decoded.pixels, grey, findings);
     };
     let identity = code.identity;
     let spec = match spec {
@@ -165,6 +165,23 @@ pub fn inspect(file: &[u8], spec: Option<&Spec>) -> Result<Inspection> {
     })
 }
 
+/// The `lines` that [`inspect`] gives for an image that holds this chart once, with no search for
+/// faults. It is empty if the chart is not found.
+pub fn read_ladder(file: &[u8], chart: &Chart) -> Result<Vec<LineReading>> {
+    let pixels = decode_as_stored(file)?.pixels;
+    let grey = grey_of(&pixels);
+    let Some(code) = code::find(&grey)?.filter(|code| code.identity == chart.identity) else {
+        return Ok(Vec::new());
+    };
+    let inked = InkedImage {
+        pixels: &pixels,
+        grey: &grey,
+        levels: code.levels,
+    };
+    let map = markers::locate(&grey, &code).transform;
+    Ok(map.map_or(Vec::new(), |map| read_lines(&inked, &map, chart)))
+}
+
 /// An image of the same size, which is white wherever a pixel of the chart is not as it was drawn.
 /// `None` unless `seen` has placed a chart of a built-in spec in it.
 pub fn foreign_pixels(file: &[u8], seen: &Inspection) -> Option<GrayImage> {
@@ -172,23 +189,26 @@ pub fn foreign_pixels(file: &[u8], seen: &Inspection) -> Option<GrayImage> {
     let pixels = decode_as_stored(file).ok()?.pixels;
     let FoundCode {
         identity, levels, ..
-    } = code::find(&grayscale(&pixels)).ok()??;
+    } = code::find(&grey_of(&pixels)).ok()??;
     let chart = Chart::of(&Spec::built_in_with_id(identity.spec_id)?, identity).ok()?;
     let placed = Placed::new(&pixels, identity.screen, map, levels);
     Some(surface::foreign_pixels(&placed, &chart))
 }
 
+/// It owns the pixels, so that it can free each copy of a large image as soon as possible.
 fn without_upright_chart(
     image: ImageInfo,
-    pixels: &RgbImage,
-    grey: &GrayImage,
+    pixels: RgbImage,
+    grey: GrayImage,
     mut findings: Vec<Finding>,
 ) -> Result<Inspection> {
-    let blank_frame = blank::blank_frame(pixels);
+    let blank_frame = blank::blank_frame(&pixels);
     let slopes = match blank_frame {
         Some(_) => Vec::new(),
-        None => shear::slopes(grey),
+        None => shear::slopes(&grey),
     };
+    let plain_slope = slopes.last().filter(|&&it| shear::is_plain(&grey, it));
+    drop(grey);
     let chart = match sheared_chart(pixels, &slopes)? {
         Some((identity, of_chart)) => {
             add_new_kinds(&mut findings, of_chart);
@@ -196,9 +216,8 @@ fn without_upright_chart(
             Some(ChartCode::new(&identity, spec))
         }
         None => {
-            let slope = slopes.last().filter(|&&slope| shear::is_plain(grey, slope));
             findings.push(findings::NoChart.raise());
-            findings.extend(blank_frame.or(slope.map(|&slope| shear::Sheared(slope).raise())));
+            findings.extend(blank_frame.or(plain_slope.map(|&it| shear::Sheared(it).raise())));
             None
         }
     };
@@ -206,11 +225,12 @@ fn without_upright_chart(
 }
 
 /// The chart that undoing one of these shears brings out, if any.
-fn sheared_chart(pixels: &RgbImage, slopes: &[f64]) -> Result<Option<(Identity, Vec<Finding>)>> {
+fn sheared_chart(pixels: RgbImage, slopes: &[f64]) -> Result<Option<(Identity, Vec<Finding>)>> {
     for &slope in slopes {
-        let upright = shear::undone(pixels, slope);
-        let grey = grayscale(&upright);
+        let upright = shear::undone(&pixels, slope);
+        let grey = grey_of(&upright);
         if let Some(code) = code::find(&grey)? {
+            drop(pixels);
             let spec = Spec::built_in_with_id(code.identity.spec_id);
             let chart = spec.and_then(|spec| Chart::of(&spec, code.identity).ok());
             let found = markers::locate(&grey, &code);

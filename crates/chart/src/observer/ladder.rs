@@ -46,6 +46,12 @@ impl Axis {
         self.pixels.len()
     }
 
+    /// How many of its pixels come before a place on the chart.
+    fn boundary_at(&self, place: f64) -> usize {
+        let pixels = self.gain * place + self.offset - f64::from(self.pixels.start);
+        (pixels.round() as usize).min(self.len())
+    }
+
     /// For `count` chart pixels from `first` on, the Lanczos weight of each in each image pixel
     /// near it.
     fn taps(&self, first: f64, count: usize) -> impl Iterator<Item = Tap> {
@@ -80,7 +86,7 @@ fn lanczos(x: f64) -> f64 {
 struct Template {
     character: char,
     advance: f64,
-    left: f64,
+    left: i32,
     columns: Vec<Vec<f32>>,
 }
 
@@ -96,9 +102,13 @@ impl Template {
         Some(Self {
             character,
             advance: spec.font.advance(character, slot.em),
-            left: glyph.left.into(),
+            left: glyph.left,
             columns,
         })
+    }
+
+    fn right(&self) -> i32 {
+        self.left + self.columns.len() as i32
     }
 }
 
@@ -107,29 +117,105 @@ struct Reading {
     pen: f64,
     /// The row's ink that the glyphs so far do not explain, column by column.
     unexplained: Vec<f32>,
+}
+
+/// The place of a reading's next glyph, with the work that is the same whichever glyph that is.
+struct Place<'a> {
+    reading: &'a Reading,
+    across: &'a Axis,
+    height: usize,
+    /// For the chart's columns from `left` on, which is counted from the pen.
+    taps: Vec<Tap>,
+    left: i32,
+    /// The image's columns that a glyph may ink or the pen may cross.
+    columns: Range<usize>,
+    /// The squared error in the columns that come before those, in reading order.
+    settled_error: f32,
+}
+
+/// One glyph, tried in one place.
+struct Trial<'a> {
+    place: &'a Place<'a>,
+    glyph: &'a Template,
+    /// The ink that is then left in the place's columns.
+    unexplained: Vec<f32>,
     /// The squared error left of the pen. Counting ink further on would favour wide glyphs.
     error: f32,
 }
 
-impl Reading {
-    fn followed_by(&self, glyph: &Template, across: &Axis) -> Self {
-        let mut unexplained = self.unexplained.clone();
-        let height = unexplained.len() / across.len();
-        for tap in across.taps(self.pen + glyph.left, glyph.columns.len()) {
-            let column = &mut unexplained[tap.target * height..];
-            for (left_over, ink) in column.iter_mut().zip(&glyph.columns[tap.source]) {
+impl<'a> Place<'a> {
+    fn after(reading: &'a Reading, glyphs: &[Template], across: &'a Axis) -> Self {
+        let left = glyphs.iter().map(|glyph| glyph.left).min().unwrap_or(0);
+        let right = glyphs.iter().map(Template::right).max().unwrap_or(0);
+        let taps = across.taps(reading.pen + f64::from(left), (right - left) as usize);
+        let taps = Vec::from_iter(taps);
+
+        let mut columns = across.boundary_at(reading.pen)..across.boundary_at(reading.pen);
+        let inked = taps.iter().map(|tap| tap.target..tap.target + 1);
+        let pens = (glyphs.iter()).map(|glyph| across.boundary_at(reading.pen + glyph.advance));
+        for more in inked.chain(pens.map(|pen| pen..pen)) {
+            columns = columns.start.min(more.start)..columns.end.max(more.end);
+        }
+
+        let height = reading.unexplained.len() / across.len();
+        let settled = if across.gain > 0.0 {
+            &reading.unexplained[..columns.start * height]
+        } else {
+            &reading.unexplained[columns.end * height..]
+        };
+        Self {
+            reading,
+            across,
+            height,
+            taps,
+            left,
+            columns,
+            settled_error: plus_squares(0.0, settled),
+        }
+    }
+
+    /// Where its columns are in a reading's ink.
+    fn span(&self) -> Range<usize> {
+        self.columns.start * self.height..self.columns.end * self.height
+    }
+
+    fn try_glyph(&'a self, glyph: &'a Template) -> Trial<'a> {
+        let start_of = |column: usize| (column - self.columns.start) * self.height;
+        let mut unexplained = self.reading.unexplained[self.span()].to_vec();
+        let first_source = (glyph.left - self.left) as usize;
+        let skipped = self.taps.partition_point(|tap| tap.source < first_source);
+        for tap in &self.taps[skipped..] {
+            let Some(inks) = glyph.columns.get(tap.source - first_source) else {
+                break;
+            };
+            for (left_over, ink) in unexplained[start_of(tap.target)..].iter_mut().zip(inks) {
                 *left_over -= tap.weight * ink;
             }
         }
-        let pen = self.pen + glyph.advance;
-        let pen_column = across.gain * pen + across.offset - f64::from(across.pixels.start);
-        let pen_column = (pen_column.round() as usize).min(across.len());
-        let (before, after) = unexplained.split_at(pen_column * height);
-        let passed = if across.gain > 0.0 { before } else { after };
-        Self {
-            text: format!("{}{}", self.text, glyph.character),
-            pen,
-            error: sum_of_squares(passed),
+        let pen = self.across.boundary_at(self.reading.pen + glyph.advance);
+        let (before, after) = unexplained.split_at(start_of(pen));
+        let passed = if self.across.gain > 0.0 {
+            before
+        } else {
+            after
+        };
+        Trial {
+            place: self,
+            glyph,
+            error: plus_squares(self.settled_error, passed),
+            unexplained,
+        }
+    }
+}
+
+impl Trial<'_> {
+    fn accepted(&self) -> Reading {
+        let before = self.place.reading;
+        let mut unexplained = before.unexplained.clone();
+        unexplained[self.place.span()].copy_from_slice(&self.unexplained);
+        Reading {
+            text: format!("{}{}", before.text, self.glyph.character),
+            pen: before.pen + self.glyph.advance,
             unexplained,
         }
     }
@@ -205,29 +291,27 @@ pub fn read_row(
         text: String::new(),
         pen: slot.origin.x,
         unexplained: window.ink(inked, spec),
-        error: 0.0,
     }];
     for _ in 0..spec.length {
         beam = best_continuations(&beam, &templates, &window.across);
     }
-    let whole_error = |reading: &Reading| sum_of_squares(&reading.unexplained);
+    let whole_error = |reading: &Reading| plus_squares(0.0, &reading.unexplained);
     beam.into_iter()
         .min_by(|a, b| whole_error(a).total_cmp(&whole_error(b)))
         .map(|reading| reading.text)
 }
 
 fn best_continuations(beam: &[Reading], templates: &[Template], across: &Axis) -> Vec<Reading> {
-    let mut longer = Vec::new();
-    for reading in beam {
-        for glyph in templates {
-            longer.push(reading.followed_by(glyph, across));
-        }
+    let place_after = |reading| Place::after(reading, templates, across);
+    let places = Vec::from_iter(beam.iter().map(place_after));
+    let mut trials = Vec::new();
+    for place in &places {
+        trials.extend(templates.iter().map(|glyph| place.try_glyph(glyph)));
     }
-    longer.sort_by(|a, b| a.error.total_cmp(&b.error));
-    longer.truncate(BEAM);
-    longer
+    trials.sort_by(|a, b| a.error.total_cmp(&b.error));
+    trials.iter().take(BEAM).map(Trial::accepted).collect()
 }
 
-fn sum_of_squares(ink: &[f32]) -> f32 {
-    ink.iter().map(|ink| ink * ink).sum()
+fn plus_squares(start: f32, ink: &[f32]) -> f32 {
+    ink.iter().fold(start, |sum, ink| sum + ink * ink)
 }

@@ -1,6 +1,6 @@
 //! Grey levels: reading them between pixels, and judging them against the chart's black and white.
 
-use image::GrayImage;
+use image::{GrayImage, RgbImage};
 use optotype_base::geom::{Delivered, Rect, Size};
 
 /// The grey levels that the chart's black and white arrived as.
@@ -15,6 +15,27 @@ impl Levels {
     pub fn darkness(self, level: f64) -> f64 {
         (self.white - level) / (self.white - self.black)
     }
+}
+
+/// The levels of `image`'s `grayscale`, without its checks on every pixel.
+pub fn grey_of(pixels: &RgbImage) -> GrayImage {
+    let level = |&[red, green, blue]: &[u8; 3]| {
+        let weighted = 2126 * u32::from(red) + 7152 * u32::from(green) + 722 * u32::from(blue);
+        (weighted / 10_000) as u8
+    };
+    let width = pixels.width() as usize;
+    let mut levels = Vec::with_capacity(pixels.len() / 3);
+    let mut above: &[u8] = &[];
+    for row in pixels.chunks(3 * width.max(1)) {
+        // Many of a screenshot's rows are the same as the one above.
+        if row == above {
+            levels.extend_from_within(levels.len() - width..);
+        } else {
+            levels.extend(row.as_chunks().0.iter().map(level));
+        }
+        above = row;
+    }
+    GrayImage::from_raw(pixels.width(), pixels.height(), levels).expect("a level a pixel")
 }
 
 pub fn bounds_of(grey: &GrayImage) -> Rect<Delivered> {
@@ -43,4 +64,22 @@ pub fn sample(grey: &GrayImage, x: f64, y: f64) -> Option<f64> {
 
 fn between(from: f64, to: f64, share: f64) -> f64 {
     from + share * (to - from)
+}
+
+#[cfg(test)]
+mod tests {
+    use image::imageops::grayscale;
+    use optotype_base::seeded::Draws;
+
+    use super::*;
+
+    #[test]
+    fn greys_are_those_of_the_image_crate() {
+        let mut draws = Draws::new(1, "colours");
+        let mut pixels = RgbImage::new(301, 200);
+        pixels.fill_with(|| draws.below(256) as u8);
+        pixels[(0, 0)].0 = [255; 3];
+        <[u8]>::copy_within(&mut pixels, ..3 * 301, 3 * 301);
+        assert_eq!(*grey_of(&pixels), *grayscale(&pixels));
+    }
 }

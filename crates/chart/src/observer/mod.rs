@@ -14,7 +14,9 @@ mod inspection;
 mod ladder;
 mod levels;
 mod markers;
+mod means;
 mod outline;
+mod shapes;
 mod shear;
 mod surface;
 #[cfg(test)]
@@ -23,5 +25,5 @@ mod tone;
 
 pub use self::findings::geometry;
 pub use self::inspection::{
-    ChartCode, Inspection, LineReading, foreign_pixels, inspect, line_reading,
+    ChartCode, Inspection, LineReading, foreign_pixels, inspect, line_reading, read_ladder,
 };

@@ -1,74 +1,34 @@
 //! Finds the dark frames in an image that could be a chart's code.
 
-use std::collections::BTreeMap;
-
-use image::{GrayImage, Luma};
-use imageproc::contrast::{ThresholdType, threshold};
-use imageproc::region_labelling::{Connectivity, connected_components};
+use image::GrayImage;
 use optotype_base::geom::{Delivered, Rect};
 
 use super::levels::{Levels, sample};
+use super::shapes::{Shape, dark_shapes};
 use crate::target::code::ROWS;
 use crate::target::tiles;
 
 const MAX_CANDIDATES: usize = 300;
 const SAMPLES_PER_SIDE: usize = 24;
 
-/// Dark pixels that touch.
-struct Shape {
-    bounds: Rect<Delivered>,
-    area: f64,
-}
-
-impl Shape {
-    /// It has a pixel for each cell of the code, or two for each of a tile, and is not solid.
-    fn could_hold_cells(&self) -> bool {
-        let width = self.bounds.width();
-        let height = self.bounds.height();
-        let large_enough =
-            width.min(height) >= ROWS as f64 && width.max(height) >= 2.0 * tiles::SIDE as f64;
-        large_enough && self.area < 0.95 * width * height
-    }
+/// It has a pixel for each cell of the code, or two for each of a tile, and is not solid.
+fn could_hold_cells(shape: &Shape) -> bool {
+    let width = shape.bounds().width();
+    let height = shape.bounds().height();
+    let large_enough =
+        width.min(height) >= ROWS as f64 && width.max(height) >= 2.0 * tiles::SIDE as f64;
+    large_enough && f64::from(shape.area) < 0.95 * width * height
 }
 
 /// The bounds of dark shapes that have a dark edge all round and light cells inside, largest first.
 pub fn framed_boxes(grey: &GrayImage, cut: u8) -> Vec<Rect<Delivered>> {
-    // imageproc's labelling needs more than one pixel, and no code fits in so few anyway.
-    if grey.width().min(grey.height()) < ROWS as u32 {
-        return Vec::new();
-    }
-    let mut boxes: Vec<Rect<Delivered>> = dark_shapes(grey, cut)
-        .filter(Shape::could_hold_cells)
-        .map(|shape| shape.bounds)
-        .filter(|bounds| is_framed(grey, bounds, cut))
-        .collect();
+    let is_wanted =
+        |shape: &Shape| could_hold_cells(shape) && is_framed(grey, &shape.bounds(), cut);
+    let mut boxes = Vec::from_iter(dark_shapes(grey, cut, is_wanted).iter().map(Shape::bounds));
     let area = |bounds: &Rect<Delivered>| bounds.width() * bounds.height();
     boxes.sort_by(|a, b| area(b).total_cmp(&area(a)));
     boxes.truncate(MAX_CANDIDATES);
     boxes
-}
-
-fn dark_shapes(grey: &GrayImage, cut: u8) -> impl Iterator<Item = Shape> {
-    const BACKGROUND: u32 = 0;
-    let dark = threshold(grey, cut, ThresholdType::BinaryInverted);
-    let labels = connected_components(&dark, Connectivity::Eight, Luma([0]));
-    let mut shapes: BTreeMap<u32, Shape> = BTreeMap::new();
-    for (y, row) in labels.chunks(grey.width() as usize).enumerate() {
-        let y = y as f64;
-        let mut x = 0.0;
-        for run in row.chunk_by(u32::eq) {
-            let label = run[0];
-            let end = x + run.len() as f64;
-            if label != BACKGROUND {
-                let bounds = Rect::new(x, y, end, y + 1.0);
-                let shape = shapes.entry(label).or_insert(Shape { bounds, area: 0.0 });
-                shape.bounds = shape.bounds.union(&bounds);
-                shape.area += end - x;
-            }
-            x = end;
-        }
-    }
-    shapes.into_values()
 }
 
 /// Whether three quarters of the points just inside the bounds are dark.

@@ -68,10 +68,12 @@ fn mismatch(grey: &GrayImage, lag: u32, shift: i64) -> u64 {
 pub fn undone(pixels: &RgbImage, slope: f64) -> RgbImage {
     let (width, height) = pixels.dimensions();
     let row_length = f64::from(width) + slope;
-    let all = pixels.as_raw();
-    RgbImage::from_fn(width, height, |x, y| {
-        let place = (f64::from(y) * row_length).round() as usize + x as usize;
-        let levels = all.get(3 * place..).and_then(<[u8]>::first_chunk);
-        levels.copied().unwrap_or_default().into()
-    })
+    let mut upright = RgbImage::new(width, height);
+    for (y, row) in (0..height).zip(upright.chunks_mut(3 * width as usize)) {
+        let start = (f64::from(y) * row_length).round() as usize;
+        let rest = pixels.as_raw().get(3 * start..).unwrap_or_default();
+        let length = row.len().min(rest.len());
+        row[..length].copy_from_slice(&rest[..length]);
+    }
+    upright
 }

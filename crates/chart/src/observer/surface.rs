@@ -8,7 +8,7 @@ use super::blank::{self, Band};
 use super::colours::Arrived;
 use super::comparison::{Comparison, Placed};
 use super::covers::{self, Cover};
-use super::tone::Shade;
+use super::tone::{Shade, Span};
 use crate::target::code::Identity;
 use crate::target::layout::Frame;
 use crate::target::swatches::CLEAR;
@@ -95,17 +95,17 @@ fn compared(placed: &Placed<'_>, chart: &Chart) -> (Comparison, RgbImage) {
         return (comparison, drawn);
     }
     // A capture with no background has those blocks black, which is a fault of its colours.
-    let on_white = drawn.clone();
     let pixels = drawn.as_chunks_mut::<3>().0.iter_mut();
     pixels
         .filter(|pixel| **pixel == CLEAR)
         .for_each(|pixel| *pixel = [0; 3]);
     let on_black = Comparison::of(placed, &drawn);
     if on_black.differing() < comparison.differing() {
-        (on_black, drawn)
-    } else {
-        (comparison, on_white)
+        return (on_black, drawn);
     }
+    // Drawing it again takes no longer than a copy would have, and no more memory.
+    drop(drawn);
+    (comparison, chart.pixels_without_grain())
 }
 
 /// White wherever a pixel is no blend of what the chart has within a pixel of it.
@@ -132,10 +132,11 @@ pub fn foreign_pixels(placed: &Placed<'_>, chart: &Chart) -> GrayImage {
                         .iter()
                         .map(move |across| drawn_at(x + across, y + down))
                 });
-                let span = Shade::span(near.map(|colour| tone.expected(colour)));
+                let spans = near.map(|colour| Span::of(tone.expected(colour)));
+                let Span { least, most } = spans.reduce(Span::with).expect("there is a step");
                 (0..3).any(|part| {
-                    let [least, most] = span[part];
-                    !(least - slack[part]..=most + slack[part]).contains(&arrived.0[part])
+                    let allowed = least[part] - slack[part]..=most[part] + slack[part];
+                    !allowed.contains(&arrived.0[part])
                 })
             };
             let is_foreign = placed.in_view.contains(Point::new(x, y))

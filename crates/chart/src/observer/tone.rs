@@ -24,15 +24,35 @@ impl Shade {
         let luma = 0.299 * red + 0.587 * green + 0.114 * blue;
         Self([luma, 0.564 * (blue - luma), 0.713 * (red - luma)])
     }
+}
 
-    /// The least and the most of each part.
-    pub fn span(shades: impl Iterator<Item = Self>) -> [[f32; 2]; 3] {
-        shades.fold([[f32::MAX, f32::MIN]; 3], |span, shade| {
-            std::array::from_fn(|part| {
-                let [least, most] = span[part];
-                [least.min(shade.0[part]), most.max(shade.0[part])]
-            })
-        })
+/// The least and the most of each part of some shades.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub least: [f32; 3],
+    pub most: [f32; 3],
+}
+
+impl Span {
+    pub fn of(Shade(parts): Shade) -> Self {
+        Self {
+            least: parts,
+            most: parts,
+        }
+    }
+
+    #[inline]
+    pub fn with(mut self, other: Self) -> Self {
+        for part in 0..3 {
+            self.least[part] = self.least[part].min(other.least[part]);
+            self.most[part] = self.most[part].max(other.most[part]);
+        }
+        self
+    }
+
+    pub fn widths(self) -> [f32; 3] {
+        let Self { least, most } = self;
+        [most[0] - least[0], most[1] - least[1], most[2] - least[2]]
     }
 }
 
@@ -93,8 +113,8 @@ impl Tone {
 }
 
 fn bin_of(colour: Colour) -> usize {
-    let bins = colour.map(|level| level as usize / BIN_WIDTH);
-    (bins[0] * BINS_A_CHANNEL + bins[1]) * BINS_A_CHANNEL + bins[2]
+    let bin = |channel: usize| colour[channel] as usize / BIN_WIDTH;
+    (bin(0) * BINS_A_CHANNEL + bin(1)) * BINS_A_CHANNEL + bin(2)
 }
 
 fn middle_and_spread(values: &mut [f32]) -> (f32, f32) {

@@ -11,7 +11,7 @@ use super::code::{COLUMNS, Cells, Identity, Layout, QUIET_CELLS};
 use super::font::{Font, HALF_CAP_HEIGHT, Weight};
 use super::layout::{Frame, HALO, Slot, ladder};
 use super::marker::Marker;
-use super::raster::{Mark, paint};
+use super::raster::{Mark, blocks, paint};
 use super::spec::{Spec, checked_size};
 use super::{backdrop, page, swatches, tiles};
 use crate::screen::Screen;
@@ -105,9 +105,8 @@ impl Chart {
 
     fn painted_on(&self, backdrop: Option<RgbImage>) -> RgbImage {
         let size = self.identity.screen.pixels();
-        let mut canvas = backdrop.unwrap_or_else(|| {
-            RgbImage::from_pixel(size.width, size.height, self.spec.paper.0.into())
-        });
+        let paper = || blocks(size, size.long_edge(), |_, _| self.spec.paper.0);
+        let mut canvas = backdrop.unwrap_or_else(paper);
         paint(&mut canvas, &self.marks(&Font::inter(Weight::Bold)));
         canvas
     }

@@ -1,5 +1,7 @@
 //! How numbers are written in a framed grid of dark and light cells.
 
+use std::sync::LazyLock;
+
 use optotype_base::seeded::Draws;
 
 /// The cells that the fields leave hold a checksum, of at most 32 bits.
@@ -8,8 +10,16 @@ pub struct Cipher<const FIELDS: usize> {
     pub columns: usize,
     pub rows: usize,
     pub field_bits: [usize; FIELDS],
-    /// Seeds the scrambling.
-    pub mask: &'static str,
+    /// Which cells are inverted. It is drawn once, since a search tries thousands of readings.
+    pub mask: LazyLock<Mask>,
+}
+
+/// Long enough for any grid of ours.
+type Mask = [bool; 256];
+
+pub fn mask(purpose: &str) -> Mask {
+    let mut draws = Draws::new(0, purpose);
+    std::array::from_fn(|_| draws.below(2) == 1)
 }
 
 impl<const FIELDS: usize> Cipher<FIELDS> {
@@ -56,10 +66,8 @@ impl<const FIELDS: usize> Cipher<FIELDS> {
 
     /// Its own inverse. It keeps dark and light cells in balance, even for seed 0.
     fn scramble(&self, bits: &[bool]) -> Vec<bool> {
-        let mut mask = Draws::new(0, self.mask);
-        bits.iter()
-            .map(|&bit| bit != (mask.below(2) == 1))
-            .collect()
+        let cells = bits.iter().zip(&self.mask[..bits.len()]);
+        cells.map(|(bit, is_inverted)| bit ^ is_inverted).collect()
     }
 }
 

@@ -3,10 +3,12 @@
 //! The grid, the version field and the checksum keep their places in every version, so that any
 //! release can at least say that a chart is newer than it is.
 
+use std::sync::LazyLock;
+
 use optotype_base::error::{Result, reject};
 use optotype_base::geom::Size;
 
-use super::cipher::Cipher;
+use super::cipher::{Cipher, mask};
 use crate::screen::{Screen, ScreenInternals};
 
 /// These two are of the data and a solid frame one cell thick.
@@ -15,11 +17,11 @@ pub const ROWS: usize = 8;
 /// The white surround of the code, in cells.
 pub const QUIET_CELLS: f64 = 1.5;
 /// Version, spec, seed, width, height, scale, need, and the layout within the version.
-pub const CIPHER: Cipher<8> = Cipher {
+pub static CIPHER: Cipher<8> = Cipher {
     columns: COLUMNS,
     rows: ROWS,
     field_bits: [4, 24, 64, 14, 14, 13, 10, 5],
-    mask: "code",
+    mask: LazyLock::new(|| mask("code")),
 };
 
 /// The code's own coordinates, in cells.

@@ -3,30 +3,35 @@
 use std::array::from_fn;
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, Rgb, RgbImage};
-use optotype_base::geom::{Captured, Point, Rect};
+use image::{DynamicImage, RgbImage};
+use optotype_base::geom::{Captured, Point, Rect, Size};
 use optotype_base::seeded::Draws;
 
 use super::font::{Font, Weight};
-use super::raster::{Mark, paint};
+use super::raster::{Mark, blocks, paint};
 
 const ROW_PT: f64 = 60.0;
 
 /// Each frame's name, and the frame as a PNG.
 pub fn generated() -> Vec<(&'static str, Vec<u8>)> {
     let photo = DynamicImage::from(photograph(1320, 2868)).into_rgba8();
+    let phone = lists(1320, 2868, 3.0, 1).into();
+    let desktop = lists(3840, 2160, 2.0, 4).into();
     vec![
-        ("phone-ui", adaptive_png(lists(1320, 2868, 3.0, 1).into())),
-        ("4k-ui", adaptive_png(lists(3840, 2160, 2.0, 4).into())),
-        ("phone-photo", adaptive_png(photo.into())),
+        ("phone-ui", adaptive_png(phone, CompressionType::Level(3))),
+        ("4k-ui", adaptive_png(desktop, CompressionType::Level(3))),
+        // Grain has no repeats, so a search for them takes seconds and saves 1% of the bytes.
+        (
+            "phone-photo",
+            adaptive_png(photo.into(), CompressionType::Fast),
+        ),
     ]
 }
 
 /// Its rows are filtered adaptively, as most encoders do.
-fn adaptive_png(pixels: DynamicImage) -> Vec<u8> {
+fn adaptive_png(pixels: DynamicImage, compression: CompressionType) -> Vec<u8> {
     let mut file = Vec::new();
-    let encoder =
-        PngEncoder::new_with_quality(&mut file, CompressionType::Default, FilterType::Adaptive);
+    let encoder = PngEncoder::new_with_quality(&mut file, compression, FilterType::Adaptive);
     pixels
         .write_with_encoder(encoder)
         .expect("pixels encode into memory");
@@ -37,7 +42,7 @@ fn adaptive_png(pixels: DynamicImage) -> Vec<u8> {
 fn lists(width: u32, height: u32, scale: f64, columns: u32) -> RgbImage {
     let mut draws = Draws::new(1, "frames");
     let font = Font::inter(Weight::Regular);
-    let mut canvas = RgbImage::from_pixel(width, height, Rgb([242, 242, 247]));
+    let mut canvas = blocks(Size::new(width, height), height, |_, _| [242, 242, 247]);
     let column_pt = f64::from(width / columns) / scale;
     let rows = (f64::from(height) / scale / ROW_PT) as u32;
     for column in 0..columns {
@@ -132,14 +137,38 @@ fn made_up_words(draws: &mut Draws, count: usize) -> String {
 fn photograph(width: u32, height: u32) -> RgbImage {
     const CHANNEL_PERIODS: [f64; 3] = [230.0, 310.0, 170.0];
     let mut draws = Draws::new(1, "grain");
-    RgbImage::from_fn(width, height, |x, y| {
-        let x = f64::from(x);
+    let mut pixels = RgbImage::new(width, height);
+    let ripples = Wave::across(width, 9.0);
+    let swells = CHANNEL_PERIODS.map(|period| Wave::across(width, period));
+    for (y, row) in (0..height).zip(pixels.rows_mut()) {
         let y = f64::from(y);
-        let texture = 18.0 * (x / 9.0 + 3.0 * (y / 41.0).sin()).sin() * (y / 13.0).cos();
-        Rgb(CHANNEL_PERIODS.map(|period| {
-            let slow_change = 70.0 * (x / period + y / (540.0 - period)).sin();
-            let grain = draws.between(-4.0, 4.0);
-            (128.0 + slow_change + texture + grain) as u8
-        }))
-    })
+        let ripple_phase = (3.0 * (y / 41.0).sin()).sin_cos();
+        let ripple_height = 18.0 * (y / 13.0).cos();
+        let swell_phases = CHANNEL_PERIODS.map(|period| (y / (540.0 - period)).sin_cos());
+        for (x, pixel) in row.enumerate() {
+            let texture = ripple_height * ripples.at(x, ripple_phase);
+            for channel in 0..3 {
+                let slow_change = 70.0 * swells[channel].at(x, swell_phases[channel]);
+                let grain = draws.between(-4.0, 4.0);
+                pixel[channel] = (128.0 + slow_change + texture + grain) as u8;
+            }
+        }
+    }
+    pixels
+}
+
+/// The sine and cosine of each column's angle, so that no pixel needs a sine of its own.
+struct Wave(Vec<(f64, f64)>);
+
+impl Wave {
+    fn across(width: u32, period: f64) -> Self {
+        let angles = (0..width).map(|x| f64::from(x) / period);
+        Self(angles.map(f64::sin_cos).collect())
+    }
+
+    /// The sine of a column's angle plus a phase, given that phase's sine and cosine.
+    fn at(&self, column: usize, (phase_sine, phase_cosine): (f64, f64)) -> f64 {
+        let (sine, cosine) = self.0[column];
+        sine * phase_cosine + cosine * phase_sine
+    }
 }

@@ -1,9 +1,11 @@
 //! The small codes that are strewn over a diagnostic chart, each of which names the chart and its
 //! own place. A stored format: see docs/charts.md.
 
+use std::sync::LazyLock;
+
 use optotype_base::geom::{Captured, MapsRects, Point, Rect, Size, Transform};
 
-use super::cipher::Cipher;
+use super::cipher::{Cipher, mask};
 use super::code::{Cells, Identity, Layout, QUIET_CELLS};
 use super::{DEFAULT_NEED_PT, Spec};
 use crate::screen::{Screen, ScreenInternals};
@@ -11,11 +13,11 @@ use crate::screen::{Screen, ScreenInternals};
 /// Of the data and a solid frame one cell thick.
 pub const SIDE: usize = 14;
 /// Seed, width, height, scale, the tile's number, and whether the chart is busy.
-pub const CIPHER: Cipher<6> = Cipher {
+pub static CIPHER: Cipher<6> = Cipher {
     columns: SIDE,
     rows: SIDE,
     field_bits: [64, 14, 14, 13, 7, 1],
-    mask: "tile",
+    mask: LazyLock::new(|| mask("tile")),
 };
 const MOST_TILES: usize = 1 << 7;
 /// These two are shares of the chart's unit of length.
