@@ -7,15 +7,16 @@ use clap::{Args, value_parser};
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{read_limited, write_whole};
 use optotype_base::geom::Size;
-use optotype_chart::observer::inspect;
+use optotype_chart::observer::read_ladder;
 use optotype_chart::screen::{Screen, ScreenInternals};
 use optotype_chart::target::{Chart, Spec, frames};
-use optotype_image::{Filter, ImagePath, MAX_FILE_BYTES, Shrinker, StageTimes, decode_upright};
+use optotype_image::{Filter, ImagePath, MAX_FILE_BYTES, StageTimes, upright_size};
 use optotype_stats::{median, quantile};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
+use super::timing::{Timed, time_paths};
 use crate::editions::Edition;
 use crate::options::flags::PathFlags;
 use crate::render::output::{Output, Status};
@@ -168,8 +169,8 @@ fn time_frame(
     arguments: &Arguments,
     earlier: &[TimedFrame],
 ) -> Result<TimedFrame> {
-    let pixels = decode_upright(file, false).at(name)?.pixels;
-    let size = Size::new(pixels.width(), pixels.height());
+    let timings = time_paths(file, paths, arguments.rounds).at(name)?;
+    let size = upright_size(file).at(name)?;
     let screen = arguments.screen_of(size).ok();
     // Legibility depends on the size alone.
     let readings = match earlier.iter().find(|frame| frame.size == size) {
@@ -179,50 +180,36 @@ fn time_frame(
             .unwrap_or_else(|| vec![None; paths.len()]),
     };
 
-    let mut settings = Vec::new();
-    for (path, reading) in paths.iter().zip(readings) {
-        settings.push(time_setting(file, path, arguments.rounds, reading).at(name)?);
-    }
+    let settings = timings.into_iter().zip(readings);
     Ok(TimedFrame {
         name: name.to_string_lossy().into(),
         size,
         screen,
-        settings,
+        settings: Vec::from_iter(settings.map(|(timed, reading)| summarised(timed, reading))),
     })
 }
 
-/// Times `rounds` runs on one thread, after one that warms the buffers.
-fn time_setting(
-    file: &[u8],
-    path: &ImagePath,
-    rounds: u16,
-    observer: Option<Reading>,
-) -> Result<TimedSetting> {
-    let mut shrinker = Shrinker::new();
-    let first = shrinker.shrink(path, file)?;
-    let mut times = Vec::new();
-    for _ in 0..rounds {
-        times.push(shrinker.shrink(path, file)?.times());
-    }
+fn summarised(timed: Timed, observer: Option<Reading>) -> TimedSetting {
+    let Timed { path, sent, rounds } = timed;
     let milliseconds = |stage: fn(&StageTimes) -> Duration| -> Vec<f64> {
-        times
+        rounds
             .iter()
             .map(|times| stage(times).as_secs_f64() * 1e3)
             .collect()
     };
     let typical = |stage| median(&milliseconds(stage)).unwrap_or(0.0);
     let totals = milliseconds(|times| times.decode + times.resize + times.encode);
-    Ok(TimedSetting {
-        path: *path,
-        sent: first.size(),
-        bytes: first.bytes().len(),
+    TimedSetting {
+        path,
+        sent: sent.size(),
+        bytes: sent.bytes().len(),
         decode_ms: typical(|times| times.decode),
         resize_ms: typical(|times| times.resize),
         encode_ms: typical(|times| times.encode),
         total_ms: median(&totals).unwrap_or(0.0),
         total_range_ms: [0.0, 1.0].map(|share| quantile(&totals, share).unwrap_or(0.0)),
         observer,
-    })
+    }
 }
 
 /// What the pixel observer reads of charts of this screen through each path, if it finds them.
@@ -233,14 +220,14 @@ fn legibility(screen: Screen, paths: &[ImagePath], charts: u16) -> Result<Vec<Op
     let mut scored_by_path = vec![Vec::new(); paths.len()];
     for seed in 1..=u64::from(charts) {
         let chart = Chart::in_layout(edition.chart_layout, &spec, screen, seed, need_pt)?;
-        let inspections = Sender::by_our_path(edition)
+        let ladders = Sender::by_our_path(edition)
             .sweep(Source::Pixels(&chart.pixels()), paths)?
             .into_par_iter()
-            .map(|sent| inspect(&sent.image.bytes, Some(&spec)))
+            .map(|sent| read_ladder(&sent.image.bytes, &chart))
             .collect::<Result<Vec<_>>>()?;
-        for (scored, seen) in scored_by_path.iter_mut().zip(inspections) {
-            if !seen.lines.is_empty() {
-                scored.push(score_lines(&seen.lines));
+        for (scored, lines) in scored_by_path.iter_mut().zip(ladders) {
+            if !lines.is_empty() {
+                scored.push(score_lines(&lines));
             }
         }
     }

@@ -3,3 +3,4 @@
 pub mod bench;
 pub mod charts;
 pub mod shrink;
+mod timing;
