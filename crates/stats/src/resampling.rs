@@ -1,5 +1,7 @@
 //! The bootstrap and the jackknife, over whole clusters.
 
+use std::cell::RefCell;
+
 use optotype_base::seeded::Draws;
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -55,18 +57,26 @@ impl Total for Sum {
 }
 
 /// The mean of paired differences, with an interval over whole tasks. `None` with too few.
-pub fn estimate_mean(tasks: &[Vec<f64>], seed: u64) -> Option<Estimate> {
+pub fn estimate_mean(tasks: &[impl AsRef<[f64]>], seed: u64) -> Option<Estimate> {
     if tasks.len() > MOST_TO_RESAMPLE {
         return jackknife_mean(tasks);
     }
     bootstrap(tasks.len(), seed, |picked| {
-        mean(picked.iter().flat_map(|&task| &tasks[task]).copied())
+        mean(
+            picked
+                .iter()
+                .flat_map(|&task| tasks[task as usize].as_ref())
+                .copied(),
+        )
     })
 }
 
 /// The mean of paired differences, with a leave-one-task-out t interval. `None` with too few.
-pub fn jackknife_mean(tasks: &[Vec<f64>]) -> Option<Estimate> {
-    let sums: Vec<Sum> = tasks.iter().map(|values| Sum::of(values)).collect();
+pub fn jackknife_mean(tasks: &[impl AsRef<[f64]>]) -> Option<Estimate> {
+    let sums: Vec<Sum> = tasks
+        .iter()
+        .map(|values| Sum::of(values.as_ref()))
+        .collect();
     jackknife(&sums, Sum::mean)
 }
 
@@ -80,7 +90,7 @@ pub fn estimate_from_totals<T: Total>(
         return jackknife(tasks, statistic);
     }
     bootstrap(tasks.len(), seed, |picked| {
-        let picked = picked.iter().map(|&task| tasks[task]);
+        let picked = picked.iter().map(|&task| tasks[task as usize]);
         statistic(picked.fold(T::default(), T::plus))
     })
 }
@@ -102,27 +112,48 @@ fn jackknife<T: Total>(tasks: &[T], statistic: impl Fn(T) -> Option<f64>) -> Opt
     })
 }
 
+/// The tasks of every resample, one resample after another.
+#[derive(Default)]
+struct Picks {
+    tasks: usize,
+    seed: u64,
+    picked: Vec<u16>,
+}
+
+thread_local! {
+    /// A verdict resamples the same tasks for every arm and endpoint, and drawing is half the work.
+    static LATEST_PICKS: RefCell<Picks> = RefCell::default();
+}
+
+impl Picks {
+    fn draw(&mut self, tasks: usize, seed: u64) {
+        if (self.tasks, self.seed) == (tasks, seed) {
+            return;
+        }
+        (self.tasks, self.seed) = (tasks, seed);
+        let mut draws = Draws::new(seed, "bootstrap");
+        self.picked.resize(RESAMPLES * tasks, 0);
+        self.picked.fill_with(|| draws.below(tasks) as u16);
+    }
+}
+
 /// A statistic of the tasks that it is given by number, with a percentile interval from resampling
 /// whole tasks. `None` with too few.
 fn bootstrap(
     tasks: usize,
     seed: u64,
-    statistic: impl Fn(&[usize]) -> Option<f64>,
+    statistic: impl Fn(&[u16]) -> Option<f64>,
 ) -> Option<Estimate> {
     if tasks < FEWEST_TO_RESAMPLE {
         return None;
     }
-    let mut picked: Vec<usize> = (0..tasks).collect();
-    let value = statistic(&picked)?;
+    let count = u16::try_from(tasks).expect("more tasks are for the jackknife");
+    let value = statistic(&Vec::from_iter(0..count))?;
 
-    let mut draws = Draws::new(seed, "bootstrap");
-    let mut resampled = Vec::with_capacity(RESAMPLES);
-    for _ in 0..RESAMPLES {
-        picked.fill_with(|| draws.below(tasks));
-        if let Some(value) = statistic(&picked) {
-            resampled.push(value);
-        }
-    }
+    let mut resampled = LATEST_PICKS.with_borrow_mut(|picks| {
+        picks.draw(tasks, seed);
+        Vec::from_iter(picks.picked.chunks(tasks).filter_map(statistic))
+    });
     // Each quantile sorts its own copy, which is quick once they are in order.
     resampled.sort_unstable_by(f64::total_cmp);
     let tail = expanded_tail(tasks);

@@ -28,3 +28,15 @@ fn the_two_methods_agree_on_skewed_amounts_where_one_takes_over() {
     let left_out = jackknife_mean(&tasks).unwrap();
     assert_all_close(&left_out.interval, &[low, high], 0.1 * (high - low));
 }
+
+#[test]
+fn an_interval_does_not_depend_on_what_was_resampled_before() {
+    let estimate = |count: u32, seed| {
+        let tasks = Vec::from_iter((0..count).map(|task| [f64::from(task).sqrt()]));
+        estimate_mean(&tasks, seed).unwrap().interval
+    };
+    for (count, seed) in [(30, 0), (30, 0), (30, 1), (9, 1), (40, 1), (30, 0)] {
+        let on_a_new_thread = std::thread::spawn(move || estimate(count, seed));
+        assert_eq!(estimate(count, seed), on_a_new_thread.join().unwrap());
+    }
+}
