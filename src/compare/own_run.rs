@@ -8,7 +8,7 @@ use optotype_base::files::folder_of;
 use serde::Serialize;
 
 use super::foreign::Choice;
-use super::scoresheet::{Amount, Entry, Scoresheet, repeat_name};
+use super::scoresheet::{Amounts, Entry, Name, Scoresheet, repeat_name};
 use crate::agent::divergence::Divergence;
 use crate::agent::rows::episodes::TrialRow;
 use crate::agent::rows::loading::{load_design, load_episodes};
@@ -73,7 +73,7 @@ impl OwnRun {
         let trials = self.trials(arm_by_arm).into_iter();
         Scoresheet {
             superseded: self.rows.len() - trials.len(),
-            results: trials.map(|(name, row)| (name, self.entry(row))).collect(),
+            results: (trials.map(|(name, row)| (name.into(), self.entry(row)))).collect(),
             agent: Some(self.arms.join(", ")),
             ..Scoresheet::default()
         }
@@ -107,14 +107,12 @@ impl OwnRun {
             ("seconds", Some(trial.seconds())),
             ("tokens", trial.tokens()),
         ];
-        let known = |(name, amount): (_, Option<f64>)| Some((name, Amount::Known(amount?)));
-        let amounts = recorded.into_iter().filter_map(known).collect();
         Entry {
             passed: (!trial.outcome.is_error()).then(|| trial.passed()),
             repeat: row.repeat + 1,
-            cluster: Some(row.task.clone()),
-            stratum: self.strata.get(&row.task).cloned(),
-            amounts,
+            cluster: Some(row.task.as_str().into()),
+            stratum: self.strata.get(&row.task).map(Name::from),
+            amounts: Amounts::known(&recorded),
         }
     }
 }

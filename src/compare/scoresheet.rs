@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use compact_str::CompactString;
 use optotype_base::keywords;
 use serde::Serialize;
 
@@ -12,8 +13,36 @@ pub const AMOUNTS: [(&str, &[&str]); 3] = [
     ("seconds", &["seconds"]),
 ];
 
-/// Every repeat of every task, by its [`repeat_name`].
-pub type Results = BTreeMap<String, Entry>;
+/// It needs no allocation if it is short, as what a million rows hold usually is.
+pub type Name = CompactString;
+
+/// Every repeat of every task, in the order of their [`repeat_name`]s.
+#[derive(Debug, Default)]
+pub struct Results(Vec<(Name, Entry)>);
+
+impl Results {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Entry)> {
+        self.0.iter().map(|(name, entry)| (name.as_str(), entry))
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.0.iter().map(|(_, entry)| entry)
+    }
+
+    /// The first name that two entries have.
+    pub fn shared_name(&self) -> Option<&str> {
+        let twins = self.0.windows(2).find(|two| two[0].0 == two[1].0)?;
+        Some(&twins[0].0)
+    }
+}
+
+impl FromIterator<(Name, Entry)> for Results {
+    fn from_iter<I: IntoIterator<Item = (Name, Entry)>>(named: I) -> Self {
+        let mut named = Vec::from_iter(named);
+        named.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+        Self(named)
+    }
+}
 
 /// `repeat` counts from 1.
 pub fn repeat_name(task: &str, repeat: usize) -> String {
@@ -75,24 +104,45 @@ pub struct Entry {
     /// From 1.
     pub repeat: usize,
     /// Rows of one task, which are not independent, share it.
-    pub cluster: Option<String>,
-    pub stratum: Option<String>,
-    /// By name. A map would take several times the memory, in each of many rows.
-    pub amounts: Vec<(&'static str, Amount)>,
+    pub cluster: Option<Name>,
+    pub stratum: Option<Name>,
+    pub amounts: Amounts,
 }
 
-impl Entry {
-    /// `None` if the amount is not given, or cannot be read.
-    pub fn amount(&self, wanted: &str) -> Option<f64> {
-        match self.amounts.iter().find(|(name, _)| *name == wanted)? {
-            (_, Amount::Known(value)) => Some(*value),
-            (_, Amount::Unreadable(_)) => None,
+/// In the order of [`AMOUNTS`].
+#[derive(Debug, Default)]
+pub struct Amounts(pub [Option<Amount>; AMOUNTS.len()]);
+
+impl Amounts {
+    /// From those of the named values that are given.
+    pub fn known(values: &[(&str, Option<f64>)]) -> Self {
+        Self(AMOUNTS.map(|(wanted, _)| {
+            let (_, value) = values.iter().find(|(name, _)| *name == wanted)?;
+            value.map(Amount::Known)
+        }))
+    }
+
+    /// `None` if the amount in this place is not given, or cannot be read.
+    pub fn value(&self, place: usize) -> Option<f64> {
+        match self.0[place] {
+            Some(Amount::Known(value)) => Some(value),
+            _ => None,
         }
+    }
+
+    /// Each one's name, and what is wrong with it.
+    pub fn unreadable(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let named = AMOUNTS.iter().zip(&self.0);
+        named.filter_map(|((name, _), amount)| match amount {
+            Some(Amount::Unreadable(problem)) => Some((*name, problem.as_str())),
+            _ => None,
+        })
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub enum Amount {
     Known(f64),
-    Unreadable(String),
+    /// Boxed, since it is rare and every row has room for it.
+    Unreadable(Box<Name>),
 }

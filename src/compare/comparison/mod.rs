@@ -18,7 +18,7 @@ use self::pairs::{Half, Pair, by_task, paired, targets_differ};
 
 use super::noise::Noise;
 use super::own_run::Flip;
-use super::scoresheet::{AMOUNTS, Amount, HarnessReading, Results, Scoresheet};
+use super::scoresheet::{AMOUNTS, HarnessReading, Results, Scoresheet};
 
 /// Amounts by name, each with the first value that could not be read.
 type Unreadable = BTreeMap<&'static str, String>;
@@ -120,7 +120,7 @@ pub struct Total {
 
 impl Total {
     fn of(results: &Results) -> Self {
-        let outcomes = || results.values().filter_map(|entry| entry.passed);
+        let outcomes = || results.entries().filter_map(|entry| entry.passed);
         Self {
             passed: outcomes().filter(|&passed| passed).count(),
             results: outcomes().count(),
@@ -132,10 +132,8 @@ fn unreadable_amounts(pairs: &[Pair<'_>]) -> Unreadable {
     let mut unreadable = Unreadable::new();
     for pair in pairs.iter().filter(|pair| pair.is_complete()) {
         let entries = pair.a.entry.into_iter().chain(pair.b.entry);
-        for (name, amount) in entries.flat_map(|entry| &entry.amounts) {
-            if let Amount::Unreadable(problem) = amount {
-                unreadable.entry(name).or_insert_with(|| problem.clone());
-            }
+        for (name, problem) in entries.flat_map(|entry| entry.amounts.unreadable()) {
+            unreadable.entry(name).or_insert_with(|| problem.to_owned());
         }
     }
     unreadable
@@ -183,7 +181,7 @@ fn skipped(results: &Results) -> Vec<String> {
     results
         .iter()
         .filter(|(_, row)| row.passed.is_none())
-        .map(|(task, _)| task.clone())
+        .map(|(task, _)| task.to_owned())
         .collect()
 }
 
@@ -223,10 +221,9 @@ impl Group {
         let passes_b = by_task
             .iter()
             .map(|task| (task.both + task.only_b, task.pairs()));
-        let amounts = AMOUNTS
-            .iter()
-            .filter(|(name, _)| !describing.unreadable.contains_key(name))
-            .filter_map(|(name, _)| Gap::of(name, tasks, describing.is_large));
+        let amounts = (0..AMOUNTS.len())
+            .filter(|&place| !describing.unreadable.contains_key(AMOUNTS[place].0))
+            .filter_map(|place| Gap::of(place, tasks, describing.is_large));
         Self {
             pairs: test.counts.pairs(),
             tasks: by_task.len(),
@@ -254,24 +251,29 @@ pub struct Gap {
 }
 
 impl Gap {
-    /// `None` if no pair gives the amount on both sides.
-    fn of(name: &'static str, tasks: &[&[Pair<'_>]], is_large: bool) -> Option<Self> {
-        let mut gaps: Vec<Vec<f64>> = tasks
-            .iter()
-            .map(|pairs| pairs.iter().filter_map(|pair| pair.gap(name)).collect())
-            .collect();
-        gaps.retain(|gaps| !gaps.is_empty());
+    /// Of the amount in this place. `None` if no pair gives it on both sides.
+    fn of(place: usize, tasks: &[&[Pair<'_>]], is_large: bool) -> Option<Self> {
+        let mut gaps = Vec::new();
+        let mut spans = Vec::new();
+        for pairs in tasks {
+            let start = gaps.len();
+            gaps.extend(pairs.iter().filter_map(|pair| pair.gap(place)));
+            if gaps.len() > start {
+                spans.push(start..gaps.len());
+            }
+        }
         if gaps.is_empty() {
             return None;
         }
+        let by_task = Vec::from_iter(spans.into_iter().map(|span| &gaps[span]));
         let difference = if is_large {
-            jackknife_mean(&gaps)
+            jackknife_mean(&by_task)
         } else {
-            estimate_mean(&gaps, 0)
+            estimate_mean(&by_task, 0)
         };
         Some(Self {
-            name,
-            pairs: gaps.iter().map(Vec::len).sum(),
+            name: AMOUNTS[place].0,
+            pairs: gaps.len(),
             difference,
         })
     }

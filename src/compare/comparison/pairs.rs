@@ -57,17 +57,17 @@ impl Pair<'_> {
         self.outcomes().is_some()
     }
 
-    /// B's amount less A's, if both are known.
-    pub fn gap(&self, name: &str) -> Option<f64> {
+    /// B's amount in this place less A's, if both are known.
+    pub fn gap(&self, place: usize) -> Option<f64> {
         self.outcomes()?;
-        Some(self.b.entry?.amount(name)? - self.a.entry?.amount(name)?)
+        Some(self.b.entry?.amounts.value(place)? - self.a.entry?.amounts.value(place)?)
     }
 }
 
 /// A pair for every name that either side has, in the order of their tasks.
 pub fn paired<'a>(in_a: &'a Scoresheet, in_b: &'a Scoresheet) -> Result<Vec<Pair<'a>>> {
     let mut rest = [in_a, in_b].map(|sheet| sheet.results.iter().peekable());
-    let mut pairs = Vec::with_capacity(in_a.results.len());
+    let mut pairs = Vec::with_capacity(rest[0].len());
     // Both sides are in order of name, so they are walked together.
     while let Some(name) = (rest.iter_mut().filter_map(|side| Some(side.peek()?.0))).min() {
         let [entry_a, entry_b] =

@@ -5,6 +5,7 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 use optotype_base::error::{Result, reject};
 
 use super::row::{Place, Row, Visit, normalised, says_skipped, truth};
+use crate::compare::scoresheet::Name;
 
 const MOST_TITLE_ROWS: usize = 20;
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -23,6 +24,7 @@ pub fn read(text: &str, visit: &mut Visit<'_>) -> Result<()> {
             if !header.is_repeated_by(&record)? {
                 visit(&header.row(&record)?)?;
             }
+            records.spare = Some(record.cells);
         }
         return Ok(());
     }
@@ -41,7 +43,7 @@ struct Record<'a> {
 }
 
 impl Record<'_> {
-    fn names(&self) -> Vec<String> {
+    fn names(&self) -> Vec<Name> {
         self.cells.iter().map(normalised).collect()
     }
 
@@ -59,6 +61,8 @@ struct Records<'a> {
     text: &'a str,
     delimiter: char,
     reader: Reader<&'a [u8]>,
+    /// The buffer of a record that has been dealt with.
+    spare: Option<StringRecord>,
 }
 
 impl<'a> Records<'a> {
@@ -72,11 +76,12 @@ impl<'a> Records<'a> {
             text,
             delimiter: char::from(delimiter),
             reader,
+            spare: None,
         }
     }
 
     fn next_filled(&mut self) -> Result<Option<Record<'a>>> {
-        let mut cells = StringRecord::new();
+        let mut cells = self.spare.take().unwrap_or_default();
         loop {
             let start = self.reader.position().clone();
             match self.reader.read_record(&mut cells) {
@@ -119,7 +124,7 @@ fn take_header(records: &mut Records<'_>) -> Result<Option<Header>> {
 }
 
 struct Header {
-    names: Vec<String>,
+    names: Vec<Name>,
     task_column: usize,
     passed_column: usize,
     delimiter: char,
@@ -169,6 +174,9 @@ impl Header {
 
     /// Only a cell that runs over several lines can swallow rows.
     fn check_quotes(&self, record: &Record<'_>) -> Result<()> {
+        if !record.cells.as_slice().contains('\n') {
+            return Ok(());
+        }
         let mut line = record.line;
         for (column, cell) in record.cells.iter().enumerate() {
             if !cell.contains('\n') {
@@ -235,7 +243,7 @@ impl Header {
                 self.delimiter
             );
         }
-        let names = self.names.iter().map(String::as_str);
+        let names = self.names.iter().map(Name::as_str);
         let fields = names.zip(record.cells.iter().map(unquoted)).collect();
         Ok(Row { place, fields })
     }

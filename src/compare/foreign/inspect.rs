@@ -15,7 +15,7 @@ use super::inspect_scores::Scores;
 use super::json_stream::Limits;
 use super::log::{Attempt, Log, Outcome, amounts};
 use super::{Choice, inspect_scores, json_stream};
-use crate::compare::scoresheet::{Amount, Harness};
+use crate::compare::scoresheet::{Amounts, Harness};
 
 const WHAT: &str = "an Inspect log";
 const NEWEST_VERSION: u32 = 2;
@@ -99,7 +99,7 @@ struct Sample {
     scores: Scores,
     /// What it is whatever its scores say.
     exclusion: Option<Outcome>,
-    amounts: Vec<(&'static str, Amount)>,
+    amounts: Amounts,
 }
 
 impl From<WrittenSample> for Sample {

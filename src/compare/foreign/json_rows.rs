@@ -1,13 +1,14 @@
 //! Reads the rows of JSON Lines, or of a JSON array.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use compact_str::ToCompactString;
 use optotype_base::error::{Result, reject};
 use optotype_base::pattern;
 use serde_json::{Deserializer, Value};
 
 use super::row::{Place, Row, Visit, normalised};
+use crate::compare::scoresheet::Name;
 
 pub fn is_json(text: &str) -> bool {
     pattern!(r"^\s*(\{|\[\s*\{)").is_match(text)
@@ -15,7 +16,6 @@ pub fn is_json(text: &str) -> bool {
 
 pub fn read(text: &str, visit: &mut Visit<'_>) -> Result<()> {
     let text = standard_json(text);
-    let mut names = Names::default();
     let mut rows = 0;
     for value in Deserializer::from_str(&text).into_iter::<Value>() {
         let objects = match value {
@@ -25,7 +25,7 @@ pub fn read(text: &str, visit: &mut Visit<'_>) -> Result<()> {
         };
         for object in objects {
             rows += 1;
-            let fields = fields(object, &mut names);
+            let fields = fields(object);
             let fields = fields.iter().map(|(name, text)| (&**name, &**text));
             visit(&Row {
                 place: Place::Row(rows),
@@ -50,22 +50,18 @@ fn standard_json(text: &str) -> Cow<'_, str> {
     text
 }
 
-/// Each key's normalised name, since every row repeats the same few keys.
-type Names = HashMap<String, String>;
-
-fn fields(object: Value, names: &mut Names) -> Vec<(String, String)> {
-    let mut fields = Vec::new();
+fn fields(object: Value) -> Vec<(Name, Name)> {
     let Value::Object(object) = object else {
-        return fields;
+        return Vec::new();
     };
+    let mut fields = Vec::with_capacity(object.len());
     for (key, value) in object {
         let text = match value {
             Value::Null => continue,
-            Value::String(text) => text,
-            other => other.to_string(),
+            Value::String(text) => text.into(),
+            other => other.to_compact_string(),
         };
-        let name = names.entry(key).or_insert_with_key(|key| normalised(key));
-        fields.push((name.clone(), text));
+        fields.push((normalised(&key), text));
     }
     fields
 }

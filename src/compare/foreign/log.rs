@@ -6,7 +6,9 @@ use optotype_base::error::{Result, reject};
 use optotype_base::files::composed;
 
 use super::repeats::name_clash;
-use crate::compare::scoresheet::{Amount, Entry, Harness, HarnessReading, Scoresheet, repeat_name};
+use crate::compare::scoresheet::{
+    Amounts, Entry, Harness, HarnessReading, Scoresheet, repeat_name,
+};
 
 /// A mean of full marks can fall short of 1 by rounding.
 const ROUNDING: f64 = 1e-9;
@@ -32,7 +34,7 @@ pub struct Attempt {
     pub repeat: usize,
     pub outcome: Outcome,
     pub stratum: Option<String>,
-    pub amounts: Vec<(&'static str, Amount)>,
+    pub amounts: Amounts,
 }
 
 impl Attempt {
@@ -49,14 +51,9 @@ impl Attempt {
 }
 
 /// Those of the amounts that are given.
-pub fn amounts<const N: usize>(
-    given: [(&'static str, Option<f64>); N],
-) -> Vec<(&'static str, Amount)> {
-    let known = given.into_iter().filter_map(|(name, value)| {
-        let value = value.filter(|value| (0.0..1e15).contains(value))?;
-        Some((name, Amount::Known(value)))
-    });
-    known.collect()
+pub fn amounts<const N: usize>(given: [(&str, Option<f64>); N]) -> Amounts {
+    let is_plausible = |value: &f64| (0.0..1e15).contains(value);
+    Amounts::known(&given.map(|(name, value)| (name, value.filter(is_plausible))))
 }
 
 pub struct Log {
@@ -118,11 +115,11 @@ impl Log {
             let entry = Entry {
                 passed: tally(&mut reading, &name, attempt.outcome),
                 repeat: attempt.repeat,
-                cluster: Some(attempt.task),
-                stratum: attempt.stratum,
+                cluster: Some(attempt.task.into()),
+                stratum: attempt.stratum.map(Into::into),
                 amounts: attempt.amounts,
             };
-            (name, entry)
+            (name.into(), entry)
         });
         let results = results.collect();
         if reading.passed + reading.failed == 0 {

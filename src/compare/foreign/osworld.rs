@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::log::{Attempt, Log, Outcome, amounts};
 use super::{Choice, json_stream};
-use crate::compare::scoresheet::Harness;
+use crate::compare::scoresheet::{Amounts, Harness};
 
 pub const SUMMARY: &str = "summary/results.json";
 const GIVE_THE_FOLDER: &str = "give the model's own folder instead, which holds the domains";
@@ -67,7 +67,7 @@ fn attempt(task: String, domain: &str, outcome: Outcome) -> Attempt {
         repeat: 1,
         outcome,
         stratum: Some(composed(&domain.to_lowercase())),
-        amounts: Vec::new(),
+        amounts: Amounts::default(),
     }
 }
 

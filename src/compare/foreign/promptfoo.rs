@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::log::{Attempt, Log, Outcome, amounts};
 use super::{Choice, json_stream};
-use crate::compare::scoresheet::{Amount, Harness};
+use crate::compare::scoresheet::{Amounts, Harness};
 
 const WHAT: &str = "promptfoo's output";
 /// The `failureReason` of an error. That of a failed assertion is 1.
@@ -155,10 +155,10 @@ impl WrittenRow {
     }
 
     /// A reply from the cache cost nothing this time, which says nothing about the provider.
-    fn amounts(&self) -> Vec<(&'static str, Amount)> {
+    fn amounts(&self) -> Amounts {
         let response = self.response.as_ref();
         if response.is_some_and(|response| response.cached == Some(true)) {
-            return Vec::new();
+            return Amounts::default();
         }
         let tokens = response.and_then(|response| response.token_usage.as_ref()?.total);
         amounts([

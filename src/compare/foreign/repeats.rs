@@ -3,7 +3,7 @@
 use optotype_base::error::{Error, Result, reject};
 
 use super::row::Row;
-use crate::compare::scoresheet::{Entry, Scoresheet, repeat_name};
+use crate::compare::scoresheet::{Entry, Name, Scoresheet, repeat_name};
 
 /// What harnesses call the column that tells a task's repeats apart.
 const REPEAT_COLUMNS: [&str; 12] = [
@@ -24,18 +24,20 @@ const REPEAT_COLUMNS: [&str; 12] = [
 const COLUMN_ENDINGS: [&str; 7] = ["", "id", "idx", "index", "no", "num", "number"];
 
 /// A row's cells in the repeat columns, which sort by number where they are numbers.
-type Label = Vec<(Option<u64>, String)>;
+type Label = Vec<(Option<u64>, Name)>;
 
 pub struct TaskRow {
-    pub task: String,
+    pub task: Name,
     label: Label,
     /// Its harness scores only a task's last row.
     is_last_that_counts: bool,
+    /// A later row is a retry of it.
+    is_superseded: bool,
     entry: Entry,
 }
 
 impl TaskRow {
-    pub fn new(task: String, entry: Entry, row: &Row<'_>) -> Self {
+    pub fn new(task: Name, entry: Entry, row: &Row<'_>) -> Self {
         let is_phoneshells = ["scaffold", "startedat"]
             .iter()
             .all(|name| !row.field(name).is_empty());
@@ -44,7 +46,15 @@ impl TaskRow {
             task,
             is_last_that_counts: is_phoneshells && label.is_empty(),
             label,
+            is_superseded: false,
             entry,
+        }
+    }
+
+    fn named(self) -> (Name, Entry) {
+        match self.entry.repeat {
+            1 => (self.task, self.entry),
+            repeat => (repeat_name(&self.task, repeat).into(), self.entry),
         }
     }
 
@@ -64,7 +74,7 @@ fn label(row: &Row<'_>) -> Label {
         }
     }
     cells.sort_by_key(|(column, _)| *column);
-    Vec::from_iter((cells.iter()).map(|&(_, cell)| (cell.parse().ok(), cell.to_owned())))
+    Vec::from_iter((cells.iter()).map(|&(_, cell)| (cell.parse().ok(), cell.into())))
 }
 
 /// Its place among the [`REPEAT_COLUMNS`].
@@ -79,52 +89,47 @@ fn repeat_column(name: &str) -> Option<usize> {
 /// Numbers each task's repeats from 1, so that files pair whether they count from 0, from 1 or by
 /// seed. Rows with the same label, or with none, keep the file's order.
 pub fn scoresheet(mut rows: Vec<TaskRow>) -> Result<Scoresheet> {
-    rows.sort_by(|one, other| (&one.task, &one.label).cmp(&(&other.task, &other.label)));
+    // Rows are large, and this moves each of them once.
+    rows.sort_by_cached_key(|row| row.task.clone());
     let mut sheet = Scoresheet::default();
-    let mut rows = rows.into_iter().peekable();
-    while let Some(first) = rows.next() {
-        let mut of_task = vec![first];
-        while let Some(row) = rows.next_if(|row| row.task == of_task[0].task) {
-            of_task.push(row);
-        }
-        add_task(&mut sheet, of_task)?;
+    for of_task in rows.chunk_by_mut(|one, other| one.task == other.task) {
+        of_task.sort_by(|one, other| one.label.cmp(&other.label));
+        settle_task(&mut sheet, of_task)?;
     }
-    Ok(sheet)
+    let kept = rows.into_iter().filter(|row| !row.is_superseded);
+    sheet.results = kept.map(TaskRow::named).collect();
+    match sheet.results.shared_name() {
+        Some(name) => Err(name_clash(name)),
+        None => Ok(sheet),
+    }
 }
 
-fn add_task(sheet: &mut Scoresheet, rows: Vec<TaskRow>) -> Result<()> {
-    let stratum = one_stratum(&rows)?;
-    let mut repeats: Vec<TaskRow> = Vec::new();
-    for row in rows {
-        if let Some(earlier) = repeats.pop_if(|earlier| row.is_retry_of(earlier)) {
+/// Gives each of one task's rows its repeat, its cluster and its stratum.
+fn settle_task(sheet: &mut Scoresheet, rows: &mut [TaskRow]) -> Result<()> {
+    let stratum = one_stratum(rows)?;
+    let mut repeat = 1;
+    for place in 1..rows.len() {
+        let [earlier, row] = rows.get_disjoint_mut([place - 1, place]).expect("two rows");
+        if row.is_retry_of(earlier) {
+            earlier.is_superseded = true;
             sheet.superseded += 1;
             if earlier.entry.passed.is_some() && earlier.entry.passed != row.entry.passed {
-                sheet
-                    .overruled
-                    .insert(repeat_name(&row.task, repeats.len() + 1));
+                sheet.overruled.insert(repeat_name(&row.task, repeat));
             }
+        } else {
+            repeat += 1;
         }
-        repeats.push(row);
+        row.entry.repeat = repeat;
     }
-    let has_repeats = repeats.len() > 1;
-    for (row, repeat) in repeats.into_iter().zip(1..) {
-        let name = repeat_name(&row.task, repeat);
-        if sheet.results.contains_key(&name) {
-            return Err(name_clash(&name));
-        }
-        let entry = Entry {
-            repeat,
-            cluster: has_repeats.then_some(row.task),
-            stratum: stratum.clone(),
-            ..row.entry
-        };
-        sheet.results.insert(name, entry);
+    for row in rows {
+        row.entry.cluster = (repeat > 1).then(|| row.task.clone());
+        row.entry.stratum = stratum.clone();
     }
     Ok(())
 }
 
 /// One id in two strata is more likely two tasks than a repeat.
-fn one_stratum(rows: &[TaskRow]) -> Result<Option<String>> {
+fn one_stratum(rows: &[TaskRow]) -> Result<Option<Name>> {
     let mut named = rows.iter().filter_map(|row| row.entry.stratum.as_ref());
     let Some(first) = named.next() else {
         return Ok(None);

@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 
 use optotype_base::error::{Result, reject};
-use optotype_base::files::composed;
-use optotype_base::pattern;
 
 use super::repeats::TaskRow;
-use super::row::{Row, says_skipped, truth};
+use super::row::{Row, lower_case, name_of, says_skipped, truth};
 use super::{Choice, csv_rows, json_rows, repeats};
-use crate::compare::scoresheet::{AMOUNTS, Amount, Entry, Scoresheet};
+use crate::compare::scoresheet::{AMOUNTS, Amount, Amounts, Entry, Name, Scoresheet};
 
 pub fn parse(text: &str, choice: &Choice<'_>) -> Result<Scoresheet> {
     let mut filters = [
@@ -19,7 +17,7 @@ pub fn parse(text: &str, choice: &Choice<'_>) -> Result<Scoresheet> {
     let mut rows = Vec::new();
     let mut not_chosen = 0;
     let mut add = |row: &Row<'_>| {
-        let task = composed(row.field("taskid"));
+        let task = name_of(row.field("taskid"));
         if task.is_empty() {
             reject!("{} has no `task_id`; give it one, or remove it", row.place);
         }
@@ -57,9 +55,9 @@ struct Filter<'a> {
     name: &'static str,
     columns: &'static [&'static str],
     wanted: Option<&'a str>,
-    first: String,
+    first: Name,
     /// Empty until a row differs from the first, as in most files none does.
-    by_task: BTreeMap<String, String>,
+    by_task: BTreeMap<Name, Name>,
 }
 
 impl<'a> Filter<'a> {
@@ -68,7 +66,7 @@ impl<'a> Filter<'a> {
             name,
             columns,
             wanted,
-            first: String::new(),
+            first: Name::default(),
             by_task: BTreeMap::new(),
         }
     }
@@ -94,7 +92,7 @@ impl<'a> Filter<'a> {
     ) -> Result<()> {
         let value = row.first_of(self.columns);
         if earlier.is_empty() {
-            self.first = value.to_owned();
+            self.first = value.into();
         }
         if self.by_task.is_empty() {
             if value == self.first {
@@ -103,7 +101,7 @@ impl<'a> Filter<'a> {
             let tasks = earlier.iter().map(|row| row.task.clone());
             self.by_task = tasks.map(|task| (task, self.first.clone())).collect();
         }
-        if let Some(other) = self.by_task.insert(task.to_owned(), value.to_owned())
+        if let Some(other) = self.by_task.insert(task.into(), value.into())
             && other != value
         {
             reject!(
@@ -123,7 +121,7 @@ fn entry(row: &Row<'_>, task: &str) -> Result<Entry> {
     } else {
         Some(flag(row, "passed")?)
     };
-    let stratum = composed(&row.field("stratum").to_lowercase());
+    let stratum = name_of(&lower_case(row.field("stratum")));
     Ok(Entry {
         passed,
         repeat: 1,
@@ -152,31 +150,37 @@ fn flag(row: &Row<'_>, name: &str) -> Result<bool> {
     }
 }
 
-fn amounts(row: &Row<'_>, task: &str) -> Vec<(&'static str, Amount)> {
-    let mut amounts = Vec::with_capacity(AMOUNTS.len());
-    for (name, columns) in AMOUNTS {
+fn amounts(row: &Row<'_>, task: &str) -> Amounts {
+    Amounts(AMOUNTS.map(|(name, columns)| {
         let text = row.first_of(columns);
-        if text.is_empty() {
-            continue;
-        }
-        let amount = match amount(name, text) {
-            Some(value) => Amount::Known(value),
-            None => Amount::Unreadable(format!("`{task}` has `{text}`")),
-        };
-        amounts.push((name, amount));
-    }
-    amounts
+        let unreadable = || Amount::Unreadable(Box::new(format!("`{task}` has `{text}`").into()));
+        (!text.is_empty()).then(|| amount(name, text).map_or_else(unreadable, Amount::Known))
+    }))
 }
 
 /// A number with a decimal point or comma, unless that mark may just as well separate thousands.
 fn amount(name: &str, text: &str) -> Option<f64> {
-    let looks_grouped = pattern!(r"^[1-9]\d{0,2}[.,]\d{3}$").is_match(text);
-    let is_to_the_millisecond = name == "seconds" && !text.contains(',');
-    if looks_grouped && !is_to_the_millisecond {
+    let has_comma = text.contains(',');
+    let is_to_the_millisecond = name == "seconds" && !has_comma;
+    if looks_grouped(text) && !is_to_the_millisecond {
         return None;
     }
-    let value: f64 = text.replace(',', ".").parse().ok()?;
+    let value: f64 = if has_comma {
+        text.replace(',', ".").parse().ok()?
+    } else {
+        text.parse().ok()?
+    };
     (0.0..1e15).contains(&value).then_some(value)
+}
+
+/// As 1,234 and 12.345 do.
+fn looks_grouped(text: &str) -> bool {
+    match text.as_bytes() {
+        [b'1'..=b'9', more @ .., b'.' | b',', x, y, z] => {
+            more.len() <= 2 && more.iter().chain([x, y, z]).all(u8::is_ascii_digit)
+        }
+        _ => false,
+    }
 }
 
 #[cfg(test)]
@@ -199,8 +203,8 @@ mod tests {
         read(text, model)
             .unwrap()
             .results
-            .into_iter()
-            .map(|(task, row)| (task, row.passed))
+            .iter()
+            .map(|(task, row)| (task.to_owned(), row.passed))
             .collect()
     }
 
@@ -233,6 +237,12 @@ mod tests {
             ]
             .into()
         );
+    }
+
+    #[test]
+    fn a_task_that_is_named_like_anothers_repeat_is_refused() {
+        let refusal = read("task_id,passed\na,1\na #2,1\na !,1\na,0", None).unwrap_err();
+        assert!(refusal.to_string().starts_with("`a #2` is both"));
     }
 
     #[test]
@@ -273,6 +283,14 @@ mod tests {
     const SPELLINGS: [[&str; 2]; 3] = [["FALSE", "TRUE"], ["0", "1"], ["fail", " Pass "]];
 
     proptest! {
+        #[test]
+        fn a_number_looks_grouped_with_one_to_three_digits_and_then_three(
+            text in "[01e]{0,4}[.,]?[01e]{2,4}",
+        ) {
+            let grouped = optotype_base::pattern!(r"^[1-9]\d{0,2}[.,]\d{3}$");
+            prop_assert_eq!(looks_grouped(&text), grouped.is_match(&text));
+        }
+
         #[test]
         fn a_spreadsheets_habits_change_nothing(
             results in prop::collection::btree_map("[a-z0-9][a-z.,;]{0,6}", any::<bool>(), 1..8),

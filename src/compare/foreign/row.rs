@@ -3,6 +3,9 @@
 use std::fmt::{self, Display};
 
 use optotype_base::error::Result;
+use optotype_base::files::composed;
+
+use crate::compare::scoresheet::Name;
 
 /// Takes each row in turn, so that a large file's rows are never all in memory.
 pub type Visit<'a> = dyn FnMut(&Row<'_>) -> Result<()> + 'a;
@@ -44,14 +47,34 @@ impl Row<'_> {
 }
 
 /// A field's name in lower case, with only its letters and digits.
-pub fn normalised(name: &str) -> String {
-    name.to_lowercase()
-        .replace(|c: char| !c.is_alphanumeric(), "")
+pub fn normalised(name: &str) -> Name {
+    let mut name = lower_case(name);
+    if !name.chars().all(char::is_alphanumeric) {
+        name.retain(char::is_alphanumeric);
+    }
+    name
+}
+
+pub fn lower_case(text: &str) -> Name {
+    if !text.is_ascii() {
+        return text.to_lowercase().into();
+    }
+    let mut text = Name::from(text);
+    text.make_ascii_lowercase();
+    text
+}
+
+/// With one spelling for accented letters.
+pub fn name_of(text: &str) -> Name {
+    if text.is_ascii() {
+        return text.into();
+    }
+    composed(text).into()
 }
 
 /// `None` if the text is no word for true or false.
 pub fn truth(text: &str) -> Option<bool> {
-    match text.to_lowercase().as_str() {
+    match lower_case(text).as_str() {
         "true" | "1" | "1.0" | "1,0" | "1.00" | "yes" | "y" | "pass" | "passed" | "wahr"
         | "vrai" | "verdadero" => Some(true),
         "false" | "0" | "0.0" | "0,0" | "0.00" | "no" | "n" | "fail" | "failed" | "falsch"
@@ -61,5 +84,5 @@ pub fn truth(text: &str) -> Option<bool> {
 }
 
 pub fn says_skipped(text: &str) -> bool {
-    text.to_lowercase().starts_with("skip")
+    lower_case(text).starts_with("skip")
 }

@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 
 use super::log::{Attempt, Log, Outcome};
 use super::{Choice, json_stream};
-use crate::compare::scoresheet::Harness;
+use crate::compare::scoresheet::{Amounts, Harness};
 
 #[derive(Deserialize)]
 struct Report {
@@ -105,7 +105,7 @@ pub fn read(source: impl Read, choice: &Choice<'_>) -> Result<Log> {
                 repeat,
                 outcome: row.outcome(),
                 stratum: row.stratum(),
-                amounts: Vec::new(),
+                amounts: Amounts::default(),
             })?;
         }
     }

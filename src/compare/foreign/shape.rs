@@ -77,7 +77,7 @@ impl<'de> Visitor<'de> for FirstKeys<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
         while let Some(key) = fields.next_key::<String>()? {
-            self.0.push(normalised(&key));
+            self.0.push(normalised(&key).into());
             fields.next_value::<IgnoredAny>()?;
         }
         Ok(())

@@ -39,7 +39,7 @@ pub struct Noise {
 impl Noise {
     /// `None` if no task is repeated.
     pub fn of_side(sheet: &Scoresheet) -> Option<Self> {
-        sheet.results.values().find(|entry| entry.repeat > 1)?;
+        sheet.results.entries().find(|entry| entry.repeat > 1)?;
         let mut tasks = Tasks::new();
         add_results(&mut tasks, sheet, 0);
         Some(Self::of(&Repeats::of(tasks.values())?))
@@ -66,7 +66,7 @@ impl Noise {
 
 /// The sheet's first repeat is the run `first_run`.
 fn add_results<'a>(tasks: &mut Tasks<'a>, sheet: &'a Scoresheet, first_run: usize) {
-    for (name, entry) in &sheet.results {
+    for (name, entry) in sheet.results.iter() {
         let results = tasks.entry(without_repeat(name, entry)).or_default();
         let run = first_run + entry.repeat - 1;
         results.extend(entry.passed.map(|passed| (run, passed)));
@@ -128,7 +128,7 @@ impl Study {
         let mut places = Vec::new();
         for (file, sheet) in files {
             add_results(&mut tasks, sheet, places.len());
-            let repeats = sheet.results.values().map(|entry| entry.repeat).max();
+            let repeats = sheet.results.entries().map(|entry| entry.repeat).max();
             places.extend((1..=repeats.unwrap_or(1)).map(|repeat| (file.as_str(), repeat)));
         }
         let different_targets = different_targets(files);
