@@ -1,4 +1,4 @@
-"""Run optotype beside its peers, and write the tables into docs/speed.md.
+"""Run optotype beside its peers and its last release, and write every table of docs/speed.md.
 
 `.ci/acceptance peers` installs what this needs, and runs it. It works on Linux only.
 """
@@ -9,6 +9,7 @@ import json
 import platform
 import re
 import subprocess
+import sys
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
@@ -24,18 +25,22 @@ def machine(packages: list[str], node_packages: list[str]) -> str:
     about = Path("/proc/cpuinfo").read_text()
     names = re.findall(r"model name\s*: (.*)", about) or [platform.machine()]
     vectors = next((name for flag, name in [("avx512f", "AVX-512"), ("avx2", "AVX2")] if flag in about), "no AVX2")
-    versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in packages)
-    for name in node_packages:
-        versions += f", {name} {json.loads((MODULES / name / 'package.json').read_text())['version']}"
     rust = subprocess.run(["rustc", "--version"], capture_output=True, text=True, check=True).stdout.split()[1]
-    return f"Measured on {datetime.now(UTC):%Y-%m-%d}, on {len(names)} cores of {names[0]} ({vectors}), with Rust {rust}, {versions}."
+    versions = [f"Rust {rust}", *(f"{name} {importlib.metadata.version(name)}" for name in packages)]
+    for name in node_packages:
+        versions.append(f"{name} {json.loads((MODULES / name / 'package.json').read_text())['version']}")
+    cores = f"{len(names)} cores of {names[0]} ({vectors})"
+    return f"Measured on {datetime.now(UTC):%Y-%m-%d}, on {cores}, with {', '.join(versions)}."
 
 
 def publish(section: str, text: str) -> None:
     """Replace one generated section of the page."""
     print(text, flush=True)
     between = re.compile(f"(<!-- {section} -->\n).*?(<!-- end -->)", re.DOTALL)
-    PAGE.write_text(between.sub(lambda found: f"{found[1]}{text}\n{found[2]}", PAGE.read_text()))
+    page, places = between.subn(lambda found: f"{found[1]}{text}\n{found[2]}", PAGE.read_text())
+    if not places:
+        sys.exit(f"{PAGE} has no place for this table; add `<!-- {section} -->` and `<!-- end -->`")
+    PAGE.write_text(page)
 
 
 def measure_images(binary: Path, scratch: Path) -> None:
@@ -53,20 +58,42 @@ def measure_images(binary: Path, scratch: Path) -> None:
         publish("frames", frames.measure(sets["Desktops"]))
 
 
+def measure_model(binary: Path, scratch: Path) -> None:
+    """Time the embedded model."""
+    import model
+
+    publish("model", f"{model.measure(binary, scratch)}\n\n{machine(['torch', 'transformers'], [])}")
+
+
+def measure_commands(binary: Path, flags: list[str]) -> None:
+    """Time whole commands. A row that failed is published as such, and then fails the run."""
+    command = [sys.executable, "-B", str(ROOT / "benches" / "commands" / "measure.py"), "--binary", str(binary)]
+    table = ""
+    with subprocess.Popen([*command, *flags], stdout=subprocess.PIPE, text=True) as measuring:
+        for line in measuring.stdout or []:
+            print(line, end="", file=sys.stderr)
+            table += line
+    if "\n|" in table:
+        publish("commands", f"{table}\n{machine([], [])}")
+    if measuring.returncode:
+        sys.exit(measuring.returncode)
+
+
 def main() -> None:
     """Measure the sections that were asked for."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["images", "model"])
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other arguments go to benches/commands/measure.py.")
+    parser.add_argument("--only", choices=["images", "model", "commands"])
     parser.add_argument("--binary", type=Path, default=ROOT / "target" / "release" / "optotype")
-    arguments = parser.parse_args()
+    arguments, for_commands = parser.parse_known_args()
+    if for_commands and arguments.only != "commands":
+        parser.error(f"`{' '.join(for_commands)}` needs --only commands")
     with tempfile.TemporaryDirectory() as scratch:
-        if arguments.only != "model":
+        if arguments.only in (None, "images"):
             measure_images(arguments.binary, Path(scratch))
-        if arguments.only != "images":
-            import model
-
-            tables = model.measure(arguments.binary, Path(scratch))
-            publish("model", f"{tables}\n\n{machine(['torch', 'transformers'], [])}")
+        if arguments.only in (None, "model"):
+            measure_model(arguments.binary, Path(scratch))
+        if arguments.only in (None, "commands"):
+            measure_commands(arguments.binary, for_commands)
 
 
 if __name__ == "__main__":

@@ -110,8 +110,6 @@ fn our_own_arms_are_no_repeats_of_one_another() {
         arms: 2,
         tasks: 6,
         repeats: 2,
-        strata: 1,
-        has_policy: false,
     };
     // The second arm fails once on each of two tasks.
     shape.write(&scratch, &json!({}), |pair, arm| Played {

@@ -11,10 +11,6 @@ pub struct Shape {
     pub arms: usize,
     pub tasks: usize,
     pub repeats: usize,
-    /// The tasks are dealt among `s0`, `s1` and so on. The first is the primary's.
-    pub strata: usize,
-    /// With a policy, a verdict describes the loop's endpoints too.
-    pub has_policy: bool,
 }
 
 pub struct Played {
@@ -56,17 +52,12 @@ impl Shape {
         let mut header = fixture("experiment/run.json");
         header["setup"]["registration"] = Value::Null;
         let frozen = &mut header["setup"]["frozen"];
-        if self.has_policy {
-            let with_policies = fixture("loop-plan.registration.json");
-            let policies = &with_policies["frozen"]["arms"][1]["settings"]["policy"];
-            frozen["arms"][0]["settings"]["policy"] = policies.clone();
-        }
         frozen["arms"] = copies(&frozen["arms"][0], self.arms, |arm, number| {
             arm["settings"]["name"] = json!(format!("arm{number}"));
         });
         frozen["tasks"] = copies(&frozen["tasks"][0], self.tasks, |task, number| {
             task["id"] = json!(format!("task{number}"));
-            task["stratum"] = json!(format!("s{}", number % self.strata));
+            task["stratum"] = json!("s0");
         });
 
         let plan = &mut frozen["plan"];

@@ -118,8 +118,6 @@ fn two_arms(tasks: usize, rules: &Value, outcome: fn(usize, usize) -> &'static s
         arms: 2,
         tasks,
         repeats: 1,
-        strata: 1,
-        has_policy: false,
     };
     let scratch = Scratch::new();
     shape.write(&scratch, rules, |task, arm| Played {
