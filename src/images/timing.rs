@@ -59,7 +59,7 @@ fn time(
     rounds: u16,
     shrink: impl Fn(&mut Shrinker) -> Result<Shrunk>,
 ) -> Result<Timed> {
-    let mut shrinker = Shrinker::new();
+    let mut shrinker = Shrinker::on_one_thread();
     let sent = shrink(&mut shrinker)?;
     let rounds = (0..rounds).map(|_| Ok(shrink(&mut shrinker)?.times()));
     Ok(Timed {
