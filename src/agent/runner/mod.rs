@@ -334,14 +334,7 @@ impl<'a> TrialRunner<'a> {
         }
 
         let earlier_tries = episodes.tries();
-        let earlier_tries_of = |trial: &ScheduledTrial| {
-            let arm = &self.arms[trial.arm].arm;
-            let slot = slot_of(&agenda.tasks[trial.task], trial.repeat, arm);
-            earlier_tries.get(&slot).map_or(&[][..], Vec::as_slice)
-        };
-        let mut due = self.in_order(agenda, &episodes);
-        due.retain(|trial| is_due(earlier_tries_of(trial), &[], agenda.retries));
-        let progress = Progress::new("Trials", due.len());
+        let progress = Progress::new("Trials", agenda.trials.len());
         let recorder = Recorder {
             start: episodes.starts,
             trials: &trials,
@@ -355,7 +348,7 @@ impl<'a> TrialRunner<'a> {
             ..Episodes::default()
         };
         let mut stopped = agenda.stopped_stratum(&so_far);
-        for scheduled in due {
+        for scheduled in self.in_order(agenda, &episodes) {
             let task = &agenda.tasks[scheduled.task];
             if stopped == Some(&task.definition.stratum) {
                 continue;
@@ -363,7 +356,7 @@ impl<'a> TrialRunner<'a> {
             let arm = &self.arms[scheduled.arm].arm;
             let repeat = scheduled.repeat;
             let slot = slot_of(task, repeat, arm);
-            let earlier = earlier_tries_of(&scheduled);
+            let earlier = earlier_tries.get(&slot).map_or(&[][..], Vec::as_slice);
             let is_tried_again = settled_try(earlier, agenda.retries).is_some();
             let mut latest = Vec::new();
             while is_due(earlier, &latest, agenda.retries) {

@@ -126,14 +126,6 @@ fn resuming_passes_over_an_older_unfinished_gate() {
 }
 
 #[test]
-fn a_resumed_run_counts_its_progress_through_the_trials_that_are_left() {
-    let scratch = gate(6);
-    scratch.expect(3, &format!("{RUN} --max-calls 4"));
-    let resumed = scratch.run(&format!("{RUN} --resume"));
-    assert_mentions(resumed.stderr, "Trials 1/8");
-}
-
-#[test]
 fn a_run_with_no_verdict_is_never_green() {
     let scratch = gate(6);
     let line = format!("{RUN} {FILES}");

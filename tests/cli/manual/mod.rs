@@ -1,5 +1,6 @@
 //! What the manual shows.
 
 mod help;
+mod links;
 mod reports;
 mod walkthroughs;
