@@ -14,7 +14,13 @@ use crate::model::request::{Part, Request, Tool, ToolResult, Turn};
 
 pub const API: Api = Api {
     end_of_events: "data: [DONE]\n\n",
-    ..Api::new("chat/completions", &["/chat/completions"], respond, usage, said)
+    ..Api::new(
+        "chat/completions",
+        &["/chat/completions"],
+        respond,
+        usage,
+        said,
+    )
 };
 
 const SIGNS_OF_AN_UNKNOWN_PARAMETER: [&str; 8] = [
