@@ -41,7 +41,7 @@ pub fn address_in(variables: &[Variable], name: &str) -> Option<Url> {
 
 /// `.env` and the likes of `.env.local`, in `folder` and above it. The nearest comes first.
 pub fn env_files(folder: &Path) -> Vec<EnvFile> {
-    let folder = folder.canonicalize().unwrap_or_default();
+    let folder = dunce::canonicalize(folder).unwrap_or_default();
     folder.ancestors().flat_map(env_files_in).collect()
 }
 

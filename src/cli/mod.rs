@@ -107,6 +107,9 @@ fn dispatch(Arguments { json, command }: Arguments) -> anyhow::Result<Output> {
     }
 }
 
+/// What Unix gives the main thread, and our limits on nesting assume. Windows gives an eighth.
+const STACK_BYTES: usize = 8 << 20;
+
 /// Runs the `optotype` command with this process's arguments.
 pub fn run_command_line() -> ExitCode {
     ExitCode::from(run_words(&Vec::from_iter(std::env::args_os())))
@@ -114,6 +117,18 @@ pub fn run_command_line() -> ExitCode {
 
 /// Gives the exit status.
 pub fn run_words(words: &[OsString]) -> u8 {
+    if cfg!(unix) {
+        return run_and_print(words);
+    }
+    std::thread::scope(|scope| {
+        let roomy = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let running = roomy.spawn_scoped(scope, || run_and_print(words));
+        let status = running.expect("a thread can start").join();
+        status.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn run_and_print(words: &[OsString]) -> u8 {
     let _ending = TidyEnding::arrange();
     // Read by hand, since a usage error must be JSON too.
     let json = words

@@ -6,6 +6,7 @@ use clap::ArgMatches;
 use optotype_base::error::Result;
 use optotype_base::named_file::{is_stream, lead_to_one_file};
 use optotype_base::outputs::{announce, refuse_reading};
+use optotype_base::shell;
 
 use crate::store::RunFolder;
 
@@ -50,7 +51,7 @@ pub fn keep_apart_from_inputs(arguments: &ArgMatches) -> Result<()> {
 
 /// A value may be a file, a run folder, or a command with files among its words.
 fn files_named_in(value: &str) -> Vec<PathBuf> {
-    let words = shlex::split(value).unwrap_or_default();
+    let words = shell::split(value).unwrap_or_default();
     let parts = words.iter().flat_map(|word| word.split('='));
     let mut files = Vec::from_iter(parts.chain([value]).map(PathBuf::from));
     files.retain(|file| file.is_file());

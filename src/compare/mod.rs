@@ -22,6 +22,7 @@ use self::noise::Study;
 use self::own_run::OwnRun;
 use self::scoresheet::{Harness, Scoresheet};
 use crate::findings::ci_files::CiFiles;
+use crate::options::wildcards::with_wildcards_expanded;
 use crate::render::output::Output;
 use crate::store::TRIALS;
 
@@ -73,7 +74,7 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Output> {
     arguments.ci.around("compare", || {
-        let output = match &arguments.files[..] {
+        let output = match &with_wildcards_expanded(&arguments.files)[..] {
             [a, b] if !arguments.repeats => compare(arguments, a, b),
             [both] if arguments.chooses_b() => compare(arguments, both, both),
             _ => measure_noise(arguments),
@@ -131,7 +132,7 @@ fn measure_noise(arguments: &Arguments) -> Result<Output> {
     let [choice, _] = arguments.choices(false);
     let mut sources = BTreeSet::new();
     let mut files = Vec::new();
-    for path in &arguments.files {
+    for path in &with_wildcards_expanded(&arguments.files) {
         let name = path.display().to_string();
         if !sources.insert(source(path)) {
             reject!("{name} is given twice, which would hide the noise; give each run once");
@@ -152,7 +153,7 @@ fn measure_noise(arguments: &Arguments) -> Result<Output> {
 
 /// The same for two paths that lead to the same results.
 fn source(path: &Path) -> PathBuf {
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let real = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     if real.ends_with(TRIALS) {
         return folder_of(&real).to_owned();
     }

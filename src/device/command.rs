@@ -12,7 +12,9 @@ use super::process::{Process, Tail};
 const MOST_OUTPUT: usize = 128 << 20;
 
 pub fn command_for(line: &CommandLine, folder: Option<&Path>) -> Command {
-    let mut command = Command::new(&line.words()[0]);
+    // By itself Windows finds only an .exe, not npx.cmd, and looks from our folder.
+    let found = cfg!(windows).then(|| line.program_from(folder.unwrap_or(Path::new("."))));
+    let mut command = Command::new(found.flatten().unwrap_or(line.words()[0].as_str().into()));
     command.args(&line.words()[1..]);
     if let Some(folder) = folder {
         command.current_dir(folder);

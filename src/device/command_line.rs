@@ -1,11 +1,11 @@
 //! A user's command: a list of words with placeholders, which never meets a shell.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use optotype_base::error::{Error, Result, reject};
-use optotype_base::pattern;
+use optotype_base::{pattern, shell};
 use regex::{Captures, Regex};
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
@@ -49,7 +49,7 @@ impl FromStr for CommandLine {
     type Err = Error;
 
     fn from_str(line: &str) -> Result<Self> {
-        let Some(words) = shlex::split(line) else {
+        let Some(words) = shell::split(line) else {
             reject!("the command has an unclosed quote; close it")
         };
         for word in &words {
@@ -81,6 +81,10 @@ impl CommandLine {
         if words.first().is_none_or(|program| program.is_empty()) {
             reject!("the command is empty; name a program");
         }
+        let is_for_powershell = pattern!("(?i)powershell|pwsh").is_match(&words[0]);
+        if !is_for_powershell && words.iter().any(|word| word == "-encodedCommand") {
+            reject!("PowerShell took a placeholder for a script; quote it, as in \"{{url}}\"");
+        }
         remember_command(&words);
         Ok(Self(words))
     }
@@ -89,10 +93,13 @@ impl CommandLine {
         &self.0
     }
 
-    /// Whether its program could be started in this folder.
-    pub fn is_found_from(&self, folder: &Path) -> bool {
+    /// The file that would be started in this folder.
+    pub fn program_from(&self, folder: &Path) -> Option<PathBuf> {
         let folder = std::path::absolute(folder).unwrap_or_default();
-        which::which_in(&self.0[0], std::env::var_os("PATH"), folder).is_ok()
+        let find = |name: &Path| which::which_in(name, std::env::var_os("PATH"), &folder).ok();
+        let name = Path::new(&self.0[0]);
+        // Windows' users name a script in the working folder without `.\`.
+        find(name).or_else(|| find(&folder.join(name)).filter(|_| cfg!(windows)))
     }
 
     pub fn is_address(&self) -> bool {
@@ -200,6 +207,14 @@ mod tests {
             filled.words(),
             ["run", "--in=a b; {out}", "$(x)", "{other}"]
         );
+    }
+
+    #[test]
+    fn what_powershell_makes_of_a_bare_placeholder_is_refused() {
+        let arguments = "-encodedCommand dQByAGwA -inputFormat xml -outputFormat text";
+        let refusal = format!("python agent.py {arguments}").parse::<CommandLine>();
+        assert!(refusal.unwrap_err().to_string().contains(r#""{url}""#));
+        assert!(format!("pwsh {arguments}").parse::<CommandLine>().is_ok());
     }
 
     #[test]

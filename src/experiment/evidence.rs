@@ -44,7 +44,7 @@ pub fn gather(plan: &PlanChoice, setup: &ExperimentSetup) -> Result<Evidence> {
         let file = plan.registration_place()?.path;
         let commit = match git_error {
             Some(error) => Err(error),
-            None => commit_holding(&file.canonicalize().at(&file)?, &stamp.hash),
+            None => commit_holding(&dunce::canonicalize(&file).at(&file)?, &stamp.hash),
         };
         registration = Some(RegistrationInGit {
             hash: stamp.hash.clone(),

@@ -55,8 +55,8 @@ pub fn init_gate(plan_file: &Path) -> Result<Output> {
     };
 
     fs::create_dir_all(&folder).at(&folder)?;
-    let root = repository.root.canonicalize().at(&repository.root)?;
-    let folder = folder.canonicalize().at(&folder)?;
+    let root = dunce::canonicalize(&repository.root).at(&repository.root)?;
+    let folder = dunce::canonicalize(&folder).at(&folder)?;
     let depth = folder
         .ancestors()
         .take_while(|above| *above != root)
@@ -74,10 +74,12 @@ pub fn init_gate(plan_file: &Path) -> Result<Output> {
         )
         .replace("TASKS", &json!(tasks_name).to_string());
     write_new(plan_file, &text)?;
-    write_new(&tasks_file, GATE_TASKS)?;
+    // On Windows, `python3` only offers to install Python.
+    let python = if cfg!(windows) { "python" } else { "python3" };
+    write_new(&tasks_file, &GATE_TASKS.replace("python3", python))?;
 
     let plan = as_argument(plan_file);
-    let git = match Path::new(".").canonicalize() {
+    let git = match dunce::canonicalize(".") {
         Ok(here) if here == root => "git".into(),
         _ => format!("git -C {}", as_argument(&root)),
     };

@@ -1,6 +1,6 @@
 //! Keeps the list of every attempt at a plan, so that a verdict cannot hide the runs before it.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use optotype_base::error::{AtPath, Result};
 use optotype_base::files::{folder_of, sha256};
@@ -23,7 +23,7 @@ pub fn log_attempt(
     setup: &ExperimentSetup,
     ended: Option<&StoredExperiment>,
 ) -> Result<()> {
-    let run_path = folder.path.canonicalize().at(&folder.path)?;
+    let run_path = dunce::canonicalize(&folder.path).at(&folder.path)?;
     let run_name = run_path.file_name().unwrap_or_default();
     let attempt = PlanAttempt {
         format: ATTEMPTS_FILE.version(),
@@ -48,11 +48,11 @@ pub fn log_attempt(
 
     let mut known = read_ledger(&ledger)?.attempts;
     known.push(attempt);
-    let plan_folder = folder_of(&ledger).canonicalize().at(plan_file)?;
+    let plan_folder = dunce::canonicalize(folder_of(&ledger)).at(plan_file)?;
     let ledger_name = ledger.file_name().unwrap_or_default();
     let from_run = relative_path(&run_path, &plan_folder.join(ledger_name));
     folder.journal(EVENTS)?.append(&Event::Attempts {
-        ledger: from_run.to_string_lossy().into_owned(),
+        ledger: from_run.to_string_lossy().replace(MAIN_SEPARATOR, "/"),
         known,
         unlisted: listed.is_err(),
     })
@@ -60,7 +60,7 @@ pub fn log_attempt(
 
 /// What the ledger knows a run by, together with when it started.
 pub fn attempt_id(folder: &RunFolder) -> Result<String> {
-    let path = folder.path.canonicalize().at(&folder.path)?;
+    let path = dunce::canonicalize(&folder.path).at(&folder.path)?;
     Ok(format!(
         "{:.12}",
         sha256(path.as_os_str().as_encoded_bytes())

@@ -24,7 +24,9 @@ impl FileWatch {
         let task_files = plan.tasks.iter().map(|name| folder.join(name));
         let frozen_files = task_files.chain([plan_file.to_owned()]);
         Self {
-            frozen_files: Vec::from_iter(frozen_files.filter_map(|file| file.canonicalize().ok())),
+            frozen_files: Vec::from_iter(
+                frozen_files.filter_map(|file| dunce::canonicalize(file).ok()),
+            ),
             folder: folder.to_owned(),
             commit: commit.to_owned(),
         }
@@ -48,7 +50,7 @@ impl FileWatch {
     fn is_ours(&self, root: &Path, name: &Path) -> bool {
         let is_a = |extension| name.to_string_lossy().ends_with(&format!(".{extension}"));
         let mut folders = name.ancestors().skip(1);
-        let file = root.join(name).canonicalize();
+        let file = dunce::canonicalize(root.join(name));
         is_a(LEDGER_EXTENSION)
             || is_a(REGISTRATION_EXTENSION)
             || file.is_ok_and(|file| self.frozen_files.contains(&file))

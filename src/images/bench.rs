@@ -19,6 +19,7 @@ use serde_json::json;
 use super::timing::{Timed, time_paths};
 use crate::editions::Edition;
 use crate::options::flags::PathFlags;
+use crate::options::wildcards::with_wildcards_expanded;
 use crate::render::output::{Output, Status};
 use crate::render::summary::Summary;
 use crate::render::words::{count, kilobytes, smallest_text};
@@ -105,7 +106,7 @@ pub fn run(arguments: &Arguments) -> Result<Output> {
             )?);
         }
     }
-    for name in &arguments.screenshots {
+    for name in &with_wildcards_expanded(&arguments.screenshots) {
         let file = read_limited(name, MAX_FILE_BYTES)?;
         timed.push(time_frame(name, &file, &paths, arguments, &timed)?);
     }

@@ -19,6 +19,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::options::flags::PathFlags;
+use crate::options::wildcards::with_wildcards_expanded;
 use crate::render::output::{Output, Status};
 use crate::render::terminal::{print_bytes, print_to_stderr};
 use crate::render::words::count;
@@ -173,10 +174,11 @@ impl Arguments {
     }
 
     fn jobs(&self, format: Format) -> Result<Vec<Job>> {
-        if self.out.is_some() && self.inputs.len() > 1 {
+        let inputs = with_wildcards_expanded(&self.inputs);
+        if self.out.is_some() && inputs.len() > 1 {
             reject!("--out takes one input; for several, use --out-dir");
         }
-        if self.out.is_none() && self.inputs.iter().any(|input| input == PIPE) {
+        if self.out.is_none() && inputs.iter().any(|input| input == PIPE) {
             reject!("stdin has no name to keep in --out-dir; use --out FILE, or --out -");
         }
         let folder = self.out_dir.clone().unwrap_or_default();
@@ -188,17 +190,19 @@ impl Arguments {
                 output: self.out.clone().unwrap_or(in_folder),
             }
         };
-        Ok(self.inputs.iter().map(job).collect())
+        Ok(inputs.iter().map(job).collect())
     }
 }
 
 /// Where a path leads, and its own entry in its folder. For a link, neither may be lost.
 fn places(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let folder = folder_of(path).canonicalize().ok();
+    let folder = dunce::canonicalize(folder_of(path)).ok();
     let entry = folder
         .zip(path.file_name())
         .map(|(folder, name)| folder.join(name));
-    [path.canonicalize().ok(), entry].into_iter().flatten()
+    [dunce::canonicalize(path).ok(), entry]
+        .into_iter()
+        .flatten()
 }
 
 /// Refuses a batch that would replace one of its inputs, or one of its own outputs.

@@ -92,9 +92,9 @@ fn restore(command: &mut Command, name: &str) {
 fn folders_of(command: &Command) -> Vec<PathBuf> {
     let words = command.get_args().chain([command.get_program()]);
     let scripts = words.map(Path::new).filter(|word| word.is_file());
-    let scripts = scripts.filter_map(|script| script.canonicalize().ok());
+    let scripts = scripts.filter_map(|script| dunce::canonicalize(script).ok());
     let folders = scripts.filter_map(|script| Some(script.parent()?.to_owned()));
-    folders.chain(Path::new(".").canonicalize()).collect()
+    folders.chain(dunce::canonicalize(".")).collect()
 }
 
 /// Python's loader is often told to override what is set. So where it would find a key it is turned

@@ -13,7 +13,7 @@ use crate::device::spec::{Capture, DeviceSpec};
 #[derive(Args)]
 #[command(next_help_heading = "Device")]
 pub struct AccessFlags {
-    /// The Chromium or Chrome to run [default: found on PATH]
+    /// The Chromium, Chrome or Edge to run [default: one that is installed]
     #[arg(long, env = "OPTOTYPE_CHROMIUM", value_name = "PROGRAM")]
     chromium: Option<PathBuf>,
     /// Serve pages to the network on this address of this machine, for a phone [default: loopback]

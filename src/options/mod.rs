@@ -12,6 +12,7 @@ pub mod device_flags;
 pub mod flags;
 mod model;
 mod path;
+pub mod wildcards;
 
 pub use self::chart::ChartChoice;
 pub use self::cost::CostOptions;

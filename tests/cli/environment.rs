@@ -13,6 +13,14 @@ const INHERITED: &[&str] = &[
     "OPTOTYPE_CHROMIUM",
     "OPTOTYPE_NO_SANDBOX",
     "RUST_BACKTRACE",
+    // The same on Windows, whose sockets need the first.
+    "SystemRoot",
+    "ComSpec",
+    "PATHEXT",
+    "TEMP",
+    "USERPROFILE",
+    "ProgramFiles",
+    "ProgramFiles(x86)",
     // To find or download the embedded model.
     "XDG_CACHE_HOME",
     "HF_HOME",
@@ -43,6 +51,7 @@ pub fn clean_command(program: impl AsRef<OsStr>) -> Command {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_started_program_inherits_only_the_listed_variables() {
     // Cargo gives every test variables of its own, so there is always something to leave out.
     assert!(std::env::var_os("CARGO_MANIFEST_DIR").is_some());

@@ -51,6 +51,7 @@ pub fn chromium_flags() -> Vec<&'static str> {
         "--disable-sync",
         "--disable-quic",
     ];
+    #[cfg(unix)]
     if rustix::process::geteuid().is_root() {
         flags.push("--no-sandbox");
     }

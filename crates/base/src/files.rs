@@ -104,10 +104,9 @@ pub(crate) fn write_by_rename(
     }
     draft.write_all(bytes).at(path)?;
     finish(draft.as_file()).at(path)?;
-    draft
-        .persist(path)
-        .map_err(|failure| failure.error)
-        .at(path)?;
+    // Unlike `persist`, this replaces a file on Windows while another program is reading it.
+    std::fs::rename(&draft, path).at(path)?;
+    draft.disable_cleanup(true);
     Ok(())
 }
 

@@ -15,4 +15,5 @@ pub mod named_file;
 pub mod outputs;
 mod pattern;
 pub mod seeded;
+pub mod shell;
 mod toml_text;

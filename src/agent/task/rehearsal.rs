@@ -77,7 +77,7 @@ fn require_programs(task: &Task) -> Result<()> {
     for line in task.definition.commands() {
         let line = line.with_environment()?;
         let line = line.filled(&[("task", Some(id.clone()))])?;
-        if !line.is_found_from(&task.folder) {
+        if line.program_from(&task.folder).is_none() {
             reject!(
                 "task `{id}` runs `{}`, which is no program on PATH or in {}; \
                  install it, make it executable, or correct its name",

@@ -10,6 +10,7 @@ use super::labels::BoxForm;
 use super::shots::ShotChoice;
 use crate::calibrate::rows::item::PointForm;
 use crate::device::PageAccess;
+use crate::options::wildcards::with_wildcards_expanded;
 use crate::stack::pointing::{Convention, Order};
 
 const ONLY_FOR_CHARTS: [&str; 7] = [
@@ -76,7 +77,8 @@ impl OwnImageFlags {
     }
 
     pub fn shots(&self) -> ShotChoice {
-        let (unlabelled, labels) = self.shots.iter().cloned().partition(|it| is_unlabelled(it));
+        let shots = with_wildcards_expanded(&self.shots);
+        let (unlabelled, labels) = shots.into_iter().partition(|it| is_unlabelled(it));
         ShotChoice {
             labels,
             unlabelled,

@@ -64,7 +64,7 @@ fn url_of(page: &str) -> Result<String> {
     } else {
         path
     };
-    if let Ok(file) = file.canonicalize()
+    if let Ok(file) = dunce::canonicalize(file)
         && let Ok(url) = Url::from_file_path(file)
     {
         return Ok(url.into());

@@ -104,7 +104,7 @@ type Runs = BTreeMap<PathBuf, Vec<PathBuf>>;
 /// `None` if no task's folder is in it.
 pub fn read_folder(folder: &Path, choice: &Choice<'_>) -> Result<Option<Log>> {
     // So that `.` and its parent have names.
-    let folder = folder.canonicalize().at(folder)?;
+    let folder = dunce::canonicalize(folder).at(folder)?;
     let mut search = Search::default();
     search.look_in(&folder, 1)?;
     if search.runs.is_empty() {

@@ -5,6 +5,7 @@ mod checkpoint;
 mod dom;
 mod gestures;
 mod guest;
+mod installed;
 mod launch;
 mod page;
 mod screen;
@@ -23,14 +24,13 @@ use serde_json::{Value, json};
 
 use self::cdp::Tab;
 pub use self::guest::{PageAccess, Trouble};
-use self::launch::Browser;
+use self::launch::{Browser, RunningBrowser};
 use self::page::{DELETE, ENTER, Page};
 use self::screen::{emulate_screen, is_narrow, screenshot};
 pub use self::visitor::Visitor;
 use super::dialog::{Dialog, DialogRule};
 use super::gesture::{Distance, Gesture, Offered};
 use super::pages::{LOOPBACK, SITE, SITE_HOST, Server, Site};
-use super::process::Process;
 use super::remarks::{Notice, Refusal};
 use super::screenshot::Screenshot;
 use super::seam::{Abilities, Attempted, Device, Evaluated, Responses, View};
@@ -48,7 +48,7 @@ pub struct Chromium {
     context: Option<Value>,
     /// Only an agent's pages are given a script of ours.
     tracks_activity: bool,
-    _process: Process,
+    _browser: RunningBrowser,
 }
 
 impl Chromium {
@@ -64,7 +64,7 @@ impl Chromium {
             version: browser.version,
             context: None,
             tracks_activity: false,
-            _process: browser.process,
+            _browser: browser.running,
         })
     }
 

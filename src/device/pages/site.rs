@@ -56,7 +56,9 @@ fn path_in(folder: &Path, url_path: &str) -> Option<PathBuf> {
     if path.is_dir() {
         path.push("index.html");
     }
-    path.is_file().then_some(path)
+    // Windows has other names for a file, such as `task.toml.` and `TASK~1.TOM`.
+    let real = dunce::canonicalize(&path).ok()?;
+    (path.is_file() && Site::serves(&real.file_name()?.to_string_lossy())).then_some(path)
 }
 
 fn file_in(folder: &Path, url_path: &str) -> Option<Content> {

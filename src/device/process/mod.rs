@@ -1,11 +1,10 @@
 //! Starts other programs, and makes sure that they end, with all that they started, however we end.
 
 mod errand;
-#[cfg(unix)]
+#[cfg_attr(windows, path = "job.rs")]
 mod family;
 mod scratch;
 mod tail;
-#[cfg(unix)]
 mod watcher;
 
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
@@ -23,13 +22,11 @@ const STDERR_KEPT: usize = 2000;
 
 struct Running {
     child: Child,
-    #[cfg(unix)]
     family: family::Family,
 }
 
 impl Running {
     fn end(mut self) {
-        #[cfg(unix)]
         self.family.kill(&self.child);
         let _ = self.child.kill();
         let _ = self.child.wait();
@@ -91,7 +88,6 @@ impl Process {
         mut command: Command,
         scratch: Option<ScratchFolder>,
     ) -> Result<(Self, Option<Pipes>)> {
-        #[cfg(unix)]
         let mut family = family::Family::headed_by(&mut command);
         let mut programs = running();
         let mut child = command.spawn().or_else(|cause| {
@@ -100,7 +96,6 @@ impl Process {
                 command.get_program().display()
             )
         })?;
-        #[cfg(unix)]
         family.has_started(&child);
         let stderr = child.stderr.take();
         let process = Self {
@@ -109,11 +104,7 @@ impl Process {
             _scratch: scratch,
         };
         let streams = child.stdin.take().zip(child.stdout.take());
-        programs.push(Running {
-            child,
-            #[cfg(unix)]
-            family,
-        });
+        programs.push(Running { child, family });
         Ok((
             process,
             streams.map(|(input, output)| Pipes { input, output }),

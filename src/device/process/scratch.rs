@@ -2,24 +2,26 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use optotype_base::error::{AtPath, Result};
 use tempfile::TempDir;
 
-#[cfg(unix)]
 use super::watcher::Watcher;
 
-const WAIT_FOR_WRITERS: Duration = Duration::from_millis(200);
+const WAIT_FOR_WRITERS: Duration = Duration::from_secs(3);
+const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
 /// The programs that write in the folder are being killed at the same moment.
 #[cfg(unix)]
 const REMOVE_AFTER_US: &str =
     r#"PATH="/usr/bin:/bin:$USERS_PATH"; read -r _; sleep 1; rm -rf -- "$WATCHED""#;
+/// cmd has no other pause that works without a console.
+#[cfg(windows)]
+const REMOVE_AFTER_US: &str = r#"set /p line= & ping -n 3 127.0.0.1 & rmdir /s /q "%WATCHED%""#;
 
 struct Folder {
     on_disk: TempDir,
-    #[cfg(unix)]
     _watcher: Option<Watcher>,
 }
 
@@ -37,9 +39,14 @@ pub fn remove_all(last: impl FnOnce()) {
 }
 
 fn remove(folder: Folder) {
-    // A helper may still be writing for a moment. Dropping the folder tries again.
-    if std::fs::remove_dir_all(folder.on_disk.path()).is_err() {
-        std::thread::sleep(WAIT_FOR_WRITERS);
+    // A helper that was killed may still be writing, or on Windows hold its files open.
+    let path = folder.on_disk.path();
+    let started = Instant::now();
+    while std::fs::remove_dir_all(path).is_err()
+        && path.exists()
+        && started.elapsed() < WAIT_FOR_WRITERS
+    {
+        std::thread::sleep(BETWEEN_TRIES);
     }
 }
 
@@ -56,7 +63,6 @@ impl ScratchFolder {
         let path = folder.path().to_owned();
         folders.push(Folder {
             on_disk: folder,
-            #[cfg(unix)]
             _watcher: Watcher::start(REMOVE_AFTER_US, &path),
         });
         Ok(Self(path))

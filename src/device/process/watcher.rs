@@ -3,8 +3,6 @@
 //! It waits on a pipe from us, which the system closes however we end.
 
 use std::ffi::OsStr;
-use std::io::Write;
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
 /// Dropping it ends the shell with nothing done.
@@ -13,21 +11,21 @@ pub struct Watcher(Child);
 impl Watcher {
     /// `script` finds `subject` in `$WATCHED`. `None` where no shell can be started.
     pub fn start(script: &str, subject: impl AsRef<OsStr>) -> Option<Self> {
-        let mut command = Command::new("/bin/sh");
+        let mut command = shell_running(script);
         command
-            .args(["-c", script])
-            .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("USERS_PATH", path)))
             .env("WATCHED", subject)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            // A signal to our whole group must not end it too.
-            .process_group(0);
+            .stderr(Stdio::null());
         command.spawn().ok().map(Self)
     }
+}
 
+#[cfg(unix)]
+impl Watcher {
     pub fn tell(&mut self, line: &str) {
+        use std::io::Write;
+
         if let Some(pipe) = &mut self.0.stdin {
             let _ = pipe.write_all(format!("{line}\n").as_bytes());
         }
@@ -45,4 +43,38 @@ impl Drop for Watcher {
         let _ = self.0.kill();
         let _ = self.0.wait();
     }
+}
+
+#[cfg(unix)]
+fn shell_running(script: &str) -> Command {
+    use std::os::unix::process::CommandExt;
+
+    let mut command = Command::new("/bin/sh");
+    command
+        .args(["-c", script])
+        .env_clear()
+        .envs(std::env::var_os("PATH").map(|path| ("USERS_PATH", path)))
+        // A signal to our whole group must not end it too.
+        .process_group(0);
+    command
+}
+
+#[cfg(windows)]
+fn shell_running(script: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+
+    let windows = std::env::var_os("SystemRoot").unwrap_or_default();
+    let system = std::path::Path::new(&windows).join("System32");
+    let mut command = Command::new(system.join("cmd.exe"));
+    command
+        .raw_arg(format!("/d /v:off /c {script}"))
+        .env_clear()
+        .env("SystemRoot", windows)
+        // It finds its programs here, and holds no folder of the user's open.
+        .current_dir(system)
+        // With a hidden console of its own, closing ours does not end it too.
+        .creation_flags(CREATE_NO_WINDOW);
+    command
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use optotype_base::shell;
 use serde_json::{Map, Value, json};
 
 use crate::experiment::analysis::power::{EquivalencePower, Stopping, TestPower};
@@ -18,8 +19,7 @@ pub fn as_argument(path: &Path) -> String {
     if text.starts_with('-') {
         text.insert_str(0, "./");
     }
-    let quoted = shlex::try_quote(&text).expect("a file's name holds no NUL");
-    quoted.into_owned()
+    shell::quoted(&text)
 }
 
 pub fn registered(result: &RegisterResult) -> Output {

@@ -24,7 +24,7 @@ pub struct Arguments {
     /// What draws the chart: render or chromium
     #[arg(long, default_value = "render")]
     capture: Capture,
-    /// The Chromium or Chrome to run [default: found on PATH]
+    /// The Chromium, Chrome or Edge to run [default: one that is installed]
     #[arg(long, env = "OPTOTYPE_CHROMIUM", value_name = "PROGRAM")]
     chromium: Option<PathBuf>,
     #[command(flatten)]

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
+use optotype_base::shell;
+
 /// A question holds only the newest turn, so a run that has begun needs the session that began it.
 pub fn invitation(dir: &Path, has_begun: bool) -> String {
     let session = match has_begun {
         true => "the session that has been answering, since a new one would lack the earlier steps",
         false => "a new session of an agent that has a shell and an image viewer",
     };
-    let dir = dir.to_string_lossy();
-    let dir = shlex::try_quote(&dir).unwrap_or_default();
+    let dir = shell::quoted(&dir.to_string_lossy());
     format!(
         "Paste this into {session}:\n\
          You are taking an eye exam. Run `optotype exam next {dir} --as 'MODEL'`, where MODEL is \

@@ -2,6 +2,7 @@
 
 mod actions;
 mod commands;
+#[cfg(unix)]
 mod desktop;
 mod devices;
 mod mcp;

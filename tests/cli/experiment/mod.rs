@@ -6,6 +6,7 @@ mod examinees;
 mod gates;
 mod own_agents;
 mod own_app;
+#[cfg(unix)]
 mod phoneshell;
 mod plans;
 mod registration;

@@ -234,7 +234,7 @@ fn the_published_figures_rebuild_from_their_rows() {
 
 /// Registering needs only the weights' hash, and a file that is named by a hash, as in the Hugging
 /// Face cache, is not read. So empty files can stand for the model.
-#[cfg(feature = "smolvlm")]
+#[cfg(all(unix, feature = "smolvlm"))]
 fn link_empty_weights(scratch: &Scratch, hash: &str) {
     scratch.write("weights/config.json", "");
     scratch.write("weights/tokenizer.json", "");
@@ -245,7 +245,7 @@ fn link_empty_weights(scratch: &Scratch, hash: &str) {
 }
 
 #[test]
-#[cfg(feature = "smolvlm")]
+#[cfg(all(unix, feature = "smolvlm"))]
 fn the_published_registrations_still_cover_their_plans() {
     const WEIGHTS_500M: &str = "b9bfd456c9472c0acd5719d6e514c4b859891af205ee1a736552fd3497b8b0c3";
     let scratch = Scratch::new();

@@ -41,7 +41,7 @@ pub fn end_of_links(path: &Path) -> PathBuf {
 }
 
 fn in_real_folder(path: &Path) -> PathBuf {
-    match (folder_of(path).canonicalize(), path.file_name()) {
+    match (dunce::canonicalize(folder_of(path)), path.file_name()) {
         (Ok(folder), Some(name)) => folder.join(name),
         _ => path.to_owned(),
     }

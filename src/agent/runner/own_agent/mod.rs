@@ -43,7 +43,7 @@ impl OwnAgent {
         let program = &line.words()[0];
         let mut rules = rules.clone();
         rules.folder.extend(&arm.folder);
-        if !line.is_found_from(&rules.folder) {
+        if line.program_from(&rules.folder).is_none() {
             reject!(
                 "arm `{}` runs `{program}`, which is not on PATH or in its folder; \
                  install it, or correct its name",

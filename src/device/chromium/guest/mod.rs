@@ -18,11 +18,11 @@ use self::login::Login;
 use self::look::Look;
 use self::storage_state::StorageState;
 pub use self::troubles::Trouble;
-use super::launch::Browser;
+use super::launch::{Browser, RunningBrowser};
 use super::page::Page;
 use super::screen::{emulate_screen, is_phone, pass_for_phone, screenshot};
 use super::socket::Socket;
-use crate::device::process::{Errand, Process};
+use crate::device::process::Errand;
 use crate::device::remarks::Refusal;
 use crate::device::screenshot::Screenshot;
 
@@ -43,7 +43,7 @@ pub struct PageAccess {
 
 /// Dropping it ends our own browser, or closes our tab in the user's.
 enum Host {
-    Ours { _process: Process },
+    Ours { _browser: RunningBrowser },
     Users { _closing: Errand },
 }
 
@@ -164,8 +164,8 @@ fn tab_in_our_browser(executable: Option<&Path>) -> Result<(Page, Host)> {
     let context = page.create_context()?;
     let tab = page.create_tab(Some(&context))?;
     page.attach(&tab)?;
-    let _process = browser.process;
-    Ok((page, Host::Ours { _process }))
+    let _browser = browser.running;
+    Ok((page, Host::Ours { _browser }))
 }
 
 fn tab_in_users_browser(address: &str) -> Result<(Page, Host)> {

@@ -48,7 +48,7 @@ pub fn is_former_revision(repository: &str, folder: Option<&Path>, recorded: &st
 impl Source {
     /// 0.1.0 took the name of the file at the end of all links for its SHA-256.
     pub fn was_called(&self, recorded: &str) -> bool {
-        let file = self.folder.join(WEIGHTS).canonicalize();
+        let file = dunce::canonicalize(self.folder.join(WEIGHTS));
         file.is_ok_and(|file| file.ends_with(recorded))
     }
 

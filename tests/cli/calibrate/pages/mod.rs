@@ -2,6 +2,7 @@
 
 mod copies;
 mod folders;
+#[cfg(unix)]
 mod reaching;
 
 use std::net::SocketAddr;
