@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use crate::listening::{Listening, asking, picture};
-use crate::support::{Scratch, assert_lacks, assert_mentions, in_repository, list, shipped};
+use crate::support::{Scratch, assert_mentions, list, shipped};
+#[cfg(target_os = "linux")]
+use crate::support::{assert_lacks, in_repository};
 use crate::tools::playwright;
 
 fn with_code<'a>(result: &'a Value, code: &str) -> Vec<&'a Value> {

@@ -51,11 +51,15 @@ pub fn chromium_flags() -> Vec<&'static str> {
         "--disable-sync",
         "--disable-quic",
     ];
-    #[cfg(unix)]
-    if rustix::process::geteuid().is_root() {
-        flags.push("--no-sandbox");
-    }
+    flags.extend(is_root().then_some("--no-sandbox"));
     flags
+}
+
+fn is_root() -> bool {
+    #[cfg(unix)]
+    return rustix::process::geteuid().is_root();
+    #[cfg(windows)]
+    false
 }
 
 /// The command line of Playwright's server, whose configuration is written into `scratch`.

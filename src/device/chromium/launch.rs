@@ -154,7 +154,7 @@ fn command_for(link: Link, executable: &Path, profile: &Path) -> Command {
     command.args(FLAGS);
     command.arg(format!("--user-data-dir={}", profile.display()));
     // Being killed, it never removes its temporary files. In here, they go with the profile.
-    if profile.as_os_str().len() <= LONGEST_TEMPORARY_FOLDER {
+    if cfg!(unix) && profile.as_os_str().len() <= LONGEST_TEMPORARY_FOLDER {
         command.env("TMPDIR", profile);
     }
     if runs_without_sandbox() {

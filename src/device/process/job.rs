@@ -6,7 +6,7 @@ use std::process::{Child, Command};
 
 use win32job::{ExtendedLimitInfo, Job};
 
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+pub const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
 /// It is killed when we end, unless it has been dropped: the system closes our handle to the job
 /// however we end. `None` where no job can be made.

@@ -63,8 +63,6 @@ fn shell_running(script: &str) -> Command {
 fn shell_running(script: &str) -> Command {
     use std::os::windows::process::CommandExt;
 
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-
     let windows = std::env::var_os("SystemRoot").unwrap_or_default();
     let system = std::path::Path::new(&windows).join("System32");
     let mut command = Command::new(system.join("cmd.exe"));
@@ -74,7 +72,7 @@ fn shell_running(script: &str) -> Command {
         .env("SystemRoot", windows)
         // It finds its programs here, and holds no folder of the user's open.
         .current_dir(system)
-        // With a hidden console of its own, closing ours does not end it too.
-        .creation_flags(CREATE_NO_WINDOW);
+        // Ctrl-C must not end it too.
+        .creation_flags(super::family::CREATE_NEW_PROCESS_GROUP);
     command
 }

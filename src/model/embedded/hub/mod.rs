@@ -80,8 +80,10 @@ impl Source {
     fn pinned(pin: &Pin<'_>, settings: &Settings) -> Result<Self> {
         let repository = pin.repository;
         let folder = snapshot(pin, settings).map_err(|cause| {
+            // The outermost error does not tell a refused certificate from a missing network.
+            let cause = anyhow::Error::from_boxed(cause);
             Error::Unavailable(format!(
-                "the weights of {repository} could not be had ({cause}); \
+                "the weights of {repository} could not be had ({cause:#}); \
                  go online, or name a folder with --weights"
             ))
         })?;
