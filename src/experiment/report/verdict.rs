@@ -14,6 +14,7 @@ use super::plan::as_argument;
 use super::spending::add_spending;
 use crate::agent::endpoints::Endpoint;
 use crate::agent::filmstrip::Filmstrips;
+use crate::agent::policy::settings::PolicyName;
 use crate::agent::rows::episodes::TrialRow;
 use crate::experiment::ExperimentResult;
 use crate::experiment::analysis::arms::ArmResult;
@@ -21,7 +22,7 @@ use crate::experiment::analysis::contrast::Contrast;
 use crate::experiment::analysis::own_agents::SentByArm;
 use crate::experiment::analysis::verdict::{Standing, Verdict};
 use crate::experiment::analysis::wording::{Unit, written_estimate};
-use crate::experiment::plan::Plan;
+use crate::experiment::plan::{ArmPlan, Plan};
 use crate::render::output::{Gate, NextStep, Output, Status};
 use crate::render::page;
 use crate::render::summary::Summary;
@@ -179,20 +180,16 @@ fn headline(verdict: &Verdict) -> String {
 fn summary(result: &ExperimentResult) -> Summary {
     let verdict = &result.verdict;
     let mut summary = Summary::default();
-    summary.lines(about(
-        verdict,
-        &result.setup.frozen.plan,
-        result.folder.created(),
-    ));
+    let plan = &result.setup.frozen.plan;
+    summary.lines(about(verdict, plan, result.folder.created()));
     add_arms(&mut summary, &verdict.arms);
     add_spending(&mut summary, &verdict.spending);
     add_sent(&mut summary, &verdict.sent);
-    add_loop_levels(&mut summary, &verdict.arms);
+    add_loop_levels(&mut summary, &verdict.arms, plan);
     add_what_happened(&mut summary, &verdict.arms);
     add_flips(&mut summary, &verdict.flips);
     add_tests(&mut summary, verdict);
-    let described = verdict.descriptive.iter().map(contrast_row);
-    summary.table("Described, not tested", &CONTRAST_HEADER, described);
+    add_described(&mut summary, &verdict.descriptive, plan);
     add_claims(&mut summary, verdict);
     add_attempts(&mut summary, verdict);
     summary.findings(&verdict.findings);
@@ -301,12 +298,23 @@ fn add_sent(summary: &mut Summary, arms: &[SentByArm]) {
     summary.table("What the commands sent", &header, rows);
 }
 
-fn add_loop_levels(summary: &mut Summary, arms: &[ArmResult]) {
+/// Some endpoints count only what one policy does, and are nothing in arms that lack it.
+fn can_apply<'a>(endpoint: Endpoint, mut arms: impl Iterator<Item = &'a ArmPlan>) -> bool {
+    let needed = match endpoint {
+        Endpoint::Rollbacks | Endpoint::RollbackDepth => PolicyName::Rollback,
+        Endpoint::EarlyStops => PolicyName::R3,
+        _ => return true,
+    };
+    arms.any(|arm| arm.policy.iter().any(|policy| policy.name == needed))
+}
+
+fn add_loop_levels(summary: &mut Summary, arms: &[ArmResult], plan: &Plan) {
     let mut measured = Vec::new();
     for arm in arms {
         let levels = arm.endpoints.iter().filter(|(_, level)| level.out_of > 0.0);
         measured.extend(levels.map(|(&endpoint, level)| (arm, endpoint, level)));
     }
+    measured.retain(|&(_, endpoint, _)| can_apply(endpoint, plan.arm.iter()));
     measured.sort_by_key(|&(arm, endpoint, _)| (&arm.stratum, endpoint));
     let rows = measured.into_iter().map(|(arm, endpoint, measure)| {
         let estimate = written_estimate(measure.estimate, Unit::of_level(endpoint));
@@ -377,6 +385,15 @@ fn add_tests(summary: &mut Summary, verdict: &Verdict) {
         row
     });
     summary.table(title, &header, rows);
+}
+
+fn add_described(summary: &mut Summary, contrasts: &[Contrast], plan: &Plan) {
+    let applies = |Contrast { comparison, .. }: &&Contrast| {
+        let is_compared = |arm: &&ArmPlan| comparison.arms.contains(&arm.name);
+        can_apply(comparison.endpoint, plan.arm.iter().filter(is_compared))
+    };
+    let rows = contrasts.iter().filter(applies).map(contrast_row);
+    summary.table("Described, not tested", &CONTRAST_HEADER, rows);
 }
 
 fn contrast_row(contrast: &Contrast) -> Vec<String> {

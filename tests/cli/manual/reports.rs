@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::environment::clean_command;
 use crate::mock::{Mock, answer_from, answer_in_pixels};
-use crate::support::{Scratch, assert_lacks, assert_mentions, number, string};
+use crate::support::{Scratch, assert_lacks, assert_mentions, list, number, string};
 use crate::tools::{chromium, command, python, quoted};
 
 /// Stdout, without `--json`.
@@ -137,6 +137,32 @@ fn check_writes_a_report_and_goes_on_without_one_where_it_cannot() {
     std::fs::remove_dir_all(scratch.path("runs")).unwrap();
     scratch.write("runs", "a file is in the way");
     assert!(scratch.expect(0, "check --screen 800x600@1")["report"].is_null());
+}
+
+/// A copy of a stored run, and the result of reporting on it.
+fn reported(folder: &str) -> (Scratch, Value) {
+    let scratch = Scratch::new();
+    scratch.copy(folder);
+    let result = scratch.run("report .").json;
+    (scratch, result)
+}
+
+#[test]
+fn a_verdict_shows_what_a_policy_counts_only_if_an_arm_has_that_policy() {
+    // Neither run has an arm that rolls back, and only R3 ends a trial early.
+    for (run, has_r3) in [
+        ("r3-vs-notice-small", true),
+        ("noise-and-stop-check", false),
+    ] {
+        let (scratch, result) = reported(&format!("calibration/results/{run}"));
+        for shown in [printed(&scratch, "report ."), scratch.read("report.html")] {
+            assert_mentions(&shown, "step_limit");
+            assert_lacks(&shown, "rollback");
+            assert_eq!(shown.contains("early_stops"), has_r3, "{run}");
+        }
+        assert_mentions(&result["descriptive"], "rollback_depth");
+        assert_mentions(&list(&result["arms"])[0]["endpoints"], "early_stops");
+    }
 }
 
 #[track_caller]
