@@ -4,6 +4,7 @@ use optotype_base::geom::{Point, Transform};
 
 use super::CheckOptions;
 use super::analysis::{Check, Compared, Shot};
+use crate::render::subject::Subject;
 use crate::render::summary::Summary;
 use crate::render::words::{NOT_MEASURED, kilobytes};
 use crate::stack::actions::Done;
@@ -11,13 +12,6 @@ use crate::stack::clicks::Click;
 use crate::stack::report::{Landing, Stack, is_on_target};
 
 pub fn stack(check: &Check, options: &CheckOptions) -> Stack {
-    let through = options
-        .through
-        .as_ref()
-        .map(|it| ("Through", it.to_string()));
-    let model = options.model.as_ref().map(|it| ("Model", it.to_string()));
-    let device = [("Device", check.device.clone())];
-    let subject = device.into_iter().chain(through).chain(model).collect();
     let delivered = check
         .delivered
         .map_or("nothing".into(), |size| size.to_string());
@@ -27,8 +21,7 @@ pub fn stack(check: &Check, options: &CheckOptions) -> Stack {
         None => "; clicks were not measured",
     };
     Stack {
-        command: "check",
-        subject,
+        subject: subject(check, options),
         if_sound: format!("Screenshots arrive as {delivered}{clicks}."),
         figures: figures(check),
         has_image: check.delivered.is_some(),
@@ -39,6 +32,33 @@ pub fn stack(check: &Check, options: &CheckOptions) -> Stack {
             .iter()
             .filter_map(|click| landing(click, check))
             .collect(),
+    }
+}
+
+fn subject(check: &Check, options: &CheckOptions) -> Subject {
+    let device = &options.device;
+    let commands = [
+        ("Server", &device.server),
+        ("Screenshot", &device.screenshot),
+        ("Click", &device.click),
+        ("Through", &options.through),
+    ];
+    let given = commands.map(|(name, command)| Some((name, command.as_ref()?.to_string())));
+    Subject {
+        command: "check",
+        given: given.into_iter().flatten().collect(),
+        on: device_and_page(check),
+        model: match &options.model {
+            Some(name) => format!("none was called; what {name} would see is only predicted"),
+            None => "none was called".into(),
+        },
+    }
+}
+
+fn device_and_page(check: &Check) -> String {
+    match check.page {
+        Some(page) => format!("{}, with a page of {page}", check.device),
+        None => check.device.clone(),
     }
 }
 
@@ -61,10 +81,7 @@ fn landing(click: &Click, check: &Check) -> Option<Landing> {
 
 fn figures(check: &Check) -> Summary {
     let mut summary = Summary::default();
-    summary.text(match check.page {
-        Some(page) => format!("{}, with a page of {page}", check.device),
-        None => check.device.clone(),
-    });
+    summary.text(device_and_page(check));
     let screenshots = check.screenshots.iter().chain(&check.later_screenshots);
     summary.table(
         "",

@@ -9,6 +9,7 @@ use super::{Arrived, ClickEvent, Event, RequestEvent, Spending};
 use crate::findings::outcome::Outcome;
 use crate::listen;
 use crate::render::outcome;
+use crate::render::subject::Subject;
 use crate::render::summary::Summary;
 use crate::render::words::{count, dollars, kilobytes, or_unknown};
 use crate::stack::pointing::{Convention, Order};
@@ -144,7 +145,6 @@ pub fn stack(verdict: &listen::Summary) -> Stack {
         is_predicted: false,
     });
     Stack {
-        command: "listen",
         subject: subject(verdict),
         if_sound: format!("The agent sends {delivered}{clicks}."),
         figures: figures(verdict),
@@ -155,14 +155,34 @@ pub fn stack(verdict: &listen::Summary) -> Stack {
     }
 }
 
-fn subject(verdict: &listen::Summary) -> Vec<(&'static str, String)> {
-    let command = verdict
-        .command
-        .as_ref()
-        .map(|it| ("Command", it.to_string()));
+fn subject(verdict: &listen::Summary) -> Subject {
+    let agent = match &verdict.command {
+        Some(command) => command.to_string(),
+        None => "one that was started separately".into(),
+    };
+    Subject {
+        command: "listen",
+        given: vec![("Agent", agent)],
+        on: match verdict.page {
+            Some(page) => format!("our page, at {page} in the agent's own browser"),
+            None => "the agent's requests alone, since our page was not opened".into(),
+        },
+        model: who_answered(verdict),
+    }
+}
+
+fn who_answered(verdict: &listen::Summary) -> String {
     let names = Vec::from_iter(verdict.models.iter().map(|name| format!("{name:.100}")));
-    let models = (!names.is_empty()).then(|| ("Model", names.join(", ")));
-    command.into_iter().chain(models).collect()
+    let named = if names.is_empty() {
+        "a model that no request named".into()
+    } else {
+        names.join(", ")
+    };
+    match (&verdict.answered_by, &verdict.forwarded) {
+        (Some(examinee), _) => format!("{examinee}, in place of {named}"),
+        (None, Some(_)) => format!("{named}, through --forward"),
+        (None, None) => format!("none was called; a script stood in for {named}"),
+    }
 }
 
 fn figures(verdict: &listen::Summary) -> Summary {

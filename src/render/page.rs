@@ -2,7 +2,11 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-pub fn html(title: &str, headline: &str, created: &str, body: Markup) -> String {
+use super::line_breaks::with_words_kept_whole;
+use super::subject::Subject;
+
+pub fn html(subject: &Subject, headline: &str, started: &str, body: Markup) -> String {
+    let body = html! { h1 { (headline) } (subject.html(started)) (body) };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -10,20 +14,18 @@ pub fn html(title: &str, headline: &str, created: &str, body: Markup) -> String 
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width,initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'";
-                title { "optotype " (title) }
+                title { "optotype " (subject.command) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
-            body {
-                p.quiet { "optotype " (title) ", started " (created) }
-                h1 { (headline) }
-                (body)
-            }
+            body { (PreEscaped(with_words_kept_whole(&body.into_string()))) }
         }
     };
     page.into_string()
 }
 
-/// A part of the page that is closed until it is asked for.
+/// A part of the page that is closed until it is asked for. An empty one is left out.
 pub fn folded(heading: &str, contents: Markup) -> Markup {
-    html! { details { summary { (heading) } (contents) } }
+    html! {
+        @if !contents.0.is_empty() { details { summary { (heading) } (contents) } }
+    }
 }

@@ -8,6 +8,8 @@ use optotype_base::console::one_line;
 use optotype_base::finding::Finding;
 use optotype_base::pattern;
 
+use super::table::{self, Cell};
+
 #[derive(Default)]
 pub struct Summary(Vec<Block>);
 
@@ -116,23 +118,13 @@ impl Table {
     }
 
     fn html(&self) -> Markup {
+        let cells = |row: &Vec<String>| row.iter().map(|text| Cell::text(text)).collect();
+        let rows = Vec::from_iter(self.rows.iter().map(cells));
         html! {
             @if !self.title.is_empty() { h3 { (self.title) } }
-            div.scroll {
-                table {
-                    tr { @for name in &self.header { th { (name) } } }
-                    @for row in &self.rows {
-                        tr { @for cell in row { td.(width_class(cell)) { (cell) } } }
-                    }
-                }
-            }
+            (table::html(&self.header, &rows))
         }
     }
-}
-
-/// On a narrow page a table scrolls, and its figures are not broken over lines.
-fn width_class(cell: &str) -> &'static str {
-    if cell.len() <= 36 { "short" } else { "long" }
 }
 
 /// A program's stderr or a stack trace keeps its lines, set in so that none can pass for ours.

@@ -8,6 +8,7 @@ use super::clicks::{Backdrop, Picture, redrawn};
 use crate::findings::outcome::Outcome;
 use crate::render::arrows::Arrow;
 use crate::render::output::{NextStep, Output, Status};
+use crate::render::subject::Subject;
 use crate::render::summary::Summary;
 use crate::render::{arrows, outcome, page};
 use crate::store::time::now;
@@ -37,9 +38,7 @@ pub struct Landing {
 }
 
 pub struct Stack {
-    pub command: &'static str,
-    /// What was checked, as names and values. A report is read far from its command line.
-    pub subject: Vec<(&'static str, String)>,
+    pub subject: Subject,
     /// What was measured, for when all of it is sound.
     pub if_sound: String,
     pub figures: Summary,
@@ -61,7 +60,6 @@ impl Stack {
     pub fn page(&self, settled: &Outcome) -> String {
         let findings = settled.findings();
         let body = html! {
-            @for (name, value) in &self.subject { p { span.quiet { (name) ": " } code { (value) } } }
             ol.path aria-label="The path of a screenshot" {
                 @for stage in PATH { (self.stage(stage, &findings)) }
                 @if findings.iter().any(|it| it.stage == Stage::Analysis) {
@@ -74,7 +72,7 @@ impl Stack {
             (self.figures.html())
         };
         let headline = outcome::headline(settled, &self.if_sound);
-        page::html(self.command, &headline, &now(), body)
+        page::html(&self.subject, &headline, &now(), body)
     }
 
     fn stage(&self, stage: Stage, findings: &[Finding]) -> Markup {

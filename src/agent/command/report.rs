@@ -17,6 +17,7 @@ use crate::agent::thinking;
 use crate::editions::Edition;
 use crate::render::output::{Output, Status};
 use crate::render::page;
+use crate::render::subject::{Subject, models};
 use crate::render::summary::Summary;
 use crate::render::words::{count, dollars};
 use crate::store::RunFolder;
@@ -82,39 +83,66 @@ pub fn output(result: &AgentResult) -> Result<Output> {
         trial.outcome,
         count(trial.steps.len(), "step")
     );
-    let about = about(result);
 
     let mut summary = Summary::default();
-    summary.lines(about.clone());
+    summary.lines(about(result));
     summary.table("", &["step", "action", "effect"], step_rows(trial));
     summary.lines(ending(&headline, result));
     summary.findings(&result.findings);
 
     let mut filmstrips = Filmstrips::new(folder);
     let strip = filmstrips.of_trial(trial)?;
-    let body = html! { p.lines { (about.join("\n")) } (strip) (filmstrips.images()) };
-    let page = page::html("agent", &headline, folder.created(), body);
+    let mut findings = Summary::default();
+    findings.findings(&result.findings);
+    let body = html! {
+        p { "Sent: " (image_and_cost(result)) }
+        (findings.html())
+        (strip)
+        (filmstrips.images())
+    };
+    let page = page::html(&subject(result), &headline, folder.created(), body);
     Output::new(&as_json(result), summary.terminal(), status(trial.outcome))
         .with_report(folder, &page)
 }
 
+fn subject(result: &AgentResult) -> Subject {
+    let AgentSetup {
+        task, arm, screen, ..
+    } = &result.setup;
+    let mut on = format!("{} at {screen}", result.device_name);
+    if let Some(url) = &task.url {
+        on += &format!(", from {url}");
+    }
+    let answered = result.trial.replies().flat_map(|reply| &reply.model);
+    Subject {
+        command: "agent",
+        given: vec![("Task", task.instruction.clone())],
+        on,
+        model: models([&arm.model.name], answered),
+    }
+}
+
 fn about(result: &AgentResult) -> [String; 2] {
     let setup = &result.setup;
-    let image = match setup.arm.path {
-        Some(path) => path.to_string(),
-        None => "no image".into(),
-    };
     let model = &setup.arm.model;
     let mut names = result.trial.replies().filter_map(|it| it.model.clone());
     let own_name = names.next().filter(|_| model.is_examinee());
     let conditions = format!(
-        "{} on {} at {}, {image}. Cost: {}.",
+        "{} on {} at {}, {}",
         own_name.unwrap_or_else(|| model.name.in_words()),
         result.device_name,
         setup.screen,
-        dollars(result.trial.usd())
+        image_and_cost(result)
     );
     [setup.task.instruction.clone(), conditions]
+}
+
+fn image_and_cost(result: &AgentResult) -> String {
+    let image = match result.setup.arm.path {
+        Some(path) => path.to_string(),
+        None => "no image".into(),
+    };
+    format!("{image}. Cost: {}.", dollars(result.trial.usd()))
 }
 
 fn step_rows(trial: &Trial) -> Vec<Vec<String>> {

@@ -204,7 +204,7 @@ impl Dot {
         html! {
             g.(if self.is_recommended { "chosen" } else { "mark" }) {
                 title { (self.name) ": " (so_many_of(&self.accuracy)) }
-                line x1=(across) x2=(across) y1=(low) y2=(high) stroke-width="2" opacity="0.4" {}
+                line.interval x1=(across) x2=(across) y1=(low) y2=(high) stroke-width="2" {}
                 circle cx=(across) cy=(self.height()) r="5" {}
             }
         }

@@ -1,4 +1,4 @@
-//! The delivered images at true size, with zoomed crops and truth beside reply.
+//! The delivered images at true size where that fits, with zoomed crops and truth beside reply.
 
 use std::collections::BTreeSet;
 
@@ -10,6 +10,7 @@ use crate::calibrate::analysis::hits::ScoredItem;
 use crate::calibrate::analysis::replies::score_reply;
 use crate::calibrate::rows::item::{PointForm, Truth};
 use crate::calibrate::rows::{Answer, ImageRow, Measure, Run};
+use crate::render::table::{self, Cell};
 use crate::stack::reading::{Outcome, Scored, score_lines};
 use crate::store::RunFolder;
 
@@ -81,13 +82,14 @@ fn entry(run: &Run, image: &ImageRow) -> Markup {
         .find(|answer| answer.question.measure == Measure::Reading)
         .map(|&answer| score_reply(answer, &run.setup.spec.characters));
     let size = image.info.size;
-    let true_size = format!("width:{}px;height:{}px", size.width, size.height);
+    let true_size = format!("width:{0}px;aspect-ratio:{0}/{1}", size.width, size.height);
     html! {
         h3 { (run.setup.settings[image.setting]) ": " (size) ", " (image.info.bytes) " bytes" }
         div.row {
-            div.scroll { div class=(class_of(&image.file)) style=(true_size) {} }
-            div {
-                @if !image.lines.is_empty() { div.scroll { (strings_table(run, image, by_model.as_deref())) } }
+            a class=(class_of(&image.file)) style=(true_size) href={ "images/" (image.file) }
+                aria-label="The image at its true size" {}
+            div.rest {
+                @if !image.lines.is_empty() { (strings_table(run, image, by_model.as_deref())) }
                 @for answer in answers {
                     details {
                         @match run.setup.point_form().and_then(|form| item(answer, form)) {
@@ -121,7 +123,7 @@ fn item(answer: Answer<'_>, form: PointForm) -> Option<Markup> {
             b.(if scored.is_hit() { "good" } else { "bad" }) { (scored.outcome) }
         }
         svg class=(class_of(&sent.file)) width=(width) viewBox={ "0 0 " (width) " " (height) }
-            style="background-size:100% 100%;image-rendering:auto" fill="none" stroke-width="3"
+            fill="none" stroke-width="3"
         {
             @if let Some(it) = sent.item.truth.bounds() {
                 rect x=(it.left) y=(it.top) width=(it.width()) height=(it.height()) stroke="#12b347" {}
@@ -133,51 +135,50 @@ fn item(answer: Answer<'_>, form: PointForm) -> Option<Markup> {
 
 fn strings_table(run: &Run, image: &ImageRow, by_model: Option<&[Scored]>) -> Markup {
     let by_observer = score_lines(&image.lines);
-    let was_observed = run.setup.pages.is_none();
-    html! {
-        table {
-            tr {
-                th { "size" }
-                th { "zoomed" }
-                th { "truth" }
-                @if by_model.is_some() { th { "model" } }
-                @if was_observed { th { "observer" } }
-            }
-            @for (index, (row, bounds)) in by_observer.iter().zip(&image.line_bounds).enumerate() {
-                tr {
-                    td { (row.pt) }
-                    td { div class=(class_of(&image.file)) style=(crop(bounds, image.info.size)) {} }
-                    td { code { (row.truth) } }
-                    @if let Some(by_model) = by_model { td { (verdict(&by_model[index])) } }
-                    @if was_observed { td { (verdict(row)) } }
-                }
-            }
-        }
+    let mut readers = Vec::from_iter(by_model.map(|strings| ("model", strings)));
+    if run.setup.pages.is_none() {
+        readers.push(("observer", &by_observer));
     }
+    let mut header = vec!["size", "zoomed", "truth"];
+    header.extend(readers.iter().map(|(reader, _)| reader));
+    let mut rows = Vec::new();
+    for (index, (string, bounds)) in by_observer.iter().zip(&image.line_bounds).enumerate() {
+        let mut row = vec![
+            Cell::text(&string.pt.to_string()),
+            Cell::picture(crop(image, bounds)),
+            Cell::styled(&string.truth, html! { code { (string.truth) } }),
+        ];
+        row.extend(readers.iter().map(|(_, strings)| verdict(&strings[index])));
+        rows.push(row);
+    }
+    table::html(&header, &rows)
 }
 
-/// The style that shows only `bounds` of an image, zoomed by a whole number.
-fn crop(bounds: &Rect<Delivered>, image: Size) -> String {
+/// Only `bounds` of an image, zoomed by a whole number where that fits.
+fn crop(image: &ImageRow, bounds: &Rect<Delivered>) -> Markup {
     let area = bounds.grown(1.0);
     let zoom = (CROP_HEIGHT / area.height()).round().max(1.0);
-    let zoomed = |length: f64| length.round() * zoom;
-    let [width, height] = image.sides().map(zoomed);
-    format!(
-        "width:{}px;height:{}px;background-size:{width}px {height}px;\
-         background-position:-{}px -{}px",
-        zoomed(area.width()),
-        zoomed(area.height()),
-        zoomed(area.left),
-        zoomed(area.top)
-    )
-}
-
-fn verdict(row: &Scored) -> Markup {
+    let [width, height] = [area.width(), area.height()].map(f64::round);
+    // In hundredths of the frame's width, so that all of it shrinks together.
+    let scaled = |length: f64| format!("{:.2}cqw", 100.0 * length.round() / width);
+    let [image_width, image_height] = image.info.size.sides().map(scaled);
+    let [left, top] = [-area.left, -area.top].map(scaled);
+    let style = format!(
+        "aspect-ratio:{width}/{height};background-size:{image_width} {image_height};\
+         background-position:{left} {top}"
+    );
     html! {
-        @match (row.outcome, &row.given) {
-            (Outcome::Correct, Some(given)) => code.good { (given) " ✓" },
-            (_, Some(given)) => code.bad { (given) " ✗" },
-            (outcome, None) => span.quiet { (outcome) },
+        div.crop style={ "width:" (width * zoom) "px" } {
+            div class=(class_of(&image.file)) style=(style) {}
         }
     }
+}
+
+fn verdict(string: &Scored) -> Cell {
+    let (look, text) = match (string.outcome, &string.given) {
+        (Outcome::Correct, Some(given)) => ("good", format!("{given} ✓")),
+        (_, Some(given)) => ("bad", format!("{given} ✗")),
+        (outcome, None) => ("quiet", outcome.to_string()),
+    };
+    Cell::styled(&text, html! { code.(look) { (text) } })
 }

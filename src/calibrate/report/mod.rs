@@ -19,6 +19,7 @@ mod plots;
 mod saving;
 mod search;
 mod settings;
+mod subject;
 
 use optotype_base::error::Result;
 use serde_json::{Value, json};

@@ -9,7 +9,7 @@ use super::pixel_table::pixel_results;
 use super::settings::setting_name;
 use super::{
     conversation, cost_plot, crops, gallery, lost, model_tables, overview, own_tables, plots,
-    search,
+    search, subject,
 };
 use crate::calibrate::CalibrationResult;
 use crate::calibrate::analysis::{Calibration, Setting};
@@ -59,7 +59,12 @@ pub fn html(
         (folded_details(run, calibration))
         (gallery::styles(folder, run)?)
     };
-    Ok(page::html("calibrate", headline, folder.created(), body))
+    Ok(page::html(
+        &subject::of(calibration),
+        headline,
+        folder.created(),
+        body,
+    ))
 }
 
 fn folded_details(run: &Run, calibration: &Calibration) -> Markup {
@@ -176,7 +181,6 @@ fn misses(run: &Run, setting: &Setting) -> Option<Markup> {
     let long_edge = f64::from(setting.sent.long_edge());
     let [width, height] = setting.sent.sides();
     let shown_width = (width * ARROW_PLOT_EDGE / long_edge).round();
-    let style = format!("width:{shown_width}px;background-size:100% 100%;image-rendering:auto");
     let shown: Vec<Arrow> = arrows
         .iter()
         .filter(|(of_chart, ..)| *of_chart == chart)
@@ -187,7 +191,7 @@ fn misses(run: &Run, setting: &Setting) -> Option<Markup> {
         })
         .collect();
     Some(html! {
-        svg class=(gallery::class_of(&image.file)) style=(style) viewBox={ "0 0 " (width) " " (height) }
+        svg class=(gallery::class_of(&image.file)) width=(shown_width) viewBox={ "0 0 " (width) " " (height) }
             role="img" aria-label="Miss arrows"
         {
             (arrows::drawn(setting.sent, &shown))

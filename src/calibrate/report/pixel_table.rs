@@ -2,54 +2,27 @@
 
 use optotype_image::{Format, PathInternals};
 
-use super::own_tables::named_pages;
 use super::settings::{add_table, all_share};
+use super::subject;
 use crate::calibrate::analysis::{Calibration, Setting};
 use crate::calibrate::rows::Run;
 use crate::render::summary::Summary;
-use crate::render::words::{NOT_MEASURED, PIXEL_OBSERVER, count, kilobytes, smallest_text};
+use crate::render::words::{NOT_MEASURED, PIXEL_OBSERVER, kilobytes, smallest_text};
 use crate::stack::delivery::Delivery;
 
 /// What was measured, and how.
 pub fn conditions(run: &Run, calibration: &Calibration) -> String {
     let path = shared_path(run, calibration);
-    if let Some(shots) = &calibration.shots {
-        let items = count(shots.items, "item");
-        let images = count(shots.images, "image");
-        let form = shots
-            .bbox
-            .as_ref()
-            .map(|form| format!(", with bbox as {form}"));
-        let labels = shots.labels.join(", ");
-        return format!(
-            "{items} on {images} from {labels}{}{path}.",
-            form.unwrap_or_default()
-        );
+    let images = subject::images(calibration);
+    if let Some(capturer) = subject::capturer(calibration) {
+        let screen = &run.terms.screen_name;
+        let pixels = calibration.screen.pixels();
+        return format!("{screen} {pixels}{path}; {images}, captured by {capturer}.");
     }
-    let images = match &calibration.pages {
-        Some(census) => {
-            let shown = count(calibration.charts, "screenshot");
-            let pages = named_pages(census);
-            if census.is_of_files {
-                return format!("{shown} made from {pages}{path}.");
-            }
-            format!("{shown} of {pages}")
-        }
-        None => {
-            let charts = count(calibration.charts, "chart");
-            format!(
-                "{charts} of spec {} in {}",
-                calibration.spec, calibration.font
-            )
-        }
-    };
-    let capture = calibration.capture.to_string();
-    format!(
-        "{} {}{path}; {images}, captured by {}.",
-        run.terms.screen_name,
-        calibration.screen.pixels(),
-        calibration.browser.as_ref().unwrap_or(&capture),
-    )
+    match calibration.shots.as_ref().and_then(|it| it.bbox.as_ref()) {
+        Some(form) => format!("{images}, with bbox as {form}{path}."),
+        None => format!("{images}{path}."),
+    }
 }
 
 pub fn pixel_results(run: &Run, calibration: &Calibration) -> Summary {

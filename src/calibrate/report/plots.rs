@@ -32,7 +32,7 @@ impl Axes {
     /// Those of the sizes that have room for a label.
     fn spaced_out(&self, sizes: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut sizes: Vec<f64> = sizes.collect();
-        sizes.dedup_by(|next, kept| (*kept / *next).ln() < 0.075 * self.span());
+        sizes.dedup_by(|next, kept| (*kept / *next).ln() < 0.11 * self.span());
         sizes
     }
 
@@ -99,7 +99,7 @@ fn model_curve(axes: &Axes, reading: &Reading) -> Markup {
         @for size in &reading.by_size {
             @let x = axes.x(size.pt);
             @let [low, high] = size.accuracy.interval.map(|end| axes.y(end));
-            line.mark x1=(x) x2=(x) y1=(low) y2=(high) opacity="0.3" {}
+            line.mark.interval x1=(x) x2=(x) y1=(low) y2=(high) {}
             circle.mark cx=(x) cy=(axes.y(size.accuracy.value.unwrap_or(0.0))) r="3" {}
         }
     }

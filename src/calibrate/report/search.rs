@@ -12,10 +12,10 @@ use crate::render::summary::Summary;
 use crate::render::words::count;
 
 const ROW_HEIGHT: usize = 24;
-/// Room for the settings' names.
-const LEFT: usize = 130;
+/// In pixels. On a narrower page the marks close up.
 const WIDEST_STEP: usize = 26;
-const PLOT_WIDTH: usize = 900;
+/// In pixels. Marks are made small enough to be told apart in about this width.
+const MARKS_WIDTH: usize = 300;
 
 pub fn add_table(summary: &mut Summary, calibration: &Calibration) {
     let Some(search) = &calibration.search else {
@@ -83,31 +83,35 @@ fn outcome(standing: Standing) -> &'static str {
 /// A dot for each call, in the row of its setting.
 pub fn plot(run: &Run, calibration: &Calibration, search: &SearchSummary) -> Markup {
     let settings = &run.setup.settings;
-    let step = (PLOT_WIDTH / search.calls.max(1)).clamp(3, WIDEST_STEP);
-    let width = LEFT + step * (search.calls + 1);
-    let x = |call: usize| LEFT + step * call + step / 2;
+    let names = Vec::from_iter(settings.iter().map(|&path| setting_name(calibration, path)));
+    let longest_name = names.iter().map(String::len).max().unwrap_or_default();
+    let marks = search.each_call.len().max(1);
+    let style = format!(
+        "padding:0 0 0 {}ch;box-sizing:content-box;max-width:{}px",
+        longest_name + 1,
+        WIDEST_STEP * marks
+    );
+    let radius = (MARKS_WIDTH / marks / 2).clamp(2, 6);
+    let x = |call: usize| format!("{:.2}%", 100.0 * (call as f64 + 0.5) / marks as f64);
     let y = |setting: usize| ROW_HEIGHT * (settings.len() - setting) - ROW_HEIGHT / 2;
-    let calls = || search.each_call.iter().enumerate();
-    let way: String = calls()
-        .map(|(number, call)| format!("{},{} ", x(number), y(call.setting)))
-        .collect();
     html! {
-        div.scroll {
-            svg style="max-width:none" width=(width) height=(ROW_HEIGHT * settings.len()) role="img"
+        div style=(style) {
+            svg.plot height=(ROW_HEIGHT * settings.len()) role="img"
                 aria-label="The setting of each call, in order"
             {
-                @for (setting, path) in settings.iter().enumerate() {
-                    line.rule x1=(LEFT) x2=(width) y1=(y(setting)) y2=(y(setting)) {}
-                    text x=(LEFT - 8) y=(y(setting) + 4) text-anchor="end" {
-                        (setting_name(calibration, *path))
-                    }
+                @for (setting, name) in names.iter().enumerate() {
+                    line.rule x1="0" x2="100%" y1=(y(setting)) y2=(y(setting)) {}
+                    text x="-8" y=(y(setting) + 4) text-anchor="end" { (name) }
                 }
-                polyline.reference points=(way) {}
-                @for (number, call) in calls() {
-                    @let radius = (step / 2).clamp(2, 7);
+                @for (number, two) in search.each_call.windows(2).enumerate() {
+                    line.reference x1=(x(number)) x2=(x(number + 1))
+                        y1=(y(two[0].setting)) y2=(y(two[1].setting)) {}
+                }
+                @for (number, call) in search.each_call.iter().enumerate() {
                     @let rounding = if call.skill == Skill::Reading { radius } else { 0 };
-                    rect x=(x(number) - radius) y=(y(call.setting) - radius) rx=(rounding)
+                    rect x=(x(number)) y=(y(call.setting) - radius) rx=(rounding)
                         width=(2 * radius) height=(2 * radius) class=(look(call.result))
+                        transform={ "translate(-" (radius) ")" }
                     {
                         title { (call.result.read) " of " (call.result.shown()) }
                     }

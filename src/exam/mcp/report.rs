@@ -12,6 +12,7 @@ use super::sight::{Basis, Frame, Sight};
 use super::transcript::transcript;
 use crate::findings::outcome::{Outcome, Standard};
 use crate::render::output::Output;
+use crate::render::subject::Subject;
 use crate::render::summary::Summary;
 use crate::render::words::{NOT_MEASURED, count, smallest_text, so_many_of};
 use crate::render::{outcome, page};
@@ -30,16 +31,20 @@ pub fn output(folder: &RunFolder, standard: &Standard) -> Result<Output> {
 
     let headline = headline(&analysis, &outcome);
     let body = html! {
-        (overview(&analysis).html())
+        p.lines { (how_images_arrived(&analysis).join("\n")) }
         (outcome::summary(&outcome).html())
         @if !analysis.sights.is_empty() { h2 { "Measurements" } }
         @for sight in &analysis.sights { (as_table(sight, setup.need_pt).html()) }
         (page::folded("Every question and its reply", transcript(folder, &rows, &analysis.receipts)?))
     };
-    let page = page::html("exam", &headline, folder.created(), body);
+    let page = page::html(&subject(&setup), &headline, folder.created(), body);
     let mut summary = Summary::default();
     summary.text(headline);
-    summary.extend(&overview(&analysis));
+    summary.lines(
+        [examinee(&setup)]
+            .into_iter()
+            .chain(how_images_arrived(&analysis)),
+    );
     for sight in &analysis.sights {
         summary.lines(as_list(sight, setup.need_pt));
     }
@@ -64,31 +69,49 @@ fn headline(analysis: &Analysis<'_>, outcome: &Outcome) -> String {
     }
 }
 
-fn overview(analysis: &Analysis<'_>) -> Summary {
-    let setup = analysis.setup;
+fn subject(setup: &Setup) -> Subject {
+    let screens = Vec::from_iter(setup.screens.iter().map(ToString::to_string)).join(" and ");
+    Subject {
+        command: "exam",
+        given: vec![(
+            "Client",
+            format!("{}, over {}", setup.client, setup.transport),
+        )],
+        on: format!("charts drawn for screens of {screens}"),
+        model: match &setup.model {
+            Some(model) => format!("the client's, which calls itself {model}"),
+            None => "the client's, which did not name itself".into(),
+        },
+    }
+}
+
+fn examinee(setup: &Setup) -> String {
     let model = match &setup.model {
         Some(model) => format!("The model calls itself {model}."),
         None => "The model did not name itself.".into(),
     };
-    let mut lines = vec![format!(
+    format!(
         "Client: {}, over {}. {model}",
         setup.client, setup.transport
-    )];
-    if analysis.images_arrive && !analysis.is_void() {
-        lines.push(format!(
+    )
+}
+
+fn how_images_arrived(analysis: &Analysis<'_>) -> Vec<String> {
+    if !analysis.images_arrive || analysis.is_void() {
+        return Vec::new();
+    }
+    vec![
+        format!(
             "Images arrive with their own questions: {} of {} showed so, and were scored.",
             analysis.questions_with(|it| it == Receipt::Answered).len(),
             count(analysis.questions, "answer")
-        ));
-        lines.push(format!(
+        ),
+        format!(
             "As a check for outside help, {} strings were too small for any eye; it read {}.",
             analysis.tiny_shown, analysis.tiny_read
-        ));
-        lines.push("The text is black digits on white.".into());
-    }
-    let mut summary = Summary::default();
-    summary.lines(lines);
-    summary
+        ),
+        "The text is black digits on white.".into(),
+    ]
 }
 
 fn title(sight: &Sight) -> String {

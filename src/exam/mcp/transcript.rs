@@ -5,6 +5,7 @@ use optotype_base::error::Result;
 
 use super::receipt::{Receipt, scored};
 use super::rows::{Purpose, Row};
+use crate::render::table::{self, Cell};
 use crate::render::words::count;
 use crate::stack::scoring::Outcome;
 use crate::store::RunFolder;
@@ -47,19 +48,16 @@ fn why_unscored(receipt: Receipt) -> Option<String> {
 }
 
 fn strings(row: &Row) -> Markup {
-    html! {
-        table {
-            tr { th { "Size" } th { "Shown" } th { "Read" } }
-            @for string in scored(row, &row.reply) {
-                tr {
-                    td { (string.pt) " pt" }
-                    td { (string.truth) }
-                    @match string.outcome {
-                        Outcome::Correct => td.good { "yes" },
-                        _ => td.bad { "no" },
-                    }
-                }
-            }
-        }
-    }
+    let rows = scored(row, &row.reply).into_iter().map(|string| {
+        let (look, was_read) = match string.outcome {
+            Outcome::Correct => ("good", "yes"),
+            _ => ("bad", "no"),
+        };
+        vec![
+            Cell::text(&format!("{} pt", string.pt)),
+            Cell::text(&string.truth),
+            Cell::styled(was_read, html! { span.(look) { (was_read) } }),
+        ]
+    });
+    table::html(&["Size", "Shown", "Read"], &Vec::from_iter(rows))
 }

@@ -7,8 +7,6 @@ use crate::experiment::analysis::contrast::Contrast;
 use crate::experiment::analysis::verdict::Verdict;
 use crate::render::words::{difference, rate};
 
-const ROW_HEIGHT: usize = 44;
-
 struct Row {
     label: String,
     estimate: Estimate,
@@ -26,7 +24,7 @@ pub fn chart(verdict: &Verdict) -> Markup {
     let arms: Vec<Row> = arms
         .filter_map(|arm| {
             let (value, interval) = (arm.passed.value?, arm.passed.interval);
-            let label = format!("{:.40}: {}", arm.arm, rate(&arm.passed));
+            let label = format!("{}: {}", arm.arm, rate(&arm.passed));
             Some(Row {
                 label,
                 estimate: Estimate { value, interval },
@@ -74,33 +72,34 @@ pub fn chart(verdict: &Verdict) -> Markup {
 fn gap(test: &Contrast, scale: f64) -> Option<Row> {
     let [a, b] = &test.comparison.arms;
     Some(Row {
-        label: format!(
-            "{b:.20} less {a:.20}: {}",
-            difference(test.difference, scale)
-        ),
+        label: format!("{b} less {a}: {}", difference(test.difference, scale)),
         estimate: test
             .difference
             .filter(|it| it.interval.iter().all(|end| end.is_finite()))?,
     })
 }
 
+/// Each row's label is outside its picture, so that a long one can wrap.
 fn rows(rows: &[Row], [least, most]: [f64; 2], written: impl Fn(f64) -> String) -> Markup {
     let x = |value: f64| format!("{:.1}%", 100.0 * (value - least) / (most - least));
-    let bottom = ROW_HEIGHT * rows.len() + 4;
+    let ticks = [least, least.midpoint(most), most];
     html! {
-        div.plotted style="padding-left:16px" {
-            svg.plot height=(bottom + 30) role="img" aria-label="Estimates with their intervals" {
-                @for tick in [least, least.midpoint(most), most] {
-                    @let look = if tick == 0.0 && least < 0.0 { "aim" } else { "rule" };
-                    line.(look) x1=(x(tick)) x2=(x(tick)) y1="4" y2=(bottom) {}
-                    text x=(x(tick)) y=(bottom + 15) text-anchor="middle" { (written(tick)) }
+        div.plotted.estimates {
+            @for Row { label, estimate } in rows {
+                @let [low, high] = estimate.interval.map(x);
+                div { (label) }
+                svg.plot height="18" role="img" aria-label="The estimate, with its interval" {
+                    line.rule x1="0" x2="100%" y1="9" y2="9" {}
+                    @for tick in ticks {
+                        @let look = if tick == 0.0 && least < 0.0 { "aim" } else { "rule" };
+                        line.(look) x1=(x(tick)) x2=(x(tick)) y1="0" y2="18" {}
+                    }
+                    line.mark.interval x1=(low) x2=(high) y1="9" y2="9" stroke-width="4" {}
+                    circle.mark cx=(x(estimate.value)) cy="9" r="5" {}
                 }
-                @for (top, Row { label, estimate }) in (0..).step_by(ROW_HEIGHT).zip(rows) {
-                    @let [low, high] = estimate.interval.map(x);
-                    text.name x="4" y=(top + 20) { (label) }
-                    line.mark x1=(low) x2=(high) y1=(top + 33) y2=(top + 33) stroke-width="3" opacity="0.45" {}
-                    circle.mark cx=(x(estimate.value)) cy=(top + 33) r="5" {}
-                }
+            }
+            svg.plot height="24" {
+                @for tick in ticks { text x=(x(tick)) y="14" text-anchor="middle" { (written(tick)) } }
             }
         }
     }

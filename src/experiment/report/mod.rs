@@ -5,4 +5,5 @@ pub mod dry_run;
 mod flips;
 pub mod plan;
 mod spending;
+mod subject;
 pub mod verdict;

@@ -8,10 +8,10 @@ use optotype_base::error::Result;
 use optotype_base::finding::Severity;
 use optotype_stats::{Side, written_p};
 
-use super::arms_chart;
 use super::flips::{add_flips, filmstrips_of};
 use super::plan::as_argument;
 use super::spending::add_spending;
+use super::{arms_chart, subject};
 use crate::agent::endpoints::Endpoint;
 use crate::agent::filmstrip::Filmstrips;
 use crate::agent::policy::settings::PolicyName;
@@ -96,7 +96,7 @@ pub fn output(result: &ExperimentResult) -> Result<Output> {
         (filmstrips.images())
     };
     let headline = headline(&result.verdict);
-    let page = page::html("experiment", &headline, folder.created(), body);
+    let page = page::html(&subject::of(result), &headline, folder.created(), body);
     let mut output = verdict(result);
     output.next = Some(match result.verdict.status {
         Standing::Unfinished if result.verdict.gates_a_build => NextStep::again(

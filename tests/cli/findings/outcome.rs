@@ -39,7 +39,7 @@ fn calibrates_page_shows_what_was_allowed() {
         let result = scratch.expect(0, &format!("{command} --allow size_over_limit"));
         assert_eq!(list(&result["allowed"]), ["size_over_limit"]);
         let page = scratch.read("run/report.html");
-        assert_mentions(&page, "Accepted with --allow: size_over_limit.");
+        assert_mentions(&page, "--allow:</span> size_over_limit.");
         assert_lacks(&page, "<b>fault</b>");
 
         scratch.expect(1, command);

@@ -120,7 +120,8 @@ fn the_small_models_answer_is_not_passed_off_as_the_users() {
     let text = printed(&scratch, "report .");
     assert_mentions(&text, "--model exam:");
     for said in [text, scratch.read("report.html")] {
-        assert_mentions(&said, "the small built-in model needs max edge 1536");
+        let words = said.replace(r#"<span class="word">built-in</span>"#, "built-in");
+        assert_mentions(words, "the small built-in model needs max edge 1536");
         assert_lacks(&said, "screenshot_max_edge");
     }
     assert_eq!(scratch.run("report .").json["recommended"], 1536);
@@ -137,6 +138,16 @@ fn check_writes_a_report_and_goes_on_without_one_where_it_cannot() {
     std::fs::remove_dir_all(scratch.path("runs")).unwrap();
     scratch.write("runs", "a file is in the way");
     assert!(scratch.expect(0, "check --screen 800x600@1")["report"].is_null());
+}
+
+#[test]
+fn a_long_key_is_hidden_though_the_page_cuts_long_words_at_their_slashes() {
+    let scratch = Scratch::new();
+    let key = "wJalr7XUtnFEMI/K7MDENG/bPxRfiCY0123456789";
+    let flags = format!("--screen 800x600@1 --model openai/{key} --report r.html");
+    scratch.expect(0, &format!("OPENAI_API_KEY={key} check {flags}"));
+    assert_mentions(scratch.read("r.html"), "what openai/");
+    assert_lacks(scratch.read("r.html"), "K7MDENG");
 }
 
 /// A copy of a stored run, and the result of reporting on it.

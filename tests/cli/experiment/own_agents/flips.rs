@@ -74,6 +74,7 @@ fn a_flip_is_shown_from_the_step_at_which_arms_of_two_sizes_parted() {
     scratch.assert_stored_nowhere("run", KEY);
 
     let report = scratch.read("run/report.html");
+    assert_mentions(&report, "<dd>m, called by the commands</dd>");
     for shown in ["A, step 2", "B, step 2", "1284", "B, step 3"] {
         assert_mentions(&report, shown);
     }
