@@ -1,6 +1,6 @@
 //! What is printed, and the HTML reports in a real browser.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::environment::clean_command;
 use crate::mock::{Mock, answer_from, answer_in_pixels};
@@ -176,6 +176,7 @@ fn a_verdict_shows_what_a_policy_counts_only_if_an_arm_has_that_policy() {
     }
 }
 
+/// Holds a report to what every one must do, and says how it lies.
 #[track_caller]
 fn in_a_browser(scratch: &Scratch, result: &Value) -> Value {
     let script = quoted("tests/clients/page_size.cjs");
@@ -186,13 +187,21 @@ fn in_a_browser(scratch: &Scratch, result: &Value) -> Value {
         .output()
         .unwrap();
     let looks: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(
-        [&looks["wide"]["overflow"], &looks["narrow"]["overflow"]],
-        [0; 2],
-        "{looks}"
-    );
-    assert_ne!(looks["wide"]["paper"], looks["narrow"]["paper"]);
+    for look in [&looks["wide"], &looks["narrow"]] {
+        assert_eq!(look["flaws"], json!([]), "{}", look["subject"]);
+        assert_ne!(look["paper"], look["dark_paper"]);
+        assert!(number(&look["subject_bottom"]) <= 600.0, "{look}");
+    }
+    assert_eq!(looks["wide"]["tables_without_columns"], 0, "{looks}");
     looks
+}
+
+#[track_caller]
+fn assert_subject(looks: &Value, [command, on, model]: [&str; 3]) {
+    let subject = &looks["narrow"]["subject"];
+    assert_mentions(&subject["Run"], &format!("optotype {command}, started 20"));
+    assert_mentions(&subject["On"], on);
+    assert_mentions(&subject["Model"], model);
 }
 
 #[test]
@@ -220,24 +229,89 @@ fn a_calibration_has_its_plot_on_the_first_screen_and_is_short() {
 
 #[test]
 #[ignore = "needs .ci/tools"]
-fn an_experiment_and_a_faulty_check_fit_a_phone() {
-    let scratch = Scratch::new();
-    scratch.copy("calibration/results/r3-vs-notice-small");
-    let verdict = scratch.run("report .").json;
-    assert!(in_a_browser(&scratch, &verdict)["wide"]["plot_bottom"].is_number());
+fn a_stored_run_of_each_kind_fits_a_phone_and_says_what_it_is_of() {
+    let published = |name: &str| format!("calibration/results/{name}");
+    let fixture = |name: &str| format!("tests/fixtures/format-1/{name}");
+    let unnamed = "an examinee, which did not name its model";
+    for (folder, subject) in [
+        (
+            published("capable-1080p"),
+            ["calibrate", "1920x1080@1", unnamed],
+        ),
+        (
+            published("capable-adminlte"),
+            ["calibrate", ":3000/index.html", unnamed],
+        ),
+        (
+            published("capable-exam-mcp"),
+            ["exam", "440x956@3", "did not name itself"],
+        ),
+        (
+            published("r3-vs-notice-small"),
+            ["experiment", "18 tasks of app-short", "SmolVLM2-500M"],
+        ),
+        (
+            published("noise-and-stop-check"),
+            ["experiment", "440x956@3", unnamed],
+        ),
+        (fixture("rollback"), ["agent", "Chrome/156", "openai/m"]),
+        (fixture("replay"), ["replay", "12 stuck states", "openai/m"]),
+        (
+            fixture("through"),
+            ["calibrate", "1 chart", "none was called"],
+        ),
+    ] {
+        let (scratch, result) = reported(&folder);
+        let looks = in_a_browser(&scratch, &result);
+        assert_subject(&looks, subject);
+        if subject[0] == "experiment" {
+            assert!(number(&looks["narrow"]["plot_bottom"]) <= 800.0, "{looks}");
+        }
+    }
+}
 
-    let pads = format!(
-        "--through \"{} {{in}} {{out}} {{edge}} pad\"",
-        python("clients/shrink.py")
+#[test]
+#[ignore = "needs .ci/tools"]
+fn a_check_fits_a_phone_and_says_what_it_is_of_but_not_its_key() {
+    let scratch = Scratch::new();
+    let sound = scratch.expect(0, "check --capture chromium --screen 800x600@1");
+    assert_subject(
+        &in_a_browser(&scratch, &sound),
+        ["check", "Chrome/", "none was called"],
     );
-    let check = scratch.expect(
-        1,
-        &format!("check --screen 1280x800@1 {pads} --report check.html"),
+
+    let shrink = python("clients/shrink.py");
+    let key = "API_KEY=wJalr7XUtnFEMI/K7MDENG/bPxRfiCY0123456789";
+    let pads = format!("--through \"env {key} {shrink} {{in}} {{out}} {{edge}} pad\"");
+    let flags = "--screen 1280x800@1 --model openai/m --report check.html";
+    let faulty = scratch.expect(1, &format!("check {pads} {flags}"));
+    let looks = in_a_browser(&scratch, &faulty);
+    assert_subject(
+        &looks,
+        ["check", "1280x800@1", "none was called; what openai/m"],
     );
-    in_a_browser(&scratch, &check);
-    let stage = string(&check["findings"][0]["stage"]);
-    assert_mentions(
-        scratch.read("check.html"),
-        &format!("<li class=\"fault\"><b>{stage}</b>"),
+    assert_mentions(&looks["narrow"]["subject"]["Through"], "shrink.py {in}");
+    let page = scratch.read("check.html");
+    assert_lacks(&page, "K7MDENG");
+    let stage = string(&faulty["findings"][0]["stage"]);
+    assert_mentions(page, &format!("<li class=\"fault\"><b>{stage}</b>"));
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn listens_report_fits_a_phone_and_does_not_pass_its_script_off_as_a_model() {
+    let scratch = Scratch::new();
+    let agent = python("clients/agent.py");
+    let line = format!("listen --clicks 2 --report r.html -- {agent} {{url}} unconverted");
+    assert_mentions(printed(&scratch, &line), "fault [click_scale]");
+    let looks = in_a_browser(&scratch, &json!({"report": "r.html"}));
+    assert_subject(
+        &looks,
+        [
+            "listen",
+            "1280x800@1",
+            "none was called; a script stood in for m",
+        ],
     );
+    assert_mentions(&looks["narrow"]["subject"]["Agent"], "agent.py {url}");
 }
