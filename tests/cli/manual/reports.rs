@@ -1,10 +1,10 @@
 //! What is printed, and the HTML reports in a real browser.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::environment::clean_command;
 use crate::mock::{Mock, answer_from, answer_in_pixels};
-use crate::support::{Scratch, assert_lacks, assert_mentions, number, string};
+use crate::support::{Scratch, assert_lacks, assert_mentions, list, number, string};
 use crate::tools::{chromium, command, python, quoted};
 
 /// Stdout, without `--json`.
@@ -120,7 +120,8 @@ fn the_small_models_answer_is_not_passed_off_as_the_users() {
     let text = printed(&scratch, "report .");
     assert_mentions(&text, "--model exam:");
     for said in [text, scratch.read("report.html")] {
-        assert_mentions(&said, "the small built-in model needs max edge 1536");
+        let words = said.replace(r#"<span class="word">built-in</span>"#, "built-in");
+        assert_mentions(words, "the small built-in model needs max edge 1536");
         assert_lacks(&said, "screenshot_max_edge");
     }
     assert_eq!(scratch.run("report .").json["recommended"], 1536);
@@ -139,6 +140,43 @@ fn check_writes_a_report_and_goes_on_without_one_where_it_cannot() {
     assert!(scratch.expect(0, "check --screen 800x600@1")["report"].is_null());
 }
 
+#[test]
+fn a_long_key_is_hidden_though_the_page_cuts_long_words_at_their_slashes() {
+    let scratch = Scratch::new();
+    let key = "wJalr7XUtnFEMI/K7MDENG/bPxRfiCY0123456789";
+    let flags = format!("--screen 800x600@1 --model openai/{key} --report r.html");
+    scratch.expect(0, &format!("OPENAI_API_KEY={key} check {flags}"));
+    assert_mentions(scratch.read("r.html"), "what openai/");
+    assert_lacks(scratch.read("r.html"), "K7MDENG");
+}
+
+/// A copy of a stored run, and the result of reporting on it.
+fn reported(folder: &str) -> (Scratch, Value) {
+    let scratch = Scratch::new();
+    scratch.copy(folder);
+    let result = scratch.run("report .").json;
+    (scratch, result)
+}
+
+#[test]
+fn a_verdict_shows_what_a_policy_counts_only_if_an_arm_has_that_policy() {
+    // Neither run has an arm that rolls back, and only R3 ends a trial early.
+    for (run, has_r3) in [
+        ("r3-vs-notice-small", true),
+        ("noise-and-stop-check", false),
+    ] {
+        let (scratch, result) = reported(&format!("calibration/results/{run}"));
+        for shown in [printed(&scratch, "report ."), scratch.read("report.html")] {
+            assert_mentions(&shown, "step_limit");
+            assert_lacks(&shown, "rollback");
+            assert_eq!(shown.contains("early_stops"), has_r3, "{run}");
+        }
+        assert_mentions(&result["descriptive"], "rollback_depth");
+        assert_mentions(&list(&result["arms"])[0]["endpoints"], "early_stops");
+    }
+}
+
+/// Holds a report to what every one must do, and says how it lies.
 #[track_caller]
 fn in_a_browser(scratch: &Scratch, result: &Value) -> Value {
     let script = quoted("tests/clients/page_size.cjs");
@@ -149,13 +187,21 @@ fn in_a_browser(scratch: &Scratch, result: &Value) -> Value {
         .output()
         .unwrap();
     let looks: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(
-        [&looks["wide"]["overflow"], &looks["narrow"]["overflow"]],
-        [0; 2],
-        "{looks}"
-    );
-    assert_ne!(looks["wide"]["paper"], looks["narrow"]["paper"]);
+    for look in [&looks["wide"], &looks["narrow"]] {
+        assert_eq!(look["flaws"], json!([]), "{}", look["subject"]);
+        assert_ne!(look["paper"], look["dark_paper"]);
+        assert!(number(&look["subject_bottom"]) <= 600.0, "{look}");
+    }
+    assert_eq!(looks["wide"]["tables_without_columns"], 0, "{looks}");
     looks
+}
+
+#[track_caller]
+fn assert_subject(looks: &Value, [command, on, model]: [&str; 3]) {
+    let subject = &looks["narrow"]["subject"];
+    assert_mentions(&subject["Run"], &format!("optotype {command}, started 20"));
+    assert_mentions(&subject["On"], on);
+    assert_mentions(&subject["Model"], model);
 }
 
 #[test]
@@ -183,24 +229,89 @@ fn a_calibration_has_its_plot_on_the_first_screen_and_is_short() {
 
 #[test]
 #[ignore = "needs .ci/tools"]
-fn an_experiment_and_a_faulty_check_fit_a_phone() {
-    let scratch = Scratch::new();
-    scratch.copy("calibration/results/r3-vs-notice-small");
-    let verdict = scratch.run("report .").json;
-    assert!(in_a_browser(&scratch, &verdict)["wide"]["plot_bottom"].is_number());
+fn a_stored_run_of_each_kind_fits_a_phone_and_says_what_it_is_of() {
+    let published = |name: &str| format!("calibration/results/{name}");
+    let fixture = |name: &str| format!("tests/fixtures/format-1/{name}");
+    let unnamed = "an examinee, which did not name its model";
+    for (folder, subject) in [
+        (
+            published("capable-1080p"),
+            ["calibrate", "1920x1080@1", unnamed],
+        ),
+        (
+            published("capable-adminlte"),
+            ["calibrate", ":3000/index.html", unnamed],
+        ),
+        (
+            published("capable-exam-mcp"),
+            ["exam", "440x956@3", "did not name itself"],
+        ),
+        (
+            published("r3-vs-notice-small"),
+            ["experiment", "18 tasks of app-short", "SmolVLM2-500M"],
+        ),
+        (
+            published("noise-and-stop-check"),
+            ["experiment", "440x956@3", unnamed],
+        ),
+        (fixture("rollback"), ["agent", "Chrome/156", "openai/m"]),
+        (fixture("replay"), ["replay", "12 stuck states", "openai/m"]),
+        (
+            fixture("through"),
+            ["calibrate", "1 chart", "none was called"],
+        ),
+    ] {
+        let (scratch, result) = reported(&folder);
+        let looks = in_a_browser(&scratch, &result);
+        assert_subject(&looks, subject);
+        if subject[0] == "experiment" {
+            assert!(number(&looks["narrow"]["plot_bottom"]) <= 800.0, "{looks}");
+        }
+    }
+}
 
-    let pads = format!(
-        "--through \"{} {{in}} {{out}} {{edge}} pad\"",
-        python("clients/shrink.py")
+#[test]
+#[ignore = "needs .ci/tools"]
+fn a_check_fits_a_phone_and_says_what_it_is_of_but_not_its_key() {
+    let scratch = Scratch::new();
+    let sound = scratch.expect(0, "check --capture chromium --screen 800x600@1");
+    assert_subject(
+        &in_a_browser(&scratch, &sound),
+        ["check", "Chrome/", "none was called"],
     );
-    let check = scratch.expect(
-        1,
-        &format!("check --screen 1280x800@1 {pads} --report check.html"),
+
+    let shrink = python("clients/shrink.py");
+    let key = "API_KEY=wJalr7XUtnFEMI/K7MDENG/bPxRfiCY0123456789";
+    let pads = format!("--through \"env {key} {shrink} {{in}} {{out}} {{edge}} pad\"");
+    let flags = "--screen 1280x800@1 --model openai/m --report check.html";
+    let faulty = scratch.expect(1, &format!("check {pads} {flags}"));
+    let looks = in_a_browser(&scratch, &faulty);
+    assert_subject(
+        &looks,
+        ["check", "1280x800@1", "none was called; what openai/m"],
     );
-    in_a_browser(&scratch, &check);
-    let stage = string(&check["findings"][0]["stage"]);
-    assert_mentions(
-        scratch.read("check.html"),
-        &format!("<li class=\"fault\"><b>{stage}</b>"),
+    assert_mentions(&looks["narrow"]["subject"]["Through"], "shrink.py {in}");
+    let page = scratch.read("check.html");
+    assert_lacks(&page, "K7MDENG");
+    let stage = string(&faulty["findings"][0]["stage"]);
+    assert_mentions(page, &format!("<li class=\"fault\"><b>{stage}</b>"));
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn listens_report_fits_a_phone_and_does_not_pass_its_script_off_as_a_model() {
+    let scratch = Scratch::new();
+    let agent = python("clients/agent.py");
+    let line = format!("listen --clicks 2 --report r.html -- {agent} {{url}} unconverted");
+    assert_mentions(printed(&scratch, &line), "fault [click_scale]");
+    let looks = in_a_browser(&scratch, &json!({"report": "r.html"}));
+    assert_subject(
+        &looks,
+        [
+            "listen",
+            "1280x800@1",
+            "none was called; a script stood in for m",
+        ],
     );
+    assert_mentions(&looks["narrow"]["subject"]["Agent"], "agent.py {url}");
 }
