@@ -62,7 +62,7 @@ finding! {
     fix("{}", if gates_a_build {
         "Run the gate again. To keep these trials, if nothing under test has changed, add --resume."
     } else {
-        "Run the same command again to resume."
+        "Put the cause right or raise the limit, and run the same command again to resume."
     });
 }
 
