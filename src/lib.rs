@@ -40,6 +40,7 @@ mod images;
 mod listen;
 mod model;
 mod options;
+mod program;
 mod render;
 mod reply;
 mod secrets;

@@ -4,14 +4,15 @@ use std::ffi::OsString;
 
 use optotype_base::console::one_line;
 
+use crate::program::program;
 use crate::render::output::{NextCommand, NextStep};
 use crate::secrets::{redact_message, word_without_secrets};
 
 /// `words` are those of the command that made the result, if it was this one.
 pub fn text(next: &NextStep, words: Option<&[OsString]>) -> String {
     let why = next.why;
-    let command = match (&next.command, words) {
-        (NextCommand::Other(command), _) => command.clone(),
+    let arguments = match (&next.command, words) {
+        (NextCommand::Other(arguments), _) => arguments.clone(),
         (NextCommand::Again { without, with }, Some(words)) => changed(words, without, with),
         (NextCommand::Again { with: "", .. }, None) => {
             return format!("{why}, run the command that made this run again.");
@@ -20,7 +21,8 @@ pub fn text(next: &NextStep, words: Option<&[OsString]>) -> String {
             return format!("{why}, run its command again with {with}, in a new folder.");
         }
     };
-    format!("{why}:\n  {}", one_line(&redact_message(&command)))
+    let command = format!("{} {}", program(), redact_message(&arguments));
+    format!("{why}:\n  {}", one_line(&command))
 }
 
 /// Each of the flags to go `without` takes one value, but for these.
@@ -49,7 +51,7 @@ fn changed(words: &[OsString], without: &[&str], with: &str) -> String {
     let shown = kept
         .windows(2)
         .map(|two| quoted(&word_without_secrets(two[0], two[1])));
-    format!("optotype {}", Vec::from_iter(shown).join(" "))
+    Vec::from_iter(shown).join(" ")
 }
 
 /// The library's own rule also quotes a list of edges, and `{url}`.
@@ -71,7 +73,7 @@ mod tests {
         let words = shlex::split(line).unwrap().into_iter().map(OsString::from);
         assert_eq!(
             changed(&Vec::from_iter(words), &["--out", "--charts"], "--confirm"),
-            "optotype calibrate --through 'a b' --mcp m --confirm -- tool --out b --api-key '***'"
+            "calibrate --through 'a b' --mcp m --confirm -- tool --out b --api-key '***'"
         );
     }
 }

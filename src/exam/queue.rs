@@ -53,7 +53,7 @@ pub fn answer(dir: &Path, id: &str, text: &str) -> Result<Output> {
     let said = if is_late {
         "The run stopped before this answer came. It is kept, and counts when the run is resumed."
     } else {
-        "Answered. Run `optotype exam next` again."
+        "Answered. Run your `exam next` command again."
     };
     let receipt = json!({ "answered": id, "late": is_late });
     Ok(Output::new(&receipt, said.into(), Status::Clean))

@@ -11,6 +11,7 @@ use serde_json::json;
 use super::git::Repository;
 use super::registration::files::registration_path;
 use super::report::plan::as_argument;
+use crate::program::program;
 use crate::render::output::{Output, Status};
 use crate::render::summary::Summary;
 
@@ -24,6 +25,7 @@ pub fn init(plan_file: &Path) -> Result<Output> {
     require_new(plan_file)?;
     write_new(plan_file, STARTER)?;
 
+    let program = program();
     let plan = as_argument(plan_file);
     let registration = as_argument(&registration_path(plan_file, None));
     let advice = [
@@ -35,10 +37,10 @@ pub fn init(plan_file: &Path) -> Result<Output> {
         "Name your model and your two settings in it. Then, in a git repository:".into(),
     ];
     let next = [
-        format!("optotype experiment run {plan} --dry-run"),
-        format!("optotype experiment register {plan}"),
+        format!("{program} experiment run {plan} --dry-run"),
+        format!("{program} experiment register {plan}"),
         format!("git add {plan} {registration} && git commit -m 'Register the plan'"),
-        format!("optotype experiment run {plan}"),
+        format!("{program} experiment run {plan}"),
     ];
     Ok(next_steps(plan_file, &advice, &next))
 }
@@ -76,6 +78,7 @@ pub fn init_gate(plan_file: &Path) -> Result<Output> {
     write_new(plan_file, &text)?;
     write_new(&tasks_file, GATE_TASKS)?;
 
+    let program = program();
     let plan = as_argument(plan_file);
     let git = match Path::new(".").canonicalize() {
         Ok(here) if here == root => "git".into(),
@@ -94,8 +97,8 @@ pub fn init_gate(plan_file: &Path) -> Result<Output> {
             "{git} worktree add --detach {MAIN_CHECKOUT} {}",
             repository.main_branch()
         ),
-        format!("optotype experiment run {plan} --dry-run"),
-        format!("optotype experiment run {plan}"),
+        format!("{program} experiment run {plan} --dry-run"),
+        format!("{program} experiment run {plan}"),
     ];
     Ok(next_steps(plan_file, &advice, &next))
 }

@@ -65,6 +65,7 @@ pub enum NextCommand {
         without: &'static [&'static str],
         with: &'static str,
     },
+    /// The words after the program's name.
     Other(String),
 }
 
@@ -74,8 +75,8 @@ impl NextStep {
         Self { why, command }
     }
 
-    pub fn other(why: &'static str, command: impl Into<String>) -> Self {
-        let command = NextCommand::Other(command.into());
+    pub fn other(why: &'static str, arguments: impl Into<String>) -> Self {
+        let command = NextCommand::Other(arguments.into());
         Self { why, command }
     }
 }

@@ -189,7 +189,7 @@ pub fn next_step(output: &Output, has_baseline: bool) -> NextStep {
     match output.status {
         Status::Clean if has_baseline => NextStep::other(
             "To find the cheapest size that your model reads",
-            "optotype calibrate --model VENDOR/NAME --max-edge auto",
+            "calibrate --model VENDOR/NAME --max-edge auto",
         ),
         Status::Clean => NextStep::again(
             "To keep this result for a CI gate",

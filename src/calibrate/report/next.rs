@@ -72,7 +72,7 @@ pub fn step(run: &Run, calibration: &Calibration) -> NextStep {
         ),
         _ => NextStep::other(
             "To see what your own agent sends, and where it clicks",
-            "optotype listen -- python my_agent.py {url}",
+            "listen -- python my_agent.py {url}",
         ),
     }
 }

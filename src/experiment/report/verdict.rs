@@ -103,9 +103,13 @@ pub fn output(result: &ExperimentResult) -> Result<Output> {
             &["--resume"],
             "--resume",
         ),
-        Standing::Unfinished => NextStep::again("To resume", &[], ""),
+        Standing::Unfinished => NextStep::again(
+            "To resume, once the cause is put right or the limit raised",
+            &[],
+            "",
+        ),
         _ => {
-            let command = format!("optotype experiment verdict {}", as_argument(&folder.path));
+            let command = format!("experiment verdict {}", as_argument(&folder.path));
             NextStep::other(
                 "To have anyone judge it again, from its folder alone",
                 command,

@@ -1,12 +1,26 @@
 """The `optotype` command."""
 
+import os
 import sys
+from pathlib import Path
 
 from ._native import run_command
 
 
+def _leave_uvx_off_the_path() -> None:
+    """Let `python` mean the user's own. uvx puts its Python first, which has none of an agent's packages."""
+    if "UV" not in os.environ:
+        return
+    site = Path(__file__).parents[1]
+    has_other_packages = len(list(site.glob("*.dist-info"))) > 1
+    first, _, rest = os.environ.get("PATH", "").partition(os.pathsep)
+    if not has_other_packages and Path(first) == Path(sys.argv[0]).parent:
+        os.environ["PATH"] = rest
+
+
 def main() -> None:
     """Run it with this process's arguments."""
+    _leave_uvx_off_the_path()
     sys.exit(run_command(["optotype", *sys.argv[1:]]))
 
 

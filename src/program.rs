@@ -1,0 +1,34 @@
+//! How to spell this program in a command that someone will run later.
+
+use std::path::{Path, PathBuf};
+
+const NAME: &str = "optotype";
+
+/// Set by `npx` and its kin, and by `uvx`. They put the program on the `PATH` of one command alone.
+const SET_BY_RUNNERS: [&str; 2] = ["npm_execpath", "UV"];
+
+/// Its name, or its full path if it came in a package that is not on the user's `PATH`.
+///
+/// A runner's own spelling would not do: in another folder it may fetch another version, or none.
+pub fn program() -> String {
+    let path = path_in_package().filter(|_| !is_on_users_path());
+    let quoted = path.and_then(|path| Some(shlex::try_quote(path.to_str()?).ok()?.into_owned()));
+    quoted.unwrap_or_else(|| NAME.into())
+}
+
+fn path_in_package() -> Option<PathBuf> {
+    let is_ours = |path: &Path| path.file_stem().is_some_and(|stem| stem == NAME);
+    let running = std::env::current_exe().ok()?;
+    if is_ours(&running) {
+        let is_from_npm = running.iter().any(|folder| folder == "node_modules");
+        return is_from_npm.then_some(running);
+    }
+    // From the wheel, what runs is Python, and our script is its first argument.
+    let script = std::path::absolute(std::env::args_os().nth(1)?).ok()?;
+    is_ours(&script).then_some(script)
+}
+
+fn is_on_users_path() -> bool {
+    let is_set = |name: &&str| std::env::var_os(name).is_some();
+    !SET_BY_RUNNERS.iter().any(is_set) && which::which(NAME).is_ok()
+}
