@@ -2,5 +2,7 @@
 
 mod help;
 mod links;
+mod readme;
 mod reports;
+mod shell;
 mod walkthroughs;

@@ -1,8 +1,6 @@
 //! Runs every command of the manual's walkthroughs, and holds it to the output shown under it.
 
-use std::path::Path;
-
-use crate::environment::clean_command;
+use super::shell::Shell;
 use crate::mock::Mock;
 use crate::scripted::{between, say};
 use crate::support::{Scratch, assert_mentions, files_under, in_repository};
@@ -35,10 +33,15 @@ fn walk_through(page: &str, script: Option<&Mock>) {
     }
     let model = script.map_or(EMBEDDED, |_| "openai/m");
     scratch.edit("work/small-text.toml", EMBEDDED, model);
+    let shell = Shell {
+        folder: &scratch.path("work"),
+        python: "browser-use",
+        model: script,
+    };
     let steps = steps_of(page);
     assert!(steps.len() >= 3, "{page} has lost its commands");
     for Step { commands, shown } in steps {
-        let (status, printed) = run(&scratch, &commands.replace(EMBEDDED, model), script);
+        let (status, printed) = shell.run(&commands.replace(EMBEDDED, model));
         assert_eq!(status, i32::from(shown.contains("fault [")), "{printed}");
         if script.is_some() && commands.contains(" runs/") {
             // The script reads nothing.
@@ -49,29 +52,6 @@ fn walk_through(page: &str, script: Option<&Mock>) {
             assert_mentions(printed, first_line.unwrap());
         }
     }
-}
-
-fn run(scratch: &Scratch, commands: &str, script: Option<&Mock>) -> (i32, String) {
-    let ours = Path::new(env!("CARGO_BIN_EXE_optotype")).parent().unwrap();
-    let python = in_repository("target/tools/browser-use/bin");
-    let inherited = std::env::var("PATH").unwrap();
-    let path = format!("{}:{}:{inherited}", ours.display(), python.display());
-    let output = clean_command("sh")
-        .args(["-ec", commands])
-        .env("PATH", path)
-        .env("BROWSER_USE_CONFIG_DIR", "browser-settings")
-        .env("GIT_CONFIG_GLOBAL", "/dev/null")
-        .envs(["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"].map(|name| (name, "A")))
-        .env("EMAIL", "a@example.com")
-        .envs(script.map(|mock| ("OPENAI_BASE_URL", format!("{}/v1", mock.origin()))))
-        .current_dir(scratch.path("work"))
-        .output()
-        .unwrap();
-    let printed = [output.stdout, output.stderr].concat();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8_lossy(&printed).into(),
-    )
 }
 
 #[test]
