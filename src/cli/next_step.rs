@@ -5,14 +5,15 @@ use std::ffi::OsString;
 use optotype_base::console::one_line;
 use optotype_base::shell::quoted;
 
+use crate::program::program;
 use crate::render::output::{NextCommand, NextStep};
 use crate::secrets::{redact_message, word_without_secrets};
 
 /// `words` are those of the command that made the result, if it was this one.
 pub fn text(next: &NextStep, words: Option<&[OsString]>) -> String {
     let why = next.why;
-    let command = match (&next.command, words) {
-        (NextCommand::Other(command), _) => command.clone(),
+    let arguments = match (&next.command, words) {
+        (NextCommand::Other(arguments), _) => arguments.clone(),
         (NextCommand::Again { without, with }, Some(words)) => changed(words, without, with),
         (NextCommand::Again { with: "", .. }, None) => {
             return format!("{why}, run the command that made this run again.");
@@ -21,7 +22,8 @@ pub fn text(next: &NextStep, words: Option<&[OsString]>) -> String {
             return format!("{why}, run its command again with {with}, in a new folder.");
         }
     };
-    format!("{why}:\n  {}", one_line(&redact_message(&command)))
+    let command = format!("{} {}", program(), redact_message(&arguments));
+    format!("{why}:\n  {}", one_line(&command))
 }
 
 /// Each of the flags to go `without` takes one value, but for these.
@@ -50,7 +52,7 @@ fn changed(words: &[OsString], without: &[&str], with: &str) -> String {
     let shown = kept
         .windows(2)
         .map(|two| quoted(&word_without_secrets(two[0], two[1])));
-    format!("optotype {}", Vec::from_iter(shown).join(" "))
+    Vec::from_iter(shown).join(" ")
 }
 
 #[cfg(test)]
@@ -64,7 +66,7 @@ mod tests {
         let changed = changed(&Vec::from_iter(words), &["--out", "--charts"], "--confirm");
         assert_eq!(
             changed.replace('"', "'"),
-            "optotype calibrate --through 'a b' --mcp m --confirm -- tool --out b --api-key '***'"
+            "calibrate --through 'a b' --mcp m --confirm -- tool --out b --api-key '***'"
         );
     }
 }

@@ -32,7 +32,7 @@ fn quoted_for_unix(word: &str) -> String {
 /// Only double quotes are understood by cmd, PowerShell and Git Bash alike. PowerShell needs them
 /// around braces and commas, and Git Bash around backslashes.
 fn quoted_for_windows(word: &str) -> String {
-    if is_plain(word, "-_./:=") {
+    if is_plain(word, "-_./:@=") {
         return word.into();
     }
     // Backslashes are doubled before a quote, be it the word's own or the closing one.
