@@ -16,6 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = ROOT / "docs" / "speed.md"
+RESULTS = ROOT / "docs" / "results.md"
+ROWS_WITH_AN_AIM = {"agent", "calibrate", "inspect", "bench"}
 MODULES = ROOT / "target" / "peers" / "node_modules"
 IMAGE_PEERS = ["pillow", "opencv-python-headless", "pyvips-binary", "pyspng", "simplejpeg", "cykooz-resizer"]
 
@@ -33,36 +35,25 @@ def machine(packages: list[str], node_packages: list[str]) -> str:
     return f"Measured on {datetime.now(UTC):%Y-%m-%d}, on {cores}, with {', '.join(versions)}."
 
 
-def publish(section: str, text: str) -> None:
-    """Replace one generated section of the page."""
+def publish(section: str, text: str, page: Path = PAGE) -> None:
+    """Replace one generated section of a page."""
     print(text, flush=True)
     between = re.compile(f"(<!-- {section} -->\n).*?(<!-- end -->)", re.DOTALL)
-    page, places = between.subn(lambda found: f"{found[1]}{text}\n{found[2]}", PAGE.read_text())
+    rewritten, places = between.subn(lambda found: f"{found[1]}{text}\n{found[2]}", page.read_text())
     if not places:
-        sys.exit(f"{PAGE} has no place for this table; add `<!-- {section} -->` and `<!-- end -->`")
-    PAGE.write_text(page)
+        sys.exit(f"{page} has no place for this table; add `<!-- {section} -->` and `<!-- end -->`")
+    page.write_text(rewritten)
 
 
-def measure_images(binary: Path, scratch: Path) -> None:
-    """Capture the screenshots, and time them on one core and on two."""
-    import desktops
-    import frames
-    import images
-    import screenshots
-    import timing
-
-    sets = {"Web pages": screenshots.capture(MODULES, scratch), "Desktops": desktops.capture(scratch)}
-    publish("images", f"{images.on_one_core(binary, sets, MODULES, scratch)}\n\n{machine(IMAGE_PEERS, ['sharp'])}")
-    publish("two-cores", images.on_two_cores(sets, MODULES, scratch))
-    with timing.on_cores(1):
-        publish("frames", frames.measure(sets["Desktops"]))
-
-
-def measure_model(binary: Path, scratch: Path) -> None:
-    """Time the embedded model."""
-    import model
-
-    publish("model", f"{model.measure(binary, scratch)}\n\n{machine(['torch', 'transformers'], [])}")
+def publish_commands(table: str, measured: str) -> None:
+    """Put the rows that have an aim on the page about speed, and the others among the results."""
+    lines = table.splitlines()
+    heading, rows = lines[:4], lines[4:]
+    aimed = [row for row in rows if row.split()[1] in ROWS_WITH_AN_AIM]
+    others = [row for row in rows if row not in aimed]
+    for page, part in [(PAGE, aimed), (RESULTS, others)]:
+        if part:
+            publish("commands", "\n".join([*heading, *part, "", measured]), page)
 
 
 def measure_commands(binary: Path, flags: list[str]) -> None:
@@ -74,7 +65,7 @@ def measure_commands(binary: Path, flags: list[str]) -> None:
             print(line, end="", file=sys.stderr)
             table += line
     if "\n|" in table:
-        publish("commands", f"{table}\n{machine([], [])}")
+        publish_commands(table, machine([], []))
     if measuring.returncode:
         sys.exit(measuring.returncode)
 

@@ -56,7 +56,13 @@ fn a_script_is_named_by_any_path_with_or_without_its_extension() {
         scratch.write(&format!(r"{folder}\same.cmd"), "@copy %1 %2\r\n");
     }
     let absolute = format!("\"{}\"", scratch.path(r"My Tools (x86)\same.cmd").display());
-    for script in [r"tools\same.cmd", r".\tools\SAME", r"O'Brien\same", "same", &absolute] {
+    for script in [
+        r"tools\same.cmd",
+        r".\tools\SAME",
+        r"O'Brien\same",
+        "same",
+        &absolute,
+    ] {
         expect(&scratch, 0, &through(&format!("{script} {{in}} {{out}}")));
     }
 }
@@ -145,7 +151,15 @@ fn node_a_kill_leaves_no_descendant_of_a_command_and_no_folder() {
 #[ignore = "needs Node"]
 fn node_a_daemon_of_a_command_that_ended_well_stays() {
     let scratch = with_a_daemon(COPY);
-    let words = ["calibrate", "--model", "none", "--charts", "1", "--max-edge", "512"];
+    let words = [
+        "calibrate",
+        "--model",
+        "none",
+        "--charts",
+        "1",
+        "--max-edge",
+        "512",
+    ];
     let words = [&words[..], &["--through", "node tool.js {in} {out}"]].concat();
     // The daemon may hold our pipes, so they are not read to their end.
     start(&scratch, &words).wait().unwrap();
