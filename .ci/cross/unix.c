@@ -26,6 +26,8 @@ static void write_words(int count, wchar_t **words) {
 
 static void pass_on(int from, int to) {
     char bytes[4096];
+    /* Wine remembers that a file had ended, until a seek. */
+    lseek(from, 0, SEEK_CUR);
     for (int length; (length = read(from, bytes, sizeof bytes)) > 0;) {
         write(to, bytes, length);
     }

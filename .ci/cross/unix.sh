@@ -3,6 +3,8 @@
 prefix=${0%/*}
 errand=$prefix/drive_c/errands/$1
 export PATH=/usr/local/bin:/usr/bin:/bin
+# Wine's temporary folder is inside our checkout.
+export GIT_CEILING_DIRECTORIES=$prefix
 
 mapfile -d '' words <"$errand.words"
 for place in "${!words[@]}"; do
@@ -10,10 +12,11 @@ for place in "${!words[@]}"; do
     words[place]=${BASH_REMATCH[1]}$prefix/dosdevices/${BASH_REMATCH[2],}:${BASH_REMATCH[3]//\\//}
   fi
 done
-name=${words[0]##*/}
+name=${words[0]##*[/\\]}
 words[0]=${name%.[eE][xX][eE]}
 [ "${words[0]}" != msedge ] || words[0]=chromium
 
+exec 2>/dev/null
 set -m
 {
   "${words[@]}" </dev/null >>"$errand.out" 2>>"$errand.err"

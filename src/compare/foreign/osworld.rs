@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::{MEGABYTE, composed, folder_of, read_limited, read_text};
@@ -167,10 +167,8 @@ fn name_of(path: &Path) -> String {
 
 fn choose(mut runs: Runs, folder: &Path, model: Option<&str>) -> Result<(PathBuf, Vec<PathBuf>)> {
     let shown = |run: &PathBuf| {
-        run.strip_prefix(folder)
-            .unwrap_or(run)
-            .display()
-            .to_string()
+        let name = run.strip_prefix(folder).unwrap_or(run);
+        name.to_string_lossy().replace(MAIN_SEPARATOR, "/")
     };
     let listing: Vec<String> = runs.keys().map(shown).collect();
     runs.retain(|run, _| model.is_none_or(|model| run.ends_with(model)));

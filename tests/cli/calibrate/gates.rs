@@ -19,6 +19,7 @@ fn write_script(scratch: &Scratch, edge: u32) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn a_script_that_got_worse_fails_the_gate_in_the_folder_where_it_passed() {
     let scratch = Scratch::new();
     let line = format!("calibrate --model none {THROUGH}");
@@ -39,6 +40,7 @@ fn a_script_that_got_worse_fails_the_gate_in_the_folder_where_it_passed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn answers_are_kept_while_their_images_are_the_same_and_no_longer() {
     let scratch = Scratch::new();
     let mock = Mock::start(answer_in_pixels);

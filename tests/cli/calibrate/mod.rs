@@ -149,6 +149,7 @@ fn the_embedded_model_reads_large_text_and_fails_small_text() {
 
 #[test]
 #[cfg(feature = "smolvlm")]
+#[cfg_attr(windows, ignore = "needs Unix's paths")]
 fn a_tilde_and_variables_in_the_hubs_paths_are_filled_in() {
     let scratch = Scratch::new();
     let pinned = "d039ab0d4b9311b617e8ffec1d06c8464364aeb3";

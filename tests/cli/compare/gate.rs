@@ -86,6 +86,7 @@ fn a_gate_with_no_second_side_is_refused_and_leaves_no_pass_behind() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix's named pipes")]
 fn a_command_that_is_killed_leaves_no_pass_behind() {
     let scratch = sides("111111", "111111");
     scratch.expect(0, GATE);

@@ -105,7 +105,12 @@ fn in_a_folder_a_task_that_crashed_or_never_ended_is_left_out() {
     }
 
     scratch.write(&format!("{old}/os/t0/result.txt"), "0,5");
-    scratch.refuses(&format!("compare {old} {new}"), "t0/result.txt");
+    let file = if cfg!(windows) {
+        r"t0\\result.txt"
+    } else {
+        "t0/result.txt"
+    };
+    scratch.refuses(&format!("compare {old} {new}"), file);
     scratch.write("other/notes.txt", "");
     scratch.refuses("compare other other", "not a run folder");
 }

@@ -119,6 +119,7 @@ fn init_overwrites_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn the_commands_that_init_prints_work_for_any_file_name() {
     let scratch = Scratch::new();
     start_a_repository(&scratch);
@@ -214,6 +215,7 @@ fn a_common_slip_is_told_its_fix() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn register_lists_what_it_fills_in_and_nothing_that_was_given() {
     let scratch = with_plan(&format!("Alpha = 0.05\n{PLAN}"), 6);
     let own = "800, quality = 70 }, policy = ['notice'], noise = 'popup'";
@@ -348,6 +350,7 @@ fn a_dry_run_counts_only_what_is_left_and_takes_its_time_from_what_is_done() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn the_manuals_plan_runs_dry_and_its_arms_take_path_presets() {
     let manual = std::fs::read_to_string(in_repository("docs/experiments.md")).unwrap();
     let plan = between(&manual, "```toml\n", "```").unwrap();

@@ -52,6 +52,7 @@ fn p_of_straight_wins(wins: i32) -> f64 {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix's signals")]
 fn a_run_stops_at_its_verdict_survives_a_kill_and_never_goes_on() {
     // The ninth trial kills optotype, once.
     let killer = "echo >> calls; [ $(wc -l < calls) -eq 9 ] && kill -9 $(cat pid) && sleep 9";

@@ -184,7 +184,8 @@ fn with_no_click_it_says_how_far_the_agent_got_unless_none_is_wanted() {
 
     for flags in ["", "--clicks 0"] {
         let summary = scratch.expect(3, &format!("listen {flags} -- sh -c 'exit 7'"));
-        assert_mentions(&summary, "made no request. Then it ended (exit status: 7)");
+        assert_mentions(&summary, "made no request. Then it ended (exit ");
+        assert_mentions(&summary, ": 7)");
     }
     scratch.refuses("listen -- no-such-agent", "cannot be started");
 }
@@ -344,6 +345,7 @@ fn a_screenshot_that_claudes_toolset_would_refuse_is_a_fault_until_the_fix_is_fo
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix's signals")]
 fn a_silent_agent_is_ended_with_its_children() {
     let scratch = Scratch::new();
     let agent = "sh -c 'setsid sleep 600 & echo $! > child; wait'";

@@ -105,7 +105,8 @@ fn a_sweep_shows_each_chart_once_and_stores_its_strings_only_after_the_reply() {
     assert_eq!(asked, 8);
 
     let ran = ended(run, 0);
-    assert_mentions(&ran.stderr, "optotype exam next /");
+    let absolute = if cfg!(windows) { r#""C:\"# } else { "/" };
+    assert_mentions(&ran.stderr, &format!("optotype exam next {absolute}"));
     assert_eq!(ran.json["recommended"], 956);
     assert_eq!(ran.json["model"]["name"], "exam");
     // Of 26, 20, 16, 13, 11, 11, 11, 8 and 6 pt, three reach 7 px at 512, and eight at 956.

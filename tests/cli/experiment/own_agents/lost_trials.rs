@@ -116,6 +116,7 @@ fn tasks_that_always_crash_do_not_keep_a_resumed_run_from_ending() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn a_crash_after_a_models_answer_is_not_run_again_but_a_refused_key_is() {
     let agent = format!(
         r#"echo "$1 $2" >> ran

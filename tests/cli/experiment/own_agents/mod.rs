@@ -99,6 +99,7 @@ fn commands_are_registered_alternated_resumed_and_judged() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix's signals")]
 fn a_crash_or_an_unreadable_line_is_an_error_and_no_failure() {
     let scratch = study(
         r#"case "$1 $2" in
@@ -188,6 +189,7 @@ fn forwarded(edge: &str, quality: &str, status: i32) -> Value {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn the_treatment_is_verified_from_what_went_through_forward() {
     let verdict = forwarded("$2", "$3", 0);
     assert_eq!(verdict["sent"][0]["images"], json!(["512x320 JPEG 60"]));

@@ -50,6 +50,7 @@ fn a_gate_needs_a_repository_and_overwrites_no_tasks() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix's paths")]
 fn each_arm_runs_in_its_own_checkout_and_a_registration_holds_the_other_one() {
     let scratch = Scratch::new();
     scratch.write("shop/said", r#"{"passed": true}"#);

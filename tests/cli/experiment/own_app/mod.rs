@@ -83,6 +83,7 @@ fn commands_reset_and_grade_an_app_and_are_frozen_without_their_keys() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix's signals")]
 fn a_broken_reset_or_check_is_refused_before_an_agent_runs() {
     let crash = r#"printf 'Traceback:\n  File "c.py", line 1\nNameError: db\n' >&2; exit 1"#;
     for (script, text, naming) in [
