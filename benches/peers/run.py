@@ -56,6 +56,28 @@ def publish_commands(table: str, measured: str) -> None:
             publish("commands", "\n".join([*heading, *part, "", measured]), page)
 
 
+def measure_images(binary: Path, scratch: Path) -> None:
+    """Capture the screenshots, and time them on one core and on two."""
+    import desktops
+    import frames
+    import images
+    import screenshots
+    import timing
+
+    sets = {"Web pages": screenshots.capture(MODULES, scratch), "Desktops": desktops.capture(scratch)}
+    publish("images", f"{images.on_one_core(binary, sets, MODULES, scratch)}\n\n{machine(IMAGE_PEERS, ['sharp'])}")
+    publish("two-cores", images.on_two_cores(sets, MODULES, scratch))
+    with timing.on_cores(1):
+        publish("frames", frames.measure(sets["Desktops"]))
+
+
+def measure_model(binary: Path, scratch: Path) -> None:
+    """Time the embedded model."""
+    import model
+
+    publish("model", f"{model.measure(binary, scratch)}\n\n{machine(['torch', 'transformers'], [])}")
+
+
 def measure_commands(binary: Path, flags: list[str]) -> None:
     """Time whole commands. A row that failed is published as such, and then fails the run."""
     command = [sys.executable, "-B", str(ROOT / "benches" / "commands" / "measure.py"), "--binary", str(binary)]
