@@ -63,10 +63,11 @@ mod tests {
     fn only_our_own_flags_change_and_the_rest_stays_quoted() {
         let line = "./x calibrate --out=a --charts 3 --through 'a b' --mcp m -- tool --out b --api-key abc";
         let words = shlex::split(line).unwrap().into_iter().map(OsString::from);
-        let changed = changed(&Vec::from_iter(words), &["--out", "--charts"], "--confirm");
+        let quote = if cfg!(windows) { "\"" } else { "'" };
         assert_eq!(
-            changed.replace('"', "'"),
+            changed(&Vec::from_iter(words), &["--out", "--charts"], "--confirm"),
             "calibrate --through 'a b' --mcp m --confirm -- tool --out b --api-key '***'"
+                .replace('\'', quote)
         );
     }
 }

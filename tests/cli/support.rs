@@ -6,9 +6,17 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
+use regex::Regex;
 use serde_json::Value;
 
 use crate::environment::clean_command;
+
+/// How this system words the number that a program ended with.
+pub const EXIT_STATUS: &str = if cfg!(windows) {
+    "exit code"
+} else {
+    "exit status"
+};
 
 pub struct Scratch(tempfile::TempDir);
 
@@ -49,6 +57,13 @@ impl Scratch {
     /// A file's text, which is empty until the file exists.
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    /// An HTML report, without the markup that keeps its words whole.
+    pub fn report(&self, name: &str) -> String {
+        let word = Regex::new(r#"<span class="word">(.*?)</span>"#).unwrap();
+        word.replace_all(&self.read(name), "$1")
+            .replace("<wbr>", "")
     }
 
     pub fn bytes(&self, name: &str) -> Vec<u8> {

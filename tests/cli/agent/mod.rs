@@ -103,7 +103,10 @@ fn a_scripted_model_finishes_a_task_of_several_steps_over_each_api() {
         let images: Vec<usize> = seen.iter().map(|request| request.images().len()).collect();
         assert_eq!(images, [1, 2, 2, 2, 2, 2]);
         assert!(!seen[5].holds("localStorage"));
-        assert_eq!(scratch.read("run/report.html").matches("<use ").count(), 6);
+        assert_eq!(
+            scratch.report("run/report.html").matches("<use ").count(),
+            6
+        );
     }
 }
 

@@ -64,14 +64,14 @@ fn a_provider_that_shrinks_the_image_is_caught_and_a_smaller_image_is_clean() {
         );
     }
     let warning = "Clicks miss at this setting";
-    assert_mentions(scratch.read("1920/report.html"), "Miss arrows");
-    assert_lacks(scratch.read("1440/report.html"), warning);
+    assert_mentions(scratch.report("1920/report.html"), "Miss arrows");
+    assert_lacks(scratch.report("1440/report.html"), warning);
 
     // With no rule to say that it is shrunk, the edge is recommended, and the warning is needed.
     let unknown = mock.flags("anthropic/m");
     let sweep = "--screen 1920x1080@1 --max-edge 1920 --charts 3";
     scratch.expect(1, &format!("calibrate {sweep} {unknown} --out unknown"));
-    assert_mentions(scratch.read("unknown/report.html"), warning);
+    assert_mentions(scratch.report("unknown/report.html"), warning);
 }
 
 #[derive(Clone, Copy)]

@@ -77,7 +77,7 @@ fn each_edge_has_its_share_of_the_text_and_crops_of_what_it_loses() {
     for (setting, share) in list(&result["settings"]).iter().zip([0.0, 0.75, 1.0]) {
         assert_near(&setting["text_read"]["share"], share, 0.01);
     }
-    let report = scratch.read("run/report.html");
+    let report = scratch.report("run/report.html");
     assert_mentions(&report, "At 400, it reads about 75% of your text");
     assert_mentions(&report, "The original");
     assert_mentions(&report, "page.html");
@@ -98,7 +98,7 @@ fn a_search_goes_up_to_the_edge_at_which_the_pages_targets_are_hit() {
     let (scratch, by_clicks, _) = measure(&body, flags, 640.0, 0);
     assert_eq!(by_clicks["recommended"], 640);
     assert_eq!(by_clicks["provisional"], false);
-    assert_mentions(scratch.read("run/report.html"), "Clicks set this size");
+    assert_mentions(scratch.report("run/report.html"), "Clicks set this size");
 }
 
 #[test]

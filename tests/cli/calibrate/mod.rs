@@ -73,7 +73,10 @@ fn the_cheapest_setting_that_meets_the_need_is_recommended_and_report_rebuilds_i
 
     std::fs::remove_file(scratch.path("run/report.html")).unwrap();
     assert_eq!(scratch.expect(0, "report run"), result);
-    assert_mentions(scratch.read("run/report.html"), "screenshot_max_edge: 1024");
+    assert_mentions(
+        scratch.report("run/report.html"),
+        "screenshot_max_edge: 1024",
+    );
     assert_eq!(mock.seen().len(), 24 + 2);
 }
 
@@ -127,7 +130,7 @@ fn a_models_markup_stays_text_in_the_report() {
     assert!(result["settings"][0]["pointing"].is_null());
     assert_eq!(result["settings"][0]["reading"]["unparsed"], 9);
 
-    let page = scratch.read("run/report.html");
+    let page = scratch.report("run/report.html");
     assert_mentions(&page, "&lt;script&gt;");
     assert_lacks(&page, "<script");
 }

@@ -47,7 +47,7 @@ fn the_search_finds_the_edge_and_confirms_it() {
     // A clean call multiplies the evidence by 1.171, and the 20th takes it past 1 / (0.05 * 0.9).
     assert_eq!(list(&found["search"]["legs"]).last().unwrap()["calls"], 20);
     assert_eq!(scratch.expect(0, "report run"), found);
-    let page = scratch.read("run/report.html");
+    let page = scratch.report("run/report.html");
     assert_mentions(&page, "reads over 85% of such text, with 95% confidence");
     assert_mentions(&page, "The setting of each call, in order");
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Scratch, assert_mentions, codes};
+use crate::support::{EXIT_STATUS, Scratch, assert_mentions, codes};
 use crate::tools::python;
 
 #[cfg(target_os = "linux")]
@@ -58,7 +58,7 @@ fn a_commands_hang_failure_or_silence_is_reported_with_its_stderr() {
     let line = "calibrate --model none --tool-timeout 3 --through 'sh shrink.sh {in} {out}'";
     for (script, words) in [
         ("sleep 300", "did not finish in 3 s"),
-        ("exit 4", ": 4); its stderr"),
+        ("exit 4", &*format!("failed ({EXIT_STATUS}: 4)")),
         ("true", "without writing {out}"),
         ("echo text > \"$2\"", "not a PNG, JPEG or WebP"),
     ] {

@@ -197,7 +197,7 @@ fn an_iphones_bars_are_allowed_for_and_its_taps_are_in_points() {
     let phone = Phone::start("wda");
     let scratch = Scratch::new();
     let result = scratch.expect(1, &phone.runs("check --report r.html"));
-    assert_mentions(scratch.read("r.html"), "The screenshot is not kept");
+    assert_mentions(scratch.report("r.html"), "The screenshot is not kept");
     assert_round_trip(&result, [3.0; 2]);
     assert_eq!(codes(&result), ["pixels_as_points"]);
     assert_eq!(happened(&result, "turn"), ["to 844x294"]);

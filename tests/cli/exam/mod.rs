@@ -104,7 +104,7 @@ fn a_client_that_passes_images_on_is_clean_and_nothing_is_shown_twice_or_stored_
     assert_mentions(&text, "Client: scripted 1.2, over stdio");
     let run = run_in(&scratch);
     assert_mentions(
-        scratch.read(&format!("{run}/report.html")),
+        scratch.report(&format!("{run}/report.html")),
         "Use max edge 1024",
     );
 
@@ -280,7 +280,7 @@ fn an_exam_that_is_left_half_way_is_inconclusive() {
     drop(client);
     let run = run_in(&scratch);
     assert_mentions(
-        scratch.read(&format!("{run}/report.html")),
+        scratch.report(&format!("{run}/report.html")),
         "stopped before its end",
     );
     assert_eq!(

@@ -18,7 +18,7 @@ fn a_stored_exam_gives_the_result_that_it_gave() {
     assert_eq!(upright["frame"]["size"], json!([921, 2000]));
     assert_eq!([&wide["max_edge"], &upright["max_edge"]], [1024, 512]);
 
-    let page = scratch.read("report.html");
+    let page = scratch.report("report.html");
     assert_mentions(&page, "There is a fault in the client or the provider.");
     assert_mentions(&page, ">Frame that the model points in</td>");
     assert_mentions(&page, "Question 23: pointing, sent at 235x512");

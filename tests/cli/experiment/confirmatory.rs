@@ -78,7 +78,7 @@ fn a_committed_first_run_is_confirmatory_wherever_its_folder_goes() {
     assert_eq!(ran.json["commit"], git(&scratch, "rev-parse HEAD"));
     assert_eq!(ran.json["hosts"], json!([host]));
     for shown in ["Confirmatory: yes", &host] {
-        assert_mentions(scratch.read("run/report.html"), shown);
+        assert_mentions(scratch.report("run/report.html"), shown);
     }
     for private in [
         "hunter2",
@@ -113,7 +113,7 @@ fn a_run_before_the_commit_is_warned_of_and_no_later_commit_mends_it() {
     assert_mentions(&resumed.stderr, "Not confirmatory");
     assert_eq!(resumed.status, 0);
     assert_falls_short(&resumed.json, &["not_committed", "treatment_unverified"]);
-    assert_mentions(scratch.read("run/report.html"), "(not confirmatory)");
+    assert_mentions(scratch.report("run/report.html"), "(not confirmatory)");
 }
 
 #[test]

@@ -270,5 +270,5 @@ fn a_single_trials_answer_is_stored_only_after_the_reply() {
     let resumed = Ran::of(scratch.start(line));
     assert_eq!(resumed.json["outcome"], "passed");
     assert_mentions(resumed.stderr, "the session that has been answering");
-    assert_mentions(scratch.read("run/report.html"), "<dd>an examinee, ");
+    assert_mentions(scratch.report("run/report.html"), "<dd>an examinee, ");
 }

@@ -21,7 +21,7 @@ fn an_allowed_fault_is_neither_announced_as_a_failure_nor_denied() {
         first_line,
         "This passes with 1 allowed fault: size_over_limit.",
     );
-    assert_eq!(heading(&scratch.read("r.html")), first_line);
+    assert_eq!(heading(&scratch.report("r.html")), first_line);
     for form in ["r.html", "j.xml", "m.md"].map(|file| scratch.read(file)) {
         assert_mentions(&form, first_line);
         assert_lacks(&form, "There is a fault");
@@ -38,12 +38,12 @@ fn calibrates_page_shows_what_was_allowed() {
     for command in [calibrate.as_str(), "report run"] {
         let result = scratch.expect(0, &format!("{command} --allow size_over_limit"));
         assert_eq!(list(&result["allowed"]), ["size_over_limit"]);
-        let page = scratch.read("run/report.html");
-        assert_mentions(&page, "--allow:</span> size_over_limit.");
+        let page = scratch.report("run/report.html");
+        assert_mentions(&page, "Accepted with --allow: size_over_limit.");
         assert_lacks(&page, "<b>fault</b>");
 
         scratch.expect(1, command);
-        assert_mentions(scratch.read("run/report.html"), "<b>fault</b>");
+        assert_mentions(scratch.report("run/report.html"), "<b>fault</b>");
     }
 }
 
@@ -58,7 +58,7 @@ fn calibrates_page_shows_how_it_fared_against_its_baseline() {
     let other_setting = format!("{calibrate} --max-edge 500 --baseline b.json --out run");
     let text = printed(&scratch, 3, &other_setting);
     assert!(text.starts_with("This cannot be compared"), "{text}");
-    let page = scratch.read("run/report.html");
+    let page = scratch.report("run/report.html");
     assert_eq!(heading(&page), text.lines().next().unwrap());
     assert_mentions(&page, "<code>baseline_differs</code>");
 }

@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 
 use crate::listening::{Ended, Listening, asking, picture};
 use crate::support::{
-    Scratch, assert_lacks, assert_mentions, assert_near, codes, list, string, wait_until,
+    EXIT_STATUS, Scratch, assert_lacks, assert_mentions, assert_near, codes, list, string,
+    wait_until,
 };
 
 const PROMPT: &str = "Reply with Action: click(start_box='(x,y)'), or finished().";
@@ -184,8 +185,8 @@ fn with_no_click_it_says_how_far_the_agent_got_unless_none_is_wanted() {
 
     for flags in ["", "--clicks 0"] {
         let summary = scratch.expect(3, &format!("listen {flags} -- sh -c 'exit 7'"));
-        assert_mentions(&summary, "made no request. Then it ended (exit ");
-        assert_mentions(&summary, ": 7)");
+        let ending = format!("made no request. Then it ended ({EXIT_STATUS}: 7)");
+        assert_mentions(&summary, &ending);
     }
     scratch.refuses("listen -- no-such-agent", "cannot be started");
 }
@@ -300,7 +301,7 @@ fn the_report_keeps_our_page_and_no_window_beside_it_or_over_it() {
     };
     let scratch = Scratch::new();
     let ended = agent.run(&scratch, "--clicks 1");
-    let report = scratch.read(string(&ended.summary(0)["report"]));
+    let report = scratch.report(string(&ended.summary(0)["report"]));
 
     let [_, picture] = Vec::from_iter(report.split("data:image/png;base64,"))[..] else {
         panic!("the report has no picture, or several");

@@ -37,7 +37,7 @@ fn a_real_run_is_passed_on_untouched_and_priced_by_the_step() {
         assert_eq!(summary["delivered"], json!([1280, 800]));
         assert_eq!(summary["forwarded"]["input_tokens"], 3000);
         assert_near(&ended.reports[0]["forwarded"]["usd"], 0.004, 1e-9);
-        let report = scratch.read(summary["report"].as_str().unwrap());
+        let report = scratch.report(summary["report"].as_str().unwrap());
         assert!(!report.contains("data:image"));
         std::fs::remove_dir_all(scratch.path("runs")).unwrap();
         let files = files_under(&scratch.path("")).len();

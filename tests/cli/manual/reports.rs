@@ -75,7 +75,7 @@ fn a_default_run_says_how_sure_it_is_and_what_it_saves_in_one_screenful() {
     );
     assert_lacks(&text, "% to ");
     assert_lacks(&text, "Clicks set this size");
-    assert_mentions(scratch.read("run/report.html"), "% to 100%)");
+    assert_mentions(scratch.report("run/report.html"), "% to 100%)");
 }
 
 #[test]
@@ -119,9 +119,8 @@ fn the_small_models_answer_is_not_passed_off_as_the_users() {
     scratch.copy("calibration/results/smolvlm-500m");
     let text = printed(&scratch, "report .");
     assert_mentions(&text, "--model exam:");
-    for said in [text, scratch.read("report.html")] {
-        let words = said.replace(r#"<span class="word">built-in</span>"#, "built-in");
-        assert_mentions(words, "the small built-in model needs max edge 1536");
+    for said in [text, scratch.report("report.html")] {
+        assert_mentions(&said, "the small built-in model needs max edge 1536");
         assert_lacks(&said, "screenshot_max_edge");
     }
     assert_eq!(scratch.run("report .").json["recommended"], 1536);
@@ -132,7 +131,7 @@ fn check_writes_a_report_and_goes_on_without_one_where_it_cannot() {
     let scratch = Scratch::new();
     let result = scratch.expect(0, "check --screen 800x600@1");
     assert_mentions(
-        scratch.read(string(&result["report"])),
+        scratch.report(string(&result["report"])),
         "No fault was found",
     );
     std::fs::remove_dir_all(scratch.path("runs")).unwrap();
@@ -146,8 +145,8 @@ fn a_long_key_is_hidden_though_the_page_cuts_long_words_at_their_slashes() {
     let key = "wJalr7XUtnFEMI/K7MDENG/bPxRfiCY0123456789";
     let flags = format!("--screen 800x600@1 --model openai/{key} --report r.html");
     scratch.expect(0, &format!("OPENAI_API_KEY={key} check {flags}"));
-    assert_mentions(scratch.read("r.html"), "what openai/");
-    assert_lacks(scratch.read("r.html"), "K7MDENG");
+    assert_mentions(scratch.report("r.html"), "what openai/");
+    assert_lacks(scratch.report("r.html"), "K7MDENG");
 }
 
 /// A copy of a stored run, and the result of reporting on it.
@@ -166,7 +165,7 @@ fn a_verdict_shows_what_a_policy_counts_only_if_an_arm_has_that_policy() {
         ("noise-and-stop-check", false),
     ] {
         let (scratch, result) = reported(&format!("calibration/results/{run}"));
-        for shown in [printed(&scratch, "report ."), scratch.read("report.html")] {
+        for shown in [printed(&scratch, "report ."), scratch.report("report.html")] {
             assert_mentions(&shown, "step_limit");
             assert_lacks(&shown, "rollback");
             assert_eq!(shown.contains("early_stops"), has_r3, "{run}");
@@ -291,7 +290,7 @@ fn a_check_fits_a_phone_and_says_what_it_is_of_but_not_its_key() {
         ["check", "1280x800@1", "none was called; what openai/m"],
     );
     assert_mentions(&looks["narrow"]["subject"]["Through"], "shrink.py {in}");
-    let page = scratch.read("check.html");
+    let page = scratch.report("check.html");
     assert_lacks(&page, "K7MDENG");
     let stage = string(&faulty["findings"][0]["stage"]);
     assert_mentions(page, &format!("<li class=\"fault\"><b>{stage}</b>"));

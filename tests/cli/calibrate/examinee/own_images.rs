@@ -88,7 +88,7 @@ fn each_labelled_target_goes_to_one_setting_and_the_settings_are_compared_unpair
         let found = number(&poorer["less_largest"]["interval"][end]);
         assert!((found - expected).abs() < 1e-3, "{found}");
     }
-    let report = scratch.read("run/report.html");
+    let report = scratch.report("run/report.html");
     assert_mentions(&report, "It saw the poorest setting first");
     assert_lacks(&report, "The same targets");
 }
@@ -178,7 +178,7 @@ fn no_question_about_a_page_repeats_another_or_gives_it_away() {
         states += number(&setting["states"]["hits"]);
     }
     assert_eq!(states, 4.0);
-    let report = scratch.read("run/report.html");
+    let report = scratch.report("run/report.html");
     assert_mentions(&report, "Left out: 1 question");
     assert_lacks(&report, "The same text");
     let other = format!("{PAGES} --max-edge 400 --out other");

@@ -75,7 +75,7 @@ fn the_calls_are_held_to_the_budget_resumed_and_reported_from_their_rows() {
     assert_eq!(mock.seen().len(), 3 + calls);
     assert_eq!(scratch.rows("run/conversations.jsonl").len(), calls);
     assert_eq!(scratch.expect(1, "report run"), result);
-    assert_mentions(scratch.read("run/report.html"), "A, blank");
+    assert_mentions(scratch.report("run/report.html"), "A, blank");
 
     assert_mentions(&result["findings"][0]["message"], "for two images");
     scratch.expect(1, &command(&mock, ""));

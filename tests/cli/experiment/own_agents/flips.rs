@@ -73,7 +73,7 @@ fn a_flip_is_shown_from_the_step_at_which_arms_of_two_sizes_parted() {
     assert_eq!(files_under(&scratch.path("run/images")).len(), 6);
     scratch.assert_stored_nowhere("run", KEY);
 
-    let report = scratch.read("run/report.html");
+    let report = scratch.report("run/report.html");
     assert_mentions(&report, "<dd>m, called by the commands</dd>");
     for shown in ["A, step 2", "B, step 2", "1284", "B, step 3"] {
         assert_mentions(&report, shown);
@@ -98,7 +98,7 @@ fn unless_the_plan_asks_no_screenshot_or_reply_is_kept_and_the_report_names_the_
     for private in ["1284", "thumbnail"] {
         assert_lacks(scratch.read("run/trials.jsonl"), private);
     }
-    assert_mentions(scratch.read("run/report.html"), "keep_screenshots = true");
+    assert_mentions(scratch.report("run/report.html"), "keep_screenshots = true");
 }
 
 #[test]

@@ -199,7 +199,7 @@ fn a_sound_loop_has_every_action_tried_and_its_zoom_is_no_screenshot() {
 
     let events = ended.reports.iter().filter(|it| it["event"] == "action");
     assert_eq!(names(&Value::from_iter(events.cloned())), tried);
-    assert_mentions(scratch.read(string(&summary["report"])), "down 300 pt");
+    assert_mentions(scratch.report(string(&summary["report"])), "down 300 pt");
 }
 
 #[test]

@@ -130,8 +130,8 @@ fn several_calls_for_each_click_lose_none_and_each_is_drawn_on_its_own_chart() {
     assert_eq!(list(&summary["clicks"]).len(), 3);
     assert_eq!(summary["models"], json!(["m"]));
 
-    let report = scratch.read(string(&summary["report"]));
-    assert_mentions(&report, "over ]; do sleep 0.05; done");
+    let report = scratch.report(string(&summary["report"]));
+    assert_mentions(&report, "until [ -e over ]");
     let figures = Vec::from_iter(report.split("<figure>").skip(1));
     assert!(figures.iter().all(|it| it.matches("<circle").count() == 1));
     let charts = figures.iter().map(|it| it.split("base64,").nth(1).unwrap());
