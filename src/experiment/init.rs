@@ -6,6 +6,7 @@ use std::path::Path;
 
 use optotype_base::error::{AtPath, Result, reject};
 use optotype_base::files::folder_of;
+use optotype_base::shell;
 use serde_json::json;
 
 use super::git::Repository;
@@ -27,6 +28,7 @@ pub fn init(plan_file: &Path) -> Result<Output> {
 
     let program = program();
     let plan = as_argument(plan_file);
+    let message = shell::quoted("Register the plan");
     let registration = as_argument(&registration_path(plan_file, None));
     let advice = [
         format!(
@@ -39,7 +41,7 @@ pub fn init(plan_file: &Path) -> Result<Output> {
     let next = [
         format!("{program} experiment run {plan} --dry-run"),
         format!("{program} experiment register {plan}"),
-        format!("git add {plan} {registration} && git commit -m 'Register the plan'"),
+        format!("git add {plan} {registration} && git commit -m {message}"),
         format!("{program} experiment run {plan}"),
     ];
     Ok(next_steps(plan_file, &advice, &next))
@@ -75,10 +77,8 @@ pub fn init_gate(plan_file: &Path) -> Result<Output> {
             &json!(to_root.strip_suffix('/').unwrap_or(".")).to_string(),
         )
         .replace("TASKS", &json!(tasks_name).to_string());
-    write_new(plan_file, &text)?;
-    // On Windows, `python3` only offers to install Python.
-    let python = if cfg!(windows) { "python" } else { "python3" };
-    write_new(&tasks_file, &GATE_TASKS.replace("python3", python))?;
+    write_new(plan_file, &with_this_systems_python(&text))?;
+    write_new(&tasks_file, &with_this_systems_python(GATE_TASKS))?;
 
     let program = program();
     let plan = as_argument(plan_file);
@@ -103,6 +103,15 @@ pub fn init_gate(plan_file: &Path) -> Result<Output> {
         format!("{program} experiment run {plan}"),
     ];
     Ok(next_steps(plan_file, &advice, &next))
+}
+
+/// On Windows `python3` only offers to install Python, and an environment has no `bin`.
+fn with_this_systems_python(template: &str) -> String {
+    if cfg!(unix) {
+        return template.into();
+    }
+    let template = template.replace(r#""python3""#, r#""python""#);
+    template.replace(".venv/bin/", ".venv/Scripts/")
 }
 
 fn require_new(file: &Path) -> Result<()> {
