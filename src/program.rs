@@ -1,7 +1,8 @@
 //! How to spell this program in a command that someone will run later.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use optotype_base::files::with_slashes;
 use optotype_base::shell;
 
 const NAME: &str = "optotype";
@@ -14,9 +15,8 @@ const SET_BY_RUNNERS: [&str; 2] = ["npm_execpath", "UV"];
 /// A runner's own spelling would not do: in another folder it may fetch another version, or none.
 pub fn program() -> String {
     let path = path_in_package().filter(|_| !is_on_users_path());
-    let path = path.as_deref().and_then(Path::to_str).unwrap_or(NAME);
     // Backslashes would need quotes, and PowerShell does not run a quoted word.
-    shell::quoted(&path.replace(MAIN_SEPARATOR, "/"))
+    shell::quoted(&with_slashes(&path.unwrap_or(NAME.into())))
 }
 
 fn path_in_package() -> Option<PathBuf> {

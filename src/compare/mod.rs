@@ -74,10 +74,11 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Output> {
     arguments.ci.around("compare", || {
-        let output = match &with_wildcards_expanded(&arguments.files)[..] {
+        let paths = with_wildcards_expanded(&arguments.files);
+        let output = match &paths[..] {
             [a, b] if !arguments.repeats => compare(arguments, a, b),
             [both] if arguments.chooses_b() => compare(arguments, both, both),
-            _ => measure_noise(arguments),
+            _ => measure_noise(arguments, &paths),
         };
         Ok(output?)
     })
@@ -122,7 +123,7 @@ fn compare(arguments: &Arguments, a: &Path, b: &Path) -> Result<Output> {
     Ok(report::output(&comparison, [a, b], gate))
 }
 
-fn measure_noise(arguments: &Arguments) -> Result<Output> {
+fn measure_noise(arguments: &Arguments, paths: &[PathBuf]) -> Result<Output> {
     if arguments.fail_if_worse || arguments.chooses_b() {
         reject!(
             "one file, or three or more, are repeats of one agent, and have no B; \
@@ -132,7 +133,7 @@ fn measure_noise(arguments: &Arguments) -> Result<Output> {
     let [choice, _] = arguments.choices(false);
     let mut sources = BTreeSet::new();
     let mut files = Vec::new();
-    for path in &with_wildcards_expanded(&arguments.files) {
+    for path in paths {
         let name = path.display().to_string();
         if !sources.insert(source(path)) {
             reject!("{name} is given twice, which would hide the noise; give each run once");

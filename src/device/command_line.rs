@@ -99,7 +99,8 @@ impl CommandLine {
         let find = |name: &Path| which::which_in(name, std::env::var_os("PATH"), &folder).ok();
         let name = Path::new(&self.0[0]);
         // Windows' users name a script in the working folder without `.\`.
-        find(name).or_else(|| find(&folder.join(name)).filter(|_| cfg!(windows)))
+        let nearby = cfg!(windows).then(|| folder.join(name));
+        find(name).or_else(|| find(&nearby?))
     }
 
     pub fn is_address(&self) -> bool {

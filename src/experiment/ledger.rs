@@ -1,9 +1,9 @@
 //! Keeps the list of every attempt at a plan, so that a verdict cannot hide the runs before it.
 
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use optotype_base::error::{AtPath, Result};
-use optotype_base::files::{folder_of, sha256};
+use optotype_base::files::{folder_of, sha256, with_slashes};
 use optotype_base::format::ATTEMPTS_FILE;
 
 use super::analysis::verdict::Verdict;
@@ -52,7 +52,7 @@ pub fn log_attempt(
     let ledger_name = ledger.file_name().unwrap_or_default();
     let from_run = relative_path(&run_path, &plan_folder.join(ledger_name));
     folder.journal(EVENTS)?.append(&Event::Attempts {
-        ledger: from_run.to_string_lossy().replace(MAIN_SEPARATOR, "/"),
+        ledger: with_slashes(&from_run),
         known,
         unlisted: listed.is_err(),
     })

@@ -5,7 +5,7 @@ pub(crate) mod links;
 
 use std::fs::{File, Permissions};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::RwLock;
 
 use sha2::{Digest, Sha256};
@@ -79,6 +79,11 @@ pub fn composed(text: &str) -> String {
     icu_normalizer::ComposingNormalizerBorrowed::new_nfc()
         .normalize(text)
         .into_owned()
+}
+
+/// With `/` between its parts, which every system reads.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// Writes a file that is whole or absent, even if the power fails.

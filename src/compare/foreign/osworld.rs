@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use optotype_base::error::{AtPath, Result, reject};
-use optotype_base::files::{MEGABYTE, composed, folder_of, read_limited, read_text};
+use optotype_base::files::{MEGABYTE, composed, folder_of, read_limited, read_text, with_slashes};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -166,10 +166,7 @@ fn name_of(path: &Path) -> String {
 }
 
 fn choose(mut runs: Runs, folder: &Path, model: Option<&str>) -> Result<(PathBuf, Vec<PathBuf>)> {
-    let shown = |run: &PathBuf| {
-        let name = run.strip_prefix(folder).unwrap_or(run);
-        name.to_string_lossy().replace(MAIN_SEPARATOR, "/")
-    };
+    let shown = |run: &PathBuf| with_slashes(run.strip_prefix(folder).unwrap_or(run));
     let listing: Vec<String> = runs.keys().map(shown).collect();
     runs.retain(|run, _| model.is_none_or(|model| run.ends_with(model)));
     match runs.pop_first() {
