@@ -63,6 +63,8 @@ fn shell_running(script: &str) -> Command {
 fn shell_running(script: &str) -> Command {
     use std::os::windows::process::CommandExt;
 
+    use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
+
     let windows = std::env::var_os("SystemRoot").unwrap_or_default();
     let system = std::path::Path::new(&windows).join("System32");
     let mut command = Command::new(system.join("cmd.exe"));
@@ -73,6 +75,6 @@ fn shell_running(script: &str) -> Command {
         // It finds its programs here, and holds no folder of the user's open.
         .current_dir(system)
         // Ctrl-C must not end it too.
-        .creation_flags(super::family::CREATE_NEW_PROCESS_GROUP);
+        .creation_flags(CREATE_NEW_PROCESS_GROUP);
     command
 }

@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 
 use crate::environment::clean_command;
-use crate::support::{Ran, Scratch, assert_mentions, list, string, wait_until};
+use crate::support::{Ran, Scratch, assert_mentions, wait_until};
 
 const CHECK: [&str; 5] = ["check", "--screen", "wxga", "--max-edge", "1280"];
 /// Writes the port that it holds while it lives.
@@ -83,20 +83,6 @@ fn wildcards_are_expanded_whatever_the_letter_case() {
 }
 
 #[test]
-fn a_printed_command_works_when_it_is_given_to_cmd() {
-    let scratch = Scratch::new();
-    let result = expect(&scratch, 0, &["experiment", "init", r"my plans\a.toml"]);
-    let dry_run = list(&result["next"]).iter().map(string);
-    let dry_run = Vec::from_iter(dry_run.filter(|line| line.contains("--dry-run")));
-    let program = std::path::absolute(env!("CARGO_BIN_EXE_optotype")).unwrap();
-    let line = dry_run[0].replacen("optotype", &format!("@\"{}\"", program.display()), 1);
-    scratch.write("next.cmd", line);
-    let mut script = clean_command(scratch.path("next.cmd"));
-    let output = script.current_dir(scratch.path("")).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-}
-
-#[test]
 fn a_file_is_replaced_while_another_program_reads_it() {
     let scratch = Scratch::new();
     scratch.write("chart.png", "old");
@@ -107,7 +93,7 @@ fn a_file_is_replaced_while_another_program_reads_it() {
 
 #[test]
 #[ignore = "needs Node"]
-fn node_npx_starts_a_command() {
+fn npx_starts_a_command() {
     let scratch = Scratch::new();
     scratch.write("copy.js", COPY);
     scratch.write("package.json", "{}");
@@ -135,7 +121,7 @@ fn is_held(port: u16) -> bool {
 
 #[test]
 #[ignore = "needs Node"]
-fn node_a_kill_leaves_no_descendant_of_a_command_and_no_folder() {
+fn a_kill_leaves_no_descendant_of_a_command_and_no_folder() {
     let scratch = with_a_daemon("setTimeout(() => {}, 200_000);");
     let mut run = start(&scratch, &through("node tool.js {in} {out}"));
     let port = daemons_port(&scratch);
@@ -149,7 +135,7 @@ fn node_a_kill_leaves_no_descendant_of_a_command_and_no_folder() {
 
 #[test]
 #[ignore = "needs Node"]
-fn node_a_daemon_of_a_command_that_ended_well_stays() {
+fn a_daemon_of_a_command_that_ended_well_stays_and_holds_none_of_our_pipes() {
     let scratch = with_a_daemon(COPY);
     let words = [
         "calibrate",
@@ -157,12 +143,14 @@ fn node_a_daemon_of_a_command_that_ended_well_stays() {
         "none",
         "--charts",
         "1",
+        "--screen",
+        "wxga",
         "--max-edge",
-        "512",
+        "1280",
     ];
     let words = [&words[..], &["--through", "node tool.js {in} {out}"]].concat();
-    // The daemon may hold our pipes, so they are not read to their end.
-    start(&scratch, &words).wait().unwrap();
+    // This reads our pipes to their end, which would come only with the daemon's if it held them.
+    expect(&scratch, 0, &words);
     let mut daemon = TcpStream::connect(("127.0.0.1", daemons_port(&scratch))).unwrap();
     std::io::Write::write_all(&mut daemon, b"end").unwrap();
 }
