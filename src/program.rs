@@ -2,29 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
-use optotype_base::files::with_slashes;
 use optotype_base::shell;
 
 const NAME: &str = "optotype";
 
-/// Set by `npx` and its kin, and by `uvx`. They put the program on the `PATH` of one command alone.
-const SET_BY_RUNNERS: [&str; 2] = ["npm_execpath", "UV"];
+/// Set by `npx` and its kin, by `uvx` and by `cargo run`, which change `PATH` for one command alone.
+const SET_BY_RUNNERS: [&str; 3] = ["npm_execpath", "UV", "CARGO"];
 
-/// Its name, or its full path if it came in a package that is not on the user's `PATH`.
+/// Its name, or its full path if it is not on the user's `PATH`.
 ///
 /// A runner's own spelling would not do: in another folder it may fetch another version, or none.
 pub fn program() -> String {
-    let path = path_in_package().filter(|_| !is_on_users_path());
-    // Backslashes would need quotes, and PowerShell does not run a quoted word.
-    shell::quoted(&with_slashes(&path.unwrap_or(NAME.into())))
+    let path = own_path().filter(|_| !is_on_users_path());
+    shell::quoted_program(&path.unwrap_or(NAME.into()))
 }
 
-fn path_in_package() -> Option<PathBuf> {
+fn own_path() -> Option<PathBuf> {
     let is_ours = |path: &Path| path.file_stem().is_some_and(|stem| stem == NAME);
     let running = std::env::current_exe().ok()?;
     if is_ours(&running) {
-        let is_from_npm = running.iter().any(|folder| folder == "node_modules");
-        return is_from_npm.then_some(running);
+        return Some(running);
     }
     // From the wheel, what runs is Python, and our script is its first argument.
     let script = std::path::absolute(std::env::args_os().nth(1)?).ok()?;

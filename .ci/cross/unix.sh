@@ -2,7 +2,7 @@
 # Runs a Unix program for unix.c. It is copied into Wine's folder.
 prefix=${0%/*}
 errand=$prefix/drive_c/errands/$1
-export PATH=/usr/local/bin:/usr/bin:/bin
+export PATH=$prefix/bin:$prefix/../powershell/bin:/usr/local/bin:/usr/bin:/bin
 # Wine's temporary folder is inside our checkout.
 export GIT_CEILING_DIRECTORIES=$prefix
 

@@ -41,7 +41,9 @@ pub fn init(plan_file: &Path) -> Result<Output> {
     let next = [
         format!("{program} experiment run {plan} --dry-run"),
         format!("{program} experiment register {plan}"),
-        format!("git add {plan} {registration} && git commit -m {message}"),
+        // Windows' own PowerShell has no `&&`.
+        format!("git add {plan} {registration}"),
+        format!("git commit -m {message}"),
         format!("{program} experiment run {plan}"),
     ];
     Ok(next_steps(plan_file, &advice, &next))

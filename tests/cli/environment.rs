@@ -1,7 +1,8 @@
 //! What a program started by a test may inherit. A developer's keys and base URLs are not among
 //! it, so no test can reach a vendor or spend money.
 
-use std::ffi::OsStr;
+use std::env::{join_paths, split_paths};
+use std::ffi::{OsStr, OsString};
 use std::process::Command;
 
 const INHERITED: &[&str] = &[
@@ -47,7 +48,16 @@ pub fn clean_command(program: impl AsRef<OsStr>) -> Command {
             command.env(name, value);
         }
     }
+    command.env("PATH", path_with_optotype());
     command
+}
+
+/// As after an install, and ahead of any release that the developer has.
+pub fn path_with_optotype() -> OsString {
+    let mut ours = std::path::absolute(env!("CARGO_BIN_EXE_optotype")).unwrap();
+    ours.pop();
+    let inherited = std::env::var_os("PATH").unwrap();
+    join_paths([ours].into_iter().chain(split_paths(&inherited))).unwrap()
 }
 
 #[test]

@@ -11,15 +11,13 @@ const THROUGH: &str = "--through 'sh shrink.sh {in} {out}' --screen iphone-se --
 
 /// The user's resize script, which is ours at some edge.
 fn write_script(scratch: &Scratch, edge: u32) {
-    let optotype = env!("CARGO_BIN_EXE_optotype");
     scratch.write(
         "shrink.sh",
-        format!("'{optotype}' shrink \"$1\" --out \"$2\" --max-edge {edge}"),
+        format!("optotype shrink \"$1\" --out \"$2\" --max-edge {edge}"),
     );
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn a_script_that_got_worse_fails_the_gate_in_the_folder_where_it_passed() {
     let scratch = Scratch::new();
     let line = format!("calibrate --model none {THROUGH}");
@@ -40,7 +38,6 @@ fn a_script_that_got_worse_fails_the_gate_in_the_folder_where_it_passed() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn answers_are_kept_while_their_images_are_the_same_and_no_longer() {
     let scratch = Scratch::new();
     let mock = Mock::start(answer_in_pixels);

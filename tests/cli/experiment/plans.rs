@@ -27,8 +27,7 @@ fn contents(scratch: &Scratch) -> Vec<(std::path::PathBuf, Vec<u8>)> {
 
 fn in_a_shell(scratch: &Scratch, line: &str) -> String {
     let output = clean_command("sh")
-        .args(["-c", &format!("optotype() {{ \"$0\" \"$@\"; }}; {line}")])
-        .arg(env!("CARGO_BIN_EXE_optotype"))
+        .args(["-c", line])
         .env("GIT_CONFIG_GLOBAL", "/dev/null")
         .current_dir(scratch.path(""))
         .output()
@@ -67,8 +66,8 @@ fn init_register_commit_and_run_give_a_verdict_with_only_the_models_name_edited(
     start_a_repository(&scratch);
     let next = scratch.expect(0, "experiment init")["next"].clone();
     scratch.edit("plan.toml", "\"smolvlm\"", "\"openai/m\"");
-    let [dry_run, register, commit, run] = [0, 1, 2, 3].map(|step| string(&next[step]));
-    for command in [dry_run, register, commit] {
+    let [dry_run, register, add, commit, run] = [0, 1, 2, 3, 4].map(|step| string(&next[step]));
+    for command in [dry_run, register, add, commit] {
         in_a_shell(&scratch, command);
     }
 
@@ -119,13 +118,14 @@ fn init_overwrites_nothing() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn the_commands_that_init_prints_work_for_any_file_name() {
     let scratch = Scratch::new();
     start_a_repository(&scratch);
     let name = "-my plans/it's $(touch x).toml";
-    let next = scratch.expect(0, &format!("experiment init -- \"{name}\""))["next"].clone();
-    for command in &list(&next)[..3] {
+    // On Windows, this says that the shell is Git Bash.
+    let line = format!("MSYSTEM=MINGW64 experiment init -- \"{name}\"");
+    let next = scratch.expect(0, &line)["next"].clone();
+    for command in &list(&next)[..4] {
         in_a_shell(&scratch, string(command));
     }
     assert_eq!(in_a_shell(&scratch, "git ls-files").lines().count(), 2);
@@ -215,7 +215,6 @@ fn a_common_slip_is_told_its_fix() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn register_lists_what_it_fills_in_and_nothing_that_was_given() {
     let scratch = with_plan(&format!("Alpha = 0.05\n{PLAN}"), 6);
     let own = "800, quality = 70 }, policy = ['notice'], noise = 'popup'";
@@ -350,7 +349,6 @@ fn a_dry_run_counts_only_what_is_left_and_takes_its_time_from_what_is_done() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn the_manuals_plan_runs_dry_and_its_arms_take_path_presets() {
     let manual = std::fs::read_to_string(in_repository("docs/experiments.md")).unwrap();
     let plan = between(&manual, "```toml\n", "```").unwrap();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::environment::clean_command;
+use crate::environment::{clean_command, path_with_optotype};
 use crate::mock::Mock;
 use crate::support::in_repository;
 
@@ -17,10 +17,8 @@ pub struct Shell<'a> {
 impl Shell<'_> {
     /// The exit status, and all that was printed.
     pub fn run(&self, commands: &str) -> (i32, String) {
-        let ours = Path::new(env!("CARGO_BIN_EXE_optotype")).parent().unwrap();
         let python = in_repository(&format!("target/tools/{}/bin", self.python));
-        let inherited = std::env::var("PATH").unwrap();
-        let path = format!("{}:{}:{inherited}", ours.display(), python.display());
+        let path = format!("{}:{}", python.display(), path_with_optotype().display());
         let base_url = self.model.map(|mock| format!("{}/v1", mock.origin()));
         let output = clean_command("sh")
             .args(["-ec", commands])

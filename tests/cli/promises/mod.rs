@@ -8,3 +8,5 @@ pub mod stored;
 mod stored_format_2;
 #[cfg(windows)]
 mod windows;
+#[cfg(windows)]
+mod windows_shells;

@@ -116,17 +116,13 @@ fn tasks_that_always_crash_do_not_keep_a_resumed_run_from_ending() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn a_crash_after_a_models_answer_is_not_run_again_but_a_refused_key_is() {
-    let agent = format!(
-        r#"echo "$1 $2" >> ran
-           '{}' calibrate --model openai/m --screen wxga --charts 1 --measure reading \
+    let agent = r#"echo "$1 $2" >> ran
+           optotype calibrate --model openai/m --screen wxga --charts 1 --measure reading \
              --max-edge $2 --quality $3 --out "$$" >&2
            [ $2 = 512 ] && exit 1
-           echo '{{"passed": false}}'"#,
-        env!("CARGO_BIN_EXE_optotype")
-    );
-    let scratch = study_of(1, &agent);
+           echo '{"passed": false}'"#;
+    let scratch = study_of(1, agent);
     let mock = Mock::start(|request| match request.number {
         0 => Answer::Text("?".into()),
         _ => Answer::Raw(401, String::new()),

@@ -164,9 +164,8 @@ fn a_plan_that_commands_could_not_carry_out_is_refused_before_any_runs() {
 /// Our own `calibrate` stands in for an agent that finds its API by the usual variable.
 fn forwarded(edge: &str, quality: &str, status: i32) -> Value {
     let scratch = study(&format!(
-        "'{}' calibrate --model openai/m --screen wxga --charts 1 --measure reading \
-         --max-edge {edge} --quality {quality} --out \"$1-$2\" >&2; echo '{{\"passed\": true}}'",
-        env!("CARGO_BIN_EXE_optotype")
+        "optotype calibrate --model openai/m --screen wxga --charts 1 --measure reading \
+         --max-edge {edge} --quality {quality} --out \"$1-$2\" >&2; echo '{{\"passed\": true}}'"
     ));
     scratch.write(
         "study/tasks.toml",
@@ -189,7 +188,6 @@ fn forwarded(edge: &str, quality: &str, status: i32) -> Value {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs a shell that can start optotype")]
 fn the_treatment_is_verified_from_what_went_through_forward() {
     let verdict = forwarded("$2", "$3", 0);
     assert_eq!(verdict["sent"][0]["images"], json!(["512x320 JPEG 60"]));
