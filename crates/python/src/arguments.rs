@@ -28,7 +28,7 @@ impl PathArguments {
             max_edge: Vec::from_iter(optional_number("max_edge", self.max_edge)?),
             max_width: Vec::from_iter(optional_number("max_width", self.max_width)?),
             max_area: Vec::from_iter(optional_number("max_area", self.max_area)?),
-            quality: Vec::from_iter(optional_number("quality", self.quality)?),
+            quality: Vec::from_iter(optional_number::<u8>("quality", self.quality)?),
             filter: Vec::from_iter(keyword(self.filter)?),
             chroma: Vec::from_iter(keyword(self.chroma)?),
             format: keyword(self.format)?,
