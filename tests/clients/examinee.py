@@ -8,9 +8,10 @@ LEAST_PX = 5.5
 
 
 def reply(optotype, question, image):
-    with tempfile.NamedTemporaryFile(suffix=".png") as file:
-        image.save(file.name, compress_level=1)
-        inspected = subprocess.run([optotype, "inspect", file.name, "--json"], check=False, capture_output=True)
+    with tempfile.TemporaryDirectory() as folder:
+        file = f"{folder}/seen.png"
+        image.save(file, compress_level=1)
+        inspected = subprocess.run([optotype, "inspect", file, "--json"], check=False, capture_output=True)
     seen = json.loads(inspected.stdout)
     if "coordinates" in question:
         return "\n".join(f"{it['label']}: ({it['x']:.1f}, {it['y']:.1f})" for it in seen["markers"])

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
-TO_RUN = ["HOME", "TMPDIR", "LANG"]
+TO_RUN = ["HOME", "TMPDIR", "LANG", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP"]
 TO_FIND_THE_MODEL = ["XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_ENDPOINT", "SSL_CERT_FILE", "HTTPS_PROXY"]
 
 

@@ -165,6 +165,7 @@ def test_threads_get_their_own_results():
     assert made == [bytes_at(edge) for edge in edges]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
 def test_a_forked_process_shrinks_as_its_parent_did():
     expected = bytes_at(700)
     with multiprocessing.get_context("fork").Pool(1) as pool:
