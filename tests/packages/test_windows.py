@@ -10,13 +10,17 @@ import pytest
 
 LAUNCHER = Path("node_modules/optotype/launcher.cjs").resolve()
 EXAM = Path(__file__).parents[1] / "clients/exam.py"
+DAEMON = """
+const fs = require("fs");
+setInterval(() => fs.existsSync("dismissed") && process.exit(), 100);
+setTimeout(() => process.exit(fs.writeFileSync("gave up", "")), 60_000);
+fs.writeFileSync("started", "");
+"""
 LEAVE_A_DAEMON = """
-const lasting = ["-e", "setTimeout(() => {}, 60_000)"];
-const options = { detached: true, stdio: "ignore", cwd: "/" };
-const daemon = require("child_process").spawn(process.execPath, lasting, options);
-daemon.unref();
-require("fs").writeFileSync("daemon", `${daemon.pid}`);
-require("fs").copyFileSync(process.argv[2], process.argv[3]);
+const fs = require("fs");
+require("child_process").spawn(process.execPath, ["daemon.js"], { detached: true, stdio: "ignore" }).unref();
+while (!fs.existsSync("started"));
+fs.copyFileSync(process.argv[2], process.argv[3]);
 """
 
 
@@ -36,9 +40,10 @@ def test_the_official_sdk_takes_the_exam_over_mcp(optotype):
 
 
 def test_its_output_ends_while_a_commands_daemon_lives_on(optotype):
+    Path("daemon.js").write_text(DAEMON)
     Path("tool.js").write_text(LEAVE_A_DAEMON)
     flags = ["--model", "none", "--charts", "1", "--screen", "wxga", "--max-edge", "1280"]
     printed = subprocess.check_output([optotype, "--json", "calibrate", *flags, "--through", "node tool.js {in} {out}"])
     assert json.loads(printed)["settings"][0]["sent"] == [1280, 800]
-    # This fails if the daemon has already ended.
-    subprocess.run(["node", "-e", f"process.kill({Path('daemon').read_text()})"], check=True)
+    assert not Path("gave up").exists()
+    Path("dismissed").touch()

@@ -59,7 +59,7 @@ fn without_comment(line: &str) -> &str {
 }
 
 fn is_run_here(command: &str) -> bool {
-    command.starts_with("optotype ") || command.starts_with("git add ")
+    command.starts_with("optotype ") || command.starts_with("git ")
 }
 
 #[test]
