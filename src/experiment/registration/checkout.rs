@@ -8,7 +8,7 @@ use optotype_base::error::{Result, reject};
 use crate::agent::arm::Arm;
 use crate::agent::task::hash_named_files;
 use crate::device::command_line::CommandLine;
-use crate::experiment::git::Repository;
+use crate::experiment::git::{GitError, Repository};
 
 /// The scripts that its command names, and the state of its working tree if that is not the plan's.
 /// The plan's own is held to the commit of the run.
@@ -31,7 +31,16 @@ pub fn frozen_files(
     }
     let mut files = hash_named_files(command, &folder)?;
     let own_root = Repository::around(plan_folder).ok().map(|own| own.root);
-    if let Ok(tree) = Repository::around(&folder)
+    let tree = Repository::around(&folder);
+    // If git fails in the plan's folder too, the run cannot be confirmatory, and says so.
+    if let (Some(_), Err(GitError::Failed(said))) = (&own_root, &tree) {
+        reject!(
+            "git cannot read {}, where arm `{}` runs, so its code cannot be frozen; mend this: {said}",
+            folder.display(),
+            arm.name
+        );
+    }
+    if let Ok(tree) = tree
         && own_root.as_ref() != Some(&tree.root)
         && let Some(state) = tree.state()
     {

@@ -65,3 +65,14 @@ fn our_own_files_a_comment_in_the_plan_and_edits_after_the_end_do_not_count() {
     scratch.write("src/prompt.txt", "Be quick.");
     assert_eq!(scratch.expect(0, RUN)["confirmatory"], true);
 }
+
+#[test]
+fn a_trial_that_git_cannot_vouch_for_is_not_taken_to_be_clean() {
+    let scratch = with_a_prompt(&format!(
+        "if [ -e ../.git/HEAD ] && [ ! -e hidden ]; then mv ../.git/HEAD hidden; \
+         elif [ ! -e ../.git/HEAD ]; then cp hidden ../.git/HEAD; fi\n{PASSES}"
+    ));
+    let result = scratch.expect(0, RUN);
+    assert_eq!(result["confirmatory"], false);
+    assert_mentions(&result["findings"], "git could not compare them");
+}
