@@ -133,6 +133,17 @@ fn the_commands_that_init_prints_work_for_any_file_name() {
 }
 
 #[test]
+fn a_printed_command_gives_our_full_path_unless_our_name_will_do() {
+    for (setting, is_by_name) in [("", true), ("PATH=", false), ("CARGO=cargo", false)] {
+        let result = Scratch::new().expect(0, &format!("{setting} experiment init"));
+        let words = shlex::split(string(&result["next"][0])).unwrap();
+        assert_eq!(words[0] == "optotype", is_by_name, "{words:?}");
+        let version = clean_command(&words[0]).arg("--version").output().unwrap();
+        assert!(version.stdout.starts_with(b"optotype "), "{words:?}");
+    }
+}
+
+#[test]
 fn a_plan_with_no_decision_is_refused_with_one_that_works_for_its_arms() {
     let (undecided, _) = PLAN.split_once("decision =").unwrap();
     let odd_name = r#""l\"a\\rge é""#;
