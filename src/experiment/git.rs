@@ -90,15 +90,18 @@ impl Repository {
         Ok(names.filter(|name| !name.is_empty()).map(path_of).collect())
     }
 
-    /// The commit that is checked out, with a hash of any changes to its files.
-    pub fn state(&self) -> Option<String> {
-        let commit = object_named(&self.root, "HEAD".into()).ok()??;
+    /// The commit that is checked out, with a hash of any changes to its files. `None` if nothing
+    /// is committed yet.
+    pub fn state(&self) -> Result<Option<String>, GitError> {
+        let Some(commit) = object_named(&self.root, "HEAD".into())? else {
+            return Ok(None);
+        };
         let changes =
-            answer(git(&self.root).args(["diff-index", "--patch", "--binary", "HEAD", "--"]));
-        Some(match changes.ok()? {
-            changes if changes.is_empty() => commit,
-            changes => format!("{commit}+{}", sha256(changes)),
-        })
+            answer(git(&self.root).args(["diff-index", "--patch", "--binary", "HEAD", "--"]))?;
+        Ok(Some(match changes.is_empty() {
+            true => commit,
+            false => format!("{commit}+{}", sha256(changes)),
+        }))
     }
 
     /// The name of the branch that others are merged into.

@@ -31,20 +31,23 @@ pub fn frozen_files(
     }
     let mut files = hash_named_files(command, &folder)?;
     let own_root = Repository::around(plan_folder).ok().map(|own| own.root);
-    let tree = Repository::around(&folder);
-    // If git fails in the plan's folder too, the run cannot be confirmatory, and says so.
-    if let (Some(_), Err(GitError::Failed(said))) = (&own_root, &tree) {
-        reject!(
+    match state_unless_own(&folder, own_root.as_deref()) {
+        Ok(Some(state)) => drop(files.insert("git checkout".into(), state)),
+        // If git fails in the plan's folder too, the run cannot be confirmatory, and says so.
+        Err(GitError::Failed(said)) if own_root.is_some() => reject!(
             "git cannot read {}, where arm `{}` runs, so its code cannot be frozen; mend this: {said}",
             folder.display(),
             arm.name
-        );
-    }
-    if let Ok(tree) = tree
-        && own_root.as_ref() != Some(&tree.root)
-        && let Some(state) = tree.state()
-    {
-        files.insert("git checkout".into(), state);
+        ),
+        _ => {}
     }
     Ok(files)
+}
+
+fn state_unless_own(folder: &Path, own_root: Option<&Path>) -> Result<Option<String>, GitError> {
+    let tree = Repository::around(folder)?;
+    if own_root == Some(&tree.root) {
+        return Ok(None);
+    }
+    tree.state()
 }

@@ -71,8 +71,10 @@ fn each_arm_runs_in_its_own_checkout_and_a_registration_holds_the_other_one() {
     scratch.refuses(&run, "git checkout");
 
     // A checkout that git cannot read must not be left out of what is frozen.
-    scratch.write("main/.git", "damaged");
-    scratch.refuses(&format!("experiment register {PLAN}"), "git cannot read");
+    for file in ["shop/.git/worktrees/main/index", "main/.git"] {
+        scratch.write(file, "damaged");
+        scratch.refuses(&format!("experiment register {PLAN}"), "git cannot read");
+    }
 }
 
 /// Looks, clicks the middle of what is red in the screenshot, and says that it is done.
